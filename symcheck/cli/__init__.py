@@ -1,0 +1,35 @@
+"""The command line. Each command's module imports only click until the command runs."""
+
+import sys
+from importlib import import_module
+
+import click
+
+from symcheck import __version__
+from symcheck.errors import InputError
+
+COMMANDS = ["demo", "check", "prove", "derive", "replay", "pca", "solver"]
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"symcheck.cli.{cmd_name}_command").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(f"error: {error}", err=True)
+            sys.exit(2)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="symcheck")
+def main() -> None:
+    """Referee the linear algebra behind principal component analysis."""

@@ -1,0 +1,42 @@
+"""Reading users' text files, and writing files whole or not at all."""
+
+import os
+from pathlib import Path
+
+from symcheck.errors import InputError
+
+
+def read_text(path: Path, limit: int) -> str:
+    """The file's text, with `\\n` for every kind of line end. `limit` is the most bytes that it may have."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}", str(path)) from None
+    if len(content) > limit:
+        raise InputError(f"the file is larger than the limit of {limit:,} bytes", str(path))
+    return decode(content, path).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode(content: bytes, path: Path) -> str:
+    if content.isascii() and b"\0" not in content:  # spares the import below, which is slow
+        return content.decode()
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=1.0).best()
+    if match is None:
+        raise InputError("this is not a text file; save it as UTF-8", str(path))
+    return str(match)
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    path = path.resolve()
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write the file: {error.strerror}", str(path)) from None
+    finally:
+        if draft.exists():
+            draft.unlink()
