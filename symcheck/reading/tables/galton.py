@@ -1,0 +1,38 @@
+"""The built-in tables, computed exactly from Galton's family heights."""
+
+import csv
+from collections import Counter
+from fractions import Fraction
+from functools import cache
+from importlib.resources import files
+
+CREDIT = (
+    "Francis Galton's family heights (1880s, inches), transcribed by J. A. Hanley "
+    "(2004, The American Statistician 58(3), 237-243)"
+)
+COLUMNS = {
+    "galton": ("mid-parent height", "family's mean child height"),
+    "galton-children": ("mid-parent height", "child's height"),
+    "galton-nkids": ("mid-parent height", "family's summed height / nkids"),
+}
+_SCALE = {"M": Fraction(1), "F": Fraction("1.08")}  # Galton's factor, which puts women on men's scale
+
+
+@cache
+def galton_rows(name: str) -> tuple[tuple[Fraction, ...], ...]:
+    """One row for each child: the mid-parent height, and the second column that `COLUMNS[name]` names."""
+    children = list(csv.DictReader(files("symcheck").joinpath("data/galton.csv").read_text("utf-8").splitlines()))
+    exact = cache(Fraction)
+    recorded = Counter(child["family"] for child in children)
+    totals = dict.fromkeys(recorded, Fraction(0))
+    for child in children:
+        totals[child["family"]] += exact(child["height"]) * _SCALE[child["sex"]]
+
+    def second(child: dict[str, str]) -> Fraction:
+        if name == "galton-children":
+            return exact(child["height"])
+        return totals[child["family"]] / (recorded[child["family"]] if name == "galton" else int(child["nkids"]))
+
+    return tuple(
+        ((exact(child["father"]) + _SCALE["F"] * exact(child["mother"])) / 2, second(child)) for child in children
+    )
