@@ -1,0 +1,1 @@
+"""Immutable typed expressions and statements, as the author wrote them."""

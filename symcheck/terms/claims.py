@@ -1,0 +1,109 @@
+"""What a reader makes of a file: sections of declarations, prose and claims, each with its place."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from symcheck.terms.symbols import Symbol
+from symcheck.terms.term import Term
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    line: int
+    column: int = 1
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A hint for the search: `by rayleigh(S = A + B)`, `by induction(k)`. An argument's name may be None."""
+
+    name: str
+    arguments: tuple[tuple[str | None, Term], ...] = ()
+
+
+@dataclass(frozen=True)
+class Link:
+    """One link of a chain or one side of an `and`: what gets a verdict and side conditions of its own."""
+
+    statement: Term
+    place: Place
+    reason: str = ""
+    citations: tuple[Citation, ...] = ()
+
+
+@dataclass(frozen=True)
+class Claim:
+    name: str
+    statement: Term
+    links: tuple[Link, ...]
+    symbols: tuple[Symbol, ...]  # all that is declared so far, each after the symbols that it needs
+    assumptions: tuple[Term, ...]
+    place: Place
+    expected: Literal["proved", "refuted"] = "proved"
+    title: str = ""
+    triggers: tuple[tuple[Term, ...], ...] = ()  # `when PATTERN, PATTERN`: where the search tries it as a lemma
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A statement that has no meaning. It gets the verdict `error`."""
+
+    name: str
+    message: str
+    place: Place
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Declaration:
+    symbols: tuple[Symbol, ...]
+    place: Place
+
+
+@dataclass(frozen=True)
+class Definition:
+    term: Term  # a "def" node whose arguments are the parameters
+    place: Place
+    bounds: tuple[Term, Term] | None = None  # of a family
+
+
+@dataclass(frozen=True)
+class Assumption:
+    statement: Term
+    place: Place
+
+
+@dataclass(frozen=True)
+class Note:
+    """Prose for the derivation."""
+
+    text: str
+    place: Place
+
+
+Item = Claim | Unreadable | Declaration | Definition | Assumption | Note
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str  # empty for what stands before the first `section`
+    title: str
+    items: tuple[Item, ...]
+
+
+@dataclass(frozen=True)
+class Source:
+    file: str
+    sections: tuple[Section, ...]
+
+
+def links(statement: Term) -> list[Term]:
+    """The parts of a statement that each have side conditions of their own."""
+    if statement.op == "and":
+        return [link for part in statement.args for link in links(part)]
+    if statement.op == "implies":
+        return [Term("implies", statement.args[0], link) for link in links(statement.args[1])]
+    if statement.op == "forall":
+        return [statement.with_args((link, *statement.args[1:])) for link in links(statement.args[0])]
+    return [statement]

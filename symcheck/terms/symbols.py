@@ -1,0 +1,157 @@
+"""Symbols, and the integer polynomials in them that serve as sizes and indices.
+
+Both are interned: equal ones are the same object, so `is`, `==` and hashing are all immediate.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, Literal
+from weakref import WeakValueDictionary
+
+# "integer" is a bound variable, whose range stands in its binder; "iid" is a family of random variables.
+Kind = Literal["real", "dimension", "index", "integer", "random", "iid"]
+
+
+class Size:
+    """A polynomial with integer coefficients in integer symbols, such as `m n + 1`."""
+
+    __slots__ = ("parts", "symbols", "constant", "__weakref__")
+    _known: WeakValueDictionary[Any, Size] = WeakValueDictionary()
+    parts: tuple[tuple[tuple[Symbol, ...], int], ...]
+    symbols: frozenset[Symbol]
+    constant: int | None  # the value, if it is a plain integer
+
+    def __new__(cls, parts: Iterable[tuple[tuple[Symbol, ...], int]]) -> Size:
+        total: dict[tuple[Symbol, ...], int] = {}
+        for product, factor in parts:
+            total[product] = total.get(product, 0) + factor
+        key = tuple(sorted(((p, c) for p, c in total.items() if c), key=lambda part: (not part[0], part[0])))
+        if (self := cls._known.get(key)) is None:
+            cls._known[key] = self = object.__new__(cls)
+            self.parts = key
+            self.symbols = frozenset(symbol for product, _ in key for symbol in product)
+            self.constant = None if self.symbols else total.get((), 0)
+        return self
+
+    @staticmethod
+    def of(value: Size | Symbol | int) -> Size:
+        if isinstance(value, Size):
+            return value
+        return Size([((), value) if isinstance(value, int) else ((value,), 1)])
+
+    def __add__(self, other: Size | int) -> Size:
+        return Size(self.parts + (other.parts if isinstance(other, Size) else (((), other),)))
+
+    def __neg__(self) -> Size:
+        return Size((product, -factor) for product, factor in self.parts)
+
+    def __sub__(self, other: Size | int) -> Size:
+        return self + -other
+
+    def __mul__(self, other: Size | int) -> Size:
+        return Size((tuple(sorted(p + q)), c * d) for p, c in self.parts for q, d in Size.of(other).parts)
+
+    def replace(self, values: Mapping[Symbol, Size]) -> Size:
+        if self.symbols.isdisjoint(values):
+            return self
+        total = ZERO
+        for product, factor in self.parts:
+            part = Size.of(factor)
+            for symbol in product:
+                part *= values.get(symbol) or Size.of(symbol)
+            total += part
+        return total
+
+    def value(self, lookup: Callable[[Symbol], int]) -> int:
+        total = 0
+        for product, factor in self.parts:
+            for symbol in product:
+                factor *= lookup(symbol)
+            total += factor
+        return total
+
+    def __str__(self) -> str:
+        text = ""
+        for product, factor in sorted(self.parts, key=lambda part: (not part[0], part[1] < 0)):
+            words = [str(abs(factor))] * (abs(factor) != 1 or not product) + [symbol.name for symbol in product]
+            text += (" - " if factor < 0 else " + ") + " ".join(words)
+        return text[3:] if text[1:2] == "+" else "-" + text[3:] if text else "0"
+
+    __repr__ = __str__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Size, (self.parts,)
+
+
+ZERO, ONE = Size.of(0), Size.of(1)
+Shape = tuple[Size, Size]
+SCALAR: Shape = (ONE, ONE)
+
+
+class Symbol:
+    """A declared or bound name. `serial` tells apart symbols of one name, and is small and local to a section.
+
+    `bounds` is the range of an index, or that of a family's members (then `shape` is a member's).
+    """
+
+    __slots__ = ("name", "shape", "kind", "properties", "bounds", "serial", "needs", "order", "__weakref__")
+    _known: WeakValueDictionary[Any, Symbol] = WeakValueDictionary()
+    name: str
+    shape: Shape
+    kind: Kind
+    properties: tuple[str, ...]
+    bounds: tuple[Size, Size] | None
+    serial: int
+    needs: frozenset[Symbol]  # the integer symbols that its declaration rests on
+    order: str  # a sort key that does not depend on hashing
+
+    def __new__(
+        cls,
+        name: str,
+        shape: Shape = SCALAR,
+        kind: Kind = "real",
+        properties: tuple[str, ...] = (),
+        bounds: tuple[Size, Size] | None = None,
+        serial: int = 0,
+    ) -> Symbol:
+        key = (name, shape, kind, properties, bounds, serial)
+        if (self := cls._known.get(key)) is None:
+            cls._known[key] = self = object.__new__(cls)
+            self.name, self.shape, self.kind, self.properties, self.bounds, self.serial = key
+            direct = [symbol for size in shape + (bounds or ()) for symbol in size.symbols]
+            self.needs = frozenset(direct).union(*(symbol.needs for symbol in direct))
+            self.order = repr(key)
+        return self
+
+    @property
+    def is_integer(self) -> bool:
+        return self.kind in ("dimension", "index", "integer")
+
+    @property
+    def is_random(self) -> bool:
+        return self.kind in ("random", "iid")
+
+    @property
+    def is_family(self) -> bool:
+        return self.bounds is not None and not self.is_integer
+
+    def resized(self, values: Mapping[Symbol, Size]) -> Symbol:
+        shape = (self.shape[0].replace(values), self.shape[1].replace(values))
+        bounds = self.bounds and (self.bounds[0].replace(values), self.bounds[1].replace(values))
+        return Symbol(self.name, shape, self.kind, self.properties, bounds, self.serial)
+
+    def fresh(self, taken: Collection[Symbol]) -> Symbol:
+        """This symbol, or else its first twin, whose name and serial none of `taken` has."""
+        used = {symbol.serial for symbol in taken if symbol.name == self.name}
+        serial = next(serial for serial in range(self.serial, self.serial + len(used) + 1) if serial not in used)
+        return Symbol(self.name, self.shape, self.kind, self.properties, self.bounds, serial)
+
+    def __lt__(self, other: Symbol) -> bool:
+        return self.order < other.order
+
+    def __repr__(self) -> str:
+        return self.name + (f"#{self.serial}" if self.serial else "")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Symbol, (self.name, self.shape, self.kind, self.properties, self.bounds, self.serial)

@@ -1,0 +1,203 @@
+"""The one node type for expressions and statements. The operators are listed in `shapes`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from functools import reduce
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+from symcheck.terms.shapes import BINDERS, STATEMENTS, ShapeError, shape_of
+from symcheck.terms.symbols import ONE, Shape, Size, Symbol
+
+
+class Label(NamedTuple):
+    """How a definition was called: `M`, `f(x)` or `y_i`. It matters only for display."""
+
+    name: str
+    style: str = "name"  # or "call" or "member"
+
+
+class Term:
+    """Interned and immutable, and well shaped by construction. `Term("add", a, b)` is also `a + b`.
+
+    A binder holds its variables, a tuple of symbols, in `data`.
+    """
+
+    __slots__ = ("op", "args", "data", "shape", "size", "free", "ops", "is_random", "depth", "__weakref__")
+    _known: WeakValueDictionary[Any, Term] = WeakValueDictionary()
+    op: str
+    args: tuple[Term, ...]
+    data: Any
+    shape: Shape
+    size: Size | None  # its value, if it is an integer polynomial
+    free: frozenset[Symbol]  # with those in their declarations. Sort before iterating.
+    ops: frozenset[str]  # every operator in it
+    is_random: bool  # it depends on the outcome
+    depth: int
+
+    def __new__(cls, op: str, *args: Term, data: Any = None) -> Term:
+        key = (op, args, data)
+        if (self := cls._known.get(key)) is not None:
+            return self
+        self = object.__new__(cls)
+        self.op, self.args, self.data, self.shape = op, args, data, shape_of(op, args, data)
+        self.size = _integer_value(op, args, data)
+        free: frozenset[Symbol] = frozenset()
+        ops, self.is_random, self.depth = frozenset((op,)), False, 1
+        for arg in args:
+            free, ops, self.depth = free | arg.free, ops | arg.ops, max(self.depth, arg.depth + 1)
+            self.is_random |= arg.is_random
+        if op in ("var", "member"):
+            free |= {data, *data.needs}
+            self.is_random |= data.is_random
+        elif op in BINDERS:
+            free = free.union(*(symbol.needs for symbol in data)).difference(data)
+            if any(not symbol.needs.isdisjoint(data) for symbol in free):
+                raise ShapeError("the declaration of another name depends on this bound variable")
+        elif op in ("E", "Var", "Cov", "Corr", "surely"):
+            self.is_random = False
+        self.free, self.ops = free, ops
+        cls._known[key] = self
+        return self
+
+    @property
+    def is_statement(self) -> bool:
+        return self.op in STATEMENTS
+
+    @property
+    def T(self) -> Term:
+        return Term("transpose", self)
+
+    def __add__(self, other: Term) -> Term:
+        return Term("add", self, other)
+
+    def __sub__(self, other: Term) -> Term:
+        return Term("sub", self, other)
+
+    def __mul__(self, other: Term) -> Term:
+        return Term("mul", self, other)
+
+    def __truediv__(self, other: Term) -> Term:
+        return Term("div", self, other)
+
+    def __neg__(self) -> Term:
+        return Term("neg", self)
+
+    def with_args(self, args: Iterable[Term]) -> Term:
+        return Term(self.op, *args, data=self.data)
+
+    def walk(self) -> Iterator[Term]:
+        """Each distinct subterm once, parents first, left to right."""
+        seen, stack = set(), [self]
+        while stack:
+            if (term := stack.pop()) not in seen:
+                seen.add(term)
+                yield term
+                stack.extend(reversed(term.args))
+
+    def __repr__(self) -> str:
+        if not self.args:
+            return self.op if self.data is None else str(self.data)[:60]
+        return f"{self.op}{'' if self.data is None else [self.data]}({', '.join(map(repr, self.args))})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self.op, self.args, self.data)
+
+
+def _unpickle(op: str, args: tuple[Term, ...], data: Any) -> Term:
+    return Term(op, *args, data=data)
+
+
+def _integer_value(op: str, args: tuple[Term, ...], data: Any) -> Size | None:
+    if op == "num":
+        return Size.of(int(data)) if data.isdigit() and len(data) < 1000 else None
+    if op == "var":
+        return Size.of(data) if data.is_integer else None
+    if op == "def":
+        return args[0].size
+    if op not in ("add", "sub", "mul", "neg") or (first := args[0].size) is None or (last := args[-1].size) is None:
+        return None
+    if op == "mul":  # long products are no sizes, and would be slow to expand
+        small = len(first.parts) * len(last.parts) <= 64 and all(
+            len(product) < 4 and abs(factor) < 10**99 for product, factor in first.parts + last.parts
+        )
+        return first * last if small else None
+    return first + last if op == "add" else first - last if op == "sub" else -first
+
+
+def var(symbol: Symbol) -> Term:
+    return Term("var", data=symbol)
+
+
+def number(value: int | Fraction) -> Term:
+    if value < 0:
+        return -number(-value)
+    top = Term("num", data=str(value.numerator))
+    return top if value.denominator == 1 else top / number(value.denominator)
+
+
+def integer(size: Size | Symbol | int) -> Term:
+    """The term whose `size` this is."""
+    total = None
+    for product, factor in sorted(Size.of(size).parts, key=lambda part: part[1] < 0):
+        part = reduce(Term.__mul__, [number(abs(factor))] * (abs(factor) != 1 or not product) + list(map(var, product)))
+        total = (part if factor > 0 else -part) if total is None else total + part if factor > 0 else total - part
+    return total or number(0)
+
+
+def identity(size: Size) -> Term:
+    return number(1) if size is ONE else Term("identity", integer(size))
+
+
+def zeros(shape: Shape) -> Term:
+    return number(0) if shape == (ONE, ONE) else Term("zeros", integer(shape[0]), integer(shape[1]))
+
+
+def conjunction(statements: Iterable[Term]) -> Term:
+    parts = tuple(dict.fromkeys(statements))
+    return parts[0] if len(parts) == 1 else Term("and", *parts)
+
+
+def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
+    """Put terms for free symbols, all at once. Bound variables are renamed where they would capture.
+
+    Raises `ShapeError` unless each value fits its symbol, and each symbol whose size changes is replaced too.
+    A family can be replaced only by a member of another family, whose index is ignored.
+    """
+    values = {symbol: value for symbol, value in values.items() if symbol in term.free}
+    sizes = {symbol: value.size for symbol, value in values.items() if symbol.is_integer and value.size}
+    for symbol, value in values.items():
+        wanted = symbol.resized(sizes)
+        if value.shape != wanted.shape or (symbol.is_integer and value.size is None):
+            raise ShapeError(f"the value for {symbol.name} does not fit it")
+        if symbol.is_family and not (value.op == "member" and value.data.bounds == wanted.bounds):
+            raise ShapeError(f"{symbol.name} is a family")
+    done: dict[Term, Term] = {}
+
+    def visit(node: Term) -> Term:
+        if node.free.isdisjoint(values):
+            return node
+        if node not in done:
+            done[node] = replaced(node)
+        return done[node]
+
+    def replaced(node: Term) -> Term:
+        if node.op in ("var", "member"):
+            if node.data not in values and not node.data.is_integer and node.data.resized(sizes) is not node.data:
+                raise ShapeError(f"the size of {node.data.name} would change")
+            value = values.get(node.data, node)
+            return value if node.op == "var" else value.with_args(map(visit, node.args))
+        if node.op not in BINDERS:
+            return node.with_args(map(visit, node.args))
+        inner = {symbol: value for symbol, value in values.items() if symbol in node.free}
+        taken = set(node.free).union(*(value.free for value in inner.values()))
+        for symbol in node.data:
+            renamed = symbol.resized({s: v.size for s, v in inner.items() if s.is_integer and v.size}).fresh(taken)
+            taken.add(renamed)
+            inner[symbol] = var(renamed)
+        bound = tuple(inner[symbol].data for symbol in node.data)
+        return Term(node.op, *(substitute(arg, inner) for arg in node.args), data=bound)
+
+    return visit(term) if values else term
