@@ -57,9 +57,10 @@ def describe(shape: Shape) -> str:
     return "a scalar" if shape == SCALAR else f"{rows} x {columns}"
 
 
-def _need(condition: object, message: str) -> None:
+def _need(condition: object, message: str) -> bool:
     if not condition:
         raise ShapeError(message)
+    return True
 
 
 def _value(a: Term) -> Shape:
