@@ -6,6 +6,8 @@ from fractions import Fraction
 from functools import cache
 from importlib.resources import files
 
+from symcheck.reading.tables.options import Options, Reading
+
 CREDIT = (
     "Francis Galton's family heights (1880s, inches), transcribed by J. A. Hanley "
     "(2004, The American Statistician 58(3), 237-243)"
@@ -16,6 +18,12 @@ COLUMNS = {
     "galton-nkids": ("mid-parent height", "family's summed height / nkids"),
 }
 _SCALE = {"M": Fraction(1), "F": Fraction("1.08")}  # Galton's factor, which puts women on men's scale
+
+
+def galton_table(name: str, options: Options) -> tuple[Reading, tuple[tuple[Fraction, ...], ...]]:
+    chosen, _ = options.choose(COLUMNS[name], {}, name)
+    rows = galton_rows(name) if chosen == [0, 1] else tuple(tuple(row[j] for j in chosen) for row in galton_rows(name))
+    return Reading([COLUMNS[name][j] for j in chosen], notes=[f"Data: {CREDIT}."]), rows
 
 
 @cache

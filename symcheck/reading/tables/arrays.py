@@ -1,0 +1,157 @@
+"""Tables that are already in memory, or in an npy file: arrays, data frames, lists of rows."""
+
+import math
+import numbers
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symcheck.errors import InputError
+from symcheck.numeric.row_blocks import Floats
+from symcheck.reading.tables import cells
+from symcheck.reading.tables.options import Options, Reading, bad_cell, distinct_names, quoted
+
+_BLOCK_CELLS = 1 << 19
+_LARGEST = 10**cells.MAX_EXPONENT
+
+
+def load_npy(path: Path, name: str) -> NDArray[Any]:
+    try:
+        return np.lib.format.open_memmap(path, mode="r")
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}", name) from None
+    except (ValueError, EOFError) as error:
+        raise InputError(f"this is no npy file of numbers: {error}", name) from None
+
+
+class ArrayTable:
+    """Floats are taken at their exact binary values; integers, fractions, decimals and strings are exact as well."""
+
+    def __init__(self, table: Any, options: Options, file: str | None = None) -> None:
+        self.options, self.file, self.done = options, file, 0
+        labels, columns, self.matrix = _columns(table, file)
+        self.count = len(columns[0]) if columns else 0
+        if not self.count:
+            raise InputError("the table is empty", file)
+        names = distinct_names(labels)
+        unfit = {j: why for j, column in enumerate(columns) if (why := _unfit(column))}
+        self.chosen, left_out = options.choose(names, unfit, file)
+        self.columns = [columns[j] for j in self.chosen]
+        if self.chosen != list(range(len(columns))):
+            self.matrix = None
+        self.reading = Reading([names[j] for j in self.chosen], {names[j]: why for j, why in left_out.items()})
+
+    def blocks(self) -> Iterator[Floats | list[list[Fraction]]]:
+        step = max(_BLOCK_CELLS // len(self.columns), 4096)
+        for start in range(0, self.count, step):
+            self.done = start
+            rows = slice(self.done, self.done + step)
+            parts = [column[rows] for column in self.columns]
+            if not all(map(_fits_floats, parts)):
+                exact = (self._exact(row, i) for i, row in enumerate(zip(*parts, strict=True), self.done))
+                yield [row for row in exact if row]
+                continue
+            block = np.asarray(np.array(parts).T if self.matrix is None else self.matrix[rows], np.float64)
+            if not -float(_LARGEST) < block.min() <= block.max() < float(_LARGEST):
+                sound = (np.abs(block) < float(_LARGEST)).all(axis=1)
+                for i in np.flatnonzero(~sound).tolist():
+                    self._exact(block[i], self.done + i)
+                block = block[sound]
+            yield block
+
+    def _exact(self, row: Any, index: int) -> list[Fraction] | None:
+        values = []
+        for name, cell in zip(self.reading.columns, row, strict=True):
+            value = _fraction(cell)
+            if value is None and self.options.drop_missing:
+                self.reading.dropped += 1
+                return None
+            if value is None or abs(value) >= _LARGEST:
+                fault = "is not a finite number" if value is None else f"is past the limit of 1e{cells.MAX_EXPONENT}"
+                cause = f"holds {quoted(str(cell))} in row {index + 1} (index {index}), which {fault}"
+                raise InputError(bad_cell(name, cause, self.options), self.file)
+            values.append(value)
+        return values
+
+
+def _columns(table: Any, file: str | None) -> tuple[list[str], list[NDArray[Any]], NDArray[Any] | None]:
+    """The labels, the columns, and the matrix that they are views of, if there is one."""
+    if hasattr(table, "column_names") and hasattr(table, "to_pydict"):  # Arrow
+        pairs = list(zip(table.column_names, table.columns, strict=True))
+    elif isinstance(table, Mapping) or hasattr(table, "columns"):  # pandas has `items`, polars has not
+        pairs = list(table.items()) if hasattr(table, "items") else [(name, table[name]) for name in table.columns]
+    elif getattr(getattr(table, "dtype", None), "names", None):
+        pairs = [(name, table[name]) for name in table.dtype.names]
+    else:
+        matrix = _array(table.toarray() if hasattr(table, "toarray") else table)
+        if matrix.ndim not in (1, 2):
+            raise InputError(f"a table has rows and columns, but this has the shape {matrix.shape}", file)
+        if matrix.ndim == 1 and len(matrix) and np.ndim(matrix[0]):
+            raise InputError("the rows are not all of one length", file)
+        matrix = matrix[:, None] if matrix.ndim == 1 else matrix
+        return [""] * matrix.shape[1], list(matrix.T), matrix
+    columns = [_array(column) for _, column in pairs]
+    if len({column.shape for column in columns}) > 1 or any(column.ndim != 1 for column in columns):
+        raise InputError("the columns are not all lists of one length", file)
+    return [str(label) for label, _ in pairs], columns, None
+
+
+def _array(values: Any) -> NDArray[Any]:
+    if np.ma.is_masked(values):
+        return np.array(values.tolist(), object)
+    if str(getattr(values, "dtype", "")).lower().startswith("categor"):
+        return np.full(len(values), "category")
+    # NumPy would round a list's large integers to floats, or turn its numbers into strings.
+    return np.array(values, object) if isinstance(values, list | tuple) else np.asarray(values)
+
+
+def _unfit(column: NDArray[Any]) -> str:
+    kind = column.dtype.kind
+    if kind == "f":
+        return "no values" if np.isnan(column[0]) and np.isnan(column).all() else ""
+    if kind in "iuc":  # complex numbers get an error
+        return ""
+    if kind not in "OUST":
+        return {"b": "true or false", "M": "dates", "m": "durations"}.get(kind, "not numbers")
+    # Number-like text such as "1,5" counts, so that it gets an error and is not passed over.
+    if any(cells.holds_numbers(_as_text(cell) for cell in part) for part in (column[:100], column)):
+        return ""
+    return "text"
+
+
+def _as_text(cell: Any) -> str:
+    if isinstance(cell, bytes):
+        return cell.decode("latin-1")
+    return str(cell) if isinstance(cell, str) or _fraction(cell) is None else str(hash(cell))
+
+
+def _fits_floats(column: NDArray[Any]) -> bool:
+    if column.dtype.kind in "iu":
+        return bool(column.min() >= -(2**53) and column.max() <= 2**53)
+    if column.dtype.kind == "O":
+        return all(type(cell) is float or (type(cell) is int and abs(cell) <= 2**53) for cell in column)
+    return column.dtype.kind == "f" and column.dtype.itemsize <= 8
+
+
+def _fraction(cell: Any) -> Fraction | None:
+    if isinstance(cell, bool | np.bool_):
+        return None
+    if isinstance(cell, numbers.Rational):
+        return Fraction(int(cell.numerator), int(cell.denominator))
+    if isinstance(cell, float | np.floating):
+        return Fraction(*cell.as_integer_ratio()) if math.isfinite(cell) else None
+    if isinstance(cell, str | bytes | Decimal):
+        text = cell.decode("latin-1") if isinstance(cell, bytes) else str(cell)
+        number = cells.Notation(".", grouped=False).read(text)
+        return cells.exact(number[0]) if number and not number[1] and cells.in_range(number[0]) else None
+    with suppress(AttributeError):  # mpmath's and SymPy's floats
+        sign, mantissa, exponent, bits = cell._mpf_
+        if bits >= 0 and abs(exponent) < 10_000:
+            return (1 - 2 * int(sign)) * int(mantissa) * Fraction(2) ** int(exponent)
+    return None

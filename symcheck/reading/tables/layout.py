@@ -1,0 +1,172 @@
+"""A table's columns and notation, settled from its first rows and then held against every row."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from symcheck.errors import InputError
+from symcheck.reading.tables import cells
+from symcheck.reading.tables.header import Row, find_header
+from symcheck.reading.tables.options import Options, Reading, bad_cell, distinct_names, listed, quoted
+
+SAMPLE_ROWS = 1000
+ROW_NAMES = ("", "Unnamed: 0", "rownames", "row.names")
+_SUMMARY = re.compile(
+    r"(grand |column )?(totals?|sum(me|ma)?|gesamt|all|mean|average|avg|median|std|sd|min|max)\b.{0,12}", re.I
+)
+
+
+class Layout:
+    def __init__(self, sample: Sequence[Row], options: Options, file: str, separator: str | None) -> None:
+        """`separator` is None for a workbook."""
+        self.options, self.file = options, file
+        self.line_word = "line" if separator else "row"
+        header = find_header(sample, options, file, self.line_word)
+        self.first_line, self.width = header.first_line, len(header.labels)
+        self.names = distinct_names(header.labels)
+        body = [row for row in sample if row.line >= self.first_line and not row.is_blank and not row.is_comment]
+        body = body[: _footer_start(body, sample)]
+        columns = [[row.cell(j) for row in body] for j in range(self.width)]
+        self.chosen, left_out = options.choose(self.names, _unfit(header.labels, columns), file)
+        # Columns that show next to nothing so far may turn out to hold numbers.
+        self.watched = [j for j, why in left_out.items() if why != "row names" and len(set(columns[j]) - {""}) <= 1]
+        self.reading = Reading(
+            [self.names[j] for j in self.chosen],
+            {self.names[j]: why for j, why in left_out.items() if why},
+            header.notes,
+        )
+        self.notation = self._notation(body, separator)
+        self.units = [self._unit(columns[j][:200]) for j in self.chosen]
+        self._note_oddities(columns)
+
+    def _notation(self, body: list[Row], separator: str | None) -> cells.Notation:
+        if self.options.decimal:
+            return cells.Notation(self.options.decimal)
+        votes, doubtful = cells.votes_on_mark(row.cell(j) for row in body for j in self.chosen)
+        if votes:
+            return cells.Notation(votes.most_common(1)[0][0])
+        usual = "," if separator == ";" else "."
+        for place, cell in doubtful:
+            if usual not in cell:
+                point, comma = (notation.read(cell) or ("",) for notation in (cells.POINT, cells.COMMA))
+                cause = f"{quoted(cell)} could be {point[0]} or {comma[0]}, and no other cell shows the decimal mark"
+                advice = self.options.advice(decimal="says if it is '.' or ','") or "; save it without thousands marks"
+                raise InputError(cause + advice, self.file, body[place // len(self.chosen)].line)
+        return cells.Notation(usual, grouped=False)
+
+    def _unit(self, column: list[str]) -> str:
+        units = Counter(number[1] for cell in column if (number := self.notation.read(cell)))
+        return units.most_common(1)[0][0] if units else ""
+
+    def _note_oddities(self, columns: list[list[str]]) -> None:
+        notes = self.reading.notes
+        if self.notation == cells.COMMA:
+            notes.append("Numbers have decimal commas.")
+        if units := [
+            f"{quoted(self.names[j])} in {quoted(u)}" for j, u in zip(self.chosen, self.units, strict=True) if u
+        ]:
+            notes.append(f"Units are taken off the numbers: {listed(units)}.")
+        for j in self.chosen if not self.options.columns else ():
+            if len(columns[j]) >= 10 and any(all(c == str(k) for k, c in enumerate(columns[j], s)) for s in (0, 1)):
+                advice = self.options.advice(exclude="leaves it out")
+                notes.append(f"Column {quoted(self.names[j])} seems only to count the rows{advice}.")
+
+    def numbers(self, row: Row) -> list[str] | None:
+        """The row's numbers as Python would write them; None if it is no row of data, or is dropped."""
+        if row.line < self.first_line or row.is_blank or row.is_comment:
+            return None
+        if len(row.cells) > self.width and "".join(row.cells[self.width :]).strip():
+            cause = f"this row has {len(row.cells)} cells, but the table has {self.width} columns"
+            raise InputError(cause, self.file, row.line)
+        for j in self.watched:
+            if cells.is_number(row.cell(j)):
+                cause = f"column {quoted(self.names[j])} has no numbers in its first rows, but here it holds"
+                advice = self.options.advice(columns="can include it", exclude="leaves it out")
+                raise InputError(f"{cause} {quoted(row.cell(j))}{advice}", self.file, row.line)
+        numbers = []
+        for j, unit in zip(self.chosen, self.units, strict=True):
+            number = self.notation.read(row.cell(j))
+            if not number or number[1] != unit:
+                if not self.options.drop_missing:
+                    raise InputError(self._fault(j, row.cell(j), unit), self.file, row.line)
+                self.reading.dropped += 1
+                return None
+            if not cells.in_range(number[0]):
+                limits = f"{cells.MAX_DIGITS} digits, and sizes from 1e-{cells.MAX_DIGITS} to 1e{cells.MAX_EXPONENT}"
+                cause = (
+                    f"column {quoted(self.names[j])} holds {quoted(row.cell(j))}, which is past the limits: {limits}"
+                )
+                raise InputError(cause, self.file, row.line)
+            numbers.append(number[0])
+        return numbers
+
+    def _fault(self, j: int, cell: str, unit: str) -> str:
+        if not cell:
+            cause = "has an empty cell"
+        elif self.notation.read(cell):
+            cause = f"holds {quoted(cell)}, but its other cells " + (
+                f"are in {quoted(unit)}" if unit else "have no unit"
+            )
+        elif cells.is_number(cell):
+            cause = f"holds {quoted(cell)}, but the decimal mark is taken to be {self.notation.mark!r}"
+            cause += self.options.advice(decimal="sets it")
+        else:
+            cause = f"holds {quoted(cell)}, which is not a {'' if cells.is_word(cell) else 'finite '}number"
+        return bad_cell(self.names[j], cause, self.options)
+
+    def without_footer(self, rows: list[Row]) -> tuple[list[Row], list[Row]]:
+        """The table's last rows without the remarks below them: those that are data, and those labelled as totals."""
+        filled = [row for row in rows if not row.is_blank and not row.is_comment and row.line >= self.first_line]
+        end = _footer_start(filled, rows)
+        if end < len(filled):
+            self.reading.notes.append(f"The text from {self.line_word} {filled[end].line} on is no part of the table.")
+        start = end
+        while (
+            start > 0
+            and end - start < 8
+            and _SUMMARY.fullmatch(next(c for c in filled[start - 1].cells if c.strip()).strip())
+        ):
+            start -= 1
+        return filled[:start], filled[start:end]
+
+    def are_totals(self, rows: list[Row], sums: Sequence[float], count: int) -> bool:
+        """Whether one of these rows holds the sums or the means of those above: "Total" may be a firm's name."""
+        for row in rows:
+            numbers = [(self.notation.read(row.cell(j)), total) for j, total in zip(self.chosen, sums, strict=True)]
+            pairs = [(number[0], total) for number, total in numbers if number and cells.in_range(number[0])]
+            agreeing = sum(_rounds_to(total, text) or _rounds_to(total / max(count, 1), text) for text, total in pairs)
+            if count > 1 and pairs and 2 * agreeing >= len(pairs):
+                self.reading.notes.append(f"The totals from {self.line_word} {rows[0].line} on are left out.")
+                return True
+        return False
+
+
+def _rounds_to(value: float, number: str) -> bool:
+    last_place = 10.0 ** -len(number.partition(".")[2]) if "e" not in number.lower() else 0.0
+    return abs(value - float(number)) <= last_place / 2 + 1e-3 * abs(value)
+
+
+def _footer_start(filled: list[Row], rows: Sequence[Row]) -> int:
+    """Where, among the filled rows, the closing remarks start: lone cells of text below a blank line."""
+    start = len(filled)
+    for k in range(len(filled) - 1, 0, -1):
+        texts = [cell for cell in filled[k].cells if cell.strip()]
+        if len(texts) > 1 or not cells.is_word(texts[0]):
+            break
+        if any(row.is_blank and filled[k - 1].line < row.line < filled[k].line for row in rows[-100:]):
+            start = k
+    return start
+
+
+def _unfit(labels: list[str], columns: list[list[str]]) -> dict[int, str]:
+    """Why each column that holds no measurements is left out; no reason where there is nothing to speak of."""
+    unfit = {}
+    first = next((j for j, column in enumerate(columns) if any(column)), 0)
+    for j, column in enumerate(columns):
+        if not any(column):
+            unfit[j] = "empty" if labels[j] else ""
+        elif j == first and labels[j] in ROW_NAMES and any(labels[j + 1 :]):
+            unfit[j] = "row names"
+        elif not (cells.holds_numbers(column[:100]) or cells.holds_numbers(column)):
+            unfit[j] = "no values" if all(map(cells.is_missing, column)) else "text"
+    return unfit
