@@ -1,0 +1,79 @@
+"""What checking a claim yields."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from symcheck.terms.claims import Claim, Link, Place, Unreadable
+from symcheck.terms.term import Term
+
+Verdict = Literal["proved", "undecided", "refuted", "error"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # from best to worst
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A statement near a refuted link, which was proved under the claim's hypotheses and `assumption`."""
+
+    change: str  # such as "swap two factors"
+    statement: Term
+    assumption: Term | None = None
+
+
+@dataclass(frozen=True)
+class LinkResult:
+    link: Link
+    verdict: Verdict
+    message: str = ""  # why it is an error or undecided, or a remark on a settled number
+    conditions: tuple[Term, ...] = ()
+    certificate: Any = None  # of a link that the kernel proved; None if arithmetic settled it
+    axioms: tuple[str, ...] = ()
+    lemmas: tuple[str, ...] = ()
+    witness: Any = None  # of a proved link: an instance that meets every condition
+    counterexample: Any = None
+    repairs: tuple[Repair, ...] = ()
+    notes: tuple[str, ...] = ()
+    tried: tuple[str, ...] = ()
+    goals: tuple[Term, ...] = ()  # what was left to prove
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Result:
+    item: Claim | Unreadable
+    links: tuple[LinkResult, ...] = ()  # one for each of a claim's links
+
+    @property
+    def verdict(self) -> Verdict:
+        return max((link.verdict for link in self.links), key=VERDICTS.index, default="error")
+
+    @property
+    def expected(self) -> Verdict:
+        return self.item.expected if isinstance(self.item, Claim) else "proved"
+
+    @property
+    def as_expected(self) -> bool:
+        return self.verdict == self.expected
+
+    @property
+    def deciding(self) -> LinkResult | None:
+        """The first link that has the claim's verdict."""
+        verdict = self.verdict
+        return next((link for link in self.links if link.verdict == verdict), None)
+
+    @property
+    def place(self) -> Place:
+        """Where to look: at the first wrong step of a chain, if it has one."""
+        link = self.deciding
+        return link.link.place if link and link.verdict != "proved" and len(self.links) > 1 else self.item.place
+
+    @property
+    def seconds(self) -> float:
+        return sum(link.seconds for link in self.links)
+
+
+def exit_code(results: Iterable[Result]) -> int:
+    surprises = {result.verdict for result in results if not result.as_expected}
+    return 2 if "error" in surprises else 1 if surprises - {"undecided"} else 3 if surprises else 0
