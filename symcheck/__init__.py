@@ -8,6 +8,12 @@ __version__ = "0.1.0"
 # Loaded on first use, so that the command line and the pytest plugin start fast.
 _HOMES = {
     "InputError": "symcheck.errors",
+    "NotConverged": "symcheck.numeric.iteration",
+    "certified_eigh": "symcheck.numeric.certified",
+    "certified_svdvals": "symcheck.numeric.certified",
+    "exact_covariance": "symcheck.numeric.moments",
+    "jacobi": "symcheck.numeric.jacobi_method",
+    "power": "symcheck.numeric.power_method",
 }
 
 __all__ = sorted(_HOMES)

@@ -1,0 +1,66 @@
+"""The step that certifies eigenvalues. It trusts nothing about where its candidate came from.
+
+Let the rows of V be approximate eigenvectors of a symmetric A, D hold the approximate eigenvalues, W = V A - D V,
+and s be the least singular value of V.
+
+- Sorted alike, the eigenvalues of A are within |W| / s of those of D (Kahan; the constant is Cao, Xie and Li's).
+- If a set of rows has its values at least g from all the other eigenvalues of A, the sine of the angle between its
+  span and the true eigenspace is at most |W| / (s g) (Davis and Kahan).
+
+Only exact limb products and integers are used, and every bound is a power of two, so no rounding enters.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from symcheck.numeric.limbs import BITS, NOTHING, Limbs, identity, matrix_product, row_product, total
+
+
+@dataclass(frozen=True)
+class Candidate:
+    matrix: Limbs
+    matrix_error: int  # Each entry of `matrix` is within 2 ** matrix_error of A's.
+    vectors: Limbs  # In rows.
+    values: list[int]  # Descending, in units of 2 ** (BITS * place).
+    place: int
+
+    @cached_property
+    def residual(self) -> Limbs:
+        values = Limbs.from_integers(self.values, self.place)
+        return total(matrix_product(self.vectors, self.matrix), row_product(values, self.vectors))
+
+    @cached_property
+    def error(self) -> int:
+        """An exponent that bounds |W| / s, and so the error of every value, provided that `is_sound`."""
+        largest = max(self.residual.size(), self.matrix_error)
+        # A norm is at most n times the largest entry. With 1/2 <= s and |V| <= 2, the computed residual gives
+        # 2 n 2^largest, and the rounding of the matrix 4 n 2^largest.
+        return NOTHING if largest == NOTHING else largest + len(self.values).bit_length() + 3
+
+    def is_sound(self) -> bool:
+        """Whether the values descend and all singular values of V lie between 1/2 and 2."""
+        order = len(self.values)
+        small = -order.bit_length() - 2  # Entries below 2 ** small make a norm below 1/4.
+        coarse = self.vectors.truncated(2 * small - 4)
+        defect = total(matrix_product(coarse, coarse.T), [identity(order)])
+        # So the singular values of `coarse` lie in [sqrt(3/4), sqrt(5/4)], and those of V within 1/4 of them.
+        return defect.size() <= small and self.values == sorted(self.values, reverse=True)
+
+    def angle(self, start: int, stop: int) -> int:
+        """An exponent that bounds the angle, in radians, of the rows `start:stop` to their true eigenspace."""
+        gaps = [self.values[i - 1] - self.values[i] for i in (start, stop) if 0 < i < len(self.values)]
+        if not gaps:
+            return NOTHING
+        gap = min(gaps).bit_length() - 1 + BITS * self.place  # The gap is 2 ** gap at least.
+        if min(gaps) == 0 or gap <= self.error:
+            return 1  # No angle exceeds pi / 2.
+        # The other true eigenvalues are half the gap away at least, and an angle is under twice its sine.
+        return NOTHING if self.error == NOTHING else min(self.error - gap + 2, 1)
+
+    def zeros(self, nullity: int) -> list[int] | None:
+        """Which eigenvalues are zero, given how many are; None while more enclosures than that hold zero."""
+        suspects = [index for index, value in enumerate(self.values) if self.may_vanish(value)]
+        return suspects if len(suspects) == nullity else None
+
+    def may_vanish(self, value: int) -> bool:
+        return value == 0 or value.bit_length() - 1 + BITS * self.place <= self.error

@@ -1,0 +1,171 @@
+"""Users' matrices, read without rounding."""
+
+import re
+import sys
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symcheck.errors import InputError
+from symcheck.numeric.limbs import Floats
+
+MAX_DECIMAL_EXPONENT = 100_000
+MAX_BINARY_EXPONENT = 333_000
+
+Ratio = tuple[int, int]
+
+_QUOTIENT = re.compile(r"\s*([+-]?\d{1,4000})\s*/\s*(\d{1,4000})\s*")
+
+
+def read_array(matrix: Any) -> NDArray[Any]:
+    """A two-dimensional array: of finite float64 where those hold the entries exactly, else of the entries as given."""
+    array = _as_array(matrix)
+    if array.size == 0:
+        raise InputError("the matrix is empty")
+    if array.ndim != 2:
+        if array.ndim == 1 and isinstance(array[0], list | tuple | np.ndarray):
+            raise InputError("the rows of the matrix differ in length")
+        found = f"an array of shape {array.shape}" if array.ndim else f"a {type(matrix).__name__}"
+        raise InputError(f"expected a matrix with rows and columns, not {found}")
+    if array.dtype == object and all(isinstance(entry, float) for entry in array.flat):
+        array = array.astype(np.float64)
+    if array.dtype.kind == "c" and not array.imag.any():
+        array = array.real
+    if array.dtype.kind in "mM":
+        raise InputError("the matrix holds dates or durations, not numbers")
+    small_integers = array.dtype.kind in "biu" and int(array.min()) >= -(2**53) and int(array.max()) <= 2**53
+    if small_integers or (array.dtype.kind == "f" and array.itemsize <= 8):
+        array = array.astype(np.float64, copy=False)
+        if not np.isfinite(array).all():
+            row, column = np.argwhere(~np.isfinite(array))[0]
+            raise InputError(f"entry [{row}, {column}] is {array[row, column]}, which is not finite")
+        return array
+    return array.astype(object, copy=False)
+
+
+def read_ratios(array: NDArray[Any]) -> list[Ratio]:
+    """The numerator and the positive denominator of each entry, row by row."""
+    ratios: list[Ratio] = []
+    try:
+        for entry in array.ravel().tolist():
+            ratios.append(_ratio(entry))
+    except InputError as error:
+        row, column = divmod(len(ratios), array.shape[1])
+        raise InputError(f"entry [{row}, {column}] {error.message}") from None
+    return ratios
+
+
+def read_floats(matrix: Any) -> Floats:
+    """The nearest float64 to each entry."""
+    array = read_array(matrix)
+    if array.dtype != object:
+        return array
+    try:
+        return np.reshape([numerator / denominator for numerator, denominator in read_ratios(array)], array.shape)
+    except OverflowError:
+        raise InputError("an entry is too large for a float; certified_eigh has no such limit") from None
+
+
+def require_square(shape: tuple[int, ...]) -> None:
+    if shape[0] != shape[1]:
+        raise InputError(f"the matrix must be square, but it is {shape[0]} x {shape[1]}")
+
+
+def asymmetry_error(array: NDArray[Any], row: int, column: int) -> InputError:
+    return InputError(
+        f"the matrix is not symmetric: entry [{row}, {column}] is {_shown(array[row, column])} and entry "
+        f"[{column}, {row}] is {_shown(array[column, row])}; if that is only rounding, pass (A + A.T) / 2"
+    )
+
+
+def _as_array(matrix: Any) -> NDArray[Any]:
+    if np.ma.is_masked(matrix) if "numpy.ma" in sys.modules else False:
+        raise InputError("the matrix has masked entries")
+    if isinstance(matrix, np.ndarray):
+        return np.asarray(matrix)
+    if hasattr(matrix, "toarray"):  # SciPy's sparse matrices
+        return np.asarray(matrix.toarray())
+    if hasattr(matrix, "to_numpy"):  # A data frame would round long integers that stand beside floats.
+        mixed = np.ndim(matrix) == 2 and len(set(map(str, getattr(matrix, "dtypes", ())))) > 1
+        return np.array(matrix.astype(object) if mixed and hasattr(matrix, "astype") else matrix)
+    if hasattr(matrix, "tolist"):  # SymPy, mpmath, flint
+        matrix = matrix.tolist()
+    try:
+        return np.array(matrix, dtype=object)
+    except (TypeError, ValueError):
+        raise InputError("expected a matrix: rows of equal length, made of numbers") from None
+
+
+def _ratio(entry: Any) -> Ratio:
+    if type(entry) is int:
+        return entry, 1
+    if isinstance(entry, str):
+        return _text_ratio(entry)
+    if isinstance(entry, Decimal) and entry.is_finite() and entry and abs(entry.adjusted()) > MAX_DECIMAL_EXPONENT:
+        raise _out_of_range()
+    if hasattr(entry, "_mpf_") and (not hasattr(entry, "is_Float") or entry.is_Float):  # mpmath, SymPy's Float
+        if hasattr(entry, "func") and not hasattr(entry, "is_Float"):
+            raise _not_rational(entry)  # A constant such as mpmath.pi has no exact value.
+        sign, mantissa, exponent, _ = entry._mpf_
+        if exponent and not mantissa:
+            raise _not_finite(entry)
+        return _binary_ratio(-mantissa if sign else mantissa, exponent)
+    if hasattr(entry, "numerator") and hasattr(entry, "denominator") and not callable(entry.numerator):
+        return int(entry.numerator), int(entry.denominator)
+    if hasattr(entry, "as_integer_ratio"):
+        try:
+            numerator, denominator = entry.as_integer_ratio()
+        except (OverflowError, ValueError):
+            raise _not_finite(entry) from None
+        return int(numerator), int(denominator)
+    if hasattr(entry, "man_exp"):  # flint's arb
+        if not entry.is_finite():
+            raise _not_finite(entry)
+        if not entry.is_exact():
+            raise InputError(f"is the interval {_shown(entry)}, not an exact number; pass the matrix's .mid()")
+        return _binary_ratio(*entry.man_exp())
+    if isinstance(entry, np.bool_):
+        return int(entry), 1
+    if hasattr(entry, "imag") and np.ndim(entry) == 0:
+        if entry.imag != 0:
+            raise InputError(f"is {_shown(entry)}, which is not real")
+        if type(entry.real) is not type(entry):
+            return _ratio(entry.real)
+    raise _not_rational(entry)
+
+
+def _text_ratio(text: str) -> Ratio:
+    if (quotient := _QUOTIENT.fullmatch(text)) and int(quotient[2]):
+        return int(quotient[1]), int(quotient[2])
+    try:
+        return _ratio(Decimal(text.replace("\N{MINUS SIGN}", "-")))
+    except InvalidOperation:
+        raise InputError(f"is {_shown(text)!r}, which is not a number") from None
+
+
+def _binary_ratio(mantissa: Any, exponent: Any) -> Ratio:
+    if abs(exponent) > MAX_BINARY_EXPONENT:
+        raise _out_of_range()
+    return (int(mantissa) << int(exponent), 1) if exponent >= 0 else (int(mantissa), 1 << int(-exponent))
+
+
+def _out_of_range() -> InputError:
+    return InputError(f"has an exponent beyond the limit of 1e+-{MAX_DECIMAL_EXPONENT}")
+
+
+def _not_finite(entry: Any) -> InputError:
+    return InputError(f"is {_shown(entry)}, which is not finite")
+
+
+def _not_rational(entry: Any) -> InputError:
+    return InputError(f"is {_shown(entry)}, which is not an integer, a fraction, a decimal or a float")
+
+
+def _shown(entry: Any) -> str:
+    try:
+        text = str(entry)
+    except ValueError:  # Python refuses to print very long integers.
+        return "a very long number"
+    return text if len(text) <= 60 else f"{text[:40]}...{text[-17:]}"
