@@ -1,0 +1,343 @@
+"""Terms as LaTeX, with the author's names and order of factors, in notation that `symcheck check` reads back.
+
+Brackets have fixed sizes wherever they hold no matrix, so that a line may be broken inside them.
+"""
+
+import re
+from collections.abc import Collection, Iterable
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from symcheck.report.names import name_latex
+from symcheck.terms.shapes import BINDERS
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.term import Term
+
+RELATIONS = {
+    "eq": "=",
+    "ne": r"\ne",
+    "lt": "<",
+    "le": r"\le",
+    "gt": ">",
+    "ge": r"\ge",
+    "approx": r"\approx",
+    "same_set": "=",
+}
+PROPERTY_WORDS = {
+    "psd": "positive semidefinite",
+    "pd": "positive definite",
+    "skew": "skew-symmetric",
+    "unit": "a unit vector",
+    "projection": "a projection",
+}
+_BUILT_IN = {"acos": r"\arccos", "atan": r"\arctan", "larger": r"\max", "smaller": r"\min"}
+_BUILT_IN |= {name: f"\\{name}" for name in ("exp", "log", "sin", "cos", "tan", "det")}
+_SUPERSCRIPTS = {"transpose": r"\top", "inv": "-1", "pinv": "+", "sqrtm": "1/2"}
+_SPECTRA = {"eigval": "lambda", "singval": "sigma"}
+
+# How tightly a piece holds together, from loosest to tightest.
+FOR, IFF, IMPLIES, OR, AND, NOT, RELATION, SUM, TENSOR, PRODUCT, RAISED, LOWERED, ATOM = range(13)
+_CONNECTIVES = {
+    "iff": (r" \iff ", IFF),
+    "implies": (r" \implies ", IMPLIES),
+    "or": (r" \text{ or } ", OR),
+    "and": (r" \text{ and } ", AND),
+}
+# How tall it is, which sizes the brackets round it.
+FLAT, BRACKETED, FRACTION, OPERATOR, MATRIX = range(5)
+_SIZES = (("", ""), (r"\bigl", r"\bigr"), (r"\Bigl", r"\Bigr"), (r"\biggl", r"\biggr"), (r"\left", r"\right"))
+_LONGEST_NUMERATOR = 150  # characters; a fraction cannot be broken across lines
+
+
+class Piece(NamedTuple):
+    text: str
+    level: int = ATOM
+    height: int = FLAT
+    open: str = ""  # the operator at its end that would swallow a further factor
+
+
+def to_latex(term: Term, names: Collection[str] = ()) -> str:
+    """An expression or statement, without dollar signs. `names` are in scope, so notation must not clash with them."""
+    return Printer({*names, *names_in(term)}).piece(term).text
+
+
+def names_in(term: Term) -> set[str]:
+    named = (node.data.name for node in term.walk() if node.op in ("var", "member", "def"))
+    return {*named, *(symbol.name for symbol in term.free)}
+
+
+def _fence(inner: Piece, left: str = "(", right: str = ")") -> Piece:
+    before, after = _SIZES[inner.height]
+    gap = " " if left[-1].isalpha() else ""
+    return Piece(f"{before}{left}{gap}{inner.text}{gap}{after}{right}", ATOM, max(inner.height, BRACKETED))
+
+
+def _join(separator: str, pieces: Iterable[Piece], level: int) -> Piece:
+    parts = list(pieces)
+    text = separator.join(part.text for part in parts)
+    return Piece(text, level, max(part.height for part in parts), parts[-1].open)
+
+
+def _at_least(level: int, piece: Piece, closed: bool = False) -> Piece:
+    return _fence(piece) if piece.level < level or (closed and piece.open) else piece
+
+
+def _times(left: Piece, right: Piece) -> Piece:
+    numeric = right.text[0] in "0123456789." or (left.text[-1].isdigit() and right.text.startswith(r"\frac"))
+    if numeric:
+        return _join(r" \cdot ", (left, right), PRODUCT)
+    wordy = right.text.startswith(r"\mathit") or re.search(r"\\mathit\{[^{}]*\}$", left.text)
+    return _join(r" \, " if wordy else " ", (left, right), PRODUCT)
+
+
+class Printer:
+    def __init__(self, names: Collection[str]) -> None:
+        self.names = names
+        self.stems = {name.partition("_")[0] for name in names if "_" in name}
+        self.renamed: dict[Symbol, str] = {}
+
+    def piece(self, term: Term) -> Piece:
+        op, args = term.op, term.args
+        if op in BINDERS:
+            self.avoid_capture(term)
+        if op in RELATIONS:
+            return _join(f" {RELATIONS[op]} ", map(self.side, args), RELATION)
+        if op in _SUPERSCRIPTS:
+            return self.raised(args[0], _SUPERSCRIPTS[op])
+        if op in _SPECTRA and _SPECTRA[op] not in {*self.names, *self.stems}:
+            return self.call(rf"\{_SPECTRA[op]}_{{{self.text(args[1])}}}", args[:1])
+        if op in _CONNECTIVES:
+            return self.connective(term)
+        if (special := getattr(self, f"_{op}", None)) is not None:
+            piece: Piece = special(term, *args)
+            return piece
+        return self.call(_BUILT_IN.get(op, rf"\operatorname{{{op}}}"), args)
+
+    def text(self, term: Term) -> str:
+        return self.piece(term).text
+
+    def side(self, term: Term) -> Piece:
+        """A term whose place gives its shape."""
+        return Piece("0") if term.op == "zeros" else self.piece(term)
+
+    def name(self, symbol: Symbol) -> str:
+        return name_latex(self.renamed.get(symbol, symbol.name))
+
+    def avoid_capture(self, binder: Term) -> None:
+        outer = {self.renamed.get(symbol, symbol.name) for symbol in binder.free}
+        for symbol in binder.data:
+            if symbol.is_integer and self.renamed.get(symbol, symbol.name) in outer:
+                taken = {*self.names, *self.renamed.values()}
+                spare = (letter for letter in "ijklmrs" + ascii_lowercase if letter not in taken)
+                self.renamed[symbol] = next(spare, f"{symbol.name}{len(taken)}")
+
+    def call(self, head: str, arguments: Iterable[Term], *more: Piece) -> Piece:
+        fenced = _fence(_join(", ", (*map(self.piece, arguments), *more), SUM))
+        return fenced._replace(text=head + (r"\!" if fenced.height == MATRIX else "") + fenced.text)
+
+    def raised(self, base: Term, exponent: str) -> Piece:
+        piece = _at_least(LOWERED, self.piece(base))
+        return Piece(f"{piece.text}^{{{exponent}}}", RAISED, piece.height)
+
+    def member(self, name: str, index: Term) -> Piece:
+        return Piece(
+            f"{{{name}}}_{{{self.text(index)}}}" if "_{" in name else f"{name}_{{{self.text(index)}}}", LOWERED
+        )
+
+    def prefixed(self, head: str, body: Term, height: int, op: str) -> Piece:
+        piece = _at_least(PRODUCT, self.piece(body))
+        return Piece(f"{head} {piece.text}", PRODUCT, max(height, piece.height), op)
+
+    def _num(self, term: Term) -> Piece:
+        digits, _, exponent = term.data.lower().partition("e")
+        return Piece(rf"{digits} \times 10^{{{int(exponent)}}}", TENSOR) if exponent else Piece(digits)
+
+    def _var(self, term: Term) -> Piece:
+        text = self.name(term.data)
+        return Piece(text, LOWERED if "_{" in text else ATOM)
+
+    def _member(self, term: Term, index: Term) -> Piece:
+        return self.member(self.name(term.data), index)
+
+    def _def(self, term: Term, _body: Term, *arguments: Term) -> Piece:
+        name = name_latex(term.data.name)
+        if term.data.style == "member":
+            return self.member(name, arguments[0])
+        return self.call(name, arguments) if arguments else Piece(name, LOWERED if "_{" in name else ATOM)
+
+    def _data(self, term: Term) -> Piece:
+        words = (re.sub(r"[_%&#$]", r"\\\g<0>", re.sub(r"[\\{}^~]", "/", word)) for word in term.data.words)
+        return self.call(r"\operatorname{data}", (), *(Piece(rf"\text{{{word}}}") for word in words))
+
+    def _pi(self, term: Term) -> Piece:
+        return Piece(r"\pi")
+
+    def _identity(self, term: Term, size: Term) -> Piece:
+        return self.member("I", size)
+
+    def _ones(self, term: Term, size: Term) -> Piece:
+        return self.member(r"\mathbf{1}", size)
+
+    def _zeros(self, term: Term, *sizes: Term) -> Piece:
+        shape = _join(r" \times ", (_at_least(PRODUCT, self.piece(size)) for size in sizes), SUM)
+        return Piece(f"0_{{{shape.text}}}", LOWERED)
+
+    def _block(self, term: Term, *cells: Term) -> Piece:
+        texts = (self.side(cell).text for cell in cells)
+        rows = [" & ".join(next(texts) for _ in range(count)) for count in term.data]
+        return Piece(r"\begin{bmatrix} " + r" \\ ".join(rows) + r" \end{bmatrix}", ATOM, MATRIX)
+
+    def _add(self, term: Term, *_: Term) -> Piece:
+        tail = []
+        while term.op in ("add", "sub"):  # a loop, because long sums are deep
+            tail += [_at_least(TENSOR, self.side(term.args[1])), Piece("+" if term.op == "add" else "-")]
+            term = term.args[0]
+        *parts, last = self.side(term), *reversed(tail)
+        return _join(" ", [*(_fence(part) if part.open == "optimum" else part for part in parts), last], SUM)
+
+    _sub = _add
+
+    def _neg(self, term: Term, value: Term) -> Piece:
+        piece = _at_least(PRODUCT, self.piece(value))
+        return piece._replace(text="-" + piece.text, level=SUM)
+
+    def _mul(self, term: Term, left: Term, right: Term) -> Piece:
+        first = _at_least(PRODUCT, self.piece(left), closed=True)
+        last_factor = left.args[1] if left.op == "mul" else left
+        if left.shape == SCALAR != last_factor.shape and right.shape[0] is not ONE:
+            first = _at_least(ATOM, first)  # (v'x) v: without the brackets the shapes would seem not to fit
+        second = self.piece(right)
+        whole = second.level > PRODUCT or (right.op != "mul" and second.level == PRODUCT and right.shape == SCALAR)
+        return _times(first, second if whole or right.op in ("sum", "prod") else _fence(second))
+
+    def _div(self, term: Term, top: Term, bottom: Term) -> Piece:
+        above, below = self.piece(top), self.piece(bottom)
+        if top.shape == SCALAR and not above.open and len(above.text) <= _LONGEST_NUMERATOR:
+            tall = max(above.height, below.height) > BRACKETED
+            return Piece(rf"\frac{{{above.text}}}{{{below.text}}}", PRODUCT, MATRIX if tall else FRACTION)
+        return _times(Piece(rf"\frac{{1}}{{{below.text}}}", PRODUCT, FRACTION), _at_least(PRODUCT, above))
+
+    def _pow(self, term: Term, base: Term, exponent: Term) -> Piece:
+        if exponent.op == "div" and all(part.op in ("num", "var") for part in exponent.args):
+            return self.raised(base, "/".join(map(self.text, exponent.args)))
+        return self.raised(base, self.text(exponent))
+
+    def _sqrt(self, term: Term, value: Term) -> Piece:
+        piece = self.piece(value)
+        return Piece(rf"\sqrt{{{piece.text}}}", RAISED, max(piece.height, BRACKETED))
+
+    def _abs(self, term: Term, value: Term) -> Piece:
+        return _fence(self.piece(value), r"\lvert", r"\rvert")
+
+    def _norm(self, term: Term, value: Term) -> Piece:
+        fenced = _fence(self.piece(value), r"\lVert", r"\rVert")
+        if term.op == "norm" and ONE in value.shape:
+            return fenced
+        return Piece(fenced.text + ("_{F}" if term.op == "norm" else "_{2}"), LOWERED, fenced.height)
+
+    _norm2 = _norm
+
+    def _dot(self, term: Term, *vectors: Term) -> Piece:
+        return _fence(_join(", ", map(self.piece, vectors), SUM), r"\langle", r"\rangle")
+
+    def _kron(self, term: Term, *factors: Term) -> Piece:
+        pieces = (_at_least(RAISED, self.piece(factor)) for factor in factors)
+        return _join(r" \otimes " if term.op == "kron" else r" \odot ", pieces, TENSOR)
+
+    _hadamard = _kron
+
+    def _part(self, term: Term, whole: Term, *selectors: Term) -> Piece:
+        base = self.piece(whole)
+        if base.level < ATOM or (whole.op in ("var", "def") and whole.data.name in self.stems):
+            base = _fence(base)
+        return Piece(f"{base.text}_{{{','.join(map(self.text, selectors))}}}", LOWERED, base.height)
+
+    def _all(self, term: Term) -> Piece:
+        return Piece(":")
+
+    def _span(self, term: Term, *ends: Term) -> Piece:
+        return _join(":", map(self.piece, ends), SUM)
+
+    def _cov(self, term: Term, table: Term, *ddof: Term) -> Piece:
+        return self.call(r"\operatorname{cov}", [table], *(Piece(rf"\mathrm{{ddof}} = {self.text(d)}") for d in ddof))
+
+    def _E(self, term: Term, value: Term) -> Piece:
+        fenced = _fence(self.piece(value), "[", "]")
+        return fenced._replace(text=r"\mathbb{E}" + fenced.text)
+
+    def _grad(self, term: Term, value: Term, variable: Term) -> Piece:
+        by = self.text(variable)
+        head = rf"\nabla_{{{by}}}" if term.op == "grad" else rf"\frac{{\partial}}{{\partial {by}}}"
+        body = _fence(self.piece(value))
+        return Piece(f"{head} {body.text}", PRODUCT, max(body.height, FRACTION * (term.op == "diff")), term.op)
+
+    _diff = _grad
+
+    def _sum(self, term: Term, body: Term, first: Term, last: Term) -> Piece:
+        head = rf"\{term.op}_{{{self.name(term.data[0])}={self.text(first)}}}^{{{self.text(last)}}}"
+        return self.prefixed(head, body, OPERATOR, term.op)
+
+    _prod = _sum
+
+    def _count(self, term: Term, body: Term, first: Term, last: Term) -> Piece:
+        bounds = Piece(rf"{self.text(first)} \le {self.name(term.data[0])} \le {self.text(last)}")
+        fenced = _fence(_join(" : ", (bounds, self.piece(body)), SUM), r"\{", r"\}")
+        return fenced._replace(text=r"\#" + fenced.text)
+
+    def _max(self, term: Term, objective: Term, *constraints: Term) -> Piece:
+        head = rf"\operatorname*{{arg\,{term.op[3:]}}}" if term.op.startswith("arg") else f"\\{term.op}"
+        below = ", ".join(map(self.name, term.data))
+        if constraints:
+            below += r" \,:\, " + r",\; ".join(_at_least(OR, self.piece(given)).text for given in constraints)
+        return self.prefixed(f"{head}_{{{below}}}", objective, FRACTION, "optimum")
+
+    _min = _argmax = _argmin = _max
+
+    def _eq_up_to_sign(self, term: Term, left: Term, right: Term) -> Piece:
+        return _join(r" = \pm ", (self.side(left), _at_least(PRODUCT, self.side(right))), RELATION)
+
+    def _in(self, term: Term, best: Term, *points: Term) -> Piece:
+        point = _join(", ", map(self.piece, points), SUM)
+        return _join(r" \in ", (_fence(point) if len(points) > 1 else point, self.piece(best)), RELATION)
+
+    def _is(self, term: Term, value: Term) -> Piece:
+        return self.remarked(value, f"is {PROPERTY_WORDS.get(term.data, term.data)}", RELATION)
+
+    def _attained(self, term: Term, optimum: Term) -> Piece:
+        return self.remarked(optimum, "is attained", RELATION)
+
+    def _surely(self, term: Term, statement: Term) -> Piece:
+        return self.remarked(statement, "for every outcome", FOR)
+
+    def remarked(self, term: Term, words: str, level: int) -> Piece:
+        return _join(" ", (self.piece(term), Piece(rf"\text{{ {words}}}")), level)
+
+    def _not(self, term: Term, statement: Term) -> Piece:
+        return _join(" ", (Piece(r"\text{not }"), _fence(self.piece(statement))), NOT)
+
+    def _forall(self, term: Term, body: Term, first: Term, last: Term) -> Piece:
+        return _join(" ", (self.piece(body), Piece(self.range(self.name(term.data[0]), first, last))), FOR)
+
+    def range(self, index: str, first: Term, last: Term) -> str:
+        return rf"\quad \text{{for }} {index} = {self.text(first)}, \dots, {self.text(last)}"
+
+    def _every(self, term: Term, body: Term) -> Piece:
+        variables = Piece(r"\quad \text{for all } " + ", ".join(map(self.name, term.data)))
+        return _join(" ", (self.piece(body), variables), FOR)
+
+    def connective(self, term: Term) -> Piece:
+        separator, level = _CONNECTIVES[term.op]
+        if not term.args:
+            return Piece(r"\text{true}" if term.op == "and" else r"\text{false}")
+        parts: list[Piece] = []
+        for previous, part in zip((None, *term.args), term.args, strict=False):
+            if term.op == "and" and previous and continues(previous, part):
+                parts[-1] = _join(f" {RELATIONS[part.op]} ", (parts[-1], self.side(part.args[1])), RELATION)
+            else:
+                parts.append(_at_least(level if term.op in ("and", "or") else level + 1, self.piece(part)))
+        return parts[0] if len(parts) == 1 else _join(separator, parts, level)
+
+
+def continues(previous: Term, link: Term) -> bool:
+    """Whether the two can be written as one chain."""
+    return previous.op in RELATIONS and link.op in RELATIONS and previous.args[1] is link.args[0]
