@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Loaded on first use, so that the command line and the pytest plugin start fast.
 _HOMES = {
     "InputError": "symcheck.errors",
+    "pca": "symcheck.api.analysis",
     "NotConverged": "symcheck.numeric.iteration",
     "certified_eigh": "symcheck.numeric.certified",
     "certified_svdvals": "symcheck.numeric.certified",

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache
 
 MAX_DIGITS = 400
-MAX_EXPONENT = 308  # plots and counts are made in floats
+MIN_EXPONENT, MAX_EXPONENT = -324, 305  # counts and loadings are floats, and sums of them must not overflow
 
 _MISSING = re.compile(
     r"|[-\u2013\u2014?.*]+|n[./]?[ad]\.?|-?nan|nat|null|none|nil|missing|<na>|\\n|#[a-z/0]+[!?]|#n/a|#+", re.I
@@ -94,7 +94,7 @@ def in_range(number: str) -> bool:
     digits, _, exponent = number.lower().partition("e")
     if len(digits) > MAX_DIGITS or len(exponent) > 5:
         return False
-    return -MAX_DIGITS <= Decimal(number).adjusted() < MAX_EXPONENT
+    return MIN_EXPONENT <= Decimal(number).adjusted() < MAX_EXPONENT
 
 
 def exact(number: str) -> Fraction:

@@ -48,9 +48,17 @@ def pieces(file: IO[bytes], options: Options, name: str) -> Iterator[Piece]:
     yield Piece(line, held if held.endswith(b"\n") else held + b"\n")
 
 
+def _decoded(piece: Piece) -> str:
+    """Numbers are the same in every such encoding, so a name in an unknown one must not stop the reading."""
+    try:
+        return decode(piece.content, Path())
+    except InputError:
+        return piece.content.decode(errors="replace")
+
+
 def _blocks(file: IO[bytes], options: Options, name: str) -> Iterator[bytes]:
     head = file.read(PIECE_BYTES)
-    encoding = options.encoding or ("utf-16" if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else None)
+    encoding = options.encoding or (_wide_encoding(head) if b"\0" in head else None)
     blocks: Iterator[bytes] = chain([head], iter(lambda: file.read(PIECE_BYTES), b""))
     if encoding:
         blocks = _as_utf8(blocks, encoding, name)
@@ -65,6 +73,14 @@ def _blocks(file: IO[bytes], options: Options, name: str) -> Iterator[bytes]:
             block = block.removeprefix(b"\n")
         after_return = block.endswith(b"\r")
         yield block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    wide = [f"utf_{bits}{order}" for bits in (16, 32) for order in ("", "_le", "_be")]
+    match = from_bytes(head, cp_isolation=wide, threshold=1.0).best()
+    return match.encoding if match and ("\n" in str(match) or "\r" in str(match)) else None
 
 
 def _as_utf8(blocks: Iterator[bytes], encoding: str, name: str) -> Iterator[bytes]:
@@ -98,7 +114,7 @@ def split_off(piece: Piece, lines: int) -> tuple[Piece, Piece]:
 
 
 def rows(piece: Piece, separator: str, name: str) -> Iterator[Row]:
-    return _rows(decode(piece.content, Path(name)), piece.line, separator, name)
+    return _rows(_decoded(piece), piece.line, separator, name)
 
 
 def _rows(text: str, first_line: int, separator: str, name: str) -> Iterator[Row]:
@@ -133,7 +149,7 @@ def find_separator(piece: Piece, name: str) -> str:
 
     General sniffers go by regularity alone, which a semicolon and a decimal comma satisfy equally well.
     """
-    text = decode(piece.content, Path(name))
+    text = _decoded(piece)
     if stated := re.match(r'"?sep=([\t;,| ])"?[\t;,]*\n', text):
         return stated[1]
     start = "".join(text[: max(1 << 14, 4 * text.find("\n"))].splitlines(keepends=True)[:60])

@@ -23,7 +23,7 @@ _SCALE = {"M": Fraction(1), "F": Fraction("1.08")}  # Galton's factor, which put
 def galton_table(name: str, options: Options) -> tuple[Reading, tuple[tuple[Fraction, ...], ...]]:
     chosen, _ = options.choose(COLUMNS[name], {}, name)
     rows = galton_rows(name) if chosen == [0, 1] else tuple(tuple(row[j] for j in chosen) for row in galton_rows(name))
-    return Reading([COLUMNS[name][j] for j in chosen], notes=[f"Data: {CREDIT}."]), rows
+    return Reading([COLUMNS[name][j] for j in chosen], notes=[f"From {CREDIT}."]), rows
 
 
 @cache

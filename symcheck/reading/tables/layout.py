@@ -92,7 +92,7 @@ class Layout:
                 self.reading.dropped += 1
                 return None
             if not cells.in_range(number[0]):
-                limits = f"{cells.MAX_DIGITS} digits, and sizes from 1e-{cells.MAX_DIGITS} to 1e{cells.MAX_EXPONENT}"
+                limits = f"{cells.MAX_DIGITS} digits, and sizes from 1e{cells.MIN_EXPONENT} to 1e{cells.MAX_EXPONENT}"
                 cause = (
                     f"column {quoted(self.names[j])} holds {quoted(row.cell(j))}, which is past the limits: {limits}"
                 )

@@ -12,8 +12,8 @@ MAX_COLUMNS = 500
 
 @dataclass(frozen=True)
 class Options:
-    columns: Sequence[str] = ()
-    exclude: Sequence[str] = ()
+    columns: Sequence[str | int] = ()  # an integer is a place from 0
+    exclude: Sequence[str | int] = ()
     drop_missing: bool = False
     decimal: str | None = None
     header_line: int | None = None  # 0: there is no header
@@ -63,10 +63,15 @@ def bad_cell(name: str, cause: str, options: Options) -> str:
     return f"column {quoted(name)} {cause}{advice}"
 
 
-def _find(wanted: Sequence[str], names: Sequence[str], file: str | None) -> list[int]:
+def _find(wanted: Sequence[str | int], names: Sequence[str], file: str | None) -> list[int]:
     """The places of columns given by name, by number from 1, or as a list with commas."""
     found: list[int] = []
     for word in wanted:
+        if isinstance(word, int):
+            if not -len(names) <= word < len(names):
+                raise InputError(f"there is no column {word}; places run from 0 to {len(names) - 1}", file)
+            found.append(word % len(names))
+            continue
         exact = [j for j, name in enumerate(names) if name == word.strip()]
         alike = exact or [j for j, name in enumerate(names) if name.casefold() == " ".join(word.casefold().split())]
         if len(alike) == 1:

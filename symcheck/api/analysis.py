@@ -1,0 +1,122 @@
+"""`symcheck.pca`: the analysis of a table, with its reports."""
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from symcheck.errors import InputError
+from symcheck.files import write_atomically
+from symcheck.numeric.principal_components import PrincipalComponents, analyse, check_settings
+from symcheck.numeric.row_store import row_store
+from symcheck.reading.tables.options import Options, Reading
+from symcheck.reading.tables.stream import open_stream
+from symcheck.report import pca_terminal
+from symcheck.report.pca_json import as_json
+from symcheck.report.pca_sections import counted, sections
+
+REPORT_SUFFIXES = (".html", ".htm", ".json", ".txt")
+Progress = Callable[[int, float | None], None]  # told the rows read so far and, if known, their share of all
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PCAReport(PrincipalComponents):
+    name: str
+    reading: Reading
+
+    def __repr__(self) -> str:
+        return click.unstyle(self.styled())
+
+    def _repr_html_(self) -> str:
+        from symcheck.report import pca_html  # loads matplotlib
+
+        return pca_html.as_fragment(self._title, sections(self, self.reading, pca_html.ROOM), self)
+
+    @property
+    def _title(self) -> str:
+        return f"Principal components of {self.name}"
+
+    def styled(self, width: int = 100) -> str:
+        """The report for a terminal."""
+        title = f"{self._title}: {counted(self.rows, 'row')}, {counted(len(self.columns), 'column')}"
+        return pca_terminal.as_text(title, sections(self, self.reading, pca_terminal.ROOM), width)
+
+    def to_json(self) -> str:
+        return json.dumps(as_json(self, self.reading), indent=1)
+
+    def to_html(self) -> str:
+        from symcheck.report.pca_html import as_page
+
+        return as_page(self._title, self._repr_html_())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the report as .html, .json or .txt."""
+        suffix = report_suffix(Path(path))
+        text = self.to_json() if suffix == ".json" else repr(self) if suffix == ".txt" else self.to_html()
+        write_atomically(Path(path), text.rstrip() + "\n")
+
+
+def report_suffix(path: Path) -> str:
+    if path.suffix.lower() not in REPORT_SUFFIXES:
+        raise InputError("a report's name must end in .html, .json or .txt", str(path))
+    return path.suffix.lower()
+
+
+def pca(
+    X: Any,
+    *,
+    ddof: int = 1,
+    correlation: bool = False,
+    digits: int = 50,
+    columns: Sequence[Any] = (),
+    exclude: Sequence[Any] = (),
+    drop_missing: bool = False,
+    decimal: str | None = None,
+    header_line: int | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> PCAReport:
+    """Principal component analysis, with certified eigenvalues, of a table whose rows are the observations.
+
+    `X` is an array, a data frame, a dictionary of columns, a list of rows, a file's path or a built-in table's name.
+    `columns` and `exclude` hold names, or places from 0. The last four options concern files only.
+    """
+    if decimal not in (None, ".", ","):
+        raise InputError(f"decimal must be '.' or ',', not {decimal!r}")
+    options = Options(
+        _names(columns, X), _names(exclude, X), drop_missing, decimal, header_line, sheet, encoding, "python"
+    )
+    return report_on(X, options, ddof, correlation, digits)
+
+
+def _names(columns: Any, table: Any) -> list[str | int]:
+    """An integer is a place, unless a data frame has it as a label."""
+    labels = list(getattr(table, "columns", ())) if hasattr(table, "iloc") else []
+    columns = [] if columns is None else [columns] if isinstance(columns, str | int) else columns
+    return [int(c) if hasattr(c, "__index__") and c not in labels else str(c) for c in columns]
+
+
+def report_on(
+    source: Any, options: Options, ddof: int, correlation: bool, digits: int, progress: Progress | None = None
+) -> PCAReport:
+    check_settings(ddof, digits)
+    file = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+    with open_stream(source, options) as stream, row_store(len(stream.reading.columns), bool(file)) as store:
+        for block in stream.blocks:
+            store.add(block)
+            if progress:
+                progress(store.count, stream.progress())
+        if store.count <= ddof:
+            dropped = f", after {stream.reading.dropped:,} were dropped" if stream.reading.dropped else ""
+            why = "; a variance with divisor n - 1 takes two" if store.count else ""
+            raise InputError(f"the table has {'only one row' if store.count else 'no rows'}{dropped}{why}", file)
+        try:
+            result = analyse(store, stream.reading.columns, ddof, correlation, digits)
+        except InputError as error:
+            raise InputError(error.message, file) from None
+    name = "".join(c if c.isprintable() else "?" for c in Path(file).name) if file else "the table"
+    return PCAReport(**vars(result), name=name, reading=stream.reading)

@@ -1,0 +1,111 @@
+"""`symcheck pca`."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import click
+
+from symcheck.errors import InputError
+
+_RANDOM_ROWS, _RANDOM_COLUMNS = 500, 6
+
+
+@click.command("pca", short_help="Analyse a table, with certified eigenvalues.")
+@click.argument("table")
+@click.option("--correlation", is_flag=True, help="Analyse the correlation matrix, not the covariance.")
+@click.option("--ddof", type=click.IntRange(0, 1), default=1, show_default=True, help="The divisor is n - DDOF.")
+@click.option(
+    "--columns", multiple=True, metavar="A,B", help="Columns to use, by name or number; for random, how many."
+)
+@click.option("--exclude", multiple=True, metavar="A,B", help="Columns to leave out.")
+@click.option("--drop-missing", is_flag=True, help="Drop rows with a missing or unreadable number.")
+@click.option("--digits", type=int, default=50, show_default=True, help="Significant digits to certify.")
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="What to print.")
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="Also write a report: .html, .json or .txt.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where the file leaves it open.")
+@click.option("--header-line", type=click.IntRange(0), metavar="N", help="The header's line; 0 if there is none.")
+@click.option("--sheet", metavar="NAME", help="The workbook's sheet.  [default: the first with a table]")
+@click.option("--encoding", metavar="NAME", help="For text that is not UTF-8, UTF-16 or Windows-1252.")
+@click.option("--rows", type=click.IntRange(1), metavar="N", help=f"For random.  [default: {_RANDOM_ROWS}]")
+@click.option("--seed", type=click.IntRange(0), metavar="N", help="For random.  [default: 0]")
+def command(
+    table: str,
+    correlation: bool,
+    ddof: int,
+    digits: int,
+    form: str,
+    output: Path | None,
+    rows: int | None,
+    seed: int | None,
+    **reading: Any,
+) -> None:
+    """Principal component analysis of TABLE, and four eigensolvers held against its certified eigenvalues.
+
+    TABLE is a CSV, TSV, xlsx or npy file with one observation in each row, or one of galton, galton-children,
+    galton-nkids and random.
+    """
+    # The reader has threads of its own, which BLAS's would only get in the way of.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from symcheck.api.analysis import report_on, report_suffix
+    from symcheck.reading.tables.options import Options
+
+    if output:
+        report_suffix(output)
+        if output.exists() and Path(table).exists() and output.samefile(table):
+            raise InputError("the report would overwrite the table", str(output))
+    source: Any = table
+    if table == "random":
+        source = _random_table(rows or _RANDOM_ROWS, reading.pop("columns"), seed or 0)
+    elif rows is not None or seed is not None:
+        raise click.UsageError("--rows and --seed are for `symcheck pca random`")
+    with _progress_bar() as progress:
+        report = report_on(source, Options(**reading), ddof, correlation, digits, progress)
+    if table == "random":
+        report = replace(report, name=f"random normal data (seed {seed or 0})")
+    if output:
+        report.save(output)
+    text = report.to_json() if form == "json" else report.styled(min(shutil.get_terminal_size((120, 0)).columns, 120))
+    encoding = sys.stdout.encoding or "ascii"
+    click.echo(text.encode(encoding, "replace").decode(encoding), color=False if os.environ.get("NO_COLOR") else None)
+    if output:
+        click.echo(f"Wrote {click.format_filename(output)}", err=True)
+
+
+def _random_table(rows: int, columns: tuple[str, ...], seed: int) -> Any:
+    from symcheck.numeric.principal_components import random_table
+    from symcheck.reading.tables.options import MAX_COLUMNS
+
+    width = ",".join(columns) or str(_RANDOM_COLUMNS)
+    if width not in map(str, range(1, MAX_COLUMNS + 1)):
+        raise click.UsageError(f"for random data, --columns is a number from 1 to {MAX_COLUMNS}")
+    return random_table(rows, int(width), seed)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, float | None], None] | None]:
+    """A bar on a terminal's standard error, from the time that the work has shown itself to be long."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    start, bar = monotonic(), None
+    with ExitStack() as stack:
+
+        def show(rows: int, share: float | None) -> None:
+            nonlocal bar
+            if bar is None and monotonic() - start > 0.2:
+                from rich.console import Console
+                from rich.progress import Progress
+
+                bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+                bar.add_task("", total=None if share is None else 1)
+            if bar is not None:
+                bar.update(bar.task_ids[0], description=f"Read {rows:,} rows", completed=share)
+
+        yield show

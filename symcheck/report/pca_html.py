@@ -1,0 +1,71 @@
+"""A PCA report as one page that needs no network."""
+
+from base64 import b64encode
+from html import escape
+
+from symcheck.numeric.principal_components import PrincipalComponents
+from symcheck.report import plots
+from symcheck.report.pca_sections import Grid, Room, Section
+
+ROOM = Room(rows=100, columns=8, digits=30)
+_STYLE = """
+.symcheck-pca { font: 15px/1.55 system-ui, sans-serif; color: #1c2530; background: #fff; max-width: 58rem;
+  margin: 0 auto; padding: 2rem 1.25rem 4rem; }
+.symcheck-pca h1 { font-size: 1.6rem; line-height: 1.25; margin: 0 0 1.25rem; overflow-wrap: anywhere; }
+.symcheck-pca h2 { font-size: 1.2rem; margin: 2.4rem 0 .8rem; padding-bottom: .3rem; border-bottom: 1px solid #d5dbe3; }
+.symcheck-pca p { margin: .4rem 0; overflow-wrap: anywhere; }
+.symcheck-pca .grid { overflow-x: auto; margin: 1rem 0; }
+.symcheck-pca table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
+.symcheck-pca th, .symcheck-pca td { padding: .22rem .75rem; text-align: right; white-space: nowrap; }
+.symcheck-pca tr > :first-child { text-align: left; }
+.symcheck-pca thead th { border-bottom: 1.5px solid #1c2530; font-weight: 600; }
+.symcheck-pca tbody tr:nth-child(even) { background: #f3f5f8; }
+.symcheck-pca figure { margin: 1.5rem 0; break-inside: avoid; }
+.symcheck-pca img { display: block; max-width: 100%; margin: 0 auto; }
+.symcheck-pca figcaption { color: #566273; font-size: 13.5px; margin-top: .3rem; text-align: center; }
+.symcheck-pca dl { display: flex; flex-wrap: wrap; gap: .6rem; margin: 0; }
+.symcheck-pca dl div { flex: 1 1 8rem; background: #f3f5f8; border-radius: 6px; padding: .6rem .9rem; }
+.symcheck-pca dt { color: #566273; font-size: 13px; }
+.symcheck-pca dd { margin: 0; font-size: 1.3rem; font-weight: 600; }
+"""
+
+
+def as_page(title: str, fragment: str) -> str:
+    return (
+        '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{escape(title)}</title>\n</head>\n<body>\n{fragment}\n</body>\n</html>\n"
+    )
+
+
+def as_fragment(title: str, sections: list[Section], result: PrincipalComponents) -> str:
+    headlines = {
+        "Rows": f"{result.rows:,}",
+        "Columns": len(result.columns),
+        "First component explains": f"{result.explained[0]:.1%}",
+        "Kaiser's rule keeps": result.kaiser,
+        "Cattell's scree keeps": result.elbow or "no elbow",
+    }
+    cards = "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in headlines.items())
+    html = [f"<style>{_STYLE}</style>", '<main class="symcheck-pca">', f"<h1>{escape(title)}</h1>", f"<dl>{cards}</dl>"]
+    for section in sections:
+        html.append(f"<h2>{escape(section.title)}</h2>")
+        html += [_table(part) if isinstance(part, Grid) else f"<p>{_text(part)}</p>" for part in section.parts]
+        html += [_figure(drawn) for name in section.figures if (drawn := plots.FIGURES[name](result))]
+    return "\n".join([*html, "</main>"])
+
+
+def _text(text: str) -> str:
+    return escape(text).replace("^2", "²")
+
+
+def _table(grid: Grid) -> str:
+    head = "".join(f'<th scope="col">{_text(cell)}</th>' for cell in grid.head)
+    rows = "\n".join("<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row) + "</tr>" for row in grid.rows)
+    return f'<div class="grid"><table><thead><tr>{head}</tr></thead><tbody>\n{rows}\n</tbody></table></div>'
+
+
+def _figure(plot: plots.Plot) -> str:
+    source, caption = b64encode(plot.saved("svg")).decode(), escape(plot.caption)
+    image = f'<img alt="{caption}" src="data:image/svg+xml;base64,{source}">'
+    return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"

@@ -1,0 +1,249 @@
+"""What a PCA report says, as sections that the terminal and the HTML page both lay out."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+import mpmath
+
+from symcheck.numeric.cross_validation import MPMATH_DIGITS, CrossValidation, PairCheck, SolverCheck
+from symcheck.numeric.ellipsoids import Plane
+from symcheck.numeric.principal_components import PrincipalComponents
+from symcheck.reading.tables.options import Reading, listed, quoted
+
+SOLVER_TITLES = {
+    "power": "power method",
+    "jacobi": "Jacobi method",
+    "mpmath.eigsy": f"mpmath.eigsy, {MPMATH_DIGITS} digits",
+}
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table of text. The first column names the rows; the others hold numbers."""
+
+    head: list[str]
+    rows: list[list[str]]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: list[str | Grid]  # paragraphs and tables
+    figures: list[str] = field(default_factory=list)  # names in `plots.FIGURES`
+
+
+@dataclass(frozen=True)
+class Room:
+    """How much of a large result is shown. The JSON has all of it."""
+
+    rows: int
+    columns: int
+    digits: int
+
+
+def decimal(number: Any, digits: int = 7) -> str:
+    with mpmath.workdps(digits + 10):
+        value = mpmath.mpf(number.numerator) / number.denominator if isinstance(number, Fraction) else number
+        text: str = mpmath.nstr(mpmath.mpf(value), digits, min_fixed=-5, max_fixed=max(digits, 9))
+    return text.removesuffix(".0").replace(".0e", "e")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def sections(result: PrincipalComponents, reading: Reading, room: Room) -> list[Section]:
+    return [
+        _data(result, reading, room),
+        _eigenvalues(result, room),
+        _components(result, room),
+        _shape(result),
+        _solvers(result.validation, room),
+    ]
+
+
+def _data(result: PrincipalComponents, reading: Reading, room: Room) -> Section:
+    parts: list[str | Grid] = list(reading.notes)
+    if reading.left_out:
+        parts.append(f"Left out: {listed([f'{quoted(name)} ({why})' for name, why in reading.left_out.items()], 40)}.")
+    if reading.dropped:
+        parts.append(f"Dropped {counted(reading.dropped, 'row')} with a missing or unreadable cell.")
+    if constant := [quoted(name) for j, name in enumerate(result.columns) if not result.covariance[j][j]]:
+        parts.append(f"Constant, so adding an eigenvalue of zero: {listed(constant)}.")
+    kind, width = "correlation" if result.correlation else "covariance", len(result.columns)
+    divisor = f"divisor {'n - 1' if result.ddof else 'n'} = {result.rows - result.ddof:,}"
+    whole = width <= room.columns
+    head = ["column", "centroid", "variance", *(f"{kind[:4].rstrip('a')}. {j + 1}" for j in range(width * whole))]
+    rows = [
+        [f"{j + 1} {name}", *map(decimal, (result.centroid[j], result.covariance[j][j], *result.matrix[j] * whole))]
+        for j, name in enumerate(result.columns[: room.rows])
+    ]
+    if whole and not result.correlation:  # the variances are on the diagonal
+        head, *rows = (row[:2] + row[3:] for row in (head, *rows))
+    rest = "" if whole else " The JSON has the whole matrix."
+    parts += [f"The analysis is of the exact {kind} matrix, with {divisor}.{rest}", Grid(head, rows)]
+    return Section("Data", parts + _cut(width, room.rows, "columns"))
+
+
+def _cut(total: int, shown: int, things: str) -> list[str | Grid]:
+    return [f"These are the first {shown} of {total} {things}; the JSON has all."] if total > shown else []
+
+
+def _eigenvalues(result: PrincipalComponents, room: Room) -> Section:
+    digits, width = min(room.digits, result.digits), len(result.columns)
+    cumulative = result.explained.cumsum()
+    rows = [
+        [
+            str(k + 1),
+            decimal(value, digits),
+            f"{result.explained[k]:.2%}",
+            f"{cumulative[k]:.2%}",
+            decimal(result.errors[k + 1]),
+        ]
+        for k, value in enumerate(result.eigenvalues[: room.rows])
+    ]
+    parts: list[str | Grid] = [
+        Grid(["k", "eigenvalue", "explained", "cumulative", "rank-k error"], rows),
+        *_cut(width, room.rows, "eigenvalues"),
+        f"Each eigenvalue is certified to {result.digits} significant digits. The rank-k error is the sum of squared "
+        f"distances from the points to their best fit with k components, over the divisor; the total variance is "
+        f"{decimal(result.errors[0])}.",
+    ]
+    if not result.errors[0]:
+        parts.append("All rows are the same, so there is no variance to explain.")
+    elif zeros := result.eigenvalues.count(0):
+        why = f"{counted(result.rows, 'row')} span at most {counted(result.rows - 1, 'dimension')}"
+        why = why if result.rows <= width else "some columns are constant or follow from the others"
+        parts.append(f"The rank is exactly {width - zeros}: {why}.")
+    above = "1" if result.correlation else f"their mean, {decimal(result.errors[0] / width)}"
+    parts.append(f"Kaiser's rule keeps {counted(result.kaiser, 'component')} (eigenvalues above {above}).")
+    if result.elbow:
+        parts.append(
+            f"Cattell's scree keeps {counted(result.elbow, 'component')} (the elbow is at k = {result.elbow + 1})."
+        )
+    else:
+        parts.append("Cattell's scree has no elbow" + (": that takes three eigenvalues." if width < 3 else "."))
+    return Section("Eigenvalues", parts, ["scree"])
+
+
+def _components(result: PrincipalComponents, room: Room) -> Section:
+    width = len(result.columns)
+    shown = min(width, room.columns)
+
+    def grid(title: str, rows: Iterable[Sequence[str]]) -> Grid:
+        head = [title, *(f"PC{k + 1}" for k in range(shown))]
+        return Grid(head, [[name, *row] for name, row in zip(result.columns[: room.rows], rows, strict=False)])
+
+    parts: list[str | Grid] = [
+        grid("unit vector", ([f"{x:z.6f}" for x in row] for row in result.components[:, :shown])),
+        grid("loading", ([f"{x:z#.5g}" for x in row] for row in result.loadings[:, :shown])),
+        *_cut(width, shown, "components"),
+        "A loading is a component's entry times the root of its eigenvalue.",
+    ]
+    for run in result.repeated:
+        parts.append(f"Eigenvalues {run.start + 1} to {run.stop} are equal, so any basis of their space would serve.")
+    return Section("Components", parts)
+
+
+def _signed(number: Any) -> str:
+    return f"{'-' if number < 0 else '+'} {decimal(abs(number))}"
+
+
+def line_equation(plane: Plane) -> str:
+    if plane.line == "sloped":
+        return f"y = {decimal(plane.slope)} x {_signed(plane.intercept)}"
+    return f"x = {decimal(plane.centre[0])}" if plane.line == "vertical" else "any line through the centroid"
+
+
+def _shape(result: PrincipalComponents) -> Section:
+    parts: list[str | Grid] = []
+    plane, counts, width = result.plane, result.ellipsoids, len(result.columns)
+    if plane:
+        x, y = map(quoted, result.columns)
+        parts.append(f"x is {x} and y is {y}{', both as standard scores' * result.correlation}.")
+        parts.append(f"Pearson's line: {line_equation(plane)}")
+        if plane.quadratic:
+            (a, b, c), (u, v) = (
+                plane.quadratic,
+                (f"{n} {_signed(-m)}" if m else n for n, m in zip("xy", plane.centre, strict=True)),
+            )
+            parts.append(
+                f"Ellipse: {decimal(a)} u^2 {_signed(b)} u v {_signed(c)} v^2 = d^2, where u = {u} and v = {v}"
+            )
+            parts.append(f"Axis ratio, minor over major: {decimal(plane.axis_ratio)}")
+        else:
+            parts.append("The points lie exactly on a line, so there is no ellipse.")
+    body = {1: "interval", 2: "ellipse"}.get(counts.dimensions, "ellipsoid")
+    if counts.dimensions < width:
+        cause = (
+            "spread too little beside the size of the numbers" if result.eigenvalues[counts.dimensions] else "no spread"
+        )
+        where = (
+            f"in {counts.dimensions} of {width} components: the others have" if counts.shells else "nowhere: they have"
+        )
+        parts.append(f"Points are counted {where} {cause}.")
+    if counts.shells:
+        rows = [
+            [
+                f"{s.normal_share:.0%}",
+                f"{s.radius_squared:.3f}",
+                f"{s.inside:,}",
+                f"{s.inside / result.rows:.1%}",
+                f"{s.normal_share * result.rows:,.1f}",
+            ]
+            for s in counts.shells
+        ]
+        parts.append(Grid([f"normal {body}", "d^2", "points inside", "share", "normal law's count"], rows))
+        if borderline := sum(shell.borderline for shell in counts.shells):
+            parts.append(
+                f"Within rounding of a boundary, and so perhaps on its other side: {counted(borderline, 'point')}."
+            )
+        parts.append(
+            {
+                None: "There are too few rows for these counts to tell whether the sample is normal.",
+                True: "Every count is within three standard errors of a normal law's.",
+                False: "The sample does not look normal: a count is more than three standard errors from the law's.",
+            }[counts.looks_normal]
+        )
+    return Section("Line and ellipses" if plane else "Shape of the sample", parts, ["scatter", "density"])
+
+
+def validation_grid(validation: CrossValidation, most_pairs: int) -> Grid:
+    """A row for each of a solver's first pairs, then one for the worst of its other pairs."""
+    rows = []
+    for solver in validation.solvers:
+        first, rest = solver.pairs[:most_pairs], solver.pairs[most_pairs:]
+        for k, pair in enumerate(first):
+            title = "" if k else SOLVER_TITLES.get(solver.name, solver.name)
+            rows.append([title, str(k + 1), *_measures([pair]), _effort(solver, pair, k)])
+        if rest:
+            span = f"{most_pairs + 1}-{len(solver.pairs)}" if len(rest) > 1 else str(most_pairs + 1)
+            steps = [pair.iterations for pair in rest if pair.iterations is not None]
+            rows.append(["  worst of the rest", span, *_measures(rest), counted(max(steps), "step") if steps else ""])
+    return Grid(["solver", "k", "digits", "error", "angle", "residual", "iterations"], rows)
+
+
+def _measures(pairs: Sequence[PairCheck]) -> list[str]:
+    digits = [pair.digits for pair in pairs if pair.digits is not None]
+    worst = (max(getattr(pair, name) for pair in pairs) for name in ("error", "angle", "residual"))
+    return [f"{min(digits):.1f}" if digits else "-", *(f"{value:.1e}" if value else "0" for value in worst)]
+
+
+def _effort(solver: SolverCheck, pair: PairCheck, k: int) -> str:
+    if pair.iterations is not None:
+        return counted(pair.iterations, "step")
+    return counted(solver.iterations, "sweep") if solver.iterations is not None and not k else ""
+
+
+def _solvers(validation: CrossValidation, room: Room) -> Section:
+    parts: list[str | Grid] = [
+        validation_grid(validation, room.columns),
+        "Each solver is held against the certified values: the eigenvalue's correct digits and its error, the "
+        "vector's angle to the true one in radians, and the residual. Error and residual are relative to the largest "
+        "eigenvalue.",
+    ]
+    parts += [f"The {SOLVER_TITLES[s.name]} DID NOT CONVERGE." for s in validation.solvers if not s.converged]
+    parts += [f"{name} was not run: {why}." for name, why in validation.skipped.items()]
+    return Section("Cross-validation", parts, ["convergence"])
