@@ -17,9 +17,9 @@ from collections.abc import Callable, Generator, Sequence
 from queue import Empty, SimpleQueue
 from typing import IO, Any, Self, TypeVar
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-SETUP_SECONDS = 120.0
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; from symcheck.workers import serve; serve()"
 _GREETING = b"symcheck worker\n"
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -44,8 +44,8 @@ def core_count() -> int:
 class Worker:
     """Runs one job at a time. `setup` runs first in each new process, outside any job's time limit."""
 
-    def __init__(self, setup: Callable[[], object] | None = None) -> None:
-        self._setup = setup
+    def __init__(self, setup: Callable[[], object] | None = None, setup_seconds: float = 120.0) -> None:
+        self._setup, self._setup_seconds = setup, setup_seconds
         self._process: _Process | None = None
         self._closed = False
         self._lock = threading.Lock()
@@ -56,6 +56,10 @@ class Worker:
         result: Result = process.call(function, args, seconds)
         return result
 
+    def start(self) -> None:
+        """Start and set up the process now, unless it is running."""
+        self._ready_process()
+
     def _ready_process(self) -> "_Process":
         with self._lock:
             if self._closed:
@@ -64,7 +68,7 @@ class Worker:
                 return self._process
             process = self._process = _Process()
         try:
-            process.call(self._setup or int, (), SETUP_SECONDS)
+            process.call(self._setup or int, (), self._setup_seconds)
         except BaseException:
             process.kill()
             raise
@@ -96,27 +100,40 @@ def map_jobs(
     A job that overruns `seconds` or kills its process yields a `JobLost`. One that raises ends the map with its
     exception. The workers are killed when the generator ends or is closed.
     """
-    waiting = deque(enumerate(jobs))
+
+    def run(worker: Worker, args: tuple[Any, ...]) -> Result | JobLost:
+        try:
+            return worker.run(function, *args, seconds=seconds)
+        except JobLost as lost:
+            return lost
+
+    return share_out(run, jobs, [Worker(setup) for _ in range(processes or core_count())])
+
+
+def share_out(
+    task: Callable[[Worker, Item], Result], items: Sequence[Item], workers: Sequence[Worker]
+) -> Generator[tuple[int, Result]]:
+    """Yield `(index, task(worker, items[index]))` as tasks end, with a thread for each worker; then close them."""
+    waiting = deque(enumerate(items))
     done: SimpleQueue[tuple[int, Any, BaseException | None]] = SimpleQueue()
 
     def feed(worker: Worker) -> None:
         while True:
             try:
-                index, args = waiting.popleft()
+                index, item = waiting.popleft()
             except IndexError:
                 return
             try:
-                done.put((index, worker.run(function, *args, seconds=seconds), None))
-            except JobLost as lost:
-                done.put((index, lost, None))
+                done.put((index, task(worker, item), None))
             except BaseException as error:
                 done.put((index, None, error))
+                return
 
     with contextlib.ExitStack() as stack:
-        for _ in range(min(processes or core_count(), len(jobs))):
-            threading.Thread(target=feed, args=(stack.enter_context(Worker(setup)),), daemon=True).start()
+        for worker in workers[: len(items)]:
+            threading.Thread(target=feed, args=(stack.enter_context(worker),), daemon=True).start()
         stack.callback(waiting.clear)
-        for _ in jobs:
+        for _ in items:
             index, result, error = _take(done, None)
             if error:
                 raise error
