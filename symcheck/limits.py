@@ -1,0 +1,15 @@
+"""The most that a claim file or a document may ask for. docs/language.md lists these."""
+
+FILE_BYTES = 10_000_000  # of a file together with all that it includes
+NOTEBOOK_BYTES = 200_000_000  # a notebook also holds its pictures
+INCLUDED_FILES = 1_000
+FORMULA_TOKENS = 100_000  # in one statement, after its macros and functions are expanded
+NESTING = 40  # brackets, calls and big operators inside each other
+DEPTH = 200  # operations applied one to the result of another, through definitions
+EXPANDED_SIZE = 1_000_000  # operations in a formula once its definitions and powers are written out
+EXPONENT = 10_000
+EXPONENT_OF_SUM = 100  # where the base is a sum with variables in it
+ENTRIES = 4_000_000  # of a matrix of fixed size
+RANGE_LENGTH = 1_000_000
+DIGITS = 2_000  # of a number as written
+NAME_LENGTH = 200

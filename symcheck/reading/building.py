@@ -1,0 +1,232 @@
+"""Making terms for the grammar: it infers the sizes of `0` and `I`, explains misfits and keeps to the limits.
+
+An open size is a dimension named `?`. Each operation equates the sizes that its rule needs to agree.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import accumulate
+from typing import Any
+
+from symcheck import limits
+from symcheck.reading.tokens import Fault, Misfit, Token
+from symcheck.terms.shapes import NOTHING, ORDERS, RANGES, SQUARE_PROPERTIES, ShapeError
+from symcheck.terms.symbols import ONE, SCALAR, ZERO, Size, Symbol
+from symcheck.terms.term import Term, integer, number, substitute, zeros
+from symcheck.terms.text import to_text
+
+NOUGHT = number(0)
+_ALIKE = frozenset(("add", "sub", "eq", "ne", "eq_up_to_sign", "hadamard", "dot"))
+_SQUARE = frozenset(("tr", "det", "inv", "sqrtm", "adj", "pow", "eigval", "eigvals", "eigvec", "eigvecs"))
+
+
+class Builder:
+    """Serves one statement."""
+
+    def __init__(self, weights: dict[Term, int]) -> None:
+        self.weights = weights
+        self.open: dict[Symbol, tuple[str, Token]] = {}
+        self.solved: dict[Symbol, Size] = {}
+        self.shared: list[Symbol] = []  # sizes of which only a sum is known
+        self.nesting = self.tokens_read = 0
+
+    def open_term(self, op: str, at: Token) -> Term:
+        """An `identity`, `ones` or `zeros` of the size that its place needs."""
+        sizes = []
+        for _ in range(2 if op == "zeros" else 1):
+            unknown = Symbol("?", kind="dimension", serial=len(self.open))
+            self.open[unknown] = op, at
+            sizes.append(integer(unknown))
+        return Term(op, *sizes)
+
+    def build(self, at: Token, op: str, *args: Term, data: Any = None) -> Term:
+        if NOUGHT in args:
+            args = self._with_shaped_zeros(at, op, args)
+        if self.open:
+            for left, right in _agreements(op, [self.resolved(arg) for arg in args], data):
+                self.equate(left, right)
+            args = tuple(map(self.resolved, args))
+        try:
+            term = Term(op, *args, data=data)
+        except ShapeError as error:
+            raise Misfit(str(error), at, _advice(op, args)) from None
+        _check_limits(term, at)
+        return term
+
+    def _with_shaped_zeros(self, at: Token, op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
+        if op in _ALIKE and len(args) == 2:
+            shape = args[args[0] is NOUGHT].shape
+            return args if shape == NOTHING else tuple(zeros(shape) if arg is NOUGHT else arg for arg in args)
+        if op in ("transpose", "in") or (op == "block" and any(arg.shape != SCALAR for arg in args)):
+            return tuple(self.open_term("zeros", at) if arg is NOUGHT else arg for arg in args)
+        return args
+
+    def _size(self, size: Size) -> Size:
+        while not size.symbols.isdisjoint(self.solved):
+            size = size.replace(self.solved)
+        return size
+
+    def equate(self, left: Size, right: Size) -> None:
+        """Solve for one open size, if that makes the two agree. Whether they do is left to the shape rules."""
+        gap = self._size(left - right)
+        unknowns = sorted((symbol for symbol in gap.symbols if symbol in self.open), key=lambda s: -s.serial)
+        for unknown in unknowns:
+            value = _root(gap, unknown)
+            if value is not None and (value.constant is None or value.constant > 0):
+                if len(unknowns) > 1 and value not in map(Size.of, unknowns):
+                    self.shared += unknowns
+                self.solved[unknown] = value
+                return
+
+    def resolved(self, term: Term) -> Term:
+        values = {symbol: integer(self._size(Size.of(symbol))) for symbol in term.free if symbol in self.solved}
+        return substitute(term, values) if values else term
+
+    def finish(self, term: Term, at: Token) -> Term:
+        """The term with every size settled. A zero that nothing constrains is a scalar."""
+        if self.open:
+            self._settle()
+            term = _with_scalar_zeros(self.resolved(term), {})
+        if weight(term, self.weights) > limits.EXPANDED_SIZE:
+            raise Fault(
+                f"with its definitions and powers written out, this passes the limit of {limits.EXPANDED_SIZE:,} "
+                "operations",
+                at,
+            )
+        return term
+
+    def _settle(self) -> None:
+        for unknown, (op, at) in self.open.items():
+            size = self._size(Size.of(unknown))
+            if op == "identity" and not size.symbols.isdisjoint(self.open):
+                raise Misfit("nothing here tells the size of I", at, "give the size: `I(n)`, or `I_n` in LaTeX")
+            if op == "ones" and (size is ONE or not size.symbols.isdisjoint(self.open)):
+                hint = "give the length: `ones(n)`, or `\\mathbf{1}_n` in LaTeX"
+                raise Misfit("nothing here tells the length of this column of ones", at, hint)
+        doubtful = [unknown for unknown in self.shared if self._size(Size.of(unknown)).symbols & self.open.keys()]
+        self.solved |= {unknown: ONE for unknown in self.open if unknown not in self.solved}
+        for unknown in doubtful:
+            if self._size(Size.of(unknown)) is not ONE:
+                raise Fault(
+                    "this block of zeros could have several shapes", self.open[unknown][1], "write `zeros(m, n)`"
+                )
+        self.shared = []
+
+
+def _agreements(op: str, args: Sequence[Term], data: Any) -> Iterator[tuple[Size, Size]]:
+    shapes = [arg.shape for arg in args]
+    if op in _ALIKE and len(args) == 2:
+        yield from zip(*shapes, strict=True)
+    elif op in ORDERS:
+        yield from ((size, ONE) for shape in shapes for size in shape)
+    elif op == "mul" and SCALAR not in shapes:
+        yield shapes[0][1], shapes[1][0]
+    elif args and (op in _SQUARE or (op == "is" and data in SQUARE_PROPERTIES)):
+        yield shapes[0]
+    elif op == "in" and args[0].op in ("argmax", "argmin"):
+        for symbol, shape in zip(args[0].data, shapes[1:], strict=False):
+            yield from zip(symbol.shape, shape, strict=True)
+    elif op == "block":
+        rows = [shapes[end - count : end] for count, end in zip(data, accumulate(data), strict=True)]
+        for row in rows:
+            yield from ((row[0][0], shape[0]) for shape in row[1:])
+        if len(set(data)) == 1:
+            yield from ((top[1], shape[1]) for row in rows[1:] for top, shape in zip(rows[0], row, strict=True))
+        widths = [sum((shape[1] for shape in row), ZERO) for row in rows]
+        yield from ((widths[0], width) for width in widths[1:])
+
+
+def _root(gap: Size, unknown: Symbol) -> Size | None:
+    """The polynomial value of `unknown` that makes `gap` zero, if it stands in one term only."""
+    holding = [part for part in gap.parts if unknown in part[0]]
+    if len(holding) != 1 or holding[0][0].count(unknown) != 1:
+        return None
+    (divisor, scale), quotient = holding[0], []
+    for product, factor in gap.parts:
+        if unknown not in product:
+            rest = list(product)
+            for symbol in divisor:
+                if symbol in rest:
+                    rest.remove(symbol)
+            if factor % scale or len(rest) != len(product) - len(divisor) + 1:
+                return None
+            quotient.append((tuple(rest), -factor // scale))
+    return Size(quotient)
+
+
+def _with_scalar_zeros(term: Term, done: dict[Term, Term]) -> Term:
+    if "zeros" in term.ops and term not in done:
+        scalar = term.op == "zeros" and term.shape == SCALAR
+        done[term] = NOUGHT if scalar else term.with_args([_with_scalar_zeros(arg, done) for arg in term.args])
+    return done.get(term, term)
+
+
+def _advice(op: str, args: tuple[Term, ...]) -> str:
+    if len(args) != 2 or NOTHING in (args[0].shape, args[1].shape):
+        return ""
+    left, right = args
+    if op in ORDERS and left.shape == right.shape:
+        return "only scalars are ordered; for matrices write `B - A is psd`" if left.shape[0] is left.shape[1] else ""
+    if op in ("add", "sub") and SCALAR in (left.shape, right.shape):
+        return "a scalar cannot be added to a matrix or a vector; multiply it by `I` or by `ones(n)`"
+    if op != "mul" and op not in _ALIKE:
+        return ""
+    attempts = [(_flipped(left), right), (left, _flipped(right)), (_flipped(left), _flipped(right))]
+    if op == "mul" and left.op == "mul" and left.args[0].shape == SCALAR:
+        attempts[0] = left.args[0] * _flipped(left.args[1]), right
+    fitting = []
+    for attempt in attempts:
+        try:
+            fitting.append(to_text(Term(op, *attempt)).replace("I(?)", "I").replace("?", "n"))
+        except ShapeError:
+            continue
+    shown = " or ".join(f"`{text}`" for text in fitting[:2] if len(text) < 120)
+    return f"a transpose makes the shapes fit{': ' if shown else ''}{shown}" if fitting else ""
+
+
+def _flipped(term: Term) -> Term:
+    return term.args[0] if term.op == "transpose" else term.T
+
+
+def constant(term: Term) -> Fraction | None:
+    """The value of a small piece of arithmetic on numbers."""
+    if term.op == "num":
+        return Fraction(term.data)
+    if term.op == "def":
+        return constant(term.args[0])
+    if term.free or term.depth > 8 or term.op not in ("neg", "add", "sub", "mul", "div", "pow"):
+        return None
+    a, b = constant(term.args[0]), constant(term.args[-1])
+    if a is None or b is None:
+        return None
+    if term.op == "pow":
+        bits = (a.numerator.bit_length() + a.denominator.bit_length()) * abs(b)
+        return a**b.numerator if b.denominator == 1 and a and bits < 10**6 else None
+    return {"neg": -a, "add": a + b, "sub": a - b, "mul": a * b, "div": a / b if b else None}[term.op]
+
+
+def weight(term: Term, known: dict[Term, int]) -> int:
+    """How many operations the term has with its definitions and powers written out."""
+    if term not in known:
+        parts = term.args[:1] if term.op == "def" else term.args
+        total = 1 + sum([weight(part, known) for part in parts])
+        if term.op == "pow":
+            total += known[term.args[0]] * int(abs(constant(term.args[1]) or 0))
+        known[term] = total
+    return known[term]
+
+
+def _check_limits(term: Term, at: Token) -> None:
+    if term.depth > limits.DEPTH:
+        raise Fault(f"this passes the limit of {limits.DEPTH} operations applied one to the result of another", at)
+    if (term.shape[0].constant or 1) * (term.shape[1].constant or 1) > limits.ENTRIES:
+        raise Fault(f"this matrix passes the limit of {limits.ENTRIES:,} entries", at, "name the size, as in `I(n)`")
+    if term.op == "pow" and (exponent := constant(term.args[1])):
+        base = term.args[0]
+        of_sum = base.free and not base.ops.isdisjoint(("add", "sub"))
+        if abs(exponent) > (limit := limits.EXPONENT_OF_SUM if of_sum else limits.EXPONENT):
+            raise Fault(f"this exponent passes the limit of {limit:,}{' for a sum' if of_sum else ''}", at)
+    elif term.op in RANGES:
+        span = (term.args[2].size or ZERO) - (term.args[1].size or ZERO)
+        if (span.constant or 0) >= limits.RANGE_LENGTH:
+            raise Fault(f"this range passes the limit of {limits.RANGE_LENGTH:,} terms", at)

@@ -1,0 +1,139 @@
+"""What names stand for while a formula is read: declared ones, bound ones and calls of definitions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from symcheck import limits
+from symcheck.reading.building import Builder
+from symcheck.reading.cursor import Cursor
+from symcheck.reading.scope import Broken, Family, Function, Meaning, Scope
+from symcheck.reading.tokens import Fault, Misfit, Token
+from symcheck.terms.shapes import ShapeError
+from symcheck.terms.symbols import Symbol
+from symcheck.terms.term import Label, Term, conjunction, substitute, var
+
+
+class Names(Cursor):
+    def __init__(self, tokens: Sequence[Token], scope: Scope, builder: Builder | None = None) -> None:
+        super().__init__(tokens)
+        self.scope, self.builder = scope, builder or Builder(scope.weights)
+        self.local: dict[str, Term] = {}  # bound variables and parameters
+        self.bound: tuple[Symbol, ...] = ()  # by the binders around this point, hidden or not
+        self.varied: dict[Symbol, Term] = {}  # the declared variables of the optima around, and their bound twins
+        self.sizing = False  # a new name declares a dimension
+        self.builder.tokens_read += len(tokens)
+        if self.builder.tokens_read > limits.FORMULA_TOKENS:
+            raise Fault(f"this passes the limit of {limits.FORMULA_TOKENS:,} tokens in one statement", tokens[0])
+
+    def build(self, at: Token, op: str, *args: Term, data: Any = None) -> Term:
+        return self.builder.build(at, op, *args, data=data)
+
+    def knows(self, name: str) -> bool:
+        return name in self.local or name in self.scope.names
+
+    def is_integer(self, name: str) -> bool:
+        meaning = self.local.get(name) or self.scope.names.get(name)
+        return isinstance(meaning, Term) and meaning.size is not None
+
+    def meaning(self, name: str, at: Token) -> Meaning | None:
+        if name in self.local:
+            return self.local[name]
+        meaning = self.scope.names.get(name)
+        if isinstance(meaning, Broken):
+            raise Fault(f"`{name.rstrip('_')}` has no meaning, as line {meaning.line} could not be read", at)
+        return self.substituted(meaning, self.varied, at) if self.varied and isinstance(meaning, Term) else meaning
+
+    def substituted(self, term: Term, values: dict[Symbol, Term], at: Token) -> Term:
+        try:
+            return substitute(term, values)
+        except ShapeError as error:
+            raise Misfit(str(error), at) from None
+
+    def new_dimension(self, name: str) -> Term:
+        return var(self.scope.declare(Symbol(name, kind="dimension")))
+
+    def unknown(self, name: str, at: Token, declaration: str = "") -> Fault:
+        if self.knows(name + "_"):
+            return Fault(f"`{name}` is a family, so it needs an index, as in `{name}_i`", at)
+        if not declaration:
+            greek = len(name) > 1 and name[0].islower() and not name.endswith(("bar", "hat", "tilde"))
+            kind = "matrix n x p" if name[0].isupper() else "scalar" if greek or name in "cst" else "vector p"
+            declaration = f"{name} : {'index n' if name in 'ijkl' else 'dimension' if name in 'mnpd' else kind}"
+        return Fault(f"`{name}` is not declared", at, f"declare it, as in `let {declaration}`")
+
+    def member(self, name: str, index: Term, at: Token) -> Term:
+        family = self.meaning(name + "_", at)
+        if not isinstance(family, Family):
+            return self.build(at, "member", index, data=family)
+        body = self.substituted(family.body, {**self.varied, family.variable: index}, at)
+        return self.build(at, "def", body, index, data=Label(name, "member"))
+
+    def call(self, name: str, function: Function, arguments: Sequence[Term], at: Token) -> Term:
+        if len(arguments) != (count := len(function.parameters)):
+            raise Fault(f"`{name}` takes {count} argument{'s' * (count != 1)}, not {len(arguments)}", at)
+        try:
+            body = self.body_of(function, arguments)
+        except Fault as fault:
+            context = "" if fault.message.startswith("in the definition") else f"in the definition of `{name}`: "
+            raise type(fault)(context + fault.message, at, fault.hint) from None
+        return self.build(at, "def", body, *arguments, data=Label(name, "call"))
+
+    def body_of(self, function: Function, arguments: Sequence[Term]) -> Term:
+        reader = function.grammar(function.body, function.scope, self.builder)
+        reader.local = dict(zip(function.parameters, arguments, strict=True))
+        reader.bound = (*self.bound, *(symbol for argument in arguments for symbol in argument.free))
+        reader.varied = self.varied
+        with self.nested():
+            body = reader.expression()
+        reader.expect_end()
+        return body
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        """One level deeper. Names bound in here are forgotten afterwards."""
+        if self.builder.nesting >= limits.NESTING:
+            raise Fault(f"this passes the limit of {limits.NESTING} levels of nesting", self.next)
+        saved = self.local, self.bound, self.varied, self.sizing
+        self.builder.nesting += 1
+        try:
+            yield
+        finally:
+            self.builder.nesting -= 1
+            self.local, self.bound, self.varied, self.sizing = saved
+
+    def bind(self, name: str, like: Symbol | None = None) -> Symbol:
+        """A new bound variable, an integer unless it is to be `like` another, until the end of the nested part."""
+        if len(self.bound) >= limits.DEPTH:
+            raise Fault(f"this passes the limit of {limits.DEPTH} bound variables", self.next)
+        symbol = (like or Symbol(name, kind="integer")).fresh((*self.scope.namesakes.get(name, ()), *self.bound))
+        self.local, self.bound = {**self.local, name: var(symbol)}, (*self.bound, symbol)
+        return symbol
+
+    def vary(self, name: str, at: Token) -> tuple[Symbol, Symbol]:
+        """Bind a twin of a declared variable, which also stands for it inside definitions. Returns both."""
+        declared = self.scope.names.get(name)
+        if declared is None and not self.knows(name + "_"):
+            raise self.unknown(name, at)
+        if not isinstance(declared, Term) or declared.op != "var" or declared.data.kind not in ("real", "index"):
+            self.meaning(name, at)
+            raise Fault(f"cannot optimise over `{name}`: it is not a declared scalar, vector, matrix or index", at)
+        twin = self.bind(name, declared.data)
+        self.varied = {**self.varied, declared.data: var(twin)}
+        return declared.data, twin
+
+    def assumed_of(self, variables: Sequence[Symbol], at: Token) -> list[Term]:
+        """The earlier assumptions that name these variables, said of their bound twins."""
+        naming = [part for whole in self.scope.assumptions for part in conjuncts(whole) if part.free & set(variables)]
+        return [self.substituted(part, self.varied, at) for part in naming]
+
+    def all_of(self, statements: Sequence[Term], at: Token) -> Term:
+        if len(statements) == 1:
+            return statements[0]
+        return conjunction(part for whole in self.build(at, "and", *statements).args for part in conjuncts(whole))
+
+
+def conjuncts(statement: Term) -> tuple[Term, ...]:
+    return statement.args if statement.op == "and" else (statement,)

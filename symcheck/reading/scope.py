@@ -1,0 +1,69 @@
+"""What the names mean at one point of a file, and what has been assumed by then."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from symcheck.reading.tokens import Token
+from symcheck.terms.symbols import Symbol
+from symcheck.terms.term import Term
+
+if TYPE_CHECKING:
+    from symcheck.reading.grammar import Grammar
+
+
+class Family(NamedTuple):
+    """`let y_i = body for i in first..last`."""
+
+    body: Term
+    variable: Symbol
+    bounds: tuple[Term, Term]
+
+
+class Function(NamedTuple):
+    """Its parameters have no types, so each call reads the body again, in the scope of the definition."""
+
+    parameters: tuple[str, ...]
+    body: tuple[Token, ...]
+    grammar: type[Grammar]
+    scope: Scope
+
+
+class Broken(NamedTuple):
+    """A name whose `let` could not be read."""
+
+    line: int
+
+
+Meaning = Term | Symbol | Family | Function | Broken  # a Symbol is a declared family
+
+
+@dataclass
+class Scope:
+    """A family `x_i` stands in `names` as `x_`, so that `x` can be something else."""
+
+    folder: Path
+    names: dict[str, Meaning] = field(default_factory=dict)
+    symbols: tuple[Symbol, ...] = ()
+    namesakes: dict[str, tuple[Symbol, ...]] = field(default_factory=dict)  # the symbols by name, hidden ones too
+    assumptions: tuple[Term, ...] = ()
+    lost_line: int | None = None  # of a statement that may be a hypothesis, and could not be read
+    weights: dict[Term, int] = field(default_factory=dict)  # shared by the whole file; see `building.weight`
+    tables: dict[tuple[object, ...], Term] = field(default_factory=dict)  # likewise shared, so each is read once
+
+    def copy(self) -> Scope:
+        return replace(self, names=dict(self.names), namesakes=dict(self.namesakes))
+
+    def declare(self, symbol: Symbol) -> Symbol:
+        """Add a symbol like this one, but distinct from all earlier ones."""
+        earlier = self.namesakes.get(symbol.name, ())
+        symbol = symbol.fresh(earlier)
+        self.namesakes[symbol.name] = (*earlier, symbol)
+        self.symbols += (symbol,)
+        if symbol.is_family:
+            self.names[symbol.name + "_"] = symbol
+        else:
+            self.names[symbol.name] = Term("var", data=symbol)
+        return symbol

@@ -1,0 +1,19 @@
+"""Reading a file of claims, of whichever kind its suffix says."""
+
+from pathlib import Path
+
+from symcheck import limits
+from symcheck.errors import InputError
+from symcheck.files import read_text
+from symcheck.reading.claim_files import read_claims
+from symcheck.terms.claims import Source
+
+DOCUMENT_SUFFIXES = (".tex", ".md", ".markdown", ".qmd", ".rmd", ".ipynb")
+SUFFIXES = (".claims", *DOCUMENT_SUFFIXES)
+
+
+def read_source(path: Path) -> Source:
+    """Faults inside the file become `Unreadable` items. A file that cannot be read at all raises `InputError`."""
+    if path.suffix.lower() == ".claims":
+        return read_claims(read_text(path, limits.FILE_BYTES), str(path), path.parent)
+    raise InputError(f"cannot tell what kind of file this is; the suffixes are {', '.join(SUFFIXES)}", str(path))
