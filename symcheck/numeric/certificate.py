@@ -10,10 +10,28 @@ and s be the least singular value of V.
 Only exact limb products and integers are used, and every bound is a power of two, so no rounding enters.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from symcheck.numeric.limbs import BITS, NOTHING, Limbs, identity, matrix_product, row_product, total
+
+
+class Enclosure(NamedTuple):
+    """The numbers within `radius * 2 ** exponent` of `middle * 2 ** exponent`."""
+
+    middle: int
+    radius: int
+    exponent: int
+
+    def square_root(self) -> "Enclosure":
+        """The root of a number that is known not to be negative."""
+        shift = max(self.middle.bit_length(), 8) + 8
+        shift += (self.exponent - shift) % 2
+        lower, middle, upper = (max(self.middle + side * self.radius, 0) << shift for side in (-1, 0, 1))
+        root, ceiling = math.isqrt(middle), math.isqrt(upper - 1) + 1 if upper else 0
+        return Enclosure(root, max(root - math.isqrt(lower), ceiling - root), (self.exponent - shift) // 2)
 
 
 @dataclass(frozen=True)
@@ -40,11 +58,24 @@ class Candidate:
     def is_sound(self) -> bool:
         """Whether the values descend and all singular values of V lie between 1/2 and 2."""
         order = len(self.values)
+        if not self.vectors.is_well_formed() or self.values != sorted(self.values, reverse=True):
+            return False
         small = -order.bit_length() - 2  # Entries below 2 ** small make a norm below 1/4.
         coarse = self.vectors.truncated(2 * small - 4)
         defect = total(matrix_product(coarse, coarse.T), [identity(order)])
         # So the singular values of `coarse` lie in [sqrt(3/4), sqrt(5/4)], and those of V within 1/4 of them.
-        return defect.size() <= small and self.values == sorted(self.values, reverse=True)
+        return defect.size() <= small
+
+    def enclosure(self, index: int, denominator: int, grid: int) -> Enclosure:
+        """An eigenvalue over the denominator, rounded to about `2 ** grid` over it, or as finely as is proved."""
+        # The error is then half a step at most, and so is the rounding.
+        exponent = max(grid, self.error + 2) - denominator.bit_length()
+        if self.error == NOTHING and not self.values[index]:
+            return Enclosure(0, 0, 0)
+        shift = BITS * self.place - exponent
+        divisor = denominator << max(-shift, 0)
+        middle, rest = divmod(self.values[index] << max(shift, 0), divisor)
+        return Enclosure(middle + (2 * rest >= divisor), int(self.error != NOTHING or rest != 0), exponent)
 
     def angle(self, start: int, stop: int) -> int:
         """An exponent that bounds the angle, in radians, of the rows `start:stop` to their true eigenspace."""

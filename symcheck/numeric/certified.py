@@ -1,24 +1,27 @@
 """Eigenvalues and singular values with proved radii: guess, certify, and repeat until the digits are there."""
 
 import math
-import operator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from symcheck.errors import InputError
-from symcheck.numeric.certificate import Candidate
-from symcheck.numeric.enclosures import CertifiedEigh, CertifiedValues, Enclosure
-from symcheck.numeric.exact_input import read_array
+from symcheck.numeric.certificate import Candidate, Enclosure
+from symcheck.numeric.enclosures import CertifiedEigh, CertifiedValues
+from symcheck.numeric.exact_input import read_array, require_count
 from symcheck.numeric.exact_matrix import ExactMatrix, require_room
+from symcheck.numeric.lifting import first_guess
 from symcheck.numeric.limbs import BITS, NOTHING, identity
-from symcheck.numeric.refinement import Guess, first_guess, orthonormalised, refined
+from symcheck.numeric.refinement import orthonormalised, refined
 
 MAX_DIGITS = 10_000
 MAX_PRECISION = 100_000  # Bits: the digits asked for plus the spread of the eigenvalues.
 _GUARD_BITS = 8
 
 
+@np.errstate(under="ignore")
 def certified_eigh(A: Any, digits: int = 50, *, relative: bool = True) -> CertifiedEigh:
     """The eigenvalues and eigenvectors of a symmetric matrix, whose entries are read exactly.
 
@@ -30,10 +33,11 @@ def certified_eigh(A: Any, digits: int = 50, *, relative: bool = True) -> Certif
     matrix = ExactMatrix.from_array(read_array(A), symmetric=True)
     accuracy = _Accuracy(bits, depth=None if relative else 0, vectors=relative)
     candidate, zeros = _solve(matrix, accuracy)
-    angles = tuple((run, candidate.angle(run.start, run.stop)) for run in accuracy.clusters(candidate, zeros))
+    angles = tuple((run, candidate.angle(run.start, run.stop)) for run in accuracy.clusters(candidate))
     return CertifiedEigh(_enclosures(matrix, candidate, zeros, accuracy), digits, candidate.vectors, angles)
 
 
+@np.errstate(under="ignore")
 def certified_svdvals(A: Any, digits: int = 50, *, relative: bool = True) -> CertifiedValues:
     """The `min(m, n)` singular values of any real matrix, with radii as in `certified_eigh`."""
     bits = _bits(digits)
@@ -41,7 +45,8 @@ def certified_svdvals(A: Any, digits: int = 50, *, relative: bool = True) -> Cer
     # The root of a value near zero has only half of its digits.
     accuracy = _Accuracy(bits, depth=None if relative else bits, vectors=False)
     candidate, zeros = _solve(gram, accuracy)
-    return CertifiedValues(tuple(map(_square_root, _enclosures(gram, candidate, zeros, accuracy))), digits)
+    squares = _enclosures(gram, candidate, zeros, accuracy)
+    return CertifiedValues(tuple(square.square_root() for square in squares), digits)
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class _Accuracy:
         least = candidate.error - self.bits if self.depth is None else max(sizes) - self.depth
         return [max(size, least) for size in sizes]
 
-    def clusters(self, candidate: Candidate, zeros: list[int]) -> list[range]:
+    def clusters(self, candidate: Candidate) -> list[range]:
         values, unit = candidate.values, BITS * candidate.place
         apart = [max(tolerance, candidate.error) + 3 for tolerance in self.tolerances(candidate)]
         cuts = [
@@ -73,7 +78,7 @@ class _Accuracy:
         needs = [tolerance for index, tolerance in enumerate(self.tolerances(candidate)) if index not in known]
         if self.vectors:
             values, unit = candidate.values, BITS * candidate.place - self.bits
-            starts = [run.start for run in self.clusters(candidate, zeros)[1:]]
+            starts = [run.start for run in self.clusters(candidate)[1:]]
             needs += [(values[start - 1] - values[start]).bit_length() + unit for start in starts]
         return min(needs) - 2
 
@@ -87,7 +92,8 @@ def _solve(matrix: ExactMatrix, accuracy: _Accuracy) -> tuple[Candidate, list[in
     scale = matrix.size + order.bit_length() // 2
     goal = matrix.size - accuracy.bits - BITS
     require_room(order * order, accuracy.bits + 3 * BITS)
-    guess: Guess = first_guess(matrix.rounded(min(goal, matrix.size - 60) - margin - 2 * BITS)[0])
+    start, _ = matrix.rounded(goal - margin - 2 * BITS)
+    guess = first_guess(start, accuracy.bits + margin + 3, relative=accuracy.depth != 0)
     for _ in range(MAX_PRECISION // BITS):
         candidate = Candidate(*matrix.rounded(goal - margin - 2 * BITS), guess.vectors, guess.values, guess.place)
         zeros: list[int] = []
@@ -115,36 +121,13 @@ def _solve(matrix: ExactMatrix, accuracy: _Accuracy) -> tuple[Candidate, list[in
 def _enclosures(
     matrix: ExactMatrix, candidate: Candidate, zeros: list[int], accuracy: _Accuracy
 ) -> tuple[Enclosure, ...]:
-    """The candidate's values over the matrix's denominator, each rounded to a grid as coarse as its tolerance."""
-    enclosures = []
-    for value, tolerance in zip(candidate.values, accuracy.tolerances(candidate), strict=True):
-        if not value and candidate.error == NOTHING:
-            enclosures.append(Enclosure(0, 0, 0))
-            continue
-        # The error is at most 2^(tolerance - 2) / denominator, which is half a step; rounding adds the other half.
-        exponent = tolerance - matrix.denominator.bit_length()
-        shift = BITS * candidate.place - exponent
-        divisor = matrix.denominator << max(-shift, 0)
-        middle, rest = divmod(value << max(shift, 0), divisor)
-        exact = candidate.error == NOTHING and not rest
-        enclosures.append(Enclosure(middle + (2 * rest >= divisor), 0 if exact else 1, exponent))
-    for index in zeros:
-        enclosures[index] = Enclosure(0, 0, 0)
-    return tuple(enclosures)
-
-
-def _square_root(square: Enclosure) -> Enclosure:
-    """An enclosure of the root of a number that is known not to be negative."""
-    middle, radius, exponent = square
-    shift = max(middle.bit_length(), 8) + 8
-    shift += (exponent - shift) % 2
-    root = math.isqrt(max(middle, 0) << shift)
-    lower, upper = math.isqrt(max(middle - radius, 0) << shift), (middle + radius) << shift
-    ceiling = math.isqrt(upper - 1) + 1 if upper else 0
-    return Enclosure(root, max(root - lower, ceiling - root), (exponent - shift) // 2)
+    """Each value is rounded to its tolerance, which drops the noise: an eigenvalue of 3 comes out as 3."""
+    return tuple(
+        Enclosure(0, 0, 0) if index in zeros else candidate.enclosure(index, matrix.denominator, tolerance)
+        for index, tolerance in enumerate(accuracy.tolerances(candidate))
+    )
 
 
 def _bits(digits: int) -> int:
-    if not hasattr(digits, "__index__") or not 1 <= digits <= MAX_DIGITS:
-        raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS:,}, not {digits!r}")
-    return math.ceil(operator.index(digits) * math.log2(10)) + _GUARD_BITS
+    require_count("digits", digits, 1, MAX_DIGITS)
+    return math.ceil(digits * math.log2(10)) + _GUARD_BITS

@@ -8,15 +8,8 @@ from typing import Any, NamedTuple
 import flint
 import numpy as np
 
+from symcheck.numeric.certificate import Enclosure
 from symcheck.numeric.limbs import BITS, NOTHING, Floats, Limbs
-
-
-class Enclosure(NamedTuple):
-    """The numbers within `radius * 2 ** exponent` of `middle * 2 ** exponent`."""
-
-    middle: int
-    radius: int
-    exponent: int
 
 
 class Cluster(NamedTuple):

@@ -1,7 +1,7 @@
 """Users' matrices, read without rounding."""
 
+import math
 import re
-import sys
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -45,7 +45,7 @@ def read_array(matrix: Any) -> NDArray[Any]:
     return array.astype(object, copy=False)
 
 
-def read_ratios(array: NDArray[Any]) -> list[Ratio]:
+def read_ratios(array: NDArray[Any], first_row: int = 0) -> list[Ratio]:
     """The numerator and the positive denominator of each entry, row by row."""
     ratios: list[Ratio] = []
     try:
@@ -53,7 +53,7 @@ def read_ratios(array: NDArray[Any]) -> list[Ratio]:
             ratios.append(_ratio(entry))
     except InputError as error:
         row, column = divmod(len(ratios), array.shape[1])
-        raise InputError(f"entry [{row}, {column}] {error.message}") from None
+        raise InputError(f"entry [{first_row + row}, {column}] {error.message}") from None
     return ratios
 
 
@@ -73,6 +73,12 @@ def require_square(shape: tuple[int, ...]) -> None:
         raise InputError(f"the matrix must be square, but it is {shape[0]} x {shape[1]}")
 
 
+def require_count(name: str, value: Any, least: int, most: float = math.inf) -> None:
+    if not hasattr(value, "__index__") or not least <= value <= most:
+        span = f"of {least} or more" if most == math.inf else f"from {least} to {most:,}"
+        raise InputError(f"{name} must be a whole number {span}, not {value!r}")
+
+
 def asymmetry_error(array: NDArray[Any], row: int, column: int) -> InputError:
     return InputError(
         f"the matrix is not symmetric: entry [{row}, {column}] is {_shown(array[row, column])} and entry "
@@ -81,7 +87,7 @@ def asymmetry_error(array: NDArray[Any], row: int, column: int) -> InputError:
 
 
 def _as_array(matrix: Any) -> NDArray[Any]:
-    if np.ma.is_masked(matrix) if "numpy.ma" in sys.modules else False:
+    if isinstance(matrix, np.ndarray) and np.any(getattr(matrix, "mask", False)):
         raise InputError("the matrix has masked entries")
     if isinstance(matrix, np.ndarray):
         return np.asarray(matrix)

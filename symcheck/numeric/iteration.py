@@ -63,9 +63,3 @@ def unscaled(values: Floats, exponent: int) -> Floats:
     if not np.isfinite(values).all():
         raise InputError("an eigenvalue is too large for a float; certified_eigh has no such limit")
     return values
-
-
-def require_count(name: str, value: Any, least: int, most: float = math.inf) -> None:
-    if not hasattr(value, "__index__") or not least <= value <= most:
-        span = f"of {least} or more" if most == math.inf else f"from {least} to {most}"
-        raise InputError(f"{name} must be a whole number {span}, not {value!r}")

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symcheck.numeric.enclosures import leading_signs
-from symcheck.numeric.iteration import EPSILON, Eigenpairs, NotConverged, require_count, scaled_symmetric, unscaled
+from symcheck.numeric.exact_input import require_count
+from symcheck.numeric.iteration import EPSILON, Eigenpairs, NotConverged, scaled_symmetric, unscaled
 from symcheck.numeric.limbs import Floats
 
 # Entries are scaled up to here, which leaves room for sums and keeps the small end of a graded matrix in range.

@@ -20,8 +20,8 @@ BITS = 20
 BASE = float(1 << BITS)
 # No limb exceeds this. It is little over half the base, so the top limb that is not zero tells a number's size.
 LIMB_BOUND = (1 << 19) + (1 << 14)
-# So many products of two limbs add up to less than 2^52, which leaves room for one more addition.
-MAX_TERMS = (1 << 52) // LIMB_BOUND**2
+# So many products of two limbs add up to well under 2^52, which leaves room for a second such sum and a carry.
+MAX_TERMS = 15_000
 # The exponent that stands for the size of zero.
 NOTHING = -(1 << 60)
 
@@ -52,8 +52,6 @@ class Limbs:
         planes = np.ldexp(fractions, np.minimum(powers - cuts, 80))
         above = np.rint(planes * (1 / BASE))
         np.rint(planes, out=planes)
-        if above[-1].any():
-            return _trimmed(np.concatenate([planes - above * BASE, above[-1:]]), place)
         above *= BASE
         planes -= above
         return _trimmed(planes, place)
@@ -79,12 +77,12 @@ class Limbs:
         words = np.zeros((pairs, planes.shape[1]))
         words[: len(planes) // 2] = planes[1::2] * BASE
         words += planes[0::2]
-        # Each signed word is made positive by 2^40, so it needs 41 bits: alternate words go to two separate numbers.
+        # Each signed word is made positive by 2^53, so neighbours overlap: alternate words go to two separate numbers.
         slots = np.zeros((2, planes.shape[1], (pairs + 1) // 2, 10), np.uint8)
-        octets = np.ascontiguousarray((words + 2.0**40).T, "<i8").view(np.uint8).reshape(-1, pairs, 8)
+        octets = np.ascontiguousarray(words.T.astype(np.int64) + 2**53, "<i8").view(np.uint8).reshape(-1, pairs, 8)
         slots[0, :, :, :8], slots[1, :, : pairs // 2, :8] = octets[:, 0::2], octets[:, 1::2]
         even, odd = slots.reshape(2, planes.shape[1], -1).view(f"V{slots[0, 0].size}")[..., 0].tolist()
-        bias = (((1 << 40 * pairs) - 1) // ((1 << 40) - 1)) << 40
+        bias = (((1 << 40 * pairs) - 1) // ((1 << 40) - 1)) << 53
         read = int.from_bytes
         return [read(a, "little") + (read(b, "little") << 40) - bias for a, b in zip(even, odd, strict=True)]
 
@@ -104,6 +102,11 @@ class Limbs:
 
     def masked(self, keep: NDArray[np.bool_]) -> Limbs:
         return _trimmed(self.planes * keep, self.place)
+
+    def is_well_formed(self) -> bool:
+        """Whether all limbs are integers within the bound, as every operation here assumes and ensures."""
+        blocks = [self.planes] if self.planes[0].size <= _SMALL_PLANE else self.planes
+        return all(np.abs(block).max() <= LIMB_BOUND and (np.rint(block) == block).all() for block in blocks)
 
     def size(self) -> int:
         """An exponent `e` such that every entry is below `2 ** e` in magnitude; `NOTHING` if all are zero."""

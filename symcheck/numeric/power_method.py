@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symcheck.numeric.enclosures import leading_signs
+from symcheck.numeric.exact_input import require_count
 from symcheck.numeric.iteration import (
     EPSILON,
     Eigenpairs,
     NotConverged,
-    require_count,
     rescaled,
     scaled_symmetric,
     unscaled,

@@ -15,7 +15,7 @@ from symcheck.numeric.limbs import BITS, NOTHING, Limbs, entry_product, identity
 
 # Values are told apart when their gap exceeds the residual by so many bits.
 _SEPARATION = 24
-_FLOAT_BITS = 48
+FLOAT_BITS = 48
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,6 @@ class Guess:
     values: list[int]
     place: int
     defect: int  # The estimated exponent of the largest entry of V V' - I.
-
-
-def first_guess(matrix: Limbs) -> Guess:
-    floats, exponent = matrix.leading()
-    values, vectors = np.linalg.eigh(floats)
-    place = exponent // BITS - 3
-    integers = [int(value) for value in (values[::-1] * 2.0 ** (3 * BITS)).tolist()]
-    return Guess(Limbs.from_floats(vectors.T[::-1], floor=-60), integers, place, -_FLOAT_BITS)
 
 
 def refined(candidate: Candidate, defect: int, scale: int, goal: int, bits: int) -> Guess:
@@ -62,7 +54,7 @@ def refined(candidate: Candidate, defect: int, scale: int, goal: int, bits: int)
     if len(groups) < order:
         turned = _turned(vectors, values, place, coupling, groups, floor + 2)
         if turned is not None:
-            vectors, defect = turned.truncated(vector_floor), max(defect, -_FLOAT_BITS)
+            vectors, defect = turned.truncated(vector_floor), max(defect, -FLOAT_BITS)
     ranking = sorted(range(order), key=values.__getitem__, reverse=True)
     if ranking != list(range(order)):
         vectors, values = vectors.rows(ranking), [values[index] for index in ranking]
@@ -106,7 +98,7 @@ def _quotient(remainder: Limbs, divisors: Limbs, floor: int, quotient_floor: int
     floats, exponents = divisors.floats()
     reciprocals = 1 / np.where(floats == 0, np.inf, floats)
     parts = []
-    rounds = max(1, -((floor - remainder.size()) // (_FLOAT_BITS + 2)))
+    rounds = max(1, -((floor - remainder.size()) // (FLOAT_BITS + 2)))
     for left in reversed(range(rounds)):
         leading, exponent = remainder.leading()
         part = Limbs.from_floats(np.rint(leading * 2.0**56) * reciprocals, exponent - 56 - exponents, quotient_floor)
