@@ -8,6 +8,14 @@ __version__ = "0.1.0"
 # Loaded on first use, so that the command line and the pytest plugin start fast.
 _HOMES = {
     "InputError": "symcheck.errors",
+    "assert_dominant": "symcheck.api.solver_checks",
+    "assert_eigh": "symcheck.api.solver_checks",
+    "assert_eigvalsh": "symcheck.api.solver_checks",
+    "assert_pca": "symcheck.api.solver_checks",
+    "assert_solver": "symcheck.api.solver_checks",
+    "assert_svd": "symcheck.api.solver_checks",
+    "check_solver": "symcheck.api.solver_checks",
+    "solver_tests": "symcheck.api.solver_testing",
     "pca": "symcheck.api.analysis",
     "NotConverged": "symcheck.numeric.iteration",
     "certified_eigh": "symcheck.numeric.certified",

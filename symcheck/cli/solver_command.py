@@ -1,0 +1,92 @@
+"""`symcheck solver`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from symcheck.errors import InputError
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command(short_help="Test an eigensolver, SVD or PCA routine on a gallery of hard matrices.")
+@click.argument("target")
+@click.option("--kind", required=True, type=click.Choice(["eigh", "eigvalsh", "dominant", "svd", "pca"]))
+@click.option("--arg", "arguments", multiple=True, metavar="NAME=VALUE", help="A keyword for the solver.")
+@click.option("--dtype", type=click.Choice(["float64", "float32"]), default="float64", help="The solver's precision.")
+@click.option("--tolerance", default=0.0, help="An iterative solver's tolerance, relative to the matrix's norm.")
+@click.option("--relative", is_flag=True, help="Small values must be accurate relative to themselves.")
+@click.option("--any-order", is_flag=True, help="The values need not be sorted.")
+@click.option("--ddof", type=click.IntRange(0, 1), default=1, help="For pca, the divisor is n - DDOF (default 1).")
+@click.option("--positive-definite", is_flag=True, help="Only positive definite matrices.")
+@click.option("--tall", is_flag=True, help="Only matrices with as many rows as columns, or more.")
+@click.option("--min-size", default=1, metavar="N", help="Only matrices with at least N rows and columns.")
+@click.option("--max-size", type=int, metavar="N", help="Only matrices with at most N rows and columns.")
+@click.option("--matrix", "matrices", multiple=True, metavar="PATH", help="Add your own matrix, or a folder of them.")
+@click.option("--only", multiple=True, metavar="CASE", help="Run only this case; * stands for anything.")
+@click.option("--accept", multiple=True, metavar="CASE", help="A known failure; * stands for anything.")
+@click.option("--baseline", type=FILE, help="Record accuracy in this file or, if it exists, compare with it.")
+@click.option("--update-baseline", is_flag=True, help="Record over the baseline.")
+@click.option("--reproducer", type=FILE, help="Write a script that shows the first failure to this new file.")
+@click.option("--seed", default=0, help="Another draw of the random matrices.")
+@click.option("--timeout", type=float, metavar="S", help="Seconds for a call (default 10; more for a slow solver).")
+@click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Worker processes (default: one a core).")
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+def command(
+    target: str,
+    arguments: tuple[str, ...],
+    baseline: Path | None,
+    update_baseline: bool,
+    reproducer: Path | None,
+    jobs: int | None,
+    form: str,
+    **stated: Any,
+) -> None:
+    """Test the solver TARGET, which is FILE.py:NAME or module:NAME, against certified answers.
+
+    \b
+    eigh      f(A) -> (w, V)        eigenvectors in columns; ascending or descending
+    eigvalsh  f(A) -> w
+    dominant  f(A) -> (value, v)    the eigenvalue of largest magnitude
+    svd       f(A) -> (U, s, Vt)
+    pca       f(X) -> (variances, components), or an estimator in scikit-learn's style
+
+    Exits 1 if the verdict is fail, 2 on bad input, else 0.
+    """
+    import json
+
+    from symcheck.files import write_atomically
+    from symcheck.report.solver_json import run_json
+    from symcheck.report.solver_text import run_text, script_of
+    from symcheck.solvers.options import Options
+    from symcheck.solvers.runs import run_gallery
+    from symcheck.solvers.targets import target_of
+
+    if reproducer and reproducer.exists():
+        raise InputError("the file exists, and a reproducer is never written over one", str(reproducer))
+    options = Options(arguments=dict(map(_keyword, arguments)), **stated)
+    with click.progressbar(length=100, label="cases", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.update(100 * done // total - bar.pos)
+
+        run = run_gallery(target_of(target), options, baseline, update_baseline, jobs, progress)
+    click.echo(json.dumps(run_json(run), indent=1) if form == "json" else run_text(run))
+    if reproducer and (scripts := [text for found in run.findings if (text := script_of(found, run.target, options))]):
+        write_atomically(reproducer, scripts[0])
+    sys.exit(1 if run.verdict == "fail" else 0)
+
+
+def _keyword(text: str) -> tuple[str, Any]:
+    """`k=1` is a number and `which=LM` a string."""
+    import ast
+
+    name, equals, value = text.partition("=")
+    if not equals or not name.isidentifier():
+        raise InputError(f"--arg takes NAME=VALUE, not {text!r}")
+    try:
+        return name, ast.literal_eval(value)
+    except (ValueError, SyntaxError, TypeError):
+        return name, value

@@ -1,0 +1,134 @@
+"""A solver's accuracy, case by case, in a file that later runs are held to."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from symcheck.errors import InputError
+from symcheck.files import read_text, write_atomically
+from symcheck.solvers.options import Options
+from symcheck.solvers.trials import Fault, Trial
+
+FORMAT, VERSION = "symcheck-solver-baseline", 1
+MAX_BYTES = 10_000_000
+# The options that change what a ratio means.
+SETTINGS = ("kind", "dtype", "tolerance", "ddof", "seed")
+# A ratio is clearly worse at this many times both its old value and the solver's usual noise.
+WORSENING = 8
+
+Entry = dict[str, Any]  # {measure: ratio}, or {"fault": name} where there was no answer to measure
+
+
+@dataclass(frozen=True)
+class Baseline:
+    settings: dict[str, Any]
+    accepted: Sequence[str] = ()
+    cases: Mapping[str, Entry] = field(default_factory=dict)
+
+    def held_to(self, trial: Trial) -> Trial:
+        """The trial, failed if it is clearly worse than recorded."""
+        old = self.cases.get(trial.case.name)
+        if old is None or "fault" in old or trial.status not in ("pass", "warn"):
+            return trial
+        if trial.fault is Fault.NOT_CONVERGED:
+            changes = [f"it used to converge, and now: {trial.detail}"]
+        else:
+            changes = [
+                f"{name} ratio rose from {old[name]:.2g} to {measure.ratio:.2g}"
+                for name, measure in trial.measures.items()
+                if name in old and measure.ratio > WORSENING * max(old[name], self._noise[name])
+            ]
+        return replace(trial, status="fail", fault=Fault.REGRESSION, detail="; ".join(changes)) if changes else trial
+
+    @cached_property
+    def _noise(self) -> dict[str, float]:
+        """For each measure, the ratio that rounding alone may bring to any case."""
+        ratios: dict[str, list[float]] = {}
+        for entry in self.cases.values():
+            for name, ratio in entry.items():
+                if name != "fault":
+                    ratios.setdefault(name, []).append(ratio)
+        return dict.fromkeys(ratios, 1.0)
+
+    def text(self) -> str:
+        """JSON with a line for each case, so that a diff shows which cases moved."""
+        head = {"format": FORMAT, "version": VERSION, "settings": self.settings, "accepted": sorted(set(self.accepted))}
+        lines = [f'  "{key}": {json.dumps(value)},' for key, value in head.items()]
+        cases = [f"    {json.dumps(name)}: {json.dumps(self.cases[name])}" for name in sorted(self.cases)]
+        return "\n".join(["{", *lines, '  "cases": {', ",\n".join(cases), "  }", "}\n"])
+
+
+def settings_of(options: Options) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in SETTINGS}
+
+
+def entry_of(trial: Trial) -> Entry:
+    if not trial.measures:
+        return {"fault": str(trial.fault)}
+    return {name: float(f"{round(measure.ratio, 1):.2g}") for name, measure in trial.measures.items()}
+
+
+def open_baseline(path: Path, options: Options, update: bool) -> Baseline | None:
+    """What a run is held to: nothing where there is no file yet, and only the accepted names when it is updated."""
+    stored = _read(path)
+    if stored is None:
+        if not path.parent.is_dir():
+            raise InputError("the baseline's folder does not exist", str(path))
+        return None
+    if update:
+        return replace(stored, cases={})
+    for name, value in settings_of(options).items():
+        if stored.settings.get(name) != value:
+            raise InputError(
+                f"the baseline was recorded with {name} {stored.settings.get(name)}, and this run has {value}; "
+                "use another file, or update this one",
+                str(path),
+            )
+    return stored
+
+
+def record(path: Path, new: Baseline, update: bool) -> str:
+    """Write the baseline if there is none or the user asked, and say what was done. Cases not run now are kept."""
+    stored = _read(path)
+    if stored and not update:
+        missing = len(new.cases.keys() - stored.cases.keys())
+        note = f"compared {len(new.cases) - missing} cases with {path}"
+        return note + (f"; {missing} more are not in it until it is updated" if missing else "")
+    if stored and stored.settings == new.settings:
+        new = Baseline(new.settings, [*stored.accepted, *new.accepted], {**stored.cases, **new.cases})
+    write_atomically(path, new.text())
+    return f"recorded {len(new.cases)} cases in {path}"
+
+
+def _read(path: Path) -> Baseline | None:
+    if not path.exists():
+        return None
+    try:
+        content = json.loads(read_text(path, MAX_BYTES))
+    except json.JSONDecodeError as error:
+        raise InputError(f"this is not a baseline: {error.msg}", str(path), error.lineno, error.colno) from None
+    except RecursionError:
+        content = None
+    match content:
+        case {"format": "symcheck-solver-baseline", "version": int(version)} if version > VERSION:
+            raise InputError(f"the baseline has version {version}, which needs a newer symcheck", str(path))
+        case {
+            "format": "symcheck-solver-baseline",
+            "version": 1,
+            "settings": dict(settings),
+            "accepted": list(accepted),
+            "cases": dict(cases),
+        } if all(isinstance(name, str) for name in accepted):
+            for name, entry in cases.items():
+                if not isinstance(entry, dict) or not ("fault" in entry or all(map(_is_ratio, entry.values()))):
+                    raise InputError(f"the case {name} should hold a number for each measure", str(path))
+            return Baseline(settings, accepted, cases)
+    raise InputError("this is not a baseline: it needs format, version, settings, accepted and cases", str(path))
+
+
+def _is_ratio(value: object) -> bool:
+    return isinstance(value, int | float) and 0 <= value < math.inf

@@ -1,0 +1,106 @@
+"""The parent's side of trying one case: time limits, lost workers, the baseline and accepted failures."""
+
+import statistics
+import time
+from dataclasses import replace
+from functools import partial
+
+from symcheck.errors import InputError
+from symcheck.solvers import calling
+from symcheck.solvers.baselines import Baseline
+from symcheck.solvers.judging import judge, may_give_up
+from symcheck.solvers.options import Options, matches
+from symcheck.solvers.targets import Target
+from symcheck.solvers.trials import Case, Fault, Trial
+from symcheck.workers import JobCrash, JobLost, JobTimeout, Worker
+
+LOAD_SECONDS = 40.0
+# A call may take this long, and longer if smaller cases show that the solver is slow.
+PATIENT_SECONDS, MAX_SECONDS = 10.0, 300.0
+# Once one call has hung the verdict is settled, and the rest only map the fault.
+IMPATIENT_SECONDS = 0.25
+# Hangs and crashes may cost each worker this much; then the remaining cases are not run.
+LOST_SECONDS = 22.0
+# Cases above this size are left out for a solver that would need longer than `PATIENT_SECONDS`.
+OPTIONAL_SIZE = 200
+OPTIONAL_NAME = "random-"
+
+
+class Runner:
+    """Tries one solver on cases. Several threads may share it, each with its own worker."""
+
+    def __init__(self, target: Target, options: Options, baseline: Baseline | None = None) -> None:
+        self.target, self.baseline = target, baseline
+        self.options = replace(options, matrices=())  # these travel with every job
+        self._accepted = [*options.accept, *(baseline.accepted if baseline else ())]
+        self._timings: list[tuple[int, float]] = []
+        self._has_hung = False
+        self._lost: dict[Worker, float] = {}
+
+    def new_worker(self) -> Worker:
+        return Worker(partial(calling.install, self.target, self.options), LOAD_SECONDS)
+
+    def trial(self, worker: Worker, case: Case) -> Trial:
+        """A case's final result."""
+        if reason := self._reason_to_skip(worker, case):
+            return Trial(case, "skipped", detail=reason)
+        start = time.perf_counter()
+        trial = self.attempt(worker, case)
+        trial = self.baseline.held_to(trial) if self.baseline else trial
+        if trial.status == "fail" and matches(case.name, self._accepted):
+            return replace(trial, status="accepted")
+        if trial.fault in (Fault.HANG, Fault.CRASH):
+            self._has_hung |= trial.fault is Fault.HANG
+            self.start(worker)
+            patience = min(time.perf_counter() - start, PATIENT_SECONDS)
+            self._lost[worker] = self._lost.get(worker, 0.0) + patience
+        return trial
+
+    def start(self, worker: Worker) -> None:
+        try:
+            worker.start()
+            if not self.target.style:
+                self.target = replace(self.target, style=worker.run(calling.style))
+        except JobLost as lost:
+            raise InputError(f"cannot load {self.target.label}: {lost}") from None
+
+    def attempt(self, worker: Worker, case: Case) -> Trial:
+        self.start(worker)
+        limit = self._time_limit(case)
+        try:
+            reply = worker.run(calling.call, case, self.options, limit, seconds=limit + 1)
+            if reply.fault:
+                trial = Trial(case, "fail", reply.fault, reply.detail)
+            else:
+                trial = worker.run(judge, case, reply.answer, self.options)
+            if reply.gave_up and trial.status == "fail":
+                fair = worker.run(may_give_up, case, self.options)
+                trial = Trial(case, "warn" if fair else "fail", Fault.NOT_CONVERGED, reply.gave_up)
+        except JobTimeout:
+            return Trial(case, "fail", Fault.HANG, f"no answer within {limit:.3g} s")
+        except JobCrash as crash:
+            return Trial(case, "fail", Fault.CRASH, str(crash))
+        if reply.seconds:
+            self._timings.append((case.size, reply.seconds))
+        return replace(trial, case=case, seconds=reply.seconds, reading=reply.reading)
+
+    def _reason_to_skip(self, worker: Worker, case: Case) -> str:
+        if not self.options.admits(case.matrix):
+            return "outside the stated domain"
+        if self._lost.get(worker, 0.0) > LOST_SECONDS:
+            return "too much time was lost to hangs and crashes"
+        optional = case.size > OPTIONAL_SIZE and case.name.startswith(OPTIONAL_NAME) and not self.options.timeout
+        if optional and statistics.median(self._forecasts(case, reach=6)) > PATIENT_SECONDS:
+            return "the solver would be slow at this size; state a timeout to include it"
+        return ""
+
+    def _time_limit(self, case: Case) -> float:
+        forecast = max(self._forecasts(case))
+        limit = self.options.timeout or min(max(PATIENT_SECONDS, 4 * forecast), MAX_SECONDS)
+        return min(limit, IMPATIENT_SECONDS + 4 * forecast) if self._has_hung else limit
+
+    def _forecasts(self, case: Case, reach: float = float("inf")) -> list[float]:
+        """The case's time as each earlier case of about the nearest size foretells it, if time goes as size cubed."""
+        earlier = [timing for timing in self._timings if case.size / reach <= timing[0] <= case.size]
+        nearest = max((size for size, _ in earlier), default=0)
+        return [seconds * (case.size / size) ** 3 for size, seconds in earlier if size >= 0.7 * nearest] or [0.0]
