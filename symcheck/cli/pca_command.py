@@ -14,7 +14,7 @@ import click
 
 from symcheck.errors import InputError
 
-_RANDOM_ROWS, _RANDOM_COLUMNS = 500, 6
+_RANDOM_ROWS, _RANDOM_COLUMNS = 500, 5
 
 
 @click.command("pca", short_help="Analyse a table, with certified eigenvalues.")

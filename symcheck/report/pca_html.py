@@ -7,7 +7,7 @@ from symcheck.numeric.principal_components import PrincipalComponents
 from symcheck.report import plots
 from symcheck.report.pca_sections import Grid, Room, Section
 
-ROOM = Room(rows=100, columns=8, digits=30)
+ROOM = Room(rows=100, columns=7, digits=30)
 _STYLE = """
 .symcheck-pca { font: 15px/1.55 system-ui, sans-serif; color: #1c2530; background: #fff; max-width: 58rem;
   margin: 0 auto; padding: 2rem 1.25rem 4rem; }
@@ -42,7 +42,7 @@ def as_fragment(title: str, sections: list[Section], result: PrincipalComponents
     headlines = {
         "Rows": f"{result.rows:,}",
         "Columns": len(result.columns),
-        "First component explains": f"{result.explained[0]:.1%}",
+        "PC1 explains": f"{result.explained[0]:.1%}",
         "Kaiser's rule keeps": result.kaiser,
         "Cattell's scree keeps": result.elbow or "no elbow",
     }

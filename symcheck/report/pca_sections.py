@@ -75,13 +75,17 @@ def _data(result: PrincipalComponents, reading: Reading, room: Room) -> Section:
     kind, width = "correlation" if result.correlation else "covariance", len(result.columns)
     divisor = f"divisor {'n - 1' if result.ddof else 'n'} = {result.rows - result.ddof:,}"
     whole = width <= room.columns
-    head = ["column", "centroid", "variance", *(f"{kind[:4].rstrip('a')}. {j + 1}" for j in range(width * whole))]
+    head = ["column", "centroid", "variance"]
     rows = [
-        [f"{j + 1} {name}", *map(decimal, (result.centroid[j], result.covariance[j][j], *result.matrix[j] * whole))]
+        [name, decimal(result.centroid[j]), decimal(result.covariance[j][j])]
         for j, name in enumerate(result.columns[: room.rows])
     ]
-    if whole and not result.correlation:  # the variances are on the diagonal
-        head, *rows = (row[:2] + row[3:] for row in (head, *rows))
+    if whole and result.correlation:
+        head += [f"corr. {j + 1}" for j in range(width)]
+        rows = [row + [f"{float(x):z.4f}" for x in entries] for row, entries in zip(rows, result.matrix, strict=True)]
+    elif whole:
+        head[2:] = [f"cov. {j + 1}" for j in range(width)]
+        rows = [row[:2] + list(map(decimal, entries)) for row, entries in zip(rows, result.matrix, strict=True)]
     rest = "" if whole else " The JSON has the whole matrix."
     parts += [f"The analysis is of the exact {kind} matrix, with {divisor}.{rest}", Grid(head, rows)]
     return Section("Data", parts + _cut(width, room.rows, "columns"))
@@ -131,6 +135,7 @@ def _eigenvalues(result: PrincipalComponents, room: Room) -> Section:
 def _components(result: PrincipalComponents, room: Room) -> Section:
     width = len(result.columns)
     shown = min(width, room.columns)
+    plain = all(0.01 < size < 1e6 for size in abs(result.loadings[:, :shown]).max(axis=0) if size)
 
     def grid(title: str, rows: Iterable[Sequence[str]]) -> Grid:
         head = [title, *(f"PC{k + 1}" for k in range(shown))]
@@ -138,7 +143,7 @@ def _components(result: PrincipalComponents, room: Room) -> Section:
 
     parts: list[str | Grid] = [
         grid("unit vector", ([f"{x:z.6f}" for x in row] for row in result.components[:, :shown])),
-        grid("loading", ([f"{x:z#.5g}" for x in row] for row in result.loadings[:, :shown])),
+        grid("loading", ([format(x, "z.5f" if plain else "z.4e") for x in row] for row in result.loadings[:, :shown])),
         *_cut(width, shown, "components"),
         "A loading is a component's entry times the root of its eigenvalue.",
     ]
@@ -203,7 +208,7 @@ def _shape(result: PrincipalComponents) -> Section:
         parts.append(
             {
                 None: "There are too few rows for these counts to tell whether the sample is normal.",
-                True: "Every count is within three standard errors of a normal law's.",
+                True: "Every count is within three standard errors of a normal law's, which is no proof of normality.",
                 False: "The sample does not look normal: a count is more than three standard errors from the law's.",
             }[counts.looks_normal]
         )

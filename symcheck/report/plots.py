@@ -12,7 +12,7 @@ import mpmath
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, MultipleLocator, PercentFormatter
 
 from symcheck.numeric.ellipsoids import normal_radius_squared
 from symcheck.numeric.principal_components import PrincipalComponents
@@ -89,10 +89,10 @@ def scatter(result: PrincipalComponents, radii_squared: Sequence[float] = ()) ->
     cloud = _cloud(result)
     if not cloud or len(cloud.labels) < 2:
         return None
-    figure = Figure((7, 5.4), layout="constrained")
+    figure = Figure((7, 5.8), layout="constrained")
     axes = figure.subplots()
     count = len(cloud.points)
-    size, opacity = (22, 0.7) if count < 200 else (11, 0.35) if count < 3000 else (4, 0.2)
+    size, opacity = (22, 0.7) if count < 200 else (11, 0.4) if count <= 5000 else (5, 0.25)
     axes.scatter(
         cloud.points[:, 0], cloud.points[:, 1], s=size, c=_BLUE, alpha=opacity, linewidths=0, rasterized=count > 1500
     )
@@ -121,10 +121,14 @@ def scatter(result: PrincipalComponents, radii_squared: Sequence[float] = ()) ->
     )
 
 
-def smoothed(values: Floats) -> tuple[Floats, Floats]:
-    """A grid, and a Gaussian kernel about each value on it, as wide as Silverman's rule says."""
+def smoothed(values: Floats, joint: bool = False) -> tuple[Floats, Floats]:
+    """A grid, and a Gaussian kernel about each value on it.
+
+    The width is Scott's for a joint density, and else a little less than Silverman's, which merges peaks.
+    """
     lower, upper = np.percentile(values, [25, 75])
-    bandwidth = 0.9 * min(values.std(), (upper - lower) / 1.34 or math.inf) * len(values) ** -0.2
+    spread = min(values.std(), (upper - lower) / 1.34 or math.inf)
+    bandwidth = spread * len(values) ** (-1 / 6) if joint else 0.8 * spread * len(values) ** -0.2
     grid = np.linspace(values.min() - 3 * bandwidth, values.max() + 3 * bandwidth, 160)
     bandwidth = max(bandwidth, grid[1] - grid[0])
     return grid, np.exp(-(((grid[:, None] - values) / bandwidth) ** 2) / 2) / (bandwidth * math.sqrt(2 * math.pi))
@@ -150,9 +154,9 @@ def density(result: PrincipalComponents) -> Plot | None:
         axes.set(xlabel=cloud.labels[j], ylabel="density", ylim=(0, None))
     panels[str(min(kernels))].legend(loc="upper right")
     if len(kernels) == 2:
-        (xs, across), (ys, up) = kernels.values()
+        (xs, across), (ys, up) = (smoothed(column, joint=True) for column in cloud.points.T)
         joint = up @ across.T
-        panels["J"].contourf(xs, ys, joint / joint.max(), np.linspace(0.04, 1, 13), cmap="Blues")
+        panels["J"].contourf(xs, ys, joint / joint.max(), np.linspace(0.04, 1, 17), cmap="Blues")
         panels["J"].set(xlabel=cloud.labels[0], ylabel=cloud.labels[1])
     return Plot(figure, "The sample's density (Gaussian kernels), beside the normal law with its mean and variance.")
 
@@ -172,7 +176,7 @@ def scree(result: PrincipalComponents) -> Plot | None:
         axes.plot(*elbow, "o", color=_RED, fillstyle="none", markersize=13, label="Cattell's elbow", clip_on=False)
     axes.set(xlabel="component", ylabel="explained variance", ylim=(0, None), xlim=(0.5, width + 0.5))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if result.explained[0] > 0.1 else 1))
     axes.legend(loc="upper right")
     return Plot(figure, "The scree: each component's share of the total variance.")
 
@@ -212,6 +216,7 @@ def convergence(result: PrincipalComponents) -> Plot | None:
     right.set(title="Jacobi method", xlabel="sweep", ylabel="log₁₀ of the off-diagonal share")
     for axes in (left, right):
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.yaxis.set_major_locator(MultipleLocator(4))
         axes.legend(loc="lower left")
     return Plot(
         figure,

@@ -108,7 +108,9 @@ def _array(values: Any) -> NDArray[Any]:
     if str(getattr(values, "dtype", "")).lower().startswith("categor"):
         return np.full(len(values), "category")
     # NumPy would round a list's large integers to floats, or turn its numbers into strings.
-    return np.array(values, object) if isinstance(values, list | tuple) else np.asarray(values)
+    array = np.array(values, object) if isinstance(values, list | tuple) else np.asarray(values)
+    integers_with_gaps = array.dtype.kind == "f" and "int" in str(getattr(values, "dtype", "")).lower()
+    return np.array(list(values), object) if integers_with_gaps and (np.abs(array) >= 2**53).any() else array
 
 
 def _unfit(column: NDArray[Any]) -> str:

@@ -8,11 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from pathlib import Path
 from typing import IO, NamedTuple
 
 from symcheck.errors import InputError
-from symcheck.files import decode
 from symcheck.reading.tables import cells
 from symcheck.reading.tables.header import Row
 from symcheck.reading.tables.options import Options
@@ -51,14 +49,14 @@ def pieces(file: IO[bytes], options: Options, name: str) -> Iterator[Piece]:
 def _decoded(piece: Piece) -> str:
     """Numbers are the same in every such encoding, so a name in an unknown one must not stop the reading."""
     try:
-        return decode(piece.content, Path())
-    except InputError:
-        return piece.content.decode(errors="replace")
+        return piece.content.decode()
+    except UnicodeError:
+        return piece.content.decode("cp1252", "replace")
 
 
 def _blocks(file: IO[bytes], options: Options, name: str) -> Iterator[bytes]:
     head = file.read(PIECE_BYTES)
-    encoding = options.encoding or (_wide_encoding(head) if b"\0" in head else None)
+    encoding = options.encoding or (_wide_encoding(head) if _full_of_zeros(head) else None)
     blocks: Iterator[bytes] = chain([head], iter(lambda: file.read(PIECE_BYTES), b""))
     if encoding:
         blocks = _as_utf8(blocks, encoding, name)
@@ -66,13 +64,17 @@ def _blocks(file: IO[bytes], options: Options, name: str) -> Iterator[bytes]:
     for index, block in enumerate(blocks):
         if index == 0:
             block = block.removeprefix(codecs.BOM_UTF8)
-            if b"\0" in block:
+            if _full_of_zeros(block) or len(re.findall(rb"[\1-\10]", block[:4096])) > 20:
                 advice = options.advice(encoding="names its encoding, if it is text")
                 raise InputError(f"this is no table that can be read: use CSV, TSV, xlsx or npy{advice}", name)
         if after_return:
             block = block.removeprefix(b"\n")
         after_return = block.endswith(b"\r")
         yield block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
+
+
+def _full_of_zeros(content: bytes) -> bool:
+    return content.count(b"\0") > max(len(content) // 20, 2)
 
 
 def _wide_encoding(head: bytes) -> str | None:

@@ -11,7 +11,7 @@ from symcheck.errors import InputError
 from symcheck.reading.tables import cells
 from symcheck.reading.tables.options import Options, quoted
 
-_RULE = re.compile(r"\s*(:?-{3,}:?|={3,}|```\w*)?\s*")
+_RULE = re.compile(r"\s*(:-+:?|-+:|-{3,}|={3,}|```\w*)?\s*")
 
 
 class Row(NamedTuple):
@@ -40,7 +40,8 @@ class Header:
     notes: list[str] = field(default_factory=list)
 
 
-def find_header(sample: Sequence[Row], options: Options, file: str, line_word: str) -> Header:
+def find_header(sample: Sequence[Row], options: Options, file: str, separator: str | None) -> Header:
+    line_word = "line" if separator else "row"
     rows = [row for row in sample if not row.is_blank and not row.is_comment]
     numbered = [row for row in rows[:200] if any(map(cells.is_number, row.cells))]
     if not numbered:
@@ -77,11 +78,8 @@ def find_header(sample: Sequence[Row], options: Options, file: str, line_word: s
     if not below:
         raise InputError("the table has a header and no rows", file, header.line)
     labels = _uncommented(header).cells
-    if (
-        len(labels) == width - 1
-        and _are_row_names([row.cell(0) for row in below])
-        and any(r.cell(width - 1) for r in below)
-    ):
+    one_short = len(labels) == width - 1 and any(row.cell(width - 1) for row in below)
+    if one_short and _are_row_names([row.cell(0) for row in below], separator):
         labels = ["", *labels]  # as R's write.table leaves it
     elif any(row.cell(j) for row in below[:1] for j in range(len(labels), width)):
         cause = f"the header has {len(labels)} cells but the rows have {width}"
@@ -97,9 +95,10 @@ def _uncommented(row: Row) -> Row:
     return Row(row.line, [first[1:], *row.cells[1:]]) if first.startswith("#") and first != "#" else row
 
 
-def _are_row_names(column: list[str]) -> bool:
-    if all(map(str.isdecimal, column)):
-        return column[0] in ("0", "1") and all((len(a), a) < (len(b), b) for a, b in pairwise(column))
+def _are_row_names(column: list[str], separator: str | None) -> bool:
+    if all(map(str.isdecimal, column)):  # before a comma, they could also be what a decimal comma cuts off
+        counting = column == [str(k) for k in range(1, len(column) + 1)]
+        return counting or (separator != "," and len(set(column)) == len(column))
     return len(set(column)) == len(column) and not cells.holds_numbers(column)
 
 
@@ -119,7 +118,7 @@ class _Finder:
         return sum(bool(row.cell(j)) for j in self.used)
 
     def is_labels(self, row: Row) -> bool:
-        if len(row.cells) == self.width - 1 > 0 and all(map(cells.is_word, row.cells)) and self.width > 2:
+        if 2 <= len(row.cells) < self.width and all(map(cells.is_word, row.cells)):
             return True
         words = sum(cells.is_word(row.cell(j)) for j in self.numeric)
         covers = 2 * self.filled(row) > len(self.used) or all(row.cell(j) for j in self.used[1:])
@@ -158,7 +157,7 @@ class _Finder:
             return first
         if not best and start and len(self.rows[start - 1].cells) == 1 == self.width - 1:
             named = [row.cell(0) for row in self.rows[start:]]
-            best = self.rows[start - 1] if _are_row_names(named) and not named[0].isdecimal() else None
+            best = self.rows[start - 1] if _are_row_names(named, None) and not named[0].isdecimal() else None
         comments = [row for row in sample if row.line < first.line and row.is_comment]
         if not best and comments and len(comments[-1].cells) == self.width and self.is_labels(comments[-1]):
             return comments[-1]
@@ -192,7 +191,4 @@ class _Finder:
             and self.all_fractional(data[1:200], self.used)
         ):
             return "0 and 1 could be the columns' names or a row of data"
-        above = [row for row in self.rows if row.line == first.line - 1]
-        if above and len(above[0].cells) not in (1, self.width) and all(map(cells.is_word, above[0].cells)):
-            return f"this row has {self.width} cells, but the header above it has {len(above[0].cells)}"
         return ""

@@ -10,7 +10,8 @@ from symcheck.reading.tables.header import Row, find_header
 from symcheck.reading.tables.options import Options, Reading, bad_cell, distinct_names, listed, quoted
 
 SAMPLE_ROWS = 1000
-ROW_NAMES = ("", "Unnamed: 0", "rownames", "row.names")
+_LABEL_NAME = re.compile(r"(^|[ _.])(id|date|index|timestamp|zip)$", re.I)
+_ROW_NAMES = ("", "Unnamed: 0", "rownames", "row.names")
 _SUMMARY = re.compile(
     r"(grand |column )?(totals?|sum(me|ma)?|gesamt|all|mean|average|avg|median|std|sd|min|max)\b.{0,12}", re.I
 )
@@ -21,7 +22,7 @@ class Layout:
         """`separator` is None for a workbook."""
         self.options, self.file = options, file
         self.line_word = "line" if separator else "row"
-        header = find_header(sample, options, file, self.line_word)
+        header = find_header(sample, options, file, separator)
         self.first_line, self.width = header.first_line, len(header.labels)
         self.names = distinct_names(header.labels)
         body = [row for row in sample if row.line >= self.first_line and not row.is_blank and not row.is_comment]
@@ -67,9 +68,10 @@ class Layout:
         ]:
             notes.append(f"Units are taken off the numbers: {listed(units)}.")
         for j in self.chosen if not self.options.columns else ():
-            if len(columns[j]) >= 10 and any(all(c == str(k) for k, c in enumerate(columns[j], s)) for s in (0, 1)):
+            counting = any(all(cell == str(k) for k, cell in enumerate(columns[j], start)) for start in (0, 1))
+            if (counting and len(columns[j]) >= 10) or _LABEL_NAME.search(self.names[j]):
                 advice = self.options.advice(exclude="leaves it out")
-                notes.append(f"Column {quoted(self.names[j])} seems only to count the rows{advice}.")
+                notes.append(f"Column {quoted(self.names[j])} is used, though it may only label the rows{advice}.")
 
     def numbers(self, row: Row) -> list[str] | None:
         """The row's numbers as Python would write them; None if it is no row of data, or is dropped."""
@@ -102,7 +104,7 @@ class Layout:
 
     def _fault(self, j: int, cell: str, unit: str) -> str:
         if not cell:
-            cause = "has an empty cell"
+            cause = "has an empty cell" + ", or an error value" * (self.line_word == "row")
         elif self.notation.read(cell):
             cause = f"holds {quoted(cell)}, but its other cells " + (
                 f"are in {quoted(unit)}" if unit else "have no unit"
@@ -165,7 +167,7 @@ def _unfit(labels: list[str], columns: list[list[str]]) -> dict[int, str]:
     for j, column in enumerate(columns):
         if not any(column):
             unfit[j] = "empty" if labels[j] else ""
-        elif j == first and labels[j] in ROW_NAMES and any(labels[j + 1 :]):
+        elif j == first and labels[j] in _ROW_NAMES and any(labels[j + 1 :]):
             unfit[j] = "row names"
         elif not (cells.holds_numbers(column[:100]) or cells.holds_numbers(column)):
             unfit[j] = "no values" if all(map(cells.is_missing, column)) else "text"

@@ -24,7 +24,7 @@ def read_sheet(path: Path, options: Options, name: str) -> tuple[list[Row], str,
                 raise InputError(f"there is no sheet {quoted(options.sheet)}; the sheets are {known}", name)
             title, grid, most = "", [], -1
             for candidate in titles if options.sheet is None else [options.sheet]:
-                values = book.get_sheet_by_name(candidate).to_python(skip_empty_area=False)
+                values = book.get_sheet_by_name(candidate, load_merged_cells=False).to_python(skip_empty_area=False)
                 numbers = sum(cells.is_number(str(value)) for row in values[:200] for value in row if value != "")
                 if numbers > most:
                     title, grid, most = candidate, values, numbers
