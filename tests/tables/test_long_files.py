@@ -86,3 +86,14 @@ def test_faults_far_down_have_their_line(tmp_path):
     path.write_text("\n".join([*lines[:2500], "b,1.5,2,3", *lines[2500:]]))
     with pytest.raises(InputError, match=r"t.csv:5000: column 'later' has no numbers in its first rows"):
         symcheck.pca(path)
+
+
+def test_aligned_columns_and_empty_lines(tmp_path):
+    rows = [[Fraction(k * k % 1009, 4), Fraction(-k, 2)] for k in range(2000)]
+    lines = [f"{float(x):10.2f}\t{float(y):8.1f} \n\n" for x, y in rows]
+    path = tmp_path / "t.txt"
+    path.write_text("".join(lines))
+    assert symcheck.pca(path).covariance == covariance(rows)
+    path.write_text("".join([*lines[:1500], "1 NA\n", *lines[1500:]]))
+    with pytest.raises(InputError, match="t.txt:3001: column 'column 2' holds 'NA'"):
+        symcheck.pca(path)

@@ -46,7 +46,7 @@ def parse(
     marks = np.flatnonzero(wanted)
     kinds = data.take(marks)
     bounds = np.flatnonzero((kinds == ord(separator)) | (kinds == _NEWLINE))  # counted in marks
-    if len(bounds) != lines * width + 1 or (kinds.take(bounds[::width]) != _NEWLINE).any():
+    if not lines or len(bounds) != lines * width + 1 or (kinds.take(bounds[::width]) != _NEWLINE).any():
         return None
     edges = marks.take(bounds)
 
@@ -78,6 +78,20 @@ def parse(
     rows, ends = np.flatnonzero(unread), edges[::width] - _MARGIN
     spans = zip(ends[rows].tolist(), ends[rows + 1].tolist(), strict=True)
     return Parsed(decimal_rows(limbs[~unread], powers), list(spans))
+
+
+def tidied(content: bytes, separator: str) -> bytes:
+    """Without empty lines, and without the spaces that align columns."""
+    if separator == " ":
+        content = _squeezed(content.replace(b"\t", b" "), _SPACE).replace(b" \n", b"\n")
+    return _squeezed(content, _NEWLINE)
+
+
+def _squeezed(content: bytes, byte: int) -> bytes:
+    """Without that byte where it starts a line or repeats itself."""
+    data = np.frombuffer(b"\n" + content, np.uint8)
+    spare = (data[1:] == byte) & ((data[:-1] == byte) | (data[:-1] == _NEWLINE))
+    return data[1:].compress(~spare).tobytes()
 
 
 def _hide_quoted(data: NDArray[np.uint8], separators: NDArray[np.bool_]) -> bool:

@@ -47,7 +47,7 @@ def _read_cells(path: Path, options: Options) -> Table:
         take(data)
         if summary:
             sums = [sum(float(row[j]) for row in rows) for j in range(len(layout.chosen))]
-            take([] if layout.are_totals(summary, sums, len(rows)) else summary)
+            take(layout.before_totals(summary, sums, len(rows)))
     return Table(tuple(layout.reading.columns), tuple(tuple(map(cells.exact, row)) for row in rows))
 
 

@@ -3,18 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
 
 from symcheck.errors import InputError
-from symcheck.reading.tables import cells
+from symcheck.reading.tables import cells, totals
 from symcheck.reading.tables.header import Row, find_header
 from symcheck.reading.tables.options import Options, Reading, bad_cell, distinct_names, listed, quoted
 
 SAMPLE_ROWS = 1000
 _LABEL_NAME = re.compile(r"(^|[ _.])(id|date|index|timestamp|zip)$", re.I)
 _ROW_NAMES = ("", "Unnamed: 0", "rownames", "row.names")
-_SUMMARY = re.compile(
-    r"(grand |column )?(totals?|sum(me|ma)?|gesamt|all|mean|average|avg|median|std|sd|min|max)\b.{0,12}", re.I
-)
 
 
 class Layout:
@@ -38,6 +36,7 @@ class Layout:
         )
         self.notation = self._notation(body, separator)
         self.units = [self._unit(columns[j][:200]) for j in self.chosen]
+        self._refuse_inner_totals(body)
         self._note_oddities(columns)
 
     def _notation(self, body: list[Row], separator: str | None) -> cells.Notation:
@@ -123,29 +122,34 @@ class Layout:
         if end < len(filled):
             self.reading.notes.append(f"The text from {self.line_word} {filled[end].line} on is no part of the table.")
         start = end
-        while (
-            start > 0
-            and end - start < 8
-            and _SUMMARY.fullmatch(next(c for c in filled[start - 1].cells if c.strip()).strip())
-        ):
+        while start > 0 and totals.is_labelled_summary(filled[start - 1]):
             start -= 1
         return filled[:start], filled[start:end]
 
-    def are_totals(self, rows: list[Row], sums: Sequence[float], count: int) -> bool:
-        """Whether one of these rows holds the sums or the means of those above: "Total" may be a firm's name."""
-        for row in rows:
-            numbers = [(self.notation.read(row.cell(j)), total) for j, total in zip(self.chosen, sums, strict=True)]
-            pairs = [(number[0], total) for number, total in numbers if number and cells.in_range(number[0])]
-            agreeing = sum(_rounds_to(total, text) or _rounds_to(total / max(count, 1), text) for text, total in pairs)
-            if count > 1 and pairs and 2 * agreeing >= len(pairs):
-                self.reading.notes.append(f"The totals from {self.line_word} {rows[0].line} on are left out.")
-                return True
-        return False
+    def before_totals(self, rows: list[Row], sums: Sequence[float], count: int) -> list[Row]:
+        """Those of the closing rows that are data, given the sums of the `count` rows above them."""
+        for k, row in enumerate(rows):
+            if totals.is_labelled_total(row) and totals.sums_up(self._leniently(row), sums, count + k):
+                self.reading.notes.append(f"The totals from {self.line_word} {row.line} on are left out.")
+                return rows[:k]
+            sums = totals.added(sums, self._leniently(row))
+        return rows
 
+    def _refuse_inner_totals(self, body: list[Row]) -> None:
+        """A total of the rows above or below it, anywhere but at the end, would pass for an observation."""
+        labelled = [k for k, row in enumerate(body) if totals.is_labelled_total(row)]
+        for before, k, after in zip([-1, *labelled], labelled, [*labelled[1:], len(body)], strict=False):
+            if all(map(totals.is_labelled_summary, body[k:])):
+                return
+            for run in (body[before + 1 : k], body[k + 1 : after]):
+                sums = reduce(totals.added, map(self._leniently, run), [0.0] * len(self.chosen))
+                if totals.sums_up(self._leniently(body[k]), sums, len(run)):
+                    raise InputError(
+                        "this row is a total of other rows, not an observation; delete it", self.file, body[k].line
+                    )
 
-def _rounds_to(value: float, number: str) -> bool:
-    last_place = 10.0 ** -len(number.partition(".")[2]) if "e" not in number.lower() else 0.0
-    return abs(value - float(number)) <= last_place / 2 + 1e-3 * abs(value)
+    def _leniently(self, row: Row) -> totals.Numbers:
+        return [number[0] if (number := self.notation.read(row.cell(j))) else None for j in self.chosen]
 
 
 def _footer_start(filled: list[Row], rows: Sequence[Row]) -> int:

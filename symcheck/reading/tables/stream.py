@@ -71,8 +71,7 @@ def _blocks(table: OpenTable) -> Generator[Block, None, None]:
             yield from tallied(_cell_by_cell(layout, table.rows(part)))
     data, summary = layout.without_footer(table.tail)
     yield from tallied(_cell_by_cell(layout, data))
-    if not layout.are_totals(summary, sums.tolist(), count):
-        yield from _cell_by_cell(layout, summary)
+    yield from _cell_by_cell(layout, layout.before_totals(summary, sums.tolist(), count))
 
 
 def _parsed_ahead(table: OpenTable) -> Iterator[tuple[Piece | list[Row], digits.Parsed | None]]:
@@ -82,8 +81,12 @@ def _parsed_ahead(table: OpenTable) -> Iterator[tuple[Piece | list[Row], digits.
     def parse(part: Piece | list[Row]) -> digits.Parsed | None:
         if isinstance(part, list) or any(layout.units) or table.separator == layout.notation.mark:
             return None
-        mark = layout.notation.mark
-        return digits.parse(part.content, table.separator, mark, layout.width, layout.chosen, layout.watched)
+        form = (table.separator, layout.notation.mark, layout.width, layout.chosen, layout.watched)
+        if parsed := digits.parse(part.content, *form):
+            return parsed
+        # Tidying loses the rows' places, so it serves only where no row is left to look at.
+        parsed = digits.parse(digits.tidied(part.content, table.separator), *form)
+        return parsed if parsed and not parsed.unread else None
 
     # Freeing one large block, never touched, teaches glibc to keep memory between pieces: a third less time.
     np.empty(30 << 20, np.uint8)
