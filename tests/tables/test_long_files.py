@@ -90,7 +90,7 @@ def test_faults_far_down_have_their_line(tmp_path):
 
 def test_aligned_columns_and_empty_lines(tmp_path):
     rows = [[Fraction(k * k % 1009, 4), Fraction(-k, 2)] for k in range(2000)]
-    lines = [f"{float(x):10.2f}\t{float(y):8.1f} \n\n" for x, y in rows]
+    lines = [f"{float(x):10.2f} {float(y):8.1f} \n\n" for x, y in rows]
     path = tmp_path / "t.txt"
     path.write_text("".join(lines))
     assert symcheck.pca(path).covariance == covariance(rows)

@@ -136,17 +136,11 @@ class _Finder:
     def header(self, sample: Sequence[Row]) -> Row | None:
         most = max(map(self.numbers, self.rows[:200]))
         start = next(k for k, row in enumerate(self.rows) if self.numbers(row) == most)
-        # A blank line parts the table from what is written above it. Below the header, a row of words is a fault.
         best: Row | None = None
         blank_lines = [row.line for row in sample if row.is_blank]
         for row in self.rows[:start]:
             if self.is_labels(row) and not (best and self.is_units(row)):
-                parted = best and any(best.line < line < row.line for line in blank_lines)
-                if (
-                    not best
-                    or self.filled(row) > self.filled(best)
-                    or (parted and self.filled(row) == self.filled(best))
-                ):
+                if not best or self.outranks(row, best, any(best.line < line < row.line for line in blank_lines)):
                     best = row
             elif best and 2 * self.numbers(row) > len(self.numeric):
                 break
@@ -163,14 +157,24 @@ class _Finder:
             return comments[-1]
         return best
 
+    def outranks(self, row: Row, above: Row, parted: bool) -> bool:
+        """Whether `above` was only a title. If not, `row` is taken for data, and its words are reported as faults."""
+        if self.filled(row) != self.filled(above):
+            return self.filled(row) > self.filled(above)
+        names = {row.cell(j) for j in self.numeric if cells.is_word(row.cell(j))}
+        wordier = len(" ".join(above.cells).split()) > len(" ".join(row.cells).split())
+        return parted or (wordier and len(names) == len(self.numeric) > 1)
+
     def is_numbered_header(self, row: Row, below: list[Row]) -> bool:
         """Columns named 0, 1, 2 (by pandas), by years or by wavelengths."""
         named = [j for j in self.numeric if j != self.used[0] or cells.is_number(row.cell(j))]
         if len(named) < 2 or not below or not all(row.cell(j).isdecimal() and len(row.cell(j)) < 9 for j in named):
             return False
         labels = [int(row.cell(j)) for j in named]
-        if labels == list(range(len(labels))):
-            return not row.cell(self.used[0]) or (len(labels) > 2 and self.all_fractional(below, named))
+        if labels[0] in (0, 1) and labels == list(range(labels[0], labels[0] + len(labels))):
+            if not row.cell(self.used[0]):
+                return _are_row_names([other.cell(self.used[0]) for other in below], None)
+            return len(labels) > 2 and (labels[0] == 0 or len(below) >= 8) and self.all_fractional(below, named)
         steps = {b - a for a, b in pairwise(labels)}
         years = min(labels) >= 1800 and max(labels) <= 2100 and len(set(labels)) == len(labels)
         if not years and not (len(labels) >= 5 and len(steps) == 1 and min(steps) > 0 and labels[0] >= 100):

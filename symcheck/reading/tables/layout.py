@@ -89,7 +89,10 @@ class Layout:
             number = self.notation.read(row.cell(j))
             if not number or number[1] != unit:
                 if not self.options.drop_missing:
-                    raise InputError(self._fault(j, row.cell(j), unit), self.file, row.line)
+                    cause = self._fault(j, row.cell(j), unit)
+                    if row.line == self.first_line and cells.is_word(row.cell(j)):
+                        cause += self.options.advice(header_line=f"{row.line} makes this the header")
+                    raise InputError(cause, self.file, row.line)
                 self.reading.dropped += 1
                 return None
             if not cells.in_range(number[0]):
