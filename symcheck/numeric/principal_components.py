@@ -73,7 +73,7 @@ def analyse(store: RowStore, columns: list[str], ddof: int, correlation: bool, d
         if correlation:
             rows = zip(scales, covariance.tolist(), strict=True)
             matrix = flint.fmpq_mat([[a * x * b for x, b in zip(row, scales, strict=True)] for a, row in rows])
-        reference = certified_eigh(matrix, working)
+        reference = certified_eigh(matrix, working, max_rank=min(store.count - 1, width))
         values, vectors = reference.values, reference.float_vectors
         slack = mpmath.ldexp(1, 3 - bits) if correlation else 0
         radii = tuple(radius + slack * (value + radius) for value, radius in zip(values, reference.radii, strict=True))

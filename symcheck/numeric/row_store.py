@@ -17,20 +17,12 @@ _PENDING_BYTES = 1 << 26
 _READ_BYTES = 1 << 19
 
 
-class _TableMoments(Moments):
-    def add_decimal_sums(self, totals: DecimalSums) -> None:
-        products = np.full((self.columns + 1, self.columns + 1), totals.count, object)
-        products[:-1, :-1] = np.polyval(totals.products.astype(object), 10**LIMB_DIGITS)
-        products[-1, :-1] = products[:-1, -1] = np.polyval(totals.sums.astype(object), 10**LIMB_DIGITS)
-        self._merge(products, [Fraction(10) ** power for power in totals.powers])
-
-
 class RowStore:
     """Rows go to `spool`, a temporary file, so that memory stays flat; with no spool they are only referred to."""
 
     def __init__(self, width: int, spool: IO[bytes] | None) -> None:
         self.width, self.count = width, 0
-        self._spool, self._moments = spool, _TableMoments(width)
+        self._spool, self._moments = spool, Moments(width)
         self._held: list[Floats] = []
         self._pending: dict[tuple[int, ...], DecimalSums] = {}
 
@@ -63,7 +55,11 @@ class RowStore:
 
     def moments(self) -> Moments:
         while self._pending:
-            self._moments.add_decimal_sums(self._pending.popitem()[1])
+            _, totals = self._pending.popitem()
+            products = np.full((self.width + 1, self.width + 1), totals.count, object)
+            products[:-1, :-1] = np.polyval(totals.products.astype(object), 10**LIMB_DIGITS)
+            products[-1, :-1] = products[:-1, -1] = np.polyval(totals.sums.astype(object), 10**LIMB_DIGITS)
+            self._moments.add_products(products, [Fraction(10) ** power for power in totals.powers])
         return self._moments
 
     def floats(self) -> Iterator[Floats]:
