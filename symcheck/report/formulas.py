@@ -33,6 +33,7 @@ PROPERTY_WORDS = {
 _BUILT_IN = {"acos": r"\arccos", "atan": r"\arctan", "larger": r"\max", "smaller": r"\min"}
 _BUILT_IN |= {name: f"\\{name}" for name in ("exp", "log", "sin", "cos", "tan", "det")}
 _SUPERSCRIPTS = {"transpose": r"\top", "inv": "-1", "pinv": "+", "sqrtm": "1/2"}
+_IN_TEXT = {"\\": "/", "^": r"\textasciicircum ", "~": r"\textasciitilde "} | {c: f"\\{c}" for c in "_%&#${}"}
 _SPECTRA = {"eigval": "lambda", "singval": "sigma"}
 
 # How tightly a piece holds together, from loosest to tightest.
@@ -166,7 +167,7 @@ class Printer:
         return self.call(name, arguments) if arguments else Piece(name, LOWERED if "_{" in name else ATOM)
 
     def _data(self, term: Term) -> Piece:
-        words = (re.sub(r"[_%&#$]", r"\\\g<0>", re.sub(r"[\\{}^~]", "/", word)) for word in term.data.words)
+        words = ("".join(_IN_TEXT.get(c, c) for c in word if c.isprintable()) for word in term.data.words)
         return self.call(r"\operatorname{data}", (), *(Piece(rf"\text{{{word}}}") for word in words))
 
     def _pi(self, term: Term) -> Piece:
@@ -204,7 +205,7 @@ class Printer:
     def _mul(self, term: Term, left: Term, right: Term) -> Piece:
         first = _at_least(PRODUCT, self.piece(left), closed=True)
         last_factor = left.args[1] if left.op == "mul" else left
-        if left.shape == SCALAR != last_factor.shape and right.shape[0] is not ONE:
+        if left.shape == SCALAR != last_factor.shape and (right.shape[0] is not ONE or right.op == "mul"):
             first = _at_least(ATOM, first)  # (v'x) v: without the brackets the shapes would seem not to fit
         second = self.piece(right)
         whole = second.level > PRODUCT or (right.op != "mul" and second.level == PRODUCT and right.shape == SCALAR)

@@ -1,0 +1,50 @@
+"""The table and the figure that go with a definition such as `let X = data("galton")`."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+from symcheck.errors import InputError
+from symcheck.report.document import Block, Figure, Table
+from symcheck.terms.claims import Claim, Definition, Section
+from symcheck.terms.term import Term
+
+
+def exhibit(definition: Definition, section: Section) -> Sequence[Block]:
+    """A table of two columns gets its figures and its scatter plot, with the divisor that its section uses."""
+    table = definition.term.args[0]
+    if table.op != "data" or table.shape[1].constant != 2:
+        return ()
+    terms = (
+        i.term if isinstance(i, Definition) else i.statement for i in section.items if isinstance(i, Definition | Claim)
+    )
+    divisors = (node.args[1:] for term in terms for node in term.walk() if node.op == "cov")
+    ddof = 0 if any(given and given[0].size and given[0].size.constant == 0 for given in divisors) else 1
+    return _plane(table, Path(definition.place.file).parent, ddof)
+
+
+@lru_cache(8)
+def _plane(table: Term, folder: Path, ddof: int) -> Sequence[Block]:
+    from symcheck.api.analysis import pca
+    from symcheck.reading.tables.galton import COLUMNS
+    from symcheck.report.pca_sections import decimal
+    from symcheck.report.plots import scatter
+
+    name, *columns = table.data.words
+    try:
+        report = pca(name if name in COLUMNS else folder / name, columns=columns, ddof=ddof, digits=20)
+    except InputError:  # such as a table of one row, of which claims can speak but which has no axes
+        return ()
+    rows = [
+        ["mean", *map(decimal, report.centroid), ""],
+        *([f"covariance with column {j + 1}", *map(decimal, report.covariance[j]), ""] for j in range(2)),
+        *(
+            [f"principal axis {k + 1}", *(f"{x:z.6f}" for x in report.components[:, k]), decimal(value)]
+            for k, value in enumerate(report.eigenvalues)
+        ),
+    ]
+    caption = f"The table {name}: {report.rows:,} rows, with the divisor {report.rows - ddof:,}. "
+    blocks: list[Block] = [Table(["", *report.columns, "eigenvalue"], rows, caption + " ".join(report.reading.notes))]
+    if plot := scatter(report):
+        blocks.append(Figure(cache(plot.saved), plot.caption))
+    return blocks

@@ -1,0 +1,56 @@
+"""Steps for proved claims that came with none. They are checked like any claim, and kept only if all are proved."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from symcheck.checking.results import Result
+from symcheck.checking.runner import check_sources
+from symcheck.terms.claims import Claim, Item, Link, Source
+from symcheck.terms.term import Term
+from symcheck.workers import JobLost, core_count, map_jobs
+
+_CLAIMS_PER_WORKER = 20  # fewer do not repay the start of a process
+
+
+def steps_for(sources: Sequence[Source], results: Sequence[Result], seconds: float) -> dict[int, Result]:
+    """By position in `results`: a proved claim whose links are the steps, each with its reason."""
+    bare = [position for position, result in enumerate(results) if _is_bare(result)]
+    chains: dict[int, Claim] = {}
+    processes = min(core_count(), 1 + len(bare) // _CLAIMS_PER_WORKER)
+    with closing(map_jobs(_in_steps, [(results[at],) for at in bare], 2 * seconds, processes=processes)) as found:
+        for index, chain in found:
+            if chain and not isinstance(chain, JobLost):
+                chains[bare[index]] = chain
+    if not chains:
+        return {}
+    instead = {id(results[position].item): chain for position, chain in chains.items()}
+    lemmas = {name for result in results for link in result.links for name in link.lemmas}
+    needed = {id(result.item) for result in results if result.item.name in lemmas}
+
+    def kept(items: Sequence[Item]) -> tuple[Item, ...]:
+        pairs = ((instead.get(id(item)), item if id(item) in needed else None) for item in items)
+        return tuple(claim for pair in pairs for claim in pair if claim)
+
+    again = [replace(s, sections=tuple(replace(part, items=kept(part.items)) for part in s.sections)) for s in sources]
+    checked = {id(result.item): result for result in check_sources(again, seconds, repairs=False)}
+    return {at: checked[id(chain)] for at, chain in chains.items() if checked[id(chain)].verdict == "proved"}
+
+
+def _is_bare(result: Result) -> bool:
+    has_certificate = any(link.certificate is not None for link in result.links)
+    return result.verdict == "proved" and has_certificate and not any(link.link.reason for link in result.links)
+
+
+def _in_steps(result: Result) -> Claim | None:
+    from symcheck.search.explaining import explain
+
+    claim = result.item
+    assert isinstance(claim, Claim)
+    steps: list[Link] = []
+    for link in result.links:
+        steps += (explain(claim, link.link, link.certificate) if link.certificate else None) or [link.link]
+    if not any(step.reason for step in steps):
+        return None
+    statement = Term("and", *(step.statement for step in steps)) if steps[1:] else steps[0].statement
+    return replace(claim, name=f"steps of {claim.name}", statement=statement, links=tuple(steps), expected="proved")

@@ -1,0 +1,115 @@
+"""`symcheck demo`."""
+
+import os
+import shutil
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from symcheck.errors import InputError
+
+if TYPE_CHECKING:
+    from symcheck.api.derivations import Derivations
+
+
+@click.command("demo", short_help="Prove the PCA theorems, test the solvers, write the derivations.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="symcheck-demo",
+    show_default=True,
+    metavar="DIR",
+    help="The folder for the documents.",
+)
+def command(output: Path) -> None:
+    """Prove the theorems behind PCA for every dimension, cross-validate the eigensolvers, and write the derivations."""
+    start = time.perf_counter()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are busy with proofs
+    from symcheck.api import demonstration
+    from symcheck.api.derivations import checked
+    from symcheck.checking.paths import read_paths
+    from symcheck.checking.results import exit_code
+    from symcheck.checking.runner import DEFAULT_SECONDS
+    from symcheck.report.progress import progress_bar
+
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder: {error.strerror}", str(output)) from None
+    folder = demonstration.shipped_derivations()
+    _heading("1. The theorems, for every dimension")
+    with progress_bar() as progress:
+        derivations = checked(read_paths([folder]), demonstration.TITLE, DEFAULT_SECONDS, progress)
+    _show_theorems(derivations)
+    with demonstration.second_proofs(folder / "second_proofs") as outcome:
+        _heading("2. The eigensolvers, against certified eigenvalues")
+        solvers_agree = _show_solvers()
+        _heading("3. The derivations")
+        suffixes = [".tex", ".html", *[".pdf"] * bool(shutil.which("pdflatex"))]
+        _write(derivations, [output / f"derivations{suffix}" for suffix in suffixes])
+        _heading("4. The headline theorems again, in plain SymPy")
+        second = outcome()
+    _say(f"{_mark(not second.fault, 'proved')}  {second.fault or f'{second.held} identities in 2 and 3 dimensions'}")
+    code = exit_code(derivations.results) or int(bool(second.fault) or not solvers_agree)
+    _heading(f"{'Something failed; see above' if code else 'All is well'} ({time.perf_counter() - start:.1f} s).")
+    sys.exit(code)
+
+
+def _say(text: str, indent: str = "  ") -> None:
+    encoding = sys.stdout.encoding or "ascii"
+    text = text.replace("–", "-").encode(encoding, "replace").decode(encoding)
+    click.echo(indent + text, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def _heading(text: str) -> None:
+    _say(click.style(text, bold=True), indent="" if text.startswith("1") else "\n")
+
+
+def _mark(good: bool, word: str) -> str:
+    return click.style(word if good else "FAILED", fg="green" if good else "red")
+
+
+def _show_theorems(derivations: "Derivations") -> None:
+    from symcheck.report.terminal import print_report
+
+    results = {id(result.item): result for result in derivations.results}
+    for section in (section for source in derivations.sources for section in source.sections):
+        own = [results[id(item)] for item in section.items if id(item) in results]
+        steps = sum(len(result.links) for result in own if result.verdict == "proved")
+        slips = sum(result.verdict == "refuted" for result in own)
+        counts = f"{steps} step{'s' * (steps != 1)}" + f", {slips} slip{'s' * (slips != 1)} refuted" * bool(slips)
+        _say(f"{_mark(all(result.as_expected for result in own), 'proved')}  {section.title} ({counts})")
+    if surprises := [result for result in derivations.results if not result.as_expected]:
+        print_report(surprises)
+
+
+def _show_solvers() -> bool:
+    from symcheck.api.demonstration import cross_validations
+    from symcheck.report.pca_sections import decimal, validation_grid
+    from symcheck.report.pca_terminal import grid_lines
+
+    validations = cross_validations()
+    for name, (report, agrees) in validations.items():
+        values = ", ".join(map(decimal, report.eigenvalues[:2]))
+        _say(f"{_mark(agrees, 'agreed')}  {name}, {report.rows} x {len(report.columns)}: leading eigenvalues {values}")
+        for line in grid_lines(validation_grid(report.validation, most_pairs=2 if len(report.columns) == 2 else 1)):
+            _say(line, indent=" " * 8)
+    return all(agrees for _, agrees in validations.values())
+
+
+def _write(derivations: "Derivations", files: list[Path]) -> None:
+    for file in files:
+        try:
+            derivations.save(file)
+        except InputError as error:
+            if file.suffix != ".pdf":
+                raise
+            _say(f"no PDF: {error}")  # the user's TeX is no part of what is demonstrated
+        else:
+            _say(f"{_mark(True, 'wrote ')}  {click.format_filename(file)}")
+    if files[-1].suffix != ".pdf":
+        _say("With pdflatex on the PATH, there would be a PDF too.")

@@ -1,0 +1,49 @@
+"""`symcheck derive`."""
+
+import sys
+import warnings
+from collections import Counter
+from pathlib import Path
+
+import click
+
+
+@click.command("derive", short_help="Check claims, and typeset them with their proofs.")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH...")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    required=True,
+    multiple=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The document: .tex, .pdf, .html or .md. Repeat it for several formats.",
+)
+@click.option("--title", help="The document's title.  [default: from the file's name]")
+@click.option("--fragment", is_flag=True, help="Leave out the preamble and title, for \\input into your own document.")
+@click.option("--timeout", type=float, default=5.0, show_default=True, metavar="S", help="Seconds for each step.")
+def command(
+    paths: tuple[Path, ...], outputs: tuple[Path, ...], title: str | None, fragment: bool, timeout: float
+) -> None:
+    """Check the claims in files and folders, and write them as theorems with step-by-step proofs.
+
+    A claim that is not proved is marked as false or unproved. The exit code is that of `symcheck check`.
+    """
+    from symcheck.api.derivations import checked, default_title, sources_for
+    from symcheck.checking.results import VERDICTS, exit_code
+    from symcheck.report.progress import progress_bar
+    from symcheck.report.terminal import print_report
+
+    sources = sources_for(paths, outputs, fragment)
+    with progress_bar() as progress:
+        derivations = checked(sources, title or default_title(paths), timeout, progress)
+    if surprises := [result for result in derivations.results if not result.as_expected]:
+        print_report(surprises)
+    with warnings.catch_warnings(record=True) as caught:
+        written = [file for output in outputs for file in derivations.save(output, fragment)]
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        click.echo(f"warning: {message}", err=True)
+    counts = Counter(result.verdict for result in derivations.results)
+    summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
+    click.echo(f"Wrote {', '.join(map(click.format_filename, dict.fromkeys(written)))} ({summary}).")
+    sys.exit(exit_code(derivations.results))

@@ -1,0 +1,102 @@
+"""A typeset document, before it has a format. Every `str` in a span is the user's text, and writers must escape it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from symcheck.checking.results import Verdict
+
+
+@dataclass(frozen=True)
+class Formula:
+    latex: str
+
+
+@dataclass(frozen=True)
+class Styled:
+    text: str
+    style: Literal["emphasis", "strong", "code"]
+
+
+Span = str | Formula | Styled
+Spans = tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class Heading:
+    number: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    spans: Spans
+    small: bool = False
+    ends_proof: bool = False
+
+
+@dataclass(frozen=True)
+class Directive:
+    """A `symcheck:` comment, by which the document can be checked again."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Row:
+    """A line of a display, in LaTeX. Rows line up where `right` begins."""
+
+    left: str
+    right: str
+    reason: Spans = ()
+
+
+@dataclass(frozen=True)
+class Display:
+    rows: tuple[Row, ...]
+    directives: tuple[str, ...] = ("skip",)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A theorem, or a claim that is not one. `label` says which."""
+
+    label: str
+    title: str
+    verdict: Verdict
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    head: list[str]
+    rows: list[list[str]]
+    caption: str
+
+
+@dataclass(frozen=True)
+class Figure:
+    saved: Callable[[str], bytes]  # takes "pdf" or "svg"
+    caption: str
+
+
+Block = Heading | Paragraph | Directive | Display | Statement | Table | Figure
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    summary: str
+    blocks: tuple[Block, ...]
+
+    @property
+    def contents(self) -> list[Heading]:
+        """The headings, if there are enough to want a table of contents."""
+        headings = [block for block in self.blocks if isinstance(block, Heading)]
+        return headings if len(headings) >= 4 else []
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [block for block in self.blocks if isinstance(block, Figure)]

@@ -1,0 +1,129 @@
+"""A document as one HTML page that needs no network and no script. Formulas are MathML."""
+
+import re
+from base64 import b64encode
+from functools import lru_cache
+from html import escape, unescape
+from xml.etree.ElementTree import tostring
+
+from latex2mathml.converter import convert_to_element
+
+from symcheck.report.document import (
+    Block,
+    Display,
+    Document,
+    Figure,
+    Formula,
+    Heading,
+    Paragraph,
+    Row,
+    Span,
+    Spans,
+    Statement,
+    Styled,
+    Table,
+)
+from symcheck.report.line_breaking import fitted, reason_column
+
+_PAGE = 41.0
+_TAGS = {"emphasis": "em", "strong": "strong", "code": "code"}
+_STYLE = """
+.symcheck { font: 18px/1.5 "Latin Modern Roman", Cambria, Georgia, serif; color: #16191d; background: #fff;
+  max-width: 44em; margin: 0 auto; padding: 2em 1em 4em; overflow-wrap: break-word; }
+.symcheck math { font-family: "Latin Modern Math", "Cambria Math", "STIX Two Math", math; }
+.symcheck h1 { font-size: 1.8em; line-height: 1.2; text-align: center; }
+.symcheck h2 { font-size: 1.3em; line-height: 1.25; margin: 2em 0 .6em; }
+.symcheck h2 span { margin-right: .9em; }
+.symcheck p { margin: .6em 0; }
+.symcheck a { color: #1d4f8c; text-decoration: none; }
+.symcheck .summary { font-size: .92em; margin: 1.5em 2em; }
+.symcheck .small { font-size: .8em; color: #4c535c; margin: .2em 0 1.3em; }
+.symcheck .qed::after { content: "\\25A1"; float: right; margin-left: 1em; }
+.symcheck .statement { background: #edf4fb; padding: .5em .8em; margin: 1em 0 .6em; break-inside: avoid; }
+.symcheck .statement > p { margin: 0; }
+.symcheck .refuted { background: #fcedeb; }
+.symcheck .undecided { background: #fff7de; }
+.symcheck .error { background: #ededed; }
+.symcheck .display { display: grid; grid-template-columns: auto 1fr; align-items: baseline; row-gap: .4em;
+  margin: .2em 0; padding: .35em 0 .35em 1.2em; overflow: auto hidden; }
+.symcheck .display > :nth-child(odd) { text-align: right; }
+.symcheck .display > :nth-child(even) { display: flex; flex-wrap: wrap; align-items: baseline; column-gap: 1.2em; }
+.symcheck .display > * > math { math-style: normal; flex: none; }
+.symcheck .reason { flex: 0 1 var(--reasons); margin-left: auto; font-size: .88em; line-height: 1.25; color: #4c535c; }
+.symcheck table { border-collapse: collapse; margin: 1.2em auto; font-size: .9em; border-block: 1.5px solid; }
+.symcheck th { font-weight: normal; border-bottom: 1px solid; }
+.symcheck th, .symcheck td { padding: .15em .7em; text-align: right; }
+.symcheck tr > :first-child { text-align: left; }
+.symcheck caption { padding-bottom: .5em; }
+.symcheck figure { margin: 1.5em 0; text-align: center; font-size: .9em; }
+.symcheck img { width: 36em; max-width: 100%; }
+"""
+
+
+def as_html(document: Document, fragment: bool = False) -> str:
+    blocks = "\n".join(filter(None, map(_block, document.blocks)))
+    if fragment:
+        return f'<style>{_STYLE}</style>\n<div class="symcheck">\n{blocks}\n</div>\n'
+    title = escape(document.title)
+    links = "".join(f'<li><a href="#section-{h.number}">{escape(h.text)}</a></li>' for h in document.contents)
+    contents = f"<nav><h2>Contents</h2><ol>{links}</ol></nav>\n" * bool(links)
+    return (
+        '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f'<title>{title}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<main class="symcheck">\n'
+        f'<h1>{title}</h1>\n<p class="summary">{escape(document.summary)}</p>\n{contents}{blocks}\n'
+        "</main>\n</body>\n</html>\n"
+    )
+
+
+@lru_cache(4096)
+def _mathml(latex: str) -> str:
+    latex = re.sub(r"\\operatorname\*\{arg\\,(m..)\}", r"\\mathop{\\mathrm{arg}\\,\\mathrm{\1}}\\limits", latex)
+    latex = re.sub(r"(\\(?:sum|prod|max|min))_", r"\1\\limits_", latex)
+    root = convert_to_element(latex)
+    # The converter's own serialiser would let text through as markup.
+    for node in root.iter():
+        node.text = node.text and unescape(node.text).replace("\\_", "_")
+    root.attrib.clear()
+    return tostring(root, encoding="unicode", short_empty_elements=False)
+
+
+def _span(span: Span) -> str:
+    if isinstance(span, Styled):
+        return f"<{_TAGS[span.style]}>{escape(span.text)}</{_TAGS[span.style]}>"
+    return _mathml(span.latex) if isinstance(span, Formula) else escape(span)
+
+
+def _spans(spans: Spans) -> str:
+    return "".join(map(_span, spans))
+
+
+def _display(rows: list[Row]) -> str:
+    cells = (
+        f"<div>{row.left and _mathml(row.left)}</div><div>{_mathml('{}' + row.right)}"
+        + f'<span class="reason">{_spans(row.reason)}</span>' * bool(row.reason)
+        + "</div>\n"
+        for row in rows
+    )
+    return f'<div class="display" style="--reasons: {reason_column(rows, _PAGE) / 0.88:.1f}em">{"".join(cells)}</div>'
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(number=number, text=text):
+            return f'<h2 id="section-{number}"><span>{number}</span> {escape(text)}</h2>'
+        case Paragraph(spans=spans, small=small, ends_proof=ends_proof):
+            return (f'<p class="small{" qed" * ends_proof}">' if small else "<p>") + f"{_spans(spans)}</p>"
+        case Display(rows=rows):
+            return _display(fitted(rows, _PAGE))
+        case Statement(label=label, title=title, verdict=verdict, blocks=blocks):
+            head = f"<p><strong>{label}</strong>{f' ({escape(title)})' * bool(title)}.</p>"
+            return f'<div class="statement {verdict}">{head}{"".join(map(_block, blocks))}</div>'
+        case Table(head=head_cells, rows=table_rows, caption=caption):
+            lines = ["".join(f'<th scope="col">{escape(cell)}</th>' for cell in head_cells)]
+            lines += ["".join(f"<td>{escape(cell)}</td>" for cell in row) for row in table_rows]
+            return f"<table><caption>{escape(caption)}</caption><tr>{'</tr><tr>'.join(lines)}</tr></table>"
+        case Figure(saved=saved, caption=caption):
+            image = f'<img alt="{escape(caption)}" src="data:image/svg+xml;base64,{b64encode(saved("svg")).decode()}">'
+            return f"<figure>{image}<figcaption>{escape(caption)}</figcaption></figure>"
+    return ""

@@ -1,0 +1,141 @@
+"""Fitting displays to a page. Widths are estimates in ems, from the proportions of Computer Modern."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from symcheck.report.document import Formula, Row, Spans, Styled
+
+_TOKEN = re.compile(r"\\text\{[^{}]*\}|\\(?:begin|end)\{\w+\}|\\operatorname\*?|\\[A-Za-z]+|\\.|\S")
+_WIDTHS = {
+    **dict.fromkeys(("=", "<", ">", r"\le", r"\ge", r"\ne", r"\approx", r"\in"), 1.34),
+    **dict.fromkeys(("+", "-", r"\times", r"\otimes", r"\odot", r"\pm", r"\dots"), 1.23),
+    **dict.fromkeys("()[]ijlt", 0.39),
+    **dict.fromkeys((r"\lvert", r"\rvert", r"\;", "."), 0.28),
+    **dict.fromkeys((r"\bigl", r"\bigr", r"\,", r"\Bigl", r"\Bigr"), 0.17),
+    **dict.fromkeys((r"\biggl", r"\biggr", r"\left", r"\right", r"\bar", r"\hat", r"\tilde"), 0.3),
+    **dict.fromkeys((r"\mathit", r"\mathrm", r"\mathbf", r"\mathbb", r"\operatorname", r"\!"), 0.0),
+    **dict.fromkeys((r"\det", r"\exp", r"\log", r"\sin", r"\cos", r"\tan", r"\sum", r"\prod"), 1.6),
+    **dict.fromkeys((r"\max", r"\min", r"\qquad", r"\operatorname*"), 2.0),
+    **dict.fromkeys((r"\iff", r"\implies", r"\arccos", r"\arctan"), 2.9),
+    **dict.fromkeys((r"\quad", r"\sqrt", "W", "M", "m"), 1.0),
+    **dict.fromkeys((r"\top", r"\cdot", r"\nabla", r"\#", ":"), 0.8),
+}
+_WITH_LIMITS = (r"\sum", r"\prod", r"\max", r"\min", r"\operatorname*")
+_OPENING = ("(", "[", r"\{", r"\lVert", r"\lvert", r"\langle")
+_CLOSING = (")", "]", r"\}", r"\rVert", r"\rvert", r"\rangle")
+_RELATIONS = ("=", "<", ">", r"\le", r"\ge", r"\ne", r"\approx", r"\in", r"\iff", r"\implies", r"\quad")
+_FACTORS = ("(", r"\bigl", r"\Bigl", r"\biggl", r"\left", r"\begin{bmatrix}", r"\frac", r"\sum", r"\operatorname")
+_NARROWEST_REASON = 10.0
+
+
+@lru_cache(4096)
+def width(latex: str) -> float:
+    return _measure(iter(_TOKEN.findall(latex)))[0]
+
+
+def _measure(tokens: Iterator[str]) -> tuple[float, str]:
+    """The width up to the end of the group or cell, and the token that ends it."""
+    total = nucleus = scripts = 0.0
+    limits = False
+    for token in tokens:
+        if token in ("}", "&", r"\\") or token.startswith(r"\end"):
+            return total, token
+        if token in "^_":
+            next(tokens)
+            script = 0.68 * _measure(tokens)[0] - nucleus * limits
+            total, scripts = total + max(script - scripts, 0), max(script, scripts)
+            continue
+        if token == r"\frac":
+            nucleus = 0.25 + max(_measure(tokens)[0] for _ in range(2) if next(tokens))
+        elif token == r"\operatorname*":
+            next(tokens)
+            nucleus = _measure(tokens)[0] + 0.3
+        elif token.startswith(r"\begin"):
+            nucleus = _matrix(tokens)
+        elif token.startswith(r"\text{"):
+            nucleus = 0.46 * (len(token) - 7)
+        else:
+            nucleus = _measure(tokens)[0] if token == "{" else _WIDTHS.get(token, 0.8 if token.isupper() else 0.52)
+        total, scripts, limits = total + nucleus, 0.0, token in _WITH_LIMITS
+    return total, ""
+
+
+def _matrix(tokens: Iterator[str]) -> float:
+    columns: dict[int, float] = {}
+    column, end = 0, "&"
+    while end in ("&", r"\\"):
+        cell, end = _measure(tokens)
+        columns[column] = max(cell, columns.get(column, 0))
+        column = column + 1 if end == "&" else 0
+    return sum(columns.values()) + len(columns) + 0.3
+
+
+def text_width(spans: Spans) -> float:
+    """Of a reason, which is set in small type."""
+    texts = (span.text if isinstance(span, Styled) else span for span in spans)
+    return 0.92 * sum(width(text.latex) if isinstance(text, Formula) else 0.47 * len(text) for text in texts)
+
+
+def fitted(rows: Sequence[Row], page: float) -> list[Row]:
+    """The rows, with those that are too long broken, and with room for the reasons where that can be had."""
+    left = max(width(row.left) for row in rows)
+    is_chain = not any(row.left for row in rows[1:])
+    needs = [width(row.right) + is_chain * min(text_width(row.reason) + 1, _NARROWEST_REASON + 1) for row in rows]
+    if left + max(needs) > page and left > 4:
+        if is_chain and (len(rows) > 1 or left + needs[0] > page > 2 + needs[0]):
+            rows = [Row("", rows[0].left), *(Row("", rf"\quad {{}} {row.right}", row.reason) for row in rows)]
+        else:
+            rows = [Row("", f"{row.left} {row.right}".strip(), row.reason) for row in rows]
+        left = 0
+    broken = []
+    for row in rows:
+        first, *rest = _lines(row.right, page - left)
+        lines = [(row.left, first), *(("", line) for line in rest)]
+        broken += [Row(*line) for line in lines[:-1]] + [Row(*lines[-1], row.reason)]
+    return broken
+
+
+def reason_column(rows: Sequence[Row], page: float) -> float:
+    """The width of the column of reasons. A row that reaches into it gets its reason underneath."""
+    left = max(width(row.left) for row in rows)
+    rooms = [page - left - width(row.right) - 1.5 for row in rows if row.reason]
+    longest = max(text_width(row.reason) for row in rows) + 1
+    fitting = [room for room in rooms if room >= min(longest, _NARROWEST_REASON)]
+    return min([longest if longest < 4 else 0.5 * page, *fitting])
+
+
+def _lines(latex: str, room: float) -> Iterator[str]:
+    depth = 0
+    while width(latex) > room:
+        choices: list[tuple[float, int, int, str]] = []
+        for position, level, cost, joint in _breaks(latex, depth):
+            if (used := width(latex[:position])) > room and choices:
+                break
+            if used > 4:
+                choices.append((cost + 3 * level + 12 * (1 - used / room), position, level, joint))
+        if not choices:
+            break
+        _, position, depth, joint = min(choices)
+        yield latex[:position].rstrip()
+        latex = rf"\qquad {{}} {joint}" + latex[position:].removeprefix(r"\quad ")
+    yield latex
+
+
+def _breaks(latex: str, depth: int) -> Iterator[tuple[int, int, float, str]]:
+    """Where a line may break: the position, the depth in brackets, the cost, and the sign that the next line needs."""
+    shut, previous, operand = 0, "", False
+    for found in _TOKEN.finditer(latex):
+        token, start = found[0], found.start()
+        spaced = not shut and latex[start - 1 : start] == " " and previous not in (r"\qquad", r"\quad")
+        if spaced and operand and latex[max(start - 3, 0) : start] != "{} ":
+            if token in _RELATIONS or token.startswith(r"\text{ "):
+                yield start, depth, -4.0, ""
+            elif token in ("+", "-", r"\otimes", r"\odot", r"\cdot"):
+                yield start, depth, 0.0, ""
+            elif previous in (*_CLOSING, r"\end{bmatrix}") and (token in _FACTORS or token.isalpha()):
+                yield start, depth, 5.0, r"\times "
+        shut += token in ("{", r"\left") or token.startswith(r"\begin")
+        shut -= token in ("}", r"\right") or token.startswith(r"\end")
+        depth += (token in _OPENING) - (token in _CLOSING)
+        previous, operand = token, token not in (*_RELATIONS, *_OPENING, ",", ":")

@@ -1,0 +1,136 @@
+"""A document as LaTeX: whole, or as a fragment that leaves nothing defined behind it."""
+
+from collections.abc import Iterator, Mapping
+
+from symcheck.report.document import (
+    Block,
+    Directive,
+    Display,
+    Document,
+    Figure,
+    Formula,
+    Heading,
+    Paragraph,
+    Spans,
+    Statement,
+    Styled,
+    Table,
+)
+from symcheck.report.line_breaking import fitted, reason_column
+from symcheck.report.tex_text import DEFINITIONS, character_definitions, escape
+
+_PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
+\usepackage{amsmath,amssymb,graphicx,color}
+\usepackage[hmargin=23mm,vmargin=26mm]{geometry}
+\setlength{\mathindent}{1.2em}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{5pt plus 1pt}
+\raggedbottom
+\makeatletter
+\renewcommand*{\l@section}{\@dottedtocline{1}{0em}{2.6em}}
+\makeatother
+"""
+_FRAGMENT = r"""% Needs \usepackage{amsmath,amssymb}; color gives colours, and graphicx the figures.
+\begingroup
+\providecommand{\color}[2][]{}
+\providecommand{\colorbox}[3][]{\fbox{#3}}
+\providecommand{\includegraphics}[2][]{[load graphicx to see this figure]}
+"""
+_LAYOUT = r"""\emergencystretch=3em
+\clubpenalty=5000 \widowpenalty=5000
+\setcounter{MaxMatrixCols}{100}
+\def\symcheckreason#1#2{\parbox[t]{#1}{\raggedright\small\leavevmode\color[gray]{.3}#2\strut}}
+\def\symchecktight{\abovedisplayskip=7pt plus2pt \belowdisplayskip=6pt plus2pt }
+\def\symcheckqed{\unskip\nobreak\hfil\penalty50\hskip1em\null\nobreak\hfil$\square$\parfillskip=0pt}
+\def\symcheckbox#1{\par\addvspace{9pt}\def\symcheckshade{#1}\setbox0=\vbox\bgroup\advance\hsize-16pt
+  \linewidth=\hsize \parindent=0pt \parshape=0 \symchecktight\belowdisplayskip=0pt }
+\def\endsymcheckbox{\par\egroup\fboxsep=8pt \noindent\edef\next{\noexpand\colorbox[rgb]{\symcheckshade}}%
+  \next{\box0}\par\nobreak\vskip2pt}
+\symchecktight
+"""
+_SHADES = {"proved": ".93,.955,.985", "refuted": ".99,.93,.92", "undecided": "1,.97,.87", "error": ".93,.93,.93"}
+_COMMANDS = {"emphasis": "textit", "strong": "textbf", "code": "texttt"}
+_PAGE, _FRAGMENT_PAGE = 40.0, 32.0  # ems; the second suits the article class as it comes
+_ROWS_ON_ONE_PAGE = 7  # a longer display may be split between pages, and so gets no box
+
+
+def as_tex(document: Document, figures: Mapping[Figure, str], fragment: bool = False) -> str:
+    """`figures` has the file name of each figure."""
+    writer = _Writer(figures, _FRAGMENT_PAGE if fragment else _PAGE)
+    body = "\n".join(line for block in document.blocks for line in writer.lines(block))
+    if fragment:
+        return f"{_FRAGMENT}{_LAYOUT}{DEFINITIONS}{character_definitions(body)}{body}\n\\par\\endgroup\n"
+    front = (
+        f"\\begin{{center}}\n{{\\LARGE\\bfseries {escape(document.title)}\\par}}\n\\end{{center}}\n"
+        f"\\begin{{quote}}\\small {escape(document.summary)}\\end{{quote}}\n"
+    ) + "{\\parskip=1pt \\tableofcontents}\n" * bool(document.contents)
+    definitions = DEFINITIONS + character_definitions(front + body)
+    return f"{_PREAMBLE}{definitions}\\begin{{document}}\n{_LAYOUT}{front}{body}\n\\end{{document}}\n"
+
+
+def _spans(spans: Spans) -> str:
+    def one(span: str | Formula | Styled) -> str:
+        if isinstance(span, Styled):
+            return f"\\{_COMMANDS[span.style]}{{{escape(span.text)}}}"
+        return f"${span.latex}$" if isinstance(span, Formula) else escape(span)
+
+    return "".join(map(one, spans))
+
+
+class _Writer:
+    def __init__(self, figures: Mapping[Figure, str], page: float) -> None:
+        self.figures, self.page = figures, page
+
+    def lines(self, block: Block, margin: float = 0.0) -> Iterator[str]:
+        match block:
+            case Heading(text=text):
+                yield f"\n\\section{{{escape(text)}}}"
+            case Paragraph(spans=spans, small=True):
+                yield f"\n\\nopagebreak{{\\noindent\\footnotesize\\color[gray]{{.3}}{_spans(spans)}" + (
+                    r"\symcheckqed" * block.ends_proof + r"\par}\smallskip"
+                )
+            case Paragraph(spans=spans):
+                yield "\n" + _spans(spans)
+            case Directive(text=text):
+                yield f"% symcheck: {text}"
+            case Display():
+                yield from self.display(block, self.page - margin)
+            case Statement():
+                yield from self.statement(block)
+            case Table():
+                yield from self.table(block)
+            case Figure(caption=caption):
+                yield "\n\\begin{center}\\begin{minipage}{\\linewidth}\\centering"
+                yield f"\\includegraphics[width=.74\\linewidth]{{{self.figures[block]}}}\\par"
+                yield f"{{\\small {escape(caption)}\\par}}\\end{{minipage}}\\end{{center}}"
+
+    def statement(self, statement: Statement) -> Iterator[str]:
+        lines = [line for block in statement.blocks for line in self.lines(block, margin=1.5)]
+        title = f" ({escape(statement.title)})" if statement.title else ""
+        head = f"\\noindent\\textbf{{{statement.label}}}{title}\\textbf{{.}}"
+        if any("allowdisplaybreaks" in line for line in lines):
+            yield from ("\n\\medskip" + head, *lines)
+        else:
+            yield f"\n\\begin{{symcheckbox}}{{{_SHADES[statement.verdict]}}}"
+            yield from (head, *lines, r"\end{symcheckbox}")
+
+    def display(self, display: Display, page: float) -> Iterator[str]:
+        rows = fitted(display.rows, page)
+        column, is_long = reason_column(rows, page), len(rows) > _ROWS_ON_ONE_PAGE
+        yield from [r"\begingroup\allowdisplaybreaks"] * is_long
+        yield from (f"% symcheck: {directive}" for directive in display.directives)
+        yield r"\begin{align*}"
+        for count, row in enumerate(rows, 1):
+            tag = f" \\tag*{{\\symcheckreason{{{column:.1f}em}}{{{_spans(row.reason)}}}}}" if row.reason else ""
+            yield f"  {row.left} &{row.right}{tag}" + r" \\" * (count < len(rows))
+        yield r"\end{align*}" + r"\endgroup" * is_long
+
+    def table(self, table: Table) -> Iterator[str]:
+        def line(cells: list[str]) -> str:
+            return " & ".join(map(escape, cells)) + r" \\"
+
+        yield "\n\\begin{center}\\begin{minipage}{\\linewidth}\\centering\\small\\renewcommand{\\arraystretch}{1.2}"
+        yield f"{escape(table.caption)}\\par\\medskip"
+        yield f"\\begin{{tabular}}{{l{'r' * (len(table.head) - 1)}}}\\hline"
+        yield from (line(table.head) + r" \hline", *map(line, table.rows))
+        yield r"\hline\end{tabular}\end{minipage}\end{center}"

@@ -1,0 +1,216 @@
+"""One claim and its result, as a theorem with its proof, a false claim with its counterexample, or an open one.
+
+Exactly one display of each claim is left for `symcheck check` to read back; the others are marked `skip`.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from symcheck.checking.results import LinkResult, Result
+from symcheck.report.document import Block, Display, Formula, Paragraph, Row, Span, Spans, Statement, Styled
+from symcheck.report.formulas import AND, RELATIONS, Printer, continues
+from symcheck.report.prose import joined, kind, prose, sentence, subjects
+from symcheck.terms.claims import Citation, Claim, Unreadable
+from symcheck.terms.term import Term
+from symcheck.terms.text import to_text
+
+_LABELS = {"refuted": "False claim", "undecided": "Unproved claim", "error": "Faulty claim"}
+_MARKS = {"refuted": "false", "undecided": "not proved", "error": "has no meaning"}
+_DIRECTIONS = ({"eq"}, {"eq", "le"}, {"eq", "ge"}, {"eq", "le", "lt"}, {"eq", "ge", "gt"})
+
+
+def statement_rows(printer: Printer, statement: Term, reasons: Sequence[Spans] = (), joint: str = "") -> list[Row]:
+    """A row for each part of an `and`. `joint` begins each later part that does not continue a chain."""
+    parts = statement.args if statement.op == "and" and statement.args else (statement,)
+    rows: list[Row] = []
+    for position, part in enumerate(parts):
+        start = joint * (position > 0)
+        if part.op not in RELATIONS:
+            piece = printer.piece(part)
+            row = Row(start, f"({piece.text})" if len(parts) > 1 and piece.level < AND else piece.text)
+        else:
+            chained = position > 0 and continues(parts[position - 1], part)
+            left, right = (printer.side(side).text for side in part.args)
+            row = Row("" if chained else f"{start} {left}".strip(), f"{RELATIONS[part.op]} {right}")
+        rows.append(replace(row, reason=reasons[position]) if len(reasons) == len(parts) else row)
+    if joint and not any(map(continues, parts, parts[1:])) or any(part.op not in RELATIONS for part in parts):
+        rows = [
+            Row(joint * row.left.startswith(joint), f"{row.left.removeprefix(joint)} {row.right}".strip(), row.reason)
+            for row in rows
+        ]
+    return rows
+
+
+def stopped(rows: Sequence[Row], separator: str = "") -> tuple[Row, ...]:
+    """With a full stop at the end, and `separator` before each row that has a left side."""
+    marks = [separator * bool(row.left or not row.right.startswith(tuple(RELATIONS.values()))) for row in rows[1:]]
+    return tuple(replace(row, right=row.right + mark) for row, mark in zip(rows, [*marks, "."], strict=True))
+
+
+def conclusion(statement: Term) -> Term | None:
+    """What a chain of several links says of its two ends, if its relations all point one way."""
+    steps = statement.args
+    if statement.op != "and" or len(steps) < 2 or not all(map(continues, steps, steps[1:])):
+        return None
+    signs = {step.op for step in steps}
+    if not any(signs <= direction for direction in _DIRECTIONS):
+        return None
+    sign = next(sign for sign in ("lt", "gt", "le", "ge", "eq") if sign in signs)
+    return Term(sign, steps[0].args[0], steps[-1].args[1])
+
+
+def _cited(citation: Citation) -> str:
+    arguments = ", ".join(f"{name} = " * bool(name) + to_text(value) for name, value in citation.arguments)
+    return citation.name + f"({arguments})" * bool(arguments)
+
+
+def _directives(item: Claim | Unreadable) -> tuple[str, ...]:
+    word = "refute" if isinstance(item, Claim) and item.expected == "refuted" else "claim"
+    named = all(character.isalnum() or character in "_-." for character in item.name)
+    links = item.links if isinstance(item, Claim) else ()
+    hints = (
+        f"step {n} by {', '.join(map(_cited, link.citations))}" for n, link in enumerate(links, 1) if link.citations
+    )
+    return (f"next {word}" + f" {item.name}" * named, *hints)
+
+
+def _distinct(groups: Iterable[Iterable[Any]]) -> list[Any]:
+    return list(dict.fromkeys(member for group in groups for member in group))
+
+
+class Theorems:
+    def __init__(self, names: Collection[str]) -> None:
+        self.names, self.printer = names, Printer(names)
+
+    def blocks(self, number: str, result: Result, explanation: Result | None) -> Iterator[Block]:
+        """`explanation` is a proved chain of steps, for a claim that came with none."""
+        claim = result.item
+        if isinstance(claim, Unreadable):
+            placeholder = Display((Row("", r"\text{(could not be read)}"),), _directives(claim))
+            yield Statement(f"{_LABELS['error']} {number}", "", "error", (placeholder,))
+            yield Paragraph(
+                (
+                    *sentence((f"line {claim.place.line}: {claim.message}",)),
+                    *[f" Hint: {claim.hint}."] * bool(claim.hint),
+                )
+            )
+        elif result.verdict == "proved":
+            yield from self.theorem(number, claim, result, explanation)
+        else:
+            label = f"{_LABELS[result.verdict]} {number}"
+            marks = [self.mark(link) for link in result.links] if len(result.links) > 1 else []
+            yield Statement(label, claim.title, result.verdict, (self.display(claim, marks, checked=True),))
+            for step, link in enumerate(result.links, 1):
+                if link.verdict != "proved":
+                    yield from self.objection(link, f" to step {step}" * (len(result.links) > 1))
+            yield self.small_print(claim, result.links)
+
+    def mark(self, link: LinkResult) -> Spans:
+        return self.reason(link) if link.verdict == "proved" else (Styled(_MARKS[link.verdict], "strong"),)
+
+    def reason(self, link: LinkResult) -> Spans:
+        cited = ", ".join(citation.name.replace("_", " ") for citation in link.link.citations)
+        return prose(link.link.reason or f"by {cited}" * bool(cited), self.names)
+
+    def display(self, claim: Claim, reasons: Sequence[Spans] = (), checked: bool = False) -> Display:
+        rows = statement_rows(self.printer, claim.statement, reasons, r"\text{and }" if checked else "")
+        return Display(stopped(rows, "" if checked else ","), _directives(claim) if checked else ("skip",))
+
+    def theorem(self, number: str, claim: Claim, result: Result, explanation: Result | None) -> Iterator[Block]:
+        settled = all(link.certificate is None for link in result.links)
+        label = f"{'Result' if settled else 'Theorem' if claim.title else 'Proposition'} {number}"
+        reasons = [self.reason(link) for link in result.links]
+        ends = conclusion(claim.statement) if any(reasons) or len(reasons) > 2 else None
+        head = Styled("Proof.", "emphasis")
+        if ends:
+            stated = Display(stopped(statement_rows(self.printer, ends)))
+            yield Statement(label, claim.title, "proved", (stated,))
+            yield Paragraph((head,))
+            yield self.display(claim, reasons, checked=True)
+        else:
+            in_parts = any(reasons[:-1])  # a reason at the very end is for the whole
+            marks = [(f"({part})",) for part in range(1, len(reasons) + 1) if in_parts]
+            yield Statement(label, claim.title, "proved", (self.display(claim, marks, checked=True),))
+            if explanation and isinstance(explanation.item, Claim):
+                yield Paragraph((head,))
+                yield self.display(explanation.item, [self.reason(link) for link in explanation.links])
+            else:
+                yield Paragraph((head, " ", *self.argument(reasons, result.links, settled)))
+        links = (*result.links, *(explanation.links if explanation else ()))
+        yield replace(self.small_print(claim, links), ends_proof=True)
+
+    def argument(self, reasons: Sequence[Spans], links: Sequence[LinkResult], settled: bool) -> Spans:
+        """A proof in words."""
+        if any(reasons[:-1]):
+            numbered = ((f"({step}) ", *sentence(reason)) for step, reason in enumerate(reasons, 1) if reason)
+            return joined(numbered, " ")
+        if reasons[-1]:
+            return sentence(reasons[-1])
+        if not settled:
+            return ("By a certificate, which the kernel checked; it has no shorter steps to show.",)
+        notes = (sentence((note,)) for note in _distinct(link.notes for link in links))
+        return joined([("By exact or interval arithmetic.",), *notes], " ")
+
+    def objection(self, link: LinkResult, which: str) -> Iterator[Block]:
+        example = link.counterexample
+        if link.verdict == "undecided":
+            left = (" It remains to show that ", *self.formulas(link.goals, " and "), ".") if link.goals else ()
+            yield Paragraph(
+                (
+                    Styled(f"No proof{which.replace(' to ', ' of ')}.", "emphasis"),
+                    " ",
+                    *sentence((link.message,)),
+                    *left,
+                )
+            )
+            return
+        head = Styled(f"{'Counterexample' if link.verdict == 'refuted' else 'Objection'}{which}.", "emphasis")
+        opening: Spans = (head, " ", *sentence((link.message,))) if link.message else (head,)
+        given = (*example.values, *example.choices) if example else ()
+        if given:
+            yield Paragraph((*opening, " Take"))
+            yield Display(stopped([Row("", r",\quad ".join(" ".join(self.equated(value)) for value in given))]))
+        elif not (example and example.sides):
+            yield Paragraph(opening)
+        if example and example.sides:
+            yield Paragraph(("Then",) if given else (*opening, " In fact"))
+            yield Display(stopped([Row(*self.equated(value)) for value in example.sides], ","))
+        remarks = [sentence((note,)) for note in _distinct([example.notes if example else (), link.notes])]
+        if remarks:
+            yield Paragraph(joined(remarks, " "))
+        for repair in link.repairs[:1]:
+            given_that = (" If we assume that ", *self.formulas([repair.assumption]), ",") if repair.assumption else ()
+            change = given_that or (" ", *sentence((repair.change,)), " Then")
+            yield Paragraph((Styled("Repair.", "emphasis"), *change, " this is proved:"))
+            yield Display(stopped(statement_rows(self.printer, repair.statement)))
+
+    def equated(self, value: Any) -> tuple[str, str]:
+        sign = RELATIONS["eq" if value.exact else "approx"]
+        return self.printer.text(value.name), f"{sign} {self.printer.text(value.value)}"
+
+    def formulas(self, terms: Iterable[Term], last: str = "") -> Spans:
+        return joined(((Formula(self.printer.text(term)),) for term in terms), "; ", last)
+
+    def small_print(self, claim: Claim, links: Sequence[LinkResult]) -> Paragraph:
+        used = claim.statement.free.union(*(assumption.free for assumption in claim.assumptions))
+        ranged = {
+            symbol.name
+            for node in claim.statement.walk()
+            if isinstance(node.data, tuple) and node.op[-3:] in ("max", "min")
+            for symbol in node.data
+        }
+        special = [s for s in claim.symbols if s.properties and (s in used or s.name in ranged)]
+        hypotheses = [(*subjects([s]), " are " if s.is_family else " is ", *kind([s])) for s in special]
+        hypotheses += [self.formulas([assumption]) for assumption in claim.assumptions]
+        proved = all(link.verdict == "proved" for link in links)
+        conditions = [c for c in _distinct(link.conditions for link in links) if c not in claim.assumptions]
+        axioms = sorted(_distinct(link.axioms for link in links))
+        parts: dict[str, Sequence[Span]] = {
+            "Hypotheses": joined(hypotheses, "; "),
+            "Side conditions": self.formulas(conditions),
+            "Axioms": [", ".join(axioms).replace("_", " ") or "none"] if proved else [],
+        }
+        return Paragraph(
+            joined(((f"{name}: ", *spans, ".") for name, spans in parts.items() if spans), " "), small=True
+        )
