@@ -8,6 +8,8 @@ __version__ = "0.1.0"
 # Loaded on first use, so that the command line and the pytest plugin start fast.
 _HOMES = {
     "InputError": "symcheck.errors",
+    "check": "symcheck.api.claims",
+    "prove": "symcheck.api.claims",
     "assert_dominant": "symcheck.api.solver_checks",
     "assert_eigh": "symcheck.api.solver_checks",
     "assert_eigvalsh": "symcheck.api.solver_checks",

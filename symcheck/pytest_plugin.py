@@ -1,5 +1,6 @@
 """The pytest plugin. It is loaded by every project in the environment, so it imports nothing until it is used."""
 
+import os
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,19 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--symcheck-update-baselines", action="store_true", help="Record the solvers' accuracy over their baselines."
     )
+    group.addoption("--symcheck-timeout", type=float, default=5.0, metavar="SECONDS", help="The time for each claim.")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    """A document counts if it has a symcheck comment."""
+    suffix = file_path.suffix.lower()
+    is_document = suffix in (".tex", ".md", ".markdown", ".qmd", ".rmd", ".ipynb") and os.access(file_path, os.R_OK)
+    if suffix != ".claims" and not (is_document and b"symcheck:" in file_path.read_bytes().replace(b"\0", b"")):
+        return None
+    from symcheck.api.claim_tests import ClaimFile
+    from symcheck.checking.paths import is_meant_for_checking
+
+    return ClaimFile.from_parent(parent, path=file_path) if is_meant_for_checking(file_path) else None
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -26,7 +26,7 @@ class Repair:
 class LinkResult:
     link: Link
     verdict: Verdict
-    message: str = ""  # why it is an error or undecided, or a remark on a settled number
+    message: str = ""  # why it is an error or undecided
     conditions: tuple[Term, ...] = ()
     certificate: Any = None  # of a link that the kernel proved; None if arithmetic settled it
     axioms: tuple[str, ...] = ()
@@ -37,6 +37,7 @@ class LinkResult:
     notes: tuple[str, ...] = ()
     tried: tuple[str, ...] = ()
     goals: tuple[Term, ...] = ()  # what was left to prove
+    disputed: bool = False  # the kernel and the evaluator disagree, so it stays undecided
     seconds: float = 0.0
 
 

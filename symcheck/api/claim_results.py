@@ -1,0 +1,120 @@
+"""Results as Python users see them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, overload
+
+import click
+
+from symcheck.checking.results import Result, Verdict, exit_code
+from symcheck.report.formulas import to_latex
+from symcheck.report.terminal import Quoter, entry, repair_text, summary
+from symcheck.terms.claims import Claim, Source, Unreadable
+from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.text import to_text
+
+
+class Values(dict[Any, Any]):
+    """Found by SymPy symbol or by name."""
+
+    def __missing__(self, wanted: Any) -> Any:
+        for key, value in self.items():
+            if str(key) == str(wanted):
+                return value
+        raise KeyError(wanted)
+
+
+class ClaimResult:
+    """True only if the claim is proved."""
+
+    def __init__(self, result: Result, source: Source, quoter: Quoter, originals: Mapping[Symbol, Any] | None = None):
+        self._result, self._source, self._quoter, self._originals = result, source, quoter, originals or {}
+        self.name, self.file, self.line = result.item.name, result.place.file, result.place.line
+        self.verdict: Verdict = result.verdict
+        self.expected: Verdict = result.expected
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+    @property
+    def steps(self) -> list[Verdict]:
+        return [link.verdict for link in self._result.links]
+
+    @property
+    def message(self) -> str:
+        """Why it is an error or undecided."""
+        item, link = self._result.item, self._result.deciding
+        return item.message if isinstance(item, Unreadable) else link.message if link else ""
+
+    @property
+    def statement(self) -> str:
+        """How it was read, in the claim language."""
+        return to_text(item.statement) if isinstance(item := self._result.item, Claim) else ""
+
+    @property
+    def latex(self) -> str:
+        """The statement, without dollar signs."""
+        return to_latex(item.statement) if isinstance(item := self._result.item, Claim) else ""
+
+    @property
+    def conditions(self) -> list[str]:
+        return list(dict.fromkeys(to_text(fact) for link in self._result.links for fact in link.conditions))
+
+    @property
+    def axioms(self) -> list[str]:
+        return sorted({axiom for link in self._result.links for axiom in link.axioms})
+
+    @property
+    def repairs(self) -> list[str]:
+        return [repair_text(repair) for link in self._result.links for repair in link.repairs]
+
+    @property
+    def counterexample(self) -> Values | None:
+        """SymPy's matrices and numbers. The keys are the caller's SymPy symbols, or else names."""
+        import sympy
+
+        if self.verdict != "refuted" or not (link := self._result.deciding):
+            return None
+        found = Values()
+        for value in (*link.counterexample.values, *link.counterexample.choices):
+            key = self._originals.get(value.name.data, to_text(value.name))
+            number = value.to_sympy()
+            if value.name.shape != SCALAR or isinstance(key, sympy.MatrixSymbol):
+                number = sympy.ImmutableMatrix(number if number.is_Matrix else [number])
+            found[key] = number
+        return found
+
+    def __repr__(self) -> str:
+        return click.unstyle(entry(self._result, self._quoter))
+
+
+class FileResult(Sequence[ClaimResult]):
+    """The results in order, also found by name. True only if every verdict is the expected one."""
+
+    def __init__(self, results: list[Result], sources: list[Source]) -> None:
+        self._results, self._sources, quoter = results, sources, Quoter()
+        homes = {id(item): source for source in sources for section in source.sections for item in section.items}
+        self.claims = [ClaimResult(result, homes[id(result.item)], quoter) for result in results]
+        self.exit_code = exit_code(results)
+
+    def __bool__(self) -> bool:
+        return self.exit_code == 0
+
+    def __len__(self) -> int:
+        return len(self.claims)
+
+    @overload
+    def __getitem__(self, key: int | str) -> ClaimResult: ...
+    @overload
+    def __getitem__(self, key: slice) -> list[ClaimResult]: ...
+    def __getitem__(self, key: int | str | slice) -> ClaimResult | list[ClaimResult]:
+        if not isinstance(key, str):
+            return self.claims[key]
+        named = [claim for claim in self.claims if claim.name == key]
+        if len(named) != 1:
+            raise KeyError(f"{len(named)} claims are called {key!r}")
+        return named[0]
+
+    def __repr__(self) -> str:
+        return "\n\n".join([*map(repr, self.claims), summary(self._results)])

@@ -1,0 +1,42 @@
+"""Files of claims as pytest collects them: a test for each claim."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+import pytest
+
+from symcheck.checking.paths import read_paths
+from symcheck.checking.runner import Checker
+from symcheck.report.terminal import Quoter, entry
+from symcheck.terms.claims import Place
+
+
+class ClaimFile(pytest.File):
+    """Collecting only reads. A claim is checked when its test runs, so pytest-xdist and `-k` spare the others."""
+
+    def collect(self) -> Iterator["ClaimTest"]:
+        self.checker = Checker(read_paths([self.path]), self.config.getoption("--symcheck-timeout"))
+        seen: Counter[str] = Counter()
+        for position, item in enumerate(self.checker.items):
+            name = item.name.replace(" ", "_")
+            seen[name] += 1
+            name += f"[{seen[name]}]" * (seen[name] > 1)
+            yield ClaimTest.from_parent(self, name=name, position=position, place=item.place)
+
+
+class ClaimTest(pytest.Item):
+    def __init__(self, *, position: int, place: Place, **details: Any) -> None:
+        super().__init__(**details)
+        self.position, self.place = position, place
+
+    def runtest(self) -> None:
+        assert isinstance(self.parent, ClaimFile)
+        (result,) = self.parent.checker.check([self.position])
+        if not result.as_expected:
+            pytest.fail(click.unstyle(entry(result, Quoter())), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return Path(self.place.file), self.place.line - 1, self.name

@@ -1,0 +1,59 @@
+"""`symcheck.prove` and `symcheck.check`."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from symcheck.api.claim_results import ClaimResult, FileResult
+from symcheck.checking.paths import read_paths, read_strings
+from symcheck.checking.pool import warm_up
+from symcheck.checking.runner import DEFAULT_SECONDS, check_sources
+from symcheck.errors import InputError
+from symcheck.report.terminal import Quoter
+
+
+def prove(
+    statement: Any,
+    assume: Any = (),
+    *,
+    let: str | Iterable[str] = (),
+    timeout: float = DEFAULT_SECONDS,
+    repairs: bool = True,
+) -> ClaimResult:
+    """Prove or refute one statement, for every dimension.
+
+    `statement` is a string in the claim language, with strings for `let` and `assume`. Or it is a SymPy relation, or a
+    list of SymPy expressions that are all said to be equal, with `assume` such as `Q.symmetric(A)`.
+    A statement that has no meaning gets the verdict `error`.
+    """
+    warm_up()
+    lets, assumptions = _listed(let), _listed(assume)
+    if isinstance(statement, str):
+        if not all(isinstance(text, str) for text in (*lets, *assumptions)):
+            raise InputError("a statement given as a string takes strings for `let` and `assume`")
+        (source, texts), originals = read_strings(statement, lets, assumptions), None
+    else:
+        from symcheck.reading.sympy_claims import read_sympy
+
+        if lets:
+            raise InputError("`let` goes with a statement given as a string; SymPy's symbols carry their own shapes")
+        (source, originals), texts = read_sympy(statement, assumptions, "claim"), {}
+    results = check_sources([source], timeout, repairs)
+    # A faulty declaration or assumption comes before the claim, and is the cause of whatever becomes of that.
+    return ClaimResult(results[0], source, Quoter(texts), originals)
+
+
+def check(*paths: str | os.PathLike[str], timeout: float = DEFAULT_SECONDS, repairs: bool = True) -> FileResult:
+    """Check the claims in `.claims` files, documents and folders."""
+    if not paths:
+        raise InputError("name a file or folder to check")
+    warm_up()
+    sources = read_paths(map(Path, paths))
+    return FileResult(check_sources(sources, timeout, repairs), sources)
+
+
+def _listed(given: Any) -> list[Any]:
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

@@ -1,0 +1,104 @@
+"""Proofs saved with their statements, and checked again with no search."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from symcheck.checking.results import Result
+from symcheck.errors import InputError
+from symcheck.files import read_text, write_atomically
+from symcheck.kernel.proofs import Rejected
+from symcheck.kernel.storage import decode, encode
+from symcheck.terms.claims import Claim, Link, Place, links
+from symcheck.terms.text import declaration_text, to_text
+
+FORMAT, VERSION = "symcheck certificates", 1
+FILE_BYTES = 500_000_000
+
+Proof = tuple[Any, Any]  # a link's certificate and stored witness; both are None if arithmetic settles it
+
+
+def check_destination(path: Path) -> None:
+    """`--certificates a.claims b.claims` must not cost the user a.claims."""
+    if not os.path.isdir(path.parent):
+        raise InputError("cannot write the file: there is no such folder", str(path))
+    if os.path.isfile(path) and path.stat().st_size and FORMAT not in read_text(path, FILE_BYTES)[:100]:
+        raise InputError("this file holds something other than certificates, so it is not overwritten", str(path))
+
+
+def save_certificates(results: Sequence[Result], path: Path) -> int:
+    """Saves the claims that are proved in every link, and counts them."""
+    proved = [(result.item, result.links) for result in results if result.verdict == "proved"]
+    claims, values = [], []
+    for claim, steps in proved:
+        assert isinstance(claim, Claim)
+        witnesses = [step.witness.stored if step.certificate else None for step in steps]
+        claims.append({"name": claim.name, **vars(claim.place), **_in_words(claim), "witnesses": witnesses})
+        values.append((claim.symbols, claim.assumptions, claim.statement, tuple(step.certificate for step in steps)))
+    proofs = encode(values)
+    head = json.dumps({"format": FORMAT, "version": VERSION, "sha256": digest(claims, proofs)})[:-1]
+    rows = ",\n".join(map(json.dumps, claims))
+    write_atomically(
+        path, f'{head},\n"claims": [\n{rows}\n],\n"proofs": {json.dumps(proofs, separators=(",", ":"))}}}\n'
+    )
+    return len(claims)
+
+
+def digest(claims: Any, proofs: Any) -> str:
+    """This only shows damage. Anyone can compute it, so no verdict rests on it."""
+    return hashlib.sha256(json.dumps([claims, proofs], sort_keys=True).encode()).hexdigest()
+
+
+def load_certificates(path: Path) -> list[tuple[Claim, list[Proof]]]:
+    """Each claim with a proof for each link. Nothing is checked yet but that the file agrees with itself."""
+    try:
+        stored = json.loads(read_text(path, FILE_BYTES))
+    except InputError:
+        raise
+    except (ValueError, RecursionError):
+        stored = None
+    if not isinstance(stored, dict) or stored.get("format") != FORMAT:
+        raise InputError(
+            "this is not a whole file of certificates, as `symcheck check --certificates` writes", str(path)
+        )
+    if stored.get("version") != VERSION:
+        raise InputError(
+            f"this release reads certificates of version {VERSION}, not {stored.get('version')!r}", str(path)
+        )
+    try:
+        if stored["sha256"] != digest(stored["claims"], stored["proofs"]):
+            raise Rejected("it was changed after it was written")
+        found = [_claim(*pair) for pair in zip(stored["claims"], decode(stored["proofs"]), strict=True)]
+    except Rejected as rejection:
+        raise InputError(f"the file is rejected: {rejection}", str(path)) from None
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        raise InputError("the file is rejected: it is damaged", str(path)) from None
+    if not found:
+        raise InputError("the file holds no proof", str(path))
+    return found
+
+
+def _claim(entry: dict[str, Any], value: tuple[Any, ...]) -> tuple[Claim, list[Proof]]:
+    symbols, assumptions, statement, certificates = value
+    place = Place(str(entry["file"]), int(entry["line"]), int(entry["column"]))
+    parts = tuple(Link(link, place) for link in links(statement))
+    claim = Claim(str(entry["name"]), statement, parts, symbols, assumptions, place)
+    if any(entry[key] != words for key, words in _in_words(claim).items()):
+        raise Rejected(f"the statement shown for {claim.name!r} is not the one that its proof is about")
+    proofs = zip(certificates, entry["witnesses"], parts, strict=True)
+    return claim, [(certificate, witness) for certificate, witness, _ in proofs]
+
+
+def _in_words(claim: Claim) -> dict[str, Any]:
+    """For readers of the file. Definitions that the statement uses are spelt out, as a name alone says nothing."""
+    terms = (*claim.assumptions, claim.statement)
+    defined = dict.fromkeys(part for term in terms for part in term.walk() if part.op == "def")
+    lets = [declaration_text([symbol]) for symbol in claim.symbols]
+    return {
+        "let": lets + [f"{to_text(part)} = {to_text(part.args[0])}" for part in reversed(defined)],
+        "assume": [to_text(assumption) for assumption in claim.assumptions],
+        "statement": to_text(claim.statement),
+    }

@@ -1,0 +1,59 @@
+"""The order in which a link meets the attempts, and each one's share of the time limit.
+
+Quick ones come first, as they decide nearly everything. Then the prover and the refuter take turns.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from symcheck.checking.results import LinkResult
+
+
+class Attempt(NamedTuple):
+    name: str  # of a function in `attempts`, or `repair`; only workers import those
+    doing: str
+    share: float
+    wanted: Callable[[LinkResult], bool]
+    effort: int | None = None
+    uses_lemmas: bool = False
+
+
+def is_open(known: LinkResult) -> bool:
+    return known.verdict == "undecided" and not known.disputed
+
+
+def _unproved(known: LinkResult) -> bool:
+    return is_open(known) and known.certificate is None
+
+
+def _unwitnessed(known: LinkResult) -> bool:
+    return is_open(known) and known.witness is None
+
+
+def _conditional(known: LinkResult) -> bool:
+    return known.verdict == "proved" and known.certificate is not None and bool(known.conditions)
+
+
+_REFUTING, _PROVING = "the search for a counterexample", "the search for a proof"
+_WITNESSING = "the search for an instance that meets the conditions"
+
+# All links go through a stage before any goes on to the next.
+QUICK = (
+    Attempt("begin", "exact and interval arithmetic", 0.8, is_open),
+    Attempt("refute", _REFUTING, 0.2, is_open, effort=1),
+    Attempt("exemplify", _WITNESSING, 0.05, _unwitnessed),
+    Attempt("contradict", "the search for a contradiction among the assumptions", 0.1, _unwitnessed),
+    Attempt("prove", _PROVING, 0.2, _unproved, effort=1),
+)
+DEEP = (
+    (Attempt("refute", _REFUTING, 0.1, _unproved, effort=2),),
+    (Attempt("prove", _PROVING, 0.15, _unproved, uses_lemmas=True),),
+    (
+        Attempt("exemplify", _WITNESSING, 0.3, _unwitnessed),
+        Attempt("refute", _REFUTING, 0.08, _unproved, uses_lemmas=True),
+    ),
+    (Attempt("prove", _PROVING, 0.5, _unproved, uses_lemmas=True),),
+    (Attempt("refute", _REFUTING, 0.35, _unproved, uses_lemmas=True),),
+)
+REMARK = Attempt("compare_dimensions", "", 0.04, _conditional)
+REPAIR = Attempt("repair", "", 0.2, lambda known: known.verdict == "refuted")

@@ -1,0 +1,37 @@
+"""Stored proofs, checked again in workers, since a file from elsewhere may hold a step that never ends."""
+
+from contextlib import closing
+from pathlib import Path
+
+from symcheck.checking.attempts import Setting, replay
+from symcheck.checking.certificate_files import Proof, load_certificates
+from symcheck.checking.jobs import prepare
+from symcheck.checking.results import LinkResult, Result
+from symcheck.checking.runner import GRACE_SECONDS, Progress
+from symcheck.terms.claims import Claim, Link
+from symcheck.workers import JobLost, map_jobs
+
+
+def replay_file(path: Path, seconds: float, progress: Progress | None = None) -> list[Result]:
+    stored = load_certificates(path)
+    jobs = [
+        (claim, link, proof, seconds)
+        for claim, proofs in stored
+        for link, proof in zip(claim.links, proofs, strict=True)
+    ]
+    done: dict[int, LinkResult] = {}
+    with closing(map_jobs(_replayed, jobs, seconds + GRACE_SECONDS, prepare)) as answers:
+        for number, answer in answers:
+            lost = isinstance(answer, JobLost)
+            done[number] = LinkResult(jobs[number][1], "undecided", f"not checked: {answer}") if lost else answer
+            if progress:
+                progress(len(done), len(jobs))
+    in_order = (done[number] for number in range(len(jobs)))
+    return [Result(claim, tuple(next(in_order) for _ in claim.links)) for claim, _ in stored]
+
+
+def _replayed(claim: Claim, link: Link, proof: Proof, seconds: float) -> LinkResult:
+    try:
+        return replay(LinkResult(link, "undecided"), Setting(claim, seconds), *proof)
+    except Exception as error:
+        return LinkResult(link, "error", f"rejected: the stored proof is damaged ({error!r})")

@@ -1,0 +1,234 @@
+"""Takes every link through the plan, in workers on all cores, with the earlier proved links as lemmas."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, replace
+from queue import LifoQueue
+
+from symcheck.checking import plan
+from symcheck.checking.plan import Attempt
+from symcheck.checking.pool import Hand, borrowed
+from symcheck.checking.results import LinkResult, Result
+from symcheck.errors import InputError
+from symcheck.terms.claims import Claim, Source, Unreadable
+from symcheck.workers import JobCrash, JobTimeout, core_count
+
+DEFAULT_SECONDS = 5.0
+GRACE_SECONDS = 1.0  # between an attempt's own deadline and the killing of its worker
+NEAREST_LEMMAS = 200  # so that time stays linear in a long section; a citation reaches further back
+
+Progress = Callable[[int, int], None]  # told how many links are finished, of how many
+
+
+@dataclass(eq=False)
+class _Task:
+    number: int
+    claim: Claim
+    known: LinkResult
+    previous: _Task | None  # in its scope
+    cited: dict[str, list[_Task]]
+    rank: int  # how many links of its scope come before it
+    stage: int = 0  # how many stages it has been through
+    running: Future[None] | None = None
+    gave_up_with: object = None  # the lemmas with which the prover ran out of ideas, not of time
+
+    def earlier(self) -> Iterator[_Task]:
+        task = self.previous
+        while task and self.rank - task.rank <= NEAREST_LEMMAS:
+            yield task
+            task = task.previous
+        for tasks in self.cited.values():
+            yield from tasks
+
+
+def check_sources(
+    sources: Iterable[Source], seconds: float = DEFAULT_SECONDS, repairs: bool = True, progress: Progress | None = None
+) -> list[Result]:
+    """A result for each claim and each unreadable statement, in order. `seconds` is the limit for each link."""
+    checker = Checker(sources, seconds, repairs)
+    return checker.check(range(len(checker.items)), progress)
+
+
+class Checker:
+    """Checks any of the `items`, with as much of their scope as that takes, and nothing twice."""
+
+    def __init__(self, sources: Iterable[Source], seconds: float = DEFAULT_SECONDS, repairs: bool = True) -> None:
+        if not 0 < seconds < math.inf:
+            raise InputError("the time limit must be a positive number of seconds")
+        self.items: list[Claim | Unreadable] = []
+        self._seconds = seconds
+        self._afterwards = (plan.REMARK, plan.REPAIR) if repairs else (plan.REMARK,)
+        self._tasks: list[_Task] = []
+        self._tasks_of: list[list[_Task]] = []
+        self._token = object()
+        for source in sources:
+            self._add(source)
+
+    def _add(self, source: Source) -> None:
+        shared: dict[str, list[_Task]] = {}
+        last_shared = None
+        for section in source.sections:
+            if not section.name:
+                shared, last_shared = {}, None
+            named, last = {} if section.name else shared, last_shared
+            for item in section.items:
+                if not isinstance(item, Claim | Unreadable):
+                    continue
+                self.items.append(item)
+                self._tasks_of.append(own := [])
+                for link in item.links if isinstance(item, Claim) else ():
+                    assert isinstance(item, Claim)
+                    names = [cited.name for cited in link.citations if cited.name in named or cited.name in shared]
+                    cited = {name: named.get(name) or shared.get(name, []) for name in names}
+                    rank = last.rank + 1 if last else 0
+                    last = _Task(len(self._tasks), item, LinkResult(link, "undecided"), last, cited, rank)
+                    self._tasks.append(last)
+                    own.append(last)
+                named[item.name] = own
+            if not section.name:
+                last_shared = last
+
+    def check(self, positions: Sequence[int], progress: Progress | None = None) -> list[Result]:
+        wanted = [task for position in positions for task in self._tasks_of[position]]
+        self._advance(wanted, [plan.QUICK], progress)
+        if still_open := [task for task in wanted if plan.is_open(task.known)]:
+            needed = self._tasks if len(wanted) == len(self._tasks) else _with_earlier(still_open)
+            self._advance(needed, [plan.QUICK, *plan.DEEP], progress)
+        unfinished = [task for task in wanted if task.stage <= len(plan.DEEP) + 1]
+        self._sweep(unfinished, self._afterwards, lambda task: None)
+        for task in unfinished:
+            task.stage = len(plan.DEEP) + 2
+        return [Result(self.items[at], tuple(_final(task.known) for task in self._tasks_of[at])) for at in positions]
+
+    def _advance(self, tasks: list[_Task], stages: list[tuple[Attempt, ...]], progress: Progress | None) -> None:
+        left = {task for task in tasks if plan.is_open(task.known)}
+        for number, stage in enumerate(stages):
+            due = [task for task in tasks if task.stage == number and task in left]
+
+            def finished(task: _Task, number: int = number) -> None:
+                task.stage += 1
+                if number == len(plan.DEEP) or not plan.is_open(task.known):
+                    left.remove(task)
+                if progress:
+                    progress(len(tasks) - len(left), len(tasks))
+
+            self._sweep(due, stage, finished)
+
+    def _sweep(self, tasks: list[_Task], stage: tuple[Attempt, ...], finished: Callable[[_Task], None]) -> None:
+        """Links start in the order of their scopes, so one that waits for earlier links waits only for running ones."""
+        hands: LifoQueue[Hand] = LifoQueue()
+
+        def work(task: _Task) -> None:
+            hand = hands.get()
+            try:
+                for attempt in stage:
+                    if attempt.wanted(task.known):
+                        self._attempt(hand, task, attempt)
+            finally:
+                hands.put(hand)
+
+        count = max(1, min(core_count(), sum(any(step.wanted(task.known) for step in stage) for task in tasks)))
+        threads = ThreadPoolExecutor(count)
+        try:
+            with borrowed(count) as team:
+                for hand in reversed(team):
+                    hands.put(hand)
+                started = {}
+                for task in sorted(tasks, key=lambda task: task.rank):
+                    task.running = threads.submit(work, task)
+                    started[task.running] = task
+                for future in as_completed(started):
+                    future.result()
+                    finished(started[future])
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+    def _attempt(self, hand: Hand, task: _Task, attempt: Attempt) -> None:
+        """A proof is sought with the lemmas at hand, and again if links that were still running add to them."""
+        spent, lemmas = task.known.seconds, _lemmas(task, attempt)
+        self._run(hand, task, attempt, lemmas)
+        if attempt.name == "prove" and attempt.uses_lemmas and attempt.wanted(task.known):
+            for earlier in task.earlier():
+                if earlier.running:
+                    earlier.running.result()
+            if (more := _lemmas(task, attempt)) != lemmas:
+                task.known = replace(task.known, seconds=spent)
+                self._run(hand, task, attempt, more)
+
+    def _run(self, hand: Hand, task: _Task, attempt: Attempt, lemmas: dict[str, list[int]]) -> None:
+        known, seconds = task.known, attempt.share * self._seconds
+        deciding = plan.is_open(known)
+        if deciding:
+            seconds = min(seconds, self._seconds - known.seconds)
+        if seconds <= 0 or (attempt.name == "prove" and task.gave_up_with == lemmas):
+            return
+        start, changes = None, {}
+        try:
+            self._brief(hand, lemmas)
+            fields = {name: value for name, value in vars(known).items() if name != "link"}
+            start = time.perf_counter()
+            job = (attempt.name, task.number, fields, seconds, attempt.effort, lemmas)
+            changes = hand.run("attempt", *job, seconds=seconds + GRACE_SECONDS)
+        except Exception as error:
+            if deciding:
+                changes["message"] = _mishap(attempt, error)
+        elapsed = time.perf_counter() - start if start else 0.0
+        if attempt.name == "prove" and attempt.effort is None and elapsed < seconds / 5:
+            task.gave_up_with = lemmas
+        known = replace(known, **changes, seconds=known.seconds + elapsed)
+        if plan.is_open(known) and attempt.name == "refute":
+            known = replace(known, tried=tuple(dict.fromkeys((*known.tried, "counterexamples, small and degenerate"))))
+        task.known = known
+
+    def _brief(self, hand: Hand, lemmas: dict[str, list[int]]) -> None:
+        if hand.loaded is not self._token:
+            hand.run("load", [(task.claim, task.known.link) for task in self._tasks])
+            hand.loaded, hand.learnt = self._token, set()
+        for number in sorted({number for numbers in lemmas.values() for number in numbers} - hand.learnt):
+            hand.run("learn", number, self._tasks[number].known.certificate, seconds=self._seconds + GRACE_SECONDS)
+            hand.learnt.add(number)
+
+
+def _with_earlier(tasks: list[_Task]) -> list[_Task]:
+    found = dict.fromkeys(tasks)
+    for task in tasks:
+        step = task.previous
+        while step and step not in found:
+            found[step], step = None, step.previous
+    return list(found)
+
+
+def _lemmas(task: _Task, attempt: Attempt) -> dict[str, list[int]]:
+    """The numbers of the proved links by claim. A cited claim is there even if it gives none."""
+    lemmas: dict[str, list[int]] = {name: [] for name in task.cited}
+    for earlier in sorted(set(task.earlier()), key=lambda task: task.number) if attempt.uses_lemmas else ():
+        known = earlier.known
+        if known.verdict == "proved" and known.certificate is not None:
+            lemmas.setdefault(earlier.claim.name, []).append(earlier.number)
+    return lemmas
+
+
+def _mishap(attempt: Attempt, error: Exception) -> str:
+    if isinstance(error, JobTimeout):
+        return f"{attempt.doing} ran out of time"
+    if isinstance(error, MemoryError | RecursionError):
+        return f"{attempt.doing} ran out of memory"
+    if isinstance(error, JobCrash):
+        return f"{attempt.doing} was cut short, perhaps for lack of memory: {error}"
+    return f"internal error in {attempt.doing}: {error!r}"
+
+
+def _final(known: LinkResult) -> LinkResult:
+    if not plan.is_open(known):
+        return known
+    if known.certificate is not None:
+        message = (
+            "it follows from the conditions, but no instance was found that meets them, so it may be about nothing"
+        )
+        return replace(known, message=message, certificate=None, axioms=(), lemmas=(), tried=())
+    notes = () if known.witness else ("no instance was found that meets all the conditions",)
+    return replace(known, message=known.message or "neither a proof nor a counterexample was found", notes=notes)

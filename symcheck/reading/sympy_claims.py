@@ -1,0 +1,146 @@
+"""A SymPy relation, or a chain of expressions, with its assumptions as a source of one claim."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import sympy
+from sympy.assumptions.assume import global_assumptions
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from symcheck.reading.sympy_terms import PROPERTIES, Translator, refusal
+from symcheck.reading.tokens import Fault
+from symcheck.terms.claims import Assumption, Claim, Declaration, Item, Link, Place, Section, Source, Unreadable, links
+from symcheck.terms.shapes import ShapeError
+from symcheck.terms.symbols import ONE, ZERO, Size, Symbol
+from symcheck.terms.term import Term, number, var
+
+PLACE = Place("<claim>", 1)
+
+_STEPS = {"=": "eq", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_ALWAYS = ("real", "real_elements", "finite", "commutative")  # true of everything that a claim speaks of
+_BEYOND_US = ("even", "odd", "prime", "composite", "irrational", "transcendental", "noninteger", "infinite")
+
+
+def read_sympy(statement: Any, assumptions: Sequence[Any], name: str) -> tuple[Source, dict[Symbol, Any]]:
+    """Also gives SymPy's symbol for each of ours. The assumptions of an enclosing `sympy.assuming` count too."""
+    reader = _Reader()
+    try:
+        items = reader.items(statement, [*assumptions, *sorted(global_assumptions, key=str)], name)
+    except Fault as fault:
+        items = [Unreadable(name, fault.message, PLACE, fault.hint)]
+    except ShapeError as error:
+        items = [Unreadable(name, str(error), PLACE)]
+    except RecursionError:
+        items = [Unreadable(name, "this is nested too deeply", PLACE)]
+    originals = {symbol: node for node, symbol in reader.symbols.items()}
+    return Source(PLACE.file, (Section("", "", tuple(items)),)), originals
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.symbols: dict[Any, Symbol] = {}
+        self.term = Translator(self._declare)
+        self._stated: dict[Any, list[str]] = {}
+        self._dimensions: set[Any] = set()
+        self._indexed: dict[Any, Any] = {}  # the size that each index runs over
+        self._facts: list[Term] = []
+
+    def items(self, statement: Any, assumptions: list[Any], name: str) -> list[Item]:
+        steps = list(_steps(statement)) if isinstance(statement, list | tuple) else []
+        self._survey([statement, *(node for _, node, _ in steps), *assumptions])
+        given = [fact for node in assumptions for fact in self._beyond_types(node)]
+        hypotheses = [self._statement(fact) for fact in given]
+        if steps:
+            sides = [self.term(node) for _, node, _ in steps]
+            parts = [
+                Link(self.term.finish(self.term.build(op, left, right)), PLACE, reason)
+                for (op, _, reason), left, right in zip(steps[1:], sides, sides[1:], strict=False)
+            ]
+            whole = Term("and", *(part.statement for part in parts)) if parts[1:] else parts[0].statement
+        else:
+            whole = self._statement(statement)
+            parts = [Link(link, PLACE) for link in links(whole)]
+        symbols, facts = tuple(self.symbols.values()), (*self._facts, *hypotheses)
+        return [
+            *(Declaration((symbol,), PLACE) for symbol in symbols if symbol.kind != "dimension"),
+            *(Assumption(fact, PLACE) for fact in facts),
+            Claim(name, whole, tuple(parts), symbols, facts, PLACE),
+        ]
+
+    def _statement(self, node: Any) -> Term:
+        if not (term := self.term.finish(self.term(node))).is_statement:
+            raise refusal("a relation is needed here, such as Eq(left, right), not an expression")
+        return term
+
+    def _survey(self, nodes: list[Any]) -> None:
+        """A symbol's use as a size or an index says what it ranges over."""
+        trees = [node for node in nodes if isinstance(node, sympy.Basic)]
+        for part in (part for tree in trees for part in sympy.preorder_traversal(tree)):
+            if isinstance(part, sympy.MatrixSymbol | sympy.Identity | sympy.ZeroMatrix | sympy.OneMatrix):
+                self._dimensions.update(*(size.free_symbols for size in part.shape))
+            elif isinstance(part, MatrixElement):
+                self._indexed = dict(zip(part.indices, part.parent.shape, strict=True)) | self._indexed
+
+    def _beyond_types(self, node: Any) -> Iterator[Any]:
+        """A property of a bare symbol becomes part of its type."""
+        if isinstance(node, sympy.And):
+            for part in node.args:
+                yield from self._beyond_types(part)
+            return
+        if node is sympy.true:  # such as x > 0 of a positive x
+            return
+        if isinstance(node, sympy.AppliedPredicate):
+            name, subject = str(node.function.name), node.arguments[0]
+            bare = isinstance(subject, sympy.MatrixSymbol | sympy.Symbol)
+            if bare and (name in _ALWAYS or (name == "square" and getattr(subject, "is_square", False))):
+                return
+            if name in PROPERTIES and isinstance(subject, sympy.MatrixSymbol):
+                self._stated.setdefault(subject, []).append(PROPERTIES[name])
+                return
+        yield node
+
+    def _declare(self, node: Any) -> Symbol:
+        if node not in self.symbols:
+            symbol = self._matrix(node) if isinstance(node, sympy.MatrixSymbol) else self._scalar(node)
+            self.symbols[node] = symbol = symbol.fresh(self.symbols.values())
+            for name in symbol.properties:
+                self.term.build("is", var(symbol), data=name)  # refuses a property that does not fit the shape
+            if node.is_Symbol and not node.is_Matrix:
+                signs = {
+                    "lt": node.is_negative,
+                    "le": node.is_nonpositive,
+                    "ne": node.is_nonzero and symbol.kind == "index",
+                }
+                self._facts += [Term(op, var(symbol), number(0)) for op, holds in signs.items() if holds]
+        return self.symbols[node]
+
+    def _matrix(self, node: Any) -> Symbol:
+        shape = self.term.size(node.rows), self.term.size(node.cols)
+        return Symbol(node.name, shape, properties=tuple(dict.fromkeys(self._stated.get(node, ()))))
+
+    def _scalar(self, node: Any) -> Symbol:
+        narrower = not node.is_zero and any(getattr(node, f"is_{name}") for name in _BEYOND_US)
+        if narrower or node.is_real is False or not node.is_commutative or (node.is_algebraic and not node.is_integer):
+            raise refusal(f"{node} must range over the real numbers or the integers, with at most a sign")
+        if node in self._dimensions or (node.is_integer and node.is_positive):
+            return Symbol(node.name, kind="dimension")
+        if node in self._indexed:
+            return Symbol(node.name, kind="index", bounds=(ZERO, self.term.size(self._indexed[node]) - ONE))
+        if node.is_integer:  # a dimension has no upper bound, so neither has an index up to one
+            most = Size.of(self._declare(sympy.Dummy(f"{node.name}_max", integer=True, positive=True)))
+            return Symbol(node.name, kind="index", bounds=(ZERO if node.is_nonnegative else -most, most))
+        properties = [name for name in ("positive", "nonnegative", "nonzero") if getattr(node, f"is_{name}")]
+        return Symbol(node.name, properties=tuple(properties[:1]))
+
+
+def _steps(chain: Sequence[Any]) -> Iterator[tuple[str, Any, str]]:
+    """Each entry is an expression, or a tuple of it with a relation before it, a reason after it, or both."""
+    if len(chain) < 2:
+        raise refusal("a chain needs two expressions at least")
+    for entry in chain:
+        parts = list(entry) if isinstance(entry, tuple) else [entry]
+        relation = parts.pop(0) if len(parts) > 1 and isinstance(parts[0], str) else "="
+        reason = parts.pop() if len(parts) > 1 and isinstance(parts[-1], str) else ""
+        if len(parts) != 1 or relation not in _STEPS:
+            raise refusal('a step is an expression, (expression, "reason") or ("<=", expression, "reason")')
+        yield _STEPS[relation], parts[0], reason

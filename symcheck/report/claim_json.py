@@ -1,0 +1,73 @@
+"""Claims' results as JSON. Formulas are in the claim language."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from symcheck.checking.results import VERDICTS, LinkResult, Result, exit_code
+from symcheck.terms.claims import Unreadable
+from symcheck.terms.text import to_text
+
+
+def as_json(results: Sequence[Result]) -> str:
+    counts = Counter(result.verdict for result in results)
+    report = {
+        "claims": [_claim(result) for result in results],
+        "summary": {verdict: counts[verdict] for verdict in VERDICTS},
+        "exit_code": exit_code(results),
+    }
+    return json.dumps(report, indent=2)
+
+
+def _claim(result: Result) -> dict[str, Any]:
+    item, deciding = result.item, result.deciding
+    head = {"name": item.name, **vars(result.place), "verdict": result.verdict, "expected": result.expected}
+    if isinstance(item, Unreadable):
+        return head | {"message": item.message, "hint": item.hint, "seconds": 0.0, "steps": []}
+    steps = [_step(link) for link in result.links]
+    whole = steps[result.links.index(deciding)] if deciding else {}
+    for key in ("conditions", "axioms", "lemmas", "notes"):
+        whole = whole | {key: list(dict.fromkeys(value for step in steps for value in step[key]))}
+    return (
+        head
+        | whole
+        | head
+        | {"statement": to_text(item.statement), "seconds": round(result.seconds, 4), "steps": steps}
+    )
+
+
+def _step(link: LinkResult) -> dict[str, Any]:
+    example = link.counterexample
+    return {
+        **vars(link.link.place),
+        "verdict": link.verdict,
+        "statement": to_text(link.link.statement),
+        "message": link.message,
+        "conditions": [to_text(condition) for condition in link.conditions],
+        "axioms": link.axioms,
+        "lemmas": link.lemmas,
+        "counterexample": example
+        and {
+            "values": _values(example.values),
+            "sides": _values(example.sides),
+            "choices": _values(example.choices),
+            "exact": all(value.exact for value in (*example.values, *example.sides, *example.choices)),
+            "notes": example.notes,
+        },
+        "repairs": [
+            {
+                "change": repair.change,
+                "statement": to_text(repair.statement),
+                "assumption": repair.assumption and to_text(repair.assumption),
+            }
+            for repair in link.repairs
+        ],
+        "notes": link.notes,
+        "tried": link.tried,
+        "left_to_prove": [to_text(goal) for goal in link.goals],
+    }
+
+
+def _values(values: Iterable[Any]) -> dict[str, str]:
+    return {to_text(value.name): to_text(value.value) for value in values}

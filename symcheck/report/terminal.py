@@ -1,0 +1,136 @@
+"""Claims' results as a compiler would report them: the place, the verdict, and then the grounds."""
+
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import click
+
+from symcheck import limits
+from symcheck.checking.results import VERDICTS, LinkResult, Repair, Result, Verdict
+from symcheck.errors import InputError
+from symcheck.files import read_text
+from symcheck.terms.claims import Place, Unreadable
+from symcheck.terms.text import to_text
+
+_COLOURS = {"proved": "green", "undecided": "yellow", "refuted": "red", "error": "magenta"}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_EXCERPT = 100  # characters of a source line
+_GOALS, _GOAL_LENGTH = 4, 400
+
+
+class Quoter:
+    """Finds source lines. `texts` holds the inputs that are not files."""
+
+    def __init__(self, texts: Mapping[str, str] | None = None) -> None:
+        self._lines = {name: text.split("\n") for name, text in (texts or {}).items()}
+
+    def excerpt(self, place: Place) -> list[str]:
+        if place.file not in self._lines:
+            path = Path(place.file)
+            try:
+                quotable = path.suffix.lower() != ".ipynb" and os.path.isfile(path)
+                self._lines[place.file] = read_text(path, limits.FILE_BYTES).split("\n") if quotable else []
+            except InputError:
+                self._lines[place.file] = []
+        line = "".join(self._lines[place.file][place.line - 1 : place.line]).removeprefix("\ufeff")
+        if not line.strip():
+            return []
+        start = max(0, min(place.column - 1 - _EXCERPT // 2, len(line) - _EXCERPT))
+        shown = "..." * bool(start) + line[start : start + _EXCERPT] + "..." * (len(line) > start + _EXCERPT)
+        gap = place.column - 1 - start + 3 * bool(start)
+        return [f"{place.line:>4} | {shown}", f"{'':>{max(4, len(str(place.line)))}} | {' ' * gap}^"]
+
+
+def print_report(results: Sequence[Result], texts: Mapping[str, str] | None = None, quiet: bool = False) -> None:
+    """`quiet` leaves out the results that are as expected."""
+    quoter = Quoter(texts)
+    entries = [entry(result, quoter) for result in results if not (quiet and result.as_expected)]
+    echo("\n\n".join([*entries, summary(results)]))
+
+
+def echo(text: str) -> None:
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    text = text.encode(encoding, "backslashreplace").decode(encoding)
+    click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def summary(results: Sequence[Result]) -> str:
+    counts = Counter(result.verdict for result in results)
+    expected = sum(result.verdict == "refuted" and result.as_expected for result in results)
+    words = {verdict: f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict]}
+    if expected:
+        words["refuted"] += " as expected" if expected == counts["refuted"] else f" ({expected} as expected)"
+    if counts["error"] > 1:
+        words["error"] += "s"
+    return f"{len(results)} claim{'s' * (len(results) != 1)}: {', '.join(words.values())}"
+
+
+def entry(result: Result, quoter: Quoter | None = None) -> str:
+    """With colours, which `click.echo` and `click.unstyle` take off where they are not wanted."""
+    colour = "green" if result.as_expected else "red" if result.verdict == "proved" else _COLOURS[result.verdict]
+    word = click.style(verdict_words(result), fg=colour, bold=True)
+    head = f"{click.style(_safe(_at(result.place)), bold=True)}: {word}: {_safe(result.item.name)}"
+    return "\n".join([head, *("  " + _safe(line) for line in details(result, quoter))])
+
+
+def verdict_words(result: Result) -> str:
+    if result.expected == "refuted" and result.verdict in ("proved", "refuted"):
+        return "refuted as expected" if result.as_expected else "proved, but expected to be refuted"
+    return result.verdict
+
+
+def details(result: Result, quoter: Quoter | None = None) -> Iterator[str]:
+    item = result.item
+    if isinstance(item, Unreadable):
+        yield from item.message.split("\n")
+        yield from quoter.excerpt(item.place) if quoter else ()
+        yield from f"hint: {item.hint}".split("\n") if item.hint else ()
+    elif len(result.links) == 1:
+        yield from link_details(result.links[0])
+    else:
+        for count, link in enumerate(result.links, 1):
+            yield step_words(count, link.verdict) + (f" at {_at(link.link.place)}" if link.verdict != "proved" else "")
+            yield from ("  " + line for line in link_details(link))
+
+
+def step_words(count: int, verdict: Verdict) -> str:
+    return f"step {count}: {verdict}"
+
+
+def link_details(link: LinkResult) -> Iterator[str]:
+    yield f"read as: {to_text(link.link.statement)}"
+    if link.message:
+        yield link.message
+    if link.conditions:
+        yield f"side conditions: {'; '.join(map(to_text, link.conditions))}"
+    if link.verdict == "proved" and link.certificate is None:
+        yield "settled by exact or interval arithmetic"
+    elif link.verdict == "proved":
+        yield f"axioms: {', '.join(link.axioms) or 'none'}"
+        yield from [f"lemmas: {', '.join(link.lemmas)}"] * bool(link.lemmas)
+    if link.counterexample and (lines := link.counterexample.lines()):
+        yield "counterexample:" if link.verdict == "refuted" else "for example:"
+        yield from ("  " + row for line in lines for row in line.split("\n"))
+    if link.tried:
+        yield f"tried: {'; '.join(link.tried)}"
+    for goal in map(to_text, link.goals[:_GOALS]):
+        yield f"left to prove: {goal[:_GOAL_LENGTH]}{' ...' * (len(goal) > _GOAL_LENGTH)}"
+    yield from (f"note: {note}" for note in link.notes)
+    yield from (f"repair, proved ({repair.change}): {repair_text(repair)}" for repair in link.repairs)
+
+
+def repair_text(repair: Repair) -> str:
+    return f"assume {to_text(repair.assumption)}" if repair.assumption else to_text(repair.statement)
+
+
+def _at(place: Place) -> str:
+    return f"{place.file}:{place.line}:{place.column}"
+
+
+def _safe(text: str) -> str:
+    """A file's text must not steer the terminal."""
+    return _CONTROL.sub(" ", text)
