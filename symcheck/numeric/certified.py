@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symcheck.errors import InputError
 from symcheck.numeric.certificate import Candidate, Enclosure
@@ -22,15 +23,20 @@ _GUARD_BITS = 8
 
 
 @np.errstate(under="ignore")
-def certified_eigh(A: Any, digits: int = 50, *, relative: bool = True) -> CertifiedEigh:
+def certified_eigh(A: Any, digits: int = 50, *, relative: bool = True, max_rank: int | None = None) -> CertifiedEigh:
     """The eigenvalues and eigenvectors of a symmetric matrix, whose entries are read exactly.
 
     Each radius is at most `10 ** -digits` of its own value, an eigenvalue that is zero has value and radius zero,
     and each cluster's angle is at most `10 ** -digits`. With `relative=False`, which is quicker, each radius is at
     most `10 ** -digits` of the largest value in magnitude, and the angles are whatever that proves.
+
+    `max_rank` is a bound that the caller has proved, such as `rows - 1` for a covariance. It spares the exact rank.
     """
     bits = _bits(digits)
-    matrix = ExactMatrix.from_array(read_array(A), symmetric=True)
+    matrix = ExactMatrix.symmetric(_read(A, bits))
+    if max_rank is not None:
+        require_count("max_rank", max_rank, 0)
+        matrix.max_rank = min(max_rank, matrix.order)
     accuracy = _Accuracy(bits, depth=None if relative else 0, vectors=relative)
     candidate, zeros = _solve(matrix, accuracy)
     angles = tuple((run, candidate.angle(run.start, run.stop)) for run in accuracy.clusters(candidate))
@@ -41,7 +47,7 @@ def certified_eigh(A: Any, digits: int = 50, *, relative: bool = True) -> Certif
 def certified_svdvals(A: Any, digits: int = 50, *, relative: bool = True) -> CertifiedValues:
     """The `min(m, n)` singular values of any real matrix, with radii as in `certified_eigh`."""
     bits = _bits(digits)
-    gram = ExactMatrix.from_array(read_array(A), symmetric=False).gram()
+    gram = ExactMatrix.gram(_read(A, bits))
     # The root of a value near zero has only half of its digits.
     accuracy = _Accuracy(bits, depth=None if relative else bits, vectors=False)
     candidate, zeros = _solve(gram, accuracy)
@@ -59,8 +65,13 @@ class _Accuracy:
         """The exponent of the error allowed in each value."""
         unit = BITS * candidate.place - self.bits
         sizes = [value.bit_length() + unit if value else NOTHING for value in candidate.values]
-        least = candidate.error - self.bits if self.depth is None else max(sizes) - self.depth
-        return [max(size, least) for size in sizes]
+        if self.depth is not None:
+            least = max(sizes) - self.depth
+            return [max(size, least) for size in sizes]
+        # A value that the error still hides may be of any size: look half as deep again.
+        hidden = candidate.error - self.bits
+        deeper = hidden - max(max(sizes) - hidden, 0) // 2 if candidate.error != NOTHING else NOTHING
+        return [size if size > hidden else deeper for size in sizes]
 
     def clusters(self, candidate: Candidate) -> list[range]:
         values, unit = candidate.values, BITS * candidate.place
@@ -85,13 +96,12 @@ class _Accuracy:
 
 def _solve(matrix: ExactMatrix, accuracy: _Accuracy) -> tuple[Candidate, list[int]]:
     """A sound candidate of that accuracy, and the indices of the eigenvalues that are proved to be zero."""
-    order = matrix.shape[0]
+    order = matrix.order
     if matrix.size == NOTHING:
         return Candidate(matrix.rounded(0)[0], NOTHING, identity(order), [0] * order, 0), list(range(order))
     margin = order.bit_length() + 3  # From the residual's largest entry to the proved error.
     scale = matrix.size + order.bit_length() // 2
     goal = matrix.size - accuracy.bits - BITS
-    require_room(order * order, accuracy.bits + 3 * BITS)
     start, _ = matrix.rounded(goal - margin - 2 * BITS)
     guess = first_guess(start, accuracy.bits + margin + 3, relative=accuracy.depth != 0)
     for _ in range(MAX_PRECISION // BITS):
@@ -126,6 +136,12 @@ def _enclosures(
         Enclosure(0, 0, 0) if index in zeros else candidate.enclosure(index, matrix.denominator, tolerance)
         for index, tolerance in enumerate(accuracy.tolerances(candidate))
     )
+
+
+def _read(matrix: Any, bits: int) -> NDArray[Any]:
+    array = read_array(matrix)
+    require_room(min(array.shape) ** 2, bits + 3 * BITS)
+    return array
 
 
 def _bits(digits: int) -> int:

@@ -48,7 +48,9 @@ class CertifiedValues:
         return np.array([_nearest_float(middle, exponent) for middle, _, exponent in self.enclosures])
 
     def __repr__(self) -> str:
-        shown = [ball.mid().str(min(self.digits, 17), radius=False) for ball in self.balls]
+        import mpmath
+
+        shown = [mpmath.nstr(value, min(self.digits, 20)) for value in self.values]
         listed = ", ".join(shown if len(shown) <= 6 else [*shown[:3], "...", *shown[-3:]])
         return f"{type(self).__name__}([{listed}], digits={self.digits})"
 

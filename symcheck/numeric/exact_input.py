@@ -5,14 +5,15 @@ import re
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+import flint
 import numpy as np
 from numpy.typing import NDArray
 
 from symcheck.errors import InputError
 from symcheck.numeric.limbs import Floats
 
-MAX_DECIMAL_EXPONENT = 100_000
-MAX_BINARY_EXPONENT = 333_000
+MAX_DECIMAL_EXPONENT = 5000
+MAX_BINARY_EXPONENT = 16_610
 
 Ratio = tuple[int, int]
 
@@ -27,7 +28,7 @@ def read_array(matrix: Any) -> NDArray[Any]:
     if array.ndim != 2:
         if array.ndim == 1 and isinstance(array[0], list | tuple | np.ndarray):
             raise InputError("the rows of the matrix differ in length")
-        found = f"an array of shape {array.shape}" if array.ndim else f"a {type(matrix).__name__}"
+        found = f"an array of shape {array.shape}" if array.ndim else f"an object of type {type(matrix).__name__}"
         raise InputError(f"expected a matrix with rows and columns, not {found}")
     if array.dtype == object and all(isinstance(entry, float) for entry in array.flat):
         array = array.astype(np.float64)
@@ -111,9 +112,14 @@ def _ratio(entry: Any) -> Ratio:
         return _text_ratio(entry)
     if isinstance(entry, Decimal) and entry.is_finite() and entry and abs(entry.adjusted()) > MAX_DECIMAL_EXPONENT:
         raise _out_of_range()
-    if hasattr(entry, "_mpf_") and (not hasattr(entry, "is_Float") or entry.is_Float):  # mpmath, SymPy's Float
-        if hasattr(entry, "func") and not hasattr(entry, "is_Float"):
-            raise _not_rational(entry)  # A constant such as mpmath.pi has no exact value.
+    if isinstance(entry, flint.arb):
+        if not entry.is_finite():
+            raise _not_finite(entry)
+        if not entry.is_exact():
+            raise InputError(f"is the interval {_shown(entry)}, not an exact number; pass the matrix's .mid()")
+        return _binary_ratio(*entry.man_exp())
+    # Both mpmath's mpf and SymPy's Float, but not a constant such as pi, which has no last digit.
+    if hasattr(entry, "_mpf_") and getattr(entry, "is_Float", not callable(entry)):
         sign, mantissa, exponent, _ = entry._mpf_
         if exponent and not mantissa:
             raise _not_finite(entry)
@@ -126,12 +132,6 @@ def _ratio(entry: Any) -> Ratio:
         except (OverflowError, ValueError):
             raise _not_finite(entry) from None
         return int(numerator), int(denominator)
-    if hasattr(entry, "man_exp"):  # flint's arb
-        if not entry.is_finite():
-            raise _not_finite(entry)
-        if not entry.is_exact():
-            raise InputError(f"is the interval {_shown(entry)}, not an exact number; pass the matrix's .mid()")
-        return _binary_ratio(*entry.man_exp())
     if isinstance(entry, np.bool_):
         return int(entry), 1
     if hasattr(entry, "imag") and np.ndim(entry) == 0:
@@ -152,7 +152,7 @@ def _text_ratio(text: str) -> Ratio:
 
 
 def _binary_ratio(mantissa: Any, exponent: Any) -> Ratio:
-    if abs(exponent) > MAX_BINARY_EXPONENT:
+    if mantissa and abs(exponent + int(mantissa).bit_length()) > MAX_BINARY_EXPONENT:
         raise _out_of_range()
     return (int(mantissa) << int(exponent), 1) if exponent >= 0 else (int(mantissa), 1 << int(-exponent))
 

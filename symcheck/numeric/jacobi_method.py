@@ -2,7 +2,8 @@
 
 The rounds pair neighbouring columns, starting at the first and at the second by turns, and every rotation also swaps
 its pair; so in n rounds each column meets every other once. Two neighbouring floats are one complex number in memory,
-and a round is then one complex multiplication, with nothing to gather or permute.
+and a round is then one complex multiplication, with nothing to gather or permute. Sorting before each sweep keeps
+the convergence quadratic where eigenvalues repeat.
 """
 
 import math
@@ -19,8 +20,10 @@ from symcheck.numeric.limbs import Floats
 # Entries are scaled up to here, which leaves room for sums and keeps the small end of a graded matrix in range.
 _TOP = 1000
 _ONE_SIDED_FROM = 12
+_PATIENT_SWEEPS = 20
 
 
+@np.errstate(under="ignore")
 def jacobi(A: Any, *, max_sweeps: int = 60, strict: bool = True) -> Eigenpairs[float]:
     """All eigenvalues of a symmetric matrix, descending, with their vectors.
 
@@ -31,16 +34,15 @@ def jacobi(A: Any, *, max_sweeps: int = 60, strict: bool = True) -> Eigenpairs[f
     matrix, exponent = scaled_symmetric(A, _TOP)
     require_count("max_sweeps", max_sweeps, 0)
     history = [_off_diagonal_share(matrix)]
-    converged = _is_diagonal(matrix, EPSILON)
+    converged = _is_diagonal(matrix, np.abs(matrix.diagonal()), EPSILON)
     factor = _pivoted_cholesky(matrix) if len(matrix) >= _ONE_SIDED_FROM and not converged else None
     method = _TwoSided(matrix) if factor is None else _OneSided(factor)
     while not converged and len(history) <= max_sweeps:
-        matrix = method.sweep()
+        matrix, converged = method.sweep()
         history.append(_off_diagonal_share(matrix))
-        converged = _is_diagonal(matrix, method.tolerance)
 
     values, vectors = method.pairs()
-    vectors /= np.linalg.norm(vectors, axis=0) * leading_signs(vectors)
+    vectors = vectors / (np.linalg.norm(vectors, axis=0) * leading_signs(vectors)) + 0.0
     order = np.argsort(-values, kind="stable")
     result = Eigenpairs(
         unscaled(values[order], exponent), vectors[:, order], tuple(history), len(history) - 1, converged
@@ -50,66 +52,97 @@ def jacobi(A: Any, *, max_sweeps: int = 60, strict: bool = True) -> Eigenpairs[f
     return result
 
 
+class _Columns:
+    """An array whose neighbouring columns are complex numbers, from the first column on or from the second."""
+
+    def __init__(self, array: Floats) -> None:
+        rows, count = array.shape
+        self.width = count + count % 2
+        # Both views are contiguous, which doubles their speed. The pair that wraps round a row's end is never turned.
+        self.memory = np.zeros(rows * self.width + 1)
+        self.array = self.memory[:-1].reshape(rows, self.width)[:, :count]
+        self.array[...] = array
+        self.views = [part.view(np.complex128).reshape(rows, -1) for part in (self.memory[:-1], self.memory[1:])]
+        self.pairs = [count // 2, (count - 1) // 2]
+
+    def phases(self, tangents: Floats) -> NDArray[np.complex128]:
+        """Each rotation, followed by the quarter turn that swaps its pair."""
+        phases = np.ones(self.width // 2, np.complex128)
+        np.divide(tangents + 1j, np.hypot(tangents, 1), out=phases[: len(tangents)])
+        return phases
+
+
 class _TwoSided:
     """Rotates the rows and the columns of any symmetric matrix."""
 
-    tolerance = EPSILON
-
     def __init__(self, matrix: Floats) -> None:
-        self.order = len(matrix)
-        self.stack = np.vstack([matrix, np.eye(self.order)])  # The vectors take the same column rotations.
+        order = len(matrix)
+        self.columns = _Columns(np.vstack([matrix, np.eye(order)]))  # The vectors take the same column rotations.
+        self.matrix, self.vectors = self.columns.array[:order], self.columns.array[order:]
+        self.first_diagonal = np.abs(matrix.diagonal())
+        self.sweeps = 0
 
-    def sweep(self) -> Floats:
-        order, matrix = self.order, self.stack[: self.order]
-        flat, step = matrix.reshape(-1), 2 * order + 2
-        views = []
-        for first in (0, 1):
-            corner, end = first * (order + 1), order * order
-            entries = [
-                flat[corner + offset : end : step][: (order - first) // 2] for offset in (0, 1, order, order + 1)
-            ]
-            views.append((_neighbours(self.stack, first), *entries))
+    def sweep(self) -> tuple[Floats, bool]:
+        columns, matrix, order = self.columns, self.matrix, len(self.matrix)
+        ranking = _ranking(matrix.diagonal())
+        columns.array[...] = columns.array[:, ranking]
+        matrix[...] = matrix[ranking]
+        blocks = [self._blocks(first) for first in (0, 1)]
         for turn in range(order):
-            columns, left, upper, lower, right = views[turn % 2]
+            view, (left, upper, lower, right) = columns.views[turn % 2], blocks[turn % 2]
             negligible = np.abs(upper) <= EPSILON / 2 * np.sqrt(np.abs(left)) * np.sqrt(np.abs(right))
-            tangent = _tangents(left - right, np.where(negligible, 0, 2 * upper))
-            new_left, new_right = right - tangent * upper, left + tangent * upper
-            phases = _phases(tangent)
-            columns *= phases
+            tangents = _tangents(left - right, np.where(negligible, 0, 2 * upper))
+            new_left, new_right = right - tangents * upper, left + tangents * upper
+            phases = columns.phases(tangents)
+            view *= phases
             matrix[...] = matrix.T.copy()
-            columns[:order] *= phases
+            view[:order] *= phases
             left[...], right[...], upper[...], lower[...] = new_left, new_right, 0, 0
         matrix[...] = (matrix + matrix.T) / 2
-        return matrix
+        # A diagonal entry that is what cancellation left of larger ones is known no better than those are.
+        scales = np.maximum(np.abs(matrix.diagonal()), self.first_diagonal @ self.vectors**2 / order)
+        self.sweeps += 1
+        if self.sweeps >= _PATIENT_SWEEPS and matrix.diagonal().min() < 0 < matrix.diagonal().max():
+            scales[:] = scales.max()  # The small end of an indefinite matrix can take far longer, and is not promised.
+        return matrix, _is_diagonal(matrix, scales, EPSILON)
 
     def pairs(self) -> tuple[Floats, Floats]:
-        return self.stack.diagonal().copy(), self.stack[self.order :]
+        return self.matrix.diagonal().copy(), self.vectors
+
+    def _blocks(self, first: int) -> list[Floats]:
+        """Views of the four entries of every 2 x 2 block that a round diagonalises."""
+        width, count = self.columns.width, self.columns.pairs[first]
+        corner = first * (width + 1)
+        return [self.columns.memory[corner + offset :: 2 * width + 2][:count] for offset in (0, 1, width, width + 1)]
 
 
 class _OneSided:
     """Rotates the columns of G until they are orthogonal. They are then the eigenvectors of G G'."""
 
     def __init__(self, factor: Floats) -> None:
-        self.factor = factor
-        self.tolerance = EPSILON * max(4, math.sqrt(len(factor)))
+        self.columns = _Columns(factor)
+        self.factor = self.columns.array
 
-    def sweep(self) -> Floats:
-        views = [_neighbours(self.factor, first) for first in (0, 1)]
-        for turn in range(len(self.factor)):
-            columns = views[turn % 2]
+    def sweep(self) -> tuple[Floats, bool]:
+        columns, factor = self.columns, self.factor
+        factor[...] = factor[:, _ranking((factor**2).sum(axis=0))]
+        squares, ones = np.empty_like(columns.views[0]), np.ones(len(factor))
+        for turn in range(len(factor)):
+            view, stop = columns.views[turn % 2], 2 * columns.pairs[turn % 2]
             # The sum of (a + ib)^2 is a'a - b'b + 2i a'b.
-            squares = (columns * columns).sum(axis=0)
-            columns *= _phases(_tangents(squares.real, squares.imag))
-        return self.factor.T @ self.factor
+            sums = ones @ np.square(view, out=squares).view(np.float64)
+            view *= columns.phases(_tangents(sums[0:stop:2], sums[1:stop:2]))
+        gram = factor.T @ factor
+        return gram, _is_diagonal(gram, gram.diagonal(), EPSILON * max(4, math.sqrt(len(factor))))
 
     def pairs(self) -> tuple[Floats, Floats]:
         values = (self.factor**2).sum(axis=0)
         return values, self.factor / np.sqrt(values)
 
 
-def _neighbours(array: Floats, first: int) -> NDArray[np.complex128]:
-    count = (array.shape[1] - first) // 2
-    return array[:, first : first + 2 * count].view(np.complex128)
+def _ranking(diagonal: Floats) -> NDArray[np.intp]:
+    """By order of magnitude, and within one by value."""
+    return np.lexsort((-diagonal, -np.frexp(np.abs(diagonal) * 1.1 + 5e-324)[1]))
 
 
 def _tangents(difference: Floats, twice_coupling: Floats) -> Floats:
@@ -117,12 +150,6 @@ def _tangents(difference: Floats, twice_coupling: Floats) -> Floats:
     divisor = difference + np.copysign(np.hypot(difference, twice_coupling) + 5e-324, difference)
     tangents: Floats = twice_coupling / divisor
     return tangents
-
-
-def _phases(tangents: Floats) -> NDArray[np.complex128]:
-    """Each rotation, followed by the quarter turn that swaps its pair."""
-    phases: NDArray[np.complex128] = (tangents + 1j) / np.hypot(tangents, 1)
-    return phases
 
 
 def _pivoted_cholesky(matrix: Floats) -> Floats | None:
@@ -138,7 +165,7 @@ def _pivoted_cholesky(matrix: Floats) -> Floats | None:
         columns[index] = column / math.sqrt(column[pivot])
         remaining -= columns[index] ** 2
         free[pivot] = False
-    return np.ascontiguousarray(columns.T)
+    return columns.T
 
 
 def _off_diagonal(matrix: Floats) -> Floats:
@@ -150,7 +177,7 @@ def _off_diagonal_share(matrix: Floats) -> float:
     return float(np.linalg.norm(_off_diagonal(small)) / np.linalg.norm(small)) if small.any() else 0.0
 
 
-def _is_diagonal(matrix: Floats, tolerance: float) -> bool:
+def _is_diagonal(matrix: Floats, scales: Floats, tolerance: float) -> bool:
     """Each entry is judged beside its own two diagonal entries: that is what keeps the small eigenvalues accurate."""
-    roots = np.sqrt(np.abs(matrix.diagonal()))
+    roots = np.sqrt(scales)
     return bool((np.abs(_off_diagonal(matrix)) <= tolerance * np.outer(roots, roots) + 2.0**-1060).all())

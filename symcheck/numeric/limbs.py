@@ -172,8 +172,7 @@ def matrix_product(left: Limbs, right: Limbs, floor: int = NOTHING) -> list[Limb
     """Uncarried pieces of `left @ right`, for `total`: exact, or good to about `2 ** floor`."""
     (count, rows, inner), (right_count, _, columns) = left.planes.shape, right.planes.shape
     if inner > MAX_TERMS:
-        halves = slice(inner // 2), slice(inner // 2, inner)
-        return [total(matrix_product(left.T.rows(half).T, right.rows(half), floor)) for half in halves]
+        raise OverflowError(f"a product of limbs over {inner} terms would round")
     if inner * min(count, right_count) > MAX_TERMS:
         return [total(matrix_product(half, right, floor)) for half in _halves(left)]
     length = count + right_count - 1
@@ -256,7 +255,7 @@ def _carry(planes: Floats) -> None:
 
 def _trimmed(planes: Floats, place: int) -> Limbs:
     if planes[0].size <= _SMALL_PLANE:
-        used = planes.reshape(len(planes), -1).any(axis=1).nonzero()[0]
+        (used,) = np.nonzero(planes.reshape(len(planes), -1).any(axis=1))
         start, stop = (int(used[0]), int(used[-1]) + 1) if len(used) else (0, 1)
     else:
         start, stop = 0, len(planes)

@@ -30,6 +30,7 @@ class PowerStep(NamedTuple):
     residual: float
 
 
+@np.errstate(under="ignore")
 def power(A: Any, k: int = 1, *, max_iterations: int = 300, strict: bool = True) -> Eigenpairs[tuple[PowerStep, ...]]:
     """The `k` eigenvalues of largest magnitude of a symmetric matrix, in that order, with their vectors.
 
@@ -47,8 +48,8 @@ def power(A: Any, k: int = 1, *, max_iterations: int = 300, strict: bool = True)
     for index in range(k):
         matrix, shift = rescaled(matrix)
         exponent += shift
-        vector, steps = _dominant(matrix, random.standard_normal(len(matrix)), tolerance, max_iterations)
-        converged = converged and steps[-1].residual <= tolerance and _dominates(steps[-1].value, matrix, tolerance)
+        vector, steps, found = _dominant(matrix, random.standard_normal(len(matrix)), tolerance, max_iterations)
+        converged = converged and found
         estimates = unscaled(np.array([step.value for step in steps]), exponent).tolist()
         history.append(tuple(step._replace(value=value) for step, value in zip(steps, estimates, strict=True)))
         values[index], vectors[index:, index] = estimates[-1], vector
@@ -68,17 +69,20 @@ def power(A: Any, k: int = 1, *, max_iterations: int = 300, strict: bool = True)
     return result
 
 
-def _dominant(matrix: Floats, vector: Floats, tolerance: float, limit: int) -> tuple[Floats, list[PowerStep]]:
+def _dominant(matrix: Floats, vector: Floats, tolerance: float, limit: int) -> tuple[Floats, list[PowerStep], bool]:
     steps: list[PowerStep] = []
-    operator, stride, exponent = matrix, 1, 0
+    operator, stride, exponent, squaring = matrix, 1, 0, False
     iterate = vector = vector / _length(vector)
     while True:
         image = matrix @ vector
         value, length = float(vector @ image) / float(vector @ vector), _length(image)
         steps.append(PowerStep(exponent, value, _length(image - value * vector) / length if length else 0.0))
-        if steps[-1].residual <= tolerance or len(steps) > limit:
-            return vector, steps
-        if len(steps) <= _PLAIN_STEPS:
+        settled = steps[-1].residual <= tolerance
+        found = settled and _dominates(value, matrix, tolerance)
+        if found or len(steps) > limit:
+            return vector, steps, found
+        squaring = squaring or settled or len(steps) > _PLAIN_STEPS
+        if not squaring:
             iterate = vector = image / length
         else:
             while 2 * stride <= exponent:
@@ -100,7 +104,7 @@ def _dominates(value: float, matrix: Floats, tolerance: float) -> bool:
     """Whether no eigenvalue is larger in magnitude, which a small residual alone does not show."""
     if not matrix.any():
         return True
-    bound = np.eye(len(matrix)) * abs(value) * (1 + 16 * tolerance)
+    bound = np.eye(len(matrix)) * abs(value) * (1 + 4 * tolerance)
     try:
         np.linalg.cholesky(np.stack([bound - matrix, bound + matrix]))
     except np.linalg.LinAlgError:

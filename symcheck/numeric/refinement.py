@@ -118,7 +118,7 @@ def _turned(
         if len(group) == 1:
             continue
         span = slice(group.start, group.stop)
-        block, exponent = coupling.rows((span)).T.rows(span).masked(~np.eye(len(group), dtype=bool)).leading()
+        block, exponent = coupling.rows(span).T.rows(span).masked(~np.eye(len(group), dtype=bool)).leading()
         block = (block + block.T) / 2
         if not block.any() or np.frexp(np.abs(block).max())[1] + exponent <= noise:
             continue

@@ -1,0 +1,74 @@
+"""The certificate must hold for any candidate, however poor or dishonest."""
+
+import mpmath
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from symcheck.numeric.certificate import Candidate, Enclosure
+from symcheck.numeric.limbs import BITS, NOTHING, Limbs
+
+
+def candidate(matrix, rows, values, matrix_error=NOTHING):
+    integers = [int(value * 2.0 ** (4 * BITS)) for value in values]
+    vectors = rows if isinstance(rows, Limbs) else Limbs.from_floats(np.array(rows, float))
+    return Candidate(Limbs.from_floats(np.array(matrix, float)), matrix_error, vectors, integers, -4)
+
+
+@settings(derandomize=True, deadline=None, max_examples=80)
+@given(st.integers(0, 999), st.integers(1, 5), st.integers(8, 40), st.integers(0, 40), st.integers(4, 40))
+def test_bounds_hold_for_sloppy_candidates(seed, order, vector_bits, value_bits, matrix_bits):
+    random = np.random.default_rng(seed)
+    square = random.standard_normal((order, order))
+    matrix = square + square.T
+    values, columns = (part[..., ::-1] for part in np.linalg.eigh(matrix))
+    rows = columns.T + random.uniform(-1, 1, matrix.shape) * 2.0**-vector_bits
+    guessed = np.sort(values + random.uniform(-1, 1, order) * 2.0**-value_bits)[::-1]
+    sloppy = candidate(matrix + 0.99 * 2.0**-matrix_bits, rows, guessed, -matrix_bits)
+    assert sloppy.is_sound()
+    for index in range(order):
+        middle, radius, exponent = sloppy.enclosure(index, 3, -60)
+        assert abs(values[index] / 3 - middle * 2.0**exponent) <= radius * 2.0**exponent
+        unit = rows[index] / np.linalg.norm(rows[index])
+        sine = np.linalg.norm(np.delete(columns, index, axis=1).T @ unit)
+        assert sine <= mpmath.ldexp(1, sloppy.angle(index, index + 1))
+
+
+def test_an_error_in_the_matrix_counts_though_the_residual_is_zero():
+    assert candidate(np.diag([2, 1]), np.eye(2), [2, 1]).error == NOTHING
+    assert candidate(np.diag([2, 1]), np.eye(2), [2, 1], matrix_error=-30).error >= -29
+
+
+@pytest.mark.parametrize(
+    ("rows", "values"),
+    [
+        ([[1, 0], [1, 0]], [2, 2]),
+        ([[0, 0], [0, 0]], [7, 5]),
+        ([[1e-30, 0], [0, 1e-30]], [7, 5]),
+        ([[0, 1], [1, 0]], [1, 2]),
+        (Limbs(np.eye(2)[None] * (1 + 2.0**-52), 0), [2, 1]),
+        (Limbs(np.eye(2)[None] * 2.0**40, -2), [2, 1]),
+        (Limbs(np.full((1, 2, 2), np.nan), 0), [2, 1]),
+    ],
+    ids=["one vector twice", "zero", "short", "ascending", "fractional limb", "oversized limb", "nan"],
+)
+def test_a_small_residual_is_not_enough(rows, values):
+    assert not candidate(np.diag([2, 1]), rows, values).is_sound()
+
+
+def test_zeros_are_named_only_when_their_count_matches():
+    blurred = candidate(np.diag([1, 1e-20, 0]), np.eye(3), [1, 1e-20, 0], matrix_error=-50)
+    assert blurred.zeros(1) is None
+    assert candidate(np.diag([1, 2.0**-30, 0]), np.eye(3), [1, 2.0**-30, 0], matrix_error=-50).zeros(1) == [2]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.integers(-1, 2**70), st.integers(1, 3), st.integers(-9, 9))
+def test_the_root_encloses_the_roots_of_both_ends(middle, radius, exponent):
+    root = Enclosure(middle, radius, exponent).square_root()
+    with mpmath.workprec(400):
+        for end in (max(middle - radius, 0), middle + radius):
+            assert (
+                abs(mpmath.ldexp(mpmath.sqrt(mpmath.ldexp(end, exponent)), -root.exponent) - root.middle) <= root.radius
+            )
