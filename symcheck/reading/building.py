@@ -43,6 +43,8 @@ class Builder:
         if NOUGHT in args:
             args = self._with_shaped_zeros(at, op, args)
         if self.open:
+            if op == "mul" and _is_ones_after_column(*args):
+                raise Misfit("cannot multiply a column by a column of ones", at, "is a transpose missing?")
             for left, right in _agreements(op, [self.resolved(arg) for arg in args], data):
                 self.equate(left, right)
             args = tuple(map(self.resolved, args))
@@ -86,7 +88,7 @@ class Builder:
         """The term with every size settled. A zero that nothing constrains is a scalar."""
         if self.open:
             self._settle()
-            term = _with_scalar_zeros(self.resolved(term), {})
+            term = _with_plain_scalars(self.resolved(term), {})
         if weight(term, self.weights) > limits.EXPANDED_SIZE:
             raise Fault(
                 f"with its definitions and powers written out, this passes the limit of {limits.EXPANDED_SIZE:,} "
@@ -100,7 +102,7 @@ class Builder:
             size = self._size(Size.of(unknown))
             if op == "identity" and not size.symbols.isdisjoint(self.open):
                 raise Misfit("nothing here tells the size of I", at, "give the size: `I(n)`, or `I_n` in LaTeX")
-            if op == "ones" and (size is ONE or not size.symbols.isdisjoint(self.open)):
+            if op == "ones" and not size.symbols.isdisjoint(self.open):
                 hint = "give the length: `ones(n)`, or `\\mathbf{1}_n` in LaTeX"
                 raise Misfit("nothing here tells the length of this column of ones", at, hint)
         doubtful = [unknown for unknown in self.shared if self._size(Size.of(unknown)).symbols & self.open.keys()]
@@ -154,10 +156,19 @@ def _root(gap: Size, unknown: Symbol) -> Size | None:
     return Size(quotient)
 
 
-def _with_scalar_zeros(term: Term, done: dict[Term, Term]) -> Term:
-    if "zeros" in term.ops and term not in done:
-        scalar = term.op == "zeros" and term.shape == SCALAR
-        done[term] = NOUGHT if scalar else term.with_args([_with_scalar_zeros(arg, done) for arg in term.args])
+def _is_ones_after_column(left: Term, right: Term) -> bool:
+    """Or a row of ones before a row. The shapes would fit only with a single 1, which nobody means."""
+    if right.op == "ones" and left.shape[1] is ONE:
+        return left.shape[0] is not ONE
+    return left.op == "transpose" and left.args[0].op == "ones" and right.shape[0] is ONE is not right.shape[1]
+
+
+def _with_plain_scalars(term: Term, done: dict[Term, Term]) -> Term:
+    if not term.ops.isdisjoint(("zeros", "ones")) and term not in done:
+        if term.op in ("zeros", "ones") and term.shape == SCALAR:
+            done[term] = number(int(term.op == "ones"))
+        else:
+            done[term] = term.with_args([_with_plain_scalars(arg, done) for arg in term.args])
     return done.get(term, term)
 
 
@@ -211,7 +222,7 @@ def weight(term: Term, known: dict[Term, int]) -> int:
         parts = term.args[:1] if term.op == "def" else term.args
         total = 1 + sum([weight(part, known) for part in parts])
         if term.op == "pow":
-            total += known[term.args[0]] * int(abs(constant(term.args[1]) or 0))
+            total += known[term.args[0]] * abs(int(constant(term.args[1]) or 0))
         known[term] = total
     return known[term]
 

@@ -28,7 +28,7 @@ _SPELT_OUT = {
     "nonsingular": "invertible",
     **{name: name for name in PROPERTIES},
 }
-_RUN = 48  # a longer sum is put together from runs of this many terms, to keep the term shallow
+_RUN = 48  # a longer sum is put together from runs of this many terms, to keep it shallow
 
 
 class Step(NamedTuple):
@@ -205,7 +205,7 @@ class Grammar(Names):
 
     def property_name(self) -> str | None:
         """A property's name, which may be spelt out: `positive semi-definite`."""
-        for count in range(6, 0, -1):
+        for count in range(min(6, len(self.stack) - 1), 0, -1):
             words = [self.peek(distance) for distance in range(count)]
             name = _SPELT_OUT.get("".join(word.text for word in words if word.text != "-"))
             if name and words[-1].kind == "name":
@@ -238,23 +238,26 @@ class Grammar(Names):
         return Citation(name, tuple(arguments))
 
     def expression(self) -> Term:
-        total = self.signed(self.product)
-        runs: list[tuple[Token, Term]] = []
-        count, start = 1, self.next
+        parts = self.summands()
+        while len(parts) > _RUN:
+            runs = (parts[start : start + _RUN] for start in range(0, len(parts), _RUN))
+            parts = [(run[0][0].respelt("sign", "+"), self.total(run)) for run in runs]
+        return self.total(parts)
+
+    def summands(self) -> list[tuple[Token, Term]]:
+        """Each with the sign before it. The first one's is a plus."""
+        parts = [(self.next.respelt("sign", "+"), self.signed(self.product))]
         while at := self.accept("+", "-"):
-            term = self.signed(self.product)
-            if count % _RUN == 0:
-                self.build(at, "add", total, term)
-                runs.append((start, total))
-                start, total = at, term if at.text == "+" else self.build(at, "neg", term)
-            else:
-                total = self.build(at, "add" if at.text == "+" else "sub", total, term)
-            count += 1
-        runs.append((start, total))
-        while len(runs) > 1:
-            pairs = zip(runs[::2], runs[1::2], strict=False)
-            runs = [(a[0], self.build(b[0], "add", a[1], b[1])) for a, b in pairs] + runs[len(runs) // 2 * 2 :]
-        return runs[0][1]
+            parts.append((at, self.signed(self.product)))
+        return parts
+
+    def total(self, parts: Sequence[tuple[Token, Term]]) -> Term:
+        at, total = parts[0]
+        if at.text == "-":
+            total = self.build(at, "neg", total)
+        for at, term in parts[1:]:
+            total = self.build(at, "add" if at.text == "+" else "sub", total, term)
+        return total
 
     def signed(self, read: Callable[[], Term]) -> Term:
         if not (at := self.accept("-", "+")):
@@ -264,13 +267,17 @@ class Grammar(Names):
         return self.build(at, "neg", term) if at.text == "-" else term
 
     def product(self) -> Term:
+        product = self.factors()
+        while at := self.accept("⊗", "⊙"):
+            product = self.build(at, "kron" if at.text == "⊗" else "hadamard", product, self.factors())
+        return product
+
+    def factors(self) -> Term:
         product = self.factor()
         while True:
             at = self.next
             if self.accept("*", "×", "/"):
                 product = self.build(at, "div" if at.text == "/" else "mul", product, self.signed(self.factor))
-            elif self.accept("⊗", "⊙"):
-                product = self.build(at, "kron" if at.text == "⊗" else "hadamard", product, self.factor())
             elif self.starts_factor():
                 product = self.build(at, "mul", product, self.factor())
             else:

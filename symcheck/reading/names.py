@@ -56,7 +56,7 @@ class Names(Cursor):
         return var(self.scope.declare(Symbol(name, kind="dimension")))
 
     def unknown(self, name: str, at: Token, declaration: str = "") -> Fault:
-        if self.knows(name + "_"):
+        if self.knows(name + "_") and not declaration:
             return Fault(f"`{name}` is a family, so it needs an index, as in `{name}_i`", at)
         if not declaration:
             greek = len(name) > 1 and name[0].islower() and not name.endswith(("bar", "hat", "tilde"))

@@ -108,6 +108,8 @@ class Plain(Grammar):
 
     def named(self, at: Token) -> Term:
         name = at.text
+        while self.sees_attached("'") and self.knows(name + "'"):
+            name += self.take().text
         meaning = self.meaning(name, at)
         if isinstance(meaning, Term):
             return meaning
@@ -258,6 +260,13 @@ class Plain(Grammar):
             first, last = (end.size or ONE for end in self.range_ends())
             return name, Symbol(name.text, kind="index", bounds=(first, last))
         return name, self.typed(name.text) if self.accept(":") else None
+
+    def new_name(self) -> Token:
+        """A name that is being declared. It may end in primes, which then are no transposes."""
+        name = self.expect_kind("name", "a name")
+        while self.accept("'"):
+            name = name.respelt("name", name.text + "'")
+        return name
 
     def typed(self, name: str) -> Symbol:
         """A symbol of the type that follows."""

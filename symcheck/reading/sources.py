@@ -16,4 +16,8 @@ def read_source(path: Path) -> Source:
     """Faults inside the file become `Unreadable` items. A file that cannot be read at all raises `InputError`."""
     if path.suffix.lower() == ".claims":
         return read_claims(read_text(path, limits.FILE_BYTES), str(path), path.parent)
+    if path.suffix.lower() in DOCUMENT_SUFFIXES:
+        from symcheck.reading.documents import read_document
+
+        return read_document(path)
     raise InputError(f"cannot tell what kind of file this is; the suffixes are {', '.join(SUFFIXES)}", str(path))

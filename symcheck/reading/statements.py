@@ -46,6 +46,12 @@ class Statements:
         sections = (Section(name, title, tuple(items)) for name, title, items in self.sections if name or items)
         return Source(self.main_file, tuple(sections))
 
+    def restart(self, folder: Path) -> None:
+        """Forget everything, as at the top of a new file."""
+        self.scope = self.shared_scope = Scope(folder)
+        self.items = []
+        self.sections.append(("", "", self.items))
+
     def place(self, at: Token) -> Place:
         return Place(self.file, at.line, at.column)
 
@@ -167,7 +173,7 @@ class Statements:
             yield Link(link, self.place(own[0].at if own else at), reason, tuple(dict.fromkeys(citations)))
 
     def let(self, reader: Plain, at: Token) -> None:
-        names = reader.separated(lambda: reader.expect_kind("name", "a name"))
+        names = reader.separated(reader.new_name)
         if len(names) == 1 and reader.sees("("):
             parameters = reader.bracketed("(", ")", lambda: reader.expect_kind("name", "the name of a parameter").text)
             if not reader.accept("=", ":="):
@@ -285,6 +291,8 @@ def _names_declared(tokens: Sequence[Token]) -> list[str]:
         if token.kind == "name":
             stem, mark, _ = token.text.rpartition("_")
             names += [token.text, stem + mark] if stem and is_family else [token.text]
+        elif token.text == "'" and names:
+            names[-1] += "'"
         elif token.text != ",":
             break
     return names

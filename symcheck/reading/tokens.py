@@ -8,15 +8,16 @@ from symcheck.errors import InputError
 
 
 class Token(NamedTuple):
-    kind: str  # "name", "number", "string", "sign" or "end"; LaTeX adds "word", a name in upright letters
+    kind: str  # "name", "number", "string", "sign" or "end"; LaTeX adds a few
     text: str
     line: int
     column: int
     spaced: bool = True  # a space stands before it
     font: str = ""
+    gap: int = 0  # the space that LaTeX prints before it: 1 is thin, 2 is wide, 3 is a quad or more
 
     def respelt(self, kind: str, text: str) -> "Token":
-        return Token(kind, text, self.line, self.column, self.spaced, self.font)
+        return Token(kind, text, self.line, self.column, self.spaced, self.font, self.gap)
 
 
 class Fault(InputError):

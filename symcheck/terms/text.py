@@ -86,7 +86,7 @@ class _Printer:
             return f"{self.text(args[0], _ATOM)}^{sign}{'(T)' if raised == 'T' else raised}", _POWER
         if op == "transpose":
             inner = self.text(args[0], _POSTFIX)
-            return ("zeros(1, 1)" if inner == "0" else inner) + "'", _POSTFIX
+            return (f"({inner})" if inner + "'" in self.names.values() else inner) + "'", _POSTFIX
         if op == "part":
             whole = "[{}]" if args[0].op == "num" else "{}"
             return f"{whole.format(self.text(args[0], _POSTFIX))}[{self.listed(args[1:])}]", _POSTFIX

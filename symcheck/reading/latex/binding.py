@@ -1,0 +1,373 @@
+"""The LaTeX operators that bind variables: sums, products, counts, optima, and "for all"."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from symcheck.reading.grammar import Range
+from symcheck.reading.latex.cleaning import sign
+from symcheck.reading.latex.joining import group_end, holds, outer, split
+from symcheck.reading.latex.naming import script_name
+from symcheck.reading.latex.operands import BRACKETS, spelling
+from symcheck.reading.latex.operators import BIG, Operators
+from symcheck.reading.latex.patterns import extents
+from symcheck.reading.latex.vocabulary import CONNECTIVES, RELATIONS
+from symcheck.reading.tokens import Fault, Token
+from symcheck.terms.symbols import ONE, SCALAR, Shape, Size, Symbol
+from symcheck.terms.term import Term, integer, var
+
+OPTIMA = ("max", "min", "sup", "inf", "argmax", "argmin")
+_ORDERS = ("<", "<=", ">", ">=")
+
+
+@dataclass
+class Index:
+    at: Token
+    symbol: Symbol
+    first: Size | None = None  # None where it is not written
+    last: Size | None = None
+
+
+@dataclass
+class Clauses:
+    indices: list[Index] = field(default_factory=list)
+    conditions: list[Term] = field(default_factory=list)
+    variables: list[Token] = field(default_factory=list)  # "for all x", where x is declared and no index
+
+
+class Binding(Operators):
+    def index(self, at: Token, first: Size | None = None, last: Size | None = None) -> Index:
+        index = Index(at, self.bind(at.text), first, last)
+        self.lasts[index.symbol] = last
+        return index
+
+    def integer_in(self, tokens: Sequence[Token]) -> Size:
+        return self.sized(tokens).size or ONE
+
+    def is_index_name(self, tokens: Sequence[Token]) -> bool:
+        """Whether this is a name that is free to be bound: a new one, or that of a declared index."""
+        if len(tokens) != 1 or tokens[0].kind != "name" or tokens[0].text in self.local:
+            return False
+        meaning = self.scope.names.get(tokens[0].text)
+        return not isinstance(meaning, Term) or (meaning.op == "var" and meaning.data.kind == "index")
+
+    def clauses(self, tokens: Sequence[Token], last: Size | None = None, summing: bool = False) -> Clauses:
+        """Read `i, j = 1, ..., n`, `1 <= i < j <= n`, `j != i` and the like, and bind the indices in them."""
+        clauses, names = Clauses(), list[Token]()
+        for part in filter(None, split(_with_ranges(tokens), ",", ":", "and", "\\for", "\\st")):
+            is_first = not clauses.indices and not clauses.conditions
+            if all(token.kind == "name" for token in part) and (summing or len(part) == 1):
+                names += part
+            elif part[0].kind == "name" and (ends := self.ends(part[1:], last, summing)):
+                clauses.indices += [self.index(name, *ends) for name in (*names, part[0])]
+                names = []
+            else:
+                self.bind_names(names, clauses, last, summing)
+                self.condition(part, clauses, last, summing and is_first and not names)
+                names = []
+        self.bind_names(names, clauses, last, summing)
+        return clauses
+
+    def bind_names(self, names: list[Token], clauses: Clauses, last: Size | None, summing: bool) -> None:
+        for name in names:
+            if summing or self.is_index_name([name]):
+                clauses.indices.append(self.index(name, None, last))
+            else:
+                clauses.variables.append(name)
+
+    def ends(self, tokens: list[Token], last: Size | None, summing: bool) -> tuple[Size, Size | None] | None:
+        """The range in `= 1..n`, `= 1`, `in {1..n}` or `in [n]`."""
+        relation, rest = spelling(tokens[:1]), tokens[1:]
+        if relation == "in" and rest and rest[0].text in ("\\{", "[") and group_end(rest, 0) == len(rest):
+            if rest[0].text == "[" and not holds(rest[1:-1], ("...", ",")):
+                return ONE, self.integer_in(rest[1:-1])
+            rest = _with_ranges([sign(tokens[0], "="), *rest[1:-1]])[1:]
+        if relation in ("=", "in") and len(sides := split(rest, "...")) == 2:
+            return self.integer_in(sides[0]), self.integer_in(sides[1])
+        return (self.integer_in(rest), last) if relation == "=" and summing else None
+
+    def condition(self, part: list[Token], clauses: Clauses, last: Size | None, binds_first: bool) -> None:
+        sides, signs = split(part, *RELATIONS), [token.text for _, token in outer(part) if token.text in RELATIONS]
+        if signs == ["in"] and self.real_space(sides[1]):
+            clauses.variables.append(part[0])
+        elif len(sides) > 2 and set(signs) <= {"<", "<="} and all(len(side) == 1 for side in sides[1:-1]):
+            if binds_first or all(map(self.is_index_name, sides[1:-1])):
+                low, high = self.integer_in(sides[0]), self.integer_in(sides[-1]) - (signs[-1] == "<")
+                for side, order in zip(sides[1:-1], signs, strict=False):
+                    clauses.indices.append(self.index(side[0], low + (order == "<"), high))
+                    low = Size.of(clauses.indices[-1].symbol)
+                return
+        elif len(sides) == 2 and (binds_first or not self.is_declared(part[0].text)) and len(sides[0]) == 1:
+            if part[0].kind == "name":
+                self.compared_index(part, signs[0], clauses, last, binds_first)
+                return
+        for side in sides:
+            if self.is_index_name(side) and not self.is_declared(side[0].text):
+                clauses.indices.append(self.index(side[0]))
+        clauses.conditions.append(self.within(part, self.equivalence))
+
+    def compared_index(self, part: list[Token], order: str, clauses: Clauses, last: Size | None, summing: bool) -> None:
+        """`j != i`, `i < j` or `j > k`. The right side is bound too if it is a new name."""
+        other = part[2:]
+        if self.is_index_name(other) and not self.is_declared(other[0].text):
+            clauses.indices.append(self.index(other[0], None, last))
+        elif summing and self.is_index_name(other) and self.is_declared(part[0].text) and self.is_index_name(part[:1]):
+            message = f"this sum has two readings: over `{part[0].text}`, and over both indices"
+            raise Fault(message, part[0], "write the ranges, as in `\\sum_{j=1, j \\ne i}^n`")
+        bound = self.value(other).size if order in _ORDERS else None
+        if bound is None:
+            clauses.indices.append(self.index(part[0], None, last))
+            clauses.conditions.append(self.within(part, self.equivalence))
+        elif order.startswith(">"):
+            clauses.indices.append(self.index(part[0], bound + (order == ">"), last))
+        else:
+            clauses.indices.append(self.index(part[0], None, bound - (order == "<")))
+
+    def real_space(self, tokens: Sequence[Token]) -> Shape | None:
+        """The shape that `\\mathbb{R}^{m \\times n}` stands for."""
+        if not tokens or tokens[0].text != "R" or (tokens[0].font != "blackboard" and self.knows("R")):
+            return None
+        if len(tokens) > 1 and (tokens[1].text != "^" or group_end(tokens, 2) < len(tokens)):
+            return None
+        rows, columns, *more = [*map(self.integer_in, split(tokens[3:-1], "×", ",") if tokens[1:] else ()), ONE, ONE]
+        return (rows, columns) if len(more) < 3 else None
+
+    def ranges(self, indices: Sequence[Index], body: Term) -> list[Range]:
+        """The ends that are not written come from what the indices pick in the body."""
+        ranges = []
+        for index in indices:
+            first, last, name = index.first, index.last, index.at.text
+            if first is None or last is None:
+                found = extents(self, body, index.symbol)
+                declared = self.scope.names.get(name)
+                if not found and isinstance(declared, Term) and declared.op == "var" and declared.data.bounds:
+                    found = {declared.data.bounds}
+                firsts, lasts = (
+                    {first or low for low, _ in found} or {ONE},
+                    {last or high for _, high in found} or {last},
+                )
+                if len(firsts) > 1 or len(lasts) > 1:
+                    both = " and ".join(sorted(f"{low}..{high}" for low, high in found))
+                    raise Fault(f"the range of `{name}` has two readings: {both}", index.at, "write the range")
+                first, last = firsts.pop(), lasts.pop()
+            if last is None:
+                raise Fault(
+                    f"nothing here tells the range of `{name}`", index.at, f"write it, as in `{name} = 1, \\dots, n`"
+                )
+            ranges.append(Range(index.symbol, integer(first), integer(last)))
+        return ranges
+
+    def bound_over(self, op: str, body: Term, clauses: Clauses, at: Token) -> Term:
+        condition = self.all_of(clauses.conditions, at) if clauses.conditions else None
+        return self.over_ranges(op, body, self.ranges(clauses.indices, body), condition, at)
+
+    def big_operator(self) -> Term:
+        at, below, above = self.take(), self.script("_"), self.script("^")
+        op = at.text[1:]
+        if not below or below[0].kind == "number" and len(below) == 1:
+            below = [self.unwritten_index(at), *([sign(at, "="), *below] if below else [])]
+        with self.nested():
+            clauses = self.clauses(below, self.integer_in(above) if above else None, summing=True)
+            if not clauses.indices:
+                raise Fault("cannot tell the index of this sum", at, "write `\\sum_{i=1}^n`")
+            body = self.signed(self.product) if op == "sum" else self.multiplicand(clauses, at)
+            return self.bound_over(op, body, clauses, at)
+
+    def multiplicand(self, clauses: Clauses, at: Token) -> Term:
+        """Unlike a sum, a product changes with a constant factor, so one at the end must be plainly outside."""
+        factors = self.run(lambda _: True)
+        while self.sees("/", "\\cdot") and self.peek(1).text not in BIG:
+            factors.append((self.take(), self.factor()))
+        symbols = {index.symbol for index in clauses.indices}
+        while len(factors) > 1 and symbols.isdisjoint(factors[-1][1].free):
+            if factors[-1][1].op not in ("prod", "sum"):
+                raise Fault(
+                    "this has two readings: with the last factor inside the product, and outside it", at, "add brackets"
+                )
+            self.give_back([factors.pop()])
+        return self.fold(factors)
+
+    def unwritten_index(self, at: Token) -> Token:
+        following = self.stack[: -2 - (self.find((*RELATIONS, "+", "-")) or len(self.stack)) : -1]
+        names = {t.text: t for t in following if t.text in ("i", "j", "k", "l", "t") and not self.is_declared(t.text)}
+        if len(names) != 1:
+            raise Fault("cannot tell the index of this sum", at, "write `\\sum_{i=1}^n`")
+        return names.popitem()[1]
+
+    def count(self) -> Term:
+        at = self.take()
+        if not self.sees("\\{") or len(parts := split(self.group(), ":", "|")) != 2:
+            raise Fault("a count is written `\\#\\{ 1 \\le i \\le n : ... \\}`", at)
+        with self.nested():
+            clauses = self.clauses(parts[0], summing=True)
+            return self.bound_over("count", self.within(parts[1], self.statement), clauses, at)
+
+    def optimum_ahead(self, name: str, at: Token) -> Term:
+        below, objective = self.script("_"), None
+        if self.sees(*BRACKETS) and (not below or self.sees("\\{")):
+            saved, inner = list(self.stack), self.group()
+            objective, *conditions = split(inner, ":", "|", "\\st")
+            if conditions:
+                below = [*below, *(token for part in conditions for token in (sign(at, ","), *part))]
+            elif below:
+                self.stack, objective = saved, None
+            else:
+                return self.function(name, [self.value(part) for part in split(inner, ",")], at)
+        if not below:
+            raise Fault(f"`{name}` needs its variable", at, f"write `\\{name[-3:]}_{{v}}`")
+        with self.nested():
+            return self.optimum_over(
+                name,
+                [part for part in split(_with_ranges(below), ",", ":", "|", ";", "\\st", "and") if part],
+                objective,
+                below,
+                at,
+            )
+
+    def optimum_over(
+        self, name: str, parts: list[list[Token]], tokens: list[Token] | None, below: list[Token], at: Token
+    ) -> Term:
+        op = {"sup": "max", "inf": "min"}.get(name, name)
+        names = [self.variable_name(part) for part in parts]
+        constraints = [part for part, word in zip(parts, names, strict=True) if not word]
+        if any(token.text in ("i", "j", "k", "l") and self.is_index_name([token]) for token in below[:3]):
+            if not any(self.is_declared(t.text) and not self.is_integer(t.text) for t in below):
+                return self.optimum_over_index(op, self.clauses(below, summing=True), tokens, at)
+        declared, variables = [], []
+        typed = [(word, part) for word, part in zip(names, parts, strict=True) if word]
+        for word, part in typed or [(word, []) for word in self.constrained(constraints, tokens, at)]:
+            space = self.real_space(split(part, "in")[-1]) if holds(part, ("in",)) else None
+            if space and not self.knows(word):
+                variables.append(self.bind(word, Symbol(word, space)))
+                continue
+            original, twin = self.vary(word, at)
+            if space and space != twin.shape:
+                raise Fault(f"`{word}` is declared with another shape", part[0])
+            declared.append(original)
+            variables.append(twin)
+        given = self.assumed_of(declared, at) + [self.within(part, self.equivalence) for part in constraints]
+        objective = self.value(tokens) if tokens else self.objective(op, variables, declared)
+        if op != name and not _is_attained(objective, variables, given):
+            raise Fault(f"`\\{name}` can be checked only where it is plainly attained", at, f"write `\\{op}` if it is")
+        return self.optimum(op, objective, variables, given, at)
+
+    def variable_name(self, part: list[Token]) -> str | None:
+        """The name in `v`, `v_1` or `v \\in \\mathbb{R}^p`. None if this is a constraint."""
+        name, *space = split(part, "in")
+        if holds(name, RELATIONS) or not name or (space and not self.real_space(space[0])):
+            return None
+        return f"{name[0].text}_{script_name(name[3:-1])}" if spelling(name[1:2]) == "_" else spelling(name)
+
+    def constrained(self, constraints: list[list[Token]], objective: list[Token] | None, at: Token) -> list[str]:
+        """The variables of an optimum that shows only its constraints, such as `\\|v\\| = 1`."""
+        found: dict[str, int] = {}
+        first = constraints[0] if constraints else []
+        for count, part in enumerate(constraints):
+            names = []
+            for position, token in enumerate(left := split(part, *RELATIONS)[0]):
+                word = (
+                    self.variable_name(left[position : group_end(left, position + 2)])
+                    if spelling(left[position + 1 : position + 2]) == "_"
+                    else None
+                )
+                meaning = self.scope.names.get(word := word if word and self.knows(word) else token.text)
+                if isinstance(meaning, Term) and meaning.op == "var" and meaning.data.kind == "real":
+                    names.append(word)
+            repeated = [word for word in names if names.count(word) > 1]
+            is_norm = len(set(names)) == 1 and part[0].text in ("<||", "<|") or bool(repeated)
+            if len(set(repeated or names)) == 1 and (count == 0 or (is_norm and found.keys().isdisjoint(names))):
+                found[(repeated or names)[0]] = count
+        if found and 0 in found.values():
+            return list(found)
+        unknown = [
+            t
+            for t in first
+            if t.kind == "name" and len(t.text) == 1 and not self.is_declared(t.text) and t.text not in "TIF"
+        ]
+        if unknown:
+            raise self.unknown(unknown[0].text, unknown[0])
+        raise Fault("cannot tell which variable this optimum is over", at, "name it, as in `\\max_{v : \\|v\\| = 1}`")
+
+    def optimum_over_index(self, op: str, clauses: Clauses, tokens: list[Token] | None, at: Token) -> Term:
+        symbols = [index.symbol for index in clauses.indices]
+        objective = self.value(tokens) if tokens else self.objective(op, symbols, [])
+        typed = {
+            symbol: var(Symbol(symbol.name, SCALAR, "index", (), (first.size or ONE, last.size or ONE), symbol.serial))
+            for symbol, first, last in self.ranges(clauses.indices, objective)
+        }
+        objective, *given = (self.substituted(term, typed, at) for term in (objective, *clauses.conditions))
+        return self.optimum(op, objective, [variable.data for variable in typed.values()], given, at)
+
+    def objective(self, op: str, variables: Sequence[Symbol], declared: Sequence[Symbol]) -> Term:
+        """The next product, and the terms after it up to the last one that holds a variable."""
+        if op.startswith("arg"):
+            return self.expression()
+        distance = self.find((*RELATIONS, *CONNECTIVES, ",", ")", "]", "\\}", "}", "|>", "||>", "\\for", ""))
+        tokens = self.cut(distance or 0)
+        starts = [position for position, token in outer(tokens) if position and token.text in ("+", "-")]
+        names, end = {symbol.name for symbol in variables}, starts[0] if starts else len(tokens)
+        for start, stop in zip(starts, [*starts[1:], len(tokens)], strict=False):
+            texts = {token.text for token in tokens[start:stop]}
+            if not texts.isdisjoint(OPTIMA):
+                break
+            terms = [meaning for text in texts if isinstance(meaning := self.scope.names.get(text), Term)]
+            if texts & {name.partition("_")[0] for name in names} or any(
+                term.free.intersection(declared) for term in terms
+            ):
+                end = stop
+        later = [
+            p
+            for p, token in outer(tokens[:end])
+            if p and token.text in ("/", "\\cdot") and spelling(tokens[p + 1 : p + 2]) in OPTIMA
+        ]
+        end = later[0] if later else end
+        self.put_back(*tokens[end:])
+        return self.value(tokens[:end])
+
+
+def _is_attained(objective: Term, variables: Sequence[Symbol], given: Sequence[Term]) -> bool:
+    """Whether this is a continuous function on a sphere or a ball."""
+    closed = all(part.op in ("eq", "le", "ge") for part in given)
+    partial = {
+        "div",
+        "inv",
+        "pinv",
+        "log",
+        "tan",
+        "rank",
+        "indicator",
+        "count",
+        "eigvec",
+        "eigvecs",
+        "max",
+        "min",
+        "neg",
+    }
+    smooth = all(term.ops.isdisjoint(partial) for term in (objective, *given))
+    lengths = {part.args[0] for part in given if part.op in ("eq", "le") and not part.args[1].free}
+
+    def is_bounded(symbol: Symbol) -> bool:
+        v = var(symbol)
+        return "unit" in symbol.properties or not lengths.isdisjoint((Term("norm", v), v.T * v))
+
+    return closed and smooth and all(is_bounded(s) and set(s.properties) <= {"unit"} for s in variables)
+
+
+def _with_ranges(tokens: Sequence[Token]) -> list[Token]:
+    """`= 1, 2, ..., n` and `= 1, 2, 3` become `= 1 ... n` and `= 1 ... 3`."""
+    done: list[Token] = []
+    parts = split(tokens, ",")
+    following: int | None = None  # the number that would come next
+    for count, part in enumerate(parts):
+        if following is not None and spelling(part) == str(following):
+            following += 1
+            if count + 1 == len(parts) or spelling(parts[count + 1][:1]) not in ("...", str(following)):
+                done += [sign(part[0], "..."), *part]
+            continue
+        if done and part and "..." not in (done[-1].text, part[0].text):
+            done.append(sign(part[0], ","))
+        done += part
+        is_start = len(part) > 1 and part[-2].text == "=" and part[-1].text.isdigit() and len(part[-1].text) < 10
+        following = int(part[-1].text) + 1 if is_start else None
+    return done

@@ -1,0 +1,334 @@
+"""Telling apart the equations of a display, their conditions, and the remarks beside them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from symcheck.reading.cursor import depth_change
+from symcheck.reading.latex import vocabulary as words
+from symcheck.reading.latex.cleaning import sign
+from symcheck.reading.latex.joining import group_end, holds, outer, split
+from symcheck.reading.scope import Scope
+from symcheck.reading.tokens import Fault, Token, tokenize
+from symcheck.terms.term import Term
+
+_JOINING = words.RELATIONS | words.CONNECTIVES | words.INFIX
+_BREAKS = ("&", "&&", "\\\\")
+_ORDERS = ("!=", "<", "<=", ">", ">=")
+
+
+@dataclass
+class Equation:
+    """One statement or chain."""
+
+    tokens: list[Token]
+    qualifiers: list[Token] = field(default_factory=list)  # ranges and conditions, with commas between
+    constraints: list[Token] = field(default_factory=list)  # after "subject to"
+    reasons: list[tuple[Token, str]] = field(default_factory=list)  # each with the relation that it follows
+
+
+@dataclass
+class _Piece:
+    tokens: list[Token]
+    after: str  # what divides it from the piece before: "," ";" "quad" "&" "&&", "\\for" "\\st" "\\then", or "row"
+    column: int
+    indented: bool = False
+
+
+def equations(tokens: list[Token], scope: Scope, assumed: bool) -> list[Equation]:
+    layout = _Layout(scope, assumed)
+    for row in split(_unbroken(_without_lone_brace(list(_worded(tokens, scope)))), "\\\\"):
+        layout.add_row(row)
+    return layout.done
+
+
+def _worded(tokens: list[Token], scope: Scope) -> Iterator[Token]:
+    """Text becomes keywords, names or prose."""
+    depth = 0
+    for position, token in enumerate(tokens):
+        in_script, depth = depth > 0, depth + (token.text == "{") - (token.text == "}")
+        is_text = token.kind == "prose" or (token.kind == "name" and token.font in ("text", "upright"))
+        if not is_text or token.text in words.FUNCTION_NAMES or scope.names.keys() & {token.text, token.text + "_"}:
+            yield token
+            continue
+        phrase = token.text.lower().strip(" ,.:;")
+        following = tokens[position + 1].text if position + 1 < len(tokens) else ""
+        if phrase in words.PHRASES:
+            yield token.respelt("sign", words.PHRASES[phrase])
+        elif match := re.fullmatch(
+            r"is (not )?(?:an? )?([\w -]+?)(?: matrix| vector)?(?: (and|or|if|for all|for))?", phrase
+        ):
+            parts = tokenize(f"is {match[1] or ''}{match[2]}")[:-1]
+            yield from (Token(part.kind, part.text, token.line, token.column, True, "keyword") for part in parts)
+            yield from [sign(token, words.PHRASES[match[3]])] if match[3] else []
+        elif token.kind == "name" and (in_script or token.font == "upright" or len(token.text) == 1):
+            yield token
+        elif token.kind == "name" and phrase not in words.REASON_WORDS and _is_operand(tokens, position, following):
+            yield token
+        else:
+            yield token.respelt("prose", token.text)
+
+
+def _is_operand(tokens: list[Token], position: int, following: str) -> bool:
+    preceding = tokens[position - 1].text if position else ""
+    touching = not tokens[position].gap and preceding not in (*_BREAKS, "(", "[")
+    return touching and position > 0 or preceding in _JOINING or following in _JOINING | {"(", "_", "^", "&"}
+
+
+def _without_lone_brace(tokens: list[Token]) -> list[Token]:
+    """A system of equations has a brace on one side, or stands in `cases`."""
+    if tokens and tokens[0].font == "cases" and all(t.text in ".," for t in tokens[group_end(tokens, 0) :]):
+        inner = tokens[1 : group_end(tokens, 0) - 1]
+        top = {position for position, _ in outer(inner)}
+        breaks = {"\\cell": "&&", "\\row": "\\\\"}
+        return [sign(t, breaks[t.text]) if p in top and t.text in breaks else t for p, t in enumerate(inner)]
+    balance = sum(map(depth_change, tokens))
+    if balance == 1 and tokens[0].text == "\\{":
+        return tokens[1:]
+    return tokens[:-1] if balance == -1 and tokens[-1].text == "\\}" else tokens
+
+
+def _unbroken(tokens: list[Token]) -> list[Token]:
+    """Inside brackets, a new line or a tab stop means nothing."""
+    done, opened = [], []
+    for token in tokens:
+        if not (opened and token.text in _BREAKS):
+            done.append(token)
+        if (change := depth_change(token)) > 0:
+            opened.append(token)
+        elif change < 0:
+            del opened[-1:]
+    return tokens if opened else done
+
+
+def _pieces(row: list[Token]) -> list[_Piece]:
+    pieces, after, tabs, indented = [], "row", 0, False
+    for position, token in outer(row):
+        if token.text in ("&", "&&"):
+            tabs += token.text == "&"
+            indented |= after == "row"
+            after = after if after not in ("", "quad", "&") else "&&" if token.text == "&" and tabs % 2 == 0 else "&"
+        elif token.kind == "sign" and token.text in (",", ";", ".", ":", "\\for", "\\st", "\\then"):
+            if token.text.startswith("\\") or not after.startswith(("\\", "row")):
+                after = token.text if token.text not in ".:" else ";"
+        else:
+            if token.gap > 2 and not after:
+                after = "quad"
+            elif token.gap > 2 and after == ",":
+                after = ";"
+            if after or token.kind in ("prose", "reason"):
+                pieces.append(_Piece([], after or "quad", tabs // 2, indented))
+            pieces[-1].tokens += row[position : group_end(row, position)]
+            after = ""
+    return pieces
+
+
+class _Layout:
+    def __init__(self, scope: Scope, assumed: bool) -> None:
+        self.scope, self.assumed = scope, assumed
+        self.done: list[Equation] = []
+        self.columns: dict[int, Equation] = {}  # the latest equation in each
+        self.leading: list[Token] = []  # qualifiers that come before their equation
+
+    def add_row(self, row: list[Token]) -> None:
+        pieces, remark = self.without_remark(_pieces(row))
+        pieces = _glued(pieces)
+        with_arrows = [piece for piece in pieces if holds(piece.tokens, words.ARROWS)]
+        first, mode = len(self.done), ""
+        for piece in pieces:
+            if piece.after in ("\\for", "\\st"):
+                mode = piece.after
+            elif (mode != "\\st" and self.qualifies(piece.tokens, bool(mode))) and (self.done or mode):
+                mode = "\\for"
+            elif not (mode and piece.after == "," and self.done) and mode != "\\st":
+                mode = ""
+            if mode:
+                self.add_clause(piece, mode, first)
+            elif (
+                len(with_arrows) == 1
+                and len(self.done) > first
+                and piece.after in ",;"
+                and not _starts(piece, words.ARROWS)
+            ):
+                self.done[-1].tokens += [sign(piece.tokens[0], "and"), *piece.tokens]
+            else:
+                self.add_statement(piece)
+        if remark and self.done:
+            relations = [token for _, token in outer(self.done[-1].tokens) if token.text in words.RELATIONS]
+            self.done[-1].reasons += [(token, remark) for token in relations[-1:]]
+
+    def without_remark(self, pieces: list[_Piece]) -> tuple[list[_Piece], str]:
+        """Words beside a step are its reason, with any formula in them, to the end of the row."""
+        if len(pieces) > 0 and pieces[0].tokens[0].kind == "prose" and pieces[0].tokens[0].text.endswith(":"):
+            del pieces[0].tokens[0]  # a heading
+            pieces = [piece for piece in pieces if piece.tokens]
+        for count, piece in enumerate(pieces):
+            rest = [token for later in pieces[count:] for token in later.tokens]
+            if _is_aside(piece, pieces[count - 1] if count else None) and piece is pieces[-1]:
+                inner = piece.tokens[1:-1]
+                if inner[0].text == "\\for" or self.qualifies(inner, False):
+                    inner = inner[inner[0].text == "\\for" :]
+                    return [*pieces[:count], _Piece(inner, "\\for", piece.column)], ""
+                return pieces[:count], _remark(inner) if len(inner) > 1 or inner[0].kind == "prose" else ""
+            if rest[0].kind in ("prose", "reason") and (count or self.done):
+                word = re.sub(r"^\W+", "", rest[0].text.lower()).partition(" ")[0]
+                has_formula = any(token.kind not in ("prose", "reason") for token in rest)
+                set_apart = rest[0].kind == "reason" or piece.after == "&&" or piece.indented and not count
+                if rest[0].kind == "reason" and has_formula:
+                    del piece.tokens[0]
+                    return [p for p in pieces if p.tokens], rest[0].text
+                if word in words.CONDITION_WORDS and not (set_apart and not has_formula):
+                    break
+                if not has_formula or word in words.REASON_WORDS or set_apart or rest[0].text[0] in "([":
+                    return pieces[:count], _remark(rest)
+        return pieces, ""
+
+    def qualifies(self, tokens: list[Token], continuing: bool) -> bool:
+        """Whether this is a range such as `i = 1, ..., n`, or a condition such as `i != j` or `x != 0`."""
+        meanings = [self.scope.names.get(token.text) for token in tokens if token.kind == "name"]
+        texts = [token.text for token in tokens]
+        if not holds(tokens, words.RELATIONS):
+            return continuing
+        if texts[0] in words.RELATIONS or not meanings:
+            return False
+        if "in" in texts:
+            return continuing or (len(texts) > 1 and texts[1] in ("in", ",") and not {"argmax", "argmin"} & set(texts))
+        simple = all(t.kind in ("name", "number") or t.text in (*_ORDERS, "=", "+", "-", ",", "...") for t in tokens)
+        is_index = [m is None or (isinstance(m, Term) and m.op == "var" and m.data.is_integer) for m in meanings]
+        if simple and all(is_index) and all(len(token.text) == 1 for token in tokens if token.kind == "name"):
+            if "=" in texts:
+                return continuing or "..." in texts or (texts[0] in "ijkl" and len(texts) > 1 and texts[1] in "=,")
+            if self.assumed and None not in meanings and not continuing:
+                if "!=" in texts and len(meanings) > 1:
+                    raise Fault(
+                        "this has two readings: a condition on all indices, and an assumption about the declared ones",
+                        tokens[0],
+                        "write `\\forall i, j` before it, or `\\text{ and }`",
+                    )
+                return False
+            return True
+        bare = isinstance(meanings[0], Term) and meanings[0].op == "var" and tokens[0].kind == "name"
+        bound = len(texts) == 3 and texts[1] in _ORDERS and (tokens[2].kind == "number" or texts[2] == "\\zeros")
+        follows_like = bool(self.done) and len(self.done[-1].tokens) == 3 and self.done[-1].tokens[2].kind == "number"
+        return bare and bound and (continuing or not (self.assumed or follows_like))
+
+    def add_clause(self, piece: _Piece, mode: str, first: int) -> None:
+        comma = sign(piece.tokens[0], ",")
+        if not self.done:
+            self.leading += [comma, *piece.tokens]
+        elif mode == "\\st":
+            self.done[-1].constraints += [comma, *piece.tokens]
+        else:
+            row = self.done[first:] or self.done[-1:]
+            shared = row[-1].qualifiers
+            for equation in row:
+                if equation is row[-1] or equation.qualifiers == shared:
+                    equation.qualifiers = [*shared, comma, *piece.tokens]
+
+    def add_statement(self, piece: _Piece) -> None:
+        tokens = piece.tokens
+        last = self.columns.get(piece.column) if piece.after in ("row", "&&") else None
+        last = last or (self.done[-1] if self.done else None)
+        if last and _continues(last, piece):
+            if last.constraints and not _starts(piece, words.RELATIONS | words.CONNECTIVES):
+                last.constraints += tokens
+            else:
+                doubled = last.tokens[-1].text == tokens[0].text and tokens[0].text in _JOINING
+                if last.tokens[-1].text in words.RELATIONS:  # the step is where its right side is
+                    last.tokens[-1] = last.tokens[-1]._replace(line=tokens[0].line, column=tokens[0].column)
+                last.tokens += tokens[doubled:]
+            return
+        if last and last.constraints and piece.after == "row" and piece.indented:
+            last.constraints += [sign(tokens[0], ","), *tokens]
+            return
+        if tokens := tokens[_starts(piece, (*words.ARROWS, "and")) :]:
+            self.done.append(Equation(tokens, self.leading))
+            self.columns[piece.column], self.leading = self.done[-1], []
+
+
+def _starts(piece: _Piece, texts: Collection[str]) -> bool:
+    return piece.tokens[0].text in texts
+
+
+def _continues(last: Equation, piece: _Piece) -> bool:
+    """Whether a piece, as a rule the first of its row, goes on with an equation."""
+    if last.tokens[-1].text in _JOINING or _starts(piece, words.RELATIONS | words.CONNECTIVES):
+        return True
+    if piece.after != "row":
+        return False
+    if not holds(piece.tokens, words.RELATIONS) or _starts(piece, words.INFIX - {"-", "+-"}):
+        return True
+    if _starts(piece, ("-",)) and piece.indented:
+        if not piece.tokens[0].gap and holds(last.tokens, words.RELATIONS):
+            raise Fault(
+                "this row has two readings: the rest of the row above, and a new equation",
+                piece.tokens[0],
+                "indent it with `\\quad`, or end the row above with a comma",
+            )
+        return True
+    return False
+
+
+def _glued(pieces: list[_Piece]) -> list[_Piece]:
+    """Join what only spacing or alignment has divided, and lists such as `i, j = 1, 2, ..., n`."""
+    done: list[_Piece] = []
+    for count, piece in enumerate(pieces):
+        if not done or piece.after.startswith("\\"):
+            done.append(piece)
+            continue
+        left, following = done[-1].tokens, pieces[count + 1 : count + 2]
+        is_left_side = bool(following) and _starts(following[0], words.RELATIONS) and following[0].after != ","
+        complete = holds(piece.tokens, words.RELATIONS) or is_left_side
+        if piece.after in ",;":
+            is_list = "..." in (piece.tokens[0].text, left[-1].text) or (
+                len(piece.tokens) == 1 and piece.tokens[0].kind == "number"
+            )
+            if is_list or (
+                piece.after == ","
+                and left[-1].kind == "name"
+                and not holds(left, words.RELATIONS)
+                and len(piece.tokens[0].text) == 1
+                and piece.tokens[0].text in "ijklmn"
+            ):
+                left += [sign(piece.tokens[0], ","), *piece.tokens]
+                continue
+        elif (
+            left[-1].text in _JOINING
+            or not complete
+            or (not holds(left, words.RELATIONS) and done[-1].after != "\\for")
+        ):
+            left += piece.tokens
+            continue
+        elif _starts(piece, _JOINING) and not (
+            piece.after == "&&" and (piece.tokens[0].text == "-" or done[-1].indented)
+        ):
+            if piece.tokens[0].text == "-" and piece.after == "quad":
+                raise Fault(
+                    "this has two readings: the rest of the equation before, and a new one",
+                    piece.tokens[0],
+                    "put a comma between equations",
+                )
+            left += piece.tokens
+            continue
+        done.append(piece)
+    return done
+
+
+def _is_aside(piece: _Piece, before: _Piece | None) -> bool:
+    """Whether this is a remark in brackets, set apart from the formula."""
+    tokens = piece.tokens
+    if before is None or before.tokens[-1].text in _JOINING or piece.after.startswith("\\") or len(tokens) < 3:
+        return False
+    if tokens[0].text not in ("(", "[") or group_end(tokens, 0) < len(tokens):
+        return False
+    inner = tokens[1:-1]
+    is_number = len(inner) == 1 and inner[0].kind != "name"
+    return is_number or holds(inner, words.RELATIONS | {"\\for"}) or any(token.kind == "prose" for token in inner)
+
+
+def _remark(tokens: Sequence[Token]) -> str:
+    text = "".join(" " * (t.spaced or t.kind == "prose") + t.text for t in tokens if t.text not in ("{", "}"))
+    text = text.replace("^\\top", "'").strip()
+    return text[1:-1].strip() if text.startswith("(") and text.endswith(")") and text.count("(") == 1 else text

@@ -1,0 +1,183 @@
+"""The author's macros: the commands that define them, and their expansion."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from symcheck import limits
+from symcheck.reading.latex.stream import Stream, spelt
+from symcheck.reading.latex.vocabulary import CUSTOMARY_MACROS
+from symcheck.reading.tokens import Fault, Token
+
+_NEW = ("\\newcommand", "\\renewcommand", "\\providecommand", "\\DeclareRobustCommand", "\\newrobustcmd")
+_DEF = ("\\def", "\\gdef", "\\edef", "\\xdef")
+_DOCUMENT = tuple(f"\\{verb}DocumentCommand" for verb in ("New", "Renew", "Provide", "Declare"))
+_PAIRED = ("\\DeclarePairedDelimiter", "\\DeclarePairedDelimiterX")
+_ENVIRONMENT = ("\\newenvironment", "\\renewenvironment")
+_LET = ("\\let", "\\NewCommandCopy", "\\LetLtxMacro")
+DEFINERS = frozenset((*_NEW, *_DEF, *_DOCUMENT, *_PAIRED, *_ENVIRONMENT, *_LET, "\\DeclareMathOperator"))
+
+
+class Parameter(NamedTuple):
+    default: Sequence[Token] | None = None  # if it is optional
+    closing: tuple[str, ...] = ()  # what ends it, in a `\def`
+
+
+class Macro(NamedTuple):
+    body: Sequence[Token] | None  # None if the definition is beyond this reader
+    parameters: tuple[Parameter, ...] = ()
+    opening: tuple[str, ...] = ()  # what must follow the name
+    sized: bool = False  # a star or a size in brackets may come first
+
+
+def _lexed(text: str) -> list[Token]:
+    stream = Stream(text + "}", lambda _: (1, 1))
+    return stream.until("}", stream.peek())
+
+
+@cache
+def _customary() -> dict[str, Macro]:
+    macros, stream = Macros({}), Stream(CUSTOMARY_MACROS, lambda _: (1, 1))
+    while (token := stream.take()).kind != "end":
+        macros.define(token, stream)
+    return macros.known
+
+
+class Macros:
+    """An environment `name` is the pair of macros `\\begin{name}` and `\\end{name}`."""
+
+    def __init__(self, fallbacks: dict[str, Macro] | None = None) -> None:
+        self.known: dict[str, Macro] = {}
+        self.fallbacks = _customary() if fallbacks is None else fallbacks
+        self.supplied: dict[str, Macro] = {}  # by symcheck comments; the document's own do not replace these
+        self.groups: list[dict[str, Macro]] = []  # what each open group has redefined
+        self.expanded = 0  # tokens, since the count was last reset
+        self._reaching: dict[str, bool] = {}
+
+    def get(self, token: Token) -> Macro | None:
+        if token.kind != "command":
+            return None
+        return self.supplied.get(token.text) or self.known.get(token.text) or self.fallbacks.get(token.text)
+
+    def close_group(self) -> None:
+        if self.groups and (earlier := self.groups.pop()):
+            self.known |= earlier
+            self._reaching = {}
+
+    def define(self, definer: Token, stream: Stream, supplied: bool = False) -> None:
+        """Read the definition that follows one of `DEFINERS`."""
+        stream.accept("*")
+        if definer.text in _ENVIRONMENT:
+            name, parameters = stream.word(definer), _counted_parameters(stream)
+            made = {f"\\begin{{{name}}}": Macro(stream.argument(definer), parameters)}
+            made[f"\\end{{{name}}}"] = Macro(stream.argument(definer))
+        else:
+            name = _name(stream, definer)
+            made = {name: self._definition(definer, stream)}
+            if definer.text.lower().startswith("\\provide") and name in self.known:
+                return
+        if self.groups and definer.text not in ("\\gdef", "\\xdef"):
+            self.groups[-1] = {name: self.known[name] for name in made if name in self.known} | self.groups[-1]
+        (self.supplied if supplied else self.known).update(made)
+        self._reaching = {}
+
+    def _definition(self, definer: Token, stream: Stream) -> Macro:
+        if definer.text in _NEW:
+            parameters = _counted_parameters(stream)
+            return Macro(stream.argument(definer), parameters)
+        if definer.text in _LET:
+            stream.accept("=")
+            target = stream.argument(definer)[:1]
+            fixed = [token.respelt("primitive", token.text) if token.kind == "command" else token for token in target]
+            return (self.get(target[0]) if target else None) or Macro(fixed)
+        if definer.text in _DEF:
+            opening, *closings = " ".join(token.text for token in stream.until("{", definer)).split("#")
+            parameters = tuple(Parameter(closing=tuple(text.split()[1:])) for text in closings)
+            return Macro(stream.until("}", definer), parameters, tuple(opening.split()))
+        if definer.text in _DOCUMENT:
+            return _document_command(Stream.of(stream.argument(definer), definer), stream.argument(definer))
+        if definer.text in _PAIRED:
+            parameters = _counted_parameters(stream) or (Parameter(),)
+            left, right = stream.argument(definer), stream.argument(definer)
+            inner = stream.argument(definer) if definer.text.endswith("X") else _lexed("#1")
+            return Macro([*_lexed("\\left"), *left, *inner, *_lexed("\\right"), *right], parameters, sized=True)
+        start, end = _lexed("\\operatorname{}")[:2], _lexed("{}")[1:]
+        return Macro([*start, *stream.argument(definer), *end])
+
+    def expand(self, call: Token, macro: Macro, stream: Stream) -> None:
+        """Put the macro's text back into the stream. It takes the place of the call; arguments keep theirs."""
+        if macro.body is None:
+            raise Fault(f"the definition of `{call.text}` is beyond this reader", call, supply_hint(call.text))
+        if macro.sized and not stream.accept("*"):
+            stream.option()
+        if not all(stream.accept(text) for text in macro.opening):
+            raise Fault(f"`{call.text}` must be followed by `{''.join(macro.opening)}`", call)
+        arguments = []
+        for default, closing in macro.parameters:
+            if default is None:
+                arguments.append(stream.until(closing, call) if closing else stream.argument(call))
+            else:
+                given = stream.option()
+                arguments.append([_moved(token, call) for token in default] if given is None else given)
+        tokens: list[Token] = []
+        body = iter(macro.body)
+        for token in body:
+            if token.text == "#" and (token := next(body, token)).text in "123456789"[: len(arguments)]:
+                tokens += arguments[int(token.text) - 1]
+            else:
+                tokens.append(_moved(token, call))
+            if len(tokens) > limits.FORMULA_TOKENS:
+                break
+        self.expanded += len(tokens) + 1
+        if self.expanded > limits.FORMULA_TOKENS:
+            message = f"expanding `{call.text}` passes the limit of {limits.FORMULA_TOKENS:,} tokens"
+            raise Fault(message, call, "does a macro call itself? " + supply_hint(call.text))
+        stream.push([tokens[0]._replace(spaced=call.spaced), *tokens[1:]] if tokens else [])
+
+    def reaches(self, call: Token, marks: Collection[str]) -> bool:
+        """Whether the macro's text, or that of one that it calls, holds one of `marks` (always the same ones)."""
+        if call.text not in self._reaching:
+            seen, waiting, found = {call.text}, [call], False
+            while waiting and not found:
+                body = (macro.body or ()) if (macro := self.get(waiting.pop())) else ()
+                text = "".join(token.text + " " * token.text[1:].isalpha() for token in body)
+                found = any(mark in text for mark in marks)
+                for token in body:
+                    if token.kind == "command" and token.text not in seen and self._reaching.get(token.text, True):
+                        seen.add(token.text)
+                        waiting.append(token)
+            self._reaching |= {call.text: True} if found else dict.fromkeys(seen, False)
+        return self._reaching[call.text]
+
+
+def supply_hint(name: str) -> str:
+    return f"a comment can supply its meaning: `symcheck: \\newcommand{{{name}}}{{...}}`"
+
+
+def _moved(token: Token, call: Token) -> Token:
+    return Token(token.kind, token.text, call.line, call.column, token.spaced)
+
+
+def _name(stream: Stream, definer: Token) -> str:
+    name = spelt(stream.argument(definer))
+    if name == "\\csname":
+        return "\\" + "".join(token.text for token in stream.until(["\\endcsname"], definer) if token.text not in "{}")
+    return name
+
+
+def _counted_parameters(stream: Stream) -> tuple[Parameter, ...]:
+    count = spelt(stream.option() or ())
+    if len(count) != 1 or count not in "123456789":
+        return ()
+    return Parameter(stream.option()), *[Parameter()] * (int(count) - 1)
+
+
+def _document_command(specification: Stream, body: list[Token]) -> Macro:
+    parameters = []
+    while (letter := specification.take()).kind != "end":
+        if letter.text not in ("m", "O"):
+            return Macro(None)
+        parameters.append(Parameter(specification.argument(letter) if letter.text == "O" else None))
+    return Macro(body, tuple(parameters))

@@ -1,0 +1,95 @@
+"""TeX's own tokens: commands and single characters, cut from the text as they are asked for."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+
+from symcheck.reading.tokens import Fault, Token
+
+Locate = Callable[[int], tuple[int, int]]
+_TOKEN = re.compile(r"(\s*)(?:(%.*)|(\\(?:[a-zA-Z]+|(?s:.)))|(\S))?")
+_TOKEN_WITH_AT = re.compile(_TOKEN.pattern.replace("a-z", "@a-z"))
+
+
+def locator(text: str) -> Locate:
+    """The line and column of each offset."""
+    starts = [0, *(match.end() for match in re.finditer("\n", text))]
+
+    def locate(offset: int) -> tuple[int, int]:
+        line = bisect_right(starts, offset)
+        return line, offset - starts[line - 1] + 1
+
+    return locate
+
+
+class Stream:
+    """Kinds are "command", "char" and "end". Comments are put aside in `comments`."""
+
+    def __init__(self, text: str, locate: Locate, start: int = 0, end: int | None = None) -> None:
+        self.text, self.locate, self.offset, self.end = text, locate, start, len(text) if end is None else end
+        self.pending: list[Token] = []  # a stack of tokens that come before the rest of the text
+        self.comments: list[Token] = []
+        self.at_is_letter = False
+
+    @staticmethod
+    def of(tokens: Sequence[Token], end: Token) -> Stream:
+        stream = Stream("", lambda _: (end.line, end.column))
+        stream.push(tokens)
+        return stream
+
+    def push(self, tokens: Sequence[Token]) -> None:
+        self.pending += reversed(tokens)
+
+    def take(self) -> Token:
+        if self.pending:
+            return self.pending.pop()
+        pattern, spaced = _TOKEN_WITH_AT if self.at_is_letter else _TOKEN, False
+        while match := pattern.match(self.text, self.offset, self.end):
+            self.offset, spaced = match.end(), spaced or bool(match[1])
+            if match[2]:
+                self.comments.append(Token("comment", match[2], *self.locate(match.end(1))))
+            elif word := match[3] or match[4]:
+                word = "\\ " if word[1:].isspace() else word
+                return Token("command" if match[3] else "char", word, *self.locate(match.end(1)), spaced)
+            else:
+                break
+        return Token("end", "", *self.locate(self.end))
+
+    def peek(self) -> Token:
+        token = self.take()
+        if token.kind != "end":
+            self.pending.append(token)
+        return token
+
+    def accept(self, text: str) -> bool:
+        return self.peek().text == text and bool(self.take())
+
+    def until(self, closing: Sequence[str], opened: Token) -> list[Token]:
+        """The tokens before the given ones, which do not count inside braces."""
+        tokens: list[Token] = []
+        depth = 0
+        while (token := self.take()).kind != "end":
+            tokens.append(token)
+            if depth == 0 and token.text == closing[-1] and [t.text for t in tokens[-len(closing) :]] == list(closing):
+                return tokens[: -len(closing)]
+            depth += (token.text == "{") - (token.text == "}")
+        raise Fault(f"`{opened.text}` lacks its `{''.join(closing)}`", opened)
+
+    def argument(self, of: Token) -> list[Token]:
+        token = self.take()
+        if token.kind == "end" or token.text == "}":
+            raise Fault(f"`{of.text}` lacks an argument", of)
+        return self.until("}", token) if token.text == "{" else [token]
+
+    def option(self) -> list[Token] | None:
+        return self.until("]", self.take()) if self.peek().text == "[" else None
+
+    def word(self, of: Token) -> str:
+        """An argument that is a name, such as that of an environment or a file."""
+        return spelt(self.argument(of))
+
+
+def spelt(tokens: Sequence[Token]) -> str:
+    return "".join(" " * token.spaced + token.text for token in tokens).strip()

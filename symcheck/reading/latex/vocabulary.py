@@ -1,0 +1,194 @@
+"""The LaTeX commands and English phrases that formulas may hold, by what they do."""
+
+from symcheck.reading import tokens
+from symcheck.terms.shapes import FUNCTIONS
+
+
+def _commands(names: str) -> list[str]:
+    return ["\\" + name for name in names.split()]
+
+
+def _table(**meanings: str) -> dict[str, str]:
+    return {command: meaning for meaning, names in meanings.items() for command in _commands(names)}
+
+
+def _spellings(meanings: dict[str, str]) -> dict[str, str]:
+    return {spelling: meaning for meaning, spellings in meanings.items() for spelling in spellings.split()}
+
+
+# Letters run together into words in the fonts "upright", "italic" and "text" only.
+FONTS = _table(
+    bold="mathbf boldsymbol bm pmb mathbfit symbf symbfit symbfup bold Bold boldmath textbf vec overrightarrow "
+    "underline mathbold vv overrightharpoon utilde undertilde vb",
+    upright="mathrm mathsf mathtt operatorname operatornamewithlimits mathup symup",
+    italic="mathit",
+    blackboard="mathbb mathds mathbbm Bbb",
+    plain="mathcal mathscr mathfrak mathnormal mathsfit",
+)
+FONT_SWITCHES = _table(bold="bf bfseries", upright="rm sf tt", plain="cal it mit")
+TEXT = frozenset(_commands("text textrm textit textsf texttt textnormal textup textsc textsl emph mbox hbox"))
+ACCENTS = _table(bar="bar overline widebar", hat="hat widehat", tilde="tilde widetilde", dot="dot", check="check")
+GAPS = {
+    **dict.fromkeys(_commands(", : > thinspace medspace"), 1),
+    **dict.fromkeys([*_commands("; thickspace enspace enskip space"), "\\ ", "~", "\u00a0"], 2),
+    **dict.fromkeys(_commands("quad qquad hfill"), 3),
+}
+IGNORED = frozenset(
+    _commands(
+        "! / - displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag negthinspace "
+        "negmedspace negthickspace allowbreak nobreak relax protect strut mathstrut qedhere qed displaybreak hline "
+        "hdashline centering small footnotesize scriptsize tiny normalsize large Large LARGE huge Huge xspace "
+        "delimsize pause blacksquare square Box checkmark expandafter long global allowdisplaybreaks"
+    )
+    + list("\u200b\u2060\u2061\u2062\ufeff")
+)
+# Commands with so many arguments to pass over. What follows them is read as if they were not there.
+PASSED_OVER = {
+    **dict.fromkeys(_commands("mathop mathord mathbin mathrel mathinner mathopen mathclose ensuremath lefteqn"), 0),
+    **dict.fromkeys(_commands("shoveleft shoveright mathclap mathllap mathrlap alert Aboxed smashoperator"), 0),
+    **dict.fromkeys(_commands("color textcolor vphantom vspace class cssId style href noalign cline index"), 1),
+    **dict.fromkeys(_commands("overset stackrel htmlClass htmlId footnote marginpar raisetag"), 1),
+    "\\setlength": 2,
+}
+# Decorations that show a part as one thing, without being brackets.
+MARKERS = frozenset(_commands("underbrace overbrace underbracket overbracket boxed cancel bcancel xcancel smash"))
+FRACTIONS = frozenset(_commands("frac dfrac tfrac cfrac nicefrac sfrac"))
+SIZES = {f"\\{size}{side}": side for size in ("big", "Big", "bigg", "Bigg") for side in ("l", "r", "m", "")}
+SIZES |= {"\\left": "l", "\\right": "r", "\\mleft": "l", "\\mright": "r", "\\middle": "m"}
+
+LETTERS = {
+    f"\\{prefix}{name}": name for name in {*tokens.GREEK.values(), "ell"} for prefix in ("", "var", "up")
+} | _table(max="max", min="min", sup="sup", inf="inf", arg="arg")
+OPERATOR_NAMES = frozenset(_commands("det exp log ln sin cos tan arccos arctan max min sup inf arg"))
+
+SIGNS = tokens.SIGNS | _spellings(
+    {
+        "<=": r"\le \leq \leqslant \leqq",
+        ">=": r"\ge \geq \geqslant \geqq",
+        "<": r"\lt",
+        ">": r"\gt",
+        "!=": r"\ne \neq",
+        "=": r"\equiv ≡",
+        ":=": r"\coloneqq \coloneq \triangleq \defeq \eqdef ≔ ≜",
+        "=:": r"\eqqcolon",
+        "~=": r"\approx \simeq \approxeq \cong \thickapprox",
+        "\\succeq": r"\succeq \succcurlyeq ⪰ ≽",
+        "\\preceq": r"\preceq \preccurlyeq ⪯ ≼",
+        "\\succ": r"\succ ≻",
+        "\\prec": r"\prec ≺",
+        "\\perp": r"\perp \bot ⊥ ⟂",
+        "in": r"\in ∈",
+        "implies": r"\implies \Rightarrow \Longrightarrow ⇒ ⟹",
+        "iff": r"\iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺",
+        "and": r"\land \wedge \& ∧",
+        "or": r"\lor \vee ∨",
+        "not": r"\neg \lnot ¬",
+        "\\for": r"\forall ∀",
+        "\\then": r"\therefore ∴",
+        "\\cdot": r"\cdot \cdotp \bullet \centerdot · ⋅ ∙ •",
+        "*": r"\ast \star \* ∗",
+        "×": r"\times",
+        "/": r"\div \slash",
+        "+-": r"\pm",
+        "-+": r"\mp ∓",
+        "⊗": r"\otimes",
+        "⊙": r"\odot \circ ∘",
+        "...": r"\dots \ldots \cdots \dotsb \dotsc \dotsm \vdots \ddots \hdots ⋯ ⋮ ⋱",
+        "'": r"\prime",
+        "\\top": r"\top \intercal ⊤ ⊺",
+        "†": r"\dagger \dag",
+        "\\sum": r"\sum ∑",
+        "\\prod": r"\prod ∏",
+        "\\partial": r"\partial ∂",
+        "\\nabla": r"\nabla \triangledown \bigtriangledown ∇",
+        "\\infty": r"\infty ∞",
+        "\\doteq": r"\doteq",
+        "#": r"\#",
+        "%": r"\%",
+        ":": r"\colon",
+        "(": r"\lparen \lgroup",
+        ")": r"\rparen \rgroup",
+        "[": r"\lbrack",
+        "]": r"\rbrack",
+        "\\{": r"\{ \lbrace",
+        "\\}": r"\} \rbrace",
+        "\\langle": r"\langle \lang ⟨ 〈",
+        "\\rangle": r"\rangle \rang ⟩ 〉",
+        "|": r"\vert \mid ∣",
+        "||": r"\| \Vert \parallel ‖ ∥",
+        "<|": r"\lvert",
+        "|>": r"\rvert",
+        "<||": r"\lVert",
+        "||>": r"\rVert",
+    }
+)
+RELATIONS = frozenset(
+    ("=", "!=", "<", "<=", ">", ">=", "~=", ":=", "=:", "in", "is", "\\doteq", "\\perp")
+    + ("\\succeq", "\\preceq", "\\succ", "\\prec")
+)
+ARROWS = ("implies", "iff")
+CONNECTIVES = frozenset((*ARROWS, "and", "or"))
+INFIX = frozenset(("+", "-", "+-", "-+", "*", "×", "/", "\\cdot", "⊗", "⊙"))
+# Commands that are known, but say something that is no claim of linear algebra.
+BEYOND = frozenset(
+    _commands(
+        "to rightarrow longrightarrow leftarrow gets mapsto sim propto int iint lim subset subseteq cup cap exists "
+        "binom ll gg notin oplus Pr lfloor lceil arcsin sinh cosh tanh cot ker dim Leftarrow impliedby"
+    )
+)
+
+DISPLAYS = frozenset(
+    ("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray", "displaymath", "dmath", "xalignat")
+    + ("IEEEeqnarray", "empheq")
+)
+LAYOUTS = DISPLAYS | {"aligned", "alignedat", "split", "gathered", "multlined", "subequations", "subarray"}
+WITH_ARGUMENT = frozenset(("alignat", "xalignat", "alignedat", "array", "subarray", "IEEEeqnarray", "empheq"))
+MATRICES = frozenset(f"{bracket}{size}matrix" for bracket in ("", "p", "b", "B", "v", "V") for size in ("", "small"))
+
+FUNCTION_NAMES = {name: name for name in (*FUNCTIONS, "data", "indicator", "ones", "zeros")} | _spellings(
+    {
+        "tr": "Tr trace Trace Sp",
+        "det": "Det",
+        "rank": "rk Rank",
+        "diag": "Diag",
+        "vec": "Vec",
+        "log": "ln",
+        "acos": "arccos",
+        "atan": "arctan",
+        "Var": "var VAR",
+        "Cov": "COV",
+        "Corr": "cor Cor",
+        "sd": "sd SD std",
+        **{name: name for name in ("max", "min", "sup", "inf", "argmax", "argmin")},
+    }
+)
+
+PHRASES = {
+    phrase: meaning
+    for meaning, phrases in {
+        "and": "and",
+        "or": "or",
+        "not": "not",
+        "implies": "implies|implies that",
+        "iff": "iff|if and only if",
+        "\\for": "for|for all|for every|for each|for any|if|when|whenever|provided|provided that|where|with|assuming",
+        "\\st": "s.t|s. t|st|subject to|such that|subj. to",
+        "\\then": "so|so that|hence|thus|then|therefore|i.e|that is|and so|and hence|and thus|and therefore|while",
+        "otherwise": "otherwise|else",
+    }.items()
+    for phrase in phrases.split("|")
+}
+REASON_WORDS = frozenset(("since", "because", "by", "as", "using", "use", "from", "see", "via", "recall", "∵"))
+CONDITION_WORDS = frozenset(("if", "for", "when", "whenever", "provided", "assuming", "unless", "only", "subject"))
+
+# What these mean where the document does not say: they come from packages, or from a site's MathJax settings.
+CUSTOMARY_MACROS = r"""
+\DeclarePairedDelimiter\norm\lVert\rVert \DeclarePairedDelimiter\abs\lvert\rvert
+\def\tr{\mathrm{tr}} \def\Tr{\mathrm{tr}} \def\trace{\mathrm{tr}} \def\rank{\mathrm{rank}} \def\diag{\mathrm{diag}}
+\def\argmax{\mathrm{argmax}} \def\argmin{\mathrm{argmin}} \def\Var{\mathrm{Var}} \def\Cov{\mathrm{Cov}}
+\def\E{\mathbb{E}} \def\R{\mathbb{R}} \def\T{\top} \def\transpose{\top} \def\because{\text{because }}
+\def\pdv#1#2{\frac{\partial #1}{\partial #2}} \def\dv#1#2{\frac{\mathrm{d} #1}{\mathrm{d} #2}} \def\dd{\mathrm{d}}
+\def\cancelto#1#2{\cancel{#2}} \def\colorbox#1#2{\text{#2}} \def\fbox#1{\text{#1}} \def\bbox[#1]#2{\boxed{#2}}
+\def\cr{\\} \def\newline{\\} \def\MoveEqLeft{} \def\substack#1{\begin{subarray}{c}#1\end{subarray}}
+\def\pmatrix#1{\begin{pmatrix}#1\end{pmatrix}} \def\matrix#1{\begin{matrix}#1\end{matrix}} \def\eqalign#1{#1}
+"""
