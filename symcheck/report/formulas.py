@@ -202,14 +202,16 @@ class Printer:
         piece = _at_least(PRODUCT, self.piece(value))
         return piece._replace(text="-" + piece.text, level=SUM)
 
-    def _mul(self, term: Term, left: Term, right: Term) -> Piece:
-        first = _at_least(PRODUCT, self.piece(left), closed=True)
-        last_factor = left.args[1] if left.op == "mul" else left
+    def _mul(self, term: Term, left: Term, right: Term, followed: bool = False) -> Piece:
+        if left.op == "mul":
+            first, last_factor = self._mul(left, left.args[0], left.args[1], followed=True), left.args[1]
+        else:
+            first, last_factor = _at_least(PRODUCT, self.piece(left), closed=True), left
         if left.shape == SCALAR != last_factor.shape and (right.shape[0] is not ONE or right.op == "mul"):
             first = _at_least(ATOM, first)  # (v'x) v: without the brackets the shapes would seem not to fit
         second = self.piece(right)
-        whole = second.level > PRODUCT or (right.op != "mul" and second.level == PRODUCT and right.shape == SCALAR)
-        return _times(first, second if whole or right.op in ("sum", "prod") else _fence(second))
+        grouped = right.op == "mul" or (right.op == "div" and right.shape != SCALAR)
+        return _times(first, _at_least(ATOM if grouped else PRODUCT, second, closed=followed))
 
     def _div(self, term: Term, top: Term, bottom: Term) -> Piece:
         above, below = self.piece(top), self.piece(bottom)
@@ -269,7 +271,11 @@ class Printer:
     def _grad(self, term: Term, value: Term, variable: Term) -> Piece:
         by = self.text(variable)
         head = rf"\nabla_{{{by}}}" if term.op == "grad" else rf"\frac{{\partial}}{{\partial {by}}}"
-        body = _fence(self.piece(value))
+        body = self.piece(value)
+        is_name = value.op in ("var", "def") and not value.args[1:]
+        if is_name and term.op == "diff":
+            return Piece(rf"\frac{{\partial {body.text}}}{{\partial {by}}}", PRODUCT, FRACTION)
+        body = body if is_name else _fence(body)
         return Piece(f"{head} {body.text}", PRODUCT, max(body.height, FRACTION * (term.op == "diff")), term.op)
 
     _diff = _grad

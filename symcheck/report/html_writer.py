@@ -1,12 +1,7 @@
 """A document as one HTML page that needs no network and no script. Formulas are MathML."""
 
-import re
 from base64 import b64encode
-from functools import lru_cache
-from html import escape, unescape
-from xml.etree.ElementTree import tostring
-
-from latex2mathml.converter import convert_to_element
+from html import escape
 
 from symcheck.report.document import (
     Block,
@@ -24,6 +19,7 @@ from symcheck.report.document import (
     Table,
 )
 from symcheck.report.line_breaking import fitted, reason_column
+from symcheck.report.mathml import to_mathml
 
 _PAGE = 41.0
 _TAGS = {"emphasis": "em", "strong": "strong", "code": "code"}
@@ -76,22 +72,10 @@ def as_html(document: Document, fragment: bool = False) -> str:
     )
 
 
-@lru_cache(4096)
-def _mathml(latex: str) -> str:
-    latex = re.sub(r"\\operatorname\*\{arg\\,(m..)\}", r"\\mathop{\\mathrm{arg}\\,\\mathrm{\1}}\\limits", latex)
-    latex = re.sub(r"(\\(?:sum|prod|max|min))_", r"\1\\limits_", latex)
-    root = convert_to_element(latex)
-    # The converter's own serialiser would let text through as markup.
-    for node in root.iter():
-        node.text = node.text and unescape(node.text).replace("\\_", "_")
-    root.attrib.clear()
-    return tostring(root, encoding="unicode", short_empty_elements=False)
-
-
 def _span(span: Span) -> str:
     if isinstance(span, Styled):
         return f"<{_TAGS[span.style]}>{escape(span.text)}</{_TAGS[span.style]}>"
-    return _mathml(span.latex) if isinstance(span, Formula) else escape(span)
+    return to_mathml(span.latex) if isinstance(span, Formula) else escape(span)
 
 
 def _spans(spans: Spans) -> str:
@@ -100,7 +84,7 @@ def _spans(spans: Spans) -> str:
 
 def _display(rows: list[Row]) -> str:
     cells = (
-        f"<div>{row.left and _mathml(row.left)}</div><div>{_mathml('{}' + row.right)}"
+        f"<div>{row.left and to_mathml(row.left)}</div><div>{to_mathml('{}' + row.right)}"
         + f'<span class="reason">{_spans(row.reason)}</span>' * bool(row.reason)
         + "</div>\n"
         for row in rows

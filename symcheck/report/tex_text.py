@@ -22,7 +22,8 @@ DEFINITIONS = r"""\protected\def\symchecktyped#1{{\upshape\ttfamily\char#1\relax
 """
 _ESCAPES = {
     **{sign: f"\\{sign}" for sign in "%&#"},
-    **{sign: rf"\symchecktyped{{{ord(sign)}}}" for sign in '\\{}_^~<>|"$`'},
+    **{sign: rf"\symchecktyped{{{ord(sign)}}}" for sign in '\\{}_^~<>|"$'},
+    "`": r"\symchecktyped{18}",
     **{sign: f"{{{sign}}}" for sign in "[]"},
 }
 _ACCENTS = dict(

@@ -36,7 +36,7 @@ _FRAGMENT = r"""% Needs \usepackage{amsmath,amssymb}; color gives colours, and g
 \providecommand{\colorbox}[3][]{\fbox{#3}}
 \providecommand{\includegraphics}[2][]{[load graphicx to see this figure]}
 """
-_LAYOUT = r"""\emergencystretch=3em
+_LAYOUT = r"""\emergencystretch=3em \jot=5pt
 \clubpenalty=5000 \widowpenalty=5000
 \setcounter{MaxMatrixCols}{100}
 \def\symcheckreason#1#2{\parbox[t]{#1}{\raggedright\small\leavevmode\color[gray]{.3}#2\strut}}

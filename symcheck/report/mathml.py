@@ -1,0 +1,59 @@
+"""Our LaTeX as MathML. The converter does the work; what is here sets its brackets and spaces as TeX would."""
+
+import re
+from functools import lru_cache
+from html import unescape
+from xml.etree.ElementTree import Element, tostring
+
+from latex2mathml.converter import convert_to_element
+
+_REWRITES = (
+    (r"\\operatorname\*\{arg\\,(m..)\}", r"\\operatorname{arg\1}\\limits"),
+    (r"(\\(?:sum|prod|max|min))_", r"\1\\limits_"),
+    (r"\\begin\{bmatrix\}", r"{\g<0>"),
+    (r"\\end\{bmatrix\}", r"\g<0>}"),
+    (r"\\!", ""),
+)
+_UNCONVERTED = {r"\lVert": "‖", r"\rVert": "‖", r"\lvert": "|", r"\rvert": "|", r"\langle": "⟨", r"\rangle": "⟩"}
+_UNCONVERTED |= {r"\textasciicircum ": "^", r"\textasciitilde ": "~", "argmax": "arg max", "argmin": "arg min"}
+_UNCONVERTED |= {f"\\{sign}": sign for sign in "_%&#${}"}
+_LEFT_OVER = re.compile("|".join(map(re.escape, _UNCONVERTED)))
+_BRACKETS = tuple("()[]{}|‖⟨⟩")
+
+
+@lru_cache(4096)
+def to_mathml(latex: str) -> str:
+    for pattern, replacement in _REWRITES:
+        latex = re.sub(pattern, replacement, latex)
+    root = convert_to_element(latex)
+    root.attrib.clear()
+    _mend(root, in_script=False)
+    # The converter's own serialiser would let text through as markup.
+    return tostring(root, encoding="unicode", short_empty_elements=False)
+
+
+def _mend(parent: Element, in_script: bool) -> None:
+    round_table = any(node.tag == "mtable" for node in parent)
+    before = None
+    for position, node in enumerate(parent):
+        text = node.text = _LEFT_OVER.sub(lambda found: _UNCONVERTED[found[0]], unescape(node.text or ""))
+        if text in ("⟺", "⟹", ":"):
+            node.tag = "mo"
+        elif node.tag == "mn" and node.get("mathvariant") == "bold":
+            node.text = "𝟏"
+        elif node.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
+            node.set("mathvariant", "normal")
+        if node.tag == "mo":
+            if text in _BRACKETS and not round_table:
+                node.attrib.setdefault("stretchy", "false")
+            is_sign = text == "−" and before is not None and before.tag == "mo" and before.text not in _BRACKETS[1::2]
+            if in_script or is_sign or text in (*_BRACKETS, ".", "/") or text[:1].isalpha():
+                after_factor = text[:1].isalpha() and before is not None and before.tag != "mo"
+                node.set("lspace", "0.17em" if after_factor else "0")
+                node.set("rspace", "0.17em" if parent.tag == "munder" else "0")
+        _mend(node, in_script or (position > 0 and parent.tag.startswith(("msub", "msup", "munder"))))
+        if node.get("minsize"):  # Chromium stretches a bracket with an exponent only if it is not alone in the base
+            node.set("symmetric", "true")
+            parent[position] = Element("mrow")
+            parent[position].extend([node, Element("mi")])
+        before = node
