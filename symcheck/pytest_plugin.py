@@ -26,9 +26,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     if suffix != ".claims" and not (is_document and b"symcheck:" in file_path.read_bytes().replace(b"\0", b"")):
         return None
     from symcheck.api.claim_tests import ClaimFile
-    from symcheck.checking.paths import is_meant_for_checking
 
-    return ClaimFile.from_parent(parent, path=file_path) if is_meant_for_checking(file_path) else None
+    return ClaimFile.from_parent(parent, path=file_path)
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import click
 
 from symcheck.checking.results import Result, Verdict, exit_code
+from symcheck.checking.runner import DEFAULT_SECONDS
 from symcheck.report.formulas import to_latex
 from symcheck.report.terminal import Quoter, entry, repair_text, summary
-from symcheck.terms.claims import Claim, Source, Unreadable
+from symcheck.terms.claims import Assumption, Claim, Declaration, Definition, Item, Section, Source, Unreadable
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.text import to_text
+
+if TYPE_CHECKING:
+    from symcheck.api.derivations import Derivations
 
 
 class Values(dict[Any, Any]):
@@ -25,14 +29,46 @@ class Values(dict[Any, Any]):
         raise KeyError(wanted)
 
 
-class ClaimResult:
+class _Typeset:
+    _results: list[Result]
+    _sources: list[Source]
+
+    def derivation(self, title: str = "Derivation") -> Derivations:
+        """The steps as a document, with `.save("FILE.tex")` (or .pdf, .html, .md)."""
+        from symcheck.api.derivations import Derivations
+        from symcheck.checking.explanations import steps_for
+
+        return Derivations(
+            self._sources, self._results, steps_for(self._sources, self._results, DEFAULT_SECONDS), title
+        )
+
+    def _repr_html_(self) -> str:
+        from symcheck.api.derivations import Derivations
+
+        return Derivations(self._sources, self._results, {}, "").to_html(fragment=True)
+
+
+class ClaimResult(_Typeset):
     """True only if the claim is proved."""
 
-    def __init__(self, result: Result, source: Source, quoter: Quoter, originals: Mapping[Symbol, Any] | None = None):
-        self._result, self._source, self._quoter, self._originals = result, source, quoter, originals or {}
+    def __init__(self, result: Result, quoter: Quoter, originals: Mapping[Symbol, Any] | None = None) -> None:
+        self._result, self._results, self._quoter, self._originals = result, [result], quoter, originals or {}
         self.name, self.file, self.line = result.item.name, result.place.file, result.place.line
         self.verdict: Verdict = result.verdict
         self.expected: Verdict = result.expected
+
+    @property
+    def _sources(self) -> list[Source]:  # type: ignore[override]
+        """The claim alone, after the declarations, definitions and assumptions that it rests on."""
+        item = self._result.item
+        context: list[Item] = []
+        if isinstance(item, Claim):
+            terms = (*item.assumptions, item.statement)
+            named = {part: None for term in terms for part in term.walk() if part.op == "def" and len(part.args) == 1}
+            context += [Declaration((symbol,), item.place) for symbol in item.symbols if symbol.kind != "dimension"]
+            context += [Definition(part, item.place) for part in sorted(named, key=lambda part: part.depth)]
+            context += [Assumption(statement, item.place) for statement in item.assumptions]
+        return [Source(self.file, (Section("", "", (*context, item)),))]
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"
@@ -74,28 +110,34 @@ class ClaimResult:
         """SymPy's matrices and numbers. The keys are the caller's SymPy symbols, or else names."""
         import sympy
 
+        from symcheck.reading.sympy_terms import counts_from_one
+
         if self.verdict != "refuted" or not (link := self._result.deciding):
             return None
         found = Values()
         for value in (*link.counterexample.values, *link.counterexample.choices):
             key = self._originals.get(value.name.data, to_text(value.name))
             number = value.to_sympy()
+            if value.name.data in self._originals and counts_from_one(value.name.data):
+                number -= 1
             if value.name.shape != SCALAR or isinstance(key, sympy.MatrixSymbol):
                 number = sympy.ImmutableMatrix(number if number.is_Matrix else [number])
             found[key] = number
         return found
 
+    def _repr_latex_(self) -> str:
+        return f"$\\text{{{self.verdict}{': ' * bool(self.latex)}}}{self.latex}$"
+
     def __repr__(self) -> str:
         return click.unstyle(entry(self._result, self._quoter))
 
 
-class FileResult(Sequence[ClaimResult]):
+class FileResult(_Typeset, Sequence[ClaimResult]):
     """The results in order, also found by name. True only if every verdict is the expected one."""
 
     def __init__(self, results: list[Result], sources: list[Source]) -> None:
         self._results, self._sources, quoter = results, sources, Quoter()
-        homes = {id(item): source for source in sources for section in source.sections for item in section.items}
-        self.claims = [ClaimResult(result, homes[id(result.item)], quoter) for result in results]
+        self.claims = [ClaimResult(result, quoter) for result in results]
         self.exit_code = exit_code(results)
 
     def __bool__(self) -> bool:

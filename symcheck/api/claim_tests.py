@@ -8,7 +8,7 @@ from typing import Any
 import click
 import pytest
 
-from symcheck.checking.paths import read_paths
+from symcheck.checking.paths import asks_to_be_checked, read_file
 from symcheck.checking.runner import Checker
 from symcheck.report.terminal import Quoter, entry
 from symcheck.terms.claims import Place
@@ -18,7 +18,10 @@ class ClaimFile(pytest.File):
     """Collecting only reads. A claim is checked when its test runs, so pytest-xdist and `-k` spare the others."""
 
     def collect(self) -> Iterator["ClaimTest"]:
-        self.checker = Checker(read_paths([self.path]), self.config.getoption("--symcheck-timeout"))
+        source = read_file(self.path)
+        self.checker = Checker(
+            [source] if asks_to_be_checked(source) else [], self.config.getoption("--symcheck-timeout")
+        )
         seen: Counter[str] = Counter()
         for position, item in enumerate(self.checker.items):
             name = item.name.replace(" ", "_")

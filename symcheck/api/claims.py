@@ -41,7 +41,7 @@ def prove(
         (source, originals), texts = read_sympy(statement, assumptions, "claim"), {}
     results = check_sources([source], timeout, repairs)
     # A faulty declaration or assumption comes before the claim, and is the cause of whatever becomes of that.
-    return ClaimResult(results[0], source, Quoter(texts), originals)
+    return ClaimResult(results[0], Quoter(texts), originals)
 
 
 def check(*paths: str | os.PathLike[str], timeout: float = DEFAULT_SECONDS, repairs: bool = True) -> FileResult:

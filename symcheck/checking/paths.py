@@ -9,7 +9,7 @@ from symcheck.errors import InputError
 from symcheck.files import read_text
 from symcheck.reading.claim_files import read_statement
 from symcheck.reading.sources import SUFFIXES, read_source
-from symcheck.terms.claims import Claim, Place, Section, Source, Unreadable
+from symcheck.terms.claims import Claim, Item, Place, Section, Source, Unreadable
 
 _FOREIGN_FOLDERS = ("node_modules", "site-packages", "__pycache__")
 
@@ -22,8 +22,7 @@ def read_paths(paths: Iterable[Path], passed_over: Callable[[Path], None] = lamb
     sources: dict[str, Source] = {}
     for path in paths:
         found = _read_folder(path, passed_over) if os.path.isdir(path) else [read_file(path)]
-        items = (item for source in found for section in source.sections for item in section.items)
-        if not any(isinstance(item, Claim | Unreadable) for item in items):
+        if not any(isinstance(item, Claim | Unreadable) for source in found for item in _items(source)):
             hint = f"claims stand in {', '.join(SUFFIXES)} files" if os.path.isdir(path) else ""
             found = [_refusal(path, InputError("there is no claim here to check"), hint)]
         for source in found:
@@ -45,33 +44,38 @@ def read_strings(statement: str, lets: Sequence[str], assumptions: Sequence[str]
     return read_statement(statement, lets, assumptions), texts | {"<claim>": statement}
 
 
-def is_meant_for_checking(path: Path) -> bool:
-    if path.suffix.lower() not in SUFFIXES:
-        return False
+def asks_to_be_checked(source: Source) -> bool:
+    """Whether a file that nobody named is a file of claims, or a document that has symcheck comments."""
+    path, items = Path(source.file), _items(source)
+    if path.suffix.lower() == ".claims" or not all(isinstance(item, Unreadable) for item in items):
+        return True
     try:
-        return path.suffix.lower() == ".claims" or "symcheck:" in read_text(path, limits.NOTEBOOK_BYTES)
+        return not _lacks_declarations(source) and "symcheck:" in read_text(path, limits.NOTEBOOK_BYTES)
     except InputError:
         return True  # so that the fault is reported
 
 
+def _lacks_declarations(source: Source) -> bool:
+    return [isinstance(item, Unreadable) and item.name for item in _items(source)] == ["declarations"]
+
+
+def _items(source: Source) -> list[Item]:
+    return [item for section in source.sections for item in section.items]
+
+
 def _read_folder(folder: Path, passed_over: Callable[[Path], None]) -> list[Source]:
-    sources, others = [], []
-    for path in _files(folder):
-        if is_meant_for_checking(path):
-            sources.append(read_file(path))
-        elif path.suffix.lower() in SUFFIXES:
-            others.append(path)
-    includes = {source.file: _included(source) for source in sources}
-    included = set().union(*includes.values())
-    for path in others:
-        if os.path.realpath(path) not in included:
-            passed_over(path)
+    sources = {os.path.realpath(path): read_file(path) for path in _files(folder) if path.suffix.lower() in SUFFIXES}
+    wanted = {file: _included(source) for file, source in sources.items() if asks_to_be_checked(source)}
     # Files that include each other are all kept, and the reader refuses them.
-    return [source for source in sources if os.path.realpath(source.file) not in included or includes[source.file]]
+    parts = {part for file, included in wanted.items() for part in included if file not in wanted.get(part, ())}
+    for file, source in sources.items():
+        if file not in parts and _lacks_declarations(source):
+            passed_over(Path(source.file))
+    return [sources[file] for file in wanted if file not in parts]
 
 
 def _included(source: Source) -> set[str]:
-    files = {item.place.file for section in source.sections for item in section.items} - {source.file}
+    files = {item.place.file for item in _items(source)} - {source.file}
     return set(map(os.path.realpath, files))
 
 

@@ -27,7 +27,8 @@ def command(paths: tuple[Path, ...], **options: Any) -> None:
 
     def passed_over(path: Path) -> None:
         click.echo(
-            f"note: {path} is not checked, as it has no `symcheck:` comment; name it to see how to begin", err=True
+            f"note: {path} has displays but is not checked, as it has no `symcheck:` comment; name it to see how to begin",
+            err=True,
         )
 
     claim_options.check_and_report(read_paths(paths, passed_over), **options)

@@ -7,9 +7,9 @@ import sympy
 from sympy.assumptions.assume import global_assumptions
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from symcheck.reading.sympy_terms import PROPERTIES, Translator, refusal
+from symcheck.reading.sympy_terms import PROPERTIES, Translator, counts_from_one, refusal
 from symcheck.reading.tokens import Fault
-from symcheck.terms.claims import Assumption, Claim, Declaration, Item, Link, Place, Section, Source, Unreadable, links
+from symcheck.terms.claims import Claim, Link, Place, Section, Source, Unreadable, links
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, ZERO, Size, Symbol
 from symcheck.terms.term import Term, number, var
@@ -24,16 +24,17 @@ _BEYOND_US = ("even", "odd", "prime", "composite", "irrational", "transcendental
 def read_sympy(statement: Any, assumptions: Sequence[Any], name: str) -> tuple[Source, dict[Symbol, Any]]:
     """Also gives SymPy's symbol for each of ours. The assumptions of an enclosing `sympy.assuming` count too."""
     reader = _Reader()
+    item: Claim | Unreadable
     try:
-        items = reader.items(statement, [*assumptions, *sorted(global_assumptions, key=str)], name)
+        item = reader.claim(statement, [*assumptions, *sorted(global_assumptions, key=str)], name)
     except Fault as fault:
-        items = [Unreadable(name, fault.message, PLACE, fault.hint)]
+        item = Unreadable(name, fault.message, PLACE, fault.hint)
     except ShapeError as error:
-        items = [Unreadable(name, str(error), PLACE)]
+        item = Unreadable(name, str(error), PLACE)
     except RecursionError:
-        items = [Unreadable(name, "this is nested too deeply", PLACE)]
+        item = Unreadable(name, "this is nested too deeply", PLACE)
     originals = {symbol: node for node, symbol in reader.symbols.items()}
-    return Source(PLACE.file, (Section("", "", tuple(items)),)), originals
+    return Source(PLACE.file, (Section("", "", (item,)),)), originals
 
 
 class _Reader:
@@ -45,7 +46,7 @@ class _Reader:
         self._indexed: dict[Any, Any] = {}  # the size that each index runs over
         self._facts: list[Term] = []
 
-    def items(self, statement: Any, assumptions: list[Any], name: str) -> list[Item]:
+    def claim(self, statement: Any, assumptions: list[Any], name: str) -> Claim:
         steps = list(_steps(statement)) if isinstance(statement, list | tuple) else []
         self._survey([statement, *(node for _, node, _ in steps), *assumptions])
         given = [fact for node in assumptions for fact in self._beyond_types(node)]
@@ -60,12 +61,7 @@ class _Reader:
         else:
             whole = self._statement(statement)
             parts = [Link(link, PLACE) for link in links(whole)]
-        symbols, facts = tuple(self.symbols.values()), (*self._facts, *hypotheses)
-        return [
-            *(Declaration((symbol,), PLACE) for symbol in symbols if symbol.kind != "dimension"),
-            *(Assumption(fact, PLACE) for fact in facts),
-            Claim(name, whole, tuple(parts), symbols, facts, PLACE),
-        ]
+        return Claim(name, whole, tuple(parts), tuple(self.symbols.values()), (*self._facts, *hypotheses), PLACE)
 
     def _statement(self, node: Any) -> Term:
         if not (term := self.term.finish(self.term(node))).is_statement:
@@ -75,11 +71,18 @@ class _Reader:
     def _survey(self, nodes: list[Any]) -> None:
         """A symbol's use as a size or an index says what it ranges over."""
         trees = [node for node in nodes if isinstance(node, sympy.Basic)]
+        bound = set()
         for part in (part for tree in trees for part in sympy.preorder_traversal(tree)):
             if isinstance(part, sympy.MatrixSymbol | sympy.Identity | sympy.ZeroMatrix | sympy.OneMatrix):
                 self._dimensions.update(*(size.free_symbols for size in part.shape))
             elif isinstance(part, MatrixElement):
                 self._indexed = dict(zip(part.indices, part.parent.shape, strict=True)) | self._indexed
+            elif isinstance(part, sympy.Sum | sympy.Product):
+                bound.update(part.variables)
+                self._dimensions.update(
+                    end for *_, last in part.limits for end in last.free_symbols if not end.is_integer
+                )
+        self._indexed = {index: size for index, size in self._indexed.items() if index not in bound}
 
     def _beyond_types(self, node: Any) -> Iterator[Any]:
         """A property of a bare symbol becomes part of its type."""
@@ -111,7 +114,8 @@ class _Reader:
                     "le": node.is_nonpositive,
                     "ne": node.is_nonzero and symbol.kind == "index",
                 }
-                self._facts += [Term(op, var(symbol), number(0)) for op, holds in signs.items() if holds]
+                zero = number(1 if counts_from_one(symbol) else 0)
+                self._facts += [Term(op, var(symbol), zero) for op, holds in signs.items() if holds]
         return self.symbols[node]
 
     def _matrix(self, node: Any) -> Symbol:
@@ -125,7 +129,7 @@ class _Reader:
         if node in self._dimensions or (node.is_integer and node.is_positive):
             return Symbol(node.name, kind="dimension")
         if node in self._indexed:
-            return Symbol(node.name, kind="index", bounds=(ZERO, self.term.size(self._indexed[node]) - ONE))
+            return Symbol(node.name, kind="index", bounds=(ONE, self.term.size(self._indexed[node])))
         if node.is_integer:  # a dimension has no upper bound, so neither has an index up to one
             most = Size.of(self._declare(sympy.Dummy(f"{node.name}_max", integer=True, positive=True)))
             return Symbol(node.name, kind="index", bounds=(ZERO if node.is_nonnegative else -most, most))

@@ -12,8 +12,8 @@ from symcheck import limits
 from symcheck.reading.building import Builder
 from symcheck.reading.tokens import Fault, Token
 from symcheck.terms.shapes import FUNCTIONS
-from symcheck.terms.symbols import SCALAR, Size, Symbol
-from symcheck.terms.term import Term, identity, number, var, zeros
+from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
+from symcheck.terms.term import Term, identity, integer, number, var, zeros
 
 HERE = Token("name", "", 1, 1)
 
@@ -22,8 +22,14 @@ _RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "g
 _DIRECT = {
     **{name: name for name in ("exp", "log", "sin", "cos", "tan", "acos", "atan")},
     **{name: name.lower() for name in ("Abs", "And", "Or", "Not", "Implies", "Transpose")},
-    "Adjoint": "transpose", "transpose": "transpose", "adjoint": "transpose", "Trace": "tr", "Determinant": "det",
-    "DiagMatrix": "diag", "DiagonalOf": "diag", "Pi": "pi",
+    "Adjoint": "transpose",
+    "transpose": "transpose",
+    "adjoint": "transpose",
+    "Trace": "tr",
+    "Determinant": "det",
+    "DiagMatrix": "diag",
+    "DiagonalOf": "diag",
+    "Pi": "pi",
 }
 _FOLDED = {"HadamardProduct": "hadamard", "KroneckerProduct": "kron", "Max": "larger", "Min": "smaller"}
 PROPERTIES = {
@@ -31,7 +37,10 @@ PROPERTIES = {
         name: name
         for name in ("symmetric", "diagonal", "invertible", "orthogonal", "positive", "nonnegative", "nonzero")
     },
-    "positive_definite": "pd", "unitary": "orthogonal", "hermitian": "symmetric", "antihermitian": "skew",
+    "positive_definite": "pd",
+    "unitary": "orthogonal",
+    "hermitian": "symmetric",
+    "antihermitian": "skew",
 }
 _SIGNS = {"negative": "lt", "nonpositive": "le", "zero": "eq"}
 
@@ -40,13 +49,18 @@ def refusal(message: str, hint: str = "") -> Fault:
     return Fault(message, HERE, hint)
 
 
+def counts_from_one(symbol: Symbol) -> bool:
+    """Whether it is an index that stands for SymPy's plus 1."""
+    return symbol.kind == "index" and symbol.bounds is not None and symbol.bounds[0] is ONE
+
+
 class Translator:
     """`declare` gives the symbol for each of SymPy's free ones."""
 
     def __init__(self, declare: Callable[[Any], Symbol]) -> None:
         self._declare = declare
         self._builder = Builder({})
-        self._bound: dict[Any, Symbol] = {}
+        self._bound: dict[Any, Term] = {}
         self._done: dict[Any, Term] = {}
 
     def build(self, op: str, *args: Term, data: Any = None) -> Term:
@@ -115,11 +129,15 @@ class Translator:
                 return self.build("dot", *(self(arg) if arg.cols == 1 else self(arg).T for arg in node.args))
             case expressions.matexpr.MatrixElement():
                 whole = self(node.parent)
-                if whole.shape == SCALAR and node.i == node.j == 0:
-                    return whole
-                return self.build("part", whole, self(node.i + 1), self(node.j + 1))
+                if node.parent.cols == 1 and node.j == 0:
+                    return (
+                        whole
+                        if node.parent.rows == 1 and node.i == 0
+                        else self.build("part", whole, self._position(node.i))
+                    )
+                return self.build("part", whole, *map(self._position, node.indices))
             case expressions.MatrixSlice() if node.rowslice[2] == node.colslice[2] == 1:
-                spans = (self.build("span", self(a + 1), self(b)) for a, b, _ in (node.rowslice, node.colslice))
+                spans = (self.build("span", self._position(a), self(b)) for a, b, _ in (node.rowslice, node.colslice))
                 return self.build("part", self(node.parent), *spans)
         return None
 
@@ -135,7 +153,10 @@ class Translator:
             return self._fold(_FOLDED[name], [self(arg) for arg in node.args])
         match node:
             case sympy.Symbol():
-                return var(self._bound.get(node) or self._declare(node))
+                if node in self._bound:
+                    return self._bound[node]
+                symbol = self._declare(node)
+                return var(symbol) - number(1) if counts_from_one(symbol) else var(symbol)
             case sympy.Rational() if max(abs(node.p), node.q) < 10**limits.DIGITS:
                 return number(Fraction(node.p, node.q))
             case sympy.Float() if node == 0 or 1e-300 < abs(node) < 1e300:
@@ -164,8 +185,12 @@ class Translator:
 
     def size(self, node: Any) -> Size:
         if (size := self(node).size) is None:
-            raise refusal(f"the size {node} is not a sum or product of dimensions")
+            raise refusal(f"an integer is needed here, not {node}", "declare its symbols with integer=True")
         return size
+
+    def _position(self, node: Any) -> Term:
+        """SymPy counts rows and columns from 0, and the claim language from 1."""
+        return integer(self.size(node) + 1)
 
     def _block(self, rows: list[list[Term]]) -> Term:
         cells = [cell for row in rows for cell in row]
@@ -189,7 +214,7 @@ class Translator:
 
     def _product(self, nodes: Sequence[Any]) -> Term:
         above, below, negative = [], [], False
-        for node in nodes:
+        for node in (factor for part in nodes for factor in ([part] if part.is_Matrix else sympy.Mul.make_args(part))):
             if node.is_Rational:
                 negative ^= node.p < 0
                 above += [self(abs(node.p))] * (abs(node.p) != 1)
@@ -218,12 +243,13 @@ class Translator:
         if not ranges:
             return self(body)
         index, first, last = ranges[-1]
-        ends, outer = (self(first), self(last)), (self._bound, self._done)
-        free = [
-            self._declare(node) for node in sympy.Tuple(body).free_symbols if node.name == index.name and node != index
-        ]
-        symbol = Symbol(index.name, kind="integer").fresh([*self._bound.values(), *ends[0].free, *ends[1].free, *free])
-        self._bound, self._done = {**self._bound, index: symbol}, {}
+        shifted = first == 0 and any(entry.has(index) for entry in body.atoms(expressions.matexpr.MatrixElement))
+        ends = [self._position(end) if shifted else self(end) for end in (first, last)]
+        others = [node for node in body.free_symbols - {index} if node.name == index.name and node not in self._bound]
+        taken = [*ends, *self._bound.values(), *map(self, others)]
+        symbol = Symbol(index.name, kind="integer").fresh([name for term in taken for name in term.free])
+        outer = self._bound, self._done
+        self._bound, self._done = {**self._bound, index: var(symbol) - number(1) if shifted else var(symbol)}, {}
         inner = self._range(op, body, ranges[:-1])
         self._bound, self._done = outer
         return self.build(op, inner, *ends, data=(symbol,))

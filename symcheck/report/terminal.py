@@ -32,8 +32,7 @@ class Quoter:
         if place.file not in self._lines:
             path = Path(place.file)
             try:
-                quotable = path.suffix.lower() != ".ipynb" and os.path.isfile(path)
-                self._lines[place.file] = read_text(path, limits.FILE_BYTES).split("\n") if quotable else []
+                self._lines[place.file] = read_text(path, limits.FILE_BYTES).split("\n") if os.path.isfile(path) else []
             except InputError:
                 self._lines[place.file] = []
         line = "".join(self._lines[place.file][place.line - 1 : place.line]).removeprefix("\ufeff")

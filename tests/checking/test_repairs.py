@@ -1,0 +1,79 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from symcheck.checking import slips
+from symcheck.checking.repairs import is_trivial
+from symcheck.checking.results import Repair
+from symcheck.reading.claim_files import read_statement
+from symcheck.report.terminal import repair_text
+from symcheck.terms.text import to_text
+
+LETS = ["A, B : matrix n x n", "S : pd matrix n x n", "x, y : vector n", "c : scalar", "X : matrix n x p"]
+HEAD = "".join(f"let {declaration}\n" for declaration in LETS)
+
+
+def read(statement):
+    return read_statement(statement, LETS).sections[0].items[-1].statement
+
+
+@pytest.mark.parametrize(
+    ("false", "mended"),
+    [
+        ("(A B)' = A' B'", "(A B)' = B' A'"),
+        ("(x - y)' (x - y) = x' x + 2 x' y + y' y", "(x - y)' (x - y) = x' x - 2 x' y + y' y"),
+        ("grad(tr(A^2), A) = 2 A", "grad(tr(A^2), A) = 2 A'"),
+        ("grad(x' S x, x) = S x", "grad(x' S x, x) = 2 S x"),
+        ("grad(x' A x, x) = 2 A x", "assume A is symmetric"),
+        ("x' S x <= eigval(S, 1)", "assume x is unit"),
+        ("cov(X) = (n - 1) / n * cov(X, ddof=0)", "cov(X) = n / (n - 1) * cov(X, ddof=0)"),
+        ("sqrt(2) ~= 1.424", "sqrt(2) ~= 1.414"),
+        ("cov([1; 2; 3]) ~= 0.667", "cov([1; 2; 3], ddof=0) ~= 0.667"),
+        ("2 + 2 = 5", "2 + 2 = 4"),
+    ],
+)
+def test_a_slip_is_mended(check, false, mended):
+    (link,) = check(HEAD + f"claim c: {false}", seconds=20, repairs=True)["c"].links
+    wanted = f"assume {to_text(read(mended[7:]))}" if mended.startswith("assume") else to_text(read(mended))
+    assert wanted in map(repair_text, link.repairs)
+
+
+@pytest.mark.parametrize("false", ["A B = B A", "A = A'", "A is symmetric", "c >= 0", "x = y", "A + B = A - B"])
+def test_no_repair_is_trivial(check, false):
+    for repair in check(HEAD + f"claim c: {false}", repairs=True)["c"].links[0].repairs:
+        assert len(set(repair.statement.args)) == len(repair.statement.args)
+        assert repair.assumption is not read(false)
+
+
+@pytest.mark.parametrize(
+    ("statement", "assumption"),
+    [
+        ("A + B = B + A", None),
+        ("c (A B) = A (B c)", None),
+        ("S' = S", None),
+        ("A - A = 0", None),
+        ("A B = B A", "B A = A B"),
+        ("A' = A", "A is symmetric"),
+        ("0 <= c", "c is nonnegative"),
+    ],
+)
+def test_what_counts_as_trivial(statement, assumption):
+    assert is_trivial(Repair("", read(statement), assumption and read(assumption)))
+    assert not is_trivial(Repair("", read("(A B)' = B' A'"), assumption and read(assumption)))
+
+
+MATRICES = st.recursive(
+    st.sampled_from(["A", "B", "S", "x y'", "X X' / p"]),
+    lambda inner: st.builds(
+        str.format, st.sampled_from(["({})'", "({}) ({})", "{} - {}", "inv({})", "2 ({})", "tr({}) A"]), inner, inner
+    ),
+    max_leaves=3,
+)
+
+
+@settings(derandomize=True, max_examples=20, deadline=None)
+@given(MATRICES, MATRICES)
+def test_edits_are_statements_in_the_same_symbols(left, right):
+    statement = read(f"{left} = {right}")
+    edits = [edit for _, edit in slips.edits(statement)]
+    assert edits and all(edit.is_statement and edit.free <= statement.free for edit in edits)
