@@ -58,6 +58,7 @@ def command(
     import json
 
     from symcheck.files import write_atomically
+    from symcheck.report.progress import progress_bar
     from symcheck.report.solver_json import run_json
     from symcheck.report.solver_text import run_text, script_of
     from symcheck.solvers.options import Options
@@ -67,11 +68,7 @@ def command(
     if reproducer and reproducer.exists():
         raise InputError("the file exists, and a reproducer is never written over one", str(reproducer))
     options = Options(arguments=dict(map(_keyword, arguments)), **stated)
-    with click.progressbar(length=100, label="cases", file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
-
-        def progress(done: int, total: int) -> None:
-            bar.update(100 * done // total - bar.pos)
-
+    with progress_bar("cases") as progress:
         run = run_gallery(target_of(target), options, baseline, update_baseline, jobs, progress)
     click.echo(json.dumps(run_json(run), indent=1) if form == "json" else run_text(run))
     if reproducer and (scripts := [text for found in run.findings if (text := script_of(found, run.target, options))]):

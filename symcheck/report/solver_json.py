@@ -16,9 +16,7 @@ def run_json(run: Run) -> dict[str, Any]:
         "counts": dict(run.counts),
         "seconds": round(run.seconds, 3),
         "baseline": run.baseline_note or None,
-        "worst": {
-            name: {"ratio": trial.measures[name].ratio, "case": trial.case.name} for name, trial in run.worst.items()
-        },
+        "worst": {name: {"ratio": trial.ratios[name], "case": trial.case.name} for name, trial in run.worst.items()},
         "findings": [
             {
                 "fault": finding.fault,
@@ -41,5 +39,5 @@ def _trial(trial: Trial) -> dict[str, Any]:
         "status": trial.status,
         "fault": trial.fault,
         "detail": trial.detail,
-        "ratios": {name: float(f"{measure.ratio:.3g}") for name, measure in trial.measures.items()},
+        "ratios": {name: float(f"{ratio:.3g}") for name, ratio in trial.ratios.items()},
     }

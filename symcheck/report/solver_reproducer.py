@@ -1,7 +1,6 @@
 """A few lines of Python that show a solver's failure without symcheck."""
 
 import base64
-import os
 import zlib
 from pathlib import Path
 
@@ -16,7 +15,6 @@ from symcheck.solvers.scaling import Array
 from symcheck.solvers.targets import Target
 from symcheck.solvers.trials import FAIL_RATIO, Case, Fault, Layout, Trial
 
-VALUES = {"eigh": "w", "eigvalsh": "w", "dominant": "value", "svd": "s", "pca": "variances"}
 RESIDUALS = {
     "eigh": "A @ V - V * w",
     "dominant": "(A @ v - value * v) / np.linalg.norm(v)",
@@ -36,11 +34,10 @@ def _import_lines(target: Target) -> list[str]:
     first = target.name.partition(".")[0]
     if not target.module and not target.file:
         return [f"solver = ...  # {target.label}"]
-    lines = []
-    if target.file and "site-packages" not in target.folder and target.folder != os.getcwd():
-        folder = Path(target.folder)
-        shown = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
-        lines = [f"import sys; sys.path.insert(0, {str(shown)!r})"]
+    top = Path(target.folder, target.module.partition(".")[0])
+    is_local = target.file or (target.folder and (top.is_dir() or Path(f"{top}.py").is_file()))
+    needs_path = is_local and target.folder and "site-packages" not in target.folder
+    lines = [f"import sys; sys.path.insert(0, {target.folder!r})"] if needs_path else []
     if not target.module:
         rest = target.name.removeprefix(first)
         return [*lines, f"import runpy; solver = runpy.run_path({target.file!r})[{first!r}]{rest}"]
@@ -115,7 +112,7 @@ def _check_lines(trial: Trial, options: Options) -> list[str]:
     reference = reference_for(trial.case.matrix, options)
     limit = FAIL_RATIO * unit_of(trial.case, options)
     bound = f"{np.ldexp(limit * reference.norm, reference.exponent):.1e}"
-    values, measure = VALUES[options.kind], _clearest_measure(trial)
+    values, measure = kind.outputs[kind.values_at], _clearest_measure(trial)
     if measure == "orthogonality":
         return [
             f"assert np.linalg.norm({basis}.T @ {basis} - np.eye({basis}.shape[1]), 1) <= {limit:.1e}".replace(
@@ -140,8 +137,7 @@ def _check_lines(trial: Trial, options: Options) -> list[str]:
 
 def _clearest_measure(trial: Trial) -> str:
     """Wrong values are the plainest to see, unless there are too many to list."""
-    failed = sorted(name for name, measure in trial.measures.items() if measure.ratio > FAIL_RATIO)
-    failed.sort(key=lambda name: trial.measures[name].ratio, reverse=True)
+    failed = [name for name, ratio in sorted(trial.ratios.items(), key=lambda item: -item[1]) if ratio > FAIL_RATIO]
     if "values" in failed and min(trial.case.matrix.shape) <= 8:
         return "values"
     return next((name for name in failed if name != "values"), "values")

@@ -5,7 +5,7 @@ from collections import Counter
 
 from symcheck.report.solver_reproducer import reproducer
 from symcheck.solvers.findings import Finding
-from symcheck.solvers.options import Options
+from symcheck.solvers.options import Options, matches
 from symcheck.solvers.runs import Run
 from symcheck.solvers.targets import Target
 from symcheck.solvers.trials import FAIL_RATIO, PASS_RATIO, Fault, Trial
@@ -75,9 +75,9 @@ def _origin(finding: Finding) -> str:
 
 def _worst_ratios(run: Run) -> str:
     rows = [
-        f"  {name:<14}{trial.measures[name].ratio:>9.3g}  {trial.case.name}"
+        f"  {name:<14}{trial.ratios[name]:>9.3g}  {trial.case.name}"
         for name, trial in run.worst.items()
-        if name not in ("order", "length") or trial.measures[name].ratio > PASS_RATIO
+        if name not in ("order", "length") or trial.ratios[name] > PASS_RATIO
     ]
     return "\n".join([f"worst ratios (pass to {PASS_RATIO:.0f}, fail above {FAIL_RATIO:,.0f})", *rows]) if rows else ""
 
@@ -89,6 +89,10 @@ def _notes(run: Run) -> list[str]:
         notes.append(f"skipped: {_names(skipped)} ({reason})")
     if accepted := [trial for trial in run.trials if trial.status == "accepted"]:
         notes.append(f"accepted failures: {_names(accepted)}")
+    for pattern in dict.fromkeys(run.options.accept):
+        statuses = {trial.status for trial in run.trials if matches(trial.case.name, [pattern])}
+        if statuses and statuses <= {"pass", "warn"}:
+            notes.append(f"accepted, but no longer failing: {pattern}")
     return notes + [f"baseline: {run.baseline_note}"] * bool(run.baseline_note)
 
 

@@ -14,6 +14,7 @@ class Unreadable(Exception):
     """The result is not what the kind returns."""
 
 
+@np.errstate(all="ignore")  # the solver may have made NumPy raise
 def arrays_of(result: Any, kind: str, ulp: float) -> list[Array]:
     """Float64 copies of the result's parts."""
     outputs = KINDS[kind].outputs

@@ -11,13 +11,13 @@ from typing import Any
 from symcheck.errors import InputError
 from symcheck.files import read_text, write_atomically
 from symcheck.solvers.options import Options
-from symcheck.solvers.trials import Fault, Trial
+from symcheck.solvers.trials import PASS_RATIO, Fault, Trial
 
 FORMAT, VERSION = "symcheck-solver-baseline", 1
 MAX_BYTES = 10_000_000
 # The options that change what a ratio means.
 SETTINGS = ("kind", "dtype", "tolerance", "ddof", "seed")
-# A ratio is clearly worse at this many times both its old value and the solver's usual noise.
+# A ratio is clearly worse at this many times its old value, which counts as 1 at least.
 WORSENING = 8
 
 Entry = dict[str, Any]  # {measure: ratio}, or {"fault": name} where there was no answer to measure
@@ -38,21 +38,24 @@ class Baseline:
             changes = [f"it used to converge, and now: {trial.detail}"]
         else:
             changes = [
-                f"{name} ratio rose from {old[name]:.2g} to {measure.ratio:.2g}"
-                for name, measure in trial.measures.items()
-                if name in old and measure.ratio > WORSENING * max(old[name], self._noise[name])
+                f"{name} ratio rose from {old[name]:.2g} to {ratio:.2g}"
+                for name, ratio in trial.ratios.items()
+                if name in old and ratio > max(WORSENING * max(old[name], 1), self._noise.get(name, 0))
             ]
         return replace(trial, status="fail", fault=Fault.REGRESSION, detail="; ".join(changes)) if changes else trial
 
     @cached_property
     def _noise(self) -> dict[str, float]:
-        """For each measure, the ratio that rounding alone may bring to any case."""
-        ratios: dict[str, list[float]] = {}
+        """For each measure, the ratio that rounding may bring to any case, told from the solver's unluckiest ones.
+
+        An erratic method, such as LAPACK's MRRR, has its unlucky cases elsewhere under another BLAS.
+        """
+        passing: dict[str, list[float]] = {}
         for entry in self.cases.values():
-            for name, ratio in entry.items():
-                if name != "fault":
-                    ratios.setdefault(name, []).append(ratio)
-        return dict.fromkeys(ratios, 1.0)
+            if "fault" not in entry and max(entry.values(), default=0) <= PASS_RATIO:
+                for name, ratio in entry.items():
+                    passing.setdefault(name, []).append(ratio)
+        return {name: min(3 * sorted(ratios)[len(ratios) * 99 // 100], PASS_RATIO) for name, ratios in passing.items()}
 
     def text(self) -> str:
         """JSON with a line for each case, so that a diff shows which cases moved."""
@@ -67,9 +70,9 @@ def settings_of(options: Options) -> dict[str, Any]:
 
 
 def entry_of(trial: Trial) -> Entry:
-    if not trial.measures:
+    if not trial.ratios:
         return {"fault": str(trial.fault)}
-    return {name: float(f"{round(measure.ratio, 1):.2g}") for name, measure in trial.measures.items()}
+    return {name: float(f"{round(ratio, 1):.2g}") for name, ratio in trial.ratios.items()}
 
 
 def open_baseline(path: Path, options: Options, update: bool) -> Baseline | None:
@@ -105,7 +108,7 @@ def record(path: Path, new: Baseline, update: bool) -> str:
 
 
 def _read(path: Path) -> Baseline | None:
-    if not path.exists():
+    if not path.exists() or not path.stat().st_size:
         return None
     try:
         content = json.loads(read_text(path, MAX_BYTES))

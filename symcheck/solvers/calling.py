@@ -8,7 +8,7 @@ import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -81,14 +81,14 @@ def call(case: Case, options: Options, seconds: float) -> Reply:
         warnings.simplefilter("default")
         try:
             with _interrupted_after(seconds):
-                result = _between_other_calls(given, caught) if case.layout is Layout.REUSED else _solver(given)
+                result = _between_other_calls(given) if case.layout is Layout.REUSED else _solver(given)
                 reply.seconds = time.perf_counter() - start
                 if not np.all(getattr(result, "converged", True)):
                     reply.gave_up = "its result has converged = False"
                 reply.answer = arrays_of(result, options.kind, options.ulp)
                 reply.reading = reading_of(result, options.kind, given.shape)
         except _Overdue as overdue:
-            return Reply(fault=Fault.HANG, detail=f"no answer within {seconds:.3g} s{_place(overdue)}")
+            return Reply(fault=Fault.HANG, detail=f"no answer within {round(seconds, 2):g} s{_place(overdue)}")
         except Unreadable as error:
             reply.fault, reply.detail = Fault.SHAPE, str(error)
         except (Exception, SystemExit) as error:
@@ -109,15 +109,19 @@ def _laid_out(case: Case) -> Array:
     return case.matrix.copy("F" if case.layout is Layout.FORTRAN else "C")
 
 
-def _between_other_calls(given: Array, caught: list[Any]) -> Any:
+def _between_other_calls(given: Array) -> Any:
     """Shows up a cache keyed on the array or its shape, and results that live in a shared buffer."""
+
+    def aside(other: Array) -> None:
+        with warnings.catch_warnings(action="ignore"), suppress(Exception):
+            _solver(other)
+
     matrix = given.copy()
     given[:] = 2 * matrix[::-1, ::-1]
-    _solver(given)
+    aside(given)
     given[:] = matrix
-    caught.clear()
     result = _solver(given)
-    _solver(2 * matrix[::-1, ::-1])
+    aside(2 * matrix[::-1, ::-1])
     return result
 
 

@@ -48,8 +48,9 @@ def finding_of(group: Sequence[Trial], runner: Runner, shrink: bool) -> Finding:
     if status != "fail" or fault is Fault.REGRESSION:
         return Finding(fault, status, group, max(group, key=lambda trial: trial.ratio))
     counts = Counter(slip for trial in group for slip in trial.slips)
-    patterns = [slip for slip, count in counts.most_common(1) if count >= 0.8 * len(group)]
-    typical = [trial for trial in group if set(patterns) <= set(trial.slips)]
+    common = {slip: count for slip, count in counts.most_common(1) if count >= 0.4 * len(group)}
+    patterns = [slip + f" (in {count} of them)" * (count < 0.9 * len(group)) for slip, count in common.items()]
+    typical = [trial for trial in group if common.keys() <= set(trial.slips)]
     example = min(typical, key=lambda trial: (trial.case.matrix.size, -trial.ratio))
     if shrink:
         with runner.new_worker() as worker:

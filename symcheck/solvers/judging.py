@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from symcheck.solvers.answers import Unreadable, shaped
-from symcheck.solvers.kinds import KINDS
+from symcheck.solvers.kinds import KINDS, Reference
 from symcheck.solvers.options import Options
 from symcheck.solvers.reference import reference_for
 from symcheck.solvers.scaling import Array
 from symcheck.solvers.slips import slips_of
-from symcheck.solvers.trials import FAIL_RATIO, PASS_RATIO, Case, Fault, Measure, Trial
+from symcheck.solvers.trials import FAIL_RATIO, PASS_RATIO, Case, Fault, Trial
 
 # Single precision at n = 100 would otherwise excuse an error of a tenth of the norm.
 MAX_ROUNDING_UNIT = 5e-6
@@ -29,20 +29,19 @@ def unit_of(case: Case, options: Options) -> float:
 def judge(case: Case, answer: Sequence[Array], options: Options) -> Trial:
     reference, unit = reference_for(case.matrix, options), unit_of(case, options)
 
-    def measured(arrays: Sequence[Array]) -> dict[str, Measure]:
+    def measured(arrays: Sequence[Array]) -> dict[str, float]:
         errors = KINDS[options.kind].errors(reference, shaped(arrays, options.kind, case.matrix.shape))
         if options.any_order:
             errors.pop("order", None)
         finite = {name: float(error) if error < MAX_ERROR else MAX_ERROR for name, error in errors.items()}
         # An eigenvector of any length is still an eigenvector, so its length can earn no more than a warning.
         return {
-            name: Measure(min(error / unit, FAIL_RATIO) if name == "length" else error / unit, error)
-            for name, error in finite.items()
+            name: min(error / unit, FAIL_RATIO) if name == "length" else error / unit for name, error in finite.items()
         }
 
     def is_right(arrays: Sequence[Array]) -> bool:
         try:
-            return all(measure.ratio <= FAIL_RATIO for measure in measured(arrays).values())
+            return max(measured(arrays).values()) <= FAIL_RATIO
         except Unreadable:
             return False
 
@@ -50,25 +49,34 @@ def judge(case: Case, answer: Sequence[Array], options: Options) -> Trial:
         if not np.isfinite(array).all():
             return Trial(case, "fail", Fault.NOT_FINITE, f"{name} holds {'NaN' if np.isnan(array).any() else 'inf'}")
     try:
-        measures = measured(answer)
+        ratios = measured(answer)
     except Unreadable as error:
         return Trial(case, "fail", Fault.SHAPE, str(error), slips=slips_of(options.kind, case.matrix, answer, is_right))
-    ratio = max(measure.ratio for measure in measures.values())
+    ratio = max(ratios.values())
     if ratio <= PASS_RATIO:
-        return Trial(case, "pass", measures=measures)
-    detail = "; ".join(_described(name, measure) for name, measure in measures.items() if measure.ratio > PASS_RATIO)
+        return Trial(case, "pass", ratios=ratios)
+    detail = ", ".join(f"{name} ratio {ratio:.3g}" for name, ratio in ratios.items() if ratio > PASS_RATIO)
+    if ratios["values"] > PASS_RATIO:
+        detail += _worst_value(answer[KINDS[options.kind].values_at].ravel(), reference)
+    elif ratios.get("orthogonality", 0) > PASS_RATIO:
+        detail += f"; the vectors are {ratios['orthogonality'] * unit:.2g} from orthonormal"
+    elif ratios.get("length", 0) > PASS_RATIO:
+        detail += "; the vector is not of unit length"
     if ratio <= FAIL_RATIO:
-        return Trial(case, "warn", Fault.INACCURATE, detail, measures)
-    return Trial(case, "fail", Fault.WRONG, detail, measures, slips_of(options.kind, case.matrix, answer, is_right))
+        return Trial(case, "warn", Fault.INACCURATE, detail, ratios)
+    return Trial(case, "fail", Fault.WRONG, detail, ratios, slips_of(options.kind, case.matrix, answer, is_right))
 
 
-def _described(name: str, measure: Measure) -> str:
-    if name == "length":
-        return "the vector is not of unit length"
-    subject = {"values": "value", "order": "ordering"}.get(name, name)
-    return f"{subject} error {measure.error:.2g} (ratio {measure.ratio:.3g})"
+def _worst_value(values: Array, reference: Reference) -> str:
+    exact = np.ldexp(reference.values, reference.exponent)
+    if len(values) < len(exact):  # only the dominant one was asked for
+        exact = exact[[np.abs(exact).argmax()]]
+    values = np.sort(values)[::-1]
+    worst = np.abs(values - exact).argmax()
+    return f"; it gave {values[worst]:.15g} for {exact[worst]:.15g}"
 
 
+@np.errstate(all="ignore")
 def may_give_up(case: Case, options: Options) -> bool:
     """Whether "did not converge" is a fair reply: from an iterative solver, where the values sought are close."""
     if options.kind != "dominant" and not options.tolerance:

@@ -30,6 +30,7 @@ class Kind:
     symmetric: bool
     shapes: Callable[[int, int], list[Shapes]]  # the forms that an answer may have, the usual one first
     errors: Callable[[Reference, Sequence[Array]], dict[str, float]]
+    values_at: int = 0  # which output holds the values
 
 
 def _value_errors(reference: Reference, values: Array, descending: bool = False) -> dict[str, float]:
@@ -100,6 +101,6 @@ KINDS = {
     "eigh": Kind(("w", "V"), True, lambda m, n: [[(n,), (n, n)]], _eigh),
     "eigvalsh": Kind(("w",), True, lambda m, n: [[(n,)]], _eigvalsh),
     "dominant": Kind(("value", "v"), True, lambda m, n: [[(), (n,)]], _dominant),
-    "svd": Kind(("U", "s", "Vt"), False, _svd_shapes, _svd),
+    "svd": Kind(("U", "s", "Vt"), False, _svd_shapes, _svd, values_at=1),
     "pca": Kind(("variances", "components"), False, lambda m, n: [[(min(m, n),), (min(m, n), n)]], _pca),
 }

@@ -12,7 +12,7 @@ from symcheck.solvers.trials import Case, Layout
 
 def patterns_of(failing: Sequence[Case], passing: Sequence[Case], kind: str) -> list[str]:
     """Up to two conditions. Every failing case meets each of them."""
-    if not passing:
+    if len(passing) < 20 or len(failing) < 2:
         return []
     traits = [_traits(case, kind) for case in (*failing, *passing)]
     table = {name: np.array([row[name] for row in traits]) for name in traits[0]}
@@ -70,7 +70,7 @@ def _traits(case: Case, kind: str) -> dict[str, float]:
         "for arrays in Fortran order": case.layout is Layout.FORTRAN,
         "for arrays that are not in C order": case.layout in (Layout.FORTRAN, Layout.STRIDED),
         "between other calls: the solver keeps state, or shares its results": case.layout is Layout.REUSED,
-        "scale": math.log10(float(np.abs(case.matrix).max()) or 1),
+        "scale": math.log10(float(np.abs(case.matrix).max()) or math.ulp(0)),
     }
     if KINDS[kind].symmetric:
         values = np.linalg.eigvalsh(matrix)
@@ -104,7 +104,7 @@ def _symmetric_traits(matrix: Array, values: Array) -> dict[str, float]:
         "when n is odd": len(matrix) % 2 == 1,
         "when n is even": len(matrix) % 2 == 0,
         "for diagonal matrices": not np.tril(matrix, -1).any(),
-        "when an entry below the diagonal is zero": not np.diag(matrix, -1).all(),
+        "when an entry just below the diagonal is zero": not np.diag(matrix, -1).all(),
         "when the diagonal holds a zero": not np.diag(matrix).all(),
         "when two diagonal entries are equal": len(set(np.diag(matrix))) < len(matrix),
         "when an eigenvalue is negative": bool(values[0] < -noise),
@@ -117,9 +117,9 @@ def _symmetric_traits(matrix: Array, values: Array) -> dict[str, float]:
 def _spectral_traits(values: Array, noun: str) -> dict[str, float]:
     magnitudes = np.abs(values) / (np.abs(values).max() or 1)
     gap = np.diff(np.sort(values)).min(initial=math.inf) / (np.abs(values).max() or 1)
-    condition = float(-np.log10(max(magnitudes.min(), 1e-16)))
+    condition = float(-np.log10(max(magnitudes.min(), 1e-13)))
     return {
-        f"when a {noun} is zero, or nearly".replace("a e", "an e"): condition > 13,
+        f"when the smallest {noun} is zero, or nearly": condition >= 13,
         f"when {noun}s are repeated, or nearly": bool(gap < 1e-12),
         f"when {noun}s are close together": bool(gap < 2e-3),
         "when the condition number is over {}": condition,

@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -21,9 +22,8 @@ PATIENT_SECONDS, MAX_SECONDS = 10.0, 300.0
 IMPATIENT_SECONDS = 0.25
 # Hangs and crashes may cost each worker this much; then the remaining cases are not run.
 LOST_SECONDS = 22.0
-# Cases above this size are left out for a solver that would need longer than `PATIENT_SECONDS`.
-OPTIONAL_SIZE = 200
-OPTIONAL_NAME = "random-"
+# An optional case is left out for a solver that would need longer than this.
+OPTIONAL_SECONDS = 1.0
 
 
 class Runner:
@@ -31,9 +31,9 @@ class Runner:
 
     def __init__(self, target: Target, options: Options, baseline: Baseline | None = None) -> None:
         self.target, self.baseline = target, baseline
-        self.options = replace(options, matrices=())  # these travel with every job
-        self._accepted = [*options.accept, *(baseline.accepted if baseline else ())]
-        self._timings: list[tuple[int, float]] = []
+        accepted = [*options.accept, *(baseline.accepted if baseline else ())]
+        self.options = replace(options, accept=accepted, matrices=())  # the options travel with every job
+        self._timings: list[tuple[tuple[int, int], float]] = []
         self._has_hung = False
         self._lost: dict[Worker, float] = {}
 
@@ -47,7 +47,7 @@ class Runner:
         start = time.perf_counter()
         trial = self.attempt(worker, case)
         trial = self.baseline.held_to(trial) if self.baseline else trial
-        if trial.status == "fail" and matches(case.name, self._accepted):
+        if trial.status == "fail" and matches(case.name, self.options.accept):
             return replace(trial, status="accepted")
         if trial.fault in (Fault.HANG, Fault.CRASH):
             self._has_hung |= trial.fault is Fault.HANG
@@ -77,11 +77,11 @@ class Runner:
                 fair = worker.run(may_give_up, case, self.options)
                 trial = Trial(case, "warn" if fair else "fail", Fault.NOT_CONVERGED, reply.gave_up)
         except JobTimeout:
-            return Trial(case, "fail", Fault.HANG, f"no answer within {limit:.3g} s")
+            return Trial(case, "fail", Fault.HANG, f"no answer within {round(limit, 2):g} s")
         except JobCrash as crash:
             return Trial(case, "fail", Fault.CRASH, str(crash))
         if reply.seconds:
-            self._timings.append((case.size, reply.seconds))
+            self._timings.append((_costs(case), reply.seconds))
         return replace(trial, case=case, seconds=reply.seconds, reading=reply.reading)
 
     def _reason_to_skip(self, worker: Worker, case: Case) -> str:
@@ -89,18 +89,27 @@ class Runner:
             return "outside the stated domain"
         if self._lost.get(worker, 0.0) > LOST_SECONDS:
             return "too much time was lost to hangs and crashes"
-        optional = case.size > OPTIONAL_SIZE and case.name.startswith(OPTIONAL_NAME) and not self.options.timeout
-        if optional and statistics.median(self._forecasts(case, reach=6)) > PATIENT_SECONDS:
+        may_skip = case.optional and not self.options.timeout
+        if may_skip and max(map(statistics.median, self._forecasts(case))) > OPTIONAL_SECONDS:
             return "the solver would be slow at this size; state a timeout to include it"
         return ""
 
     def _time_limit(self, case: Case) -> float:
-        forecast = max(self._forecasts(case))
+        forecast = max(map(max, self._forecasts(case)))
         limit = self.options.timeout or min(max(PATIENT_SECONDS, 4 * forecast), MAX_SECONDS)
         return min(limit, IMPATIENT_SECONDS + 4 * forecast) if self._has_hung else limit
 
-    def _forecasts(self, case: Case, reach: float = float("inf")) -> list[float]:
-        """The case's time as each earlier case of about the nearest size foretells it, if time goes as size cubed."""
-        earlier = [timing for timing in self._timings if case.size / reach <= timing[0] <= case.size]
-        nearest = max((size for size, _ in earlier), default=0)
-        return [seconds * (case.size / size) ** 3 for size, seconds in earlier if size >= 0.7 * nearest] or [0.0]
+    def _forecasts(self, case: Case) -> Iterator[list[float]]:
+        """By each model of cost, the case's time as the earlier cases of about the nearest cost foretell it."""
+        for model, cost in enumerate(_costs(case)):
+            # A much smaller case measures only overhead.
+            earlier = [
+                (costs[model], seconds) for costs, seconds in self._timings if cost / 200 <= costs[model] <= cost
+            ]
+            nearest = max((other for other, _ in earlier), default=0)
+            yield [seconds * cost / other for other, seconds in earlier if 3 * other >= nearest] or [0.0]
+
+
+def _costs(case: Case) -> tuple[int, int]:
+    """The work of a method that uses the shorter side, and of one that uses the longer."""
+    return case.matrix.size * min(case.matrix.shape), case.size**3

@@ -43,8 +43,8 @@ class Run:
         """For each measure, the trial with its highest ratio, accepted failures aside."""
         worst: dict[str, Trial] = {}
         for trial in self.trials:
-            for name, measure in trial.measures.items():
-                if trial.status != "accepted" and (name not in worst or measure > worst[name].measures[name]):
+            for name, ratio in trial.ratios.items():
+                if trial.status != "accepted" and (name not in worst or ratio > worst[name].ratios[name]):
                     worst[name] = trial
         return worst
 
@@ -73,4 +73,4 @@ def run_gallery(
     findings = findings_of(trials, runner)
     entries = {trial.case.name: entry_of(trial) for trial in trials if trial.status != "skipped"}
     note = record(baseline, Baseline(settings_of(options), options.accept, entries), update) if baseline else ""
-    return Run(runner.target, options, trials, findings, note, time.perf_counter() - start)
+    return Run(runner.target, runner.options, trials, findings, note, time.perf_counter() - start)

@@ -50,10 +50,21 @@ class _Shrinker:
         while any(map(self._try, self._smaller())):
             pass
         if self.matrix.size <= MAX_LITERAL_ENTRIES:
-            any(map(self._try, self._rescaled()))
+            self._shrink_scale()
             any(map(self._try, self._rounded()))
             while any(map(self._try, self._smaller())) or any(map(self._try, self._sparser())):
                 pass
+
+    def _shrink_scale(self) -> None:
+        """Divide by the power of ten that brings the entries nearest to 1, found by bisection."""
+        original = self.matrix.astype(float)
+        power = math.floor(math.log10(float(np.abs(original).max()) or 1))
+        if self._options.kind == "pca" and 0 < power < 16:  # an offset reads best in whole numbers
+            return
+        failing, passing, trying = 0, power, power
+        while trying != failing:
+            failing, passing = (trying, passing) if self._try(original / float(f"1e{trying}")) else (failing, trying)
+            trying = failing + int((passing - failing) / 2)
 
     def _shrink_by_recipe(self, recipe: Recipe) -> None:
         """A large matrix is better made by a line of code. If one fails too, bisect on its size."""
@@ -96,10 +107,6 @@ class _Shrinker:
                 for start in range(length - run, -1, -run)[:16]:
                     kept = np.r_[:start, start + run : length]
                     yield self.matrix[np.ix_(kept, kept)] if self._symmetric else self.matrix.take(kept, axis)
-
-    def _rescaled(self) -> Iterator[Array]:
-        if largest := float(np.abs(self.matrix).max()):
-            yield self.matrix / float(f"1e{math.floor(math.log10(largest))}")
 
     def _rounded(self) -> Iterator[Array]:
         yield np.sign(self.matrix)

@@ -27,7 +27,7 @@ def _repairs(kind: str, rows: int, answer: Sequence[Array]) -> Iterator[tuple[st
         return
     values, *rest = answer
     yield "the eigenvalue has the wrong sign", (-values, *rest)
-    if not rest or rest[0].ndim != 2 or kind == "dominant":
+    if kind not in ("eigh", "pca") or rest[0].ndim != 2:
         return
     vectors, axis = rest[0], int(kind == "pca")
     yield ("vectors are in rows", "components are in columns")[axis], (values, vectors.T)
@@ -48,8 +48,10 @@ def _symptoms(kind: str, matrix: Array, answer: Sequence[Array]) -> Iterator[str
         yield "every number returned fits in single precision (state float32 if that is meant)"
     if kind == "pca" and _agree(answer[0].sum(), np.sum(matrix.astype(float) ** 2) / (len(matrix) - 1)):
         yield "the data are not centred"
-    if kind == "dominant" and _agree(answer[0].sum(), np.linalg.eigvalsh(matrix)[-1]):
-        yield "it is the largest eigenvalue, not the one of largest magnitude"
+    if kind == "dominant":
+        values = np.linalg.eigvalsh(matrix)
+        if values[-1] < -values[0] and _agree(answer[0].sum(), values[-1]):
+            yield "it is the largest eigenvalue, not the one of largest magnitude"
 
 
 def _agree(first: float, second: float) -> bool:

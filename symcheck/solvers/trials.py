@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from symcheck.solvers.scaling import Array
 
@@ -40,15 +40,11 @@ class Case:
     matrix: Array
     layout: Layout = Layout.PLAIN
     source: str = ""  # Python that sets `A` to the matrix, where that is shorter than its entries
+    optional: bool = False  # left out for a solver that would be slow on it
 
     @property
     def size(self) -> int:
         return int(max(self.matrix.shape))
-
-
-class Measure(NamedTuple):
-    ratio: float  # the error in units of n ulp, or of the stated tolerance
-    error: float  # relative to the norm of the problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,15 +53,11 @@ class Trial:
     status: Status
     fault: Fault | None = None
     detail: str = ""
-    measures: dict[str, Measure] = field(default_factory=dict)
+    ratios: dict[str, float] = field(default_factory=dict)  # each measure's error, in units of n ulp
     slips: tuple[str, ...] = ()  # common mistakes that would account for the answer
     seconds: float = 0.0
     reading: str = "{}"  # Python that makes the kind's arrays of the result {}
 
     @property
     def ratio(self) -> float:
-        return max((measure.ratio for measure in self.measures.values()), default=0.0)
-
-    @property
-    def worst_measure(self) -> str:
-        return max(self.measures, key=lambda name: self.measures[name].ratio)
+        return max(self.ratios.values(), default=0.0)

@@ -45,7 +45,8 @@ def _gallery(options: Options) -> Iterator[Case]:
         for size in family.sizes:
             name = f"{family.name}-n{size}" if isinstance(size, int) else f"{family.name}-{size[0]}x{size[1]}"
             draw = Draw(name, options.seed, options.dtype, random)
-            case = Case(name, np.array(family.build(size, draw), dtype=float).astype(options.dtype, order="C"))
+            matrix = np.array(family.build(size, draw), dtype=float).astype(options.dtype, order="C")
+            case = Case(name, matrix, optional=family.optional)
             yield case
             if name in LAID_OUT:
                 for layout in (Layout.FORTRAN, Layout.STRIDED, Layout.REUSED):

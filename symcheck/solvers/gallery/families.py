@@ -77,6 +77,13 @@ class Family(NamedTuple):
     name: str
     sizes: Sequence[Any]
     build: Callable[[Any, Draw], Any]
+    optional: bool = False
+
+
+def enlarged(families: Sequence[Family], names: Sequence[str], sizes: Sequence[Any]) -> list[Family]:
+    """The named families at other sizes, where a solver may take another path; a slow solver is spared them."""
+    builders = {family.name: family.build for family in families}
+    return [Family(name, sizes, builders[name], optional=True) for name in names]
 
 
 def reflected(matrix: Array, vector: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from symcheck.solvers.gallery.families import Draw, Family, Shape, geometric, scale_exponents, scaled
+from symcheck.solvers.gallery.families import Draw, Family, Shape, enlarged, geometric, scale_exponents, scaled
 from symcheck.solvers.gallery.symmetric import CLASSICS
 from symcheck.solvers.scaling import Array
 
@@ -18,13 +18,14 @@ LARGE_SHAPES = [(17, 16), (32, 32), (33, 33), (20, 34), (65, 40), (65, 65), (33,
 # Square, tall, wide, and tall enough for the libraries that switch method at ten rows a column.
 USUAL = [(2, 2), (5, 3), (3, 5), (8, 8), (45, 4), (7, 18)]
 PAIR = [(6, 3), (3, 4)]
+HARD_WHEN_LARGE = ["condition-1e9", "rank-half", "repeated", "zero-column", "graded-columns"]
 
 
 def svd_families(dtype: str) -> list[Family]:
     exponents = scale_exponents(dtype)
     square = [(n, n) for n in (2, 3, 8, 20)]
-    return [
-        Family("random", [*SMALL_SHAPES, *LARGE_SHAPES, (1, 40), (40, 1), (300, 129)], _random),
+    usual = [
+        Family("random", [*SMALL_SHAPES, *LARGE_SHAPES, (1, 40), (40, 1)], _random),
         *EITHER,
         *CLASSICS,
         Family("kahan", [(5, 5), (20, 20), (50, 50)], _kahan),
@@ -39,6 +40,8 @@ def svd_families(dtype: str) -> list[Family]:
         *scaled(Family("random", PAIR, _random), exponents),
         *scaled(Family("random", [(1, 1), (34, 33)], _random), exponents[-2:]),
     ]
+    large = enlarged(usual, HARD_WHEN_LARGE, [(66, 66), (130, 130), (320, 3), (3, 320), (34, 70)])
+    return [*usual, *large, *enlarged(usual, ["random", "condition-1e9"], [(300, 257), (1025, 8)])]
 
 
 def pca_families(dtype: str) -> list[Family]:
@@ -50,8 +53,8 @@ def pca_families(dtype: str) -> list[Family]:
     # Variances are squares, and must themselves be floats.
     largest, offsets = (140, (2, 4, 6, 9, 12)) if dtype == "float64" else (15, (1, 2, 3, 4))
     exponents = [k for k in scale_exponents(dtype) if abs(k) < largest] + [-largest, largest]
-    many_rows = [(100, 10), (513, 7), (600, 60), (1025, 2), (1025, 3), (1100, 12), (5001, 2)]
-    return [
+    many_rows = [(100, 10), (513, 7), (1025, 2), (1025, 3)]
+    usual = [
         Family("random", [*SMALL_SHAPES, *LARGE_SHAPES, (30, 1), *many_rows], _random),
         *EITHER,
         *(Family(name, [(898, 2)], table(name)) for name in ("galton", "galton-children")),
@@ -69,6 +72,9 @@ def pca_families(dtype: str) -> list[Family]:
         Family("offset-slight", PAIR, lambda shape, draw: _centred(draw.normal(*shape)) + 1e-4),
         *scaled(Family("random", [*PAIR, (40, 2)], _random), exponents),
     ]
+    hard = [*HARD_WHEN_LARGE, "constant-column", f"offset-1e{offsets[3]}"]
+    large = enlarged(usual, hard, [(140, 66), (34, 70), (3, 110), (1100, 4)])
+    return [*usual, *large, *enlarged(usual, ["random", hard[-1]], [(600, 60), (5001, 2)])]
 
 
 def _random(shape: Shape, draw: Draw) -> Array:

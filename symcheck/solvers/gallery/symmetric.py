@@ -10,6 +10,7 @@ import numpy as np
 from symcheck.solvers.gallery.families import (
     Draw,
     Family,
+    enlarged,
     geometric,
     mirrored,
     reflected,
@@ -20,12 +21,17 @@ from symcheck.solvers.gallery.families import (
 from symcheck.solvers.scaling import Array
 
 # Most sizes up to 17, then both sides of the powers of two at which blocked and recursive code takes over.
-EVERY_SIZE = [*range(1, 14), 15, 16, 17, 24, 26, 31, 32, 33, 40, 48, 51, 64, 65, 100, 101, 128, 129, 257]
+EVERY_SIZE = [*range(1, 14), 15, 16, 17, 24, 26, 31, 32, 33, 40, 48, 51, 64, 65, 100, 101, 128, 129]
+HARD_WHEN_LARGE = [
+    "repeated", "singular", "plus-minus", "negative-dominant", "close-pair-1e-6", "cluster-1e-9",
+    "lapack09-geometric", "reducible", "wilkinson", "nearly-tridiagonal-1e-8", "lapack14-random-huge",
+    "lapack15-random-tiny", "lapack01-zero",
+]  # fmt: skip
 
 
 def families(dtype: str) -> list[Family]:
     exponents = scale_exponents(dtype)
-    return [
+    usual = [
         Family("random", EVERY_SIZE, lambda n, draw: draw.symmetric(n)),
         Family("definite", [1, 2, 3, 4, 7, 16, 33, 65, 129], lambda n, draw: draw.definite(n)),
         *_lapack_types(),
@@ -36,9 +42,12 @@ def families(dtype: str) -> list[Family]:
         *scaled(Family("random", [5], lambda n, draw: draw.symmetric(n)), exponents),
         *scaled(Family("definite", [2], lambda n, draw: draw.definite(n)), exponents),
         *scaled(Family("second-difference", [12], lambda n, _: _second_difference(n)), exponents[2::4]),
+        *scaled(Family("second-difference", [50], lambda n, _: _second_difference(n)), exponents[10:12]),
         *scaled(Family("negative", [1], lambda n, _: [[-3.0]]), [0, *exponents[-2:]]),
         *scaled(Family("random", [33], lambda n, draw: draw.symmetric(n)), [*exponents[8:10], *exponents[-2:]]),
     ]
+    large = enlarged(usual, HARD_WHEN_LARGE, [37, 130])
+    return [*usual, *large, *enlarged(usual, ["random", "repeated"], [257]), *enlarged(usual, ["random"], [513])]
 
 
 def _lapack_types() -> Iterator[Family]:
@@ -201,8 +210,8 @@ SPECTRA: list[tuple[str, list[int], Callable[[int, Draw], Any]]] = [
     ("semidefinite", [4, 11], lambda n, _: np.arange(n)),
     ("condition-1e6", [3, 8, 33], lambda n, _: geometric(n, 1e-6)),
     ("condition-1e12", [4, 13, 65], lambda n, _: geometric(n, 1e-12)),
-    *((f"close-pair-1e-{k}", [3, 6], _close_pair(10.0**-k, 1)) for k in (1, 2, 4, 6, 9, 12)),
-    *((f"close-opposites-1e-{k}", [2, 5], _close_pair(10.0**-k, -1)) for k in (1, 3, 6, 9)),
+    *((f"close-pair-1e-{k}", [3, 6], _close_pair(10.0**-k, 1)) for k in (1, 2, 4, 6, 8, 10, 12)),
+    *((f"close-opposites-1e-{k}", [2, 5], _close_pair(10.0**-k, -1)) for k in (1, 3, 6, 8, 10)),
     *((f"cluster-1e-{k}", [4, 15], _cluster(10.0**-k)) for k in (3, 5, 7, 9, 11, 14)),
 ]
 
@@ -277,6 +286,7 @@ STRUCTURES = [
     Family("zero-last-row", [3, 6], lambda n, draw: _blocks(draw.symmetric(n - 1), np.zeros((1, 1)))),
     Family("weak-link", [2, 4], _weak_link),
     Family("shifted-1e4", [3, 8], lambda n, draw: 1e4 * np.eye(n) + draw.symmetric(n)),
+    Family("shifted-1e6", [2, 3], lambda n, draw: 1e6 * np.eye(n) + draw.symmetric(n)),
     Family("shifted-1e8", [2, 8], lambda n, draw: 1e8 * np.eye(n) + draw.symmetric(n)),
     Family("graded-down", [2, 3, 10], lambda n, draw: _graded(n, draw, 1e-20)),
     Family("graded-up", [2, 3, 10, 33], lambda n, draw: _graded(n, draw, 1e-20)[::-1, ::-1]),
@@ -284,7 +294,7 @@ STRUCTURES = [
     Family("hidden-from-ones", [3, 8], _hidden_from(np.ones)),
     Family("hidden-from-ramp", [3, 8], _hidden_from(lambda n: np.arange(n) + 1)),
     Family("hidden-from-alternating", [3, 8], _hidden_from(lambda n: np.resize([1, -1], n))),
-    *(Family(f"nearly-diagonal-1e-{k}", [2, 6], _nearly_diagonal(10.0**-k)) for k in (3, 5, 7, 9, 11, 18)),
+    *(Family(f"nearly-diagonal-1e-{k}", [2, 6], _nearly_diagonal(10.0**-k)) for k in (3, 5, 7, 9, 10, 11, 18)),
     *(Family(f"nearly-tridiagonal-1e-{k}", [4, 9], _nearly_tridiagonal(10.0**-k)) for k in (4, 6, 8, 10)),
 ]
 

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+from symcheck.errors import InputError
+from symcheck.solvers.gallery.cases import cases_for
+from symcheck.solvers.gallery.user_files import user_cases
+from symcheck.solvers.options import Options
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize("kind", ["eigh", "svd", "pca"])
+def test_the_cases_are_many_finite_and_distinctly_named(kind, dtype):
+    cases = cases_for(Options(kind, dtype=dtype))
+    assert len({case.name for case in cases}) == len(cases) >= 300
+    for case in cases:
+        assert case.matrix.dtype == dtype and np.isfinite(case.matrix).all(), case.name
+        assert kind != "eigh" or np.array_equal(case.matrix, case.matrix.T), case.name
+
+
+def test_a_case_is_the_same_in_every_release_and_changes_with_the_seed():
+    def matrix(seed):
+        return cases_for(Options("eigh", only="random-n2", seed=seed))[0].matrix.tolist()
+
+    assert matrix(0) == [[0.5657953090279879, -0.3660658061490363], [-0.3660658061490363, -0.41525881727773495]]
+    assert matrix(0) != matrix(1)
+
+
+def own(kind, *matrices):
+    return [case.matrix.tolist() for case in user_cases(Options(kind, matrices=matrices))]
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("a.csv", "2,-0.5\n-0.5,3\n"),
+        ("a.csv", "\ufeff2;-0,5\r\n-0,5;3\r\n"),
+        ("a.csv", '"","x","y"\n"x",2,-0.5\n"y",-0.5,3\n'),
+        ("a.txt", "2.0e+00 -5.0e-01\n-5.0e-01 3.0e+00\n"),
+        ("T_a.dat", "  2\n 1  2.0D+00 -5.0-001\n 2  3.0  0.0\n\n"),
+    ],
+)
+def test_a_users_file_is_read(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode())
+    assert own("eigh", tmp_path / name) == [[[2, -0.5], [-0.5, 3]]]
+
+
+def test_a_folder_and_an_array(tmp_path):
+    np.save(tmp_path / "a.npy", [[0.1, 1e-300]])
+    (tmp_path / "B_b.dat").write_text("2\n1 1 2\n2 3 0\n")
+    (tmp_path / "notes.md").write_text("not a matrix")
+    assert own("svd", tmp_path, [[7]]) == [[[1, 2], [0, 3]], [[0.1, 1e-300]], [[7]]]
+
+
+@pytest.mark.parametrize(
+    "kind, matrix, cause",
+    [
+        ("eigh", [[1, 2], [3, 4]], "row 1, column 2 holds 2.0"),
+        ("eigh", [[1, 2, 3]], "square"),
+        ("svd", [[1, np.nan]], "row 1, column 2 is not a finite"),
+        ("svd", [1, 2], "shape"),
+        ("svd", [[1j]], "complex"),
+        ("svd", np.zeros((1001, 1000)), "limits"),
+        ("pca", [[1, 2]], "two rows"),
+        ("svd", "missing.npy", "missing.npy"),
+    ],
+)
+def test_a_bad_matrix_is_refused_with_its_cause(kind, matrix, cause):
+    with pytest.raises(InputError, match=cause):
+        own(kind, matrix)
+
+
+@pytest.mark.parametrize(
+    "stated, cause",
+    [
+        ({"only": "rnadom-*"}, "no case is named"),
+        ({"max_size": 0}, "no case lies"),
+        ({"tolerance": float("nan")}, "tolerance"),
+        ({"dtype": "int32"}, "dtype"),
+        ({"ddof": 0}, "pca only"),
+    ],
+)
+def test_bad_options_are_refused(stated, cause):
+    with pytest.raises(InputError, match=cause):
+        cases_for(Options("eigh", **stated))
