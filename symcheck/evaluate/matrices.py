@@ -1,0 +1,268 @@
+"""Matrices of exact numbers. Rational ones go through FLINT; the rest use the algorithms here."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Sequence
+
+from flint import fmpq, fmpq_mat
+
+from symcheck.evaluate.limits import MAX_BITS, MAX_ENTRIES, Unsure, check_size, check_time, require
+from symcheck.evaluate.reals import ONE, ZERO, Number
+from symcheck.evaluate.scalars import Dual, estimate, evident_sign, height, quotient, root_of_nonnegative, sign
+
+_MAX_CUBIC_WORK = 30_000_000  # FLINT cannot be interrupted
+_SINGULAR = "a matrix that is inverted is singular"
+
+
+class Matrix:
+    """Entries stand row by row, count from zero, and are never changed. A scalar is 1 x 1."""
+
+    __slots__ = ("rows", "columns", "entries")
+
+    def __init__(self, rows: int, columns: int, entries: list[Number]) -> None:
+        self.rows, self.columns, self.entries = rows, columns, entries
+
+    @staticmethod
+    def build(rows: int, columns: int, entry: Callable[[int, int], Number]) -> Matrix:
+        require(rows >= 0 and columns >= 0, "a size is negative")
+        check_size(max(rows, 1) * max(columns, 1))
+        return Matrix(rows, columns, [entry(i, j) for i in range(rows) for j in range(columns)])
+
+    @staticmethod
+    def of_columns(rows: int, columns: Sequence[Sequence[Number]]) -> Matrix:
+        return Matrix(rows, len(columns), [column[i] for i in range(rows) for column in columns])
+
+    @property
+    def scalar(self) -> Number:
+        return self.entries[0]
+
+    @property
+    def is_rational(self) -> bool:
+        return all(type(x) is fmpq for x in self.entries)
+
+    @property
+    def has_derivatives(self) -> bool:
+        return any(type(x) is Dual for x in self.entries)
+
+    @property
+    def height(self) -> int:
+        return max(map(height, self.entries), default=0)
+
+    @property
+    def T(self) -> Matrix:
+        return Matrix(self.columns, self.rows, [x for j in range(self.columns) for x in self.column(j)])
+
+    def __getitem__(self, place: tuple[int, int]) -> Number:
+        return self.entries[place[0] * self.columns + place[1]]
+
+    def row(self, i: int) -> list[Number]:
+        return self.entries[i * self.columns : (i + 1) * self.columns]
+
+    def column(self, j: int) -> list[Number]:
+        return self.entries[j :: self.columns]
+
+    def diagonal(self) -> list[Number]:
+        return self.entries[:: self.columns + 1]
+
+    def part(self, rows: Sequence[int], columns: Sequence[int]) -> Matrix:
+        return Matrix(len(rows), len(columns), [self.entries[i * self.columns + j] for i in rows for j in columns])
+
+    def like(self, entries: Iterable[Number]) -> Matrix:
+        return Matrix(self.rows, self.columns, list(entries))
+
+    def __add__(self, other: Matrix) -> Matrix:
+        return self.like(map(operator.add, self.entries, other.entries))
+
+    def __sub__(self, other: Matrix) -> Matrix:
+        return self.like(map(operator.sub, self.entries, other.entries))
+
+    def __mul__(self, factor: Number) -> Matrix:
+        return Matrix(self.rows, self.columns, [x * factor for x in self.entries])
+
+    def __matmul__(self, other: Matrix) -> Matrix:
+        check_size(self.rows * other.columns)
+        work = self.rows * self.columns * other.columns
+        if work > 8 and self.is_rational and other.is_rational:
+            check_size(work, 10 * _MAX_CUBIC_WORK)
+            return _from_flint(self.flint() * other.flint())
+        check_size(work, MAX_ENTRIES)
+        columns = [other.column(j) for j in range(other.columns)]
+        return Matrix(
+            self.rows, other.columns, [dot(row, c) for row in map(self.row, range(self.rows)) for c in columns]
+        )
+
+    def flint(self) -> fmpq_mat:
+        return fmpq_mat(self.rows, self.columns, self.entries)
+
+    def __repr__(self) -> str:
+        return "[" + "; ".join(", ".join(map(str, self.row(i))) for i in range(self.rows)) + "]"
+
+
+def _from_flint(matrix: fmpq_mat) -> Matrix:
+    return Matrix(matrix.nrows(), matrix.ncols(), matrix.entries())
+
+
+def _for_elimination(a: Matrix) -> fmpq_mat:
+    side = min(a.rows, a.columns)
+    if side > 8:
+        check_size(a.rows * a.columns * side * (1 + a.height // 64), _MAX_CUBIC_WORK)
+    return a.flint()
+
+
+def scalar(x: Number) -> Matrix:
+    return Matrix(1, 1, [x])
+
+
+def column(entries: list[Number]) -> Matrix:
+    return Matrix(len(entries), 1, entries)
+
+
+def filled(rows: int, columns: int, entry: Number = ZERO) -> Matrix:
+    return Matrix.build(rows, columns, lambda _i, _j: entry)
+
+
+def identity(size: int) -> Matrix:
+    return Matrix.build(size, size, lambda i, j: ONE if i == j else ZERO)
+
+
+def diagonal_matrix(entries: Sequence[Number]) -> Matrix:
+    return Matrix.build(len(entries), len(entries), lambda i, j: entries[i] if i == j else ZERO)
+
+
+def dot(left: Iterable[Number], right: Iterable[Number]) -> Number:
+    return sum(map(operator.mul, left, right), ZERO)
+
+
+def length(entries: Sequence[Number]) -> Number:
+    return root_of_nonnegative(dot(entries, entries))
+
+
+def trace(a: Matrix) -> Number:
+    return sum(a.diagonal(), ZERO)
+
+
+def is_zero(a: Matrix) -> bool:
+    return not any(map(evident_sign, a.entries)) and not any(map(sign, a.entries))
+
+
+def kron(a: Matrix, b: Matrix) -> Matrix:
+    def entry(i: int, j: int) -> Number:
+        return a[i // b.rows, j // b.columns] * b[i % b.rows, j % b.columns]
+
+    return Matrix.build(a.rows * b.rows, a.columns * b.columns, entry)
+
+
+def power(a: Matrix, exponent: int) -> Matrix:
+    if exponent < 0:
+        return power(inverse(a), -exponent)
+    if exponent < 2:
+        return a if exponent else identity(a.rows)
+    check_size(exponent, 1 << 64)
+    half = power(a, exponent // 2)
+    check_size(half.height * a.rows, MAX_BITS)
+    check_time()
+    return half @ half @ a if exponent % 2 else half @ half
+
+
+def characteristic(a: Matrix) -> tuple[list[Number], Matrix]:
+    """The coefficients of det(t I - A) from the constant up, and the adjugate, by Faddeev and LeVerrier's recurrence.
+
+    It divides only by integers, so it also differentiates at singular matrices.
+    """
+    coefficients, adjugate, product = [ONE], a, filled(a.rows, a.rows)
+    for k in range(1, a.rows + 1):
+        check_time()
+        adjugate = product + diagonal_matrix([coefficients[-1]] * a.rows)
+        product = a @ adjugate
+        coefficients.append(-trace(product) / k)
+    return coefficients[::-1], adjugate * (1 if a.rows % 2 else -1)
+
+
+def determinant(a: Matrix) -> Number:
+    if a.is_rational:
+        return _for_elimination(a).det()
+    if a.rows == 2:
+        return a[0, 0] * a[1, 1] - a[0, 1] * a[1, 0]
+    return characteristic(a)[0][0] * (-1) ** a.rows
+
+
+def echelon(a: Matrix, known_rank: int | None = None) -> tuple[list[list[Number]], list[int]]:
+    """Rows that span the same space, and for each the column in which it has a one and the others have zero."""
+    if a.is_rational:
+        reduced, found = _for_elimination(a).rref()
+        rows = reduced.tolist()[:found]
+        return rows, [next(j for j, x in enumerate(row) if x) for row in rows]
+    waiting, rows, pivots = [a.row(i) for i in range(a.rows)], [], []
+    while len(pivots) != known_rank:
+        check_time()
+        places = [(i, j) for i, row in enumerate(waiting) for j, x in enumerate(row) if x and j not in pivots]
+        places.sort(key=lambda place: -abs(estimate(waiting[place[0]][place[1]])))
+        if (place := next(((i, j) for i, j in places if sign(waiting[i][j])), None)) is None:
+            break
+        row, j = waiting.pop(place[0]), place[1]
+        factor = ONE / row[j]
+        row = [ONE if k == j else x * factor for k, x in enumerate(row)]
+        for other in waiting + rows:
+            if multiple := other[j]:
+                other[:] = [ZERO if k == j else x - multiple * row[k] for k, x in enumerate(other)]
+        rows.append(row)
+        pivots.append(j)
+    return rows, pivots
+
+
+def rank(a: Matrix) -> int:
+    return int(_for_elimination(a).rank()) if a.is_rational else len(echelon(a)[1])
+
+
+def null_space(a: Matrix, known_rank: int | None = None) -> list[list[Number]]:
+    rows, pivots = echelon(a, known_rank)
+    row_of = dict(zip(pivots, rows, strict=True))
+    return [
+        [-row_of[k][free] if k in row_of else ONE if k == free else ZERO for k in range(a.columns)]
+        for free in range(a.columns)
+        if free not in row_of
+    ]
+
+
+def inverse(a: Matrix) -> Matrix:
+    if a.is_rational:
+        matrix = _for_elimination(a)
+        require(matrix.det(), _SINGULAR)
+        return _from_flint(matrix.inv()) if a.rows else a
+    coefficients, adjugate = characteristic(a)
+    return adjugate * quotient((-1) ** a.rows, coefficients[0], _SINGULAR)
+
+
+def pseudo_inverse(a: Matrix) -> Matrix:
+    """From A = C R, with C some independent columns of A."""
+    rows, pivots = echelon(a)
+    left, right = a.part(range(a.rows), pivots).T, Matrix.of_columns(a.columns, rows)
+    return right @ inverse(left @ a @ right) @ left
+
+
+def orthonormalised(vectors: Iterable[list[Number]], metric: Matrix | None = None) -> list[list[Number]]:
+    """Gram and Schmidt's process on independent vectors. Roots are taken last, so that the rest stays rational."""
+    done: list[tuple[list[Number], list[Number], Number]] = []
+    for vector in vectors:
+        check_time()
+        for earlier, image, square in done:
+            share = dot(vector, image) / square
+            vector = [x - share * y for x, y in zip(vector, earlier, strict=True)]
+        image = vector if metric is None else (metric @ column(vector)).entries
+        if sign(square := dot(vector, image)) <= 0:
+            raise Unsure("the vectors are dependent")
+        done.append((vector, image, square))
+    return [(column(vector) * (ONE / root_of_nonnegative(square))).entries for vector, _, square in done]
+
+
+def is_definite(a: Matrix, strictly: bool) -> bool:
+    """Whether a symmetric matrix is positive definite, or semidefinite, by its Schur complements."""
+    while a.rows:
+        check_time()
+        corner, rest = sign(a[0, 0]), range(1, a.rows)
+        edge = a.part(rest, [0])
+        if corner < 0 or (corner == 0 and (strictly or not is_zero(edge))):
+            return False
+        a = a.part(rest, rest) - edge @ (edge.T * (ONE / a[0, 0])) if corner else a.part(rest, rest)
+    return True

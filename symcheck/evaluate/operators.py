@@ -1,0 +1,297 @@
+"""What each operator of the language means, with its side conditions. A new function gets its value here."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from symcheck.evaluate import matrices, scalars, statements
+from symcheck.evaluate.limits import MAX_BITS, Unsure, check_size, require
+from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled, scalar
+from symcheck.evaluate.reals import ONE, ZERO, Number
+from symcheck.evaluate.scalars import Dual, quotient, sign
+from symcheck.terms.shapes import selection
+from symcheck.terms.symbols import ONE as UNIT_SIZE
+from symcheck.terms.symbols import SCALAR
+from symcheck.terms.term import Term
+
+if TYPE_CHECKING:
+    from symcheck.evaluate.scopes import Scope
+
+Rule = Callable[["Scope", Term], Matrix]
+VECTORS = {f"{kind}vec{plural}": kind for kind in ("eig", "left", "right") for plural in ("", "s")}
+_OUT_OF_RANGE = "an index is out of range"
+
+
+def _of_matrices(function: Callable[..., Matrix]) -> Rule:
+    return lambda scope, term: function(*map(scope.value, term.args))
+
+
+def _to_scalar(function: Callable[..., Number]) -> Rule:
+    return lambda scope, term: scalar(function(*map(scope.value, term.args)))
+
+
+def _of_scalars(function: Callable[..., Number]) -> Rule:
+    return lambda scope, term: scalar(function(*map(scope.number, term.args)))
+
+
+@lru_cache(maxsize=1024)
+def literal(digits: str) -> fmpq:
+    check_size(len(digits), 4000)
+    return fmpq(*Fraction(digits).as_integer_ratio())
+
+
+@lru_cache(maxsize=4)
+def _table(term: Term) -> Matrix:
+    rows = term.data.rows
+    return Matrix(len(rows), len(rows[0]), [fmpq(x.numerator, x.denominator) for row in rows for x in row])
+
+
+def _product(scope: Scope, term: Term) -> Matrix:
+    left, right = term.args
+    a, b = scope.value(left), scope.value(right)
+    return b * a.scalar if left.shape == SCALAR else a * b.scalar if right.shape == SCALAR else a @ b
+
+
+def _power(scope: Scope, term: Term) -> Matrix:
+    base, exponent = term.args
+    if base.shape != SCALAR:
+        return matrices.power(scope.value(base), scope.integer(exponent))
+    if exponent.size is None:
+        return scalar(scalars.real_power(scope.number(base), scope.number(exponent)))
+    count = scope.integer(exponent)
+    if base.op == "norm" and count > 0 and count % 2 == 0:  # smooth, even where the norm is not
+        entries = scope.value(base.args[0]).entries
+        return scalar(scalars.integer_power(dot(entries, entries), count // 2))
+    return scalar(scalars.integer_power(scope.number(base), count))
+
+
+def _block(scope: Scope, term: Term) -> Matrix:
+    rows, columns = scope.extent(term.shape)
+    check_size(rows * columns)
+    cells, entries = map(scope.value, term.args), []
+    for count in term.data:
+        band = [next(cells) for _ in range(count)]
+        entries += [x for i in range(band[0].rows) for cell in band for x in cell.row(i)]
+    return Matrix(rows, columns, entries)
+
+
+def _part(scope: Scope, term: Term) -> Matrix:
+    whole, chosen = scope.value(term.args[0]), []
+    for bounds, size in zip(_selection(term), (whole.rows, whole.columns), strict=True):
+        first, count = scope.extent(bounds)
+        require(first >= 1 and count >= 0 and first + count - 1 <= size, _OUT_OF_RANGE)
+        chosen.append(range(first - 1, first - 1 + count))
+    return whole.part(*chosen)
+
+
+_selection = lru_cache(maxsize=1024)(lambda term: selection(*term.args))
+
+
+def _diag(scope: Scope, term: Term) -> Matrix:
+    a = scope.value(term.args[0])
+    return diagonal_matrix(a.entries) if UNIT_SIZE in term.args[0].shape else column(a.diagonal())
+
+
+def _extreme(direction: int) -> Rule:
+    def choose(a: Number, b: Number) -> Number:
+        return (a + b + scalars.absolute(a - b) * direction) / 2
+
+    return _of_scalars(choose)
+
+
+def _sum(scope: Scope, term: Term) -> Matrix:
+    return sum((inner.value(term.args[0]) for inner in scope.each(term)), filled(*scope.extent(term.shape)))
+
+
+def _prod(scope: Scope, term: Term) -> Matrix:
+    total = ONE
+    for inner in scope.each(term):
+        total *= inner.number(term.args[0])
+        check_size(scalars.height(total), MAX_BITS)
+    return scalar(total)
+
+
+def _indicator(scope: Scope, statement: Term) -> Number:
+    if (found := statements.truth(scope, statement)) is None:
+        raise Unsure("a statement that is counted is too close to call")
+    return ONE if found else ZERO
+
+
+def _derivative(scope: Scope, term: Term) -> Matrix:
+    """One pass for each entry of the variable, with that entry a dual number."""
+    function, variable = term.args
+    point, place, level = scope.value(variable), scope.place(variable), scope.level + 1
+    slopes = []
+    for k, x in enumerate(point.entries):
+        members = list(scope.values[variable.data])
+        members[place] = point.like([*point.entries[:k], Dual(level, x, ONE), *point.entries[k + 1 :]])
+        found = scope.with_values({variable.data: members}, level).value(function)
+        slopes += [y.slope if type(y) is Dual and y.level == level else ZERO for y in found.entries]
+    if not point.entries:
+        scope.value(function)  # for its side conditions
+    return Matrix(*scope.extent(term.shape), slopes)
+
+
+def _expectation(scope: Scope, term: Term) -> Matrix:
+    parts = (inner.value(term.args[0]) * weight for weight, inner in scope.outcomes(term.args[0]))
+    return sum(parts, filled(*scope.extent(term.shape)))
+
+
+def _covariance(scope: Scope, x: Term, y: Term) -> Matrix:
+    outcomes = scope.outcomes(x, y)
+    weights = [weight for weight, _ in outcomes]
+    left = Matrix.of_columns(scope.size(x.shape[0]), [(inner.value(x) * weight).entries for weight, inner in outcomes])
+    right = Matrix.of_columns(scope.size(y.shape[0]), [inner.value(y).entries for _, inner in outcomes])
+    return left @ right.T - (left @ filled(len(weights), 1, ONE)) @ (right @ column(weights)).T
+
+
+def _correlation(scope: Scope, term: Term) -> Matrix:
+    x, y = term.args
+    spread = _covariance(scope, x, x).scalar * _covariance(scope, y, y).scalar
+    return scalar(quotient(_covariance(scope, x, y).scalar, scalars.sqrt(spread), "a variance in Corr is zero"))
+
+
+def _mean(a: Matrix) -> Matrix:
+    return column([sum(a.column(j), ZERO) for j in range(a.columns)]) * quotient(ONE, fmpq(a.rows))
+
+
+def _scatter(a: Matrix) -> Matrix:
+    mean = _mean(a)
+    return a.T @ a - mean @ mean.T * a.rows
+
+
+def _sample_covariance(scope: Scope, term: Term) -> Matrix:
+    a = scope.value(term.args[0])
+    ddof = scope.integer(term.args[1]) if len(term.args) > 1 else 1
+    return _scatter(a) * quotient(ONE, fmpq(a.rows - ddof), "the divisor of cov is zero")
+
+
+def _sample_correlation(a: Matrix) -> Matrix:
+    scatter = _scatter(a)
+    scales = [quotient(ONE, scalars.sqrt(x), "a column in corr is constant") for x in scatter.diagonal()]
+    return Matrix.build(a.columns, a.columns, lambda i, j: ONE if i == j else scatter[i, j] * scales[i] * scales[j])
+
+
+def _vanishes(x: Number) -> bool:
+    if type(x) is not Dual:
+        return not sign(x)
+    if _vanishes(x.value) and _vanishes(x.slope):
+        return True
+    raise Unsure("the matrix is not symmetric nearby")
+
+
+def _symmetric(scope: Scope, argument: Term) -> Matrix:
+    """After a misuse, evaluation goes on with a stand-in, to see whether the side conditions rule the instance out."""
+    a = scope.value(argument)
+    if all(_vanishes(a[i, j] - a[j, i]) for i in range(a.rows) for j in range(i)):
+        return a
+    scope.run.misuses.append((argument, "symmetric"))
+    return (a + a.T) * fmpq(1, 2)
+
+
+def _position(scope: Scope, index: Term, count: int) -> int:
+    require(1 <= scope.integer(index) <= count, _OUT_OF_RANGE)
+    return scope.integer(index) - 1
+
+
+def _eigval(scope: Scope, term: Term) -> Matrix:
+    k = _position(scope, term.args[1], scope.size(term.args[0].shape[0]))
+    return scalar(_eigvals(scope, term).entries[k])
+
+
+def _eigvals(scope: Scope, term: Term) -> Matrix:
+    return column(scope.run.bases.spectrum(_symmetric(scope, term.args[0])).values)
+
+
+def _singval(scope: Scope, term: Term) -> Matrix:
+    a = scope.value(term.args[0])
+    return scalar(scope.run.bases.singular_value(a, _position(scope, term.args[1], min(a.rows, a.columns))))
+
+
+def _spectral_norm(scope: Scope, term: Term) -> Matrix:
+    a = scope.value(term.args[0])
+    return scalar(matrices.length(a.entries) if min(a.rows, a.columns) < 2 else scope.run.bases.singular_value(a, 0))
+
+
+def _vectors(scope: Scope, term: Term) -> Matrix:
+    kind, argument = VECTORS[term.op], term.args[0]
+    a = _symmetric(scope, argument) if kind == "eig" else scope.value(argument)
+    rows, count = scope.extent(term.shape)
+    require(0 <= count <= rows or not term.op.endswith("s"), _OUT_OF_RANGE)
+    places = range(count) if term.op.endswith("s") else [_position(scope, term.args[1], min(a.rows, a.columns))]
+    columns = []
+    for k in places:
+        vector, space = scope.run.bases.vector(a, kind, k)
+        scope.chosen.setdefault((space, k), term)
+        columns.append((vector * -1 if (space, k) in scope.flips else vector).entries)
+    return Matrix.of_columns(rows, columns)
+
+
+def _sqrtm(scope: Scope, term: Term) -> Matrix:
+    spectrum = scope.run.bases.spectrum(_symmetric(scope, term.args[0]))
+    if spectrum.values and sign(spectrum.values[-1]) < 0:
+        scope.run.misuses.append((term.args[0], "psd"))
+    return spectrum.root()
+
+
+RULES: dict[str, Rule] = {
+    "num": lambda _, term: scalar(literal(term.data)),
+    **dict.fromkeys(("var", "member"), lambda scope, term: scope.lookup(term)),
+    "def": lambda scope, term: scope.value(term.args[0]),
+    "data": lambda _, term: _table(term),
+    "pi": _of_scalars(scalars.pi),
+    "identity": lambda scope, term: matrices.identity(scope.integer(term.args[0])),
+    "zeros": lambda scope, term: filled(*scope.extent(term.shape)),
+    "ones": lambda scope, term: filled(*scope.extent(term.shape), ONE),
+    "block": _block,
+    "part": _part,
+    "diag": _diag,
+    "add": _of_matrices(operator.add),
+    "sub": _of_matrices(operator.sub),
+    "neg": _of_matrices(lambda a: a * -1),
+    "mul": _product,
+    "div": _of_matrices(lambda a, b: a * quotient(ONE, b.scalar)),
+    "pow": _power,
+    "transpose": _of_matrices(lambda a: a.T),
+    "tr": _to_scalar(matrices.trace),
+    "det": _to_scalar(matrices.determinant),
+    "inv": _of_matrices(matrices.inverse),
+    "adj": _of_matrices(lambda a: matrices.characteristic(a)[1]),
+    "pinv": _of_matrices(matrices.pseudo_inverse),
+    "rank": _to_scalar(lambda a: fmpq(matrices.rank(a))),
+    "dot": _to_scalar(lambda a, b: dot(a.entries, b.entries)),
+    "norm": _to_scalar(lambda a: matrices.length(a.entries)),
+    "norm2": _spectral_norm,
+    "kron": _of_matrices(matrices.kron),
+    "vec": _of_matrices(lambda a: column(a.T.entries)),
+    "hadamard": _of_matrices(lambda a, b: a.like(map(operator.mul, a.entries, b.entries))),
+    "abs": _of_scalars(scalars.absolute),
+    **{
+        name: _of_scalars(getattr(scalars, name))
+        for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "acos", "atan")
+    },
+    "larger": _extreme(1),
+    "smaller": _extreme(-1),
+    "eigval": _eigval,
+    "eigvals": _eigvals,
+    "singval": _singval,
+    **dict.fromkeys(VECTORS, _vectors),
+    "sqrtm": _sqrtm,
+    "sum": _sum,
+    "prod": _prod,
+    "count": lambda scope, term: scalar(sum((_indicator(inner, term.args[0]) for inner in scope.each(term)), ZERO)),
+    "indicator": lambda scope, term: scalar(_indicator(scope, term.args[0])),
+    **dict.fromkeys(("grad", "diff"), _derivative),
+    "E": _expectation,
+    **dict.fromkeys(("Var", "Cov"), lambda scope, term: _covariance(scope, term.args[0], term.args[-1])),
+    "Corr": _correlation,
+    "mean": _of_matrices(_mean),
+    "cov": _sample_covariance,
+    "corr": _of_matrices(_sample_correlation),
+}

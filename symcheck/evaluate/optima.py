@@ -1,0 +1,259 @@
+"""Optima. Feasible points bound one from one side; where a bound from the other side meets the best, it is known.
+
+A claim asserts that its optima are attained. So one that is false for every value within the bounds is false, while one
+that is true for all of them is still in doubt: `Run.doubts` counts the optima of which that is so.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import product
+from typing import TYPE_CHECKING
+
+from symcheck.evaluate import scalars, statements
+from symcheck.evaluate.limits import NoValue, Undefined, Unsure, require
+from symcheck.evaluate.matrices import Matrix, scalar
+from symcheck.evaluate.properties import has_property
+from symcheck.evaluate.quadratics import Point as Point
+from symcheck.evaluate.quadratics import Unbounded, ceiling
+from symcheck.evaluate.reals import ONE, ZERO, Number
+from symcheck.evaluate.scalars import evident_sign, is_formula, sign
+from symcheck.terms.shapes import OPTIMA
+from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.term import Term
+
+if TYPE_CHECKING:
+    from symcheck.evaluate.scopes import Scope
+
+Bounds = tuple[Number | None, Number | None]  # None is no bound
+_TOTAL = frozenset(
+    ("def", "add", "sub", "neg", "mul", "transpose", "block", "tr", "det", "dot", "norm", "abs", "larger", "smaller")
+)
+_RISING = {"sqrt": scalars.sqrt, "log": scalars.log, "exp": scalars.exp, "atan": scalars.atan}
+
+
+class OnlyBounded(Unsure):
+    """An optimum's value is needed, but only bounds on it are known."""
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """Scores are values of the objective, negated for a minimum."""
+
+    point: Point  # the best feasible one found
+    score: Number
+    ceiling: Number | None
+    is_exact: bool  # the ceiling is attained
+
+
+def direction(term: Term) -> int:
+    return 1 if term.op.endswith("max") else -1
+
+
+def score(scope: Scope, term: Term, point: Point) -> Number | None:
+    """None if the point is certainly not feasible."""
+    inner = scope.with_values({s: [x] for s, x in zip(term.data, point, strict=True) if not s.is_integer})
+    for symbol, x in zip(term.data, point, strict=True):
+        if (x.rows, x.columns) != scope.extent(symbol.shape) or not all(has_property(x, p) for p in symbol.properties):
+            return None
+        if symbol.is_integer:
+            index = next((k for k in scope.indices(symbol) if not sign(x.scalar - k)), None)
+            if index is None:
+                return None
+            inner = inner.with_integer(symbol, index)
+    misuses = len(scope.run.misuses)
+    try:
+        allowed = statements.every(statements.truth(inner, constraint) for constraint in term.args[1:])
+        if allowed is None or len(scope.run.misuses) > misuses:
+            raise Unsure("a constraint is too close to call")
+        return inner.number(term.args[0]) * direction(term) if allowed else None
+    except NoValue as error:
+        if len(scope.run.misuses) > misuses:
+            del scope.run.misuses[misuses:]
+            raise Unsure("a constraint has no meaning here") from None
+        if isinstance(error, Unsure):
+            raise
+        return None
+
+
+def _all_points(scope: Scope, symbol: Symbol) -> list[Matrix] | None:
+    if symbol.is_integer:
+        return [scalar(ONE * k) for k in scope.indices(symbol)]
+    if scope.extent(symbol.shape) == (1, 1) and {"unit", "orthonormal", "orthogonal"} & set(symbol.properties):
+        return [scalar(ONE), scalar(-ONE)]
+    return None
+
+
+def _scored(scope: Scope, term: Term, points: Iterable[Point]) -> Iterator[tuple[Point, Number]]:
+    for point in points:
+        with suppress(Unsure):
+            if (found := score(scope, term, point)) is not None:
+                yield point, found
+
+
+def optimum(scope: Scope, term: Term, near: Point | None = None) -> Optimum:
+    """`near` is a point that is claimed to be best."""
+    scope = scope.home(term)
+    if term not in scope.optima:
+        if scope.level or any(constraint.is_random for constraint in term.args[1:]):
+            raise Unsure("an optimum under a derivative, or with a random constraint")
+        if any(is_formula(x) for symbol in term.free for a in scope.values.get(symbol, ()) for x in a.entries):
+            raise Unsure("an optimum inside another")
+        scope.optima[term] = _by_enumeration(scope, term) or _by_bounds(scope, term, near)
+    return scope.optima[term]
+
+
+def _by_enumeration(scope: Scope, term: Term) -> Optimum | None:
+    choices = [points for symbol in term.data if (points := _all_points(scope, symbol)) is not None]
+    if len(choices) < len(term.data):
+        return None
+    best = None
+    for point in product(*choices):
+        if (found := score(scope, term, point)) is not None and (best is None or sign(found - best.score) > 0):
+            best = Optimum(point, found, found, True)
+    require(best, "no point is feasible")
+    return best
+
+
+def _by_bounds(scope: Scope, term: Term, near: Point | None) -> Optimum:
+    top, points, unbounded = None, [], False
+    try:
+        top, points = ceiling(scope, term, direction(term))
+    except Unbounded:
+        unbounded = True
+    except Unsure:
+        pass
+    points += [near] if near else []
+    found = []
+    for point, value in _scored(scope, term, points):
+        with suppress(Unsure):
+            if top is not None and not sign(top - value):
+                return Optimum(point, top, top, True)
+        found.append((point, value))
+    found += _scored(scope, term, scope.run.rivals(scope, term, near) if scope.run.rivals else ())
+    if not found:
+        raise Unsure("no feasible point was found")
+    point, best = max(found, key=lambda scored: scalars.estimate(scored[1]))
+    if scope.parent is None and term in scope.run.proved_optima:
+        with suppress(Undefined):
+            return Optimum(point, best, scope.number(scope.run.proved_optima[term]) * direction(term), True)
+    if unbounded and term.op in ("max", "min"):
+        scope.run.unbounded.append(term)
+    with suppress(Unsure):
+        if top is not None and not sign(top - best):
+            return Optimum(point, top, top, True)
+    scope.run.doubts += term.op in ("max", "min")
+    return Optimum(point, best, top, False)
+
+
+def exact_value(scope: Scope, term: Term) -> Matrix:
+    found = optimum(scope, term)
+    if not found.is_exact or found.ceiling is None:
+        raise OnlyBounded("the value of an optimum is not known")
+    return scalar(found.ceiling * direction(term))
+
+
+def is_best(scope: Scope, term: Term, point: Point) -> bool | None:
+    found, own = optimum(scope, term, point), score(scope, term, point)
+    if own is None or evident_sign(found.score - own) > 0:
+        return False
+    with suppress(Unsure):
+        if found.ceiling is not None and not sign(found.ceiling - own):
+            return True
+    return None
+
+
+def truth(scope: Scope, statement: Term) -> bool | None:
+    if statement.op == "in":
+        return is_best(scope, statement.args[0], tuple(map(scope.value, statement.args[1:])))
+    if statement.op == "attained":
+        return optimum(scope, statement.args[0]).is_exact or None
+    return False if telling_point(scope, statement) else None
+
+
+def telling_point(scope: Scope, statement: Term) -> tuple[Point, Term, Term] | None:
+    """A point that is in one of two sets of best points and not in the other, and those sets in that order."""
+    points = [optimum(scope, term).point for term in statement.args]
+    for point in points + [tuple(x * -1 for x in point) for point in points]:
+        for inside, outside in (statement.args, statement.args[::-1]):
+            if is_best(scope, outside, point) is False and is_best(scope, inside, point):
+                return point, inside, outside
+    return None
+
+
+def bounded_truth(scope: Scope, statement: Term) -> bool | None:
+    """Of a relation in which the value of an optimum is only bounded."""
+    sides = [bounds(scope, side) for side in statement.args]
+    if statement.op not in statements.SIGNS or statement.args[0].shape != SCALAR:
+        return None
+    low, high = _added(sides[0], _scaled(sides[1], -ONE))
+    least = -1 if low is None else _sign_or(low, -1)
+    most = 1 if high is None else _sign_or(high, 1)
+    verdicts = {found in statements.SIGNS[statement.op] for found in range(least, most + 1)}
+    return verdicts.pop() if len(verdicts) == 1 else None
+
+
+def _sign_or(x: Number, default: int) -> int:
+    try:
+        return sign(x)
+    except Unsure:
+        return default
+
+
+def _added(a: Bounds, b: Bounds) -> Bounds:
+    low, high = (None if x is None or y is None else x + y for x, y in zip(a, b, strict=True))
+    return low, high
+
+
+def _scaled(a: Bounds, factor: Number) -> Bounds:
+    low, high = (None if x is None else x * factor for x in a)
+    return (ZERO, ZERO) if not sign(factor) else (low, high) if sign(factor) > 0 else (high, low)
+
+
+def _multiplied(a: Bounds, b: Bounds) -> Bounds:
+    for (low, high), other in ((a, b), (b, a)):
+        if low is not None and low is high:
+            return _scaled(other, low)
+    if a[0] is None or b[0] is None or sign(a[0]) < 0 or sign(b[0]) < 0:
+        return None, None
+    return a[0] * b[0], None if a[1] is None or b[1] is None else a[1] * b[1]
+
+
+def _reciprocal(a: Bounds) -> Bounds:
+    low, high = a
+    if low is not None and low is high:
+        return (scalars.quotient(ONE, low),) * 2
+    if low is None or sign(low) <= 0:
+        raise Unsure("a divisor may be zero")
+    return ZERO if high is None else ONE / high, ONE / low
+
+
+def bounds(scope: Scope, term: Term) -> Bounds:
+    """On a term that is certainly defined. They tell nothing of a matrix."""
+    with suppress(OnlyBounded):
+        value = scope.value(term)
+        return (value.scalar, value.scalar) if term.shape == SCALAR else (None, None)
+    op = term.op
+    if op in OPTIMA:
+        found = optimum(scope, term)
+        return _scaled((found.score, found.ceiling), ONE * direction(term))
+    if op not in _TOTAL and op not in _RISING and op not in ("div", "pow"):
+        raise Unsure("the value of an optimum is not known")
+    parts = [bounds(scope, arg) for arg in term.args[: 1 if op == "def" else None]]
+    low, high = parts[0]
+    if op in _RISING and (op in ("exp", "atan") or (low is not None and sign(low) >= (op == "log"))):
+        low, high = (None if x is None else _RISING[op](x) for x in parts[0])
+        return low, high
+    if op == "pow" and term.args[1].size is not None and (count := scope.integer(term.args[1])) > 0:
+        if low is None or sign(low) < 0:
+            return None, None
+        return scalars.integer_power(low, count), None if high is None else scalars.integer_power(high, count)
+    if op in ("mul", "div"):
+        return _multiplied(parts[0], parts[1] if op == "mul" else _reciprocal(parts[1]))
+    if op in ("add", "sub"):
+        return _added(parts[0], parts[1] if op == "add" else _scaled(parts[1], -ONE))
+    if op not in _TOTAL:
+        raise Unsure("a side condition depends on the value of an optimum")
+    return parts[0] if op == "def" else _scaled(parts[0], -ONE) if op == "neg" else (None, None)

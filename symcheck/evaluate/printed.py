@@ -1,0 +1,105 @@
+"""`~=`: whether printed digits are a value rounded or truncated, with each eigenvector's sign free."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from symcheck.evaluate.limits import Unsure
+from symcheck.evaluate.matrices import Matrix, filled, scalar
+from symcheck.evaluate.reals import ONE, Number
+from symcheck.evaluate.scalars import estimate, sign
+from symcheck.terms.term import Term
+
+if TYPE_CHECKING:
+    from symcheck.evaluate.scopes import Column, Scope
+
+ROUNDED, TRUNCATED = "rounded", "truncated"
+_MAX_FREE_SIGNS = 10
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The left side under one choice of signs, and the ways in which each entry matches."""
+
+    value: Matrix
+    ways: list[set[str]]
+    distance: float
+
+    @property
+    def misses(self) -> int:
+        return sum(not ways for ways in self.ways)
+
+
+def last_places(scope: Scope, term: Term) -> Matrix:
+    """What one unit in the last digit of each printed entry is worth."""
+    if term.op == "num":
+        return scalar(fmpq(10) ** int(Decimal(term.data).as_tuple().exponent))
+    if term.op == "zeros":
+        return filled(*scope.extent(term.shape), ONE)
+    if term.op in ("neg", "def", "transpose"):
+        places = last_places(scope, term.args[0])
+        return places.T if term.op == "transpose" else places
+    if term.op == "block":
+        cells, entries = iter(term.args), []
+        for count in term.data:
+            band = [last_places(scope, next(cells)) for _ in range(count)]
+            entries += [x for i in range(band[0].rows) for cell in band for x in cell.row(i)]
+        return Matrix(*scope.extent(term.shape), entries)
+    if term.op == "mul":
+        for digits, scale in (term.args, term.args[::-1]):
+            if scale.op == "pow" and scale.args[0].data == "10":
+                return last_places(scope, digits) * scope.number(scale)
+    raise Unsure("the right side of ~= is not a printed number")
+
+
+def _ways(x: Number, shown: Number, unit: Number) -> set[str]:
+    ways = set()
+    if sign(x - shown + unit / 2) >= 0 and sign(x - shown - unit / 2) <= 0:
+        ways.add(ROUNDED)
+    beyond = (x - shown) * (sign(shown) or sign(x))
+    if sign(beyond) >= 0 and sign(beyond - unit) < 0:
+        ways.add(TRUNCATED)
+    return ways
+
+
+def closest(scope: Scope, statement: Term) -> tuple[Reading, bool]:
+    """The choice of signs that matches best, and whether that is certain."""
+    left, right = statement.args
+    shown, units = scope.value(right), last_places(scope, right)
+    columns: dict[Column, Term] = {}
+
+    def read(flips: frozenset[Column]) -> Reading:
+        inner = scope.with_flips(flips)
+        value = inner.value(left)
+        columns.update(inner.chosen)
+        ways = list(map(_ways, value.entries, shown.entries, units.entries))
+        return Reading(value, ways, sum(abs(estimate(x)) for x in (value - shown).entries))
+
+    def all_flips() -> Iterator[frozenset[Column]]:
+        for count in range(1, len(free) + 1):
+            yield from map(frozenset, combinations(free, count))
+
+    flips: frozenset[Column] = frozenset()
+    best, free = read(flips), list(columns)
+    scope.chosen.update({column: term for column, term in columns.items() if column[0].size > 1})
+    for column in free:  # mostly, each sign can be settled alone
+        if best.misses and (other := read(flips | {column})).distance < best.distance:
+            best, flips = other, flips | {column}
+    if best.misses and len(free) <= _MAX_FREE_SIGNS:
+        best = next((other for other in map(read, all_flips()) if not other.misses), best)
+    return best, not best.misses or (len(free) <= _MAX_FREE_SIGNS and len(free) == len(columns))
+
+
+def matches(scope: Scope, statement: Term) -> bool | None:
+    best, certain = closest(scope, statement)
+    if best.misses:
+        return False if certain else None
+    common = {ROUNDED, TRUNCATED}.intersection(*best.ways)
+    scope.run.matches |= {min(common)} if common else {ROUNDED, TRUNCATED}
+    return True

@@ -1,0 +1,109 @@
+"""The truth of a statement: True, False, or None where it is certainly defined but could not be decided.
+
+`Undefined` says that a side condition fails, and `Unsure` that one might.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from symcheck.evaluate import optima, printed
+from symcheck.evaluate.limits import Undefined, Unsure
+from symcheck.evaluate.matrices import Matrix, is_zero
+from symcheck.evaluate.properties import has_property
+from symcheck.evaluate.scalars import evident_sign, sign
+from symcheck.terms.shapes import ORDERS
+from symcheck.terms.term import Term
+
+if TYPE_CHECKING:
+    from symcheck.evaluate.scopes import Scope
+
+Truth = bool | None
+SIGNS = {"eq": {0}, "ne": {-1, 1}, "lt": {-1}, "le": {-1, 0}, "gt": {1}, "ge": {0, 1}}  # of left minus right
+
+
+def every(truths: Iterable[Truth]) -> Truth:
+    """It looks at them all, as each must be defined."""
+    found = set(truths)
+    return False if False in found else None if None in found else True
+
+
+def negated(truth: Truth) -> Truth:
+    return None if truth is None else not truth
+
+
+def some(truths: Iterable[Truth]) -> Truth:
+    return negated(every(map(negated, truths)))
+
+
+def surely(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
+    return every(truth(inner, statement, hasty) for _, inner in scope.outcomes(statement))
+
+
+def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
+    """With `hasty`, only False matters, and no time goes into showing that irrational numbers are equal."""
+    op, args = statement.op, statement.args
+    if op in ("and", "or"):
+        return (every if op == "and" else some)(truth(scope, part, hasty) for part in args)
+    if op == "forall":
+        return every(truth(inner, args[0], hasty) for inner in scope.each(statement))
+    if op == "surely":
+        return surely(scope, args[0], hasty)
+    if op == "not":
+        return negated(truth(scope, args[0]))
+    if op == "implies":
+        return _implication(scope, statement, hasty)
+    if op == "iff":
+        left, right = (truth(scope, part) for part in args)
+        return None if left is None or right is None else left == right
+    if op in ("in", "same_set", "attained"):
+        return optima.truth(scope, statement)
+    if op == "every":
+        raise Unsure("one instance cannot speak for all values")
+    try:
+        return printed.matches(scope, statement) if op == "approx" else _relation(scope, statement, hasty)
+    except optima.OnlyBounded:
+        return optima.bounded_truth(scope, statement)
+
+
+def _implication(scope: Scope, statement: Term, hasty: bool) -> Truth:
+    premise, conclusion = statement.args
+    if (given := truth(scope, premise)) is not None:
+        return not given or truth(scope, conclusion, hasty)
+    misuses = len(scope.run.misuses)
+    try:
+        found = truth(scope, conclusion, hasty)
+        if len(scope.run.misuses) == misuses:
+            return found or None
+    except Undefined:
+        pass
+    raise Unsure("a premise is too close to call")
+
+
+def _relation(scope: Scope, statement: Term, hasty: bool) -> Truth:
+    op, sides = statement.op, list(map(scope.value, statement.args))
+    if op == "is":
+        return _decided(lambda: has_property(sides[0], statement.data))
+    left, right = sides
+    if op == "eq_up_to_sign":
+        return some(_vanishes(difference, hasty) for difference in (left - right, left + right))
+    if op not in ORDERS:
+        return _vanishes(left - right, hasty) if op == "eq" else negated(_vanishes(left - right, False))
+    difference = left.scalar - right.scalar
+    if hasty and 0 in SIGNS[op] and difference and not evident_sign(difference):
+        return None
+    return _decided(lambda: sign(difference) in SIGNS[op])
+
+
+def _vanishes(a: Matrix, hasty: bool) -> Truth:
+    if hasty and not a.is_rational:
+        return False if any(map(evident_sign, a.entries)) else None
+    return _decided(lambda: is_zero(a))
+
+
+def _decided(question: Callable[[], bool]) -> Truth:
+    try:
+        return question()
+    except Unsure:
+        return None

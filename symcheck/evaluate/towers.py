@@ -1,0 +1,168 @@
+"""The exact sign of a `Real`, from its normal form in the tower of its generators.
+
+Each generator is scaled to satisfy a monic polynomial with integer coefficients in the earlier ones. A number is then
+a quotient of polynomials reduced by those relations. If the numerator reduces to zero, so does the number. If not, and
+all its generators are algebraic, it is an algebraic integer of degree at most D whose conjugates are at most M in size;
+the norm of such a number is an integer, so it is either zero or at least M^(1 - D).
+"""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from flint import arb, ctx, fmpq, fmpz_mpoly_ctx
+
+from symcheck.evaluate.limits import Unsure, check_size, check_time
+from symcheck.evaluate.reals import ARITHMETIC, Number, Real, ancestry, ball_sign, enclosure
+
+Polynomial: TypeAlias = Any
+Quotient: TypeAlias = tuple[Polynomial, Polynomial]
+MAX_GENERATORS = 200
+MAX_TERMS = 20_000
+MAX_PRECISION = 1 << 18
+_UNBOUNDED_PRECISION = 1 << 12  # where no bound tells when to stop
+
+
+@dataclass(frozen=True)
+class Generator:
+    """The variable number `slot` stands for `scale` times `node`."""
+
+    slot: int
+    node: Real
+    scale: Polynomial
+    relation: Polynomial | None
+    degree: int
+    bits: float  # of the size of its conjugates
+
+
+class Tower:
+    def __init__(self, numbers: Sequence[Number]) -> None:
+        nodes = ancestry(numbers, lambda _: False)
+        self._slots = sum(node.op not in ARITHMETIC for node in nodes)
+        check_size(self._slots, MAX_GENERATORS)
+        self.ring = fmpz_mpoly_ctx.get(("g", self._slots + 1), "lex")
+        self.generators: list[Generator] = []
+        self._one = self.ring.constant(1)
+        self._forms: dict[Real, Quotient] = {}
+        self._twins: dict[Hashable, Quotient] = {}
+        self._unsplit: dict[Hashable, tuple[list[Polynomial], Polynomial]] = {}
+        for node in nodes:
+            check_time()
+            self._forms[node] = self._normal_form(node, [self.form(arg) for arg in node.args])
+
+    def form(self, number: Number) -> Quotient:
+        if type(number) is Real:
+            return self._forms[number]
+        rational = fmpq(number)
+        return self.ring.constant(rational.p), self.ring.constant(rational.q)
+
+    def sign(self, number: Number) -> int:
+        top, bottom = self.form(number)
+        if top.is_zero():
+            return 0
+        involved = self._involved(top)
+        algebraic = all(generator.relation is not None for generator in involved)
+        gap = math.ceil(self._bits(top)) * (math.prod(g.degree for g in involved) - 1) + 1 if algebraic else 0
+        precision = 256
+        while precision <= (MAX_PRECISION if algebraic else _UNBOUNDED_PRECISION):
+            with ctx.workprec(precision):
+                balls = self._balls()
+                ball = _evaluated(top, balls)
+                if sign := ball_sign(ball) * ball_sign(_evaluated(bottom, balls)):
+                    return sign
+                if algebraic and abs(ball) < arb(2) ** -gap:
+                    return 0
+            precision *= 4
+        raise Unsure("two numbers are too close to tell apart")
+
+    def _normal_form(self, node: Real, args: list[Quotient]) -> Quotient:
+        if node.op == "reciprocal":
+            return args[0][::-1]
+        if node.op in ARITHMETIC:
+            (a, b), (c, d) = args
+            check_size((len(a) + len(b)) * (len(c) + len(d)), 100 * MAX_TERMS)
+            top, bottom = (a * c, b * d) if node.op == "mul" else (a + c, b) if b == d else (a * d + c * b, b * d)
+            top, bottom = self._reduced(top), self._reduced(bottom)
+            common = top.gcd(bottom)
+            return (top, bottom) if common.is_one() else (top / common, bottom / common)
+        arguments = tuple((str(top), str(bottom)) for top, bottom in args)
+        key = (node.op, node.data, arguments)
+        if key not in self._twins:
+            self._twins[key] = self._adjoin(node, args, arguments)
+        return self._twins[key]
+
+    def _adjoin(self, node: Real, args: list[Quotient], arguments: Hashable) -> Quotient:
+        slot = self._slots - len(self.generators)  # later generators lead in the lexicographic order
+        variable = self.ring.gen(slot)
+        if node.op == "radical":
+            assert isinstance(node.data, int)
+            top, scale = args[0]
+            lower = [self._reduced(-top * scale ** (node.data - 1))] + [0 * top] * (node.data - 1)
+        elif node.op == "root":
+            lower, scale = self._unsplit.get(arguments) or self._integral(args)
+            # The next root of this polynomial satisfies its quotient by this root's factor.
+            quotient = [self._one]
+            for coefficient in reversed(lower[1:]):
+                quotient.append(coefficient + variable * quotient[-1])
+            self._unsplit[arguments] = quotient[:0:-1], scale
+        else:
+            self.generators.append(Generator(slot, node, self._one, None, 0, math.inf))
+            return variable, self._one
+        degree = len(lower)
+        relation = sum((coefficient * variable**power for power, coefficient in enumerate(lower)), variable**degree)
+        bits = 1 + max(
+            self._bits(coefficient) / (degree - power) for power, coefficient in enumerate(lower)
+        )  # Fujiwara
+        self.generators.append(Generator(slot, node, scale, relation, degree, bits))
+        return self._reduced(variable), scale
+
+    def _integral(self, coefficients: list[Quotient]) -> tuple[list[Polynomial], Polynomial]:
+        """The monic polynomial without denominators whose roots are `scale` times as large, and that scale."""
+        scale = self._one
+        for _, bottom in coefficients:
+            scale *= bottom / scale.gcd(bottom)
+        degree = len(coefficients)
+        lower = [top * (scale / bottom) * scale ** (degree - 1 - k) for k, (top, bottom) in enumerate(coefficients)]
+        return list(map(self._reduced, lower)), self._reduced(scale)
+
+    def _reduced(self, polynomial: Polynomial) -> Polynomial:
+        degrees = polynomial.degrees()
+        for generator in reversed(self.generators):
+            if 0 < generator.degree <= degrees[generator.slot]:
+                check_time()
+                polynomial %= generator.relation
+                check_size(len(polynomial), MAX_TERMS)
+                degrees = polynomial.degrees()
+        return polynomial
+
+    def _bits(self, polynomial: Polynomial) -> float:
+        """An upper bound on the logarithm of every conjugate's size, and never negative."""
+        sizes = [
+            factor.bit_length() + sum(int(powers[g.slot]) * g.bits for g in self.generators if powers[g.slot])
+            for powers, factor in polynomial.terms()
+        ]
+        return float(max(sizes, default=0) + len(sizes).bit_length() + 1)
+
+    def _involved(self, polynomial: Polynomial) -> list[Generator]:
+        involved, degrees = [], [polynomial.degrees()]
+        for generator in reversed(self.generators):
+            if any(found[generator.slot] > 0 for found in degrees):
+                involved.append(generator)
+                if generator.relation is not None:
+                    degrees.append(generator.relation.degrees())
+        return involved
+
+    def _balls(self) -> dict[int, arb]:
+        balls: dict[int, arb] = {}
+        for generator in self.generators:
+            balls[generator.slot] = _evaluated(generator.scale, balls) * enclosure(generator.node)
+        return balls
+
+
+def _evaluated(polynomial: Polynomial, balls: dict[int, arb]) -> arb:
+    total = arb(0)
+    for powers, factor in polynomial.terms():
+        check_time()
+        total += math.prod((balls[slot] ** power for slot, power in enumerate(powers) if power), start=arb(factor))
+    return total

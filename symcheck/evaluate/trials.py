@@ -1,0 +1,75 @@
+"""The one question that verdicts put to the evaluator: does this instance meet the conditions, and does the link hold?"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from flint import fmpq
+
+from symcheck.evaluate.limits import NoValue, Undefined, Unsure, require
+from symcheck.evaluate.properties import has_property
+from symcheck.evaluate.scopes import Instance, Rivals, Scope
+from symcheck.evaluate.statements import surely
+from symcheck.terms.symbols import Symbol
+from symcheck.terms.term import Term
+
+
+@dataclass(frozen=True)
+class Trial:
+    """On an instance that certainly meets every declaration, assumption and side condition."""
+
+    scope: Scope
+    holds: bool | None  # None also after a misuse
+
+    @property
+    def misuses(self) -> list[tuple[Term, str]]:
+        return self.scope.run.misuses
+
+
+@dataclass(frozen=True)
+class Question:
+    symbols: Sequence[Symbol]
+    assumptions: Sequence[Term]
+    statement: Term
+    optima: Mapping[Term, Term] | None = None  # values that have been proved
+    rivals: Rivals | None = None
+
+    def trial(self, instance: Instance, hasty: bool = False) -> Trial | None:
+        try:
+            return self.evaluate(Scope.on(instance, self.optima, self.rivals), hasty)
+        except (NoValue, RecursionError):
+            return None
+
+    def evaluate(self, scope: Scope, hasty: bool = False) -> Trial:
+        """Raises `Undefined` if a condition certainly fails."""
+        run = scope.run
+        _check_declarations(scope, self.symbols)
+        for assumption in self.assumptions:
+            misuses = len(run.misuses)
+            holds = surely(scope, assumption)
+            if len(run.misuses) == misuses:
+                if holds is None or run.doubts or run.unbounded:
+                    raise Unsure("an assumption is too close to call")
+                if not holds:
+                    raise (Unsure if misuses else Undefined)("an assumption does not hold")
+        holds = surely(scope, self.statement, hasty)
+        return Trial(
+            scope, None if run.misuses else False if run.unbounded else None if holds and run.doubts else holds
+        )
+
+
+def _check_declarations(scope: Scope, symbols: Iterable[Symbol]) -> None:
+    weights = scope.run.instance.weights
+    require(all(type(w) is fmpq and w > 0 for w in weights) and sum(weights) == 1, "these are no probabilities")
+    for symbol in symbols:
+        if symbol.is_integer:
+            value = scope.integers[symbol]
+            require(value in scope.indices(symbol) if symbol.bounds else value > 0, f"{symbol.name} is out of range")
+            continue
+        members = len(scope.indices(symbol)) if symbol.is_family else 1
+        count = len(weights) if symbol.kind == "iid" else members * len(weights) if symbol.is_random else members
+        extent, values = scope.extent(symbol.shape), scope.values[symbol]
+        require(len(values) == count and min(extent) >= 0, f"{symbol.name} does not fit its declaration")
+        for a in values:
+            require((a.rows, a.columns) == extent, f"{symbol.name} has the wrong shape")
+            for name in symbol.properties:
+                require(has_property(a, name), f"{symbol.name} is not {name}")

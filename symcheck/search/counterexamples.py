@@ -1,0 +1,134 @@
+"""Refuting: the search proposes instances, and the evaluator alone says whether one is a counterexample."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+
+from symcheck.evaluate.closed import is_finite, survey
+from symcheck.evaluate.limits import NoValue, time_limit
+from symcheck.evaluate.printed import ROUNDED, TRUNCATED
+from symcheck.evaluate.scopes import Instance
+from symcheck.evaluate.trials import Trial
+from symcheck.search.examples import Counterexample, Empty, Misuse, Settled
+from symcheck.search.instances import find_witness
+from symcheck.search.sampling import describing
+from symcheck.search.sampling.climbing import climb, margin
+from symcheck.search.sampling.dice import SYMMETRIC
+from symcheck.search.sampling.hunts import Hunt, whole_question
+from symcheck.search.sampling.problems import Draw
+from symcheck.search.sampling.shrinking import shrunk
+from symcheck.terms.claims import Claim
+from symcheck.terms.term import Term
+
+_DRAWS = {1: 12, 2: 240}
+_BATCH = 60  # draws between two climbs
+_CLIMB = 80
+_MISUSE_DRAWS = 22
+_FINISHING_SECONDS = 0.5  # for shrinking a counterexample, and again for describing it
+_MATCHES = {
+    frozenset({ROUNDED}): "the printed digits are the true value rounded",
+    frozenset({TRUNCATED}): "the printed digits are the true value truncated, not rounded",
+    frozenset({ROUNDED, TRUNCATED}): "some printed entries are the true value rounded, and some truncated",
+}
+
+
+def find_counterexample(
+    claim: Claim, statement: Term, seconds: float, effort: int | None = None, optima: Mapping[Term, Term] | None = None
+) -> Counterexample | Misuse | None:
+    """An effort of 1 or 2 tries a fixed number of instances; None goes on until the time is over.
+
+    `optima` holds the values that have been proved, in this scope, for `max` and `min` terms.
+    """
+    hunt = Hunt(whole_question(claim, statement, optima))
+    with time_limit(seconds):
+        found = next(_failures(hunt, _trials(hunt, effort)), None)
+    return found and _presented(hunt, *found)
+
+
+def settle(claim: Claim, statement: Term, seconds: float) -> Settled | Counterexample | Misuse | Empty | None:
+    """Decide a link that has no variables but indices of fixed range."""
+    if not is_finite(statement):
+        return None
+    hunt = Hunt(whole_question(claim, statement))
+    with time_limit(seconds):
+        try:
+            found = survey(claim, statement, hunt.whole.rivals)
+        except (NoValue, RecursionError):
+            return None
+        if found.failure is None:
+            if not found.cases:
+                return Empty(found.excuse or "an index has no value")
+            if claim.symbols or claim.assumptions:
+                witness = find_witness(claim, statement, seconds)
+                if witness is None or isinstance(witness, Misuse):
+                    return witness
+            return Settled(found.cases, (_MATCHES[frozenset(found.matches)],) if found.matches else ())
+        failure = None
+        if set(hunt.problem.symbols) <= set(found.failure.integers):
+            turns = {space: turn for space, turn in found.failure.turns.items() if turn.is_rational}
+            trial = hunt.question.trial(Instance(found.failure.integers, turns=turns))
+            failure = next(_failures(hunt, iter([trial] if trial else [])), None)
+        failure = failure or next(_failures(hunt, _trials(hunt, 2)), None)
+    return failure and _presented(hunt, *failure)
+
+
+def _is_failure(trial: Trial) -> bool:
+    return trial.holds is False or bool(trial.misuses)
+
+
+def _trials(hunt: Hunt, effort: int | None) -> Iterator[Trial]:
+    problem = hunt.problem
+    closest: list[tuple[float, Draw]] = []
+    limit = _DRAWS[min(effort, 2)] if effort else None
+    if not problem.symbols:  # only the choice of eigenvectors can vary
+        limit = min(limit or _DRAWS[2], _DRAWS[2]) if any("vec" in op for op in problem.ops) else 1
+    for position, draw in enumerate(islice(hunt.varied(), limit), 1):
+        # Now and then, take the time to tell sides apart that agree to hundreds of digits.
+        if draw and (trial := hunt.question.trial(draw.instance, hasty=bool(effort or position % 50 != 1))):
+            yield trial
+            if effort != 1 and (found := margin(trial, problem.statement)) < math.inf:
+                closest.append((found, draw))
+        if position % _BATCH == 0 and closest:
+            closest.sort(key=lambda pair: pair[0])
+            found, start = closest[(position // _BATCH) ** 2 * 7 % len(closest) * (position // _BATCH % 2)]
+            closest.clear()
+            yield from climb(hunt, start, found, _CLIMB if effort else 3 * _CLIMB)
+
+
+def _failures(hunt: Hunt, trials: Iterator[Trial]) -> Iterator[tuple[Instance, Trial]]:
+    """Each as it was drawn, and as a trial of the whole claim."""
+    for trial in trials:
+        if _is_failure(trial):
+            instance = trial.scope.run.instance
+            if (whole := hunt.completed(instance, hasty=False)) and _is_failure(whole):
+                yield instance, whole
+
+
+def _may_misuse(hunt: Hunt) -> bool:
+    def is_safe(part: Term) -> bool:
+        declared = set(hunt.problem.properties.get(part.args[0].data, ())) if part.args[0].op == "var" else set()
+        return not part.free or bool(declared & ({"psd", "pd"} if part.op == "sqrtm" else SYMMETRIC))
+
+    return not all(is_safe(part) for part in hunt.problem.parts if part.op.startswith("eig") or part.op == "sqrtm")
+
+
+def _presented(hunt: Hunt, instance: Instance, whole: Trial) -> Counterexample | Misuse:
+    with time_limit(_FINISHING_SECONDS), suppress(NoValue):
+        if not whole.misuses and _may_misuse(hunt):  # a claim without meaning is an error, even where it is also false
+            tried = (
+                hunt.question.trial(draw.instance, hasty=True) for draw in islice(hunt.varied(), _MISUSE_DRAWS) if draw
+            )
+            instance, whole = next(_failures(hunt, (t for t in tried if t and t.misuses)), (instance, whole))
+        misused = bool(whole.misuses)
+
+        def is_alike(trial: Trial) -> bool:
+            return bool(trial.misuses) if misused else trial.holds is False
+
+        instance = shrunk(hunt, instance, is_alike)
+    with time_limit(_FINISHING_SECONDS):
+        if (smaller := hunt.completed(instance)) and _is_failure(smaller):
+            whole = smaller
+        if whole.misuses:
+            return describing.misuse(whole, hunt.problem.symbols)
+        return describing.counterexample(hunt.whole, whole, hunt.problem.symbols)

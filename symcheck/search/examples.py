@@ -1,0 +1,88 @@
+"""What the search for instances hands to a report. All of it can be pickled."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from symcheck.terms.term import Term
+from symcheck.terms.text import to_text
+
+
+@dataclass(frozen=True)
+class Value:
+    """`value` is a number or a block of numbers, with square roots where those are exact, and else with digits."""
+
+    name: Term
+    value: Term
+    exact: bool
+
+    def __str__(self) -> str:
+        return f"{to_text(self.name)} {'=' if self.exact else '~='} {to_text(self.value)}"
+
+    def to_sympy(self) -> Any:
+        import sympy
+
+        def convert(term: Term) -> Any:
+            if term.op == "num":
+                return sympy.Rational(term.data) if self.exact or term.data.isdigit() else sympy.Float(term.data)
+            return builders[term.op](*map(convert, term.args))
+
+        builders = {
+            "block": lambda *cells: sympy.Matrix(len(self.value.data), self.value.data[0], cells),
+            "zeros": sympy.zeros,
+            "sqrt": sympy.sqrt,
+            "add": sympy.Add,
+            "mul": sympy.Mul,
+            "pow": sympy.Pow,
+            "neg": lambda a: -a,
+            "sub": lambda a, b: a - b,
+            "div": lambda a, b: a / b,
+        }
+        return convert(self.value)
+
+
+@dataclass(frozen=True)
+class Example:
+    """An instance that certainly meets every declaration, assumption and side condition."""
+
+    values: tuple[Value, ...]  # of the symbols that bear on the link; a random one has its outcomes side by side
+    sides: tuple[Value, ...] = ()
+    choices: tuple[Value, ...] = ()  # of eigenvectors, if they matter
+    notes: tuple[str, ...] = ()
+    stored: Any = field(default=None, hash=False, repr=False)  # the whole instance for JSON, unless it is irrational
+
+    def lines(self) -> list[str]:
+        telling = [side for side in self.sides if side.name is not side.value and side not in self.values]
+        choices = [f"choosing {choice}" for choice in self.choices]
+        return [
+            *map(str, self.values),
+            *choices,
+            *(str(side) for side in telling if side not in self.choices),
+            *self.notes,
+        ]
+
+
+@dataclass(frozen=True)
+class Counterexample(Example):
+    digits: Term | None = None  # for a false `~=`: the right side as it should be printed
+
+
+@dataclass(frozen=True)
+class Misuse(Example):
+    """The matrix in `eigval` or its kin is not symmetric here, or that in `sqrtm` is not psd."""
+
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Settled:
+    """The link is true in each of its finitely many cases, and an instance meets all the conditions."""
+
+    cases: int
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Empty:
+    """The link has finitely many cases, and a condition fails in each."""
+
+    reason: str

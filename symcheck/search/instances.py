@@ -1,0 +1,82 @@
+"""Witnesses: a claim about nothing is never proved, so each proof needs an instance that meets all the conditions."""
+
+from collections.abc import Iterator
+from itertools import combinations, islice
+from typing import Any
+
+from symcheck.evaluate.limits import out_of_time, time_limit
+from symcheck.evaluate.trials import Trial
+from symcheck.search.examples import Example, Misuse
+from symcheck.search.sampling import describing
+from symcheck.search.sampling.hunts import Hunt, ascending, sizes_of, whole_question
+from symcheck.search.sampling.storing import restored, stored
+from symcheck.terms.claims import Claim
+from symcheck.terms.symbols import Symbol
+from symcheck.terms.term import Term
+
+_PATIENCE = 30  # further draws, in the hope of a rational witness, which can be stored
+_INVERTING = frozenset(("inv", "pow", "part", "eigval", "eigvec", "eigvecs", "singval"))
+
+
+def find_witness(claim: Claim, statement: Term, seconds: float) -> Example | Misuse | None:
+    hunt = Hunt(whole_question(claim, statement, rivals=2))
+    found, patience = None, _PATIENCE
+    with time_limit(seconds):
+        for draw in ascending(hunt.problem):
+            if draw and hunt.question.trial(draw.instance, hasty=True) and (trial := hunt.completed(draw.instance)):
+                found = trial
+                if stored(trial.scope.run.instance) is not None:
+                    break
+            if found and not (patience := patience - 1):
+                break
+    if found is None:
+        return None
+    with time_limit(1):
+        return (describing.misuse if found.misuses else describing.example)(found, hunt.problem.symbols)
+
+
+def truth_on(claim: Claim, statement: Term, stored: Any, seconds: float = 5) -> Trial | None:
+    """The trial of `Example.stored`, or None unless that certainly meets all the conditions."""
+    question = whole_question(claim, statement)
+    with time_limit(seconds):
+        instance = restored(stored, question.symbols)
+        return instance and question.trial(instance)
+
+
+def check_witness(claim: Claim, statement: Term, stored: Any) -> bool:
+    trial = truth_on(claim, statement, stored)
+    return trial is not None and not trial.misuses and trial.holds is not False
+
+
+def trials(claim: Claim, statement: Term, count: int, seconds: float = 10) -> Iterator[bool | None]:
+    """The link's truth on up to `count` varied instances that meet its conditions. A misuse counts as False."""
+    hunt = Hunt(whole_question(claim, statement))
+    with time_limit(seconds):
+        tried = (hunt.question.trial(draw.instance, hasty=True) for draw in islice(hunt.varied(), 10 * count) if draw)
+        found = [False if trial.misuses else trial.holds for trial in islice(filter(None, tried), count)]
+    return iter(found)
+
+
+def equal_dimensions(claim: Claim, statement: Term, seconds: float) -> list[tuple[Symbol, Symbol]]:
+    """Pairs of dimensions that were equal in every instance found, at two sizes or more. It is evidence, not proof."""
+    hunt = Hunt(whole_question(claim, statement, rivals=2))
+    problem = hunt.problem
+    pairs = list(combinations(problem.dimensions, 2))
+    if not pairs or not (problem.assumptions or problem.ops & _INVERTING or any(s.properties for s in problem.symbols)):
+        return []
+    seen = set()
+    with time_limit(seconds):
+        for draw in islice(hunt.varied(wishful=False), 120):
+            if (
+                draw
+                and any(draw.instance.integers[a] != draw.instance.integers[b] for a, b in pairs)
+                or draw
+                and len(seen) < 2
+            ):
+                if hunt.question.trial(draw.instance, hasty=True):
+                    sizes = sizes_of(problem, draw.instance)
+                    seen.add(tuple(sizes.values()))
+                    pairs = [(a, b) for a, b in pairs if sizes[a] == sizes[b]]
+            if not pairs:
+                return []
+        return pairs if len(seen) > 1 and not out_of_time() else []

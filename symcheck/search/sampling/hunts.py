@@ -1,0 +1,139 @@
+"""The streams of instances that are tried on a link: smallest first, or varied."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from itertools import count, islice
+from random import Random
+
+from symcheck.evaluate.limits import Unsure, out_of_time
+from symcheck.evaluate.scopes import Instance
+from symcheck.evaluate.trials import Question, Trial
+from symcheck.search.sampling.dice import Recipe, Style
+from symcheck.search.sampling.goals import wishes
+from symcheck.search.sampling.problems import SPECTRAL, Draw, Problem, Sizes, connected
+from symcheck.search.sampling.rivals import RandomRivals
+from symcheck.terms.claims import Claim
+from symcheck.terms.symbols import Symbol
+from symcheck.terms.term import Term
+
+TRUE = Term("and")
+GENERIC = Style(4, spectral=0.7)
+SIMPLE = (
+    Style(1, negative=0),
+    Style(2, negative=0.2),
+    Style(1, zeros=0.45, negative=0.3),
+    Style(2, zeros=0.3, special=0.4, spectral=0.5, shared=0.5),
+    Style(3, zeros=0.1),
+    Style(1, zeros=0.6, negative=0.1, spectral=0.5),
+)
+VARIED = (
+    GENERIC,
+    Style(2, zeros=0.3, special=0.6, spectral=0.5, shared=0.3),
+    Style(9, fractions=0.5, spectral=0.5),
+    Style(1, zeros=0.45),
+    Style(3, zeros=0.1, special=0.3, spectral=1, shared=0.9),
+    Style(3, zeros=0.1, fractions=0.2, extremes=0.4, spectral=0.5),
+    Style(3, zeros=0.15),
+    Style(2, zeros=0.7, special=0.2),
+    Style(5, negative=0.1, fractions=0.9, spectral=0.5),
+)
+_SIZE_RANGES = ((2, 2), (2, 3), (1, 3), (2, 3), (1, 2), (3, 4), (1, 1), (2, 2), (1, 4), (2, 3), (4, 6))
+
+
+def whole_question(
+    claim: Claim, statement: Term, optima: Mapping[Term, Term] | None = None, rivals: int = 8
+) -> Question:
+    mentioned = statement.free.union(claim.symbols, *(assumption.free for assumption in claim.assumptions))
+    symbols = list(dict.fromkeys([*claim.symbols, *sorted(mentioned.union(*(s.needs for s in mentioned)))]))
+    symbols.sort(key=lambda symbol: len(symbol.needs) if symbol.is_integer else len(symbols))
+    return Question(symbols, claim.assumptions, statement, optima, RandomRivals(rivals))
+
+
+class Hunt:
+    """Only the symbols that bear on the link are varied. The rest are filled in when an instance is to be shown."""
+
+    def __init__(self, whole: Question) -> None:
+        self.whole = whole
+        symbols, assumptions = connected(whole.statement.free, whole.symbols, whole.assumptions, through_sizes=False)
+        self.problem = Problem(tuple(symbols), tuple(assumptions), whole.statement)
+        self.question = replace(whole, symbols=symbols, assumptions=assumptions)
+
+    def recipe(self, seed: int, style: Style) -> Recipe:
+        return Recipe(seed, style if style.shared or self.problem.ops & SPECTRAL else replace(style, spectral=0))
+
+    def varied(self, wishful: bool = True) -> Iterator[Draw | None]:
+        """Endless, but for the time limit. A draw that fails gives None, so that callers can count attempts."""
+        random, coincidences = Random(0), wishes(self.problem.statement) if wishful else []
+        for seed in count():
+            if out_of_time():
+                return
+            least, most = (6, 9) if seed % 61 == 60 else _SIZE_RANGES[seed % len(_SIZE_RANGES)]
+            sizes = self.problem.random_sizes(random, least, most)
+            wish = random.choice(coincidences) if coincidences and seed % 4 == 3 and most < 5 else None
+            yield (
+                None if sizes is None else self.problem.draw(sizes, self.recipe(seed, VARIED[seed % len(VARIED)]), wish)
+            )
+
+    def simple(self, sizes: Sizes, attempts: int) -> Iterator[Draw]:
+        coincidences = wishes(self.problem.statement)
+        for seed in range(attempts):
+            wish = coincidences[seed // 4 % len(coincidences)] if coincidences and seed % 4 == 3 else None
+            if not out_of_time() and (
+                found := self.problem.draw(sizes, self.recipe(seed, SIMPLE[seed % len(SIMPLE)]), wish)
+            ):
+                yield found
+
+    def completed(self, instance: Instance, hasty: bool = True) -> Trial | None:
+        """The trial of the whole claim, with values for the other symbols too."""
+        symbols = [symbol for symbol in self.whole.symbols if symbol not in self.problem.symbols]
+        assumptions = [a for a in self.whole.assumptions if a not in self.problem.assumptions]
+        integers, values, weights = dict(instance.integers), dict(instance.values), instance.weights
+        while symbols:
+            group, given = connected(symbols[:1], symbols, assumptions, through_sizes=True)
+            needs = set().union(*(symbol.needs for symbol in group), *(assumption.free for assumption in given))
+            fixed = tuple((symbol, integers[symbol]) for symbol in sorted(needs) if symbol not in group)
+            try:
+                found = _any_instance(Problem(tuple(group), tuple(given), TRUE, fixed))
+            except Unsure:
+                found = None
+            if found is None:
+                return None
+            integers.update(found.integers)
+            values.update(found.values)
+            weights = found.weights if any(symbol.is_random for symbol in group) else weights
+            symbols = [symbol for symbol in symbols if symbol not in group]
+        return self.whole.trial(Instance(integers, values, weights, instance.turns), hasty)
+
+
+def ascending(problem: Problem) -> Iterator[Draw | None]:
+    """Small sizes and simple entries first, then ever more of each; endless, but for the time limit."""
+    random, seeds, known, stream = Random(0), count(), list[Sizes](), problem.smallest_sizes()
+    styles = SIMPLE + VARIED[1:5]
+    for lap in count():
+        for position in range(2 + 2 * min(lap, 20)):
+            known += islice(stream, position + 1 - len(known)) if position >= len(known) else []
+            beyond = position >= len(known) or (lap > 1 and position % 4 == 3)
+            sizes = problem.random_sizes(random, 1, 3 + lap % 6) if beyond else known[position]
+            for attempt in range(3):
+                if out_of_time():
+                    return
+                style = styles[(3 * lap + attempt) % len(styles)]
+                yield None if sizes is None else problem.draw(sizes, Recipe(next(seeds), style))
+
+
+@lru_cache(maxsize=512)
+def _any_instance(problem: Problem) -> Instance | None:
+    question = Question(problem.symbols, problem.assumptions, TRUE, None, RandomRivals(2))
+    for draw in islice(ascending(problem), 300):
+        if draw and question.trial(draw.instance):
+            return draw.instance
+    if out_of_time():
+        raise Unsure("the time is over")  # which is not cached
+    return None
+
+
+def sizes_of(problem: Problem, instance: Instance) -> dict[Symbol, int]:
+    return {symbol: instance.integers[symbol] for symbol in problem.dimensions}

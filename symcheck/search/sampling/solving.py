@@ -1,0 +1,227 @@
+"""Moves an instance onto its assumed equations, one symbol at a time: by linear algebra, or by a polynomial's roots."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+
+from flint import fmpq, fmpq_poly
+
+from symcheck.evaluate import matrices
+from symcheck.evaluate.limits import NoValue, Unsure, check_size
+from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled
+from symcheck.evaluate.reals import ONE, ZERO, Number, Real, enclosure, real_roots
+from symcheck.evaluate.scalars import atan, estimate, rationalised, sign, sqrt, unknown
+from symcheck.evaluate.scopes import Scope
+from symcheck.evaluate.statements import surely
+from symcheck.evaluate.towers import Tower
+from symcheck.search.sampling.dice import FRAMES, SYMMETRIC, Dice, has_all
+from symcheck.search.sampling.goals import Equation, equations
+from symcheck.terms.symbols import Symbol
+from symcheck.terms.term import Term
+
+Values = dict[Symbol, Sequence[Matrix]]
+_MAX_UNKNOWNS = 80
+_MAX_DEGREE = 48
+
+
+@dataclass
+class Solver:
+    """`base` fixes all but the symbols in `values`. `noise` gives a random vector uncorrelated entries of variance one."""
+
+    base: Scope
+    values: Values
+    dice: Dice
+    noise: Mapping[Symbol, Sequence[Matrix]]
+    properties: Mapping[Symbol, Sequence[str]]
+
+    def scope(self, change: Values | None = None) -> Scope:
+        return self.base.with_values({**self.values, **(change or {})})
+
+    def meet(self, goals: Sequence[Term]) -> bool:
+        """Raises `NoValue` where a goal cannot be evaluated."""
+        for _ in range(2 * len(goals) + 6):
+            scope = self.scope()
+            if (unmet := next((goal for goal in goals if not surely(scope, goal)), None)) is None:
+                return True
+            found = [
+                equation
+                for goal in goals[: goals.index(unmet) + 1]
+                for equation in equations(scope, goal, self.dice, {})
+            ]
+            states = [equation.is_met(scope) for equation in found]
+            waiting = [equation for equation, met in zip(found, states, strict=True) if not met]
+            kept = [equation for equation, met in zip(found, states, strict=True) if met]
+            if not waiting or not self._mend(waiting, kept):
+                return False
+        return False
+
+    def _mend(self, waiting: list[Equation], kept: list[Equation]) -> bool:
+        target = waiting[0]
+        symbols = sorted(symbol for symbol in target.term.free if symbol in self.values)
+        self.dice.random.shuffle(symbols)
+        for method in (self._by_moments, self._by_linear_algebra, self._by_roots):
+            for symbol in symbols:
+                others = [equation for equation in kept if symbol in equation.term.free]
+                with suppress(NoValue):
+                    for members in method(symbol, waiting, others):
+                        if self._accept(symbol, members, [target, *others]):
+                            return True
+        return False
+
+    def _accept(self, symbol: Symbol, members: Sequence[Matrix], wanted: list[Equation]) -> bool:
+        with suppress(NoValue):
+            members = [retyped(a, self.properties[symbol]) for a in members]
+            scope = self.scope({symbol: members})
+            if all(has_all(a, self.properties[symbol]) for a in members) and all(e.is_met(scope) for e in wanted):
+                self.values[symbol] = members
+                return True
+        return False
+
+    def _by_moments(self, symbol: Symbol, waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
+        """`Var(x) = M` and `E(x x') = M`."""
+        statement = waiting[0].statement
+        if symbol not in self.noise or statement.op != "eq" or waiting[0].indices:
+            return
+        for moment, wanted in (statement.args, statement.args[::-1]):
+            if symbol in moment.free and symbol not in wanted.free and wanted.shape == (symbol.shape[0],) * 2:
+                factor, atoms = _cholesky(self.scope().value(wanted)), self.values[symbol]
+                mean = sum(atoms[1:], atoms[0]) * fmpq(1, len(atoms))
+                yield [factor @ atom + mean for atom in self.noise[symbol]]
+                yield [factor @ atom for atom in self.noise[symbol]]
+
+    def _by_linear_algebra(
+        self, symbol: Symbol, waiting: list[Equation], kept: list[Equation]
+    ) -> Iterator[list[Matrix]]:
+        members = self.values[symbol]
+        together = [equation for equation in waiting if symbol in equation.term.free]
+        groups: list[Sequence[int]] = [range(len(members))]
+        if symbol.is_family and len(members) > 1:
+            groups = [[k] for k in reversed(range(len(members)))] + groups
+        for places in groups:
+            for wanted in (
+                [together, together[:1]] if len(together) > 1 and len(places) == len(members) else [together[:1]]
+            ):
+                yield from self._affine_solutions(symbol, places, wanted + kept)
+
+    def _affine_solutions(
+        self, symbol: Symbol, places: Sequence[int], wanted: list[Equation]
+    ) -> Iterator[list[Matrix]]:
+        """Right if the equations are affine in these members; the caller checks."""
+
+        def residual(members: list[Matrix]) -> Matrix:
+            scope = self.scope({symbol: members})
+            return column([x - equation.slack for equation in wanted for x in equation.residual(scope)])
+
+        start = list(self.values[symbol])
+        steps = [(k, step) for k in places for step in _directions(start[k], self.properties[symbol])]
+        check_size(len(steps), _MAX_UNKNOWNS)
+        self.dice.random.shuffle(steps)
+        origin = residual(start)
+        slopes = Matrix.of_columns(
+            origin.rows, [(residual(_moved(start, [step], [ONE])) - origin).entries for step in steps]
+        )
+        if not any(slopes.entries):
+            return
+        rows, pivots = matrices.echelon(
+            Matrix.of_columns(origin.rows, [*map(slopes.column, range(len(steps))), origin.entries])
+        )
+        if len(steps) not in pivots:
+            yield _moved(start, [steps[j] for j in pivots], [-row[-1] for row in rows])
+        elif slopes.is_rational and origin.is_rational:
+            return
+        # The nearest solution, and those nearest to smaller starts, keep more of a property such as psd.
+        weighted = diagonal_matrix([ONE / dot(step.entries, step.entries) for _, step in steps]) @ slopes.T
+        correction = weighted @ matrices.pseudo_inverse(slopes @ weighted) * -1
+        yield _moved(start, steps, (correction @ origin).entries)
+        if {"psd", "pd"} & set(self.properties[symbol]):
+            for shrink in (fmpq(1, 4), fmpq(1, 20), fmpq(1, 200)):
+                smaller = [a * shrink for a in start]
+                yield _moved(smaller, steps, (correction @ residual(smaller)).entries)
+
+    def _by_roots(self, symbol: Symbol, waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
+        target, start = waiting[0], list(self.values[symbol])
+        steps = [(k, step) for k, a in enumerate(start) for step in _directions(a, self.properties[symbol])]
+        paths: list[Callable[[Number], list[Matrix]]] = [
+            lambda t, step=step: _moved(start, [step], [t])  # type: ignore[misc]
+            for step in self.dice.random.sample(steps, min(2, len(steps)))
+        ]
+        if len(steps) > 1:
+            paths.append(lambda t: [a * t for a in start])
+        elif steps and target.term.ops & {"sin", "cos", "tan"}:
+            paths.insert(0, lambda t: [filled(1, 1, 2 * atan(t))])
+        for path in paths:
+            t = unknown()
+            with suppress(NoValue):
+                roots = _roots(target.residual(self.scope({symbol: path(t)})), t)
+                self.dice.random.shuffle(roots)
+                candidates = _between(roots) + roots if target.slack else roots
+                yield from map(path, sorted(candidates, key=lambda root: type(root) is Real)[:8])
+
+
+def retyped(a: Matrix, properties: Sequence[str]) -> Matrix:
+    if not FRAMES.isdisjoint(properties):
+        a = Matrix.of_columns(a.rows, matrices.orthonormalised(map(a.column, range(a.columns))))
+    return a.like(map(rationalised, a.entries))
+
+
+def _directions(a: Matrix, properties: Sequence[str]) -> Iterator[Matrix]:
+    """A basis of the linear space in which the type lies."""
+    mirror = -1 if "skew" in properties else 0 if SYMMETRIC.isdisjoint(properties) else 1
+    check_size(len(a.entries), 4 * _MAX_UNKNOWNS)
+    for i in range(a.rows):
+        for j in range(i + (mirror < 0) if mirror else 0, i + 1 if "diagonal" in properties else a.columns):
+            entries = [ZERO] * len(a.entries)
+            if mirror:
+                entries[j * a.columns + i] = ONE * mirror
+            entries[i * a.columns + j] = ONE
+            yield a.like(entries)
+
+
+def _moved(members: list[Matrix], steps: Sequence[tuple[int, Matrix]], lengths: Sequence[Number]) -> list[Matrix]:
+    members = list(members)
+    for (k, step), length in zip(steps, lengths, strict=True):
+        members[k] += step * length
+    return members
+
+
+def _cholesky(a: Matrix) -> Matrix:
+    columns = []
+    for k in range(a.rows):
+        edge = column(a.column(k)) * (ONE / sqrt(a[k, k]) if sign(a[k, k]) else ZERO)
+        columns.append(edge.entries)
+        a -= edge @ edge.T
+        a = a.like(map(rationalised, a.entries))
+    return Matrix.of_columns(a.rows, columns)
+
+
+def _roots(formulas: list[Number], t: Real) -> list[Number]:
+    """Among them are all the `t` at which the formulas vanish. Resultants remove the roots and eigenvalues in them."""
+    tower, common = Tower([t, *formulas]), fmpq_poly([])
+    for formula in formulas:
+        polynomial = tower.form(formula)[0]
+        for generator in reversed(tower.generators):
+            if generator.node is not t and polynomial.degrees()[generator.slot] > 0:
+                if generator.relation is None:
+                    raise Unsure("the equation is not algebraic")
+                check_size(polynomial.total_degree() * generator.relation.total_degree(), 4 * _MAX_DEGREE)
+                check_size(len(polynomial) * len(generator.relation), 600)
+                polynomial = polynomial.resultant(generator.relation, generator.slot)
+        check_size(polynomial.total_degree(), _MAX_DEGREE)
+        coefficients = {sum(powers): factor for powers, factor in polynomial.terms()}
+        common = common.gcd(fmpq_poly([coefficients.get(k, 0) for k in range(max(coefficients, default=0) + 1)]))
+    return list(dict.fromkeys(real_roots(common))) if common.degree() > 0 else []
+
+
+def _between(roots: list[Number]) -> list[Number]:
+    """A short rational in each gap between the roots, and one beyond each end."""
+    marks = [enclosure(root).mid().fmpq() for root in sorted(roots, key=estimate)]
+    if not marks:
+        return []
+    found = []
+    for low, high in pairwise([marks[0] - 2, *marks, marks[-1] + 2]):
+        roundings = (fmpq(((low + high) / 2 * 10**digits).round(), 10**digits) for digits in range(40))
+        found += [next((x for x in roundings if low < x < high), low)]
+    return found
