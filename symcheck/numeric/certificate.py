@@ -25,9 +25,9 @@ class Enclosure(NamedTuple):
     radius: int
     exponent: int
 
-    def square_root(self) -> "Enclosure":
-        """The root of a number that is known not to be negative."""
-        shift = max(self.middle.bit_length(), 8) + 8
+    def square_root(self, bits: int) -> "Enclosure":
+        """The root, to so many bits, of a number that is known not to be negative."""
+        shift = max(2 * bits - self.middle.bit_length(), 0)
         shift += (self.exponent - shift) % 2
         lower, middle, upper = (max(self.middle + side * self.radius, 0) << shift for side in (-1, 0, 1))
         root, ceiling = math.isqrt(middle), math.isqrt(upper - 1) + 1 if upper else 0
@@ -66,15 +66,18 @@ class Candidate:
         # So the singular values of `coarse` lie in [sqrt(3/4), sqrt(5/4)], and those of V within 1/4 of them.
         return defect.size() <= small
 
-    def enclosure(self, index: int, denominator: int, grid: int) -> Enclosure:
-        """An eigenvalue over the denominator, rounded to about `2 ** grid` over it, or as finely as is proved."""
-        # The error is then half a step at most, and so is the rounding.
-        exponent = max(grid, self.error + 2) - denominator.bit_length()
-        if self.error == NOTHING and not self.values[index]:
+    def enclosure(self, index: int, denominator: int, bits: int) -> Enclosure:
+        """An eigenvalue over the denominator, rounded to so many bits, or as many as are proved."""
+        value = self.values[index]
+        if self.error == NOTHING and not value:
             return Enclosure(0, 0, 0)
+        # A grid that changes only at the quotient's powers of two keeps the rounded values in order.
+        size = ((abs(value) << denominator.bit_length()) // denominator).bit_length() + BITS * self.place
+        # The error is half a step at most, and so is the rounding.
+        exponent = max(size - bits if value else NOTHING, self.error + 2) - denominator.bit_length()
         shift = BITS * self.place - exponent
         divisor = denominator << max(-shift, 0)
-        middle, rest = divmod(self.values[index] << max(shift, 0), divisor)
+        middle, rest = divmod(value << max(shift, 0), divisor)
         return Enclosure(middle + (2 * rest >= divisor), int(self.error != NOTHING or rest != 0), exponent)
 
     def angle(self, start: int, stop: int) -> int:

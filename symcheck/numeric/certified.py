@@ -40,7 +40,7 @@ def certified_eigh(A: Any, digits: int = 50, *, relative: bool = True, max_rank:
     accuracy = _Accuracy(bits, depth=None if relative else 0, vectors=relative)
     candidate, zeros = _solve(matrix, accuracy)
     angles = tuple((run, candidate.angle(run.start, run.stop)) for run in accuracy.clusters(candidate))
-    return CertifiedEigh(_enclosures(matrix, candidate, zeros, accuracy), digits, candidate.vectors, angles)
+    return CertifiedEigh(_enclosures(matrix, candidate, zeros, bits), digits, candidate.vectors, angles)
 
 
 @np.errstate(under="ignore")
@@ -51,8 +51,8 @@ def certified_svdvals(A: Any, digits: int = 50, *, relative: bool = True) -> Cer
     # The root of a value near zero has only half of its digits.
     accuracy = _Accuracy(bits, depth=None if relative else bits, vectors=False)
     candidate, zeros = _solve(gram, accuracy)
-    squares = _enclosures(gram, candidate, zeros, accuracy)
-    return CertifiedValues(tuple(square.square_root() for square in squares), digits)
+    squares = _enclosures(gram, candidate, zeros, bits)
+    return CertifiedValues(tuple(square.square_root(bits + 4) for square in squares), digits)
 
 
 @dataclass(frozen=True)
@@ -95,15 +95,18 @@ class _Accuracy:
 
 
 def _solve(matrix: ExactMatrix, accuracy: _Accuracy) -> tuple[Candidate, list[int]]:
-    """A sound candidate of that accuracy, and the indices of the eigenvalues that are proved to be zero."""
+    """A sound candidate of that accuracy, and the indices of the eigenvalues that are proved to be zero.
+
+    Every size here is an exponent of two.
+    """
     order = matrix.order
     if matrix.size == NOTHING:
         return Candidate(matrix.rounded(0)[0], NOTHING, identity(order), [0] * order, 0), list(range(order))
-    margin = order.bit_length() + 3  # From the residual's largest entry to the proved error.
-    scale = matrix.size + order.bit_length() // 2
+    norm = matrix.size + order.bit_length() // 2
+    margin = order.bit_length() + 7  # How far the residual aims under the goal for the proved error.
     goal = matrix.size - accuracy.bits - BITS
     start, _ = matrix.rounded(goal - margin - 2 * BITS)
-    guess = first_guess(start, accuracy.bits + margin + 3, relative=accuracy.depth != 0)
+    guess = first_guess(start, accuracy.bits + margin, relative=accuracy.depth != 0)
     for _ in range(MAX_PRECISION // BITS):
         candidate = Candidate(*matrix.rounded(goal - margin - 2 * BITS), guess.vectors, guess.values, guess.place)
         zeros: list[int] = []
@@ -111,30 +114,26 @@ def _solve(matrix: ExactMatrix, accuracy: _Accuracy) -> tuple[Candidate, list[in
             zeros = candidate.zeros(matrix.nullity) or []
         if candidate.error != NOTHING:
             goal = accuracy.goal(candidate, zeros)
-        if candidate.error <= goal and guess.defect > -accuracy.bits:
-            # This may cost the residual a few bits, so later steps aim lower.
-            margin += 2
-            guess = orthonormalised(guess, min(goal - scale, -accuracy.bits) - margin - 4)
-            continue
-        if candidate.error <= goal:
-            if candidate.is_sound():
-                return candidate, zeros
+        if candidate.error > goal:
+            if norm - candidate.error > MAX_PRECISION:
+                raise InputError(f"the eigenvalues lie so far apart that they need more than {MAX_PRECISION:,} bits")
+            require_room(order * order, norm - goal)
+            guess = refined(candidate, guess.defect, norm, goal - margin, accuracy.bits + 4)
+        elif guess.defect > -accuracy.bits:
+            margin += 2  # This step may cost the residual a few bits, so later ones aim lower.
+            guess = orthonormalised(guess, min(goal - norm, -accuracy.bits) - margin)
+        elif candidate.is_sound():
+            return candidate, zeros
+        else:
             break
-        precision = scale - goal
-        if precision > MAX_PRECISION:
-            raise InputError(f"the eigenvalues lie so far apart that they need more than {MAX_PRECISION:,} bits")
-        require_room(order * order, precision)
-        guess = refined(candidate, guess.defect, scale, goal - margin - 4, accuracy.bits + 4)
     raise ArithmeticError("the eigenvalues could not be certified; this is a fault in symcheck")
 
 
-def _enclosures(
-    matrix: ExactMatrix, candidate: Candidate, zeros: list[int], accuracy: _Accuracy
-) -> tuple[Enclosure, ...]:
-    """Each value is rounded to its tolerance, which drops the noise: an eigenvalue of 3 comes out as 3."""
+def _enclosures(matrix: ExactMatrix, candidate: Candidate, zeros: list[int], bits: int) -> tuple[Enclosure, ...]:
+    """Rounding drops the noise, so that an eigenvalue of 3 comes out as 3."""
     return tuple(
-        Enclosure(0, 0, 0) if index in zeros else candidate.enclosure(index, matrix.denominator, tolerance)
-        for index, tolerance in enumerate(accuracy.tolerances(candidate))
+        Enclosure(0, 0, 0) if index in zeros else candidate.enclosure(index, matrix.denominator, bits)
+        for index in range(matrix.order)
     )
 
 

@@ -40,8 +40,6 @@ class Moments:
     def add_floats(self, rows: Floats) -> None:
         """Add rows of floats, each read as the exact binary number that it is."""
         array = np.asarray(rows, np.float64)
-        if len(array):
-            read_array(array)
         while len(array):
             array = np.concatenate([self._add_float_block(block) for block in self._blocks(array)])
 
@@ -66,8 +64,6 @@ class Moments:
         factors = [unit.numerator * (new // unit.denominator) for new, (_, unit) in zip(common, pairs, strict=True)]
         self._products += products * np.outer(*[np.array(factors, object)] * 2)
         self._denominators = common
-
-    _merge = add_products
 
     def cross_products(self) -> list[Ratio]:
         """The entries of X' X, row by row."""
@@ -99,7 +95,10 @@ class Moments:
     def _add_float_block(self, block: Floats) -> Floats:
         """Add all but the few rows that would need more limbs than the rest, and return those."""
         remainder = np.array(block.T, order="C")
-        tops = np.frexp(np.maximum(remainder.max(axis=1), -remainder.min(axis=1)))[1]
+        largest = np.maximum(remainder.max(axis=1), -remainder.min(axis=1))
+        if not np.isfinite(largest).all():
+            raise InputError(f"column {np.isfinite(largest).argmin()} holds a value that is not finite")
+        tops = np.frexp(largest)[1]
         limbs, levels, deferred = _float_limbs(remainder, tops)
         limbs[-1] = 1
         limbs[:, deferred] = 0

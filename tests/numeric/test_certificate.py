@@ -28,7 +28,7 @@ def test_bounds_hold_for_sloppy_candidates(seed, order, vector_bits, value_bits,
     sloppy = candidate(matrix + 0.99 * 2.0**-matrix_bits, rows, guessed, -matrix_bits)
     assert sloppy.is_sound()
     for index in range(order):
-        middle, radius, exponent = sloppy.enclosure(index, 3, -60)
+        middle, radius, exponent = sloppy.enclosure(index, 3, 50)
         assert abs(values[index] / 3 - middle * 2.0**exponent) <= radius * 2.0**exponent
         unit = rows[index] / np.linalg.norm(rows[index])
         sine = np.linalg.norm(np.delete(columns, index, axis=1).T @ unit)
@@ -66,7 +66,7 @@ def test_zeros_are_named_only_when_their_count_matches():
 @settings(derandomize=True, deadline=None)
 @given(st.integers(-1, 2**70), st.integers(1, 3), st.integers(-9, 9))
 def test_the_root_encloses_the_roots_of_both_ends(middle, radius, exponent):
-    root = Enclosure(middle, radius, exponent).square_root()
+    root = Enclosure(middle, radius, exponent).square_root(40)
     with mpmath.workprec(400):
         for end in (max(middle - radius, 0), middle + radius):
             assert (

@@ -234,3 +234,13 @@ def test_bad_input_is_named(matrix, message):
 def test_bad_digits(digits):
     with pytest.raises(InputError, match="digits must be a whole number from 1 to 10,000"):
         certified_svdvals([[1]], digits)
+
+
+@pytest.mark.parametrize("denominator", [1, 3, 7, 10])
+def test_rounding_keeps_repeated_values_in_order(denominator):
+    for seed in range(12):
+        normal = np.random.default_rng(seed).integers(1, 9, 4).astype(object)
+        mirror = np.eye(4, dtype=object) - np.outer(normal, normal) * Fraction(2, normal @ normal)
+        matrix = mirror @ np.kron([[1, 1], [1, -1]], np.eye(2, dtype=object)) @ mirror / denominator
+        for result in certified_eigh(matrix @ matrix), certified_eigh(matrix), certified_svdvals(matrix):
+            assert list(result.values) == sorted(result.values, reverse=True)

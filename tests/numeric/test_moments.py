@@ -73,3 +73,8 @@ def test_bad_input_is_named(table, ddof, message):
 def test_a_chunk_of_another_width_is_refused():
     with pytest.raises(InputError, match="rows of 2 columns"):
         Moments(2).add_floats(np.ones((4, 3)))
+
+
+def test_a_chunk_that_is_not_finite_is_refused():
+    with pytest.raises(InputError, match="column 1 holds a value that is not finite"):
+        Moments(2).add_floats(np.array([[1.0, np.nan]]))
