@@ -150,10 +150,17 @@ def _float_limbs(remainder: Floats, tops: NDArray[np.intc]) -> tuple[Floats, lis
             limbs = np.concatenate([limbs, np.empty_like(limbs)])
         exponents = exponents - _BITS
         level = limbs[used : used + len(active)]
-        np.trunc(_shifted(remainder, -exponents, level), out=level)
-        remainder -= _shifted(level, exponents)
+        if exponents.max() <= 0:  # Scaling up loses nothing, so it can be done once, in place.
+            np.trunc(_shifted(remainder, -exponents, remainder), out=level)
+            remainder -= level
+            exponents = np.zeros_like(exponents)
+        else:
+            np.trunc(_shifted(remainder, -exponents, level), out=level)
+            remainder -= _shifted(level, exponents)
         levels.append(active)
         used += len(active)
+        if remainder[:, :4].all():
+            continue  # These few show that every row goes on, and most likely at most positions.
         left = remainder != 0
         deferred = left.any(axis=0)
         if np.count_nonzero(deferred) <= (len(deferred) // 8 if len(deferred) >= _EXACT_ROWS else 0):
