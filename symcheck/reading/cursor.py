@@ -81,6 +81,11 @@ class Cursor:
                 break
         return None
 
+    def ahead(self, stops: Collection[str]) -> list[Token]:
+        """The unread tokens before one of `stops`, or else before the end of the present brackets."""
+        distance = self.find({*stops, *CLOSING, ""})
+        return self.stack[: -1 - (distance or 0) : -1]
+
     def cut(self, count: int) -> list[Token]:
         """Take so many tokens, unread."""
         return [self.take() for _ in range(count)]

@@ -98,6 +98,8 @@ class Grammar(Names):
         with self.nested():
             self.sizing = True
             size = self.expression()
+        if size.size is None and (value := constant(size)) and value.denominator == 1 and 0 < value < 10**100:
+            size = number(value)  # such as 2^10
         self.build(at, "span", size, size)
         return size
 

@@ -68,7 +68,7 @@ class _Walk:
         if match["fence"]:
             return self.fence(match)
         if match["indented"]:
-            above = text[text.rfind("\n", 0, max(match.start() - 2, 0)) + 1 : match.start()]
+            above = text[max(match.start() - 5000, 0) : match.start()].rstrip().rpartition("\n")[2]
             is_code = above.strip() and not _INDENTS_TEXT.match(above) and not above.startswith("<!--")
             end = (
                 self.seek(r"\n(?![ ]{4}|\t|[ ]*\n)|\Z", start)

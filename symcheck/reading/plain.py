@@ -35,6 +35,7 @@ class Plain(Grammar):
         return self.sees(text) and not self.next.spaced
 
     def factor(self) -> Term:
+        is_numeral = self.next.kind == "number"
         term, raised = self.operand(), False
         while True:
             at = self.next
@@ -42,7 +43,7 @@ class Plain(Grammar):
                 term, raised = self.build(at, "transpose", term), False
             elif self.accept("^"):
                 term, raised = self.superscript(term, at, raised)
-            elif self.sees_attached("[") and term.op != "num":
+            elif self.sees_attached("[") and not (is_numeral and term.op == "num"):
                 term, raised = self.build(at, "part", term, *self.bracketed("[", "]", self.selector)), False
             elif at.kind == "number" and term.op == "num":
                 raise Fault("two numbers stand side by side", at, "put `,` between entries, or `*` between factors")

@@ -76,9 +76,7 @@ class TexWalker:
                     inline_until = end.start() if end else stream.offset + 2000
             except Fault as fault:
                 stream.pending.clear()
-                self.listener.fault(
-                    fault, always=self.macros.expanded <= limits.FORMULA_TOKENS and token.text in _INPUTS
-                )
+                self.listener.fault(fault, always=token.text in _INPUTS)
 
     def pass_comments(self, stream: Stream) -> None:
         comments, stream.comments = stream.comments, []

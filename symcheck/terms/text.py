@@ -82,13 +82,13 @@ class _Printer:
             return left + (" / " if op == "div" else " * " if starred else " ") + right, _PRODUCT
         if op == "pow":
             sign, exponent = ("-", args[1].args[0]) if args[1].op == "neg" else ("", args[1])
-            raised = self.text(exponent, _ATOM)
-            return f"{self.text(args[0], _ATOM)}^{sign}{'(T)' if raised == 'T' else raised}", _POWER
+            base, raised = self.text(args[0], _POSTFIX if args[0].op == "part" else _ATOM), self.text(exponent, _ATOM)
+            return f"{base}^{sign}{'(T)' if raised == 'T' else raised}", _POWER
         if op == "transpose":
             inner = self.text(args[0], _POSTFIX)
             return (f"({inner})" if inner + "'" in self.names.values() else inner) + "'", _POSTFIX
         if op == "part":
-            whole = "[{}]" if args[0].op == "num" else "{}"
+            whole = "({})" if args[0].op == "num" else "{}"
             return f"{whole.format(self.text(args[0], _POSTFIX))}[{self.listed(args[1:])}]", _POSTFIX
         return self.atom(term), _ATOM
 

@@ -48,6 +48,8 @@ def test_formula(lets, case, tmp_path):
     statements = [part if part.startswith("let ") else f"claim {part}" for part in reading.split(" ;; ")]
     plain = read_claims("\n".join(lets + statements))
     assert errors == items(plain, Unreadable) == []
-    found, wanted = ([with_numbered_binders(claim.statement) for claim in side] for side in (found, items(plain, Claim)))
+    found, wanted = (
+        [with_numbered_binders(claim.statement) for claim in side] for side in (found, items(plain, Claim))
+    )
     assert list(map(to_text, found)) == list(map(to_text, wanted))
     assert found == wanted

@@ -12,7 +12,7 @@ from symcheck.reading.latex.naming import script_name
 from symcheck.reading.latex.operands import BRACKETS, spelling
 from symcheck.reading.latex.operators import BIG, Operators
 from symcheck.reading.latex.patterns import extents
-from symcheck.reading.latex.vocabulary import CONNECTIVES, RELATIONS
+from symcheck.reading.latex.vocabulary import CONNECTIVES, INDEX_LETTERS, INFIX, RELATIONS
 from symcheck.reading.tokens import Fault, Token
 from symcheck.terms.symbols import ONE, SCALAR, Shape, Size, Symbol
 from symcheck.terms.term import Term, integer, var
@@ -89,23 +89,24 @@ class Binding(Operators):
 
     def condition(self, part: list[Token], clauses: Clauses, last: Size | None, binds_first: bool) -> None:
         sides, signs = split(part, *RELATIONS), [token.text for _, token in outer(part) if token.text in RELATIONS]
+
+        def can_bind(side: list[Token]) -> bool:
+            return self.is_index_name(side) or (binds_first and len(side) == 1 and side[0].kind == "name")
+
         if signs == ["in"] and self.real_space(sides[1]):
+            self.within(part, self.equivalence)
             clauses.variables.append(part[0])
-        elif len(sides) > 2 and set(signs) <= {"<", "<="} and all(len(side) == 1 for side in sides[1:-1]):
-            if binds_first or all(map(self.is_index_name, sides[1:-1])):
-                low, high = self.integer_in(sides[0]), self.integer_in(sides[-1]) - (signs[-1] == "<")
-                for side, order in zip(sides[1:-1], signs, strict=False):
-                    clauses.indices.append(self.index(side[0], low + (order == "<"), high))
-                    low = Size.of(clauses.indices[-1].symbol)
-                return
-        elif len(sides) == 2 and (binds_first or not self.is_declared(part[0].text)) and len(sides[0]) == 1:
-            if part[0].kind == "name":
-                self.compared_index(part, signs[0], clauses, last, binds_first)
-                return
-        for side in sides:
-            if self.is_index_name(side) and not self.is_declared(side[0].text):
-                clauses.indices.append(self.index(side[0]))
-        clauses.conditions.append(self.within(part, self.equivalence))
+        elif len(sides) > 2 and set(signs) <= {"<", "<="} and all(map(can_bind, sides[1:-1])):
+            low, high = self.integer_in(sides[0]), self.integer_in(sides[-1]) - (signs[-1] == "<")
+            for side, order in zip(sides[1:-1], signs, strict=False):
+                clauses.indices.append(self.index(side[0], low + (order == "<"), high))
+                low = Size.of(clauses.indices[-1].symbol)
+        elif len(sides) == 2 and can_bind(sides[0]) and (binds_first or not self.is_declared(part[0].text)):
+            self.compared_index(part, signs[0], clauses, last, binds_first)
+        else:
+            new = [side[0] for side in sides if self.is_index_name(side) and not self.is_declared(side[0].text)]
+            clauses.indices += map(self.index, new)
+            clauses.conditions.append(self.within(part, self.equivalence))
 
     def compared_index(self, part: list[Token], order: str, clauses: Clauses, last: Size | None, summing: bool) -> None:
         """`j != i`, `i < j` or `j > k`. The right side is bound too if it is a new name."""
@@ -164,15 +165,20 @@ class Binding(Operators):
 
     def big_operator(self) -> Term:
         at, below, above = self.take(), self.script("_"), self.script("^")
-        op = at.text[1:]
-        if not below or below[0].kind == "number" and len(below) == 1:
-            below = [self.unwritten_index(at), *([sign(at, "="), *below] if below else [])]
+        if not below or (below[0].kind == "number" and len(below) == 1):
+            below = [*self.unwritten_index(), *([sign(at, "="), *below] if below else [])]
         with self.nested():
             clauses = self.clauses(below, self.integer_in(above) if above else None, summing=True)
-            if not clauses.indices:
+            if not clauses.indices or clauses.variables:
                 raise Fault("cannot tell the index of this sum", at, "write `\\sum_{i=1}^n`")
-            body = self.signed(self.product) if op == "sum" else self.multiplicand(clauses, at)
-            return self.bound_over(op, body, clauses, at)
+            is_bracketed = self.sees(*BRACKETS, "\\frac")
+            body = self.signed(self.product) if at.text == "\\sum" else self.multiplicand(clauses, at)
+            symbols = {index.symbol for index in clauses.indices}
+            if body.op in ("mul", "div") and not is_bracketed:  # as in the quotient of two sums
+                inner, other = body.args
+                if other.op in ("sum", "prod") and symbols.isdisjoint(other.free):
+                    return self.build(at, body.op, self.bound_over(at.text[1:], inner, clauses, at), other)
+            return self.bound_over(at.text[1:], body, clauses, at)
 
     def multiplicand(self, clauses: Clauses, at: Token) -> Term:
         """Unlike a sum, a product changes with a constant factor, so one at the end must be plainly outside."""
@@ -182,18 +188,17 @@ class Binding(Operators):
         symbols = {index.symbol for index in clauses.indices}
         while len(factors) > 1 and symbols.isdisjoint(factors[-1][1].free):
             if factors[-1][1].op not in ("prod", "sum"):
-                raise Fault(
-                    "this has two readings: with the last factor inside the product, and outside it", at, "add brackets"
-                )
+                message = "this has two readings: with the last factor inside the product, and outside it"
+                raise Fault(message, at, "add brackets")
             self.give_back([factors.pop()])
         return self.fold(factors)
 
-    def unwritten_index(self, at: Token) -> Token:
-        following = self.stack[: -2 - (self.find((*RELATIONS, "+", "-")) or len(self.stack)) : -1]
-        names = {t.text: t for t in following if t.text in ("i", "j", "k", "l", "t") and not self.is_declared(t.text)}
-        if len(names) != 1:
-            raise Fault("cannot tell the index of this sum", at, "write `\\sum_{i=1}^n`")
-        return names.popitem()[1]
+    def unwritten_index(self) -> list[Token]:
+        """The one undeclared index letter in the product that follows, if there is one."""
+        following = self.ahead((*RELATIONS, "+", "-"))
+        letters = (*INDEX_LETTERS, "n", "t")
+        names = {token.text: token for token in following if token.text in letters and not self.is_declared(token.text)}
+        return list(names.values()) if len(names) == 1 else []
 
     def count(self) -> Term:
         at = self.take()
@@ -231,9 +236,9 @@ class Binding(Operators):
         op = {"sup": "max", "inf": "min"}.get(name, name)
         names = [self.variable_name(part) for part in parts]
         constraints = [part for part, word in zip(parts, names, strict=True) if not word]
-        if any(token.text in ("i", "j", "k", "l") and self.is_index_name([token]) for token in below[:3]):
-            if not any(self.is_declared(t.text) and not self.is_integer(t.text) for t in below):
-                return self.optimum_over_index(op, self.clauses(below, summing=True), tokens, at)
+        has_index = any(token.text in INDEX_LETTERS and self.is_index_name([token]) for token in below[:3])
+        if has_index and all(self.is_integer(token.text) for token in below if self.is_declared(token.text)):
+            return self.optimum_over_index(op, self.clauses(below, summing=True), tokens, at)
         declared, variables = [], []
         typed = [(word, part) for word, part in zip(names, parts, strict=True) if word]
         for word, part in typed or [(word, []) for word in self.constrained(constraints, tokens, at)]:
@@ -303,25 +308,25 @@ class Binding(Operators):
         """The next product, and the terms after it up to the last one that holds a variable."""
         if op.startswith("arg"):
             return self.expression()
-        distance = self.find((*RELATIONS, *CONNECTIVES, ",", ")", "]", "\\}", "}", "|>", "||>", "\\for", ""))
-        tokens = self.cut(distance or 0)
-        starts = [position for position, token in outer(tokens) if position and token.text in ("+", "-")]
-        names, end = {symbol.name for symbol in variables}, starts[0] if starts else len(tokens)
-        for start, stop in zip(starts, [*starts[1:], len(tokens)], strict=False):
-            texts = {token.text for token in tokens[start:stop]}
-            if not texts.isdisjoint(OPTIMA):
-                break
+        tokens = self.cut(len(self.ahead((*RELATIONS, *CONNECTIVES, ",", "\\for"))))
+        stems = {symbol.name.partition("_")[0] for symbol in variables}
+
+        def varies(part: list[Token]) -> bool:
+            texts = {token.text for token in part}
             terms = [meaning for text in texts if isinstance(meaning := self.scope.names.get(text), Term)]
-            if texts & {name.partition("_")[0] for name in names} or any(
-                term.free.intersection(declared) for term in terms
-            ):
-                end = stop
-        later = [
-            p
-            for p, token in outer(tokens[:end])
-            if p and token.text in ("/", "\\cdot") and spelling(tokens[p + 1 : p + 2]) in OPTIMA
-        ]
-        end = later[0] if later else end
+            return bool(texts & stems) or any(term.free.intersection(declared) for term in terms)
+
+        end = len(tokens)
+        for position, token in outer(tokens):
+            if position and token.text in OPTIMA:
+                below = tokens[position : group_end(tokens, min(position + 2, len(tokens) - 1))]
+                is_own = tokens[position + 1 : position + 2] and tokens[position + 1].text == "_" and varies(below[:4])
+                if is_own or not varies(tokens[position:]):
+                    end = position - (tokens[position - 1].text in INFIX)
+                    break
+        starts = [position for position, token in outer(tokens[:end]) if position and token.text in ("+", "-")]
+        while starts and not varies(tokens[starts[-1] : end]):
+            end = starts.pop()
         self.put_back(*tokens[end:])
         return self.value(tokens[:end])
 

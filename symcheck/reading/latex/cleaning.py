@@ -37,7 +37,7 @@ class Cleaner:
     def __init__(self, tokens: Sequence[Token], end: Token, macros: Macros) -> None:
         self.stream, self.macros = Stream.of(tokens, end), macros
         self.labels: list[Token] = []
-        self.gap = self.depth = macros.expanded = 0
+        self.gap = self.depth = 0
 
     def all(self) -> list[Token]:
         return self.sequence("", ("",))
@@ -96,7 +96,7 @@ class Cleaner:
                 if self.stream.accept("}"):
                     return [comma.respelt("digit", ",")]
                 self.stream.push([comma])
-            return self.sequence(font, "}".split(), token)
+            return self.sequence(font, ["}"], token)
         if text in "^_":
             return self.script(token, font)
         if text == "}":
@@ -283,9 +283,8 @@ class Cleaner:
             return []
         if name not in words.LAYOUTS | words.MATRICES | {"array", "cases", "dcases"}:
             raise Fault(f"cannot read the environment `{name}`", token, "write `symcheck: skip` before the display")
-        if self.stream.peek().text == "[" and (option := self.stream.option()) is not None:
-            if not re.fullmatch(r"[tbclr]|box=.*", spelt(option)):
-                self.stream.push([token.respelt("char", "["), *option, token.respelt("char", "]")])
+        if (option := self.stream.option()) and not re.fullmatch(r"[tbclr]|(box|left) ?=.*", spelt(option)):
+            self.stream.push([token.respelt("char", "["), *option, token.respelt("char", "]")])
         if name in words.WITH_ARGUMENT:
             self.stream.argument(token)
         inner = self.sequence("", ["\\end"], token)

@@ -89,8 +89,9 @@ class DisplayReader:
         self.claims += 1
         name = f"{name} ({self.claims})" if self.role.name and self.claims > 1 else name
         if not holds(equation.tokens, RELATIONS | CONNECTIVES) and equation.tokens[0].text not in ("(", "not"):
-            hint = "write `symcheck: skip` before the display"
-            statements.refuse(name or f"line {at.line}", Fault("this is an expression, not an equation", at, hint))
+            with statements.guarded(name, at):
+                refuse_unknown(equation.tokens)
+                raise Fault("this is an expression, not an equation", at, "write `symcheck: skip` before the display")
             return
         steps, count = _steps(equation.tokens), len(statements.items)
         with statements.guarded(name, at):
@@ -143,7 +144,8 @@ class DisplayReader:
         return (
             not is_product
             and head.stem not in FUNCTION_NAMES
-            and head.stem not in ("I", "lambda" * bool(head.parameters))
+            and head.stem != "I"
+            and not (head.script and head.parameters)
         )
 
     def without_definitions(self, qualifiers: list[Token]) -> list[Token]:
@@ -276,6 +278,8 @@ def _head(tokens: list[Token]) -> Head | None:
             head.stem += mark
         elif mark == "^" and spelling(inner) in RAISED_SUFFIXES:
             head.stem += RAISED_SUFFIXES[spelling(inner)]
+        elif mark == "^" and len(inner) == 1 and inner[0].font in ("text", "upright") and len(inner[0].text) > 1:
+            head.stem += "_" + inner[0].text
         elif (mark == "_" or (mark == "^" and spelling(inner[:1]) == "(")) and script_name(inner) and not head.script:
             head.script = inner if mark == "_" else inner[1:-1]
         elif (

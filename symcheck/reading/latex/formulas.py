@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from symcheck.reading.building import NOUGHT
@@ -21,7 +22,6 @@ from symcheck.terms.term import Term, integer
 _STARTS = (*BRACKETS, *BIG, *DERIVATIVES, "<|", "<||", "\\langle", "\\begin", "\\frac", "\\sqrt", "#")
 _TIMES = ("\\cdot", "*", "×", "/")
 _DEFINITE = {"\\succeq": "psd", "\\preceq": "psd", "\\succ": "pd", "\\prec": "pd"}
-_AFTER_SIDE = (*RELATIONS, *CONNECTIVES, "")
 
 
 class Latex(Binding):
@@ -40,35 +40,25 @@ class Latex(Binding):
         if at.kind == "name":
             return self.named()
         if at.kind == "number":
-            self.take()
-            if (
-                self.sees("\\frac")
-                and at.text.isdigit()
-                and spelling(self.stack[-2:-8:-1]).replace("}{", "").strip("{}").isdigit()
-            ):
-                raise Fault(
-                    "a whole number before a fraction has two readings: their sum, and their product",
-                    at,
-                    "write `+` or `\\cdot`",
-                )
-            return self.literal(at)
+            return self.numeral(self.take())
         if at.kind == "ready":
             return self.ready[int(self.take().text)]
         if at.kind != "sign" or at.text not in _STARTS:
             raise self.unexpected("a value")
         if at.text in BRACKETS:
             return self.bracketed()
-        rules = {
-            "\\frac": self.fraction,
-            "\\sqrt": self.root,
-            "\\begin": self.matrix,
-            "\\langle": self.inner_product,
-            "#": self.count,
-        }
-        return (
-            rules.get(at.text)
-            or (self.big_operator if at.text in BIG else self.derivative if at.text in DERIVATIVES else self.bars)
-        )()
+        if at.text in (*BIG, *DERIVATIVES):
+            return self.big_operator() if at.text in BIG else self.derivative()
+        rules = {"\\frac": self.fraction, "\\sqrt": self.root, "\\begin": self.matrix, "\\langle": self.inner_product}
+        return self.count() if at.text == "#" else rules.get(at.text, self.bars)()
+
+    def numeral(self, at: Token) -> Term:
+        if at.text in ("0", "1") and self.sees("_"):
+            return self.filled("zeros" if at.text == "0" else "ones", at)
+        if self.sees("\\frac") and re.fullmatch(r"\d+\{\d+\}\{\d+\}", at.text + spelling(self.stack[-2:-8:-1])):
+            message = "a whole number before a fraction has two readings: their sum, and their product"
+            raise Fault(message, at, "write `+` or `\\cdot`")
+        return self.literal(at)
 
     def unexpected(self, wanted: str = "", hint: str = "") -> Fault:
         if self.next.kind == "prose":
@@ -114,10 +104,7 @@ class Latex(Binding):
             position += 1
             if at.text == "\\cdot" and product.shape != SCALAR:
                 # The dot may stand between two columns, or set a scalar such as `x^T y` apart from a matrix.
-                fits = product.shape[1] is term.shape[0] and product.shape[1] is not ONE
-                while not fits and term.shape[1] is not ONE or term.shape == SCALAR and product.shape[1] is ONE:
-                    if position == len(factors) or factors[position][0].text:
-                        break
+                while position < len(factors) and not factors[position][0].text and _waits(product, term):
                     term = self.build(factors[position][0], "mul", term, factors[position][1])
                     position += 1
                 if product.shape[1] is ONE is term.shape[1] and term.shape != SCALAR:
@@ -142,6 +129,8 @@ class Latex(Binding):
             return self.equivalence()
         body, at, qualifiers = self.cut(distance), self.take(), self.cut(len(self.stack) - 1)
         with self.nested():
+            if holds(qualifiers, ARROWS):
+                raise Fault('cannot tell how far this "for all" or "if" reaches', at, "put its statement in brackets")
             clauses = self.clauses(qualifiers)
             for name in clauses.variables:
                 self.value([name])
@@ -193,7 +182,7 @@ class Latex(Binding):
     def side_ahead(self) -> list[Token]:
         """The unread tokens after the next relation, up to the one after that."""
         relation = self.take()
-        side = self.stack[: -1 - (self.find(_AFTER_SIDE) or 0) : -1]
+        side = self.ahead(RELATIONS | CONNECTIVES)
         self.put_back(relation)
         return side
 
@@ -263,3 +252,10 @@ class Latex(Binding):
         if self.starts_relation() or not parts:
             raise self.unexpected(hint="`cases` must end its chain")
         return self.all_of(parts, at)
+
+
+def _waits(left: Term, right: Term) -> bool:
+    """Whether what stands after a `\\cdot` needs its next factor before it can meet the left side."""
+    if left.shape[1] is ONE:
+        return right.shape[1] is not ONE or right.shape == SCALAR
+    return left.shape[1] is not right.shape[0] and right.shape[1] is not ONE

@@ -81,8 +81,12 @@ def _numbers(tokens: list[Token]) -> Iterator[Token]:
 
 def _compounds(tokens: list[Token]) -> list[Token]:
     done: list[Token] = []
-    for token in tokens:
-        if done and (pair := _PAIRS.get(done[-1].text + token.text)) and (token.kind == "name" or not token.spaced):
+    for position, token in enumerate(tokens):
+        if token.text in ("max", "min") and [letter.text for letter in done[-3:]] == list("arg"):
+            done[-3:] = [token.respelt("name", "arg" + token.text)]
+        elif token.text == "Sigma" and [part.text for part in tokens[position + 1 : position + 5 : 3]] == ["_", "="]:
+            done.append(token.respelt("sign", "\\sum"))
+        elif done and (pair := _PAIRS.get(done[-1].text + token.text)) and (token.kind == "name" or not token.spaced):
             done[-1] = done[-1].respelt(token.kind, pair)
         elif token.text == "%" and done and done[-1].kind == "number":
             done[-1] = done[-1].respelt("number", done[-1].text + "e-2")
@@ -146,7 +150,7 @@ def _paired_bars(tokens: list[Token]) -> list[Token]:
             else:
                 opened.append((len(done), text))
                 token = token.respelt("sign", "<" + text)
-        elif text == "<" and not after_operand and not (done and done[-1].text in ("&", "&&", "\\\\")):
+        elif text == "<" and _opens_inner_product(tokens[position + 1 : position + 100], after_operand):
             opened.append((len(done), text))
             token = token.respelt("sign", "\\langle")
         elif text == ">" and top == "<":
@@ -160,6 +164,15 @@ def _paired_bars(tokens: list[Token]) -> list[Token]:
         done.append(token)
     give_up_bars()
     return done
+
+
+def _opens_inner_product(following: list[Token], after_operand: bool) -> bool:
+    """Whether a `<` is that of `<a, b>`, rather than the relation."""
+    end = next((p for p, token in outer(following) if token.text in RELATIONS or token.text in CLOSING), None)
+    if end is None or following[end].text != ">" or len(split(following[:end], ",")) != 2:
+        return False
+    after = following[end + 1].text if following[end + 1 :] else "."
+    return not after_operand or after in _LOOSE or after in CLOSING or after == "^"
 
 
 def _subscripts_first(tokens: list[Token]) -> list[Token]:

@@ -15,6 +15,7 @@ from symcheck.reading.tokens import Fault, Token, tokenize
 from symcheck.terms.term import Term
 
 _JOINING = words.RELATIONS | words.CONNECTIVES | words.INFIX
+_WAITING = _JOINING | words.FUNCTION_NAMES.keys() | {"\\sum", "\\prod", "\\nabla", "...", "not"}
 _BREAKS = ("&", "&&", "\\\\")
 _ORDERS = ("!=", "<", "<=", ">", ">=")
 
@@ -33,8 +34,12 @@ class Equation:
 class _Piece:
     tokens: list[Token]
     after: str  # what divides it from the piece before: "," ";" "quad" "&" "&&", "\\for" "\\st" "\\then", or "row"
-    column: int
+    tabs: int  # how many `&` stand before it in its row
     indented: bool = False
+
+    @property
+    def column(self) -> int:
+        return self.tabs // 2
 
 
 def equations(tokens: list[Token], scope: Scope, assumed: bool) -> list[Equation]:
@@ -49,12 +54,13 @@ def _worded(tokens: list[Token], scope: Scope) -> Iterator[Token]:
     depth = 0
     for position, token in enumerate(tokens):
         in_script, depth = depth > 0, depth + (token.text == "{") - (token.text == "}")
+        if token.font in ("greek", "accent") and token.text.startswith("var") and not _begins_a_name(token, scope):
+            token = token.respelt("name", token.text[3:])
         is_text = token.kind == "prose" or (token.kind == "name" and token.font in ("text", "upright"))
         if not is_text or token.text in words.FUNCTION_NAMES or scope.names.keys() & {token.text, token.text + "_"}:
             yield token
             continue
         phrase = token.text.lower().strip(" ,.:;")
-        following = tokens[position + 1].text if position + 1 < len(tokens) else ""
         if phrase in words.PHRASES:
             yield token.respelt("sign", words.PHRASES[phrase])
         elif match := re.fullmatch(
@@ -63,18 +69,24 @@ def _worded(tokens: list[Token], scope: Scope) -> Iterator[Token]:
             parts = tokenize(f"is {match[1] or ''}{match[2]}")[:-1]
             yield from (Token(part.kind, part.text, token.line, token.column, True, "keyword") for part in parts)
             yield from [sign(token, words.PHRASES[match[3]])] if match[3] else []
-        elif token.kind == "name" and (in_script or token.font == "upright" or len(token.text) == 1):
-            yield token
-        elif token.kind == "name" and phrase not in words.REASON_WORDS and _is_operand(tokens, position, following):
+        elif token.kind == "name" and (in_script or token.font == "upright" or _is_operand(tokens, position)):
             yield token
         else:
             yield token.respelt("prose", token.text)
 
 
-def _is_operand(tokens: list[Token], position: int, following: str) -> bool:
-    preceding = tokens[position - 1].text if position else ""
-    touching = not tokens[position].gap and preceding not in (*_BREAKS, "(", "[")
-    return touching and position > 0 or preceding in _JOINING or following in _JOINING | {"(", "_", "^", "&"}
+def _begins_a_name(token: Token, scope: Scope) -> bool:
+    return any(name.startswith(token.text) for name in scope.names)
+
+
+def _is_operand(tokens: list[Token], position: int) -> bool:
+    """Whether a lone word of text is meant as a name, rather than as a remark."""
+    word, preceding = tokens[position], tokens[position - 1].text if position else "&"
+    following = tokens[position + 1].text if position + 1 < len(tokens) else ""
+    if word.text.lower() in words.REASON_WORDS:
+        return False
+    is_attached = not word.gap and preceding not in (*_BREAKS, "(", "[")
+    return is_attached or len(word.text) == 1 or preceding in _JOINING or following in _JOINING | {"(", "_", "^", "&"}
 
 
 def _without_lone_brace(tokens: list[Token]) -> list[Token]:
@@ -119,7 +131,7 @@ def _pieces(row: list[Token]) -> list[_Piece]:
             elif token.gap > 2 and after == ",":
                 after = ";"
             if after or token.kind in ("prose", "reason"):
-                pieces.append(_Piece([], after or "quad", tabs // 2, indented))
+                pieces.append(_Piece([], after or "quad", tabs, indented))
             pieces[-1].tokens += row[position : group_end(row, position)]
             after = ""
     return pieces
@@ -161,7 +173,7 @@ class _Layout:
 
     def without_remark(self, pieces: list[_Piece]) -> tuple[list[_Piece], str]:
         """Words beside a step are its reason, with any formula in them, to the end of the row."""
-        if len(pieces) > 0 and pieces[0].tokens[0].kind == "prose" and pieces[0].tokens[0].text.endswith(":"):
+        if pieces and pieces[0].tokens[0].kind == "prose" and pieces[0].tokens[0].text.endswith(":"):
             del pieces[0].tokens[0]  # a heading
             pieces = [piece for piece in pieces if piece.tokens]
         for count, piece in enumerate(pieces):
@@ -170,7 +182,7 @@ class _Layout:
                 inner = piece.tokens[1:-1]
                 if inner[0].text == "\\for" or self.qualifies(inner, False):
                     inner = inner[inner[0].text == "\\for" :]
-                    return [*pieces[:count], _Piece(inner, "\\for", piece.column)], ""
+                    return [*pieces[:count], _Piece(inner, "\\for", piece.tabs)], ""
                 return pieces[:count], _remark(inner) if len(inner) > 1 or inner[0].kind == "prose" else ""
             if rest[0].kind in ("prose", "reason") and (count or self.done):
                 word = re.sub(r"^\W+", "", rest[0].text.lower()).partition(" ")[0]
@@ -243,6 +255,9 @@ class _Layout:
         if last and last.constraints and piece.after == "row" and piece.indented:
             last.constraints += [sign(tokens[0], ","), *tokens]
             return
+        if piece.after == "&&" and piece.tabs % 2:
+            message = "what stands beside this step has two readings: a reason, and a claim"
+            raise Fault(message, tokens[0], "write `\\text{since }` before a reason, or a comma before a claim")
         if tokens := tokens[_starts(piece, (*words.ARROWS, "and")) :]:
             self.done.append(Equation(tokens, self.leading))
             self.columns[piece.column], self.leading = self.done[-1], []
@@ -258,62 +273,62 @@ def _continues(last: Equation, piece: _Piece) -> bool:
         return True
     if piece.after != "row":
         return False
-    if not holds(piece.tokens, words.RELATIONS) or _starts(piece, words.INFIX - {"-", "+-"}):
+    is_whole = holds(piece.tokens, words.RELATIONS)
+    if _starts(piece, words.INFIX - {"-", "+-"} if is_whole else words.INFIX):
         return True
-    if _starts(piece, ("-",)) and piece.indented:
-        if not piece.tokens[0].gap and holds(last.tokens, words.RELATIONS):
-            raise Fault(
-                "this row has two readings: the rest of the row above, and a new equation",
-                piece.tokens[0],
-                "indent it with `\\quad`, or end the row above with a comma",
-            )
-        return True
-    return False
+    if not piece.indented or (is_whole and not _starts(piece, ("-",))):
+        return False
+    if not piece.tokens[0].gap and holds(last.tokens, words.RELATIONS):
+        message = "this row has two readings: the rest of the row above, and something new"
+        raise Fault(message, piece.tokens[0], "indent it with `\\quad` if it goes on; else align it on its relation")
+    return True
 
 
 def _glued(pieces: list[_Piece]) -> list[_Piece]:
     """Join what only spacing or alignment has divided, and lists such as `i, j = 1, 2, ..., n`."""
     done: list[_Piece] = []
-    for count, piece in enumerate(pieces):
+    for piece, following in zip(pieces, [*pieces[1:], None], strict=False):
         if not done or piece.after.startswith("\\"):
             done.append(piece)
-            continue
-        left, following = done[-1].tokens, pieces[count + 1 : count + 2]
-        is_left_side = bool(following) and _starts(following[0], words.RELATIONS) and following[0].after != ","
-        complete = holds(piece.tokens, words.RELATIONS) or is_left_side
-        if piece.after in ",;":
-            is_list = "..." in (piece.tokens[0].text, left[-1].text) or (
-                len(piece.tokens) == 1 and piece.tokens[0].kind == "number"
-            )
-            if is_list or (
-                piece.after == ","
-                and left[-1].kind == "name"
-                and not holds(left, words.RELATIONS)
-                and len(piece.tokens[0].text) == 1
-                and piece.tokens[0].text in "ijklmn"
-            ):
-                left += [sign(piece.tokens[0], ","), *piece.tokens]
-                continue
-        elif (
-            left[-1].text in _JOINING
-            or not complete
-            or (not holds(left, words.RELATIONS) and done[-1].after != "\\for")
-        ):
-            left += piece.tokens
-            continue
-        elif _starts(piece, _JOINING) and not (
-            piece.after == "&&" and (piece.tokens[0].text == "-" or done[-1].indented)
-        ):
-            if piece.tokens[0].text == "-" and piece.after == "quad":
-                raise Fault(
-                    "this has two readings: the rest of the equation before, and a new one",
-                    piece.tokens[0],
-                    "put a comma between equations",
-                )
-            left += piece.tokens
-            continue
-        done.append(piece)
+        elif piece.after in (",", ";") and _is_listed(done[-1].tokens, piece):
+            done[-1].tokens += [sign(piece.tokens[0], ","), *piece.tokens]
+        elif piece.after not in (",", ";") and _is_same_formula(done[-1], piece, following):
+            done[-1].tokens += piece.tokens
+        else:
+            done.append(piece)
     return done
+
+
+def _is_listed(left: list[Token], piece: _Piece) -> bool:
+    first = piece.tokens[0]
+    if "..." in (first.text, left[-1].text) or (len(piece.tokens) == 1 and first.kind == "number"):
+        return True
+    return first.text in (*words.INDEX_LETTERS, "m", "n") and len(left) < 6 and not holds(left, words.RELATIONS)
+
+
+def _is_same_formula(before: _Piece, piece: _Piece, following: _Piece | None) -> bool:
+    left, first = before.tokens, piece.tokens[0]
+    is_left_side = following is not None and _starts(following, words.RELATIONS) and following.after != ","
+    is_whole = is_left_side or holds(piece.tokens, words.RELATIONS)
+    if not _is_finished(left):
+        return before.after != "\\for" or not is_whole or _starts(piece, _JOINING) or left[-1].text in _JOINING
+    if first.text == "-" and is_whole and piece.after == "quad":
+        message = "this has two readings: the rest of the equation before, and a new one"
+        raise Fault(message, first, "put a comma between equations")
+    if _starts(piece, _JOINING):
+        return not (piece.after == "&&" and is_whole and (first.text == "-" or before.indented))
+    if not is_whole and piece.after != "&" and first.kind != "prose":
+        message = "what is set apart here has two readings: a factor, and a remark"
+        raise Fault(message, first, "close the gap, or put the remark in `\\text{...}`")
+    return not is_whole
+
+
+def _is_finished(tokens: list[Token]) -> bool:
+    """Whether these make an equation, with no operator at the end that waits for more."""
+    texts = [token.text for _, token in outer(tokens)]
+    while texts[-2:-1] in (["_"], ["^"]):
+        del texts[-2:]
+    return holds(tokens, words.RELATIONS) and texts[-1] not in _WAITING
 
 
 def _is_aside(piece: _Piece, before: _Piece | None) -> bool:

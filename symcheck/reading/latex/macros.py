@@ -128,11 +128,11 @@ class Macros:
                 tokens += arguments[int(token.text) - 1]
             else:
                 tokens.append(_moved(token, call))
-            if len(tokens) > limits.FORMULA_TOKENS:
+            if len(tokens) > limits.MACRO_TOKENS:
                 break
         self.expanded += len(tokens) + 1
-        if self.expanded > limits.FORMULA_TOKENS:
-            message = f"expanding `{call.text}` passes the limit of {limits.FORMULA_TOKENS:,} tokens"
+        if self.expanded > limits.MACRO_TOKENS:
+            message = f"expanding `{call.text}` passes the limit of {limits.MACRO_TOKENS:,} tokens"
             raise Fault(message, call, "does a macro call itself? " + supply_hint(call.text))
         stream.push([tokens[0]._replace(spaced=call.spaced), *tokens[1:]] if tokens else [])
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from symcheck.reading.latex.cleaning import braced, sign
 from symcheck.reading.latex.joining import group_end, holds, split
 from symcheck.reading.latex.operands import BRACKETS, Operands, spelling
-from symcheck.reading.latex.vocabulary import FUNCTION_NAMES, INFIX
+from symcheck.reading.latex.vocabulary import FUNCTION_NAMES, INDEX_LETTERS, INFIX
 from symcheck.reading.scope import Family, Function
 from symcheck.reading.tokens import Fault, Token
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
@@ -114,11 +114,16 @@ class Naming(Operands):
         assert isinstance(meaning, Term)
         if self.sees("'") and meaning.op == "var" and meaning.shape == SCALAR and name not in self.local:
             raise self.unknown(name + "'", at, f"{name}' : scalar")
-        if meaning.op == "def" and self.sees("(") and self.peek(1).kind == "name" and self.peek(2).text in (")", ","):
-            if any(symbol.name == self.peek(1).text for symbol in meaning.free) and self.peek(3).text != "_":
-                argument = self.peek(1).text
-                hint = f"define it as a function, `let {name}({argument}) = ...`, or write `{name}` alone"
-                raise Fault(f"`{name}({argument})` has two readings: a product, and the value of `{name}`", at, hint)
+        if not self.sees("(", "[") or self.peek(2).text not in (")", "]", ",") or self.peek(3).text == "_":
+            return meaning
+        inner = self.peek(1).text
+        if meaning.shape != SCALAR and (inner.isdigit() or self.is_integer(inner)) and not self.next.spaced:
+            if self.sees("("):
+                raise Fault(f"`{name}({inner})` has two readings: a product, and an entry", at, "use a subscript")
+            return self.entry(meaning, self.group(), at)
+        if meaning.op == "def" and self.sees("(") and any(symbol.name == inner for symbol in meaning.free):
+            hint = f"define it as a function, `let {name}({inner}) = ...`, or write `{name}` alone"
+            raise Fault(f"`{name}({inner})` has two readings: a product, and the value of `{name}`", at, hint)
         return meaning
 
     def decorated(self, name: str, below: list[Token], at: Token) -> Term | None:
@@ -167,9 +172,10 @@ class Naming(Operands):
             return self.family_member(name, script, at)
         base = self.meaning(name, at)
         is_index = all(self.is_integer(token.text) for token in script if token.kind == "name")
-        if isinstance(base, Term) and base.shape != SCALAR and entries and (is_index or not self.knows(name + tail)):
-            if is_index or all(token.text in "ijklmn" for token in script if token.kind == "name"):
-                return self.entry(base, script, at)
+        if not is_index and not self.knows(name + tail):  # then the error will name the index
+            is_index = all(self.is_integer(t.text) or t.text in INDEX_LETTERS for t in script if t.kind == "name")
+        if isinstance(base, Term) and base.shape != SCALAR and entries and is_index:
+            return self.entry(base, script, at)
         if tail and self.knows(name + tail) and not is_bound:
             return self.declared(name + tail, at)
         if name == "I" and base is None:
@@ -188,6 +194,8 @@ class Naming(Operands):
         if name == "lambda":
             index = {"max": "1", "min": "p"}.get(tail)
             return f"lambda_{tail} = eigval(S, {index})" if index else "lambda_i = eigval(S, i) for i in 1..p"
+        if name == "e":
+            return "e_i = I(n)[:, i] for i in 1..n"
         if has_matrix and len(self.indices(script, 2)) == 2:
             return f"{name} = {name.capitalize()}"
         if isinstance(capital, Term) and has_matrix:
@@ -217,18 +225,19 @@ class Naming(Operands):
 
     def eigenvalue(self, name: str, script: list[Token], at: Token) -> Term | None:
         """`\\lambda_k(S)` or `\\sigma_k(A)`, also with a power before the bracket."""
-        if name not in ("lambda", "sigma") or not script:
+        if name not in ("lambda", "sigma") or not script or not self.sees("^", "("):
             return None
-        saved, power = list(self.stack) if self.sees("^", "(") else self.stack, self.script("^")
+        saved, power = list(self.stack), self.script("^")
         if self.sees("("):
             inner, which = self.group(), spelling(script)
-            is_hidden = self.knows(f"{name}_{which}") or (self.knows(name + "_") and which not in ("max", "min"))
-            is_lone = inner[:1] and not holds(inner, INFIX) and sum(token.kind == "name" for token in inner) == 1
-            if (not is_hidden or is_lone) and ((matrix := self.value(inner)).shape != SCALAR or not is_hidden):
-                if not is_hidden or ONE not in matrix.shape:
-                    self.put_back_superscript(power, at)
-                    index = self.spectral_index(script, matrix, at)
-                    return self.build(at, "eigval" if name == "lambda" else "singval", matrix, index)
+            whole = self.scope.names.get(name)
+            has_members = self.knows(name + "_") or (isinstance(whole, Term) and whole.shape != SCALAR)
+            is_hidden = self.knows(f"{name}_{which}") or (has_members and which not in ("max", "min"))
+            is_lone = not holds(inner, INFIX) and sum(token.kind == "name" for token in inner) == 1
+            if (is_lone or not is_hidden) and ONE not in (matrix := self.value(inner)).shape:
+                self.put_back_superscript(power, at)
+                index = self.spectral_index(script, matrix, at)
+                return self.build(at, "eigval" if name == "lambda" else "singval", matrix, index)
         self.stack = saved
         return None
 

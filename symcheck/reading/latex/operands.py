@@ -13,6 +13,7 @@ from symcheck.reading.latex.patterns import DOTS, listed
 from symcheck.reading.latex.vocabulary import INFIX
 from symcheck.reading.scope import Scope
 from symcheck.reading.tokens import Fault, Misfit, Token
+from symcheck.terms.shapes import describe
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, integer, number, var
 
@@ -115,6 +116,10 @@ class Operands(Grammar):
         return self.build(at, "span", *map(self.value, ends)) if len(ends) > 1 else self.value(tokens)
 
     def entry(self, whole: Term, script: list[Token], at: Token) -> Term:
+        if len(sizes := split(script, "×")) == 2:  # a reminder of the shape
+            if (shape := tuple(self.sized(size).size for size in sizes)) != whole.shape:
+                raise Misfit(f"this is {describe(whole.shape)}, not {shape[0]} x {shape[1]}", at)
+            return whole
         parts = self.indices(script, 1 if ONE in whole.shape else 2)
         if len(parts) == 1 and ONE not in whole.shape:
             name, index = whole.data.name if whole.op in ("var", "def") else "A", spelling(script)
@@ -171,15 +176,7 @@ class Operands(Grammar):
 
     def table(self, rows: list[list[list[Token]]], at: Token) -> Term:
         """A matrix. An empty cell is zero, and dots may fill a row, a column or the diagonal."""
-        rows = [
-            row
-            for row in rows
-            if any(row)
-            and not all(spelling(cell) in ("|", "...", "") for cell in row)
-            or len(row) == 1
-            and row[0]
-            or "..." in map(spelling, row)
-        ]
+        rows = [row for row in rows if {spelling(cell) for cell in row} - {"", "|"}]  # `|` may draw a column
         cells = [[self.cell(cell) for cell in row] for row in rows]
         if not cells:
             raise Fault("this matrix is empty", at)
@@ -218,7 +215,7 @@ class Operands(Grammar):
         if kind in ("F", "f", "Fro", "fro", "Frob", "HS", "2", "op"):
             return self.build(at, "norm2" if kind in ("2", "op") and not is_vector else "norm", term)
         if not kind:
-            hint = "write `\\|A\\|_F` or `\\|A\\|_2`, or say which once: `symcheck: norm frobenius` or `symcheck: norm spectral`"
+            hint = "write `\\|A\\|_F` or `\\|A\\|_2`, or say which once, as in `symcheck: norm frobenius`"
             raise Fault("the norm of a matrix has two readings: Frobenius and spectral", at, hint)
         if kind == "*":
             return self.build(at, "tr", self.build(at, "sqrtm", self.build(at, "mul", term.T, term)))
@@ -272,7 +269,4 @@ class Operands(Grammar):
 
     def put_back_superscript(self, rest: list[Token], at: Token) -> None:
         if rest:
-            self.put_back(
-                *([] if rest[0].text in ("^", "'") else [sign(at, "^")]),
-                *(rest if rest[0].text in ("^", "'") else braced(at, rest)),
-            )
+            self.put_back(*(rest if rest[0].text in ("^", "'") else [sign(at, "^"), *braced(at, rest)]))

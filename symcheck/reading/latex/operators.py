@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from symcheck.reading.building import constant
-from symcheck.reading.latex.joining import holds, outer, split
+from symcheck.reading.latex.joining import group_end, holds, split
 from symcheck.reading.latex.naming import Naming
 from symcheck.reading.latex.operands import BRACKETS, spelling
 from symcheck.reading.latex.patterns import DOTS, listed
@@ -185,7 +185,9 @@ class Operators(Naming):
 
     def derived_ahead(self, variables: Sequence[Term], at: Token) -> Term:
         """The derivative of the product that follows, or of as much of it as has a fitting shape."""
-        is_closed = self.sees(*BRACKETS) and self.stack[-2 - (self._bracket_length())].text not in ("^", "'", "_")
+        following = self.ahead(())
+        after = following[group_end(following, 0) :][:1] if following else []
+        is_closed = self.sees(*BRACKETS) and spelling(after) not in ("^", "'", "_")
         factors = self.run(lambda _: not self.sees(*DERIVATIVES) and self.peek(2).text != "\\partial")
         while self.sees("/") and self.peek(1).text != "\\partial" and not is_closed:
             factors.append((self.take(), self.factor()))
@@ -200,10 +202,6 @@ class Operators(Naming):
             raise Fault("cannot tell how far this derivative reaches", at, "add brackets")
         self.give_back(factors[count:])
         return results[count]
-
-    def _bracket_length(self) -> int:
-        positions = outer(self.stack[::-1])
-        return next((position for position, _ in positions if position), len(self.stack) - 1) - 1
 
     def derived(self, function: Term, variables: Sequence[Term], at: Token) -> Term:
         for variable in reversed(variables):

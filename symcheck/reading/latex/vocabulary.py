@@ -56,9 +56,8 @@ FRACTIONS = frozenset(_commands("frac dfrac tfrac cfrac nicefrac sfrac"))
 SIZES = {f"\\{size}{side}": side for size in ("big", "Big", "bigg", "Bigg") for side in ("l", "r", "m", "")}
 SIZES |= {"\\left": "l", "\\right": "r", "\\mleft": "l", "\\mright": "r", "\\middle": "m"}
 
-LETTERS = {
-    f"\\{prefix}{name}": name for name in {*tokens.GREEK.values(), "ell"} for prefix in ("", "var", "up")
-} | _table(max="max", min="min", sup="sup", inf="inf", arg="arg")
+LETTERS = {f"\\{prefix}{name}": name for name in {*tokens.GREEK.values(), "ell"} for prefix in ("", "var", "up")}
+LETTERS |= {command: command[1:] for command in _commands("varepsilon vartheta varphi varrho varsigma")}
 OPERATOR_NAMES = frozenset(_commands("det exp log ln sin cos tan arccos arctan max min sup inf arg"))
 
 SIGNS = tokens.SIGNS | _spellings(
@@ -126,6 +125,7 @@ RELATIONS = frozenset(
     ("=", "!=", "<", "<=", ">", ">=", "~=", ":=", "=:", "in", "is", "\\doteq", "\\perp")
     + ("\\succeq", "\\preceq", "\\succ", "\\prec")
 )
+INDEX_LETTERS = ("i", "j", "k", "l", "ell")
 ARROWS = ("implies", "iff")
 CONNECTIVES = frozenset((*ARROWS, "and", "or"))
 INFIX = frozenset(("+", "-", "+-", "-+", "*", "×", "/", "\\cdot", "⊗", "⊙"))
