@@ -72,11 +72,12 @@ def prove(known: LinkResult, setting: Setting) -> LinkResult:
 
 
 def replay(known: LinkResult, setting: Setting, certificate: Certificate | None, witness: Any) -> LinkResult:
-    """Check a stored proof and witness, with no search."""
+    """Check a stored proof and witness."""
     if certificate is None:
-        known = begin(known, setting)
-        return replace(known, message="arithmetic did not settle it again") if known.verdict == "undecided" else known
-    if not check_witness(setting.claim, known.link.statement, witness):
+        return begin(known, setting)
+    if witness is None:  # an irrational instance is not stored
+        witness = exemplify(known, setting).witness
+    elif not check_witness(setting.claim, known.link.statement, witness):
         return replace(known, verdict="error", message="rejected: the stored instance does not meet the conditions")
     try:
         return _with_proof(replace(_with_conditions(known, setting.claim), witness=witness), setting.claim, certificate)

@@ -36,7 +36,7 @@ def save_certificates(results: Sequence[Result], path: Path) -> int:
     for claim, steps in proved:
         assert isinstance(claim, Claim)
         witnesses = [step.witness.stored if step.certificate else None for step in steps]
-        claims.append({"name": claim.name, **vars(claim.place), **_in_words(claim), "witnesses": witnesses})
+        claims.append({"name": claim.name, **vars(claim.place), **in_words(claim), "witnesses": witnesses})
         values.append((claim.symbols, claim.assumptions, claim.statement, tuple(step.certificate for step in steps)))
     proofs = encode(values)
     head = json.dumps({"format": FORMAT, "version": VERSION, "sha256": digest(claims, proofs)})[:-1]
@@ -86,13 +86,13 @@ def _claim(entry: dict[str, Any], value: tuple[Any, ...]) -> tuple[Claim, list[P
     place = Place(str(entry["file"]), int(entry["line"]), int(entry["column"]))
     parts = tuple(Link(link, place) for link in links(statement))
     claim = Claim(str(entry["name"]), statement, parts, symbols, assumptions, place)
-    if any(entry[key] != words for key, words in _in_words(claim).items()):
+    if any(entry[key] != words for key, words in in_words(claim).items()):
         raise Rejected(f"the statement shown for {claim.name!r} is not the one that its proof is about")
     proofs = zip(certificates, entry["witnesses"], parts, strict=True)
     return claim, [(certificate, witness) for certificate, witness, _ in proofs]
 
 
-def _in_words(claim: Claim) -> dict[str, Any]:
+def in_words(claim: Claim) -> dict[str, Any]:
     """For readers of the file. Definitions that the statement uses are spelt out, as a name alone says nothing."""
     terms = (*claim.assumptions, claim.statement)
     defined = dict.fromkeys(part for term in terms for part in term.walk() if part.op == "def")

@@ -1,10 +1,11 @@
 """Stored proofs, checked again in workers, since a file from elsewhere may hold a step that never ends."""
 
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from symcheck.checking.attempts import Setting, replay
-from symcheck.checking.certificate_files import Proof, load_certificates
+from symcheck.checking.certificate_files import Proof, in_words, load_certificates
 from symcheck.checking.jobs import prepare
 from symcheck.checking.results import LinkResult, Result
 from symcheck.checking.runner import GRACE_SECONDS, Progress
@@ -22,8 +23,9 @@ def replay_file(path: Path, seconds: float, progress: Progress | None = None) ->
     done: dict[int, LinkResult] = {}
     with closing(map_jobs(_replayed, jobs, seconds + GRACE_SECONDS, prepare)) as answers:
         for number, answer in answers:
-            lost = isinstance(answer, JobLost)
-            done[number] = LinkResult(jobs[number][1], "undecided", f"not checked: {answer}") if lost else answer
+            if isinstance(answer, JobLost):
+                answer = LinkResult(jobs[number][1], "undecided", f"not checked: {answer}")
+            done[number] = answer
             if progress:
                 progress(len(done), len(jobs))
     in_order = (done[number] for number in range(len(jobs)))
@@ -32,6 +34,11 @@ def replay_file(path: Path, seconds: float, progress: Progress | None = None) ->
 
 def _replayed(claim: Claim, link: Link, proof: Proof, seconds: float) -> LinkResult:
     try:
-        return replay(LinkResult(link, "undecided"), Setting(claim, seconds), *proof)
+        known = replay(LinkResult(link, "undecided"), Setting(claim, seconds), *proof)
     except Exception as error:
         return LinkResult(link, "error", f"rejected: the stored proof is damaged ({error!r})")
+    # No source stands beside this report, so it says what the claim takes for granted.
+    words = in_words(claim)
+    given = "; ".join(f"{keyword} {text}" for keyword in ("let", "assume") for text in words[keyword])
+    message = "it could not be confirmed" if known.verdict == "undecided" else known.message
+    return replace(known, message=message, notes=(*known.notes, *[given] * bool(given)))

@@ -18,7 +18,7 @@ from symcheck.terms.claims import Claim, Source, Unreadable
 from symcheck.workers import JobCrash, JobTimeout, core_count
 
 DEFAULT_SECONDS = 5.0
-GRACE_SECONDS = 1.0  # between an attempt's own deadline and the killing of its worker
+GRACE_SECONDS = 1.5  # between an attempt's own deadline and the killing of its worker
 NEAREST_LEMMAS = 60  # so that time stays linear in a long section; a citation reaches further back
 
 Progress = Callable[[int, int], None]  # told how many links are finished, of how many

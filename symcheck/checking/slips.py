@@ -1,5 +1,6 @@
 """The slips that people make, as edits that would undo them. Nothing here is trusted: each guess is then proved."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import reduce
@@ -15,6 +16,15 @@ Slip = Callable[[Term, Term], Iterator[Term]]
 _SIZED = ("identity", "zeros", "ones")
 _OPPOSITES = {"max": "min", "argmax": "argmin", "larger": "smaller", "sin": "cos"}
 _OPPOSITES |= {b: a for a, b in _OPPOSITES.items()}
+# With one of these properties, the added one says nothing new, or leaves little but 0 and I.
+_SPOILT = defaultdict(
+    tuple[str, ...],
+    symmetric=("skew", "diagonal", "psd", "pd", "projection"),
+    invertible=("idempotent", "projection", "pd", "orthogonal"),
+    psd=("skew", "orthogonal", "pd", "projection"),
+    pd=("skew", "orthogonal", "idempotent", "projection"),
+    orthogonal=("psd", "pd", "idempotent", "projection"),
+)
 _RANKED = ("eigval", "eigvec", "singval", "leftvec", "rightvec")
 
 
@@ -37,6 +47,13 @@ def _transposed(term: Term) -> Term:
         parts = factors(term)
         matrices = [_transposed(part) for part in reversed(parts) if part.shape != SCALAR]
         return _product([part for part in parts if part.shape == SCALAR] + matrices)
+    if term.op == "div":
+        return _transposed(term.args[0]) / term.args[1]
+    if term.op == "block" and all(cell.shape == SCALAR for cell in term.args):
+        rows, columns = len(term.data), term.data[0]
+        return Term(
+            "block", *(cell for at in range(columns) for cell in term.args[at::columns]), data=(rows,) * columns
+        )
     return term.T
 
 
@@ -92,6 +109,8 @@ def _inverse(term: Term, statement: Term) -> Iterator[Term]:
         yield term.args[1] if term.args[0] is number(1) else term.args[1] / term.args[0]
     if term.op == "div":
         yield term.args[1] * term.args[0]
+    if term.op == "div" and _is_square(term):
+        yield term.args[1] * _inverted(term.args[0])
     if _is_square(term) and term.op in ("var", "def", "inv", "pow") or term.op == "pow" and term.args[1].op == "neg":
         yield _inverted(term)
 
@@ -120,7 +139,8 @@ def _extreme(term: Term, statement: Term) -> Iterator[Term]:
 
 def _range(term: Term, statement: Term) -> Iterator[Term]:
     if term.op in ("sum", "prod") and (first := term.args[1].size) and (last := term.args[2].size):
-        ends = [(first + 1, last), (first - 1, last), (first, last - 1), (first, last + 1), (ONE, first - 1)]
+        ends = [(first + 1, last), (first - 1, last), (first, last - 1), (first, last + 1)]
+        ends += [(ONE, first - 1)] * (first.constant is None)
         for size in _dimensions(statement):
             ends += [(last + 1, size.size or ONE), (first, size.size or ONE)]
         for start, end in ends:
@@ -223,17 +243,20 @@ SLIPS: dict[str, Slip] = {
 
 
 def edits(statement: Term) -> Iterator[tuple[str, Term]]:
-    """Slips are likeliest on the right side, so that comes first."""
-    for position in reversed(range(len(statement.args))):
-        for change, slip in SLIPS.items():
-            for side in _once(statement.args[position], statement, slip):
-                with suppress(ShapeError):
-                    yield change, _with_side(statement, position, side)
+    """Slips are likeliest on the right side, so that comes first; and in what is written out, not in definitions."""
+    for into_definitions in (False, True)[: 1 + ("def" in statement.ops)]:
+        for position in reversed(range(len(statement.args))):
+            for change, slip in SLIPS.items():
+                for side in _once(statement.args[position], statement, slip, into_definitions):
+                    with suppress(ShapeError):
+                        yield change, _with_side(statement, position, side)
     for change, slip in SLIPS.items():
-        for term in statement.walk():
+        for term in statement.walk() if slip is not _extra_term else ():
             for meant in _guesses(slip, term, statement):
                 with suppress(ShapeError):
-                    yield f"{change} throughout", rewritten(statement, {term: meant}.get)
+                    changed = rewritten(statement, {term: meant}.get)
+                    yield f"{change} throughout", changed
+                    yield f"{change} throughout", statement.with_args((*statement.args[:-1], changed.args[-1]))
     with suppress(ShapeError):
         yield "square the norms", throughout(statement, _squared_norm)
     yield from _relations(statement)
@@ -287,10 +310,10 @@ def _rebuilt(term: Term, args: list[Term]) -> Term:
     return args[0] if term.op == "def" and args[0] is not term.args[0] else term.with_args(args)
 
 
-def _once(term: Term, statement: Term, slip: Slip) -> Iterator[Term]:
+def _once(term: Term, statement: Term, slip: Slip, into_definitions: bool = True) -> Iterator[Term]:
     yield from _guesses(slip, term, statement)
-    for position in _editable(term):
-        for arg in _once(term.args[position], statement, slip):
+    for position in _editable(term) if into_definitions or term.op != "def" else ():
+        for arg in _once(term.args[position], statement, slip, into_definitions):
             with suppress(ShapeError):
                 yield _rebuilt(term, [*term.args[:position], arg, *term.args[position + 1 :]])
 
@@ -321,7 +344,9 @@ def hypotheses(statement: Term) -> Iterator[Term]:
 
     def having(terms: list[Term], *properties: str) -> Iterator[Term]:
         for name in properties:
-            facts = [Term("is", term, data=name) for term in terms if name not in term.data.properties]
+            facts = [
+                Term("is", term, data=name) for term in terms if {name, *_SPOILT[name]}.isdisjoint(term.data.properties)
+            ]
             yield from facts
             if len(facts) > 1:
                 yield Term("and", *facts)
@@ -339,6 +364,8 @@ def hypotheses(statement: Term) -> Iterator[Term]:
     if not statement.ops.isdisjoint(("cov", "corr", "mean")):
         yield from (vanishes(Term("mean", a)) for a in oblongs + squares)
     yield from (vanishes(a.T * b) for a, b in combinations(vectors, 2) if a.shape == b.shape)
+    frames = [a for a in oblongs if "orthonormal" in a.data.properties]
+    yield from (Term("eq", integer(a.shape[1]), integer(a.shape[0])) for a in frames)
     yield from (Term("eq", Term("rank", a), integer(size)) for a in oblongs for size in a.shape[::-1])
     yield from having(oblongs, "orthonormal")
     yield from having(squares, "orthogonal")

@@ -27,7 +27,7 @@ def command(paths: tuple[Path, ...], **options: Any) -> None:
 
     def passed_over(path: Path) -> None:
         click.echo(
-            f"note: {path} has displays but is not checked, as it has no `symcheck:` comment; name it to see how to begin",
+            f"note: {path} has displays but is not checked, as it has no `symcheck:` comment",
             err=True,
         )
 

@@ -68,7 +68,7 @@ def test_figures_are_computed_again(cli, stored):
     assert run.exit_code == 1 and "refuted: figures" in run.stdout
 
 
-@pytest.mark.parametrize("witness", [None, {}, [], "anything"])
+@pytest.mark.parametrize("witness", [{}, [], "anything"])
 def test_the_witness_is_checked(cli, stored, witness):
     stored["claims"][1]["witnesses"][0] = witness
     run = replayed(cli, stored)

@@ -1,0 +1,73 @@
+"""Telling when two statements are the same but for their spelling, so that no repair is a repeat or a triviality."""
+
+from functools import lru_cache
+
+from symcheck.checking.results import Repair
+from symcheck.checking.slips import factors
+from symcheck.terms.claims import links
+from symcheck.terms.symbols import SCALAR
+from symcheck.terms.term import Term, number
+
+_SYMMETRIC = frozenset(("symmetric", "diagonal", "psd", "pd", "projection"))
+
+
+def is_trivial(guess: Repair) -> bool:
+    """Both sides are the same, or the added hypothesis only restates the claim."""
+    core = guess.statement
+    while core.op in ("forall", "implies"):
+        core = core.args[core.op == "implies"]
+    if len(core.args) == 2 and not _difference(*core.args):
+        return True
+    if guess.assumption is None:
+        return False
+    is_about_one_symbol = all(arg.op in ("var", "num", "zeros") for arg in core.args) and core.op != "eq"
+    return is_about_one_symbol or outline(core) in map(outline, links(guess.assumption))
+
+
+def _difference(left: Term, right: Term) -> frozenset[tuple[object, int]]:
+    return _sum([(left, 1), (right, -1)])
+
+
+def _sum(parts: list[tuple[Term, int]]) -> frozenset[tuple[object, int]]:
+    counts: dict[object, int] = {}
+    while parts:
+        term, sign = parts.pop()
+        if term.op in ("add", "sub"):
+            parts += [(term.args[0], sign), (term.args[1], sign if term.op == "add" else -sign)]
+        elif term.op in ("neg", "def"):
+            parts.append((term.args[0], -sign if term.op == "neg" else sign))
+        elif term.op != "zeros" and term is not number(0):
+            counts[outline(term)] = counts.get(outline(term), 0) + sign
+    return frozenset(item for item in counts.items() if item[1])
+
+
+@lru_cache(maxsize=4096)
+def outline(term: Term) -> object:
+    """Equal for terms that differ only in brackets, the order of sums and scalars, names and idle transposes."""
+    op, args = term.op, term.args
+    if op == "def":
+        return outline(args[0])
+    if op in ("add", "sub", "neg"):
+        return _sum([(term, 1)])
+    if op == "mul":
+        parts = [part for part in factors(term) if part is not number(1)] or [number(1)]
+        scalars = sorted(hash(outline(part)) for part in parts if part.shape == SCALAR)
+        word = [outline(part) for part in parts if part.shape != SCALAR]
+        return outline(parts[0]) if len(parts) == 1 else (op, tuple(scalars), tuple(word))
+    if op == "transpose":
+        inner = args[0]
+        if inner.op == "transpose":
+            return outline(inner.args[0])
+        if inner.shape == SCALAR or (inner.op == "var" and not _SYMMETRIC.isdisjoint(inner.data.properties)):
+            return outline(inner)
+    if op == "pow" and args[1] in (number(1), number(-1)):
+        return outline(args[0]) if args[1] is number(1) else ("inv", None, outline(args[0]))
+    if op == "is" and term.data == "symmetric":
+        return outline(Term("eq", args[0], args[0].T))
+    if op == "is" and term.data in ("nonnegative", "positive"):
+        return outline(Term("ge" if term.data == "nonnegative" else "gt", args[0], number(0)))
+    if op == "eq":
+        return op, frozenset((_difference(*args), _difference(*args[::-1])))
+    if op in ("le", "lt", "ge", "gt"):
+        return op[1], _difference(*(args if op[0] == "g" else args[::-1]))
+    return term if not args else (op, term.data, *map(outline, args))
