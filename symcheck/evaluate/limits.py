@@ -12,6 +12,8 @@ PRECISION = 128  # bits of a first enclosure
 MAX_BITS = 1 << 20  # of one rational number
 MAX_ENTRIES = 1_000_000  # of one matrix, or terms of one range
 MAX_OUTCOMES = 4096
+# Limits on the work of one exact comparison, in products of machine words: about a second, and a few milliseconds.
+THOROUGH, BRISK = 200_000_000, 300_000
 
 
 class NoValue(Exception):
@@ -27,17 +29,19 @@ class Unsure(NoValue):
 
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+algebra: ContextVar[int] = ContextVar("algebra", default=THOROUGH)
 
 
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Evaluate inside this. It can only shorten an outer limit."""
-    token = _deadline.set(min(_deadline.get(), time.monotonic() + seconds))
+def time_limit(seconds: float, work: int = THOROUGH) -> Iterator[None]:
+    """Evaluate inside this. It can only shorten an outer limit of time."""
+    deadline, allowance = _deadline.set(min(_deadline.get(), time.monotonic() + seconds)), algebra.set(work)
     try:
         with ctx.workprec(PRECISION):
             yield
     finally:
-        _deadline.reset(token)
+        _deadline.reset(deadline)
+        algebra.reset(allowance)
 
 
 def out_of_time() -> bool:

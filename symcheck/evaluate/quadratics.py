@@ -5,7 +5,7 @@ Constraints of other kinds are left out, which can only raise a bound. The point
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -18,7 +18,7 @@ from symcheck.evaluate.properties import EQUATIONS
 from symcheck.evaluate.reals import ARITHMETIC, ONE, ZERO, Number, Real, ancestry
 from symcheck.evaluate.scalars import is_formula, quotient, rationalised, sign, sqrt, unknown
 from symcheck.evaluate.spectra import Spectrum
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, var
 
 if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Scope
@@ -80,11 +80,36 @@ def ceiling(scope: Scope, term: Term, direction: int) -> tuple[Number, list[Poin
         inner, equations, limits = problem(offset + basis @ column(list(unknowns)))
     objective = inner.number(term.args[0])
     relations = _numerators(equations, unknowns)
+    count, (rows, columns) = len(unknowns), shapes[0]
+    is_matrix = len(shapes) == 1 and count == rows * columns and columns > 1
+
+    def of_quotient(top: Matrix, bottom: Matrix) -> Bound:
+        if ellipsoid := _ellipsoid(relations, count, either_sign=True):
+            return _on_ellipsoid(top, bottom, ellipsoid)
+        return _of_quotient(top, bottom)
+
+    def of_quadratic(whole: Matrix) -> Bound:
+        one, quadratic = bordered({(0,) * count: ONE}, count), Quadratic.of(whole)
+        if is_matrix and {"orthonormal", "orthogonal"} & set(term.data[0].properties):
+            return _over_frames(quadratic, rows, columns)
+        if is_matrix and (most := _most_rank(scope, term)) < min(rows, columns):
+            return _of_low_rank(quadratic, rows, columns, most)
+        if ellipsoid := _ellipsoid(relations, count, either_sign=True):
+            return _on_ellipsoid(whole, one, ellipsoid)
+        if ellipsoid := _ellipsoid(_balls(limits, unknowns), count, either_sign=False):
+            with suppress(Unsure):  # on the surface, or at the centre
+                best, points = _on_ellipsoid(whole, one, ellipsoid)
+                return best if sign(best - quadratic.c) > 0 else quadratic.c, [*points, filled(count, 1)]
+        return _unconstrained(quadratic)
+
+    def of_terms(found: tuple[Terms, Terms], factor: int) -> Bound:
+        top, bottom = (bordered(remainder(terms, relations), count) for terms in found)
+        if degree(found[1]):
+            return of_quotient(top * factor, bottom)
+        return of_quadratic(top * (ONE * factor / bottom.entries[-1]))
+
     try:
-        if len(shapes) == 1 and shapes[0][1] > 1 and {"orthonormal", "orthogonal"} & set(term.data[0].properties):
-            bound, points = _over_frames(objective * direction, unknowns, relations, *shapes[0])
-        else:
-            bound, points = _of_formula(objective, direction, unknowns, relations, _balls(limits, unknowns))
+        bound, points = _of_formula(objective, direction, unknowns, of_terms)
     except Unbounded:
         if _is_unconstrained(term):
             raise
@@ -158,24 +183,22 @@ def _subspace(equations: list[Terms], count: int) -> tuple[Matrix, Matrix]:
     return offset, basis if linear else identity(count)
 
 
-def _of_formula(f: Number, direction: int, unknowns: list[Real], relations: list[Terms], balls: list[Terms]) -> Bound:
-    count, square = len(unknowns), f * f
+def _most_rank(scope: Scope, term: Term) -> int:
+    """That the constraints allow the optimum's variable."""
+    most = scope.size(term.data[0].shape[0])
+    for constraint in term.args[1:]:
+        if constraint.op in ("eq", "le", "lt") and constraint.args[0] is Term("rank", var(term.data[0])):
+            if constraint.args[1].size is not None:
+                most = min(most, scope.integer(constraint.args[1]) - (constraint.op == "lt"))
+    return max(most, 0)
+
+
+def _of_formula(
+    f: Number, direction: int, unknowns: list[Real], bound: Callable[[tuple[Terms, Terms], int], Bound]
+) -> Bound:
+    """Of a quotient of polynomials, or of the root of one."""
+    square = f * f
     formulas = Formulas([f, square], unknowns)
-
-    def bound(found: tuple[Terms, Terms], factor: int) -> Bound:
-        top, bottom = (bordered(remainder(terms, relations), count) for terms in found)
-        if ellipsoid := _ellipsoid(relations, count, either_sign=True):
-            return _on_ellipsoid(top * factor, bottom, ellipsoid)
-        if degree(found[1]):
-            return _of_quotient(top * factor, bottom)
-        top *= ONE * factor / bottom.entries[-1]
-        if not (ellipsoid := _ellipsoid(balls, count, either_sign=False)):
-            return _unconstrained(Quadratic.of(top))
-        with suppress(Unsure):
-            best, points = _on_ellipsoid(top, bordered({(0,) * count: ONE}, count), ellipsoid)
-            return best if sign(best - top.entries[-1]) > 0 else top.entries[-1], [*points, filled(count, 1)]
-        return _unconstrained(Quadratic.of(top))
-
     if found := formulas.quotient(f):
         return bound(found, direction)
     if not (found := formulas.quotient(square)):
@@ -226,8 +249,9 @@ def _largest_ratio(A: Matrix, B: Matrix) -> tuple[Number, Matrix]:
         A, B = A * -1, B * -1
     T = Matrix.of_columns(B.rows, matrices.orthonormalised(map(identity(B.rows).row, range(B.rows)), B))
     whitened = T.T @ A @ T
-    best = Spectrum(whitened.like(map(rationalised, whitened.entries))).values[0]
-    return best, column(matrices.null_space(A - B * best)[0])
+    spectrum = Spectrum(whitened.like(map(rationalised, whitened.entries)))
+    best = spectrum.values[0]
+    return best, column(matrices.null_space(A - B * best, B.rows - len(spectrum.space(0)))[0])
 
 
 def _of_quotient(top: Matrix, bottom: Matrix) -> Bound:
@@ -248,21 +272,37 @@ def _unconstrained(quadratic: Quadratic) -> Bound:
     return c + dot(b.entries, y.entries), [y]
 
 
-def _over_frames(f: Number, unknowns: list[Real], relations: list[Terms], rows: int, columns: int) -> Bound:
+def _leading(S: Matrix, count: int) -> tuple[Number, Matrix]:
+    """The sum of the largest eigenvalues, and their vectors."""
+    spectrum = Spectrum(S)
+    frame = [spectrum.basis(space := spectrum.space(k)).column(k - space.start) for k in range(count)]
+    return sum(spectrum.values[:count], ZERO), Matrix.of_columns(S.rows, frame)
+
+
+def _over_frames(quadratic: Quadratic, rows: int, columns: int) -> Bound:
     """Ky Fan's bound on tr(W' S W) + c, and von Neumann's on tr(B' W) + c, for W with orthonormal columns."""
     require(columns <= rows, "no point is feasible")
-    found = Formulas([f], unknowns).quotient(f)
-    if not found or degree(found[1]) or len(unknowns) < rows * columns:
-        raise Unsure("it is not quadratic")
-    A, b, c = Quadratic.of(bordered(remainder(found[0], relations), len(unknowns)) * (ONE / sum(found[1].values())))
-    firsts = range(0, rows * columns, columns)
+    (A, b, c), firsts = quadratic, range(0, rows * columns, columns)
     S = A.part(firsts, firsts)
-    if is_zero(b) and is_zero(A - kron(S, identity(columns))):
-        spectrum = Spectrum(S)
-        frame = [spectrum.basis(space := spectrum.space(k)).column(k - space.start) for k in range(columns)]
-        return sum(spectrum.values[:columns], c), [column(Matrix.of_columns(rows, frame).entries)]
-    if not is_zero(A):
-        raise Unsure("it is neither a trace of a quadratic form nor linear")
+    if not is_zero(A - kron(S, identity(columns))):
+        raise Unsure("it is not the trace of a quadratic form")
+    if is_zero(b):
+        total, frame = _leading(S, columns)
+        return c + total, [column(frame.entries)]
+    if rows > columns and not is_zero(S - identity(rows) * S[0, 0]):
+        raise Unsure("it is neither even nor linear")
     B = Matrix(rows, columns, (b * 2).entries)
     root = Spectrum(B.T @ B).root()
-    return c + matrices.trace(root), [column((B @ matrices.pseudo_inverse(root)).entries)]
+    constant = c + (matrices.trace(S) if rows == columns else S[0, 0] * columns)
+    return constant + matrices.trace(root), [column((B @ matrices.pseudo_inverse(root)).entries)]
+
+
+def _of_low_rank(quadratic: Quadratic, rows: int, columns: int, rank: int) -> Bound:
+    """Eckart and Young's bound on a constant less a multiple of the squared distance from some X."""
+    A, b, c = quadratic
+    weight = -A[0, 0]
+    if sign(weight) <= 0 or not is_zero(A + identity(A.rows) * weight):
+        return _unconstrained(quadratic)
+    X = Matrix(rows, columns, b.entries) * (ONE / weight)
+    total, frame = _leading(X.T @ X, rank)
+    return c + weight * total, [column((X @ frame @ frame.T).entries)]

@@ -153,7 +153,7 @@ def irreducible_roots(polynomial: fmpq_poly) -> list[Number]:
 
     @lru_cache(maxsize=1)
     def balls(_precision: int) -> list[arb]:
-        return root_balls(polynomial)
+        return _root_balls(polynomial)
 
     def root(rank: int) -> Real:
         return Real("root", tuple(lower), lambda *_: balls(ctx.prec)[rank], rank)
@@ -166,7 +166,7 @@ def quadratic_roots(middle: Number, squared_offset: Number) -> list[Number]:
     return [middle + offset, middle - offset]
 
 
-def root_balls(polynomial: fmpq_poly) -> list[arb]:
+def _root_balls(polynomial: fmpq_poly) -> list[arb]:
     """Arb isolates the distinct roots, and gives the real ones an imaginary part of exactly zero."""
     balls = [root.real for root, times in polynomial.complex_roots() if root.imag.is_zero() for _ in range(times)]
     return sorted(balls, key=lambda ball: ball.mid(), reverse=True)

@@ -20,7 +20,7 @@ from symcheck.evaluate.matrices import (
     null_space,
     orthonormalised,
 )
-from symcheck.evaluate.reals import ONE, ZERO, Number, Real, enclosure, opaque, quadratic_roots, real_roots, root_balls
+from symcheck.evaluate.reals import ONE, ZERO, Number, Real, enclosure, opaque, quadratic_roots, ball_sign, real_roots
 from symcheck.evaluate.scalars import Dual, primal, rationalised, root_of_nonnegative, sign, sqrt
 
 _EXACT_ORDER = 8  # Irrational matrices and vectors beyond this order are only enclosed.
@@ -129,18 +129,42 @@ def _entry_of(balls: Callable[[], list[arb]], k: int) -> Real:
 
 
 def _enclosed_values(a: Matrix) -> list[arb]:
-    """By Weyl's inequality, a rational matrix nearby has eigenvalues no further off than it is itself."""
-    error = arb(0)
-    if not a.is_rational:
-        balls = [enclosure(a[min(i, j), max(i, j)]) for i in range(a.rows) for j in range(a.rows)]
-        if not all(abs(ball) < arb(2) ** 4096 for ball in balls):
-            return [arb.nan()] * a.rows
-        unit = max(ball.abs_upper() for ball in balls).fmpq() / 2**ctx.prec or ONE
-        a = a.like((ball / unit).mid().floor().fmpq() * unit for ball in balls)
-        error = arb(0, sum(abs(ball - x) for ball, x in zip(balls, a.entries, strict=True)).upper())
-    if a.rows <= _EXACT_ORDER:
-        return [ball + error for ball in root_balls(a.flint().charpoly())]
-    return [ball + error for ball in _certified_values(a.flint())]
+    """By Weyl's inequality, a symmetric matrix nearby has eigenvalues no further off than it is itself."""
+    if a.is_rational:
+        return _certified_values(a.flint())
+    order = a.rows
+    balls = [enclosure(a[min(i, j), max(i, j)]) for i in range(order) for j in range(order)]
+    largest = max(ball.abs_upper() for ball in balls)
+    if not all(ball.is_finite() for ball in balls) or not arb(2) ** -4096 < largest < arb(2) ** 4096:
+        return [arb.nan()] * order
+    if order <= _EXACT_ORDER:
+        balls = _nearly_diagonal(arb_mat(order, order, balls)).entries()
+        nearby = [ball.mid() if k % (order + 1) == 0 else arb(0) for k, ball in enumerate(balls)]
+        values = sorted(nearby[:: order + 1], reverse=True)
+    else:
+        unit = largest.fmpq() / 2**ctx.prec
+        nearby = [(ball / unit).mid().floor().fmpq() * unit for ball in balls]
+        values = _certified_values(fmpq_mat(order, order, nearby))
+    error = arb(0, sum(abs(ball - x) for ball, x in zip(balls, nearby, strict=True)).upper())
+    return [value + error for value in values]
+
+
+def _nearly_diagonal(a: arb_mat) -> arb_mat:
+    """Jacobi's rotations. Each angle is a guess, but the balls hold a matrix that is exactly similar."""
+    order = a.nrows()
+    for _ in range(ctx.prec.bit_length() + order):
+        check_time()
+        planes = [(i, j) for i in range(order) for j in range(i) if not a[i, j].contains(0)]
+        for i, j in planes:
+            angle = arb.atan2(2 * a[i, j].mid(), (a[i, i] - a[j, j]).mid()).mid() / 2
+            angle = (angle - arb.pi() / 2 * ball_sign(angle) * (abs(angle) > 0.8)).mid()  # the inner one converges
+            sine, cosine = angle.sin_cos()
+            rotation = arb_mat(identity(order).flint())
+            rotation[i, i], rotation[j, j], rotation[i, j], rotation[j, i] = cosine, cosine, -sine, sine
+            a = rotation.transpose() * a * rotation
+        if not planes:
+            break
+    return a
 
 
 def _certified_values(a: fmpq_mat) -> list[arb]:

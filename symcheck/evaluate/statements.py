@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from symcheck.evaluate import optima, printed
@@ -41,6 +42,26 @@ def surely(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
     return every(truth(inner, statement, hasty) for _, inner in scope.outcomes(statement))
 
 
+def link_truth(scope: Scope, link: Term, hasty: bool = False) -> Truth:
+    """In a link that is stated for a range, each index has side conditions of its own."""
+    if link.op == "implies" and not link.is_random:
+        return _implication(scope, link, lambda: link_truth(scope, link.args[1], hasty))
+    if link.op != "forall":
+        return surely(scope, link, hasty)
+    found, excuse = [], None
+    for inner in scope.each(link):
+        misuses = len(scope.run.misuses)
+        try:
+            found.append(link_truth(inner, link.args[0], hasty))
+        except Undefined as error:
+            if len(scope.run.misuses) > misuses:
+                raise Unsure("a misuse at an index that does not count") from None
+            excuse = error
+    if excuse and not found:
+        raise excuse
+    return every(found)
+
+
 def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
     """With `hasty`, only False matters, and no time goes into showing that irrational numbers are equal."""
     op, args = statement.op, statement.args
@@ -53,7 +74,7 @@ def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
     if op == "not":
         return negated(truth(scope, args[0]))
     if op == "implies":
-        return _implication(scope, statement, hasty)
+        return _implication(scope, statement, lambda: truth(scope, args[1], hasty))
     if op == "iff":
         left, right = (truth(scope, part) for part in args)
         return None if left is None or right is None else left == right
@@ -67,17 +88,14 @@ def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
         return optima.bounded_truth(scope, statement)
 
 
-def _implication(scope: Scope, statement: Term, hasty: bool) -> Truth:
-    premise, conclusion = statement.args
-    if (given := truth(scope, premise)) is not None:
-        return not given or truth(scope, conclusion, hasty)
+def _implication(scope: Scope, statement: Term, conclusion: Callable[[], Truth]) -> Truth:
+    if (given := truth(scope, statement.args[0])) is not None:
+        return not given or conclusion()
     misuses = len(scope.run.misuses)
-    try:
-        found = truth(scope, conclusion, hasty)
+    with suppress(Undefined):
+        found = conclusion()
         if len(scope.run.misuses) == misuses:
             return found or None
-    except Undefined:
-        pass
     raise Unsure("a premise is too close to call")
 
 

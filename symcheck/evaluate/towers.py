@@ -13,14 +13,15 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz_mpoly_ctx
 
-from symcheck.evaluate.limits import Unsure, check_size, check_time
+from symcheck.evaluate.limits import Unsure, algebra, check_size, check_time
 from symcheck.evaluate.reals import ARITHMETIC, Number, Real, ancestry, ball_sign, enclosure
 
 Polynomial: TypeAlias = Any
 Quotient: TypeAlias = tuple[Polynomial, Polynomial]
 MAX_GENERATORS = 200
-MAX_TERMS = 20_000
+MAX_TERMS = 5000
 MAX_PRECISION = 1 << 18
+_NODE_WORK = 100
 _UNBOUNDED_PRECISION = 1 << 12  # where no bound tells when to stop
 
 
@@ -43,12 +44,13 @@ class Tower:
         check_size(self._slots, MAX_GENERATORS)
         self.ring = fmpz_mpoly_ctx.get(("g", self._slots + 1), "lex")
         self.generators: list[Generator] = []
+        self._allowance = algebra.get()
         self._one = self.ring.constant(1)
         self._forms: dict[Real, Quotient] = {}
         self._twins: dict[Hashable, Quotient] = {}
         self._unsplit: dict[Hashable, tuple[list[Polynomial], Polynomial]] = {}
         for node in nodes:
-            check_time()
+            self._spend(_NODE_WORK)
             self._forms[node] = self._normal_form(node, [self.form(arg) for arg in node.args])
 
     def form(self, number: Number) -> Quotient:
@@ -66,6 +68,7 @@ class Tower:
         gap = math.ceil(self._bits(top)) * (math.prod(g.degree for g in involved) - 1) + 1 if algebraic else 0
         precision = 256
         while precision <= (MAX_PRECISION if algebraic else _UNBOUNDED_PRECISION):
+            self._spend(len(top) * (precision // 64) ** 2 // 4)
             with ctx.workprec(precision):
                 balls = self._balls()
                 ball = _evaluated(top, balls)
@@ -76,14 +79,27 @@ class Tower:
             precision *= 4
         raise Unsure("two numbers are too close to tell apart")
 
+    def _spend(self, work: int) -> None:
+        """Before each step, since FLINT cannot be interrupted."""
+        check_time()
+        self._allowance -= work
+        if self._allowance < 0:
+            raise Unsure("the exact comparison is too much work")
+
     def _normal_form(self, node: Real, args: list[Quotient]) -> Quotient:
         if node.op == "reciprocal":
             return args[0][::-1]
         if node.op in ARITHMETIC:
             (a, b), (c, d) = args
-            check_size((len(a) + len(b)) * (len(c) + len(d)), 100 * MAX_TERMS)
+            self._spend(
+                (len(a) + len(b)) * (len(c) + len(d)) * _words(a, b) * _words(c, d)
+                if node.op == "mul" or len(b) + len(d) > 2
+                else len(a) + len(c)
+            )
             top, bottom = (a * c, b * d) if node.op == "mul" else (a + c, b) if b == d else (a * d + c * b, b * d)
             top, bottom = self._reduced(top), self._reduced(bottom)
+            if len(bottom) > 1:
+                self._spend(len(top) * len(bottom) * (_words(top, bottom) + len(self.generators)) ** 2)
             common = top.gcd(bottom)
             return (top, bottom) if common.is_one() else (top / common, bottom / common)
         arguments = tuple((str(top), str(bottom)) for top, bottom in args)
@@ -98,6 +114,7 @@ class Tower:
         if node.op == "radical":
             assert isinstance(node.data, int)
             top, scale = args[0]
+            self._spend(len(top) * len(scale) ** min(node.data - 1, 8))
             lower = [self._reduced(-top * scale ** (node.data - 1))] + [0 * top] * (node.data - 1)
         elif node.op == "root":
             lower, scale = self._unsplit.get(arguments) or self._integral(args)
@@ -123,6 +140,7 @@ class Tower:
         for _, bottom in coefficients:
             scale *= bottom / scale.gcd(bottom)
         degree = len(coefficients)
+        self._spend((len(scale) * _words(scale)) ** min(degree, 3) * max(len(top) for top, _ in coefficients))
         lower = [top * (scale / bottom) * scale ** (degree - 1 - k) for k, (top, bottom) in enumerate(coefficients)]
         return list(map(self._reduced, lower)), self._reduced(scale)
 
@@ -130,7 +148,7 @@ class Tower:
         degrees = polynomial.degrees()
         for generator in reversed(self.generators):
             if 0 < generator.degree <= degrees[generator.slot]:
-                check_time()
+                self._spend(len(polynomial) * len(generator.relation) * _words(polynomial) * _words(generator.relation))
                 polynomial %= generator.relation
                 check_size(len(polynomial), MAX_TERMS)
                 degrees = polynomial.degrees()
@@ -158,6 +176,10 @@ class Tower:
         for generator in self.generators:
             balls[generator.slot] = _evaluated(generator.scale, balls) * enclosure(generator.node)
         return balls
+
+
+def _words(*polynomials: Polynomial) -> int:
+    return 1 + max((int(p.leading_coefficient().bit_length()) for p in polynomials), default=0) // 64
 
 
 def _evaluated(polynomial: Polynomial, balls: dict[int, arb]) -> arb:

@@ -8,7 +8,7 @@ from flint import fmpq
 from symcheck.evaluate.limits import NoValue, Undefined, Unsure, require
 from symcheck.evaluate.properties import has_property
 from symcheck.evaluate.scopes import Instance, Rivals, Scope
-from symcheck.evaluate.statements import surely
+from symcheck.evaluate.statements import link_truth, surely
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
@@ -51,7 +51,7 @@ class Question:
                     raise Unsure("an assumption is too close to call")
                 if not holds:
                     raise (Unsure if misuses else Undefined)("an assumption does not hold")
-        holds = surely(scope, self.statement, hasty)
+        holds = link_truth(scope, self.statement, hasty)
         return Trial(
             scope, None if run.misuses else False if run.unbounded else None if holds and run.doubts else holds
         )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 
 from symcheck.evaluate.closed import is_finite, survey
-from symcheck.evaluate.limits import NoValue, time_limit
+from symcheck.evaluate.limits import BRISK, NoValue, time_limit
 from symcheck.evaluate.printed import ROUNDED, TRUNCATED
 from symcheck.evaluate.scopes import Instance
 from symcheck.evaluate.trials import Trial
@@ -19,6 +19,7 @@ from symcheck.search.sampling.hunts import Hunt, whole_question
 from symcheck.search.sampling.problems import Draw
 from symcheck.search.sampling.shrinking import shrunk
 from symcheck.terms.claims import Claim
+from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.term import Term
 
 _DRAWS = {1: 12, 2: 240}
@@ -40,8 +41,8 @@ def find_counterexample(
 
     `optima` holds the values that have been proved, in this scope, for `max` and `min` terms.
     """
-    hunt = Hunt(whole_question(claim, statement, optima))
-    with time_limit(seconds):
+    hunt = Hunt(whole_question(claim, statement, optima), patience=12 if effort == 1 else 100)
+    with time_limit(seconds, BRISK if effort else 10 * BRISK):
         found = next(_failures(hunt, _trials(hunt, effort)), None)
     return found and _presented(hunt, *found)
 
@@ -81,6 +82,8 @@ def _trials(hunt: Hunt, effort: int | None) -> Iterator[Trial]:
     problem = hunt.problem
     closest: list[tuple[float, Draw]] = []
     limit = _DRAWS[min(effort, 2)] if effort else None
+    if limit and not problem.ops.isdisjoint(OPTIMA):  # each takes many times as long
+        limit = limit * 2 // 5
     if not problem.symbols:  # only the choice of eigenvectors can vary
         limit = min(limit or _DRAWS[2], _DRAWS[2]) if any("vec" in op for op in problem.ops) else 1
     for position, draw in enumerate(islice(hunt.varied(), limit), 1):
@@ -114,7 +117,7 @@ def _may_misuse(hunt: Hunt) -> bool:
 
 
 def _presented(hunt: Hunt, instance: Instance, whole: Trial) -> Counterexample | Misuse:
-    with time_limit(_FINISHING_SECONDS), suppress(NoValue):
+    with time_limit(_FINISHING_SECONDS, BRISK), suppress(NoValue):
         if not whole.misuses and _may_misuse(hunt):  # a claim without meaning is an error, even where it is also false
             tried = (
                 hunt.question.trial(draw.instance, hasty=True) for draw in islice(hunt.varied(), _MISUSE_DRAWS) if draw

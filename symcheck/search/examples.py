@@ -6,6 +6,8 @@ from typing import Any
 from symcheck.terms.term import Term
 from symcheck.terms.text import to_text
 
+_PLAIN = ("num", "zeros", "identity")  # sides whose value goes without saying
+
 
 @dataclass(frozen=True)
 class Value:
@@ -48,10 +50,14 @@ class Example:
     sides: tuple[Value, ...] = ()
     choices: tuple[Value, ...] = ()  # of eigenvectors, if they matter
     notes: tuple[str, ...] = ()
-    stored: Any = field(default=None, hash=False, repr=False)  # the whole instance for JSON, unless it is irrational
+    stored: Any = field(default=None, hash=False, repr=False)  # the whole instance, for JSON
 
     def lines(self) -> list[str]:
-        telling = [side for side in self.sides if side.name is not side.value and side not in self.values]
+        telling = [
+            side
+            for side in self.sides
+            if side.name.op not in _PLAIN and side.name is not side.value and side not in self.values
+        ]
         choices = [f"choosing {choice}" for choice in self.choices]
         return [
             *map(str, self.values),

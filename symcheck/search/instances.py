@@ -4,35 +4,31 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 from typing import Any
 
-from symcheck.evaluate.limits import out_of_time, time_limit
+from symcheck.evaluate.limits import BRISK, THOROUGH, out_of_time, time_limit
 from symcheck.evaluate.trials import Trial
 from symcheck.search.examples import Example, Misuse
 from symcheck.search.sampling import describing
 from symcheck.search.sampling.hunts import Hunt, ascending, sizes_of, whole_question
-from symcheck.search.sampling.storing import restored, stored
+from symcheck.search.sampling.storing import restored
 from symcheck.terms.claims import Claim
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
-_PATIENCE = 30  # further draws, in the hope of a rational witness, which can be stored
+_BRISK_DRAWS = 60
 _INVERTING = frozenset(("inv", "pow", "part", "eigval", "eigvec", "eigvecs", "singval"))
 
 
 def find_witness(claim: Claim, statement: Term, seconds: float) -> Example | Misuse | None:
     hunt = Hunt(whole_question(claim, statement, rivals=2))
-    found, patience = None, _PATIENCE
     with time_limit(seconds):
-        for draw in ascending(hunt.problem):
-            if draw and hunt.question.trial(draw.instance, hasty=True) and (trial := hunt.completed(draw.instance)):
-                found = trial
-                if stored(trial.scope.run.instance) is not None:
-                    break
-            if found and not (patience := patience - 1):
+        for position, draw in enumerate(ascending(hunt.problem)):
+            with time_limit(seconds, BRISK if position < _BRISK_DRAWS and hunt.problem.symbols else THOROUGH):
+                found = draw and hunt.question.trial(draw.instance, hasty=True) and hunt.completed(draw.instance)
+            if found:
+                return (describing.misuse if found.misuses else describing.example)(found, hunt.problem.symbols)
+            if not hunt.problem.symbols and position > _BRISK_DRAWS:
                 break
-    if found is None:
-        return None
-    with time_limit(1):
-        return (describing.misuse if found.misuses else describing.example)(found, hunt.problem.symbols)
+    return None
 
 
 def truth_on(claim: Claim, statement: Term, stored: Any, seconds: float = 5) -> Trial | None:
@@ -51,7 +47,7 @@ def check_witness(claim: Claim, statement: Term, stored: Any) -> bool:
 def trials(claim: Claim, statement: Term, count: int, seconds: float = 10) -> Iterator[bool | None]:
     """The link's truth on up to `count` varied instances that meet its conditions. A misuse counts as False."""
     hunt = Hunt(whole_question(claim, statement))
-    with time_limit(seconds):
+    with time_limit(seconds, BRISK):
         tried = (hunt.question.trial(draw.instance, hasty=True) for draw in islice(hunt.varied(), 10 * count) if draw)
         found = [False if trial.misuses else trial.holds for trial in islice(filter(None, tried), count)]
     return iter(found)
@@ -65,7 +61,7 @@ def equal_dimensions(claim: Claim, statement: Term, seconds: float) -> list[tupl
     if not pairs or not (problem.assumptions or problem.ops & _INVERTING or any(s.properties for s in problem.symbols)):
         return []
     seen = set()
-    with time_limit(seconds):
+    with time_limit(seconds, BRISK):
         for draw in islice(hunt.varied(wishful=False), 120):
             if (
                 draw

@@ -14,7 +14,7 @@ from symcheck.evaluate.optima import Point
 from symcheck.evaluate.reals import Number, enclosure
 from symcheck.evaluate.scalars import evident_sign
 from symcheck.evaluate.scopes import Scope
-from symcheck.evaluate.statements import truth
+from symcheck.evaluate.statements import link_truth, truth
 from symcheck.evaluate.trials import Question, Trial
 from symcheck.search.examples import Counterexample, Example, Misuse, Value
 from symcheck.search.sampling.numerals import DIGITS, block, decimal, digits_to_tell, matrix_term
@@ -104,6 +104,12 @@ def _rounded(x: Number, unit: fmpq) -> Term:
     return decimal(Decimal(f"{count}e{len(str(unit.p)) - len(str(unit.q))}"))
 
 
+def _fails(scope: Scope, statement: Term) -> bool:
+    with suppress(NoValue):
+        return (truth if scope.outcome else link_truth)(scope, statement, True) is False
+    return False
+
+
 def _failing_part(scope: Scope, statement: Term, notes: list[str]) -> tuple[Scope, Term]:
     if statement.is_random and scope.outcome is None:
         for _, inner in scope.outcomes(statement):
@@ -112,12 +118,12 @@ def _failing_part(scope: Scope, statement: Term, notes: list[str]) -> tuple[Scop
                 return _failing_part(inner, statement, notes)
     if statement.op == "forall":
         for inner in scope.each(statement):
-            if truth(inner, statement.args[0], hasty=True) is False:
+            if _fails(inner, statement.args[0]):
                 notes.append(f"it fails at {statement.data[0].name} = {inner.integers[statement.data[0]]}")
                 return _failing_part(inner, statement.args[0], notes)
     if statement.op in ("and", "implies"):
         for part in statement.args:
-            if truth(scope, part, hasty=True) is False:
+            if _fails(scope, part):
                 return _failing_part(scope, part, notes)
     return scope, statement
 
@@ -157,7 +163,7 @@ def _remarks(scope: Scope, statement: Term) -> Iterator[str]:
         point, inside, outside = telling
         yield f"{_point(inside, point)} is in {to_text(inside)}, but not in {to_text(outside)}"
     for term, found in scope.optima.items():
-        if term.op in ("max", "min"):
+        if term.op in ("max", "min") and term not in scope.run.unbounded:
             reached = _text(scalar(found.score * optima.direction(term)))
             yield f"{to_text(term.args[0])} is {reached} at {_point(term, found.point)}"
     if statement.op == "eq" and not statement.ops & {"max", "min"}:

@@ -41,6 +41,8 @@ VARIED = (
     Style(5, negative=0.1, fractions=0.9, spectral=0.5),
 )
 _SIZE_RANGES = ((2, 2), (2, 3), (1, 3), (2, 3), (1, 2), (3, 4), (1, 1), (2, 2), (1, 4), (2, 3), (4, 6))
+_LARGE_RANGES = ((1, 12), (7, 12), (10, 40), (1, 9), (30, 300))
+_LARGE_ENTRIES = 100
 
 
 def whole_question(
@@ -55,8 +57,8 @@ def whole_question(
 class Hunt:
     """Only the symbols that bear on the link are varied. The rest are filled in when an instance is to be shown."""
 
-    def __init__(self, whole: Question) -> None:
-        self.whole = whole
+    def __init__(self, whole: Question, patience: int = 300) -> None:
+        self.whole, self._patience = whole, patience
         symbols, assumptions = connected(whole.statement.free, whole.symbols, whole.assumptions, through_sizes=False)
         self.problem = Problem(tuple(symbols), tuple(assumptions), whole.statement)
         self.question = replace(whole, symbols=symbols, assumptions=assumptions)
@@ -70,8 +72,11 @@ class Hunt:
         for seed in count():
             if out_of_time():
                 return
-            least, most = (6, 9) if seed % 61 == 60 else _SIZE_RANGES[seed % len(_SIZE_RANGES)]
+            least, most = _SIZE_RANGES[seed % len(_SIZE_RANGES)]
             sizes = self.problem.random_sizes(random, least, most)
+            if seed % 13 == 12:
+                large = self.problem.random_sizes(random, *_LARGE_RANGES[seed // 13 % len(_LARGE_RANGES)])
+                sizes = large if large and self.problem.entries(large) <= _LARGE_ENTRIES else sizes
             wish = random.choice(coincidences) if coincidences and seed % 4 == 3 and most < 5 else None
             yield (
                 None if sizes is None else self.problem.draw(sizes, self.recipe(seed, VARIED[seed % len(VARIED)]), wish)
@@ -96,7 +101,7 @@ class Hunt:
             needs = set().union(*(symbol.needs for symbol in group), *(assumption.free for assumption in given))
             fixed = tuple((symbol, integers[symbol]) for symbol in sorted(needs) if symbol not in group)
             try:
-                found = _any_instance(Problem(tuple(group), tuple(given), TRUE, fixed))
+                found = _any_instance(Problem(tuple(group), tuple(given), TRUE, fixed), self._patience)
             except Unsure:
                 found = None
             if found is None:
@@ -125,9 +130,9 @@ def ascending(problem: Problem) -> Iterator[Draw | None]:
 
 
 @lru_cache(maxsize=512)
-def _any_instance(problem: Problem) -> Instance | None:
+def _any_instance(problem: Problem, patience: int) -> Instance | None:
     question = Question(problem.symbols, problem.assumptions, TRUE, None, RandomRivals(2))
-    for draw in islice(ascending(problem), 300):
+    for draw in islice(ascending(problem), patience):
         if draw and question.trial(draw.instance):
             return draw.instance
     if out_of_time():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,9 +21,10 @@ from symcheck.evaluate.spectra import Space
 from symcheck.evaluate.statements import surely
 from symcheck.search.sampling.dice import FRAMES, Dice, Recipe, Style
 from symcheck.search.sampling.solving import Solver, Values
+from symcheck.terms.shapes import OPTIMA, ShapeError
 from symcheck.terms.symbols import ONE as UNIT_SIZE
 from symcheck.terms.symbols import Symbol
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, substitute
 
 Sizes = Mapping[Symbol, int]
 SPECTRAL = frozenset(("eigval", "eigvals", "sqrtm", "singval", "norm2", *VECTORS))
@@ -48,7 +50,6 @@ class RandomTurns(dict[Space, Matrix]):
 class Draw:
     instance: Instance
     recipe: Recipe
-    wish: Term | None
     numbers: Sequence[fmpq]
 
 
@@ -88,6 +89,33 @@ class Problem:
         return found
 
     @cached_property
+    def _definitions(self) -> dict[Symbol, Term]:
+        """From assumptions such as `X = U D V'`. It is easier to put these in than to solve them."""
+        found: dict[Symbol, Term] = {}
+        for assumption in self.assumptions:
+            for name, value in (assumption.args, assumption.args[::-1]) if assumption.op == "eq" else ():
+                if (
+                    name.op == "var"
+                    and name.data.kind == "real"
+                    and not name.data.properties
+                    and name.data not in found
+                ):
+                    with suppress(ShapeError):
+                        value = substitute(value, found)
+                        if name.data not in value.free and not value.is_random and value.ops.isdisjoint(OPTIMA):
+                            found = {symbol: substitute(term, {name.data: value}) for symbol, term in found.items()}
+                            found[name.data] = value
+                            break
+        return found
+
+    def _goals(self, wish: Term | None) -> tuple[list[Term], Mapping[Symbol, Term]]:
+        goals = [*self.assumptions, wish] if wish else list(self.assumptions)
+        try:
+            return [substitute(goal, self._definitions) for goal in goals], self._definitions
+        except ShapeError:  # one of them is the variable of a derivative
+            return goals, {}
+
+    @cached_property
     def _on_sizes(self) -> list[Term]:
         return [a for a in self.assumptions if all(symbol.kind == "dimension" for symbol in a.free) and a.free]
 
@@ -113,6 +141,13 @@ class Problem:
             return all(surely(scope, assumption) for assumption in self._on_sizes)
         except NoValue:
             return False
+
+    def entries(self, sizes: Sizes) -> int:
+        """Roughly, of the largest value in an instance and its evaluation."""
+        scope = Scope.on(Instance(defaultdict(lambda: 1, sizes)))
+        families = [symbol for symbol in self.symbols if symbol.is_family]
+        counts = [scope.size((s.bounds[1] - s.bounds[0] + 1) * s.shape[0] * s.shape[1]) for s in families if s.bounds]
+        return max(counts + [scope.size(rows * columns) for rows, columns in {part.shape for part in self.parts}])
 
     def smallest_sizes(self) -> Iterator[Sizes]:
         """By their total, as far as it is cheap to list them."""
@@ -152,9 +187,12 @@ class Problem:
             }
             turns = RandomTurns(recipe.seed) if recipe.seed % 4 and not self.ops.isdisjoint(VECTORS) else {}
             base = Instance(scope.integers, {}, weights, turns)
-            goals = [*self.assumptions, wish] if wish else self.assumptions
+            goals, definitions = self._goals(wish)
             if not goals or self._solve(Solver(Scope.on(base), values, dice, noise, self.properties), goals) or wish:
-                return Draw(replace(base, values=values), recipe, wish, dice.drawn)
+                if definitions:
+                    scope = Scope.on(base).with_values(values)
+                    values |= {symbol: [scope.value(term)] for symbol, term in definitions.items()}
+                return Draw(replace(base, values=values), recipe, dice.drawn)
         return None
 
     @staticmethod
@@ -174,7 +212,7 @@ class Problem:
                 for symbol in self.symbols:
                     if symbol.is_integer and symbol.bounds:
                         require(choices := scope.indices(symbol), "an index has no value")
-                        integers[symbol] = dice.random.choice(choices)
+                        integers[symbol] = choices[-1] if dice.chance(0.15) else dice.random.choice(choices)
                 if all(surely(scope, assumption) is not False for assumption in self._on_indices):
                     return scope
         raise Undefined("no indices fit")

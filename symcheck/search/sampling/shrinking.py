@@ -39,7 +39,9 @@ def shrunk(hunt: Hunt, instance: Instance, is_failure: Callable[[Trial], bool]) 
             instance = found
             break
     if hunt.problem.symbols:
-        others = (draw.instance for draw in hunt.simple(sizes_of(hunt.problem, instance), _ATTEMPTS))
+        count = sum(len(a.entries) for members in instance.values.values() for a in members)
+        attempts = _ATTEMPTS * (8 if cost(instance)[1] > 5 * count else 1)
+        others = (draw.instance for draw in hunt.simple(sizes_of(hunt.problem, instance), attempts))
         instance = next(filter(fails, sorted((o for o in others if cost(o) < cost(instance)), key=cost)), instance)
     if instance.turns and fails(plain := replace(instance, turns={})):
         instance = plain
@@ -91,6 +93,8 @@ def _edits(shape: Matrix, properties: tuple[str, ...]) -> Iterator[Callable[[Mat
 
     def whole(a: Matrix) -> Iterator[Matrix]:
         scaled = [a * fmpq(a.flint().numer_denom()[1])] if a.is_rational and len(a.entries) > 1 else []
+        if 2 < (largest := max(abs(estimate(x)) for x in a.entries)) < 1e300:
+            scaled += [a.like(fmpq(round(estimate(x) / largest * top)) for x in a.entries) for top in (1, 2, 4, 10, 30)]
         limit = sum(map(_cost, a.entries))
         return (b for b in [*plain_matrices(a.rows, a.columns)[:4], *scaled] if sum(map(_cost, b.entries)) < limit)
 

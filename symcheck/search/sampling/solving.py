@@ -12,12 +12,13 @@ from flint import fmpq, fmpq_poly
 from symcheck.evaluate import matrices
 from symcheck.evaluate.limits import NoValue, Unsure, check_size
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled
+from symcheck.evaluate.operators import VECTORS
 from symcheck.evaluate.reals import ONE, ZERO, Number, Real, enclosure, real_roots
 from symcheck.evaluate.scalars import atan, estimate, rationalised, sign, sqrt, unknown
 from symcheck.evaluate.scopes import Scope
 from symcheck.evaluate.statements import surely
 from symcheck.evaluate.towers import Tower
-from symcheck.search.sampling.dice import FRAMES, SYMMETRIC, Dice, has_all
+from symcheck.search.sampling.dice import FRAMES, SYMMETRIC, Dice, has_all, plain_matrices
 from symcheck.search.sampling.goals import Equation, equations
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
@@ -25,6 +26,12 @@ from symcheck.terms.term import Term
 Values = dict[Symbol, Sequence[Matrix]]
 _MAX_UNKNOWNS = 80
 _MAX_DEGREE = 48
+_MAX_EVALUATIONS = 300
+_LINEAR = frozenset(
+    ("var", "member", "def", "add", "sub", "neg", "transpose", "tr", "part", "block", "diag", "vec", "sum", "E", "mean")
+)
+_BILINEAR = frozenset(("mul", "dot", "kron", "hadamard", "Cov"))
+_NO_FORMULA = frozenset(("rank", "pinv", "sqrtm", *VECTORS))
 
 
 @dataclass
@@ -36,8 +43,11 @@ class Solver:
     dice: Dice
     noise: Mapping[Symbol, Sequence[Matrix]]
     properties: Mapping[Symbol, Sequence[str]]
+    evaluations: int = 0
 
     def scope(self, change: Values | None = None) -> Scope:
+        self.evaluations += 1
+        check_size(self.evaluations, _MAX_EVALUATIONS)
         return self.base.with_values({**self.values, **(change or {})})
 
     def meet(self, goals: Sequence[Term]) -> bool:
@@ -62,7 +72,9 @@ class Solver:
         target = waiting[0]
         symbols = sorted(symbol for symbol in target.term.free if symbol in self.values)
         self.dice.random.shuffle(symbols)
-        for method in (self._by_moments, self._by_linear_algebra, self._by_roots):
+        methods = [self._by_unit_vectors, self._by_linear_algebra, self._by_congruence, self._by_roots]
+        methods.insert(0 if self.dice.style.largest < 3 and self.dice.chance(0.3) else 4, self._by_plain_values)
+        for method in methods:
             for symbol in symbols:
                 others = [equation for equation in kept if symbol in equation.term.free]
                 with suppress(NoValue):
@@ -80,23 +92,50 @@ class Solver:
                 return True
         return False
 
-    def _by_moments(self, symbol: Symbol, waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
-        """`Var(x) = M` and `E(x x') = M`."""
-        statement = waiting[0].statement
-        if symbol not in self.noise or statement.op != "eq" or waiting[0].indices:
+    def _by_plain_values(self, symbol: Symbol, *_: list[Equation]) -> Iterator[list[Matrix]]:
+        *others, last = self.values[symbol] or [filled(0, 0)]
+        candidates = plain_matrices(last.rows, last.columns)
+        candidates[1:] = self.dice.random.sample(candidates[1:], len(candidates) - 1)
+        return (
+            [*others, a] for a in reversed(candidates) if self.values[symbol] and has_all(a, self.properties[symbol])
+        )
+
+    def _by_unit_vectors(self, symbol: Symbol, waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
+        """A correlation matrix holds their inner products."""
+        if {"psd", "pd"} & set(self.properties[symbol]) and waiting[0].statement.op == "eq":
+            if len(self.values[symbol]) == 1 and waiting[0].term.ops & {"diag", "part"}:
+                size = self.values[symbol][0].rows
+                rank = size if "pd" in self.properties[symbol] else self.dice.random.randint(1, size or 1)
+                units = Matrix.of_columns(rank, [self.dice.frame(rank).column(0) for _ in range(size)])
+                yield [units.T @ units]
+
+    def _by_congruence(self, symbol: Symbol, waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
+        """`A S A' = M`, `cov(X) = M`, `Var(x) = M` and their like: whiten the one side, then colour it as the other."""
+        statement, members = waiting[0].statement, self.values[symbol]
+        if statement.op != "eq" or waiting[0].indices or statement.is_random:
             return
-        for moment, wanted in (statement.args, statement.args[::-1]):
-            if symbol in moment.free and symbol not in wanted.free and wanted.shape == (symbol.shape[0],) * 2:
-                factor, atoms = _cholesky(self.scope().value(wanted)), self.values[symbol]
-                mean = sum(atoms[1:], atoms[0]) * fmpq(1, len(atoms))
-                yield [factor @ atom + mean for atom in self.noise[symbol]]
-                yield [factor @ atom for atom in self.noise[symbol]]
+        for form, wanted in (statement.args, statement.args[::-1]):
+            if symbol in form.free and symbol not in wanted.free and wanted.shape[0] is wanted.shape[1]:
+                factor = _cholesky(self.scope().value(wanted))
+                if symbol in self.noise and symbol.shape[0] is wanted.shape[0]:
+                    mean = sum(members[1:], members[0]) * fmpq(1, len(members))
+                    yield [factor @ atom + mean for atom in self.noise[symbol]]
+                    yield [factor @ atom for atom in self.noise[symbol]]
+                if factor.rows > 1:
+                    change = factor @ matrices.pseudo_inverse(_cholesky(self.scope().value(form)))
+                    if symbol.shape[0] is wanted.shape[0]:
+                        yield [change @ a for a in members]
+                    if symbol.shape[1] is wanted.shape[0]:
+                        yield [a @ change.T for a in members]
 
     def _by_linear_algebra(
         self, symbol: Symbol, waiting: list[Equation], kept: list[Equation]
     ) -> Iterator[list[Matrix]]:
         members = self.values[symbol]
-        together = [equation for equation in waiting if symbol in equation.term.free]
+        together = [e for e in waiting if symbol in e.term.free and _may_be_affine(e.term, symbol)]
+        if together[:1] != waiting[:1]:
+            return
+        kept = [equation for equation in kept if _may_be_affine(equation.term, symbol)]
         groups: list[Sequence[int]] = [range(len(members))]
         if symbol.is_family and len(members) > 1:
             groups = [[k] for k in reversed(range(len(members)))] + groups
@@ -143,6 +182,11 @@ class Solver:
 
     def _by_roots(self, symbol: Symbol, waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
         target, start = waiting[0], list(self.values[symbol])
+        for part in target.term.walk():
+            if symbol in part.free and part.op in _NO_FORMULA:
+                return
+            if symbol in part.free and part.op in ("eigval", "eigvals", "singval", "norm2", "inv", "det"):
+                check_size(min(self.base.extent(part.args[0].shape)), 6 if part.op in ("inv", "det") else 3)
         steps = [(k, step) for k, a in enumerate(start) for step in _directions(a, self.properties[symbol])]
         paths: list[Callable[[Number], list[Matrix]]] = [
             lambda t, step=step: _moved(start, [step], [t])  # type: ignore[misc]
@@ -159,6 +203,16 @@ class Solver:
                 self.dice.random.shuffle(roots)
                 candidates = _between(roots) + roots if target.slack else roots
                 yield from map(path, sorted(candidates, key=lambda root: type(root) is Real)[:8])
+
+
+def _may_be_affine(term: Term, symbol: Symbol) -> bool:
+    """In all of the symbol, or in one member if it is a family."""
+    for part in term.walk():
+        moving = [arg for arg in part.args if symbol in arg.free]
+        if moving and part.op not in _LINEAR and not (part.op == "div" and symbol not in part.args[1].free):
+            if part.op not in ("grad", "diff") and (part.op not in _BILINEAR or (moving[1:] and not symbol.is_family)):
+                return False
+    return True
 
 
 def retyped(a: Matrix, properties: Sequence[str]) -> Matrix:

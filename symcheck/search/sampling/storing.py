@@ -1,26 +1,54 @@
-"""An instance as a JSON value, so that a witness can be checked again with no search."""
+"""An instance as a JSON value, so that a witness can be checked again with no search.
 
-from collections.abc import Sequence
+An entry is a rational such as "2/3", or the place in "numbers" of an irrational one: its function, then the arguments.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpq_poly
 
+from symcheck.evaluate import scalars
+from symcheck.evaluate.limits import NoValue
 from symcheck.evaluate.matrices import Matrix
+from symcheck.evaluate.reals import ONE, Number, Real, ancestry, real_roots
 from symcheck.evaluate.scopes import Instance
 from symcheck.evaluate.spectra import Space
 from symcheck.terms.symbols import Symbol
 
+_FUNCTIONS: dict[str, Callable[..., Number]] = {
+    "add": operator.add,
+    "mul": operator.mul,
+    "reciprocal": lambda x: scalars.quotient(ONE, x),
+    "radical": lambda degree, x: scalars.real_power(x, 1 / degree),
+    "root": lambda rank, *lower: real_roots(fmpq_poly([*lower, 1]))[int(rank)],
+    **{name: getattr(scalars, name) for name in ("pi", "exp", "log", "sin", "cos", "atan", "acos")},
+}
+
 
 def stored(instance: Instance) -> Any:
-    """None if an entry is irrational."""
-    if not all(a.is_rational for members in [*instance.values.values(), instance.turns.values()] for a in members):
+    """None in the rare case of an entry that is known only by its enclosures."""
+    matrices = [a for members in [*instance.values.values(), instance.turns.values()] for a in members]
+    nodes = ancestry([x for a in matrices for x in a.entries], lambda _: False)
+    if any(n.op not in _FUNCTIONS or (n.op == "root" and Real in map(type, n.args)) for n in nodes):
         return None
+    places = {node: place for place, node in enumerate(nodes)}
+
+    def entry(x: Number) -> int | str:
+        return places[x] if type(x) is Real else str(x)
+
+    def call(node: Real) -> list[Any]:
+        if node.op == "radical" and len(node.args) == 2:
+            return ["sin", entry(node.args[1])]
+        return [node.op, *[str(node.data)] * (node.data is not None), *map(entry, node.args)]
 
     def listed(a: Matrix) -> list[Any]:
-        return [a.rows, a.columns, *map(str, a.entries)]
+        return [a.rows, a.columns, *map(entry, a.entries)]
 
     return {
         "integers": {repr(symbol): value for symbol, value in instance.integers.items()},
+        "numbers": list(map(call, nodes)),
         "values": {repr(symbol): list(map(listed, members)) for symbol, members in instance.values.items()},
         "weights": list(map(str, instance.weights)),
         "turns": [[list(space), listed(turn)] for space, turn in instance.turns.items()],
@@ -29,19 +57,25 @@ def stored(instance: Instance) -> Any:
 
 def restored(value: Any, symbols: Sequence[Symbol]) -> Instance | None:
     """None if the value is no instance of these symbols."""
+    numbers: list[Number] = []
+
+    def entry(x: int | str) -> Number:
+        return fmpq(x) if isinstance(x, str) else numbers[x]
 
     def matrix(listed: list[Any]) -> Matrix:
         rows, columns, *entries = listed
         if int(rows) * int(columns) != len(entries):
             raise ValueError("the entries do not fill the matrix")
-        return Matrix(int(rows), int(columns), [fmpq(str(x)) for x in entries])
+        return Matrix(int(rows), int(columns), list(map(entry, entries)))
 
     try:
+        for name, *args in value["numbers"] if "numbers" in value else ():
+            numbers.append(_FUNCTIONS[name](*map(entry, args)))
         return Instance(
             {symbol: int(value["integers"][repr(symbol)]) for symbol in symbols if symbol.is_integer},
             {symbol: list(map(matrix, value["values"][repr(symbol)])) for symbol in symbols if not symbol.is_integer},
             [fmpq(str(weight)) for weight in value["weights"]],
             {Space(*space): matrix(turn) for space, turn in value["turns"]},
         )
-    except (LookupError, TypeError, ValueError, ArithmeticError):
+    except (LookupError, TypeError, ValueError, ArithmeticError, NoValue):
         return None
