@@ -41,7 +41,7 @@ def measure() -> Iterator[Row]:
     yield Row(
         f"`check_solver` on the {len(small)} cases to n = 65, one worker",
         best_time(lambda: symcheck.check_solver(np.linalg.eigh, "eigh", max_size=65, jobs=1)),
-        "their eigenvalues alone by Arb",
+        "their eigenvalues alone, uncertified, by Arb",
         best_time(lambda: [arb_values(matrix) for matrix in small]),
     )
     random = np.random.default_rng(0)

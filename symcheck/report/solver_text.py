@@ -3,6 +3,8 @@
 import textwrap
 from collections import Counter
 
+import numpy as np
+
 from symcheck.report.solver_reproducer import reproducer
 from symcheck.solvers.findings import Finding
 from symcheck.solvers.options import Options, matches
@@ -42,13 +44,12 @@ def run_text(run: Run) -> str:
 
 
 def finding_text(finding: Finding, target: Target, options: Options) -> str:
-    example = finding.example
     lines = [f"pattern: {pattern}" for pattern in finding.patterns]
     if finding.fault is Fault.REGRESSION:
         lines += [f"{trial.case.name}: {trial.detail}" for trial in finding.trials[:MAX_NAMES]]
         lines += [f"and {len(finding.trials) - MAX_NAMES} more"] * (len(finding.trials) > MAX_NAMES)
     else:
-        lines += [f"cases: {_names(list(finding.trials))}", f"{_origin(finding)}: {example.detail}"]
+        lines += [f"cases: {_names(list(finding.trials))}"] * (len(finding.trials) > 1) + _example_lines(finding)
     if script := script_of(finding, target, options):
         if len(script) > MAX_REPRODUCER_CHARACTERS:
             lines.append("the script that reproduces it is long: --reproducer FILE.py writes it, and the JSON holds it")
@@ -63,14 +64,15 @@ def script_of(finding: Finding, target: Target, options: Options) -> str | None:
     return reproducer(finding.example, target, options) if has_one else None
 
 
-def _origin(finding: Finding) -> str:
-    case = finding.example.case
-    if any(
-        trial.case.name == case.name and trial.case.matrix.tobytes() == case.matrix.tobytes()
-        for trial in finding.trials
-    ):
-        return case.name
-    return f"{case.name}, shrunk to this {case.matrix.shape[0]} x {case.matrix.shape[1]} matrix"
+def _example_lines(finding: Finding) -> list[str]:
+    example = finding.example
+    original = next(trial for trial in finding.trials if trial.case.name == example.case.name)
+    lines = [f"{original.case.name}: {original.detail}"]
+    if not np.array_equal(original.case.matrix, example.case.matrix):
+        rows, columns = example.case.matrix.shape
+        verb = "shrunk" if example.case.matrix.size < original.case.matrix.size else "simplified"
+        lines.append(f"{verb} to the {rows} x {columns} matrix below: {example.detail}")
+    return lines
 
 
 def _worst_ratios(run: Run) -> str:

@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -20,8 +21,8 @@ LOAD_SECONDS = 40.0
 PATIENT_SECONDS, MAX_SECONDS = 10.0, 300.0
 # Once one call has hung the verdict is settled, and the rest only map the fault.
 IMPATIENT_SECONDS = 0.25
-# Hangs and crashes may cost each worker this much; then the remaining cases are not run.
-LOST_SECONDS = 22.0
+# Crashes and further hangs may cost each worker this much; then the remaining cases are not run.
+LOST_SECONDS = 12.0
 # An optional case is left out for a solver that would need longer than this.
 OPTIONAL_SECONDS = 1.0
 
@@ -33,7 +34,7 @@ class Runner:
         self.target, self.baseline = target, baseline
         accepted = [*options.accept, *(baseline.accepted if baseline else ())]
         self.options = replace(options, accept=accepted, matrices=())  # the options travel with every job
-        self._timings: list[tuple[tuple[int, int], float]] = []
+        self._timings: list[dict[int, deque[float]]] = [{}, {}]  # for each model of cost, the latest at each cost
         self._has_hung = False
         self._lost: dict[Worker, float] = {}
 
@@ -44,16 +45,16 @@ class Runner:
         """A case's final result."""
         if reason := self._reason_to_skip(worker, case):
             return Trial(case, "skipped", detail=reason)
-        start = time.perf_counter()
+        start, is_patient = time.perf_counter(), not self._has_hung
         trial = self.attempt(worker, case)
         trial = self.baseline.held_to(trial) if self.baseline else trial
         if trial.status == "fail" and matches(case.name, self.options.accept):
             return replace(trial, status="accepted")
-        if trial.fault in (Fault.HANG, Fault.CRASH):
-            self._has_hung |= trial.fault is Fault.HANG
-            self.start(worker)
-            patience = min(time.perf_counter() - start, PATIENT_SECONDS)
-            self._lost[worker] = self._lost.get(worker, 0.0) + patience
+        if trial.fault is Fault.HANG and is_patient:
+            self._has_hung = True
+        elif trial.fault in (Fault.HANG, Fault.CRASH):
+            self.start(worker)  # most of what a crash costs
+            self._lost[worker] = self._lost.get(worker, 0.0) + time.perf_counter() - start
         return trial
 
     def start(self, worker: Worker) -> None:
@@ -81,7 +82,8 @@ class Runner:
         except JobCrash as crash:
             return Trial(case, "fail", Fault.CRASH, str(crash))
         if reply.seconds:
-            self._timings.append((_costs(case), reply.seconds))
+            for timings, cost in zip(self._timings, _costs(case), strict=True):
+                timings.setdefault(cost, deque(maxlen=15)).append(reply.seconds)
         return replace(trial, case=case, seconds=reply.seconds, reading=reply.reading)
 
     def _reason_to_skip(self, worker: Worker, case: Case) -> str:
@@ -101,13 +103,12 @@ class Runner:
 
     def _forecasts(self, case: Case) -> Iterator[list[float]]:
         """By each model of cost, the case's time as the earlier cases of about the nearest cost foretell it."""
-        for model, cost in enumerate(_costs(case)):
-            # A much smaller case measures only overhead.
-            earlier = [
-                (costs[model], seconds) for costs, seconds in self._timings if cost / 200 <= costs[model] <= cost
-            ]
-            nearest = max((other for other, _ in earlier), default=0)
-            yield [seconds * cost / other for other, seconds in earlier if 3 * other >= nearest] or [0.0]
+        for timings, cost in zip(self._timings, _costs(case), strict=True):
+            # A much smaller case measures only overhead. The copies are because other threads add timings.
+            earlier = [other for other in list(timings) if cost / 200 <= other <= cost]
+            least = max(earlier, default=0) / 3
+            near = [seconds * cost / other for other in earlier if other >= least for seconds in list(timings[other])]
+            yield near or [0.0]
 
 
 def _costs(case: Case) -> tuple[int, int]:

@@ -36,6 +36,7 @@ def own(kind, *matrices):
         ("a.csv", "\ufeff2;-0,5\r\n-0,5;3\r\n"),
         ("a.csv", '"","x","y"\n"x",2,-0.5\n"y",-0.5,3\n'),
         ("a.txt", "2.0e+00 -5.0e-01\n-5.0e-01 3.0e+00\n"),
+        ("a.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 2\n2 1 -0.5\n2 2 3\n"),
         ("T_a.dat", "  2\n 1  2.0D+00 -5.0-001\n 2  3.0  0.0\n\n"),
     ],
 )

@@ -23,16 +23,13 @@ def cases_for(options: Options) -> list[Case]:
     for name, count in Counter(case.name for case in own).items():
         if count > 1:
             raise InputError(f"two files would both be the case {name}; rename one")
-    cases = [*own, *_gallery(options)]
+    gallery = list(_gallery(options))
     for pattern in (*options.only, *options.accept):
-        if not any(matches(case.name, [pattern]) for case in cases):
+        if not any(matches(case.name, [pattern]) for case in (*own, *gallery)):
             raise InputError(f"no case is named {pattern!r}")
     # A user's matrix outside the domain stays, to be reported as not run.
-    chosen = [
-        case
-        for case in cases
-        if (not options.only or matches(case.name, options.only)) and (case in own or options.admits(case.matrix))
-    ]
+    cases = [*own, *(case for case in gallery if options.admits(case.matrix))]
+    chosen = [case for case in cases if not options.only or matches(case.name, options.only)]
     if not any(options.admits(case.matrix) for case in chosen):
         raise InputError("no case lies in the domain that was stated")
     return sorted(chosen, key=lambda case: case.size)

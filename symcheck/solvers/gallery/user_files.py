@@ -1,5 +1,6 @@
 """The user's own matrices, from arrays, files and folders."""
 
+import importlib
 import os
 import re
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from symcheck.solvers.scaling import Array
 from symcheck.solvers.trials import Case
 
 MAX_ORDER, MAX_ENTRIES = 1_000, 1_000_000
-SUFFIXES = (".npy", ".csv", ".tsv", ".xlsx", ".dat")
+SUFFIXES = (".npy", ".csv", ".tsv", ".xlsx", ".mtx", ".dat")
 
 
 def user_cases(options: Options) -> Iterator[Case]:
@@ -36,13 +37,30 @@ def user_cases(options: Options) -> Iterator[Case]:
 def _read(file: Path, options: Options) -> Any:
     from symcheck.reading.tables import read_exact
 
+    if ".mtx" in file.name.lower():
+        return _read_matrix_market(file)
     if file.suffix.lower() == ".dat":
         lines = [line.split() for line in read_text(file, 32 * MAX_ENTRIES).splitlines()]
         filled = [(number, cells) for number, cells in enumerate(lines, 1) if cells]
         if len(filled) > 1 and len(filled[0][1]) == 1 and len(filled[1][1]) == 3:
             band = _read_band(file, filled)
             return band if file.name.startswith("B_") and not KINDS[options.kind].symmetric else mirrored(band.T)
-    return read_exact(str(file.absolute()), Path()).rows
+    try:
+        return read_exact(str(file.absolute()), Path()).rows
+    except InputError as error:  # the advice after the cause is for the authors of claims
+        raise InputError(error.message.partition("; data(")[0], str(file), error.line) from None
+
+
+def _read_matrix_market(file: Path) -> Any:
+    try:
+        scipy_io = importlib.import_module("scipy.io")
+        rows, columns, *_ = scipy_io.mminfo(file)
+        if rows * columns > MAX_ENTRIES:
+            raise ValueError(f"it is {rows} x {columns}, and the limit is {MAX_ENTRIES:,} entries")
+        matrix = scipy_io.mmread(file)
+    except (ImportError, OSError, ValueError, OverflowError) as error:
+        raise InputError(f"cannot read the Matrix Market file: {error}", str(file)) from None
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
 def _read_band(file: Path, lines: list[tuple[int, list[str]]]) -> Array:
