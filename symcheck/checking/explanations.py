@@ -1,7 +1,7 @@
 """Steps for proved claims that came with none. They are checked like any claim, and kept only if all are proved."""
 
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 
 from symcheck.checking.results import Result
@@ -49,7 +49,10 @@ def _in_steps(result: Result) -> Claim | None:
     assert isinstance(claim, Claim)
     steps: list[Link] = []
     for link in result.links:
-        steps += (explain(claim, link.link, link.certificate) if link.certificate else None) or [link.link]
+        found: Sequence[Link] = ()
+        with suppress(Exception):  # the claim is proved all the same, and must not cost the user the document
+            found = explain(claim, link.link, link.certificate) if link.certificate else ()
+        steps += found or [link.link]
     if not any(step.reason for step in steps):
         return None
     statement = Term("and", *(step.statement for step in steps)) if steps[1:] else steps[0].statement

@@ -13,7 +13,7 @@ from symcheck.report.formulas import Printer
 from symcheck.report.prose import joined, kind, prose, subjects
 from symcheck.report.theorems import Theorems, statement_rows, stopped
 from symcheck.terms.claims import Assumption, Claim, Declaration, Definition, Item, Note, Section, Source, Unreadable
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, conjunction
 from symcheck.terms.text import declaration_text
 
 Exhibit = Callable[[Definition, Section], Sequence[Block]]  # the table and figure, if any, for a definition
@@ -145,5 +145,5 @@ class _Composer:
 
     def assume(self, statements: Sequence[Term]) -> None:
         self.say("Assume that")
-        rows = [row for statement in statements for row in statement_rows(Printer(self.names), statement)]
-        self.blocks.append(Display(stopped(rows, ","), ("assume",)))
+        whole = conjunction(part for given in statements for part in (given.args if given.op == "and" else [given]))
+        self.blocks.append(Display(stopped(statement_rows(Printer(self.names), whole)), ("assume",)))

@@ -29,7 +29,7 @@ _ESCAPES = {
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )
-_NATIVE = "ßæÆœŒøØłŁı¡¿–—‘’“”…\u00a0"
+_NATIVE = "ßæÆœŒøØı¡¿–—‘’“”…\u00a0"
 _BUNDLED_FONTS = ("STIXGeneral", "DejaVu Serif", "DejaVu Sans")  # matplotlib ships these
 _WORDS_IN_PHRASE = 6
 
@@ -76,6 +76,8 @@ def character_definitions(latex: str) -> str:
 
 def _accented(unit: str) -> str | None:
     letter, *marks = list(unicodedata.normalize("NFD", unit))
+    if unit in ("ł", "Ł"):
+        return r"\l" if unit == "ł" else r"\L"
     if not (letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS):
         return None
     base = f"\\{letter}" if letter in "ij" else letter
@@ -115,7 +117,7 @@ def _characters(font: str) -> frozenset[int]:
 def _fonts() -> list[str]:
     from matplotlib import font_manager
 
-    bundled = [str(font_manager.findfont(font_manager.FontProperties([name]))) for name in _BUNDLED_FONTS]
+    bundled = [str(font_manager.findfont(font_manager.FontProperties(family=[name]))) for name in _BUNDLED_FONTS]
     installed = sorted(font_manager.findSystemFonts())
     return bundled + sorted(installed, key=lambda file: bool(re.search("bold|italic|oblique|emoji", file, re.I)))
 

@@ -17,28 +17,26 @@ from symcheck.terms.text import to_text
 
 _LABELS = {"refuted": "False claim", "undecided": "Unproved claim", "error": "Faulty claim"}
 _MARKS = {"refuted": "false", "undecided": "not proved", "error": "has no meaning"}
+_AND = r"\text{and }"
+_DEFINITION = "definition of "
 _DIRECTIONS = ({"eq"}, {"eq", "le"}, {"eq", "ge"}, {"eq", "le", "lt"}, {"eq", "ge", "gt"})
 
 
-def statement_rows(printer: Printer, statement: Term, reasons: Sequence[Spans] = (), joint: str = "") -> list[Row]:
+def statement_rows(printer: Printer, statement: Term, reasons: Sequence[Spans] = (), joint: str = _AND) -> list[Row]:
     """A row for each part of an `and`. `joint` begins each later part that does not continue a chain."""
     parts = statement.args if statement.op == "and" and statement.args else (statement,)
+    chained = [False, *map(continues, parts, parts[1:])]
+    at_signs = all(part.op in RELATIONS for part in parts) and (any(chained) or not joint or len(parts) == 1)
     rows: list[Row] = []
     for position, part in enumerate(parts):
-        start = joint * (position > 0)
-        if part.op not in RELATIONS:
+        start = joint * (position > 0 and not chained[position])
+        if part.op in RELATIONS and (at_signs or chained[position]):
+            left, right = (printer.side(side).text for side in part.args)
+            row = Row("" if chained[position] else f"{start} {left}".strip(), f"{RELATIONS[part.op]} {right}")
+        else:
             piece = printer.piece(part)
             row = Row(start, f"({piece.text})" if len(parts) > 1 and piece.level < AND else piece.text)
-        else:
-            chained = position > 0 and continues(parts[position - 1], part)
-            left, right = (printer.side(side).text for side in part.args)
-            row = Row("" if chained else f"{start} {left}".strip(), f"{RELATIONS[part.op]} {right}")
         rows.append(replace(row, reason=reasons[position]) if len(reasons) == len(parts) else row)
-    if joint and not any(map(continues, parts, parts[1:])) or any(part.op not in RELATIONS for part in parts):
-        rows = [
-            Row(joint * row.left.startswith(joint), f"{row.left.removeprefix(joint)} {row.right}".strip(), row.reason)
-            for row in rows
-        ]
     return rows
 
 
@@ -73,6 +71,10 @@ def _directives(item: Claim | Unreadable) -> tuple[str, ...]:
         f"step {n} by {', '.join(map(_cited, link.citations))}" for n, link in enumerate(links, 1) if link.citations
     )
     return (f"next {word}" + f" {item.name}" * named, *hints)
+
+
+def _is_telling(side: Any) -> bool:
+    return side.name.op not in ("num", "zeros", "identity") and side.name is not side.value
 
 
 def _distinct(groups: Iterable[Iterable[Any]]) -> list[Any]:
@@ -114,7 +116,7 @@ class Theorems:
         return prose(link.link.reason or f"by {cited}" * bool(cited), self.names)
 
     def display(self, claim: Claim, reasons: Sequence[Spans] = (), checked: bool = False) -> Display:
-        rows = statement_rows(self.printer, claim.statement, reasons, r"\text{and }" if checked else "")
+        rows = statement_rows(self.printer, claim.statement, reasons, _AND if checked else "")
         return Display(stopped(rows, "" if checked else ","), _directives(claim) if checked else ("skip",))
 
     def theorem(self, number: str, claim: Claim, result: Result, explanation: Result | None) -> Iterator[Block]:
@@ -168,14 +170,15 @@ class Theorems:
         head = Styled(f"{'Counterexample' if link.verdict == 'refuted' else 'Objection'}{which}.", "emphasis")
         opening: Spans = (head, " ", *sentence((link.message,))) if link.message else (head,)
         given = (*example.values, *example.choices) if example else ()
+        sides = [side for side in example.sides if _is_telling(side) and side not in given] if example else []
         if given:
             yield Paragraph((*opening, " Take"))
             yield Display(stopped([Row("", r",\quad ".join(" ".join(self.equated(value)) for value in given))]))
-        elif not (example and example.sides):
+        elif not sides:
             yield Paragraph(opening)
-        if example and example.sides:
+        if sides:
             yield Paragraph(("Then",) if given else (*opening, " In fact"))
-            yield Display(stopped([Row(*self.equated(value)) for value in example.sides], ","))
+            yield Display(stopped([Row(*self.equated(value)) for value in sides], ","))
         remarks = [sentence((note,)) for note in _distinct([example.notes if example else (), link.notes])]
         if remarks:
             yield Paragraph(joined(remarks, " "))
@@ -209,7 +212,10 @@ class Theorems:
         parts: dict[str, Sequence[Span]] = {
             "Hypotheses": joined(hypotheses, "; "),
             "Side conditions": self.formulas(conditions),
-            "Axioms": [", ".join(axioms).replace("_", " ") or "none"] if proved else [],
+            "Axioms": [", ".join(name for name in axioms if not name.startswith(_DEFINITION)) or "none"] * proved,
+            "Definitions": joined(
+                (name.removeprefix(_DEFINITION),) for name in axioms if proved and name.startswith(_DEFINITION)
+            ),
         }
         return Paragraph(
             joined(((f"{name}: ", *spans, ".") for name, spans in parts.items() if spans), " "), small=True
