@@ -9,10 +9,11 @@ T = TypeVar("T")
 OPENING = {"(": ")", "[": "]", "{": "}", "\\{": "\\}", "<|": "|>", "<||": "||>", "\\langle": "\\rangle"}
 OPENING |= {"\\begin": "\\end"}
 CLOSING = frozenset(OPENING.values())
+_DEPTH_CHANGES = dict.fromkeys(OPENING, 1) | dict.fromkeys(CLOSING, -1)
 
 
 def depth_change(token: Token) -> int:
-    return 0 if token.kind != "sign" else (token.text in OPENING) - (token.text in CLOSING)
+    return _DEPTH_CHANGES.get(token.text, 0) if token.kind == "sign" else 0
 
 
 def shown(token: Token) -> str:
@@ -88,7 +89,10 @@ class Cursor:
 
     def cut(self, count: int) -> list[Token]:
         """Take so many tokens, unread."""
-        return [self.take() for _ in range(count)]
+        start = max(len(self.stack) - count, 1)
+        tokens = self.stack[: start - 1 : -1]
+        del self.stack[start:]
+        return tokens
 
     def within(self, tokens: Sequence[Token], read: Callable[[], T]) -> T:
         """Read these tokens, all of them, by the given rule."""

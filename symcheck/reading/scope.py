@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -48,6 +49,7 @@ class Scope:
     names: dict[str, Meaning] = field(default_factory=dict)
     symbols: tuple[Symbol, ...] = ()
     namesakes: dict[str, tuple[Symbol, ...]] = field(default_factory=dict)  # the symbols by name, hidden ones too
+    hides: bool = False  # some symbol is no longer in `symbols`
     assumptions: tuple[Term, ...] = ()
     lost_line: int | None = None  # of a statement that may be a hypothesis, and could not be read
     matrix_norm: str = ""  # what LaTeX's norm of a matrix means without a subscript: "F" or "2"
@@ -62,9 +64,24 @@ class Scope:
         earlier = self.namesakes.get(symbol.name, ())
         symbol = symbol.fresh(earlier)
         self.namesakes[symbol.name] = (*earlier, symbol)
-        self.symbols += (symbol,)
         if symbol.is_family:
-            self.names[symbol.name + "_"] = symbol
+            self.give_meaning(symbol.name + "_", symbol)
         else:
-            self.names[symbol.name] = Term("var", data=symbol)
+            self.give_meaning(symbol.name, Term("var", data=symbol))
+        self.symbols += (symbol,)
         return symbol
+
+    def give_meaning(self, name: str, meaning: Meaning) -> None:
+        """A declaration that this hides holds no longer, except where its symbol is still spoken of."""
+        earlier, self.names[name] = self.names.get(name), meaning
+        hidden = earlier.data if isinstance(earlier, Term) and earlier.op == "var" else earlier
+        if isinstance(hidden, Symbol) and not hidden.is_integer:
+            self.symbols = tuple(symbol for symbol in self.symbols if symbol is not hidden)
+            self.hides = True
+
+    def symbols_for(self, terms: Iterable[Term]) -> tuple[Symbol, ...]:
+        """All that is declared, with the hidden symbols that these terms or the assumptions hold."""
+        if not self.hides:
+            return self.symbols
+        spoken_of = {symbol for term in (*terms, *self.assumptions) for symbol in term.free}
+        return self.symbols + tuple(sorted(spoken_of.difference(self.symbols)))

@@ -144,7 +144,7 @@ class Statements:
                 name or f"line {at.line}",
                 statement,
                 tuple(self.links(statement, steps, finish, at)),
-                self.scope.symbols,
+                self.scope.symbols_for([statement]),
                 self.scope.assumptions,
                 self.place(at),
                 "refuted" if refuted else "proved",
@@ -220,9 +220,9 @@ class Statements:
     def define(self, name: str, body: Term, reader: Grammar, family: Range | None, at: Token) -> None:
         if family:
             term = reader.build(at, "def", body, var(family.variable), data=Label(name, "member"))
-            self.scope.names[name + "_"] = Family(body, family.variable, (family.first, family.last))
+            self.scope.give_meaning(name + "_", Family(body, family.variable, (family.first, family.last)))
         else:
-            term = self.scope.names[name] = reader.build(at, "def", body, data=Label(name))
+            self.scope.give_meaning(name, term := reader.build(at, "def", body, data=Label(name)))
         self.items.append(Definition(term, self.place(at), family and (family.first, family.last)))
 
     def define_function(self, name: str, parameters: list[str], reader: Grammar, at: Token) -> None:
@@ -243,7 +243,7 @@ class Statements:
                 continue
             self.items.append(Definition(term, self.place(at)))
             break
-        self.scope.names[name] = Function(tuple(parameters), body, type(reader), self.scope.copy())
+        self.scope.give_meaning(name, Function(tuple(parameters), body, type(reader), self.scope.copy()))
 
     def shape_guesses(self, parameters: list[str], body: Sequence[Token]) -> Iterator[tuple[Shape | None, ...]]:
         """Shapes for the parameters, the likeliest first. None is an integer."""

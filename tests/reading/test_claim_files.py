@@ -136,6 +136,14 @@ def test_sections_share_the_top_and_may_hide_it(read_file):
     assert second.statement.free - second.assumptions[0].free
 
 
+def test_a_hidden_declaration_holds_only_where_its_symbol_is_still_used(read_file):
+    text = "let W : orthonormal matrix p x k\nlet P = W\nsection s\nlet W : scalar\nclaim k <= p\nclaim P = 0"
+    assert [list(map(repr, claim.symbols)) for claim in read_file(text).claims] == [
+        ["p", "k", "W#1"],
+        ["p", "k", "W#1", "W"],
+    ]
+
+
 def test_nothing_is_checked_without_a_failed_hypothesis(read_file):
     for failed in ("assume a >", "asume a > 0", "a > 0"):
         lines = read_file(

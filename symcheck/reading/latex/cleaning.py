@@ -190,7 +190,7 @@ class Cleaner:
             return [sign(token, text), *braced(token, degree), *braced(token, self.argument(token, ""))]
         if text == "\\underset":
             below, above = self.argument(token, ""), self.argument(token, font)
-            if above and (above[-1].text in words.FUNCTION_NAMES or above[-1].text in ("\\sum", "\\prod")):
+            if re.search(r"(max|min|mi[sz]e|sup|inf|\\sum|\\prod)$", "".join(part.text for part in above)):
                 return [*above, sign(token, "_"), *braced(token, below)]
             return above
         if text == "\\not" and stream.accept("="):

@@ -9,7 +9,7 @@ from symcheck.reading.grammar import Range
 from symcheck.reading.latex.binding import OPTIMA, Clauses
 from symcheck.reading.latex.cleaning import Cleaner, braced, refuse_unknown, sign
 from symcheck.reading.latex.formulas import Latex
-from symcheck.reading.latex.joining import group_end, holds, joined, outer, split
+from symcheck.reading.latex.joining import check_brackets, group_end, holds, joined, outer, split
 from symcheck.reading.latex.layout import Equation, equations
 from symcheck.reading.latex.macros import Macros
 from symcheck.reading.latex.naming import RAISED_SUFFIXES, script_name
@@ -79,6 +79,7 @@ class DisplayReader:
         if equation.qualifiers:
             tokens = [*tokens, sign(equation.qualifiers[0], "\\for"), *equation.qualifiers]
         refuse_unknown(tokens)
+        check_brackets(tokens)
         reader = Latex([*tokens, tokens[-1].respelt("end", "")], self.statements.scope)
         reader.assumed = self.role.kind == "assume"
         return reader
@@ -90,7 +91,7 @@ class DisplayReader:
         name = f"{name} ({self.claims})" if self.role.name and self.claims > 1 else name
         if not holds(equation.tokens, RELATIONS | CONNECTIVES) and equation.tokens[0].text not in ("(", "not"):
             with statements.guarded(name, at):
-                refuse_unknown(equation.tokens)
+                self.reader(equation)
                 raise Fault("this is an expression, not an equation", at, "write `symcheck: skip` before the display")
             return
         steps, count = _steps(equation.tokens), len(statements.items)

@@ -209,7 +209,7 @@ class Latex(Binding):
             return self.build(at, "or", *(self.build(at, "eq", left, self.value(tokens)) for tokens in choices)), left
         if self.sees("=") and side and side[0].font == "cases":
             return self.cases(left), left
-        if self.sees("is", "in") or signs:
+        if self.sees("is", "in") or (signs and self.sees("=")):
             return super().relation(left)
         at, right = self.take(), self.expression()
         return self.compared(left, right, at), right

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
+from symcheck import limits
 from symcheck.reading.cursor import CLOSING, OPENING, depth_change
 from symcheck.reading.latex.cleaning import sign
 from symcheck.reading.latex.vocabulary import CONNECTIVES, RELATIONS
@@ -13,6 +14,7 @@ from symcheck.reading.tokens import Fault, Token
 
 _PAIRS = {":=": ":=", "=:": "=:", "<=": "<=", ">=": ">=", "!=": "!=", "==": "=", "=>": "implies"}
 _PAIRS |= {"argmax": "argmax", "argmin": "argmin"}
+_BRACKETS = CLOSING.union(OPENING)
 _RENAMED = {"arg max": "argmax", "arg min": "argmin", "maximize": "max", "minimize": "min"}
 _LOOSE = RELATIONS | CONNECTIVES | {",", ".", ";", "&", "&&", "\\\\", "\\cell", "\\row", "+"}
 
@@ -38,14 +40,33 @@ def group_end(tokens: Sequence[Token], start: int) -> int:
 
 def outer(tokens: Sequence[Token]) -> Iterator[tuple[int, Token]]:
     """The tokens outside all brackets, and the opening ones, with their positions."""
-    position = 0
-    while position < len(tokens):
-        yield position, tokens[position]
-        position = group_end(tokens, position)
+    depth = 0
+    for position, token in enumerate(tokens):
+        if not depth:
+            yield position, token
+        if token.text in _BRACKETS:
+            depth = max(depth + depth_change(token), 0)
 
 
 def holds(tokens: Sequence[Token], texts: Collection[str]) -> bool:
     return any(token.text in texts for _, token in outer(tokens))
+
+
+def check_brackets(tokens: Sequence[Token]) -> None:
+    opened: list[Token] = []
+    for token in tokens:
+        if (change := depth_change(token)) > 0:
+            opened.append(token)
+            if len(opened) > 2 * limits.NESTING:
+                raise Fault(f"this passes the limit of {limits.NESTING} levels of nesting", token)
+        elif change < 0 and not opened:
+            raise Fault(f"this `{token.text.removesuffix('>')}` closes nothing", token)
+        elif change < 0 and OPENING[opened[-1].text] != token.text:
+            break
+        elif change < 0:
+            opened.pop()
+    if opened:
+        raise Fault(f"this `{opened[-1].text.removeprefix('<')}` is not closed", opened[-1])
 
 
 def split(tokens: Sequence[Token], *separators: str) -> list[list[Token]]:

@@ -152,7 +152,7 @@ class _Layout:
         for piece in pieces:
             if piece.after in ("\\for", "\\st"):
                 mode = piece.after
-            elif (mode != "\\st" and self.qualifies(piece.tokens, bool(mode))) and (self.done or mode):
+            elif mode != "\\st" and (self.done or mode) and self.qualifies(piece.tokens, bool(mode)):
                 mode = "\\for"
             elif not (mode and piece.after == "," and self.done) and mode != "\\st":
                 mode = ""

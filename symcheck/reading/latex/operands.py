@@ -36,8 +36,8 @@ class Operands(Grammar):
     def group(self) -> list[Token]:
         """The unread tokens inside the next bracket."""
         opening = self.take()
-        if (distance := self.find((OPENING[opening.text],))) is None:
-            raise Fault(f"`{opening.text.removeprefix('<')}` is not closed", opening)
+        if opening.text not in OPENING or (distance := self.find((OPENING[opening.text],))) is None:
+            raise Fault("the brackets do not match here", opening)
         return self.cut(distance + 1)[:-1]
 
     def script(self, mark: str) -> list[Token]:
@@ -200,6 +200,8 @@ class Operands(Grammar):
         doubled = bool(inner) and at.text == inner[0].text == "<|" and group_end(inner, 0) == len(inner)
         term = self.value(inner[1:-1] if doubled else inner)
         is_vector = ONE in term.shape
+        if doubled and term.shape == SCALAR and not self.sees("_"):
+            return self.build(at, "abs", self.build(at, "abs", term))
         if doubled and term.shape[0] is term.shape[1] and not is_vector and not self.sees("_"):
             raise Fault(
                 "`||A||` has two readings: a norm, and the size of the determinant",
