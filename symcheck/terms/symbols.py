@@ -6,6 +6,7 @@ Both are interned: equal ones are the same object, so `is`, `==` and hashing are
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import lru_cache
 from typing import Any, Literal
 from weakref import WeakValueDictionary
 
@@ -36,21 +37,19 @@ class Size:
 
     @staticmethod
     def of(value: Size | Symbol | int) -> Size:
-        if isinstance(value, Size):
-            return value
-        return Size([((), value) if isinstance(value, int) else ((value,), 1)])
+        return value if isinstance(value, Size) else _single(value)
 
     def __add__(self, other: Size | int) -> Size:
-        return Size(self.parts + (other.parts if isinstance(other, Size) else (((), other),)))
+        return _sum(self, other, 1)
 
     def __neg__(self) -> Size:
-        return Size((product, -factor) for product, factor in self.parts)
+        return _sum(ZERO, self, -1)
 
     def __sub__(self, other: Size | int) -> Size:
-        return self + -other
+        return _sum(self, other, -1)
 
     def __mul__(self, other: Size | int) -> Size:
-        return Size((tuple(sorted(p + q)), c * d) for p, c in self.parts for q, d in Size.of(other).parts)
+        return _product(self, other)
 
     def replace(self, values: Mapping[Symbol, Size]) -> Size:
         if self.symbols.isdisjoint(values):
@@ -82,6 +81,21 @@ class Size:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Size, (self.parts,)
+
+
+@lru_cache(maxsize=4096)
+def _single(value: Symbol | int) -> Size:
+    return Size([((), int(value)) if isinstance(value, int) else ((value,), 1)])
+
+
+@lru_cache(maxsize=16384)
+def _sum(a: Size, b: Size | int, sign: int) -> Size:
+    return Size(a.parts + tuple((product, sign * factor) for product, factor in Size.of(b).parts))
+
+
+@lru_cache(maxsize=4096)
+def _product(a: Size, b: Size | int) -> Size:
+    return Size((tuple(sorted(p + q)), c * d) for p, c in a.parts for q, d in Size.of(b).parts)
 
 
 ZERO, ONE = Size.of(0), Size.of(1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -138,6 +138,7 @@ def number(value: int | Fraction) -> Term:
     return top if value.denominator == 1 else top / number(value.denominator)
 
 
+@lru_cache(maxsize=4096)
 def integer(size: Size | Symbol | int) -> Term:
     """The term whose `size` this is."""
     total = None

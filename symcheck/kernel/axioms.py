@@ -1,0 +1,33 @@
+"""The axioms, read from `axioms.claims`."""
+
+from functools import cache
+from pathlib import Path
+
+from symcheck.kernel.conditions import goal
+from symcheck.kernel.normal_form import conjuncts
+from symcheck.reading.claim_files import read_claims
+from symcheck.terms.claims import Claim
+from symcheck.terms.term import Term
+
+
+@cache
+def axiom_claims() -> list[tuple[str, Claim]]:
+    """Each section is one axiom, stated in one or more claims."""
+    path = Path(__file__).with_name("axioms.claims")
+    sections = read_claims(path.read_text(encoding="utf-8"), path.name, path.parent).sections
+    return [(section.title, item) for section in sections for item in section.items if isinstance(item, Claim)]
+
+
+def axiom_statement(claim: Claim, link: Term) -> Term:
+    """Conditions imply statement. The symbols that it does not use are left out: every axiom's types have values."""
+    used = link.free.union(*(assumption.free for assumption in claim.assumptions))
+    found = goal([symbol for symbol in claim.symbols if symbol in used], claim.assumptions, link)
+    return Term("implies", Term("and", *found.hypotheses), next(conjuncts(found.conclusion)))
+
+
+@cache
+def axioms() -> dict[str, list[Term]]:
+    statements: dict[str, list[Term]] = {}
+    for name, claim in axiom_claims():
+        statements.setdefault(name, []).extend(axiom_statement(claim, link.statement) for link in claim.links)
+    return statements

@@ -1,0 +1,213 @@
+"""From a claim to what must be proved: its side conditions become hypotheses, and its obligations conclusions."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from symcheck.kernel.definitions import integer_gap, new_index, real_power
+from symcheck.kernel.derivatives import as_polynomial, derivative, is_even_power_of_norm, kinks
+from symcheck.kernel.polynomials import Unsupported
+from symcheck.terms.shapes import OPTIMA, RANGES, selection
+from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
+from symcheck.terms.term import Term, conjunction, integer, number, substitute, var
+
+DERIVATIVES = frozenset(("grad", "diff"))
+
+
+def _ordered(*sizes: Size | int) -> list[Term]:
+    pairs = zip(map(Size.of, sizes), map(Size.of, sizes[1:]), strict=False)
+    return [Term("le", integer(a), integer(b)) for a, b in pairs if (gap := (b - a).constant) is None or gap < 0]
+
+
+def type_facts(symbol: Symbol) -> list[Term]:
+    if symbol.is_integer:
+        first, last = symbol.bounds or (ONE, Size.of(symbol))
+        return _ordered(first, Size.of(symbol), last) if symbol.kind != "integer" else []
+    sizes = [fact for size in symbol.shape if not _is_plain(size) for fact in _ordered(0, size)]
+    if not symbol.bounds:
+        return sizes + [Term("is", var(symbol), data=name) for name in symbol.properties]
+    first, last = symbol.bounds
+    index = new_index(Term("member", number(1), data=symbol))
+    members = (Term("is", Term("member", var(index), data=symbol), data=name) for name in symbol.properties)
+    each = [Term("forall", member, integer(first), integer(last), data=(index,)) for member in members]
+    return sizes + ([] if _is_plain(last - first + 1) else _ordered(first - 1, last)) + each
+
+
+def _is_plain(size: Size) -> bool:
+    """Whether it is nonnegative by the declarations alone."""
+    declared = all(s.kind == "dimension" or (s.kind == "index" and s.bounds and s.bounds[0] is ONE) for s in size.symbols)
+    return declared and all(factor > 0 for product, factor in size.parts if product) and size.value(lambda _: 1) >= 0
+
+
+def _domain(term: Term) -> list[Term]:
+    """Where this node is defined, given that its arguments are."""
+    zero = number(0)
+    a, b = (*term.args, term, term)[:2]
+    rows, columns = a.shape
+
+    def invertible(x: Term) -> Term:
+        return Term("ne", x, zero) if x.shape == SCALAR else Term("is", x, data="invertible")
+
+    match term.op:
+        case "inv" | "div":
+            return [invertible(term.args[-1])]
+        case "pow" if b.size is None:
+            return [Term("ge", a, zero), Term("or", Term("gt", a, zero), Term("gt", b, zero))]
+        case "pow" if b.size and not _is_plain(b.size):
+            return [invertible(a) if b.size.constant else Term("implies", Term("lt", b, zero), invertible(a))]
+        case "sqrt" | "log":
+            return [Term("ge" if term.op == "sqrt" else "gt", a, zero)]
+        case "tan":
+            return [Term("ne", Term("cos", a), zero)]
+        case "acos":
+            return [Term("le", number(-1), a), Term("le", a, number(1))]
+        case "member":
+            return _ordered(term.data.bounds[0], a.size or ONE, term.data.bounds[1])
+        case "part":
+            spans = zip(selection(*term.args), a.shape, strict=True)
+            return [fact for (first, count), size in spans for fact in _ordered(0, first - 1, first + count - 1, size)]
+        case "eigval" | "eigvec" | "singval" | "leftvec" | "rightvec":
+            return _ordered(1, b.size or ONE, rows) + _ordered(b.size or ONE, columns)
+        case "eigvecs" | "leftvecs" | "rightvecs" if b.size:
+            return _ordered(0, b.size, term.shape[0])
+        case "identity" | "zeros" | "ones":
+            return [fact for size in term.shape for fact in _ordered(0, size)]
+        case "sum" | "prod" | "count" | "forall":
+            return _ordered((b.size or ONE) - 1, term.args[2].size or ONE)
+        case "Corr":
+            return [Term("gt", Term("Var", x), zero) for x in term.args]
+        case "mean":
+            return _ordered(1, rows)
+        case "cov":
+            return [Term("ne", integer(rows), b) if len(term.args) == 2 else Term("ge", integer(rows), number(2))]
+        case "corr":
+            j = new_index(term, name="j")
+            varies = Term("gt", Term("part", Term("cov", a), var(j), var(j)), zero)
+            return [Term("ge", integer(rows), number(2)), Term("forall", varies, number(1), integer(columns), data=(j,))]
+    return []
+
+
+def _is_trivial(fact: Term) -> bool:
+    kind, size = integer_gap(fact) or (None, ONE)
+    return (kind == "ge" and _is_plain(size)) or (kind == "ne" and (_is_plain(size - 1) or _is_plain(-size - 1)))
+
+
+def _for_each(fact: Term, node: Term) -> list[Term]:
+    """What `fact` for each index of the range says; a linear fact need only hold at both ends."""
+    index, (_, first, last) = node.data[0], node.args
+    nonempty = _is_plain((last - first).size or -ONE)
+    if nonempty and index not in fact.free:
+        return [fact]
+    kind, size = integer_gap(fact) or (None, ONE)
+    if kind == "ge" and all(product == (index,) for product, _ in size.parts if index in product):
+        end = substitute(fact, {index: first if dict(size.parts).get((index,), 0) > 0 else last})
+        return [] if _is_trivial(end) else [end if nonempty else Term("implies", Term("le", first, last), end)]
+    return [Term("forall", fact, first, last, data=node.data)]
+
+
+def _gather(root: Term, local: Callable[[Term], list[Term]], under_optimum: Callable[[Term, Term], list[Term]]) -> list[Term]:
+    @cache
+    def visit(term: Term) -> list[Term]:
+        found = [visit(arg) for arg in term.args]
+        if term.op in RANGES:
+            found[0] = [fact for inner in found[0] for fact in _for_each(inner, term)]
+        elif term.op in OPTIMA:
+            found = [under_optimum(fact, term) for facts in found for fact in facts]
+        elif term.op == "implies":
+            found[1] = [Term("implies", term.args[0], fact) for fact in found[1]]
+        facts = [fact for facts in (*found, local(term)) for fact in facts]
+        return [fact for fact in dict.fromkeys(facts) if not _is_trivial(fact)]
+
+    return visit(root)
+
+
+@lru_cache(maxsize=1024)
+def side_conditions(term: Term) -> list[Term]:
+    """What must hold for the term to be defined. What depends on an optimum's variables only narrows their range."""
+    return _gather(term, _domain, lambda fact, node: [fact] * fact.free.isdisjoint(node.data))
+
+
+def _feasible(node: Term) -> list[Term]:
+    defined = [fact for arg in node.args for fact in side_conditions(arg) if not fact.free.isdisjoint(node.data)]
+    return list(dict.fromkeys([*(fact for symbol in node.data for fact in type_facts(symbol)), *node.args[1:], *defined]))
+
+
+def _at_each_point(fact: Term, node: Term) -> list[Term]:
+    if fact.free.isdisjoint(node.data):
+        return [fact]
+    given = conjunction(part for part in _feasible(node) if DERIVATIVES.isdisjoint(part.ops))
+    return [Term("every", Term("implies", given, fact), data=node.data)]
+
+
+def _smoothness(root: Term) -> list[Term]:
+    """What must hold for the chain rule to give the true derivatives."""
+
+    @cache
+    def polynomial(term: Term) -> Term:
+        term = as_polynomial(term) if is_even_power_of_norm(term) else term
+        return polynomial(term.args[0]) if term.op == "def" else term.with_args(map(polynomial, term.args))
+
+    def local(term: Term) -> list[Term]:
+        if term.op not in DERIVATIVES:
+            return []
+        f, x = polynomial(prepared(term.args[0])), term.args[1].data
+        return _gather(f, lambda node: kinks(node) * (x in node.free), _at_each_point)
+
+    return [] if DERIVATIVES.isdisjoint(root.ops) else _gather(root, local, _at_each_point)
+
+
+def _obligations(root: Term) -> list[Term]:
+    def local(term: Term) -> list[Term]:
+        if term.op in ("eigval", "eigvals", "eigvec", "eigvecs", "sqrtm"):
+            return [Term("is", term.args[0], data="psd" if term.op == "sqrtm" else "symmetric")]
+        return [Term("attained", term)] if term.op in ("max", "min") else []
+
+    return _gather(root, local, _at_each_point) + _smoothness(root)
+
+
+@lru_cache(maxsize=4096)
+def prepared(term: Term) -> Term:
+    """The term with formulas for its derivatives and real powers, and with every constraint of its optima made explicit."""
+    if term.ops.isdisjoint((*DERIVATIVES, *OPTIMA, "pow")):
+        return term
+    args = (term.args[0], *_feasible(term)) if term.op in OPTIMA else term.args
+    if term.op in OPTIMA and term.is_random:
+        raise Unsupported("an optimum is random")
+    term = term.with_args(map(prepared, args))
+    if term.op == "pow" and term.args[1].size is None:
+        return real_power(*term.args)
+    return derivative(term) if term.op in DERIVATIVES else term
+
+
+def _for_every_outcome(statement: Term) -> Term:
+    if not statement.is_random:
+        return statement
+    if any(node.op in ("or", "implies", "iff", "not") and node.is_random for node in statement.walk()):
+        raise Unsupported("a random statement stands under `or`, `not` or `implies`")
+    return Term("surely", statement)
+
+
+@dataclass(frozen=True)
+class Goal:
+    hypotheses: tuple[Term, ...]
+    conclusion: Term
+
+
+def goal(symbols: Iterable[Symbol], assumptions: Iterable[Term], link: Term) -> Goal:
+    assumptions = list(assumptions)
+    while link.op == "implies" and not link.is_random:
+        assumptions.append(link.args[0])
+        link = link.args[1]
+    given = [fact for symbol in symbols for fact in type_facts(symbol)]
+    given += [fact for assumption in assumptions for fact in (*side_conditions(assumption), assumption)]
+    if link.op == "forall":  # each index has side conditions of its own
+        inner = goal([], [], link.args[0])
+        given += [fact for fact in _domain(link) if not _is_trivial(fact)]
+        wanted = [link.with_args((Term("implies", conjunction(inner.hypotheses), inner.conclusion), *link.args[1:]))]
+    else:
+        given += side_conditions(link)
+        wanted = [_for_every_outcome(prepared(fact)) for fact in (link, *_obligations(link))]
+    wanted += [_for_every_outcome(prepared(fact)) for assumption in assumptions for fact in _obligations(assumption)]
+    # A hypothesis says nothing of the chain rule's formula unless that is the true derivative.
+    guarded = (Term("implies", conjunction(smooth), fact) if (smooth := _smoothness(fact)) else fact for fact in given)
+    return Goal(tuple(dict.fromkeys(_for_every_outcome(prepared(fact)) for fact in guarded)), conjunction(wanted))

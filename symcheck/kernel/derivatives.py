@@ -1,0 +1,104 @@
+"""Derivatives by the chain rule, on terms as they were written, before any hypothesis is applied."""
+
+from functools import cache
+
+from symcheck.kernel.definitions import by_entries, definition, new_index, unit
+from symcheck.kernel.polynomials import Unsupported
+from symcheck.terms.symbols import SCALAR
+from symcheck.terms.term import Term, number, var, zeros
+
+LINEAR = ("add", "sub", "neg", "transpose", "tr", "vec", "diag", "block", "E")
+LINEAR_IN_FIRST = ("part", "sum")
+BILINEAR = ("mul", "kron", "hadamard")
+
+
+def is_even_power_of_norm(term: Term) -> bool:
+    """Such a power is a polynomial, smooth even where the norm is not."""
+    exponent = term.args[1].size if term.op == "pow" else None
+    return bool(exponent and exponent.constant and exponent.constant % 2 == 0) and _plain(term.args[0]).op in ("norm", "abs")
+
+
+def _plain(term: Term) -> Term:
+    return _plain(term.args[0]) if term.op == "def" else term
+
+
+def as_polynomial(term: Term) -> Term:
+    inside, exponent = _plain(term.args[0]).args[0], term.args[1].size
+    assert exponent and exponent.constant
+    return Term("pow", Term("tr", inside.T * inside), number(exponent.constant // 2))
+
+
+def derivative(term: Term) -> Term:
+    """The formula for `grad(f, x)` or `diff(f, t)`, where `f` holds no further derivative."""
+    f, x = term.args
+    if x.shape == SCALAR:
+        return _along(f, x, number(1))
+    rows, columns = x.shape
+    return by_entries(x.shape, lambda i, j: _along(f, x, unit(rows, i) * unit(columns, j).T), term)
+
+
+def _along(f: Term, x: Term, direction: Term) -> Term:
+    one, two = number(1), number(2)
+
+    @cache
+    def d(term: Term) -> Term:
+        if x.data not in term.free:
+            return zeros(term.shape)
+        a, b = (*term.args, term, term)[:2]
+        if term.op == "var":
+            return direction
+        if term.op == "member":
+            return Term("indicator", Term("eq", a, x.args[0])) * direction
+        if term.op in LINEAR:
+            return term.with_args(map(d, term.args))
+        if term.op in LINEAR_IN_FIRST:
+            if term.op == "sum" and term.data[0] in x.free | direction.free:
+                raise Unsupported("a bound index hides that of the variable")
+            return term.with_args((d(a), *term.args[1:]))
+        if term.op in BILINEAR:
+            return term.with_args((d(a), b)) + term.with_args((a, d(b)))
+        if is_even_power_of_norm(term):
+            return d(as_polynomial(term))
+        match term.op:
+            case "inv" | "div":
+                return -(term * d(a) * term) if term.op == "inv" else d(a * Term("inv", b))
+            case "pow" if a.shape == SCALAR:
+                return b * Term("pow", a, b - one) * d(a)
+            case "pow" if b.size and b.size.constant is not None and b.size.constant < 0:
+                return d(Term("pow", Term("inv", a), number(-b.size.constant)))
+            case "pow":  # the normal form refuses this sum unless the exponent is nonnegative
+                r = var(new_index(term, direction, x, name="r"))
+                return Term("sum", Term("pow", a, r - one) * d(a) * Term("pow", a, b - r), one, b, data=(r.data,))
+            case "det" if a.op == "pow" and a.args[1].size and a.args[1].size.constant is None:
+                return d(Term("pow", Term("det", a.args[0]), a.args[1]))
+            case "det":
+                return Term("tr", Term("adj", a) * d(a))
+            case "adj":
+                return d(Term("det", a) * Term("inv", a))
+            case "norm" | "abs":
+                return Term("tr", a.T * d(a)) / term
+            case "sqrt":
+                return d(a) / (two * term)
+            case "exp" | "log":
+                return term * d(a) if term.op == "exp" else d(a) / a
+            case "sin" | "cos":
+                return Term("cos", a) * d(a) if term.op == "sin" else -(Term("sin", a) * d(a))
+            case "atan" | "acos":
+                return d(a) / (one + a * a) if term.op == "atan" else -(d(a) / Term("sqrt", one - a * a))
+            case "def" | "dot" | "tan" | "Var" | "Cov" | "mean" | "cov":
+                return d(definition(term))
+        raise Unsupported(f"there is no rule for the derivative of {term.op}")
+
+    return d(f)
+
+
+def kinks(term: Term) -> list[Term]:
+    """What must hold, beyond being defined, for the rule above to give the true derivative of this node."""
+    a = term.args[0] if term.args else term
+    if term.op in ("norm", "abs"):
+        return [Term("ne", a, zeros(a.shape))]
+    if term.op == "sqrt":
+        return [Term("gt", a, number(0))]
+    if term.op == "acos":
+        return [Term("lt", a * a, number(1))]
+    return [Term("is", a, data="invertible")] if term.op == "adj" else []
