@@ -5,6 +5,8 @@ from pathlib import Path
 
 from symcheck.errors import InputError
 
+ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]  # the first that fits wins
+
 
 def read_text(path: Path, limit: int) -> str:
     """The file's text, with `\\n` for every kind of line end. `limit` is the most bytes that it may have."""
@@ -23,7 +25,8 @@ def decode(content: bytes, path: Path) -> str:
         return content.decode()
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=1.0).best()
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None:
         raise InputError("this is not a text file; save it as UTF-8", str(path))
     return str(match)
