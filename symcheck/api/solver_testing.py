@@ -42,7 +42,6 @@ def solver_tests(
     suite = _Suite(solver, Options(kind, **options), folder / baseline if baseline else None)
 
     def test(case: Case, request: pytest.FixtureRequest) -> None:
-        __tracebackhide__ = True
         try:
             suite.test(case, request)
         except InputError as error:
@@ -64,7 +63,6 @@ class _Suite:
         self._failures = 0
 
     def test(self, case: Case, request: pytest.FixtureRequest) -> None:
-        __tracebackhide__ = True
         runner, worker = self._started(request.config)
         trial = runner.trial(worker, case)
         if trial.status == "skipped":
