@@ -77,8 +77,10 @@ class Matrix:
     def __sub__(self, other: Matrix) -> Matrix:
         return self.like(map(operator.sub, self.entries, other.entries))
 
-    def __mul__(self, factor: Number) -> Matrix:
+    def times(self, factor: Number) -> Matrix:
         return Matrix(self.rows, self.columns, [x * factor for x in self.entries])
+
+    __mul__ = times
 
     def __matmul__(self, other: Matrix) -> Matrix:
         check_size(self.rows * other.columns)
@@ -193,7 +195,7 @@ def echelon(a: Matrix, known_rank: int | None = None) -> tuple[list[list[Number]
         reduced, found = _for_elimination(a).rref()
         rows = reduced.tolist()[:found]
         return rows, [next(j for j, x in enumerate(row) if x) for row in rows]
-    waiting, rows, pivots = [a.row(i) for i in range(a.rows)], [], []
+    waiting, rows, pivots = [a.row(i) for i in range(a.rows)], [], list[int]()
     while len(pivots) != known_rank:
         check_time()
         places = [(i, j) for i, row in enumerate(waiting) for j, x in enumerate(row) if x and j not in pivots]
@@ -231,7 +233,7 @@ def inverse(a: Matrix) -> Matrix:
         require(matrix.det(), _SINGULAR)
         return _from_flint(matrix.inv()) if a.rows else a
     coefficients, adjugate = characteristic(a)
-    return adjugate * quotient((-1) ** a.rows, coefficients[0], _SINGULAR)
+    return adjugate.times(quotient((-1) ** a.rows, coefficients[0], _SINGULAR))
 
 
 def pseudo_inverse(a: Matrix) -> Matrix:

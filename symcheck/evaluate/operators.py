@@ -158,7 +158,7 @@ def _correlation(scope: Scope, term: Term) -> Matrix:
 
 
 def _mean(a: Matrix) -> Matrix:
-    return column([sum(a.column(j), ZERO) for j in range(a.columns)]) * quotient(ONE, fmpq(a.rows))
+    return column([sum(a.column(j), ZERO) for j in range(a.columns)]).times(quotient(ONE, fmpq(a.rows)))
 
 
 def _scatter(a: Matrix) -> Matrix:
@@ -169,7 +169,7 @@ def _scatter(a: Matrix) -> Matrix:
 def _sample_covariance(scope: Scope, term: Term) -> Matrix:
     a = scope.value(term.args[0])
     ddof = scope.integer(term.args[1]) if len(term.args) > 1 else 1
-    return _scatter(a) * quotient(ONE, fmpq(a.rows - ddof), "the divisor of cov is zero")
+    return _scatter(a).times(quotient(ONE, fmpq(a.rows - ddof), "the divisor of cov is zero"))
 
 
 def _sample_correlation(a: Matrix) -> Matrix:
@@ -192,7 +192,7 @@ def _symmetric(scope: Scope, argument: Term) -> Matrix:
     if all(_vanishes(a[i, j] - a[j, i]) for i in range(a.rows) for j in range(i)):
         return a
     scope.run.misuses.append((argument, "symmetric"))
-    return (a + a.T) * fmpq(1, 2)
+    return (a + a.T).times(fmpq(1, 2))
 
 
 def _position(scope: Scope, index: Term, count: int) -> int:

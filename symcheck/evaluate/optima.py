@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING
 
-from symcheck.evaluate import scalars, statements
+from symcheck.evaluate import lines, scalars, statements
 from symcheck.evaluate.limits import NoValue, Undefined, Unsure, require
 from symcheck.evaluate.matrices import Matrix, scalar
 from symcheck.evaluate.properties import has_property
@@ -118,7 +118,7 @@ def _by_enumeration(scope: Scope, term: Term) -> Optimum | None:
 
 
 def _by_bounds(scope: Scope, term: Term, near: Point | None) -> Optimum:
-    top, points, unbounded = None, [], False
+    top, points, unbounded = None, list[Point](), False
     try:
         top, points = ceiling(scope, term, direction(term))
     except Unbounded:
@@ -140,12 +140,30 @@ def _by_bounds(scope: Scope, term: Term, near: Point | None) -> Optimum:
         with suppress(Undefined):
             return Optimum(point, best, scope.number(scope.run.proved_optima[term]) * direction(term), True)
     if unbounded and term.op in ("max", "min"):
-        scope.run.unbounded.append(term)
+        scope.run.unattained.append(term)
     with suppress(Unsure):
         if top is not None and not sign(top - best):
             return Optimum(point, top, top, True)
-    scope.run.doubts += term.op in ("max", "min")
+    if term.op in ("argmax", "argmin"):
+        return Optimum(point, best, top, False)
+    scope.run.doubts += 1
+    with suppress(Unsure):
+        return _on_a_line(scope, term, found)
     return Optimum(point, best, top, False)
+
+
+def _on_a_line(scope: Scope, term: Term, found: list[tuple[Point, Number]]) -> Optimum:
+    """Its ceiling holds only if the optimum is attained."""
+    roots, best = lines.landmarks(scope, term), None
+    for root in roots:
+        if (value := score(scope, term, (scalar(root),))) is not None and (not best or sign(value - best.score) > 0):
+            best = Optimum((scalar(root),), value, value, False)
+    others = [*found, *_scored(scope, term, [(scalar(x),) for x in lines.between(roots)])]
+    point, value = max(others, key=lambda scored: scalars.estimate(scored[1]))
+    if best and evident_sign(value - best.score) <= 0:
+        return best
+    scope.run.unattained.append(term)
+    return Optimum(point, value, None, False)
 
 
 def exact_value(scope: Scope, term: Term) -> Matrix:

@@ -54,7 +54,7 @@ def last_places(scope: Scope, term: Term) -> Matrix:
     if term.op == "mul":
         for digits, scale in (term.args, term.args[::-1]):
             if scale.op == "pow" and scale.args[0].data == "10":
-                return last_places(scope, digits) * scope.number(scale)
+                return last_places(scope, digits).times(scope.number(scale))
     raise Unsure("the right side of ~= is not a printed number")
 
 

@@ -127,9 +127,9 @@ def _residuals(scope: Scope, constraint: Term, signs: dict[str, int]) -> Iterato
     elif constraint.op in signs:
         with suppress(Unsure, Undefined):
             left, right = map(scope.value, constraint.args)
-            if len(left.entries) == 1 and _is_nonnegative(left.scalar) and _is_nonnegative(right.scalar):
-                if is_formula(left.scalar) and left.scalar.op == "radical":  # such as norm(x) = 1
-                    left, right = left @ left, right @ right
+            is_root = len(left.entries) == 1 and is_formula(left.scalar) and left.scalar.op == "radical"
+            if is_root and _is_nonnegative(left.scalar) and _is_nonnegative(right.scalar):  # such as norm(x) = 1
+                left, right = left @ left, right @ right
             yield from ((left - right) * signs[constraint.op]).entries
     elif constraint.op == "is" and "eq" in signs:
         with suppress(Unsure, Undefined):
@@ -185,12 +185,10 @@ def _subspace(equations: list[Terms], count: int) -> tuple[Matrix, Matrix]:
 
 def _most_rank(scope: Scope, term: Term) -> int:
     """That the constraints allow the optimum's variable."""
-    most = scope.size(term.data[0].shape[0])
-    for constraint in term.args[1:]:
-        if constraint.op in ("eq", "le", "lt") and constraint.args[0] is Term("rank", var(term.data[0])):
-            if constraint.args[1].size is not None:
-                most = min(most, scope.integer(constraint.args[1]) - (constraint.op == "lt"))
-    return max(most, 0)
+    rank = Term("rank", var(term.data[0]))
+    limits = [c for c in term.args[1:] if c.op in ("eq", "le", "lt") and c.args[0] is rank and c.args[1].size]
+    ranks = (scope.integer(limit.args[1]) - (limit.op == "lt") for limit in limits)
+    return max(0, min(ranks, default=scope.size(term.data[0].shape[0])))
 
 
 def _of_formula(

@@ -34,7 +34,7 @@ class Real:
 
     def __init__(self, op: str, args: tuple[Number, ...], enclose: Callable[..., arb], data: Hashable = None) -> None:
         self.op, self.args, self.enclose, self.data = op, args, enclose, data
-        self.ball = enclose(*[arg.ball if type(arg) is Real else arb(arg) for arg in args])
+        self.ball: arb = enclose(*[arg.ball if type(arg) is Real else arb(arg) for arg in args])
         self.precision = 0
 
     def __add__(self, other: Number) -> Number:

@@ -26,9 +26,9 @@ _DEEP = 8  # Only deeper terms can square a number often enough to matter.
 class Instance:
     """`values` holds one matrix for a constant, and one for each member of a family.
 
-    Chance is a sequence of independent draws, each of which picks an atom by `weights`. A random variable holds a matrix
-    for each atom (member by member) and looks at the first draw. An iid family holds one for each atom, and its j-th
-    member looks at the j-th draw.
+    Chance is a sequence of independent draws, each of which picks an atom by `weights`. A random variable holds a
+    matrix for each atom (member by member) and looks at the first draw. An iid family holds one for each atom, and its
+    j-th member looks at the j-th draw.
     """
 
     integers: Mapping[Symbol, int]
@@ -45,7 +45,7 @@ class Run:
         self.bases = Bases(instance.turns)
         self.misuses: list[tuple[Term, str]] = []  # an argument, and the property that it lacks
         self.doubts = 0  # optima that were not shown to be attained
-        self.unbounded: list[Term] = []
+        self.unattained: list[Term] = []
         self.matches: set[str] = set()  # how printed numbers matched
 
 

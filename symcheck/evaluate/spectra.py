@@ -20,7 +20,7 @@ from symcheck.evaluate.matrices import (
     null_space,
     orthonormalised,
 )
-from symcheck.evaluate.reals import ONE, ZERO, Number, Real, enclosure, opaque, quadratic_roots, ball_sign, real_roots
+from symcheck.evaluate.reals import ONE, ZERO, Number, Real, ball_sign, enclosure, opaque, quadratic_roots, real_roots
 from symcheck.evaluate.scalars import Dual, primal, rationalised, root_of_nonnegative, sign, sqrt
 
 _EXACT_ORDER = 8  # Irrational matrices and vectors beyond this order are only enclosed.
@@ -145,7 +145,7 @@ def _enclosed_values(a: Matrix) -> list[arb]:
         unit = largest.fmpq() / 2**ctx.prec
         nearby = [(ball / unit).mid().floor().fmpq() * unit for ball in balls]
         values = _certified_values(fmpq_mat(order, order, nearby))
-    error = arb(0, sum(abs(ball - x) for ball, x in zip(balls, nearby, strict=True)).upper())
+    error = arb(0, sum((abs(ball - x) for ball, x in zip(balls, nearby, strict=True)), arb(0)).upper())
     return [value + error for value in values]
 
 

@@ -147,7 +147,7 @@ class Tower:
     def _reduced(self, polynomial: Polynomial) -> Polynomial:
         degrees = polynomial.degrees()
         for generator in reversed(self.generators):
-            if 0 < generator.degree <= degrees[generator.slot]:
+            if generator.relation is not None and generator.degree <= degrees[generator.slot]:
                 self._spend(len(polynomial) * len(generator.relation) * _words(polynomial) * _words(generator.relation))
                 polynomial %= generator.relation
                 check_size(len(polynomial), MAX_TERMS)

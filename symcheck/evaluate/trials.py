@@ -1,4 +1,4 @@
-"""The one question that verdicts put to the evaluator: does this instance meet the conditions, and does the link hold?"""
+"""What a verdict asks of the evaluator: does this instance meet the conditions, and does the link hold?"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -47,13 +47,13 @@ class Question:
             misuses = len(run.misuses)
             holds = surely(scope, assumption)
             if len(run.misuses) == misuses:
-                if holds is None or run.doubts or run.unbounded:
+                if holds is None or run.doubts or run.unattained:
                     raise Unsure("an assumption is too close to call")
                 if not holds:
                     raise (Unsure if misuses else Undefined)("an assumption does not hold")
         holds = link_truth(scope, self.statement, hasty)
         return Trial(
-            scope, None if run.misuses else False if run.unbounded else None if holds and run.doubts else holds
+            scope, None if run.misuses else False if run.unattained else None if holds and run.doubts else holds
         )
 
 

@@ -15,6 +15,7 @@ from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
 _BRISK_DRAWS = 60
+_SIZE_DRAWS = 120
 _INVERTING = frozenset(("inv", "pow", "part", "eigval", "eigvec", "eigvecs", "singval"))
 
 
@@ -36,7 +37,7 @@ def truth_on(claim: Claim, statement: Term, stored: Any, seconds: float = 5) -> 
     question = whole_question(claim, statement)
     with time_limit(seconds):
         instance = restored(stored, question.symbols)
-        return instance and question.trial(instance)
+        return None if instance is None else question.trial(instance)
 
 
 def check_witness(claim: Claim, statement: Term, stored: Any) -> bool:
@@ -60,19 +61,13 @@ def equal_dimensions(claim: Claim, statement: Term, seconds: float) -> list[tupl
     pairs = list(combinations(problem.dimensions, 2))
     if not pairs or not (problem.assumptions or problem.ops & _INVERTING or any(s.properties for s in problem.symbols)):
         return []
-    seen = set()
+    seen: set[tuple[int, ...]] = set()
     with time_limit(seconds, BRISK):
-        for draw in islice(hunt.varied(wishful=False), 120):
-            if (
-                draw
-                and any(draw.instance.integers[a] != draw.instance.integers[b] for a, b in pairs)
-                or draw
-                and len(seen) < 2
-            ):
-                if hunt.question.trial(draw.instance, hasty=True):
-                    sizes = sizes_of(problem, draw.instance)
-                    seen.add(tuple(sizes.values()))
-                    pairs = [(a, b) for a, b in pairs if sizes[a] == sizes[b]]
-            if not pairs:
-                return []
+        for draw in filter(None, islice(hunt.varied(wishful=False), _SIZE_DRAWS)):
+            sizes = sizes_of(problem, draw.instance)
+            equal = [(a, b) for a, b in pairs if sizes[a] == sizes[b]]
+            if (equal != pairs or len(seen) < 2) and hunt.question.trial(draw.instance, hasty=True):
+                seen.add(tuple(sizes.values()))
+                if not (pairs := equal):
+                    break
         return pairs if len(seen) > 1 and not out_of_time() else []

@@ -70,7 +70,10 @@ def misuse(trial: Trial, shown: Collection[Symbol]) -> Misuse:
 def counterexample(question: Question, trial: Trial, shown: Collection[Symbol]) -> Counterexample:
     base = example(trial, shown)
     sides, choices, notes, digits = list[Value](), list[Value](), list(base.notes), None
-    notes += [f"{to_text(term)} is not attained: the objective has no bound" for term in trial.scope.run.unbounded]
+    notes += [
+        f"{to_text(term)} is not attained: each feasible point has a better one"
+        for term in dict.fromkeys(trial.scope.run.unattained)
+    ]
     with suppress(NoValue):  # the verdict stands without these
         scope, part = _failing_part(trial.scope, question.statement, notes)
         if part.op == "approx":
@@ -163,7 +166,7 @@ def _remarks(scope: Scope, statement: Term) -> Iterator[str]:
         point, inside, outside = telling
         yield f"{_point(inside, point)} is in {to_text(inside)}, but not in {to_text(outside)}"
     for term, found in scope.optima.items():
-        if term.op in ("max", "min") and term not in scope.run.unbounded:
+        if term.op in ("max", "min") and term not in scope.run.unattained:
             reached = _text(scalar(found.score * optima.direction(term)))
             yield f"{to_text(term.args[0])} is {reached} at {_point(term, found.point)}"
     if statement.op == "eq" and not statement.ops & {"max", "min"}:

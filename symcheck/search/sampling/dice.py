@@ -27,6 +27,7 @@ class Style:
     special: float = 0.0  # of a singular or otherwise structured matrix
     spectral: float = 0.0  # of a matrix built from a rational spectrum
     shared: float = 0.0  # of the same eigenvectors as before
+    blind: bool = False  # nothing is solved for, so that many draws can be tried
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class Dice:
         if wanted & FRAMES and columns <= rows:
             return self.frame(rows).part(range(rows), range(columns))
         if columns == 1 < rows and self.chance(self.style.shared):
-            return column(self.frame(rows).column(0)) * self.number()
+            return column(self.frame(rows).column(0)).times(self.number())
         if min(rows, columns) > 1 and self.chance(self.style.spectral):
             stretch = Matrix.build(rows, columns, lambda i, j: self.number() if i == j else ZERO)
             return self.frame(rows) @ stretch @ self.frame(columns).T

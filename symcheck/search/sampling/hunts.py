@@ -40,6 +40,7 @@ VARIED = (
     Style(2, zeros=0.7, special=0.2),
     Style(5, negative=0.1, fractions=0.9, spectral=0.5),
 )
+_BLIND = (Style(1, zeros=0.35, negative=0.5, blind=True), Style(2, zeros=0.5, special=0.3, blind=True))
 _SIZE_RANGES = ((2, 2), (2, 3), (1, 3), (2, 3), (1, 2), (3, 4), (1, 1), (2, 2), (1, 4), (2, 3), (4, 6))
 _LARGE_RANGES = ((1, 12), (7, 12), (10, 40), (1, 9), (30, 300))
 _LARGE_ENTRIES = 100
@@ -78,9 +79,11 @@ class Hunt:
                 large = self.problem.random_sizes(random, *_LARGE_RANGES[seed // 13 % len(_LARGE_RANGES)])
                 sizes = large if large and self.problem.entries(large) <= _LARGE_ENTRIES else sizes
             wish = random.choice(coincidences) if coincidences and seed % 4 == 3 and most < 5 else None
-            yield (
-                None if sizes is None else self.problem.draw(sizes, self.recipe(seed, VARIED[seed % len(VARIED)]), wish)
-            )
+            if sizes is None:
+                yield None
+                continue
+            found = self.problem.draw(sizes, self.recipe(seed, VARIED[seed % len(VARIED)]), wish)
+            yield found or (_by_luck(self.problem, sizes, seed) if seed > 2 * len(_SIZE_RANGES) else None)
 
     def simple(self, sizes: Sizes, attempts: int) -> Iterator[Draw]:
         coincidences = wishes(self.problem.statement)
@@ -127,6 +130,16 @@ def ascending(problem: Problem) -> Iterator[Draw | None]:
                     return
                 style = styles[(3 * lap + attempt) % len(styles)]
                 yield None if sizes is None else problem.draw(sizes, Recipe(next(seeds), style))
+            if lap > 1 and sizes is not None:
+                yield _by_luck(problem, sizes, next(seeds))
+
+
+def _by_luck(problem: Problem, sizes: Sizes, seed: int) -> Draw | None:
+    """Equations that cannot be solved one symbol at a time often have solutions with tiny entries."""
+    if not problem.assumptions or problem.entries(sizes) > 9:
+        return None
+    recipes = (Recipe(seed * 100 + k, _BLIND[k % 3 == 2]) for k in range(30))
+    return next(filter(None, (problem.draw(sizes, recipe) for recipe in recipes if not out_of_time())), None)
 
 
 @lru_cache(maxsize=512)

@@ -55,7 +55,7 @@ class Draw:
 
 @dataclass(frozen=True)
 class Problem:
-    """Symbols, each after those that it needs, with the assumptions on them. `fixed` holds the integers from outside."""
+    """Symbols, each after those that it needs, and the assumptions on them. `fixed` holds integers from outside."""
 
     symbols: tuple[Symbol, ...]
     assumptions: tuple[Term, ...]

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
 
 from flint import fmpq, fmpq_poly
 
 from symcheck.evaluate import matrices
 from symcheck.evaluate.limits import NoValue, Unsure, check_size
+from symcheck.evaluate.lines import between
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled
 from symcheck.evaluate.operators import VECTORS
-from symcheck.evaluate.reals import ONE, ZERO, Number, Real, enclosure, real_roots
-from symcheck.evaluate.scalars import atan, estimate, rationalised, sign, sqrt, unknown
+from symcheck.evaluate.reals import ONE, ZERO, Number, Real, real_roots
+from symcheck.evaluate.scalars import atan, rationalised, sign, sqrt, unknown
 from symcheck.evaluate.scopes import Scope
 from symcheck.evaluate.statements import surely
 from symcheck.evaluate.towers import Tower
@@ -24,11 +24,13 @@ from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
 Values = dict[Symbol, Sequence[Matrix]]
+_Method = Callable[[Symbol, list[Equation], list[Equation]], Iterator[list[Matrix]]]
 _MAX_UNKNOWNS = 80
 _MAX_DEGREE = 48
-_MAX_EVALUATIONS = 300
+_MAX_WORK = 300  # in evaluations, of which those with irrational entries count for more
 _LINEAR = frozenset(
     ("var", "member", "def", "add", "sub", "neg", "transpose", "tr", "part", "block", "diag", "vec", "sum", "E", "mean")
+    + ("grad", "diff")
 )
 _BILINEAR = frozenset(("mul", "dot", "kron", "hadamard", "Cov"))
 _NO_FORMULA = frozenset(("rank", "pinv", "sqrtm", *VECTORS))
@@ -36,19 +38,20 @@ _NO_FORMULA = frozenset(("rank", "pinv", "sqrtm", *VECTORS))
 
 @dataclass
 class Solver:
-    """`base` fixes all but the symbols in `values`. `noise` gives a random vector uncorrelated entries of variance one."""
+    """`base` fixes all but the symbols in `values`. `noise` holds, for random vectors, atoms whose variance is I."""
 
     base: Scope
     values: Values
     dice: Dice
     noise: Mapping[Symbol, Sequence[Matrix]]
     properties: Mapping[Symbol, Sequence[str]]
-    evaluations: int = 0
+    work: int = 0
 
     def scope(self, change: Values | None = None) -> Scope:
-        self.evaluations += 1
-        check_size(self.evaluations, _MAX_EVALUATIONS)
-        return self.base.with_values({**self.values, **(change or {})})
+        values = {**self.values, **(change or {})}
+        self.work += 1 + sum(type(x) is Real for members in values.values() for a in members for x in a.entries) // 2
+        check_size(self.work, _MAX_WORK)
+        return self.base.with_values(values)
 
     def meet(self, goals: Sequence[Term]) -> bool:
         """Raises `NoValue` where a goal cannot be evaluated."""
@@ -56,6 +59,8 @@ class Solver:
             scope = self.scope()
             if (unmet := next((goal for goal in goals if not surely(scope, goal)), None)) is None:
                 return True
+            if self.dice.style.blind:
+                break
             found = [
                 equation
                 for goal in goals[: goals.index(unmet) + 1]
@@ -72,7 +77,7 @@ class Solver:
         target = waiting[0]
         symbols = sorted(symbol for symbol in target.term.free if symbol in self.values)
         self.dice.random.shuffle(symbols)
-        methods = [self._by_unit_vectors, self._by_linear_algebra, self._by_congruence, self._by_roots]
+        methods: list[_Method] = [self._by_unit_vectors, self._by_linear_algebra, self._by_congruence, self._by_roots]
         methods.insert(0 if self.dice.style.largest < 3 and self.dice.chance(0.3) else 4, self._by_plain_values)
         for method in methods:
             for symbol in symbols:
@@ -85,6 +90,7 @@ class Solver:
 
     def _accept(self, symbol: Symbol, members: Sequence[Matrix], wanted: list[Equation]) -> bool:
         with suppress(NoValue):
+            self.scope({symbol: members})  # only to count the work
             members = [retyped(a, self.properties[symbol]) for a in members]
             scope = self.scope({symbol: members})
             if all(has_all(a, self.properties[symbol]) for a in members) and all(e.is_met(scope) for e in wanted):
@@ -92,7 +98,7 @@ class Solver:
                 return True
         return False
 
-    def _by_plain_values(self, symbol: Symbol, *_: list[Equation]) -> Iterator[list[Matrix]]:
+    def _by_plain_values(self, symbol: Symbol, _waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
         *others, last = self.values[symbol] or [filled(0, 0)]
         candidates = plain_matrices(last.rows, last.columns)
         candidates[1:] = self.dice.random.sample(candidates[1:], len(candidates) - 1)
@@ -102,12 +108,12 @@ class Solver:
 
     def _by_unit_vectors(self, symbol: Symbol, waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
         """A correlation matrix holds their inner products."""
-        if {"psd", "pd"} & set(self.properties[symbol]) and waiting[0].statement.op == "eq":
-            if len(self.values[symbol]) == 1 and waiting[0].term.ops & {"diag", "part"}:
-                size = self.values[symbol][0].rows
-                rank = size if "pd" in self.properties[symbol] else self.dice.random.randint(1, size or 1)
-                units = Matrix.of_columns(rank, [self.dice.frame(rank).column(0) for _ in range(size)])
-                yield [units.T @ units]
+        is_definite = {"psd", "pd"} & set(self.properties[symbol]) and len(self.values[symbol]) == 1
+        if is_definite and waiting[0].statement.op == "eq" and waiting[0].term.ops & {"diag", "part"}:
+            size = self.values[symbol][0].rows
+            rank = size if "pd" in self.properties[symbol] else self.dice.random.randint(1, size or 1)
+            units = Matrix.of_columns(rank, [self.dice.frame(rank).column(0) for _ in range(size)])
+            yield [units.T @ units]
 
     def _by_congruence(self, symbol: Symbol, waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
         """`A S A' = M`, `cov(X) = M`, `Var(x) = M` and their like: whiten the one side, then colour it as the other."""
@@ -162,7 +168,7 @@ class Solver:
         slopes = Matrix.of_columns(
             origin.rows, [(residual(_moved(start, [step], [ONE])) - origin).entries for step in steps]
         )
-        if not any(slopes.entries):
+        if not any(slopes.entries) or (not slopes.is_rational and slopes.rows > 4):
             return
         rows, pivots = matrices.echelon(
             Matrix.of_columns(origin.rows, [*map(slopes.column, range(len(steps))), origin.entries])
@@ -201,18 +207,20 @@ class Solver:
             with suppress(NoValue):
                 roots = _roots(target.residual(self.scope({symbol: path(t)})), t)
                 self.dice.random.shuffle(roots)
-                candidates = _between(roots) + roots if target.slack else roots
+                candidates = between(roots) + roots if target.slack else roots
                 yield from map(path, sorted(candidates, key=lambda root: type(root) is Real)[:8])
 
 
 def _may_be_affine(term: Term, symbol: Symbol) -> bool:
     """In all of the symbol, or in one member if it is a family."""
-    for part in term.walk():
-        moving = [arg for arg in part.args if symbol in arg.free]
-        if moving and part.op not in _LINEAR and not (part.op == "div" and symbol not in part.args[1].free):
-            if part.op not in ("grad", "diff") and (part.op not in _BILINEAR or (moving[1:] and not symbol.is_family)):
-                return False
-    return True
+
+    def keeps_it_so(part: Term) -> bool:
+        moving = [symbol in arg.free for arg in part.args]
+        if part.op in _BILINEAR:
+            return symbol.is_family or not all(moving)
+        return part.op in _LINEAR or not any(moving) or (part.op == "div" and not moving[1])
+
+    return all(map(keeps_it_so, term.walk()))
 
 
 def retyped(a: Matrix, properties: Sequence[str]) -> Matrix:
@@ -267,15 +275,3 @@ def _roots(formulas: list[Number], t: Real) -> list[Number]:
         coefficients = {sum(powers): factor for powers, factor in polynomial.terms()}
         common = common.gcd(fmpq_poly([coefficients.get(k, 0) for k in range(max(coefficients, default=0) + 1)]))
     return list(dict.fromkeys(real_roots(common))) if common.degree() > 0 else []
-
-
-def _between(roots: list[Number]) -> list[Number]:
-    """A short rational in each gap between the roots, and one beyond each end."""
-    marks = [enclosure(root).mid().fmpq() for root in sorted(roots, key=estimate)]
-    if not marks:
-        return []
-    found = []
-    for low, high in pairwise([marks[0] - 2, *marks, marks[-1] + 2]):
-        roundings = (fmpq(((low + high) / 2 * 10**digits).round(), 10**digits) for digits in range(40))
-        found += [next((x for x in roundings if low < x < high), low)]
-    return found

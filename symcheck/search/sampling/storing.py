@@ -69,7 +69,7 @@ def restored(value: Any, symbols: Sequence[Symbol]) -> Instance | None:
         return Matrix(int(rows), int(columns), list(map(entry, entries)))
 
     try:
-        for name, *args in value["numbers"] if "numbers" in value else ():
+        for name, *args in dict(value).get("numbers", ()):
             numbers.append(_FUNCTIONS[name](*map(entry, args)))
         return Instance(
             {symbol: int(value["integers"][repr(symbol)]) for symbol in symbols if symbol.is_integer},

@@ -1,0 +1,43 @@
+"""Holds the prover against the evaluator on one random claim. Each works without knowing what the other found."""
+
+import traceback
+from collections import Counter
+
+from symcheck.kernel.certificates import Certificate, check_certificate
+from symcheck.search.counterexamples import find_counterexample
+from symcheck.search.examples import Counterexample
+from symcheck.search.proving import find_proof
+from tests.soundness.random_claims import random_claim
+
+PROVED, REFUTED, OPEN = "proved", "refuted", "undecided"
+
+
+def duel(seed, effort, seconds):
+    """The outcome, and the fault if there is one."""
+    draft = random_claim(seed)
+    claim = draft.claim()
+    proof = find_proof(claim, claim.links[0], {}, seconds, effort)
+    if proved := isinstance(proof, Certificate):
+        check_certificate(claim, claim.statement, proof)
+    # A proof is worth the longer search.
+    found = find_counterexample(claim, claim.statement, seconds, 2 if proved else 1)
+    if found is None:
+        return PROVED if proved else OPEN, None
+    if proved or (draft.is_true and isinstance(found, Counterexample)):
+        fault = "proved, but refuted" if proved else "true by construction, but refuted"
+        return fault, "\n".join([f"# seed {seed}: {fault}", draft.text(), *(f"# {line}" for line in found.lines())])
+    return REFUTED, None
+
+
+def duels(seeds, effort=1, seconds=0.25):
+    """How often each outcome came, and the faults."""
+    outcomes, faults = Counter(), []
+    for seed in seeds:
+        try:
+            outcome, fault = duel(seed, effort, seconds)
+        except Exception as error:
+            error.add_note(f"# seed {seed}\n{random_claim(seed).text()}")
+            outcome, fault = "crashed", "".join(traceback.format_exception(error, limit=-3))
+        outcomes[outcome] += 1
+        faults += [fault] if fault else []
+    return outcomes, faults
