@@ -87,7 +87,7 @@ class Builder:
     def finish(self, term: Term, at: Token) -> Term:
         """The term with every size settled. A zero that nothing constrains is a scalar."""
         if self.open:
-            self._settle()
+            self._settle(term)
             term = _with_plain_scalars(self.resolved(term), {})
         if weight(term, self.weights) > limits.EXPANDED_SIZE:
             raise Fault(
@@ -97,7 +97,11 @@ class Builder:
             )
         return term
 
-    def _settle(self) -> None:
+    def _settle(self, term: Term) -> None:
+        divisors = {part.args[1].size for part in term.walk() if part.op == "div" and part.args[1].op == "var"} - {None}
+        for unknown, (op, _) in self.open.items():
+            if op == "ones" and len(divisors) == 1 and self._size(Size.of(unknown)).symbols & self.open.keys():
+                self.equate(Size.of(unknown), next(iter(divisors)) or ONE)  # a mean, as in I - 1 1' / n
         for unknown, (op, at) in self.open.items():
             size = self._size(Size.of(unknown))
             if op == "identity" and not size.symbols.isdisjoint(self.open):

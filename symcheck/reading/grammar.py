@@ -77,6 +77,9 @@ class Grammar(Names):
             names = self.separated(lambda: self.expect_kind("name", "the name of an index"))
             self.expect("in")
             first, last = self.range_ends()
+            used = {symbol.name for earlier in ranges for symbol in earlier.first.free | earlier.last.free}
+            if early := [name for name in names if name.text in used]:
+                raise Fault(f"`{early[0].text}` is used in an earlier range", early[0], "give its own range first")
             ranges += [Range(self.bind(name.text), first, last) for name in names]
             if not (self.keyword("for") or (self.peek(2).text in ("in", ",") and self.accept(","))):
                 break

@@ -217,13 +217,14 @@ class Statements:
         symbols = [self.scope.declare(Symbol(name, like.shape, like.kind, like.properties, bounds)) for name in names]
         self.items.append(Declaration(tuple(symbols), self.place(at)))
 
-    def define(self, name: str, body: Term, reader: Grammar, family: Range | None, at: Token) -> None:
+    def define(self, name: str, body: Term, reader: Grammar, family: Range | None, at: Token) -> Term:
         if family:
             term = reader.build(at, "def", body, var(family.variable), data=Label(name, "member"))
             self.scope.give_meaning(name + "_", Family(body, family.variable, (family.first, family.last)))
         else:
             self.scope.give_meaning(name, term := reader.build(at, "def", body, data=Label(name)))
         self.items.append(Definition(term, self.place(at), family and (family.first, family.last)))
+        return term
 
     def define_function(self, name: str, parameters: list[str], reader: Grammar, at: Token) -> None:
         """The body is what `reader` has left. It is read once here, to find its faults and to show it."""

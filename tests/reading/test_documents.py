@@ -92,6 +92,8 @@ def test_a_faulty_step_leaves_the_others(read_file):
         (r"s_{jk} = x_j x_k", ["let s = sum(sum(x[j] x[k] I(n)[:, j] I(n)[:, k]' for k in 1..n) for j in 1..n)"]),
         (r"w = \arg\min_x x^TAx", ["assume w in argmin(x' A x over x)"]),
         (r"H = I_n - \frac1n \mathbf{1}\mathbf{1}^T", ["let H = I - 1 / n * ones(n) ones(n)'"]),
+        (r"H = I - \frac{\mathbf{11}^T}{n}", ["let H = I - ones(n) ones(n)' / n"]),
+        (r"s^2 = x^Tx, \quad t = s^2 + s", ["let s2 = x' x", "let s = sqrt(s2)", "let t = s2 + s"]),
         (r"A + B \le 0", ["error: a definition has a name, `=` and a formula"]),
     ],
 )

@@ -1,4 +1,4 @@
-"""The LaTeX operators that bind variables: sums, products, counts, optima, and "for all"."""
+"""The LaTeX operators that bind variables: sums, products, counts and "for all"."""
 
 from __future__ import annotations
 
@@ -8,16 +8,14 @@ from dataclasses import dataclass, field
 from symcheck.reading.grammar import Range
 from symcheck.reading.latex.cleaning import sign
 from symcheck.reading.latex.joining import group_end, holds, outer, split
-from symcheck.reading.latex.naming import script_name
 from symcheck.reading.latex.operands import BRACKETS, spelling
 from symcheck.reading.latex.operators import BIG, Operators
 from symcheck.reading.latex.patterns import extents
-from symcheck.reading.latex.vocabulary import CONNECTIVES, INDEX_LETTERS, INFIX, RELATIONS
+from symcheck.reading.latex.vocabulary import INDEX_LETTERS, RELATIONS
 from symcheck.reading.tokens import Fault, Token
-from symcheck.terms.symbols import ONE, SCALAR, Shape, Size, Symbol
-from symcheck.terms.term import Term, integer, var
+from symcheck.terms.symbols import ONE, Shape, Size, Symbol
+from symcheck.terms.term import Term, integer
 
-OPTIMA = ("max", "min", "sup", "inf", "argmax", "argmin")
 _ORDERS = ("<", "<=", ">", ">=")
 
 
@@ -54,19 +52,15 @@ class Binding(Operators):
 
     def clauses(self, tokens: Sequence[Token], last: Size | None = None, summing: bool = False) -> Clauses:
         """Read `i, j = 1, ..., n`, `1 <= i < j <= n`, `j != i` and the like, and bind the indices in them."""
-        clauses, names = Clauses(), list[Token]()
-        for part in filter(None, split(_with_ranges(tokens), ",", ":", "and", "\\for", "\\st")):
+        clauses = Clauses()
+        for names, part in _in_binding_order(tokens, summing):
             is_first = not clauses.indices and not clauses.conditions
-            if all(token.kind == "name" for token in part) and (summing or len(part) == 1):
-                names += part
-            elif part[0].kind == "name" and (ends := self.ends(part[1:], last, summing)):
+            if part and part[0].kind == "name" and (ends := self.ends(part[1:], last, summing)):
                 clauses.indices += [self.index(name, *ends) for name in (*names, part[0])]
-                names = []
-            else:
-                self.bind_names(names, clauses, last, summing)
+                continue
+            self.bind_names([name for name in names if summing or name.text not in self.local], clauses, last, summing)
+            if part:
                 self.condition(part, clauses, last, summing and is_first and not names)
-                names = []
-        self.bind_names(names, clauses, last, summing)
         return clauses
 
     def bind_names(self, names: list[Token], clauses: Clauses, last: Size | None, summing: bool) -> None:
@@ -82,7 +76,7 @@ class Binding(Operators):
         if relation == "in" and rest and rest[0].text in ("\\{", "[") and group_end(rest, 0) == len(rest):
             if rest[0].text == "[" and not holds(rest[1:-1], ("...", ",")):
                 return ONE, self.integer_in(rest[1:-1])
-            rest = _with_ranges([sign(tokens[0], "="), *rest[1:-1]])[1:]
+            rest = with_ranges([sign(tokens[0], "="), *rest[1:-1]])[1:]
         if relation in ("=", "in") and len(sides := split(rest, "...")) == 2:
             return self.integer_in(sides[0]), self.integer_in(sides[1])
         return (self.integer_in(rest), last) if relation == "=" and summing else None
@@ -208,158 +202,31 @@ class Binding(Operators):
             clauses = self.clauses(parts[0], summing=True)
             return self.bound_over("count", self.within(parts[1], self.statement), clauses, at)
 
-    def optimum_ahead(self, name: str, at: Token) -> Term:
-        below, objective = self.script("_"), None
-        if self.sees(*BRACKETS) and (not below or self.sees("\\{")):
-            saved, inner = list(self.stack), self.group()
-            objective, *conditions = split(inner, ":", "|", "\\st")
-            if conditions:
-                below = [*below, *(token for part in conditions for token in (sign(at, ","), *part))]
-            elif below:
-                self.stack, objective = saved, None
+
+def _in_binding_order(tokens: Sequence[Token], summing: bool) -> list[tuple[list[Token], list[Token]]]:
+    """Each clause with the bare names before it. Ranges come first, each after any whose index is in its ends."""
+    clauses: list[tuple[list[Token], list[Token]]] = []
+    for phrase in reversed(split(tokens, "\\for")):  # a later "for" applies to all that stands before it
+        names: list[Token] = []
+        for part in filter(None, split(with_ranges(phrase), ",", ":", "and", "\\st")):
+            if all(token.kind == "name" for token in part) and (summing or len(part) == 1):
+                names += part
             else:
-                return self.function(name, [self.value(part) for part in split(inner, ",")], at)
-        if not below:
-            raise Fault(f"`{name}` needs its variable", at, f"write `\\{name[-3:]}_{{v}}`")
-        with self.nested():
-            return self.optimum_over(
-                name,
-                [part for part in split(_with_ranges(below), ",", ":", "|", ";", "\\st", "and") if part],
-                objective,
-                below,
-                at,
-            )
+                clauses.append((names, part))
+                names = []
+        clauses += [(names, [])] if names else []
+    indices = {part[0].text for _, part in clauses if holds(part, ("...",))}
 
-    def optimum_over(
-        self, name: str, parts: list[list[Token]], tokens: list[Token] | None, below: list[Token], at: Token
-    ) -> Term:
-        op = {"sup": "max", "inf": "min"}.get(name, name)
-        names = [self.variable_name(part) for part in parts]
-        constraints = [part for part, word in zip(parts, names, strict=True) if not word]
-        has_index = any(token.text in INDEX_LETTERS and self.is_index_name([token]) for token in below[:3])
-        if has_index and all(self.is_integer(token.text) for token in below if self.is_declared(token.text)):
-            return self.optimum_over_index(op, self.clauses(below, summing=True), tokens, at)
-        declared, variables = [], []
-        typed = [(word, part) for word, part in zip(names, parts, strict=True) if word]
-        for word, part in typed or [(word, []) for word in self.constrained(constraints, tokens, at)]:
-            space = self.real_space(split(part, "in")[-1]) if holds(part, ("in",)) else None
-            if space and not self.knows(word):
-                variables.append(self.bind(word, Symbol(word, space)))
-                continue
-            original, twin = self.vary(word, at)
-            if space and space != twin.shape:
-                raise Fault(f"`{word}` is declared with another shape", part[0])
-            declared.append(original)
-            variables.append(twin)
-        given = self.assumed_of(declared, at) + [self.within(part, self.equivalence) for part in constraints]
-        objective = self.value(tokens) if tokens else self.objective(op, variables, declared)
-        if op != name and not _is_attained(objective, variables, given):
-            raise Fault(f"`\\{name}` can be checked only where it is plainly attained", at, f"write `\\{op}` if it is")
-        return self.optimum(op, objective, variables, given, at)
+    def rank(clause: tuple[list[Token], list[Token]]) -> int:
+        part = clause[1]
+        if not holds(part, ("...",)):
+            return 3 if part else 2
+        return any(token.text in indices for token in part[1:])
 
-    def variable_name(self, part: list[Token]) -> str | None:
-        """The name in `v`, `v_1` or `v \\in \\mathbb{R}^p`. None if this is a constraint."""
-        name, *space = split(part, "in")
-        if holds(name, RELATIONS) or not name or (space and not self.real_space(space[0])):
-            return None
-        return f"{name[0].text}_{script_name(name[3:-1])}" if spelling(name[1:2]) == "_" else spelling(name)
-
-    def constrained(self, constraints: list[list[Token]], objective: list[Token] | None, at: Token) -> list[str]:
-        """The variables of an optimum that shows only its constraints, such as `\\|v\\| = 1`."""
-        found: dict[str, int] = {}
-        first = constraints[0] if constraints else []
-        for count, part in enumerate(constraints):
-            names = []
-            for position, token in enumerate(left := split(part, *RELATIONS)[0]):
-                word = (
-                    self.variable_name(left[position : group_end(left, position + 2)])
-                    if spelling(left[position + 1 : position + 2]) == "_"
-                    else None
-                )
-                meaning = self.scope.names.get(word := word if word and self.knows(word) else token.text)
-                if isinstance(meaning, Term) and meaning.op == "var" and meaning.data.kind == "real":
-                    names.append(word)
-            repeated = [word for word in names if names.count(word) > 1]
-            is_norm = len(set(names)) == 1 and part[0].text in ("<||", "<|") or bool(repeated)
-            if len(set(repeated or names)) == 1 and (count == 0 or (is_norm and found.keys().isdisjoint(names))):
-                found[(repeated or names)[0]] = count
-        if found and 0 in found.values():
-            return list(found)
-        unknown = [
-            t
-            for t in first
-            if t.kind == "name" and len(t.text) == 1 and not self.is_declared(t.text) and t.text not in "TIF"
-        ]
-        if unknown:
-            raise self.unknown(unknown[0].text, unknown[0])
-        raise Fault("cannot tell which variable this optimum is over", at, "name it, as in `\\max_{v : \\|v\\| = 1}`")
-
-    def optimum_over_index(self, op: str, clauses: Clauses, tokens: list[Token] | None, at: Token) -> Term:
-        symbols = [index.symbol for index in clauses.indices]
-        objective = self.value(tokens) if tokens else self.objective(op, symbols, [])
-        typed = {
-            symbol: var(Symbol(symbol.name, SCALAR, "index", (), (first.size or ONE, last.size or ONE), symbol.serial))
-            for symbol, first, last in self.ranges(clauses.indices, objective)
-        }
-        objective, *given = (self.substituted(term, typed, at) for term in (objective, *clauses.conditions))
-        return self.optimum(op, objective, [variable.data for variable in typed.values()], given, at)
-
-    def objective(self, op: str, variables: Sequence[Symbol], declared: Sequence[Symbol]) -> Term:
-        """The next product, and the terms after it up to the last one that holds a variable."""
-        if op.startswith("arg"):
-            return self.expression()
-        tokens = self.cut(len(self.ahead((*RELATIONS, *CONNECTIVES, ",", "\\for"))))
-        stems = {symbol.name.partition("_")[0] for symbol in variables}
-
-        def varies(part: list[Token]) -> bool:
-            texts = {token.text for token in part}
-            terms = [meaning for text in texts if isinstance(meaning := self.scope.names.get(text), Term)]
-            return bool(texts & stems) or any(term.free.intersection(declared) for term in terms)
-
-        end = len(tokens)
-        for position, token in outer(tokens):
-            if position and token.text in OPTIMA:
-                below = tokens[position : group_end(tokens, min(position + 2, len(tokens) - 1))]
-                is_own = tokens[position + 1 : position + 2] and tokens[position + 1].text == "_" and varies(below[:4])
-                if is_own or not varies(tokens[position:]):
-                    end = position - (tokens[position - 1].text in INFIX)
-                    break
-        starts = [position for position, token in outer(tokens[:end]) if position and token.text in ("+", "-")]
-        while starts and not varies(tokens[starts[-1] : end]):
-            end = starts.pop()
-        self.put_back(*tokens[end:])
-        return self.value(tokens[:end])
+    return sorted(clauses, key=rank)
 
 
-def _is_attained(objective: Term, variables: Sequence[Symbol], given: Sequence[Term]) -> bool:
-    """Whether this is a continuous function on a sphere or a ball."""
-    closed = all(part.op in ("eq", "le", "ge") for part in given)
-    partial = {
-        "div",
-        "inv",
-        "pinv",
-        "log",
-        "tan",
-        "rank",
-        "indicator",
-        "count",
-        "eigvec",
-        "eigvecs",
-        "max",
-        "min",
-        "neg",
-    }
-    smooth = all(term.ops.isdisjoint(partial) for term in (objective, *given))
-    lengths = {part.args[0] for part in given if part.op in ("eq", "le") and not part.args[1].free}
-
-    def is_bounded(symbol: Symbol) -> bool:
-        v = var(symbol)
-        return "unit" in symbol.properties or not lengths.isdisjoint((Term("norm", v), v.T * v))
-
-    return closed and smooth and all(is_bounded(s) and set(s.properties) <= {"unit"} for s in variables)
-
-
-def _with_ranges(tokens: Sequence[Token]) -> list[Token]:
+def with_ranges(tokens: Sequence[Token]) -> list[Token]:
     """`= 1, 2, ..., n` and `= 1, 2, 3` become `= 1 ... n` and `= 1 ... 3`."""
     done: list[Token] = []
     parts = split(tokens, ",")

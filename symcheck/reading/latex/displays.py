@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from symcheck.reading.grammar import Range
-from symcheck.reading.latex.binding import OPTIMA, Clauses
+from symcheck.reading.latex.binding import Clauses
 from symcheck.reading.latex.cleaning import Cleaner, braced, refuse_unknown, sign
 from symcheck.reading.latex.formulas import Latex
 from symcheck.reading.latex.joining import check_brackets, group_end, holds, joined, outer, split
 from symcheck.reading.latex.layout import Equation, equations
 from symcheck.reading.latex.macros import Macros
 from symcheck.reading.latex.naming import RAISED_SUFFIXES, script_name
-from symcheck.reading.latex.operands import spelling
+from symcheck.reading.latex.operands import spelling, square_name
+from symcheck.reading.latex.optima import OPTIMA
 from symcheck.reading.latex.patterns import DOTS
 from symcheck.reading.latex.vocabulary import CONNECTIVES, FUNCTION_NAMES, RELATIONS
 from symcheck.reading.plain import Plain
 from symcheck.reading.statements import Statements
-from symcheck.reading.tokens import Fault, Token
+from symcheck.reading.tokens import Fault, Misfit, Token
 from symcheck.terms.claims import Claim, Declaration
 from symcheck.terms.symbols import Size, Symbol
 from symcheck.terms.term import Term, integer, var
@@ -41,6 +43,7 @@ class Head:
     stem: str
     script: list[Token]
     parameters: list[str]
+    squared: bool = False
 
     @property
     def name(self) -> str:
@@ -80,8 +83,14 @@ class DisplayReader:
             tokens = [*tokens, sign(equation.qualifiers[0], "\\for"), *equation.qualifiers]
         refuse_unknown(tokens)
         check_brackets(tokens)
-        reader = Latex([*tokens, tokens[-1].respelt("end", "")], self.statements.scope)
+        tokens = [*tokens, tokens[-1].respelt("end", "")]
+        reader = Latex(tokens, self.statements.scope)
         reader.assumed = self.role.kind == "assume"
+        if re.search(r"(lambda|sigma)_\{[^{}]*\}(\^\{2\})?\(", spelling(tokens)):
+            try:
+                Latex(tokens, self.statements.scope).statement()
+            except Fault as fault:
+                reader.spectral = isinstance(fault, Misfit)
         return reader
 
     def claim(self, equation: Equation, name: str) -> None:
@@ -209,14 +218,19 @@ class DisplayReader:
         if reader.sees("in"):
             reader.is_in_space(value)
         reader.expect_end()
-        if value.op in ("argmax", "argmin") and len(value.data) == 1:
+        if value.op in ("argmax", "argmin") and len(value.data) == 1 and not head.squared:
             self.declare_optimal(head.name, reader.builder.finish(value, at), at)
             return
         ranges = _ranges_of(reader, letters, clauses, value)
         if len(ranges) == 2:
+            value = reader.build(at, "sqrt", value) if head.squared else value
             value, ranges, head = _from_entries(reader, value, ranges, at), [], Head(head.stem, [], [])
         name = head.stem if ranges else head.name
-        statements.define(name, reader.builder.finish(value, at), reader, ranges[0] if ranges else None, at)
+        value, family = reader.builder.finish(value, at), ranges[0] if ranges else None
+        if head.squared:
+            square = statements.define(square_name(name), value, reader, family, at)
+            value = reader.build(at, "sqrt", square)
+        statements.define(name, value, reader, family, at)
 
     def declare_optimal(self, name: str, best: Term, at: Token) -> None:
         """`w = argmax ...` names some point of the set."""
@@ -279,6 +293,8 @@ def _head(tokens: list[Token]) -> Head | None:
             head.stem += mark
         elif mark == "^" and spelling(inner) in RAISED_SUFFIXES:
             head.stem += RAISED_SUFFIXES[spelling(inner)]
+        elif mark == "^" and spelling(inner) == "2" and not rest:
+            head.squared = True
         elif mark == "^" and len(inner) == 1 and inner[0].font in ("text", "upright") and len(inner[0].text) > 1:
             head.stem += "_" + inner[0].text
         elif (mark == "_" or (mark == "^" and spelling(inner[:1]) == "(")) and script_name(inner) and not head.script:

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from symcheck.reading.building import NOUGHT
 from symcheck.reading.grammar import RELATIONS as GRAMMAR_RELATIONS
 from symcheck.reading.grammar import Step
-from symcheck.reading.latex.binding import OPTIMA, Binding
 from symcheck.reading.latex.joining import holds, split
 from symcheck.reading.latex.operands import BRACKETS, spelling
 from symcheck.reading.latex.operators import BIG, DERIVATIVES
+from symcheck.reading.latex.optima import OPTIMA, Optima
 from symcheck.reading.latex.patterns import DOTS, pattern
 from symcheck.reading.latex.vocabulary import ARROWS, CONNECTIVES, RELATIONS
 from symcheck.reading.tokens import Fault, Misfit, Token
@@ -24,7 +24,7 @@ _TIMES = ("\\cdot", "*", "×", "/")
 _DEFINITE = {"\\succeq": "psd", "\\preceq": "psd", "\\succ": "pd", "\\prec": "pd"}
 
 
-class Latex(Binding):
+class Latex(Optima):
     assumed = False  # the statement is a hypothesis
 
     def starts_factor(self) -> bool:
@@ -102,6 +102,8 @@ class Latex(Binding):
         while position < len(factors):
             at, term = factors[position]
             position += 1
+            while at.text == "/" and term.shape != SCALAR and position < len(factors) and not factors[position][0].text:
+                term, position = self.build(at, "mul", term, factors[position][1]), position + 1  # as in a / x^T x
             if at.text == "\\cdot" and product.shape != SCALAR:
                 # The dot may stand between two columns, or set a scalar such as `x^T y` apart from a matrix.
                 while position < len(factors) and not factors[position][0].text and _waits(product, term):
@@ -201,15 +203,18 @@ class Latex(Binding):
     def relation(self, left: Term) -> tuple[Term, Term]:
         side = self.side_ahead()
         signs = [token for token in side if token.text in ("+-", "-+")]
-        if self.sees("=") and signs and (signs != side[:1] or holds(side[1:], ("+", "-")) or side[0].text == "-+"):
+        is_up_to_sign = self.sees("=") and spelling(signs) == "+-" == side[0].text and not holds(side[1:], ("+", "-"))
+        if self.sees("=", "~=") and signs and not is_up_to_sign:
             at = self.cut(len(side) + 1)[0]
             if self.starts_relation():
                 raise self.unexpected(hint="a side with `\\pm` must end its chain")
             choices = [[t.respelt("sign", t.text[k]) if t in signs else t for t in side] for k in (0, 1)]
-            return self.build(at, "or", *(self.build(at, "eq", left, self.value(tokens)) for tokens in choices)), left
+            return self.build(at, "or", *(self.compared(left, self.value(tokens), at) for tokens in choices)), left
         if self.sees("=") and side and side[0].font == "cases":
             return self.cases(left), left
-        if self.sees("is", "in") or (signs and self.sees("=")):
+        if self.sees("\\perp") and holds(side, ("...", ",")):
+            return self.orthogonal_to_all(left, self.cut(len(side) + 1)), left
+        if self.sees("is", "in") or is_up_to_sign:
             return super().relation(left)
         at, right = self.take(), self.expression()
         return self.compared(left, right, at), right
@@ -235,6 +240,16 @@ class Latex(Binding):
         if text not in GRAMMAR_RELATIONS:
             raise Fault(f"`{text}` cannot stand here", at)
         return self.related(GRAMMAR_RELATIONS[text], left, right, at)
+
+    def orthogonal_to_all(self, left: Term, tokens: list[Token]) -> Term:
+        at, listed = tokens[0], split(tokens[1:], "...")
+        items = [term for part in listed for term in (DOTS, *map(self.value, filter(None, split(part, ","))))][1:]
+        parts = []
+        if DOTS in items:
+            template, over, start, end = pattern(self, items, at)
+            parts.append(self.over_ranges("forall", self.compared(left, template, at), [over], None, at))
+            del items[start:end]
+        return self.all_of([*parts, *(self.compared(left, item, at) for item in items)], at)
 
     def cases(self, left: Term) -> Term:
         at, conditions, parts = self.take(), list[Term](), []

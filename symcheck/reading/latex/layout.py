@@ -147,55 +147,68 @@ class _Layout:
     def add_row(self, row: list[Token]) -> None:
         pieces, remark = self.without_remark(_pieces(row))
         pieces = _glued(pieces)
-        with_arrows = [piece for piece in pieces if holds(piece.tokens, words.ARROWS)]
-        first, mode = len(self.done), ""
+        has_one_arrow = sum(holds(piece.tokens, words.ARROWS) for piece in pieces) == 1
+        first, mode, is_opening = len(self.done), "", True
         for piece in pieces:
-            if piece.after in ("\\for", "\\st"):
-                mode = piece.after
-            elif mode != "\\st" and (self.done or mode) and self.qualifies(piece.tokens, bool(mode)):
-                mode = "\\for"
-            elif not (mode and piece.after == "," and self.done) and mode != "\\st":
-                mode = ""
-            if mode:
-                self.add_clause(piece, mode, first)
-            elif (
-                len(with_arrows) == 1
-                and len(self.done) > first
-                and piece.after in ",;"
-                and not _starts(piece, words.ARROWS)
-            ):
+            if piece.after == "\\then" and mode == "\\for" and not is_opening:
+                message = "this condition has two readings: of the equation before it, and of the one after it"
+                raise Fault(message, piece.tokens[0], "put each equation on a row of its own")
+            mode = self.mode_of(piece, mode)
+            tokens = [sign(piece.tokens[0], ","), *piece.tokens]
+            if mode == "\\st" and self.done:
+                self.done[-1].constraints += tokens
+            elif mode and (is_opening or not self.done):
+                self.leading += tokens
+            elif mode:
+                self.qualify(tokens, first)
+            elif has_one_arrow and self.done[first:] and piece.after in (",", ";") and not _starts(piece, words.ARROWS):
                 self.done[-1].tokens += [sign(piece.tokens[0], "and"), *piece.tokens]
             else:
                 self.add_statement(piece)
+            is_opening &= bool(mode)
+        if self.done and self.leading:  # nothing followed them in their row
+            self.qualify(self.leading, first)
+            self.leading = []
         if remark and self.done:
-            relations = [token for _, token in outer(self.done[-1].tokens) if token.text in words.RELATIONS]
-            self.done[-1].reasons += [(token, remark) for token in relations[-1:]]
+            tokens = self.done[-1].tokens
+            relation = next((token for token in reversed(tokens) if token.text in words.RELATIONS), tokens[0])
+            self.done[-1].reasons.append((relation, remark))
+
+    def mode_of(self, piece: _Piece, mode: str) -> str:
+        """Whether a piece is a qualifier, a constraint or (empty) a statement, given what the one before was."""
+        if piece.after in ("\\for", "\\st"):
+            return piece.after
+        if mode == "\\st":
+            return mode
+        if piece.after != "\\then" and (self.done or mode) and self.qualifies(piece.tokens, bool(mode)):
+            return "\\for"
+        return mode if piece.after == "," and self.done and not self.leading else ""
 
     def without_remark(self, pieces: list[_Piece]) -> tuple[list[_Piece], str]:
         """Words beside a step are its reason, with any formula in them, to the end of the row."""
-        if pieces and pieces[0].tokens[0].kind == "prose" and pieces[0].tokens[0].text.endswith(":"):
+        tags = [piece.tokens.pop(0).text for piece in pieces if piece.tokens[0].kind == "reason"]
+        if (
+            pieces
+            and pieces[0].tokens[:1]
+            and pieces[0].tokens[0].kind == "prose"
+            and pieces[0].tokens[0].text[-1:] == ":"
+        ):
             del pieces[0].tokens[0]  # a heading
-            pieces = [piece for piece in pieces if piece.tokens]
-        for count, piece in enumerate(pieces):
-            rest = [token for later in pieces[count:] for token in later.tokens]
-            if _is_aside(piece, pieces[count - 1] if count else None) and piece is pieces[-1]:
-                inner = piece.tokens[1:-1]
-                if inner[0].text == "\\for" or self.qualifies(inner, False):
-                    inner = inner[inner[0].text == "\\for" :]
-                    return [*pieces[:count], _Piece(inner, "\\for", piece.tabs)], ""
-                return pieces[:count], _remark(inner) if len(inner) > 1 or inner[0].kind == "prose" else ""
-            if rest[0].kind in ("prose", "reason") and (count or self.done):
-                word = re.sub(r"^\W+", "", rest[0].text.lower()).partition(" ")[0]
-                has_formula = any(token.kind not in ("prose", "reason") for token in rest)
-                set_apart = rest[0].kind == "reason" or piece.after == "&&" or piece.indented and not count
-                if rest[0].kind == "reason" and has_formula:
-                    del piece.tokens[0]
-                    return [p for p in pieces if p.tokens], rest[0].text
-                if word in words.CONDITION_WORDS and not (set_apart and not has_formula):
-                    break
-                if not has_formula or word in words.REASON_WORDS or set_apart or rest[0].text[0] in "([":
-                    return pieces[:count], _remark(rest)
-        return pieces, ""
+        pieces = [piece for piece in pieces if piece.tokens]
+        start = next((count for count, piece in enumerate(pieces) if piece.tokens[0].kind == "prose"), None)
+        if start is not None and (start or self.done):
+            rest = [token for piece in pieces[start:] for token in piece.tokens]
+            if _is_remark(rest, pieces[start], is_first=not start):
+                return pieces[:start], _remark(rest)
+        if len(pieces) > 1 and _is_aside(pieces[-1], pieces[-2]):
+            inner = pieces[-1].tokens[1:-1]
+            if inner[0].text == "\\for" or self.qualifies(inner, False):
+                return [*pieces[:-1], _Piece(inner[inner[0].text == "\\for" :] or inner, "\\for", pieces[-1].tabs)], ""
+            if inner[0].kind != "prose" or _is_remark(
+                pieces[-1].tokens[1:], pieces[-1], is_first=False, bracketed=True
+            ):
+                return pieces[:-1], _remark(inner) if len(inner) > 1 or inner[0].kind == "prose" else ""
+        return pieces, "".join(tags[:1])
 
     def qualifies(self, tokens: list[Token], continuing: bool) -> bool:
         """Whether this is a range such as `i = 1, ..., n`, or a condition such as `i != j` or `x != 0`."""
@@ -226,18 +239,13 @@ class _Layout:
         follows_like = bool(self.done) and len(self.done[-1].tokens) == 3 and self.done[-1].tokens[2].kind == "number"
         return bare and bound and (continuing or not (self.assumed or follows_like))
 
-    def add_clause(self, piece: _Piece, mode: str, first: int) -> None:
-        comma = sign(piece.tokens[0], ",")
-        if not self.done:
-            self.leading += [comma, *piece.tokens]
-        elif mode == "\\st":
-            self.done[-1].constraints += [comma, *piece.tokens]
-        else:
-            row = self.done[first:] or self.done[-1:]
-            shared = row[-1].qualifiers
-            for equation in row:
-                if equation is row[-1] or equation.qualifiers == shared:
-                    equation.qualifiers = [*shared, comma, *piece.tokens]
+    def qualify(self, tokens: list[Token], first: int) -> None:
+        """A qualifier holds for the last equation, and for those before it in its row that have no other."""
+        row = self.done[first:] or self.done[-1:]
+        shared = row[-1].qualifiers
+        for equation in row:
+            if equation.qualifiers == shared:
+                equation.qualifiers = [*shared, *tokens]
 
     def add_statement(self, piece: _Piece) -> None:
         tokens = piece.tokens
@@ -331,10 +339,22 @@ def _is_finished(tokens: list[Token]) -> bool:
     return holds(tokens, words.RELATIONS) and texts[-1] not in _WAITING
 
 
-def _is_aside(piece: _Piece, before: _Piece | None) -> bool:
+def _is_remark(rest: list[Token], piece: _Piece, is_first: bool, bracketed: bool = False) -> bool:
+    """Whether the rest of a row, which starts with words, changes nothing in what the equation says."""
+    text = rest[0].text.lower()
+    word, in_column = re.sub(r"^\W+", "", text).partition(" ")[0], piece.after == "&&" or (is_first and piece.indented)
+    has_formula = any(token.kind != "prose" for token in rest)
+    if word in words.CONDITION_WORDS or "in general" in text:
+        return in_column and not has_formula
+    if is_first and has_formula and not (piece.indented and (word in words.REASON_WORDS or text.startswith("("))):
+        return False
+    return not has_formula or word in words.REASON_WORDS or in_column or bracketed or text.startswith(("(", "["))
+
+
+def _is_aside(piece: _Piece, before: _Piece) -> bool:
     """Whether this is a remark in brackets, set apart from the formula."""
     tokens = piece.tokens
-    if before is None or before.tokens[-1].text in _JOINING or piece.after.startswith("\\") or len(tokens) < 3:
+    if before.tokens[-1].text in _JOINING or piece.after.startswith("\\") or len(tokens) < 3:
         return False
     if tokens[0].text not in ("(", "[") or group_end(tokens, 0) < len(tokens):
         return False

@@ -24,6 +24,8 @@ def script_name(script: Sequence[Token]) -> str:
 
 
 class Naming(Operands):
+    spectral = False  # `\\lambda_1 (A + B)` is an eigenvalue of the sum, even though `lambda_1` is declared
+
     def applied(self, name: str, at: Token) -> Term:
         """A built-in function or operator, with what it applies to."""
         raise NotImplementedError
@@ -234,7 +236,7 @@ class Naming(Operands):
             has_members = self.knows(name + "_") or (isinstance(whole, Term) and whole.shape != SCALAR)
             is_hidden = self.knows(f"{name}_{which}") or (has_members and which not in ("max", "min"))
             is_lone = not holds(inner, INFIX) and sum(token.kind == "name" for token in inner) == 1
-            if (is_lone or not is_hidden) and ONE not in (matrix := self.value(inner)).shape:
+            if (is_lone or self.spectral or not is_hidden) and ONE not in (matrix := self.value(inner)).shape:
                 self.put_back_superscript(power, at)
                 index = self.spectral_index(script, matrix, at)
                 return self.build(at, "eigval" if name == "lambda" else "singval", matrix, index)

@@ -25,6 +25,16 @@ def spelling(tokens: Sequence[Token]) -> str:
     return "".join(token.text for token in tokens)
 
 
+def square_name(name: str) -> str:
+    """What a definition of `s^2` or `sigma_w^2` is called: `s2`, `sigma2_w`. `s` is then its root."""
+    stem, mark, script = name.partition("_")
+    return f"{stem}2{mark}{script}"
+
+
+def is_square_of(square: Term, root: Term) -> bool:
+    return square.op == "def" and square.data.name == square_name(root.data.name)
+
+
 class Operands(Grammar):
     def __init__(self, tokens: Sequence[Token], scope: Scope, builder: Builder | None = None) -> None:
         super().__init__(tokens, scope, builder)
@@ -87,6 +97,13 @@ class Operands(Grammar):
             return self.build(at, "pow", transpose, number(-1)) if len(rest) < len(script) else transpose
         if text in ("+", "†"):
             return self.build(at, "pinv", base)
+        if (
+            text == "2"
+            and base.op == "def"
+            and (root := base.args[0]).op == "sqrt"
+            and is_square_of(root.args[0], base)
+        ):
+            return root.args[0]
         if text == "*":
             raise Fault(
                 "`^*` has two readings: a transpose, and part of a name", at, "write `^\\top`, or declare `xstar`"

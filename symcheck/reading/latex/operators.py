@@ -119,17 +119,16 @@ class Operators(Naming):
 
     def without_brackets(self, name: str, at: Token, while_random: bool = False) -> Term:
         def goes_on(factors: list[tuple[Token, Term]]) -> bool:
-            is_operator = self.sees(*BIG, *DERIVATIVES) or self.function_ahead()
-            return not is_operator and (not self.next.gap or factors[-1][1].op == "num" or name == "E")
+            if self.sees(*BIG, *DERIVATIVES) or self.function_ahead():
+                return False
+            return name not in SCALAR_FUNCTIONS or not self.next.gap or factors[-1][1].op == "num"
 
         factors = self.run(goes_on)
         results = self.reaches(factors, lambda argument: self.function(name, [argument], at))
         if while_random:
             results = {n: term for n, term in results.items() if n == 1 or factors[n - 1][1].is_random}
-        elif name in SCALAR_FUNCTIONS and constant(factors[0][1]) is None and len(results) > 1:
+        elif len(results) > 1 and not _is_one_argument(name, factors[: max(results)]):
             raise self.two_reaches(factors, results, at)
-        elif name in SCALAR_FUNCTIONS and len(results) > 2 and factors[2][1].op not in ("var", "pi", "pow"):
-            raise self.two_reaches(factors, {n: term for n, term in results.items() if n > 1}, at)
         self.give_back(factors[max(results) :])
         if name in SCALAR_FUNCTIONS and self.sees("/") and self.peek(1).text not in FUNCTION_NAMES:
             raise Fault(f"this has two readings: `{name}(a / b)` and `{name}(a) / b`", at, "add brackets")
@@ -214,3 +213,13 @@ class Operators(Naming):
             else:
                 function = self.build(at, "diff" if variable.shape == SCALAR else "grad", function, variable)
         return function
+
+
+def _is_one_argument(name: str, factors: list[tuple[Token, Term]]) -> bool:
+    """Whether custom takes all these factors for the function's argument, as in `sin 2 t` and `det A B`."""
+    if name in SCALAR_FUNCTIONS:
+        return constant(factors[0][1]) is not None and all(term.op in ("var", "pi", "pow") for _, term in factors[2:])
+    if name == "E":
+        return True
+    is_broken = any(at.gap and term.shape != SCALAR for at, term in factors[1:])
+    return not is_broken and (name == "tr" or factors[-1][1].shape != SCALAR)

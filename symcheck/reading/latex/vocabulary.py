@@ -179,7 +179,7 @@ PHRASES = {
     for phrase in phrases.split("|")
 }
 REASON_WORDS = frozenset(("since", "because", "by", "as", "using", "use", "from", "see", "via", "recall", "∵"))
-CONDITION_WORDS = frozenset(("if", "for", "when", "whenever", "provided", "assuming", "unless", "only", "subject"))
+CONDITION_WORDS = frozenset(("if", "for", "when", "whenever", "provided", "assuming", "unless", "only", "up"))
 
 # What these mean where the document does not say: they come from packages, or from a site's MathJax settings.
 CUSTOMARY_MACROS = r"""
