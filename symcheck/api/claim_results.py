@@ -112,7 +112,7 @@ class ClaimResult(_Typeset):
 
         from symcheck.reading.sympy_terms import counts_from_one
 
-        if self.verdict != "refuted" or not (link := self._result.deciding):
+        if self.verdict != "refuted" or not (link := self._result.deciding) or not link.counterexample:
             return None
         found = Values()
         for value in (*link.counterexample.values, *link.counterexample.choices):

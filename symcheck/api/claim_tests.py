@@ -37,7 +37,10 @@ class ClaimTest(pytest.Item):
 
     def runtest(self) -> None:
         assert isinstance(self.parent, ClaimFile)
-        (result,) = self.parent.checker.check([self.position])
+        checker = self.parent.checker
+        (result,) = checker.check(
+            [self.position], repairs=getattr(checker.items[self.position], "expected", "") == "proved"
+        )
         if not result.as_expected:
             pytest.fail(click.unstyle(entry(result, Quoter())), pytrace=False)
 

@@ -13,7 +13,7 @@ from symcheck.kernel.certificates import Certificate, Theorem, check_certificate
 from symcheck.kernel.conditions import side_conditions
 from symcheck.kernel.proofs import Rejected
 from symcheck.search.counterexamples import find_counterexample, settle
-from symcheck.search.examples import Counterexample, Empty, Misuse, Settled
+from symcheck.search.examples import Counterexample, Empty, Example, Misuse, Settled
 from symcheck.search.instances import check_witness, equal_dimensions, find_witness
 from symcheck.search.proving import Stuck, find_contradiction, find_proof
 from symcheck.terms.claims import Claim
@@ -71,13 +71,15 @@ def prove(known: LinkResult, setting: Setting) -> LinkResult:
         return replace(known, message=f"internal error: the kernel rejected the proof that was found ({rejection})")
 
 
-def replay(known: LinkResult, setting: Setting, certificate: Certificate | None, witness: Any) -> LinkResult:
+def replay(known: LinkResult, setting: Setting, certificate: Certificate | None, stored: Any) -> LinkResult:
     """Check a stored proof and witness."""
     if certificate is None:
         return begin(known, setting)
-    if witness is None:  # an irrational instance is not stored
+    if stored is None:  # an irrational instance is not stored, so it is sought again
         witness = exemplify(known, setting).witness
-    elif not check_witness(setting.claim, known.link.statement, witness):
+    elif check_witness(setting.claim, known.link.statement, stored):
+        witness = Example((), stored=stored)
+    else:
         return replace(known, verdict="error", message="rejected: the stored instance does not meet the conditions")
     try:
         return _with_proof(replace(_with_conditions(known, setting.claim), witness=witness), setting.claim, certificate)

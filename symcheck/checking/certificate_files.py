@@ -35,7 +35,7 @@ def save_certificates(results: Sequence[Result], path: Path) -> int:
     claims, values = [], []
     for claim, steps in proved:
         assert isinstance(claim, Claim)
-        witnesses = [step.witness.stored if step.certificate else None for step in steps]
+        witnesses = [step.witness.stored if step.witness else None for step in steps]
         claims.append({"name": claim.name, **vars(claim.place), **in_words(claim), "witnesses": witnesses})
         values.append((claim.symbols, claim.assumptions, claim.statement, tuple(step.certificate for step in steps)))
     proofs = encode(values)

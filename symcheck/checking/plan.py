@@ -18,6 +18,9 @@ class Attempt(NamedTuple):
     uses_lemmas: bool = False
 
 
+Stage = tuple[Attempt, ...]
+
+
 def is_open(known: LinkResult) -> bool:
     return known.verdict == "undecided" and not known.disputed
 
@@ -38,14 +41,14 @@ _REFUTING, _PROVING = "the search for a counterexample", "the search for a proof
 _WITNESSING = "the search for an instance that meets the conditions"
 
 # All links go through a stage before any goes on to the next.
-QUICK = (
-    Attempt("begin", "exact and interval arithmetic", 0.8, is_open),
-    Attempt("refute", _REFUTING, 0.2, is_open, effort=1),
-    Attempt("exemplify", _WITNESSING, 0.05, _unwitnessed),
-    Attempt("contradict", "the search for a contradiction among the assumptions", 0.1, _unwitnessed),
-    Attempt("prove", _PROVING, 0.2, _unproved, effort=1),
-)
-DEEP = (
+STAGES: tuple[Stage, ...] = (
+    (
+        Attempt("begin", "exact and interval arithmetic", 0.8, is_open),
+        Attempt("refute", _REFUTING, 0.1, is_open, effort=1),
+        Attempt("exemplify", _WITNESSING, 0.05, _unwitnessed),
+        Attempt("contradict", "the search for a contradiction among the assumptions", 0.1, _unwitnessed),
+        Attempt("prove", _PROVING, 0.1, _unproved, effort=1),
+    ),
     (Attempt("refute", _REFUTING, 0.1, _unproved, effort=2),),
     (Attempt("prove", _PROVING, 0.15, _unproved, uses_lemmas=True),),
     (
@@ -53,7 +56,7 @@ DEEP = (
         Attempt("refute", _REFUTING, 0.08, _unproved, uses_lemmas=True),
     ),
     (Attempt("prove", _PROVING, 0.5, _unproved, uses_lemmas=True),),
-    (Attempt("refute", _REFUTING, 0.35, _unproved, uses_lemmas=True),),
+    (Attempt("refute", _REFUTING, 0.25, _unproved, uses_lemmas=True),),
 )
 REMARK = Attempt("compare_dimensions", "", 0.04, _conditional)
 REPAIR = Attempt("repair", "", 0.2, lambda known: known.verdict == "refuted")

@@ -14,6 +14,7 @@ from symcheck.checking.results import LinkResult, Repair
 from symcheck.evaluate.limits import BRISK, time_limit
 from symcheck.evaluate.scopes import Instance
 from symcheck.reading.building import constant
+from symcheck.search.examples import Counterexample
 from symcheck.search.instances import trials
 from symcheck.search.sampling.hunts import Hunt, whole_question
 from symcheck.search.sampling.storing import restored
@@ -43,6 +44,7 @@ def repair(known: LinkResult, setting: Setting) -> LinkResult:
 
 def _right_figures(known: LinkResult) -> Iterator[Repair]:
     statement, example = known.link.statement, known.counterexample
+    assert isinstance(example, Counterexample)
     if example.digits:
         yield Repair("the right digits", statement.with_args((statement.args[0], example.digits)))
     elif statement.op == "eq" and example.sides and (side := example.sides[0]).name is statement.args[0]:
@@ -116,7 +118,8 @@ class _Mender:
     def samples(self) -> list[tuple[Instance, bool]]:
         """Instances of the link, each with whether the link fails on it."""
         with time_limit(2 * self.glance, BRISK):
-            first = restored(self.known.counterexample.stored, self.hunt.whole.symbols)
+            example = self.known.counterexample
+            first = restored(example and example.stored, self.hunt.whole.symbols)
             others = [draw.instance for draw in islice(self.hunt.varied(), _DRAWS) if draw]
             tried = [(instance, self.hunt.question.trial(instance, hasty=True)) for instance in others]
         drawn = [(instance, trial.holds is False) for instance, trial in tried if trial]

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
+from symcheck.kernel.certificates import Certificate
+from symcheck.search.examples import Example
 from symcheck.terms.claims import Claim, Link, Place, Unreadable
 from symcheck.terms.term import Term
 
@@ -28,11 +30,11 @@ class LinkResult:
     verdict: Verdict
     message: str = ""  # why it is an error or undecided
     conditions: tuple[Term, ...] = ()
-    certificate: Any = None  # of a link that the kernel proved; None if arithmetic settled it
+    certificate: Certificate | None = None  # of a link that the kernel proved; None if arithmetic settled it
     axioms: tuple[str, ...] = ()
     lemmas: tuple[str, ...] = ()
-    witness: Any = None  # of a proved link: an instance that meets every condition
-    counterexample: Any = None
+    witness: Example | None = None  # of a proved link: an instance that meets every condition
+    counterexample: Example | None = None  # or, for an error, the instance that shows it
     repairs: tuple[Repair, ...] = ()
     notes: tuple[str, ...] = ()
     tried: tuple[str, ...] = ()

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from queue import LifoQueue
 
 from symcheck.checking import plan
-from symcheck.checking.plan import Attempt
+from symcheck.checking.plan import Attempt, Stage
 from symcheck.checking.pool import Hand, borrowed
 from symcheck.checking.results import LinkResult, Result
 from symcheck.errors import InputError
@@ -49,19 +49,18 @@ def check_sources(
     sources: Iterable[Source], seconds: float = DEFAULT_SECONDS, repairs: bool = True, progress: Progress | None = None
 ) -> list[Result]:
     """A result for each claim and each unreadable statement, in order. `seconds` is the limit for each link."""
-    checker = Checker(sources, seconds, repairs)
-    return checker.check(range(len(checker.items)), progress)
+    checker = Checker(sources, seconds)
+    return checker.check(range(len(checker.items)), repairs, progress)
 
 
 class Checker:
-    """Checks any of the `items`, with as much of their scope as that takes, and nothing twice."""
+    """Checks any of the `items`, with as much of their scope as that takes, and searches for nothing twice."""
 
-    def __init__(self, sources: Iterable[Source], seconds: float = DEFAULT_SECONDS, repairs: bool = True) -> None:
+    def __init__(self, sources: Iterable[Source], seconds: float = DEFAULT_SECONDS) -> None:
         if not 0 < seconds < math.inf:
             raise InputError("the time limit must be a positive number of seconds")
         self.items: list[Claim | Unreadable] = []
         self._seconds = seconds
-        self._afterwards = (plan.REMARK, plan.REPAIR) if repairs else (plan.REMARK,)
         self._tasks: list[_Task] = []
         self._tasks_of: list[list[_Task]] = []
         self._token = object()
@@ -92,34 +91,35 @@ class Checker:
             if not section.name:
                 last_shared = last
 
-    def check(self, positions: Sequence[int], progress: Progress | None = None) -> list[Result]:
+    def check(self, positions: Sequence[int], repairs: bool = True, progress: Progress | None = None) -> list[Result]:
         wanted = [task for position in positions for task in self._tasks_of[position]]
-        self._advance(wanted, [plan.QUICK], progress)
-        if still_open := [task for task in wanted if plan.is_open(task.known)]:
-            needed = self._tasks if len(wanted) == len(self._tasks) else _with_earlier(still_open)
-            self._advance(needed, [plan.QUICK, *plan.DEEP], progress)
-        unfinished = [task for task in wanted if task.stage <= len(plan.DEEP) + 1]
-        self._sweep(unfinished, self._afterwards, lambda task: None)
-        for task in unfinished:
-            task.stage = len(plan.DEEP) + 2
+        afterwards = (plan.REMARK, plan.REPAIR) if repairs else (plan.REMARK,)
+        pending = set(wanted)
+
+        def note(task: _Task) -> None:
+            searching = plan.is_open(task.known) and task.stage < len(plan.STAGES)
+            if not searching and not any(attempt.wanted(task.known) for attempt in afterwards):
+                pending.discard(task)
+            if progress:
+                progress(len(wanted) - len(pending), len(wanted))
+
+        def finish(task: _Task) -> None:
+            pending.discard(task)
+            note(task)
+
+        self._advance(wanted, plan.STAGES[:1], note)
+        self._advance(_with_earlier([task for task in wanted if plan.is_open(task.known)]), plan.STAGES, note)
+        self._sweep([task for task in wanted if task in pending], afterwards, finish)
         return [Result(self.items[at], tuple(_final(task.known) for task in self._tasks_of[at])) for at in positions]
 
-    def _advance(self, tasks: list[_Task], stages: list[tuple[Attempt, ...]], progress: Progress | None) -> None:
-        left = {task for task in tasks if plan.is_open(task.known)}
+    def _advance(self, tasks: list[_Task], stages: Sequence[Stage], done: Callable[[_Task], None]) -> None:
         for number, stage in enumerate(stages):
-            due = [task for task in tasks if task.stage == number and task in left]
+            self._sweep([task for task in tasks if task.stage == number and plan.is_open(task.known)], stage, done)
 
-            def finished(task: _Task, number: int = number) -> None:
-                task.stage += 1
-                if number == len(plan.DEEP) or not plan.is_open(task.known):
-                    left.remove(task)
-                if progress:
-                    progress(len(tasks) - len(left), len(tasks))
-
-            self._sweep(due, stage, finished)
-
-    def _sweep(self, tasks: list[_Task], stage: tuple[Attempt, ...], finished: Callable[[_Task], None]) -> None:
+    def _sweep(self, tasks: list[_Task], stage: Stage, done: Callable[[_Task], None]) -> None:
         """Links start in the order of their scopes, so one that waits for earlier links waits only for running ones."""
+        if not tasks:
+            return
         hands: LifoQueue[Hand] = LifoQueue()
 
         def work(task: _Task) -> None:
@@ -128,10 +128,11 @@ class Checker:
                 for attempt in stage:
                     if attempt.wanted(task.known):
                         self._attempt(hand, task, attempt)
+                task.stage += 1
             finally:
                 hands.put(hand)
 
-        count = max(1, min(core_count(), sum(any(step.wanted(task.known) for step in stage) for task in tasks)))
+        count = min(core_count(), len(tasks))
         threads = ThreadPoolExecutor(count)
         try:
             with borrowed(count) as team:
@@ -143,7 +144,7 @@ class Checker:
                     started[task.running] = task
                 for future in as_completed(started):
                     future.result()
-                    finished(started[future])
+                    done(started[future])
         finally:
             threads.shutdown(cancel_futures=True)
 
@@ -162,7 +163,7 @@ class Checker:
     def _run(self, hand: Hand, task: _Task, attempt: Attempt, lemmas: dict[str, list[int]]) -> None:
         known, seconds = task.known, attempt.share * self._seconds
         deciding = plan.is_open(known)
-        if deciding:
+        if deciding and not (attempt.name == "refute" and attempt.effort):  # even a runaway prover leaves these
             seconds = min(seconds, self._seconds - known.seconds)
         if seconds <= 0 or (attempt.name == "prove" and task.gave_up_with == lemmas):
             return

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from symcheck.checking.results import VERDICTS, LinkResult, Result, exit_code
+from symcheck.search.examples import Value
 from symcheck.terms.claims import Unreadable
 from symcheck.terms.text import to_text
 
@@ -69,5 +70,5 @@ def _step(link: LinkResult) -> dict[str, Any]:
     }
 
 
-def _values(values: Iterable[Any]) -> dict[str, str]:
+def _values(values: Iterable[Value]) -> dict[str, str]:
     return {to_text(value.name): to_text(value.value) for value in values}

@@ -72,7 +72,9 @@ def entry(result: Result, quoter: Quoter | None = None) -> str:
     """With colours, which `click.echo` and `click.unstyle` take off where they are not wanted."""
     colour = "green" if result.as_expected else "red" if result.verdict == "proved" else _COLOURS[result.verdict]
     word = click.style(verdict_words(result), fg=colour, bold=True)
-    head = f"{click.style(_safe(_at(result.place)), bold=True)}: {word}: {_safe(result.item.name)}"
+    head = f"{click.style(_safe(_at(result.place)), bold=True)}: {word}"
+    if not re.fullmatch(r"line \d+", result.item.name):
+        head += f": {_safe(result.item.name)}"
     return "\n".join([head, *("  " + _safe(line) for line in details(result, quoter))])
 
 

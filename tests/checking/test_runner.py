@@ -106,7 +106,7 @@ def test_progress_reaches_the_total():
 
 
 def test_one_claim_can_be_checked_alone():
-    checker = Checker([read_claims(TEXT)], repairs=False)
+    checker = Checker([read_claims(TEXT)])
     assert [result.verdict for result in checker.check([2])] == ["refuted"]
     assert [task.known.seconds > 0 for task in checker._tasks] == [False, False, True]
     assert [result.verdict for result in checker.check([0, 1, 2])] == ["proved", "proved", "refuted"]
