@@ -64,8 +64,8 @@ class Builder:
         return args
 
     def _size(self, size: Size) -> Size:
-        while not size.symbols.isdisjoint(self.solved):
-            size = size.replace(self.solved)
+        while values := {symbol: self.solved[symbol] for symbol in size.symbols if symbol in self.solved}:
+            size = size.replace(values)
         return size
 
     def equate(self, left: Size, right: Size) -> None:
@@ -87,7 +87,8 @@ class Builder:
     def finish(self, term: Term, at: Token) -> Term:
         """The term with every size settled. A zero that nothing constrains is a scalar."""
         if self.open:
-            self._settle(term)
+            if len(self.solved) < len(self.open):
+                self._settle(term)
             term = _with_plain_scalars(self.resolved(term), {})
         if weight(term, self.weights) > limits.EXPANDED_SIZE:
             raise Fault(
@@ -97,26 +98,27 @@ class Builder:
             )
         return term
 
+    def _is_open(self, unknown: Symbol) -> bool:
+        return any(symbol in self.open for symbol in self._size(Size.of(unknown)).symbols)
+
     def _settle(self, term: Term) -> None:
-        divisors = {part.args[1].size for part in term.walk() if part.op == "div" and part.args[1].op == "var"} - {None}
+        divisors = [part.args[1] for part in term.walk() if part.op == "div" and part.args[1].op == "var"]
+        counts = {divisor.size for divisor in divisors if divisor.size}
         for unknown, (op, _) in self.open.items():
-            if op == "ones" and len(divisors) == 1 and self._size(Size.of(unknown)).symbols & self.open.keys():
-                self.equate(Size.of(unknown), next(iter(divisors)) or ONE)  # a mean, as in I - 1 1' / n
+            if op == "ones" and len(counts) == 1 and self._is_open(unknown):
+                self.equate(Size.of(unknown), *counts)  # a mean, as in I - 1 1' / n
         for unknown, (op, at) in self.open.items():
-            size = self._size(Size.of(unknown))
-            if op == "identity" and not size.symbols.isdisjoint(self.open):
+            if op == "identity" and self._is_open(unknown):
                 raise Misfit("nothing here tells the size of I", at, "give the size: `I(n)`, or `I_n` in LaTeX")
-            if op == "ones" and not size.symbols.isdisjoint(self.open):
+            if op == "ones" and self._is_open(unknown):
                 hint = "give the length: `ones(n)`, or `\\mathbf{1}_n` in LaTeX"
                 raise Misfit("nothing here tells the length of this column of ones", at, hint)
-        doubtful = [unknown for unknown in self.shared if self._size(Size.of(unknown)).symbols & self.open.keys()]
+        doubtful, self.shared = list(filter(self._is_open, self.shared)), []
         self.solved |= {unknown: ONE for unknown in self.open if unknown not in self.solved}
         for unknown in doubtful:
             if self._size(Size.of(unknown)) is not ONE:
-                raise Fault(
-                    "this block of zeros could have several shapes", self.open[unknown][1], "write `zeros(m, n)`"
-                )
-        self.shared = []
+                hint = "give its shape: `zeros(m, n)`, or `0_{m \\times n}` in LaTeX"
+                raise Fault("this block of zeros could have several shapes", self.open[unknown][1], hint)
 
 
 def _agreements(op: str, args: Sequence[Term], data: Any) -> Iterator[tuple[Size, Size]]:

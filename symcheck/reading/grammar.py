@@ -81,6 +81,7 @@ class Grammar(Names):
             if early := [name for name in names if name.text in used]:
                 raise Fault(f"`{early[0].text}` is used in an earlier range", early[0], "give its own range first")
             ranges += [Range(self.bind(name.text), first, last) for name in names]
+            self.spans |= {each.variable: (each.first.size, each.last.size) for each in ranges}
             if not (self.keyword("for") or (self.peek(2).text in ("in", ",") and self.accept(","))):
                 break
         condition = self.equivalence() if self.keyword("where") else None
@@ -292,6 +293,8 @@ class Grammar(Names):
         digits, _, exponent = token.text.lower().partition("e")
         if len(digits) > limits.DIGITS or len(exponent.lstrip("+-")) > 4:
             raise Fault(f"this number passes the limit of {limits.DIGITS:,} digits, or of 4 in its exponent", token)
+        if exponent.isdigit() and self.knows("e" + exponent):
+            raise Fault(f"`{token.text}` has two readings: one number, and `{digits} e{exponent}`", token)
         return self.build(token, "num", data=token.text)
 
     def power(self, base: Term, exponent: Term, at: Token) -> Term:

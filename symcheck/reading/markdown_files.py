@@ -48,7 +48,7 @@ def walk_markdown(text: str, locate: Locate, walker: TexWalker) -> None:
 class _Walk:
     def __init__(self, text: str, locate: Locate, walker: TexWalker) -> None:
         self.text, self.locate, self.walker = text, locate, walker
-        self.absent: set[str] = set()  # closing marks that do not occur again, so that none is sought twice
+        self.sought: dict[str, re.Match[str] | None] = {}
         self.containers: list[str] = []
 
     def run(self) -> None:
@@ -57,10 +57,10 @@ class _Walk:
             offset = max(self.after(match), match.end())
 
     def seek(self, pattern: str, start: int) -> re.Match[str] | None:
-        match = None if pattern in self.absent else re.compile(pattern, re.MULTILINE).search(self.text, start)
-        if match is None:
-            self.absent.add(pattern)
-        return match
+        """Offsets only grow, so the last answer often stands, and no stretch of text is searched twice."""
+        if pattern not in self.sought or ((known := self.sought[pattern]) and known.start() < start):
+            self.sought[pattern] = re.compile(pattern, re.MULTILINE).search(self.text, start)
+        return self.sought[pattern]
 
     def after(self, match: re.Match[str]) -> int:
         """Deal with what starts here, and return where it ends."""

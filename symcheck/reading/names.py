@@ -12,8 +12,8 @@ from symcheck.reading.cursor import Cursor
 from symcheck.reading.scope import Broken, Family, Function, Meaning, Scope
 from symcheck.reading.tokens import Fault, Misfit, Token
 from symcheck.terms.shapes import ShapeError
-from symcheck.terms.symbols import Symbol
-from symcheck.terms.term import Label, Term, conjunction, substitute, var
+from symcheck.terms.symbols import ONE, Size, Symbol
+from symcheck.terms.term import Label, Term, conjunction, integer, substitute, var
 
 
 class Names(Cursor):
@@ -23,6 +23,7 @@ class Names(Cursor):
         self.local: dict[str, Term] = {}  # bound variables and parameters
         self.bound: tuple[Symbol, ...] = ()  # by the binders around this point, hidden or not
         self.varied: dict[Symbol, Term] = {}  # the declared variables of the optima around, and their bound twins
+        self.spans: dict[Symbol, tuple[Size | None, Size | None]] = {}  # the ranges of bound integers, where written
         self.sizing = False  # a new name declares a dimension
         self.builder.tokens_read += len(tokens)
         if self.builder.tokens_read > limits.FORMULA_TOKENS:
@@ -69,7 +70,29 @@ class Names(Cursor):
         if not isinstance(family, Family):
             return self.build(at, "member", index, data=family)
         body = self.substituted(family.body, {**self.varied, family.variable: index}, at)
+        first, last = (end.size or ONE for end in family.bounds)
+        if index.size is not None and not family.guards_itself and not self.is_within(index.size, first, last):
+            # This entry of a column of ones gives the member its side condition.
+            body = Term("part", Term("ones", integer(last - first + 1)), integer(index.size - first + 1)) * body
         return self.build(at, "def", body, index, data=Label(name, "member"))
+
+    def is_within(self, index: Size, first: Size, last: Size) -> bool:
+        """Whether the index is plainly in the range. A bound one whose range is not written will be given this one."""
+        return index in (first, last) or (self.is_at_most(first, index) and self.is_at_most(index, last))
+
+    def is_at_most(self, small: Size, large: Size) -> bool:
+        """Puts for each index, the innermost first, the worst end of its range."""
+        gap = large - small
+        for _ in range(8):
+            indices = [(p[0], factor) for p, factor in gap.parts if len(p) == 1 and p[0].kind != "dimension"]
+            if not indices:
+                break
+            symbol, factor = max(indices, key=lambda pair: (pair[0].kind == "integer", len(pair[0].needs)))
+            if (end := (symbol.bounds or self.spans.get(symbol, (None, None)))[factor < 0]) is None:
+                return True
+            gap = gap.replace({symbol: end})
+        grows = all(factor > 0 and symbol.kind == "dimension" for product, factor in gap.parts for symbol in product)
+        return grows and gap.value(lambda _: 1) >= 0
 
     def call(self, name: str, function: Function, arguments: Sequence[Term], at: Token) -> Term:
         if len(arguments) != (count := len(function.parameters)):
@@ -85,7 +108,7 @@ class Names(Cursor):
         reader = function.grammar(function.body, function.scope, self.builder)
         reader.local = dict(zip(function.parameters, arguments, strict=True))
         reader.bound = (*self.bound, *(symbol for argument in arguments for symbol in argument.free))
-        reader.varied = self.varied
+        reader.varied, reader.spans = self.varied, self.spans
         with self.nested():
             body = reader.expression()
         reader.expect_end()

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from symcheck.reading.tokens import Token
-from symcheck.terms.symbols import Symbol
-from symcheck.terms.term import Term
+from symcheck.terms.symbols import ONE, Size, Symbol
+from symcheck.terms.term import Term, var
 
 if TYPE_CHECKING:
     from symcheck.reading.grammar import Grammar
@@ -21,6 +20,7 @@ class Family(NamedTuple):
     body: Term
     variable: Symbol
     bounds: tuple[Term, Term]
+    guards_itself: bool  # the body is undefined wherever the index is out of bounds
 
 
 class Function(NamedTuple):
@@ -49,8 +49,8 @@ class Scope:
     names: dict[str, Meaning] = field(default_factory=dict)
     symbols: tuple[Symbol, ...] = ()
     namesakes: dict[str, tuple[Symbol, ...]] = field(default_factory=dict)  # the symbols by name, hidden ones too
-    hides: bool = False  # some symbol is no longer in `symbols`
     assumptions: tuple[Term, ...] = ()
+    assumed_symbols: frozenset[Symbol] = frozenset()
     lost_line: int | None = None  # of a statement that may be a hypothesis, and could not be read
     matrix_norm: str = ""  # what LaTeX's norm of a matrix means without a subscript: "F" or "2"
     weights: dict[Term, int] = field(default_factory=dict)  # shared by the whole file; see `building.weight`
@@ -67,7 +67,7 @@ class Scope:
         if symbol.is_family:
             self.give_meaning(symbol.name + "_", symbol)
         else:
-            self.give_meaning(symbol.name, Term("var", data=symbol))
+            self.give_meaning(symbol.name, var(symbol))
         self.symbols += (symbol,)
         return symbol
 
@@ -77,11 +77,32 @@ class Scope:
         hidden = earlier.data if isinstance(earlier, Term) and earlier.op == "var" else earlier
         if isinstance(hidden, Symbol) and not hidden.is_integer:
             self.symbols = tuple(symbol for symbol in self.symbols if symbol is not hidden)
-            self.hides = True
 
-    def symbols_for(self, terms: Iterable[Term]) -> tuple[Symbol, ...]:
-        """All that is declared, with the hidden symbols that these terms or the assumptions hold."""
-        if not self.hides:
-            return self.symbols
-        spoken_of = {symbol for term in (*terms, *self.assumptions) for symbol in term.free}
-        return self.symbols + tuple(sorted(spoken_of.difference(self.symbols)))
+    def symbols_for(self, statement: Term) -> tuple[Symbol, ...]:
+        """All that is declared, with the hidden symbols that the statement or the assumptions hold."""
+        missing = (self.assumed_symbols | statement.free).difference(self.symbols)
+        return self.symbols + tuple(sorted(missing, key=lambda symbol: (len(symbol.needs), symbol.order)))
+
+    def extents(self, body: Term, index: Symbol) -> set[tuple[Size, Size]]:
+        """The ranges that the index has in the places where it picks a member, an entry or an eigenvalue."""
+        found, i = set(), var(index)
+        seen, waiting = set(), [body]
+        while waiting:
+            term = waiting.pop()
+            if term in seen or index not in term.free:
+                continue
+            seen.add(term)
+            family = self.names.get(term.data.name + "_") if term.op == "def" else None
+            if isinstance(family, Family) and term.data.style == "member" and term.args[1] is i:
+                found.add((family.bounds[0].size or ONE, family.bounds[1].size or ONE))
+                continue
+            if term.op == "member" and term.args[0] is i:
+                found.add(term.data.bounds)
+            elif term.op in ("part", "eigval", "eigvec"):
+                whole, *selectors = term.args
+                sizes = whole.shape[whole.shape[0] is ONE and len(selectors) == 1 :]
+                found |= {(ONE, size) for size, selector in zip(sizes, selectors, strict=False) if selector is i}
+            elif term.op in ("singval", "leftvec", "rightvec") and term.args[1] is i:
+                found |= {(ONE, size) for size in term.args[0].shape}
+            waiting += term.args
+        return found

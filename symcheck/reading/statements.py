@@ -124,6 +124,7 @@ class Statements:
 
     def add_assumption(self, statement: Term, at: Token) -> None:
         self.scope.assumptions += (statement,)
+        self.scope.assumed_symbols |= statement.free
         self.items.append(Assumption(statement, self.place(at)))
 
     def claim(self, reader: Grammar, at: Token, name: str = "", title: str = "", refuted: bool = False) -> None:
@@ -144,7 +145,7 @@ class Statements:
                 name or f"line {at.line}",
                 statement,
                 tuple(self.links(statement, steps, finish, at)),
-                self.scope.symbols_for([statement]),
+                self.scope.symbols_for(statement),
                 self.scope.assumptions,
                 self.place(at),
                 "refuted" if refuted else "proved",
@@ -220,7 +221,8 @@ class Statements:
     def define(self, name: str, body: Term, reader: Grammar, family: Range | None, at: Token) -> Term:
         if family:
             term = reader.build(at, "def", body, var(family.variable), data=Label(name, "member"))
-            self.scope.give_meaning(name + "_", Family(body, family.variable, (family.first, family.last)))
+            guards_itself = (family.first.size, family.last.size) in self.scope.extents(body, family.variable)
+            self.scope.give_meaning(name + "_", Family(body, family.variable, family[1:], guards_itself))
         else:
             self.scope.give_meaning(name, term := reader.build(at, "def", body, data=Label(name)))
         self.items.append(Definition(term, self.place(at), family and (family.first, family.last)))

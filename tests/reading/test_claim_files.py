@@ -177,6 +177,15 @@ def test_bound_variables_capture_nothing(read_file):
     assert to_text(optimised.statement.args[0].args[0]) == "max(v' v2 over v2 : vector n)"
 
 
+def test_a_defined_family_keeps_its_range(read_file):
+    (claim,) = read_file(
+        "let x : vector n\nlet k, j : index n\nlet y_i = x[i] for i in 1..k\nlet z_i = x[i] for i in 1..n\n"
+        "claim y_j = y_k + z_j + sum(y_i for i in 2..k)"
+    ).claims
+    members = [to_text(term.args[0]) for term in claim.statement.walk() if term.op == "def"]
+    assert members == ["ones(k)[j] x[j]", "x[k]", "x[j]", "x[i]"]
+
+
 def test_links_have_their_own_places_reasons_and_citations(read_file):
     reading = read_file(
         'let a, b : scalar\nnote "Two # lines,\n  let us say."\nclaim split "A title": (a + b)^2  # a comment\n'

@@ -10,7 +10,6 @@ from symcheck.reading.latex.cleaning import sign
 from symcheck.reading.latex.joining import group_end, holds, outer, split
 from symcheck.reading.latex.operands import BRACKETS, spelling
 from symcheck.reading.latex.operators import BIG, Operators
-from symcheck.reading.latex.patterns import extents
 from symcheck.reading.latex.vocabulary import INDEX_LETTERS, RELATIONS
 from symcheck.reading.tokens import Fault, Token
 from symcheck.terms.symbols import ONE, Shape, Size, Symbol
@@ -37,7 +36,7 @@ class Clauses:
 class Binding(Operators):
     def index(self, at: Token, first: Size | None = None, last: Size | None = None) -> Index:
         index = Index(at, self.bind(at.text), first, last)
-        self.lasts[index.symbol] = last
+        self.spans[index.symbol] = first, last
         return index
 
     def integer_in(self, tokens: Sequence[Token]) -> Size:
@@ -134,7 +133,7 @@ class Binding(Operators):
         for index in indices:
             first, last, name = index.first, index.last, index.at.text
             if first is None or last is None:
-                found = extents(self, body, index.symbol)
+                found = self.scope.extents(body, index.symbol)
                 declared = self.scope.names.get(name)
                 if not found and isinstance(declared, Term) and declared.op == "var" and declared.data.bounds:
                     found = {declared.data.bounds}

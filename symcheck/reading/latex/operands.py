@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symcheck.reading.building import Builder
 from symcheck.reading.cursor import OPENING
 from symcheck.reading.grammar import Grammar
 from symcheck.reading.latex.cleaning import braced, sign
 from symcheck.reading.latex.joining import ends_operand, group_end, holds, outer, split
 from symcheck.reading.latex.patterns import DOTS, listed
 from symcheck.reading.latex.vocabulary import INFIX
-from symcheck.reading.scope import Scope
 from symcheck.reading.tokens import Fault, Misfit, Token
 from symcheck.terms.shapes import describe
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
@@ -36,10 +34,6 @@ def is_square_of(square: Term, root: Term) -> bool:
 
 
 class Operands(Grammar):
-    def __init__(self, tokens: Sequence[Token], scope: Scope, builder: Builder | None = None) -> None:
-        super().__init__(tokens, scope, builder)
-        self.lasts: dict[Symbol, Size | None] = {}  # where the ranges of the bound indices end
-
     def operand(self) -> Term:
         raise NotImplementedError
 
@@ -63,7 +57,8 @@ class Operands(Grammar):
     def last_of(self, index: Term) -> Size | None:
         if index.op != "var":
             return None
-        return index.data.bounds[1] if index.data.bounds else self.lasts.get(index.data)
+        bounds: tuple[Size | None, Size | None] = index.data.bounds or self.spans.get(index.data, (None, None))
+        return bounds[1]
 
     def factor(self) -> Term:
         term = self.operand()

@@ -184,7 +184,7 @@ class Operators(Naming):
 
     def derived_ahead(self, variables: Sequence[Term], at: Token) -> Term:
         """The derivative of the product that follows, or of as much of it as has a fitting shape."""
-        following = self.ahead(())
+        following = self.ahead(("+", "-", "="))
         after = following[group_end(following, 0) :][:1] if following else []
         is_closed = self.sees(*BRACKETS) and spelling(after) not in ("^", "'", "_")
         factors = self.run(lambda _: not self.sees(*DERIVATIVES) and self.peek(2).text != "\\partial")

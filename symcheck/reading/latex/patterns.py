@@ -1,4 +1,4 @@
-"""What dots stand for, and which range an index has where none is written."""
+"""What dots stand for."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from symcheck.reading.grammar import Range
 from symcheck.reading.names import Names
-from symcheck.reading.scope import Family
 from symcheck.reading.tokens import Fault, Token
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
@@ -27,6 +26,7 @@ class Pattern(NamedTuple):
 
 def pattern(reader: Names, items: Sequence[Term], at: Token) -> Pattern:
     """What the first dots among the items stand for, going by their neighbours."""
+    items = [_unguarded(item) for item in items]
     gap = items.index(DOTS)
     unclear = Fault("cannot tell what these dots stand for", at, "write the general term, as in `\\sum_{i=1}^n x_i`")
     if not 0 < gap < len(items) - 1 or items[gap + 1] is DOTS:
@@ -51,6 +51,17 @@ def pattern(reader: Names, items: Sequence[Term], at: Token) -> Pattern:
     if start and start == gap - 1 and _is_instance(items[start - 1], before, index):  # a step other than 1
         raise unclear
     return Pattern(template, Range(index, integer(first), integer(last)), start, gap + 2)
+
+
+def _unguarded(term: Term) -> Term:
+    """Without the factor that `Names.member` gives to only some members of a family."""
+    if "ones" not in term.ops or "def" not in term.ops or (term.op == "def" and term.data.style != "member"):
+        return term
+    if term.op != "def":
+        return term.with_args(map(_unguarded, term.args))
+    body, index = term.args
+    is_guarded = body.op == "mul" and body.args[0].op == "part" and body.args[0].args[0].op == "ones"
+    return term.with_args((body.args[1], index)) if is_guarded and index.op == "num" else term
 
 
 def _generalised(a: Term, b: Term, index: Symbol, ends: list[tuple[Size, Size]]) -> Term:
@@ -102,26 +113,3 @@ def listed(reader: Names, items: Sequence[Term], at: Token, across: bool) -> Ter
     unit = reader.build(at, "part", unit, DOTS, integer(Size.of(index) - offset))
     pair = (template, unit.T if across else unit) if across or template.shape == SCALAR else (unit, template)
     return reader.build(at, "sum", reader.build(at, "mul", *pair), first, last, data=(index,))
-
-
-def extents(reader: Names, body: Term, index: Symbol) -> set[tuple[Size, Size]]:
-    """The ranges that the index has in the places where it picks a member, an entry or an eigenvalue."""
-    found, i = set(), var(index)
-    seen, waiting = set(), [body]
-    while waiting:
-        term = waiting.pop()
-        if term in seen or index not in term.free:
-            continue
-        seen.add(term)
-        family = reader.scope.names.get(term.data.name + "_") if term.op == "def" else None
-        if isinstance(family, Family) and term.data.style == "member" and term.args[1] is i:
-            found.add((family.bounds[0].size or ONE, family.bounds[1].size or ONE))
-            continue
-        if term.op == "member" and term.args[0] is i:
-            found.add(term.data.bounds)
-        elif term.op in ("part", "eigval", "eigvec"):
-            whole, *selectors = term.args
-            sizes = whole.shape[whole.shape[0] is ONE and len(selectors) == 1 :]
-            found |= {(ONE, size) for size, selector in zip(sizes, selectors, strict=False) if selector is i}
-        waiting += term.args
-    return found
