@@ -5,6 +5,7 @@ from functools import lru_cache
 from symcheck.checking.results import Repair
 from symcheck.checking.slips import factors
 from symcheck.terms.claims import links
+from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, number
 
@@ -12,8 +13,10 @@ _SYMMETRIC = frozenset(("symmetric", "diagonal", "psd", "pd", "projection"))
 
 
 def is_trivial(guess: Repair) -> bool:
-    """Both sides are the same, or the added hypothesis only restates the claim."""
+    """Both sides are the same, an objective is constant, or the added hypothesis only restates the claim."""
     core = guess.statement
+    if any(part.op in OPTIMA and part.args[0].free.isdisjoint(part.data) for part in core.walk()):
+        return True
     while core.op in ("forall", "implies"):
         core = core.args[core.op == "implies"]
     if len(core.args) == 2 and not _difference(*core.args):
@@ -34,7 +37,7 @@ def _sum(parts: list[tuple[Term, int]]) -> frozenset[tuple[object, int]]:
         term, sign = parts.pop()
         if term.op in ("add", "sub"):
             parts += [(term.args[0], sign), (term.args[1], sign if term.op == "add" else -sign)]
-        elif term.op in ("neg", "def"):
+        elif term.op in ("neg", "def") or (term.op == "pow" and term.args[1] is number(1)):
             parts.append((term.args[0], -sign if term.op == "neg" else sign))
         elif term.op != "zeros" and term is not number(0):
             counts[outline(term)] = counts.get(outline(term), 0) + sign

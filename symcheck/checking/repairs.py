@@ -9,6 +9,7 @@ from itertools import islice
 
 from symcheck.checking import attempts, slips
 from symcheck.checking.attempts import Setting
+from symcheck.checking.omissions import hypotheses
 from symcheck.checking.outlines import is_trivial, outline
 from symcheck.checking.results import LinkResult, Repair
 from symcheck.evaluate.limits import BRISK, time_limit
@@ -36,7 +37,7 @@ def repair(known: LinkResult, setting: Setting) -> LinkResult:
     else:
         edited = (Repair(*edit) for edit in slips.edits(statement))
         whole = Term("and", statement, *mender.hunt.question.assumptions)
-        assumed = (Repair("add a hypothesis", statement, extra) for extra in slips.hypotheses(whole))
+        assumed = (Repair("add a hypothesis", statement, extra) for extra in hypotheses(whole))
         found = [mender.first_proved(edited, mender.mends, 0.65)]
         found.append(mender.first_proved(assumed, mender.suffices, 0.25 if found[0] else 1))
     return replace(known, repairs=tuple(filter(None, found)))
@@ -93,7 +94,8 @@ class _Mender:
     def mends(self, guess: Repair) -> bool:
         """It fails on no sample, and is defined on one where the link fails: it does not just dodge the bad cases."""
         statement = guess.statement
-        if any(not symbol.is_integer for symbol in self.known.link.statement.free - statement.free):
+        before, after = self.known.link.statement.free, statement.free
+        if after - before or any(not symbol.is_integer for symbol in before - after):
             return False
         # An inequality whose sides are always equal is a copy of one side in disguise.
         return self._fits_samples(statement) and not (

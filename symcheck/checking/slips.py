@@ -1,6 +1,5 @@
 """The slips that people make, as edits that would undo them. Nothing here is trusted: each guess is then proved."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import reduce
@@ -16,15 +15,6 @@ Slip = Callable[[Term, Term], Iterator[Term]]
 _SIZED = ("identity", "zeros", "ones")
 _OPPOSITES = {"max": "min", "argmax": "argmin", "larger": "smaller", "sin": "cos"}
 _OPPOSITES |= {b: a for a, b in _OPPOSITES.items()}
-# With one of these properties, the added one says nothing new, or leaves little but 0 and I.
-_SPOILT = defaultdict(
-    tuple[str, ...],
-    symmetric=("skew", "diagonal", "psd", "pd", "projection"),
-    invertible=("idempotent", "projection", "pd", "orthogonal"),
-    psd=("skew", "orthogonal", "pd", "projection"),
-    pd=("skew", "orthogonal", "idempotent", "projection"),
-    orthogonal=("psd", "pd", "idempotent", "projection"),
-)
 _RANKED = ("eigval", "eigvec", "singval", "leftvec", "rightvec")
 
 
@@ -36,7 +26,7 @@ def _product(parts: list[Term]) -> Term:
     return reduce(Term.__mul__, parts)
 
 
-def _is_square(term: Term) -> bool:
+def is_square(term: Term) -> bool:
     return term.shape[0] is term.shape[1] and term.shape not in (SCALAR, NOTHING)
 
 
@@ -63,7 +53,7 @@ def _inverted(term: Term) -> Term:
     return Term("pow", term, number(-1))
 
 
-def _dimensions(statement: Term) -> list[Term]:
+def dimensions_in(statement: Term) -> list[Term]:
     return [var(symbol) for symbol in sorted(statement.free) if symbol.kind == "dimension"]
 
 
@@ -76,8 +66,10 @@ def _sign(term: Term, statement: Term) -> Iterator[Term]:
     elif term.op == "block":
         for position, cell in enumerate(term.args):
             yield term.with_args((*term.args[:position], -cell, *term.args[position + 1 :]))
-    if term in statement.args and term.op != "neg" or term.op == "num" and term.data == "1":
+    if term is number(1) or (term in statement.args and term.op != "neg" and statement.op not in ORDERS):
         yield -term
+    if term.op == "neg" and term in statement.args and "det" in statement.ops:
+        yield from (Term("pow", number(-1), size) * term.args[0] for size in dimensions_in(statement))
 
 
 def _transpose(term: Term, statement: Term) -> Iterator[Term]:
@@ -109,9 +101,11 @@ def _inverse(term: Term, statement: Term) -> Iterator[Term]:
         yield term.args[1] if term.args[0] is number(1) else term.args[1] / term.args[0]
     if term.op == "div":
         yield term.args[1] * term.args[0]
-    if term.op == "div" and _is_square(term):
+    if term.op == "mul" and term.args[0].shape == SCALAR and term.args[0].op in ("var", "num"):
+        yield term.args[1] / term.args[0]
+    if term.op == "div" and is_square(term):
         yield term.args[1] * _inverted(term.args[0])
-    if _is_square(term) and term.op in ("var", "def", "inv", "pow") or term.op == "pow" and term.args[1].op == "neg":
+    if is_square(term) and term.op in ("var", "def", "inv", "pow") or term.op == "pow" and term.args[1].op == "neg":
         yield _inverted(term)
 
 
@@ -141,7 +135,7 @@ def _range(term: Term, statement: Term) -> Iterator[Term]:
     if term.op in ("sum", "prod") and (first := term.args[1].size) and (last := term.args[2].size):
         ends = [(first + 1, last), (first - 1, last), (first, last - 1), (first, last + 1)]
         ends += [(ONE, first - 1)] * (first.constant is None)
-        for size in _dimensions(statement):
+        for size in dimensions_in(statement):
             ends += [(last + 1, size.size or ONE), (first, size.size or ONE)]
         for start, end in ends:
             yield term.with_args((term.args[0], integer(start), integer(end)))
@@ -166,7 +160,7 @@ def _factor(term: Term, statement: Term) -> Iterator[Term]:
     if term.shape == NOTHING or term is zeros(term.shape):
         return
     if term in statement.args or any(term in _summands(side) for side in statement.args):
-        sizes = _dimensions(statement)
+        sizes = dimensions_in(statement)
         less = [size - number(1) for size in sizes]
         for factor in (number(2), *sizes, *less):
             yield factor if term is number(1) else _product([factor, *factors(term)])
@@ -178,11 +172,15 @@ def _factor(term: Term, statement: Term) -> Iterator[Term]:
 def _exponent(term: Term, statement: Term) -> Iterator[Term]:
     if term.op in ("sqrt", "sqrtm", "abs") or (term.op == "pow" and term.args[1] is number(2)):
         yield term.args[0]
-    elif term.size is None and term.op != "num" and (statement.op == "eq" or all(a.free for a in statement.args)):
+    elif (
+        term.size is None
+        and term.op != "num"
+        and (statement.op == "eq" or sum(bool(a.free) for a in statement.args) > 1)
+    ):
         if term.shape == SCALAR and term.op not in ("add", "sub", "neg", "mul", "pow"):
             yield from (Term("pow", term, number(2)), Term("sqrt", term), Term("abs", term))
-            yield from (Term("pow", term, size) for size in _dimensions(statement) if term.op == "var")
-        elif _is_square(term) and term.op in ("var", "def"):
+            yield from (Term("pow", term, size) for size in dimensions_in(statement) if term.op == "var")
+        elif is_square(term) and term.op in ("var", "def"):
             yield from (Term("sqrtm", term), Term("pow", term, number(2)))
 
 
@@ -197,11 +195,11 @@ def _cross_terms(term: Term, statement: Term) -> Iterator[Term]:
     parts = factors(term)
     if len(parts) > 1 and parts[0] is number(2):
         rest = parts[1:]
-        if _is_square(_product(rest)):
+        if is_square(_product(rest)):
             yield _product(rest) + _transposed(_product(rest))
             with suppress(ShapeError):
                 yield _product(rest) + _product(rest[::-1])
-        if len(rest) > 1 and _is_square(rest[0]):
+        if len(rest) > 1 and is_square(rest[0]):
             yield _product([rest[0] + _transposed(rest[0]), *rest[1:]])
 
 
@@ -210,6 +208,16 @@ def _index(term: Term, statement: Term) -> Iterator[Term]:
         yield from (var(other) for other in sorted(statement.free) if other.kind == "index")
     elif term.op == "part" and len(term.args) == 3:
         yield term.with_args((term.args[0], term.args[2], term.args[1]))
+
+
+def _exchange(term: Term, statement: Term) -> Iterator[Term]:
+    if term in statement.args:
+        bound = {symbol for part in term.walk() if part.op in BINDERS for symbol in part.data}
+        names = [part for part in term.walk() if part.op in ("var", "def") and part.free.isdisjoint(bound)]
+        for a, b in combinations(names, 2):
+            if a.shape == b.shape:
+                with suppress(ShapeError):
+                    yield rewritten(term, {a: b, b: a}.get)
 
 
 def _constraint(term: Term, statement: Term) -> Iterator[Term]:
@@ -237,9 +245,12 @@ SLIPS: dict[str, Slip] = {
     "mend an index": _index,
     "keep the cross terms apart": _cross_terms,
     "mend a power or root": _exponent,
+    "exchange two names": _exchange,
     "constrain the length": _constraint,
     "drop a term": _extra_term,
 }
+# Slips that an author may make at every occurrence.
+_HABITS = (_transpose, _order, _divisor, _extreme, _index)
 
 
 def edits(statement: Term) -> Iterator[tuple[str, Term]]:
@@ -251,7 +262,7 @@ def edits(statement: Term) -> Iterator[tuple[str, Term]]:
                     with suppress(ShapeError):
                         yield change, _with_side(statement, position, side)
     for change, slip in SLIPS.items():
-        for term in statement.walk() if slip is not _extra_term else ():
+        for term in statement.walk() if slip in _HABITS else ():
             for meant in _guesses(slip, term, statement):
                 with suppress(ShapeError):
                     changed = rewritten(statement, {term: meant}.get)
@@ -330,43 +341,3 @@ def rewritten(term: Term, rule: Callable[[Term], Term | None]) -> Term:
         return done[node]
 
     return visit(term)
-
-
-def hypotheses(statement: Term) -> Iterator[Term]:
-    """What authors forget to assume, the mildest first."""
-    symbols = [symbol for symbol in sorted(statement.free) if not symbol.is_integer and not symbol.is_family]
-    constants = [var(symbol) for symbol in symbols if not symbol.is_random]
-    random = [var(symbol) for symbol in symbols if symbol.is_random]
-    squares = [term for term in constants if _is_square(term)]
-    scalars = [term for term in constants if term.shape == SCALAR]
-    vectors = [term for term in constants if term.shape[1] is ONE and term.shape != SCALAR]
-    oblongs = [term for term in constants if ONE not in term.shape and not _is_square(term)]
-
-    def having(terms: list[Term], *properties: str) -> Iterator[Term]:
-        for name in properties:
-            facts = [
-                Term("is", term, data=name) for term in terms if {name, *_SPOILT[name]}.isdisjoint(term.data.properties)
-            ]
-            yield from facts
-            if len(facts) > 1:
-                yield Term("and", *facts)
-
-    def vanishes(term: Term) -> Term:
-        return Term("eq", term, zeros(term.shape))
-
-    yield from having(squares, "symmetric")
-    yield from having(vectors, "unit")
-    yield from having(scalars, "nonnegative", "positive")
-    yield from having(squares, "invertible", "psd", "pd")
-    yield from (Term("eq", a * b, b * a) for a, b in combinations(squares, 2) if a.shape == b.shape)
-    yield from (vanishes(Term("Cov", a, b)) for a, b in combinations(random, 2))
-    yield from (vanishes(Term("E", a)) for a in random)
-    if not statement.ops.isdisjoint(("cov", "corr", "mean")):
-        yield from (vanishes(Term("mean", a)) for a in oblongs + squares)
-    yield from (vanishes(a.T * b) for a, b in combinations(vectors, 2) if a.shape == b.shape)
-    frames = [a for a in oblongs if "orthonormal" in a.data.properties]
-    yield from (Term("eq", integer(a.shape[1]), integer(a.shape[0])) for a in frames)
-    yield from (Term("eq", Term("rank", a), integer(size)) for a in oblongs for size in a.shape[::-1])
-    yield from having(oblongs, "orthonormal")
-    yield from having(squares, "orthogonal")
-    yield from (Term("eq", size, number(value)) for size in _dimensions(statement) for value in (3, 2))

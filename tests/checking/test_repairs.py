@@ -45,6 +45,11 @@ def test_no_repair_is_trivial(check, false):
         assert repair.assumption is not read(false)
 
 
+@pytest.mark.parametrize("false", ["A is invertible", "norm(x - y) <= 1", "(A + B)^-1 = A^-1 + B^-1"])
+def test_a_repair_does_not_dodge_the_fault(check, false):
+    assert check(HEAD + f"claim c: {false}", repairs=True)["c"].links[0].repairs == ()
+
+
 @pytest.mark.parametrize(
     ("statement", "assumption"),
     [
@@ -52,6 +57,8 @@ def test_no_repair_is_trivial(check, false):
         ("c (A B) = A (B c)", None),
         ("S' = S", None),
         ("A - A = 0", None),
+        ("(A + B)^1 = A^1 + B^1", None),
+        ("y in argmin(norm(y) over x)", None),
         ("A B = B A", "B A = A B"),
         ("A' = A", "A is symmetric"),
         ("0 <= c", "c is nonnegative"),
@@ -63,7 +70,7 @@ def test_what_counts_as_trivial(statement, assumption):
 
 
 MATRICES = st.recursive(
-    st.sampled_from(["A", "B", "S", "x y'", "X X' / p"]),
+    st.sampled_from(["A", "B", "S", "x y'", "X X' / p", "sum(x[i] A for i in 1..n)"]),
     lambda inner: st.builds(
         str.format, st.sampled_from(["({})'", "({}) ({})", "{} - {}", "inv({})", "2 ({})", "tr({}) A"]), inner, inner
     ),

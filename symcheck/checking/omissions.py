@@ -1,0 +1,59 @@
+"""Hypotheses that authors forget. Like the slips, each is only a guess until it is proved to suffice."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+
+from symcheck.checking.slips import dimensions_in, is_square
+from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.term import Term, integer, number, var, zeros
+
+# With one of these properties, the added one says nothing new, or leaves little but 0 and I.
+_SPOILT = defaultdict(
+    tuple[str, ...],
+    symmetric=("skew", "diagonal", "psd", "pd", "projection"),
+    invertible=("idempotent", "projection", "pd", "orthogonal"),
+    psd=("skew", "orthogonal", "pd", "projection"),
+    pd=("skew", "orthogonal", "idempotent", "projection"),
+    orthogonal=("psd", "pd", "idempotent", "projection"),
+)
+
+
+def hypotheses(statement: Term) -> Iterator[Term]:
+    """The mildest come first."""
+    symbols = [symbol for symbol in sorted(statement.free) if not symbol.is_integer and not symbol.is_family]
+    constants = [var(symbol) for symbol in symbols if not symbol.is_random]
+    random = [var(symbol) for symbol in symbols if symbol.is_random]
+    squares = [term for term in constants if is_square(term)]
+    scalars = [term for term in constants if term.shape == SCALAR]
+    vectors = [term for term in constants if term.shape[1] is ONE and term.shape != SCALAR]
+    oblongs = [term for term in constants if ONE not in term.shape and not is_square(term)]
+
+    def having(terms: list[Term], *properties: str) -> Iterator[Term]:
+        for name in properties:
+            facts = [
+                Term("is", term, data=name) for term in terms if {name, *_SPOILT[name]}.isdisjoint(term.data.properties)
+            ]
+            yield from facts
+            if len(facts) > 1:
+                yield Term("and", *facts)
+
+    def vanishes(term: Term) -> Term:
+        return Term("eq", term, zeros(term.shape))
+
+    yield from having(squares, "symmetric")
+    yield from having(vectors, "unit")
+    yield from having(scalars, "nonnegative", "positive")
+    yield from having(squares, "invertible", "psd", "pd")
+    yield from (Term("eq", a * b, b * a) for a, b in combinations(squares, 2) if a.shape == b.shape)
+    yield from (vanishes(Term("Cov", a, b)) for a, b in combinations(random, 2))
+    yield from (vanishes(Term("E", a)) for a in random)
+    if not statement.ops.isdisjoint(("cov", "corr", "mean")):
+        yield from (vanishes(Term("mean", a)) for a in oblongs + squares)
+    yield from (vanishes(a.T * b) for a, b in combinations(vectors, 2) if a.shape == b.shape)
+    frames = [a for a in oblongs if "orthonormal" in a.data.properties]
+    yield from (Term("eq", integer(a.shape[1]), integer(a.shape[0])) for a in frames)
+    yield from (Term("eq", Term("rank", a), integer(size)) for a in oblongs for size in a.shape[::-1])
+    yield from having(oblongs, "orthonormal")
+    yield from having(squares, "orthogonal")
+    yield from (Term("eq", size, number(value)) for size in dimensions_in(statement) for value in (3, 2))
