@@ -13,9 +13,9 @@ _SYMMETRIC = frozenset(("symmetric", "diagonal", "psd", "pd", "projection"))
 
 
 def is_trivial(guess: Repair) -> bool:
-    """Both sides are the same, an objective is constant, or the added hypothesis only restates the claim."""
+    """Both sides are the same, a part cancels, an objective is constant, or the added hypothesis only restates the claim."""
     core = guess.statement
-    if any(part.op in OPTIMA and part.args[0].free.isdisjoint(part.data) for part in core.walk()):
+    if any(map(_is_idle, core.walk())):
         return True
     while core.op in ("forall", "implies"):
         core = core.args[core.op == "implies"]
@@ -25,6 +25,12 @@ def is_trivial(guess: Repair) -> bool:
         return False
     is_about_one_symbol = all(arg.op in ("var", "num", "zeros") for arg in core.args) and core.op != "eq"
     return is_about_one_symbol or outline(core) in map(outline, links(guess.assumption))
+
+
+def _is_idle(term: Term) -> bool:
+    if term.op in OPTIMA:
+        return term.args[0].free.isdisjoint(term.data)
+    return term.op == "sub" and term.args[0] is term.args[1]
 
 
 def _difference(left: Term, right: Term) -> frozenset[tuple[object, int]]:

@@ -137,7 +137,7 @@ def _range(term: Term, statement: Term) -> Iterator[Term]:
         ends += [(ONE, first - 1)] * (first.constant is None)
         for size in dimensions_in(statement):
             ends += [(last + 1, size.size or ONE), (first, size.size or ONE)]
-        for start, end in ends:
+        for start, end in (pair for pair in ends if pair[0] is not pair[1] + 1):
             yield term.with_args((term.args[0], integer(start), integer(end)))
 
 

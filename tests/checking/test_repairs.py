@@ -57,6 +57,7 @@ def test_a_repair_does_not_dodge_the_fault(check, false):
         ("c (A B) = A (B c)", None),
         ("S' = S", None),
         ("A - A = 0", None),
+        ("(A - A) B = B (A - A)", None),
         ("(A + B)^1 = A^1 + B^1", None),
         ("y in argmin(norm(y) over x)", None),
         ("A B = B A", "B A = A B"),
