@@ -187,3 +187,27 @@ def test_latin_1_and_crlf(read_file):
     text = (TEX + "Größe für Schätzer\n\\[ A = B \\quad \\text{für später} \\]").replace("\n", "\r\n")
     (claim,) = read_file(text.encode("latin-1"), "notes.tex").claims
     assert (claim.place.line, claim.links[0].reason) == (4, "für später")
+
+
+@pytest.mark.parametrize(
+    ("formula", "declaration"),
+    [
+        (r"\lambda_{\max} = 1", "let lambda_max = eigval(S, 1)"),
+        (r"a_{11} = 1", "let a = A"),
+        (r"\mathbf{b}_1 = x", "let b_j = B[:, j] for j in 1..n"),
+        (r"\sum_i y^{(i)} = x", "let y_i : vector p for i in 1..n"),
+        (r"\Lambda = A", "let Lambda : matrix"),
+        (r"f(x) = 1", "let f(x) = "),
+    ],
+)
+def test_an_unknown_name_suggests_its_declaration(read_file, formula, declaration):
+    assert declaration in read_file(f"{TEX}\\[ {formula} \\]", "notes.tex").errors[0].hint
+
+
+def test_an_unclosed_display_or_comment_costs_only_itself(read_file):
+    assert read_file(TEX + "\\[ A\n\n\\[ A = B \\]", "notes.tex").lines == [
+        "error: this display is not closed",
+        "A = B",
+    ]
+    lines = read_file(f"<!-- symcheck: let c : scalar\n{MD}$$A = c B$$", "notes.md").lines
+    assert lines == ["error: this comment lacks its `-->`", "A = c B"]
