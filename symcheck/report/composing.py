@@ -13,6 +13,7 @@ from symcheck.report.formulas import Printer
 from symcheck.report.prose import joined, kind, prose, subjects
 from symcheck.report.theorems import Theorems, statement_rows, stopped
 from symcheck.terms.claims import Assumption, Claim, Declaration, Definition, Item, Note, Section, Source, Unreadable
+from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, conjunction
 from symcheck.terms.text import declaration_text
 
@@ -81,13 +82,18 @@ class _Composer:
         self.blocks: list[Block] = []
         self.sections = self.claims = 0
         self.names: set[str] = set()
+        self.declared: list[Symbol] = []
+
+    @property
+    def printer(self) -> Printer:
+        return Printer(self.names, self.declared)
 
     def source(self, source: Source, headed: bool) -> None:
-        shared: set[str] = set()
+        shared: tuple[set[str], list[Symbol]] = set(), []
         for section in source.sections:
-            self.names = shared | _names(section.items)
+            self.names, self.declared = shared[0] | _names(section.items), list(shared[1])
             if not section.name:
-                shared = self.names
+                shared = self.names, self.declared
             if section.name or (headed and any(isinstance(item, Claim | Unreadable) for item in section.items)):
                 self.sections, self.claims = self.sections + 1, 0
                 name = (section.name or Path(source.file).stem).replace("_", " ")
@@ -112,7 +118,7 @@ class _Composer:
             elif isinstance(item, Claim | Unreadable):
                 self.claims += 1
                 number = f"{self.sections}.{self.claims}" if self.sections else str(self.claims)
-                self.blocks += Theorems(self.names).blocks(number, *next(self.outcomes))
+                self.blocks += Theorems(self.printer).blocks(number, *next(self.outcomes))
 
     def say(self, *spans: Span) -> None:
         """Go on with the last paragraph of running text, if there is one."""
@@ -126,6 +132,7 @@ class _Composer:
             self.blocks.append(Paragraph(spans))
 
     def declare(self, declarations: Sequence[Declaration]) -> None:
+        self.declared += [symbol for item in declarations for symbol in item.symbols]
         clauses = [
             (*subjects(item.symbols), " " if position else " be ", *kind(item.symbols))
             for position, item in enumerate(declarations)
@@ -135,7 +142,7 @@ class _Composer:
 
     def define(self, definitions: Sequence[Definition]) -> None:
         self.say("Define")
-        printer, rows = Printer(self.names), []
+        printer, rows = self.printer, []
         for item in definitions:
             right = f"= {printer.text(item.term.args[0])}"
             if item.bounds:
@@ -146,4 +153,4 @@ class _Composer:
     def assume(self, statements: Sequence[Term]) -> None:
         self.say("Assume that")
         whole = conjunction(part for given in statements for part in (given.args if given.op == "and" else [given]))
-        self.blocks.append(Display(stopped(statement_rows(Printer(self.names), whole)), ("assume",)))
+        self.blocks.append(Display(stopped(statement_rows(self.printer, whole)), ("assume",)))

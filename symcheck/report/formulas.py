@@ -9,9 +9,9 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from symcheck.report.names import name_latex
-from symcheck.terms.shapes import BINDERS
-from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term
+from symcheck.terms.shapes import BINDERS, OPTIMA
+from symcheck.terms.symbols import ONE, SCALAR, Shape, Symbol
+from symcheck.terms.term import Term, integer, var
 
 RELATIONS = {
     "eq": "=",
@@ -67,6 +67,12 @@ def names_in(term: Term) -> set[str]:
     return {*named, *(symbol.name for symbol in term.free)}
 
 
+def space_latex(shape: Shape) -> str:
+    sizes = [Printer(()).piece(integer(size)) for size in shape]
+    exponent = sizes[0] if shape[1] is ONE else _join(r" \times ", (_at_least(PRODUCT, size) for size in sizes), SUM)
+    return r"\mathbb{R}" + f"^{{{exponent.text}}}" * (shape != SCALAR)
+
+
 def _fence(inner: Piece, left: str = "(", right: str = ")") -> Piece:
     before, after = _SIZES[inner.height]
     gap = " " if left[-1].isalpha() else ""
@@ -92,8 +98,8 @@ def _times(left: Piece, right: Piece) -> Piece:
 
 
 class Printer:
-    def __init__(self, names: Collection[str]) -> None:
-        self.names = names
+    def __init__(self, names: Collection[str], declared: Iterable[Symbol] = ()) -> None:
+        self.names, self.declared = names, {symbol.name: symbol for symbol in declared}
         self.stems = {name.partition("_")[0] for name in names if "_" in name}
         self.renamed: dict[Symbol, str] = {}
 
@@ -127,9 +133,13 @@ class Printer:
     def avoid_capture(self, binder: Term) -> None:
         outer = {self.renamed.get(symbol, symbol.name) for symbol in binder.free}
         for symbol in binder.data:
-            if symbol.is_integer and self.renamed.get(symbol, symbol.name) in outer:
+            retyped = binder.op in OPTIMA and symbol.name in self.declared and not self.is_declared(symbol)
+            if (retyped and symbol not in self.renamed) or (
+                symbol.is_integer and self.renamed.get(symbol, symbol.name) in outer
+            ):
                 taken = {*self.names, *self.renamed.values()}
-                spare = (letter for letter in "ijklmrs" + ascii_lowercase if letter not in taken)
+                usual = "ijklmrs" if symbol.is_integer else "wzyst"
+                spare = (letter for letter in usual + ascii_lowercase if letter not in taken)
                 self.renamed[symbol] = next(spare, f"{symbol.name}{len(taken)}")
 
     def call(self, head: str, arguments: Iterable[Term], *more: Piece) -> Piece:
@@ -293,12 +303,28 @@ class Printer:
 
     def _max(self, term: Term, objective: Term, *constraints: Term) -> Piece:
         head = rf"\operatorname*{{arg\,{term.op[3:]}}}" if term.op.startswith("arg") else f"\\{term.op}"
-        below = ", ".join(map(self.name, term.data))
+        below = ", ".join(map(self.variable, term.data))
+        typed = (symbol for symbol in term.data if not self.is_declared(symbol))
+        constraints = (*(Term("is", var(s), data=word) for s in typed for word in s.properties), *constraints)
         if constraints:
             below += r" \,:\, " + r",\; ".join(_at_least(OR, self.piece(given)).text for given in constraints)
         return self.prefixed(f"{head}_{{{below}}}", objective, FRACTION, "optimum")
 
     _min = _argmax = _argmin = _max
+
+    def is_declared(self, variable: Symbol) -> bool:
+        """An optimum's variable is a later twin of a declared one, unless it was given its type in place."""
+        like = self.declared.get(variable.name, variable)
+        same = (like.shape, like.properties, like.bounds) == (variable.shape, variable.properties, variable.bounds)
+        return same and variable.serial > 0
+
+    def variable(self, symbol: Symbol) -> str:
+        if self.is_declared(symbol):
+            return self.name(symbol)
+        if symbol.bounds:
+            first, last = (self.text(integer(end)) for end in symbol.bounds)
+            return rf"{first} \le {self.name(symbol)} \le {last}"
+        return rf"{self.name(symbol)} \in {space_latex(symbol.shape)}"
 
     def _eq_up_to_sign(self, term: Term, left: Term, right: Term) -> Piece:
         return _join(r" = \pm ", (self.side(left), _at_least(PRODUCT, self.side(right))), RELATION)

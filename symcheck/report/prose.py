@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from symcheck.report.document import Formula, Span, Spans
-from symcheck.report.formulas import PROPERTY_WORDS, to_latex
+from symcheck.report.formulas import PROPERTY_WORDS, space_latex, to_latex
 from symcheck.report.names import name_latex
-from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, integer
 
 _PART = re.compile(r"\^(-?\d+|[A-Za-z])|\[([^\W_]+(?:, ?[^\W_]+)?)\]|([^\W\d]\w*)|(\d+(?:\.\d+)?|[<>!]=|.)")
@@ -61,11 +61,6 @@ def sentence(spans: Spans) -> Spans:
     return (first[0].upper() + first[1:] if isinstance(first, str) and is_word else first, *rest, *stop)
 
 
-def _size(size: Size, bracketed: bool = False) -> str:
-    text = to_latex(integer(size))
-    return f"({text})" if bracketed and len(size.parts) > 1 else text
-
-
 def _subject(symbol: Symbol) -> str:
     if not (symbol.is_family and symbol.bounds):
         return name_latex(symbol.name)
@@ -80,21 +75,20 @@ def kind(symbols: Sequence[Symbol]) -> Spans:
     """What symbols of one type are: "a unit vector in R^p"."""
     like = symbols[0]
     plural = len(symbols) > 1 or like.is_family
-    rows, columns = like.shape
     words = [PROPERTY_WORDS.get(word, word) if word not in ("unit", "projection") else word for word in like.properties]
     words += {"random": ["random"], "iid": ["independent, identically distributed random"]}.get(like.kind, [])
     tail: Spans = ()
     if like.is_integer:
         words = ["integer"] if like.bounds else ["positive", "integer"]
-        tail = (" from 1 to ", Formula(_size(like.bounds[1]))) if like.bounds else ()
+        tail = (" from 1 to ", Formula(to_latex(integer(like.bounds[1])))) if like.bounds else ()
     elif like.shape == SCALAR:
         words.append("variable" if like.is_random else "number" if words else "real number")
-    elif columns is ONE:
+    elif like.shape[1] is ONE:
         words.append("vector")
-        tail = (" in ", Formula(rf"\mathbb{{R}}^{{{_size(rows)}}}"))
+        tail = (" in ", Formula(space_latex(like.shape)))
     else:
         words = [word for word in words if word != "orthonormal"] + ["matrix"]
-        tail = (" in ", Formula(rf"\mathbb{{R}}^{{{_size(rows, True)} \times {_size(columns, True)}}}"))
+        tail = (" in ", Formula(space_latex(like.shape)))
         tail += (" with orthonormal columns",) * ("orthonormal" in like.properties)
     noun = " ".join(words)
     if plural:

@@ -101,7 +101,7 @@ class _Writer:
                 yield from self.table(block)
             case Figure(caption=caption):
                 yield "\n\\begin{center}\\begin{minipage}{\\linewidth}\\centering"
-                yield f"\\includegraphics[width=.74\\linewidth]{{{self.figures[block]}}}\\par"
+                yield f"\\includegraphics[width=.68\\linewidth]{{{self.figures[block]}}}\\par"
                 yield f"{{\\small {escape(caption)}\\par}}\\end{{minipage}}\\end{{center}}"
 
     def statement(self, statement: Statement) -> Iterator[str]:

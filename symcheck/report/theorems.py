@@ -3,7 +3,7 @@
 Exactly one display of each claim is left for `symcheck check` to read back; the others are marked `skip`.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -82,8 +82,8 @@ def _distinct(groups: Iterable[Iterable[Any]]) -> list[Any]:
 
 
 class Theorems:
-    def __init__(self, names: Collection[str]) -> None:
-        self.names, self.printer = names, Printer(names)
+    def __init__(self, printer: Printer) -> None:
+        self.printer = printer
 
     def blocks(self, number: str, result: Result, explanation: Result | None) -> Iterator[Block]:
         """`explanation` is a proved chain of steps, for a claim that came with none."""
@@ -113,7 +113,7 @@ class Theorems:
 
     def reason(self, link: LinkResult) -> Spans:
         cited = ", ".join(citation.name.replace("_", " ") for citation in link.link.citations)
-        return prose(link.link.reason or f"by {cited}" * bool(cited), self.names)
+        return prose(link.link.reason or f"by {cited}" * bool(cited), self.printer.names)
 
     def display(self, claim: Claim, reasons: Sequence[Spans] = (), checked: bool = False) -> Display:
         rows = statement_rows(self.printer, claim.statement, reasons, _AND if checked else "")
@@ -131,7 +131,8 @@ class Theorems:
             yield Paragraph((head,))
             yield self.display(claim, reasons, checked=True)
         else:
-            in_parts = any(reasons[:-1])  # a reason at the very end is for the whole
+            # A reason at the very end is for the whole.
+            in_parts = any(reasons[:-1]) or (settled and len({link.notes for link in result.links}) > 1)
             marks = [(f"({part})",) for part in range(1, len(reasons) + 1) if in_parts]
             yield Statement(label, claim.title, "proved", (self.display(claim, marks, checked=True),))
             if explanation and isinstance(explanation.item, Claim):
@@ -151,8 +152,11 @@ class Theorems:
             return sentence(reasons[-1])
         if not settled:
             return ("By a certificate, which the kernel checked; it has no shorter steps to show.",)
-        notes = (sentence((note,)) for note in _distinct(link.notes for link in links))
-        return joined([("By exact or interval arithmetic.",), *notes], " ")
+        remarks: list[Spans] = [("By exact or interval arithmetic.",)]
+        for note in _distinct(link.notes for link in links):
+            parts = [f"({part})" for part, link in enumerate(links, 1) if note in link.notes]
+            remarks.append(sentence((note if len(parts) == len(links) else f"in {', '.join(parts)}, {note}",)))
+        return joined(remarks, " ")
 
     def objection(self, link: LinkResult, which: str) -> Iterator[Block]:
         example = link.counterexample
@@ -183,9 +187,8 @@ class Theorems:
         if remarks:
             yield Paragraph(joined(remarks, " "))
         for repair in link.repairs[:1]:
-            given_that = (" If we assume that ", *self.formulas([repair.assumption]), ",") if repair.assumption else ()
-            change = given_that or (" ", *sentence((repair.change,)), " Then")
-            yield Paragraph((Styled("Repair.", "emphasis"), *change, " this is proved:"))
+            change = ("assume that ", *self.formulas([repair.assumption])) if repair.assumption else (repair.change,)
+            yield Paragraph((Styled("Repair", "emphasis"), " (", *change, "). This is proved:"))
             yield Display(stopped(statement_rows(self.printer, repair.statement)))
 
     def equated(self, value: Any) -> tuple[str, str]:
