@@ -24,7 +24,8 @@ from symcheck.evaluate.reals import ONE, ZERO, Number, Real, ball_sign, enclosur
 from symcheck.evaluate.scalars import Dual, primal, rationalised, root_of_nonnegative, sign, sqrt
 
 _EXACT_ORDER = 8  # Irrational matrices and vectors beyond this order are only enclosed.
-_RATIONAL_ORDER = 24  # So are the eigenvalues of rational matrices beyond this.
+_RATIONAL_ORDER = 24  # So are the eigenvalues of a rational matrix that has more distinct ones than this.
+_MAX_CHARACTERISTIC_BITS = 1000
 _MAX_ORDER = 400
 _MAX_ENCLOSED_PRECISION = 4096
 
@@ -45,8 +46,12 @@ class Spectrum:
             return _differentiated(a)
         if not any(a[i, j] for i in range(a.rows) for j in range(i)):
             return _descending(a.diagonal())
-        if a.is_rational and a.rows <= _RATIONAL_ORDER:
-            return _descending(real_roots(a.flint().charpoly()))
+        if a.is_rational and (a.rows <= _RATIONAL_ORDER or a.rows * a.height <= _MAX_CHARACTERISTIC_BITS):
+            polynomial = a.flint().charpoly()
+            if a.rows <= _RATIONAL_ORDER or all(
+                p.degree() <= _RATIONAL_ORDER for p, _ in polynomial.factor_squarefree()[1]
+            ):
+                return _descending(real_roots(polynomial))
         if a.rows == 2:
             half = (a[0, 0] - a[1, 1]) / 2
             return quadratic_roots(a[0, 0] - half, rationalised(half * half + a[0, 1] * a[0, 1]))

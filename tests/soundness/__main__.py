@@ -16,7 +16,7 @@ BATCH = 100
 @click.argument("count", type=int)
 @click.option("--first", default=0, help="The first seed.")
 @click.option("--effort", default=1, help="Of the prover, from 1 to 4.")
-@click.option("--seconds", default=0.25, help="For the prover, and again for the evaluator, on each claim.")
+@click.option("--seconds", default=0.04, help="For the prover, on each claim.")
 @click.option("--processes", type=int, help="All cores by default.")
 def main(count, first, effort, seconds, processes):
     end = first + count

@@ -6,10 +6,13 @@ from collections import Counter
 from symcheck.kernel.certificates import Certificate, check_certificate
 from symcheck.search.counterexamples import find_counterexample
 from symcheck.search.examples import Counterexample
+from symcheck.search.instances import trials
 from symcheck.search.proving import find_proof
 from tests.soundness.random_claims import random_claim
 
 PROVED, REFUTED, OPEN = "proved", "refuted", "undecided"
+UNTRIED, MEANINGLESS = "proved with no instance found", "shown to have no meaning"
+TRIALS, SEARCH_SECONDS = 33, 0.2
 
 
 def duel(seed, effort, seconds):
@@ -19,17 +22,21 @@ def duel(seed, effort, seconds):
     proof = find_proof(claim, claim.links[0], {}, seconds, effort)
     if proved := isinstance(proof, Certificate):
         check_certificate(claim, claim.statement, proof)
-    # A proof is worth the longer search.
-    found = find_counterexample(claim, claim.statement, seconds, 2 if proved else 1)
+        if not (results := list(trials(claim, claim.statement, TRIALS, SEARCH_SECONDS))):
+            return UNTRIED, None
+        # The trials leave out the symbols that do not bear on the link, so only the search has the last word.
+        found = find_counterexample(claim, claim.statement, 5, 2) if False in results else None
+    else:
+        found = find_counterexample(claim, claim.statement, SEARCH_SECONDS, 1)
     if found is None:
         return PROVED if proved else OPEN, None
     if proved or (draft.is_true and isinstance(found, Counterexample)):
         fault = "proved, but refuted" if proved else "true by construction, but refuted"
         return fault, "\n".join([f"# seed {seed}: {fault}", draft.text(), *(f"# {line}" for line in found.lines())])
-    return REFUTED, None
+    return REFUTED if isinstance(found, Counterexample) else MEANINGLESS, None
 
 
-def duels(seeds, effort=1, seconds=0.25):
+def duels(seeds, effort, seconds):
     """How often each outcome came, and the faults."""
     outcomes, faults = Counter(), []
     for seed in seeds:
@@ -37,7 +44,7 @@ def duels(seeds, effort=1, seconds=0.25):
             outcome, fault = duel(seed, effort, seconds)
         except Exception as error:
             error.add_note(f"# seed {seed}\n{random_claim(seed).text()}")
-            outcome, fault = "crashed", "".join(traceback.format_exception(error, limit=-3))
+            outcome, fault = "crashed", "".join(traceback.format_exception(error, limit=-6))
         outcomes[outcome] += 1
         faults += [fault] if fault else []
     return outcomes, faults

@@ -71,9 +71,19 @@ def _declaration(symbol):
     return f"let {symbol.name}{'_i' * bool(members)} : {' '.join(words)}{members}"
 
 
+def _written_out(term):
+    return _written_out(term.args[0]) if term.op == "def" else term.with_args(map(_written_out, term.args))
+
+
 def _drafts(*files):
     return [
-        Draft(claim.symbols, claim.assumptions, link.statement, claim.name, claim.expected == "proved")
+        Draft(
+            claim.symbols,
+            tuple(map(_written_out, claim.assumptions)),
+            _written_out(link.statement),
+            claim.name,
+            claim.expected == "proved",
+        )
         for file in files
         for section in read_source(file).sections
         for claim in section.items
@@ -121,10 +131,14 @@ class _Builder:
         self.random, self.symbols, self.reusable = random, list(draft.symbols), list(reusable)
         self.sizes = [ONE, Size.of(2), *(Size.of(s) for s in draft.symbols if s.kind == "dimension")]
         self.sizes += self.sizes[2:] * 2
-        self.depth_of_sums = 0
+        self.ranges = 1
 
     def symbol(self, shape, properties=(), kind="real", bounds=None):
-        symbol = Symbol(f"{'Z' if shape[1] is not ONE else 'z'}{len(self.symbols)}", shape, kind, properties, bounds)
+        letters = "".join(chr(ord("a") + digit) for digit in divmod(len(self.symbols), 26))
+        name = ("z" if shape[1] is ONE else "Z") + letters
+        while any(symbol.name == name for symbol in self.symbols):
+            name += "z"
+        symbol = Symbol(name, shape, kind, properties, bounds)
         self.symbols.append(symbol)
         return symbol
 
@@ -153,8 +167,8 @@ class _Builder:
         return var(self.reusable[-1])
 
     def ranged(self, op, shape, depth):
-        size, index = self.random.choice(self.sizes), Symbol(f"r{self.depth_of_sums}", kind="integer")
-        self.depth_of_sums += 1
+        size, index = self.random.choice(self.sizes), Symbol("h" * self.ranges, kind="integer")
+        self.ranges += 1
         body = Term("member", var(index), data=self.symbol(shape, bounds=(ONE, size)))
         body = self.random.choice([body, body * self.expression(SCALAR, depth), self.expression(shape, depth)])
         first = self.random.choice([number(1), number(2), self.index(size) + number(1)])
@@ -245,7 +259,7 @@ def _resized(draft, random, wildly=False):
     old = random.choice([s for s in dimensions if s in draft.statement.free])
     own, other = Size.of(old), Size.of(random.choice(dimensions))
     new = random.choice(
-        [own - 1, own - 1, Size.of(0), own - other] if wildly else [ONE, ONE, Size.of(2), other, own + 1, own + other]
+        [own - 1, own - 1, own - 2, own + other - 2] if wildly else [ONE, ONE, Size.of(2), other, own + 1, own + other]
     )
     sizes, values, symbols = {old: new}, {old: integer(new)}, [old] * (old in new.symbols)
     for symbol in draft.symbols:
@@ -254,6 +268,8 @@ def _resized(draft, random, wildly=False):
             if changed is not symbol:
                 values[symbol] = _mention(changed)
                 sizes |= {symbol: Size.of(changed)} if symbol.is_integer else {}
+    if any(size.constant is not None and size.constant < 1 for symbol in symbols for size in symbol.shape):
+        raise ShapeError("that size cannot be declared")
     symbols.sort(key=lambda symbol: symbol.kind != "dimension")
     return _replaced(draft, values, symbols, not wildly)
 
@@ -333,14 +349,11 @@ def _mutated(draft, random):
     """One occurrence of one subterm is changed, mostly in the statement."""
 
     def changed(term):
-        inner = term.args[:1] if term.op == "def" else term.args
-        weights = [len(list(arg.walk())) for arg in inner]
-        if term.op != "def" and random.random() * (sum(weights) + 2) < 2:
+        weights = [len(list(arg.walk())) for arg in term.args]
+        if random.random() * (sum(weights) + 2) < 2:
             return _slip(term, draft, random)
-        (k,) = random.choices(range(len(inner)), weights)
-        return (
-            changed(inner[k]) if term.op == "def" else term.with_args((*inner[:k], changed(inner[k]), *inner[k + 1 :]))
-        )
+        (k,) = random.choices(range(len(weights)), weights)
+        return term.with_args((*term.args[:k], changed(term.args[k]), *term.args[k + 1 :]))
 
     parts = [draft.statement, *draft.assumptions]
     k = random.randrange(len(parts)) if random.random() < 0.4 else 0

@@ -3,22 +3,18 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from decimal import Decimal
-
-from flint import fmpq
 
 from symcheck.evaluate import optima, printed
-from symcheck.evaluate.limits import NoValue
+from symcheck.evaluate.limits import NoValue, check_size
 from symcheck.evaluate.matrices import Matrix, scalar
 from symcheck.evaluate.optima import Point
-from symcheck.evaluate.reals import Number, enclosure
 from symcheck.evaluate.scalars import evident_sign
 from symcheck.evaluate.scopes import Scope
 from symcheck.evaluate.statements import link_truth, truth
 from symcheck.evaluate.trials import Question, Trial
 from symcheck.search.examples import Counterexample, Example, Misuse, Value
-from symcheck.search.sampling.numerals import DIGITS, block, decimal, digits_to_tell, matrix_term
-from symcheck.search.sampling.problems import RandomTurns
+from symcheck.search.sampling.numerals import DIGITS, block, digits_to_tell, matrix_term, rounded
+from symcheck.search.sampling.problems import MAX_DRAWN, RandomTurns
 from symcheck.search.sampling.storing import stored
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, number, var
@@ -48,7 +44,11 @@ def example(trial: Trial, shown: Collection[Symbol]) -> Example:
         for k, name in enumerate(names):
             atoms = scope.values[symbol][k * step : (k + 1) * step]
             columns = [a.column(j) for a in atoms for j in range(a.columns)]
-            values.append(_value(name, Matrix.of_columns(atoms[0].rows, columns)))
+            try:
+                check_size(len(columns) * atoms[0].rows, MAX_DRAWN)
+                values.append(_value(name, Matrix.of_columns(atoms[0].rows, columns)))
+            except NoValue:
+                notes.append(f"{to_text(name)} is too large to show")
         if symbol.kind == "iid":
             notes.append(f"the other members of {symbol.name} are independent copies of the first")
     if any(symbol.is_random for symbol in shown):
@@ -79,11 +79,10 @@ def counterexample(question: Question, trial: Trial, shown: Collection[Symbol]) 
         if part.op == "approx":
             value = printed.closest(scope, part)[0].value
             units = printed.last_places(scope, part.args[1])
-            digits = block(list(map(_rounded, value.entries, units.entries)), value)
-            longest = max(len(term.data) for term in part.args[1].walk() if term.op == "num")
-            sides += [_value(part.args[0], _inexact(value), max(DIGITS, longest + 3))] * (
-                len(value.entries) <= _MAX_SHOWN
-            )
+            longest = max((len(term.data) for term in part.args[1].walk() if term.op == "num"), default=0)
+            if len(value.entries) <= _MAX_SHOWN:
+                sides.append(Value(part.args[0], *matrix_term(value, max(DIGITS, longest + 3), in_digits=True)))
+            digits = block(list(map(rounded, value.entries, units.entries)), value)
         else:
             sides += _shown_sides(scope, _sides(part))
             notes += _remarks(scope, part)
@@ -93,18 +92,6 @@ def counterexample(question: Question, trial: Trial, shown: Collection[Symbol]) 
             ]
             choices += [_value(name, scope.value(name)) for name in names]
     return Counterexample(base.values, tuple(sides), tuple(choices), tuple(notes), base.stored, digits)
-
-
-def _inexact(a: Matrix) -> Matrix:
-    """So that it is shown in digits, to set beside the printed ones."""
-    return a.like(x * (1 + fmpq(1, 3**200)) for x in a.entries)
-
-
-def _rounded(x: Number, unit: fmpq) -> Term:
-    ratio = x / unit
-    evident_sign(ratio - enclosure(ratio).mid().fmpq())  # tightens the enclosure
-    count = (ratio if type(ratio) is fmpq else enclosure(ratio).mid().fmpq()).round()
-    return decimal(Decimal(f"{count}e{len(str(unit.p)) - len(str(unit.q))}"))
 
 
 def _fails(scope: Scope, statement: Term) -> bool:

@@ -5,23 +5,25 @@ from decimal import Decimal
 
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz, fmpz_mat
 
-from symcheck.evaluate.limits import Unsure, time_limit
+from symcheck.evaluate.limits import Unsure, check_size, time_limit
 from symcheck.evaluate.matrices import Matrix
 from symcheck.evaluate.reals import Number, enclosure, real_roots
-from symcheck.evaluate.scalars import evident_sign, rationalised, sign
+from symcheck.evaluate.scalars import evident_sign, height, rationalised, sign
 from symcheck.terms.symbols import Size
 from symcheck.terms.term import Term, number, zeros
 
 DIGITS = 12
 _MAX_EXACT_BITS = 256
+_MAX_PRECISION = 1 << 16
+_MAX_POWER = 9000  # of ten, in a literal
 
 
-def matrix_term(a: Matrix, digits: int = DIGITS) -> tuple[Term, bool]:
+def matrix_term(a: Matrix, digits: int = DIGITS, in_digits: bool = False) -> tuple[Term, bool]:
     """The term, and whether it is exact."""
     if not a.entries:
         return zeros((Size.of(a.rows), Size.of(a.columns))), True
     with time_limit(0.2):
-        exact = list(map(_exact, a.entries))
+        exact = [None if in_digits else _exact(x) for x in a.entries]
     return block([term or _approximate(x, digits) for term, x in zip(exact, a.entries, strict=True)], a), all(exact)
 
 
@@ -74,15 +76,33 @@ def _surd(middle: fmpq, square: fmpq, x: Number) -> Term:
 
 
 def _approximate(x: Number, digits: int) -> Term:
-    if not evident_sign(x):
-        return number(0)
-    with ctx.workprec(max(640, 8 * digits)):
-        ball = enclosure(x)
-        power = int((abs(ball).mid().log() / arb.const_log10()).mid().floor().unique_fmpz())
-        if abs(power) > 9000:
-            leading = decimal(Decimal((ball / arb(10) ** power).mid().str(digits, radius=False)))
-            return leading * Term("pow", number(10), number(power))
-        return decimal(Decimal(ball.mid().str(digits, radius=False)))
+    """Raises `Unsure` if the digits cannot be had."""
+    precision = max(640, 8 * digits)
+    while True:
+        check_size(precision, _MAX_PRECISION)
+        with ctx.workprec(precision):
+            ball = enclosure(x)
+            if ball.contains(0) and ball.rad() < 1e-150:
+                return number(0)
+            if ball.rel_accuracy_bits() > 4 * digits + 8:
+                power = int((abs(ball).mid().log() / arb.const_log10()).mid().floor().unique_fmpz())
+                if abs(power) < _MAX_POWER:
+                    return decimal(Decimal(ball.mid().str(digits, radius=False)))
+                leading = decimal(Decimal((ball / arb(10) ** power).mid().str(digits, radius=False)))
+                return leading * Term("pow", number(10), number(power))
+        precision *= 4
+
+
+def rounded(x: Number, unit: fmpq) -> Term:
+    """To a multiple of a power of ten."""
+    ratio = x / unit
+    if type(ratio) is not fmpq:
+        check_size(height(ratio), _MAX_PRECISION)
+        with ctx.workprec(2 * height(ratio) + 4 * unit.height_bits() + 256):
+            ratio = enclosure(ratio).mid().fmpq()
+    count = ratio.round()
+    check_size(count.bit_length() + unit.height_bits(), _MAX_POWER)
+    return decimal(Decimal(f"{count}e{len(str(unit.p)) - len(str(unit.q))}"))
 
 
 def digits_to_tell(left: Matrix, right: Matrix) -> int:

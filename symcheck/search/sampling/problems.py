@@ -15,7 +15,7 @@ from flint import fmpq
 from symcheck.evaluate.limits import NoValue, Undefined, check_size, out_of_time, require
 from symcheck.evaluate.matrices import Matrix, column
 from symcheck.evaluate.operators import VECTORS, literal
-from symcheck.evaluate.reals import ONE
+from symcheck.evaluate.reals import ONE, ZERO
 from symcheck.evaluate.scopes import Instance, Scope
 from symcheck.evaluate.spectra import Space
 from symcheck.evaluate.statements import surely
@@ -28,7 +28,7 @@ from symcheck.terms.term import Term, substitute
 
 Sizes = Mapping[Symbol, int]
 SPECTRAL = frozenset(("eigval", "eigvals", "sqrtm", "singval", "norm2", *VECTORS))
-MAX_ENTRIES = 20_000  # of one symbol's value
+MAX_DRAWN = 20_000  # entries of one symbol's value
 _MAX_PRODUCT_OUTCOMES = 256
 
 
@@ -136,7 +136,7 @@ class Problem:
                         columns > rows or ("skew" in symbol.properties and rows % 2)
                     ):
                         return False
-                    if not symbol.is_integer and rows * columns * count > MAX_ENTRIES:
+                    if symbol.needs and not symbol.is_integer and rows * columns * count > MAX_DRAWN:
                         return False
             return all(surely(scope, assumption) for assumption in self._on_sizes)
         except NoValue:
@@ -250,7 +250,9 @@ class Problem:
             return [mixing @ atom + mean for atom in noise]
         count = len(scope.indices(symbol)) if symbol.is_family and symbol.kind != "iid" else 1
         count *= atoms if symbol.is_random else 1
-        check_size(count * rows * columns, MAX_ENTRIES)
+        if count == 1 and rows * columns > MAX_DRAWN:  # this one has most properties
+            return [Matrix.build(rows, columns, lambda i, j: ONE if i == j else ZERO)]
+        check_size(count * rows * columns, MAX_DRAWN)
         members = [a for _ in range(count) if (a := dice.matrix(rows, columns, self.properties[symbol]))]
         require(len(members) == count, "no value has the properties")
         return members[:1] * count if count > 1 and dice.chance(dice.style.special / 4) else members

@@ -17,6 +17,7 @@ from symcheck.evaluate.scopes import Instance
 from symcheck.evaluate.spectra import Space
 from symcheck.terms.symbols import Symbol
 
+_MAX_STORED = 100_000
 _FUNCTIONS: dict[str, Callable[..., Number]] = {
     "add": operator.add,
     "mul": operator.mul,
@@ -28,8 +29,10 @@ _FUNCTIONS: dict[str, Callable[..., Number]] = {
 
 
 def stored(instance: Instance) -> Any:
-    """None in the rare case of an entry that is known only by its enclosures."""
+    """None if it is huge, or has an entry that is known only by its enclosures."""
     matrices = [a for members in [*instance.values.values(), instance.turns.values()] for a in members]
+    if sum(len(a.entries) for a in matrices) > _MAX_STORED:
+        return None
     nodes = ancestry([x for a in matrices for x in a.entries], lambda _: False)
     if any(n.op not in _FUNCTIONS or (n.op == "root" and Real in map(type, n.args)) for n in nodes):
         return None
