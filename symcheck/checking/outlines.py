@@ -13,7 +13,7 @@ _SYMMETRIC = frozenset(("symmetric", "diagonal", "psd", "pd", "projection"))
 
 
 def is_trivial(guess: Repair) -> bool:
-    """Both sides are the same, a part cancels, an objective is constant, or the added hypothesis only restates the claim."""
+    """Both sides are the same, a part cancels, an objective is constant, or the hypothesis restates the claim."""
     core = guess.statement
     if any(map(_is_idle, core.walk())):
         return True

@@ -1,6 +1,6 @@
 """The order in which a link meets the attempts, and each one's share of the time limit.
 
-Quick ones come first, as they decide nearly everything. Then the prover and the refuter take turns.
+Quick ones come first, as they decide nearly everything. The long searches start afresh, so each runs only once.
 """
 
 from collections.abc import Callable
@@ -49,14 +49,9 @@ STAGES: tuple[Stage, ...] = (
         Attempt("contradict", "the search for a contradiction among the assumptions", 0.1, _unwitnessed),
         Attempt("prove", _PROVING, 0.1, _unproved, effort=1),
     ),
-    (Attempt("refute", _REFUTING, 0.1, _unproved, effort=2),),
-    (Attempt("prove", _PROVING, 0.15, _unproved, uses_lemmas=True),),
-    (
-        Attempt("exemplify", _WITNESSING, 0.3, _unwitnessed),
-        Attempt("refute", _REFUTING, 0.08, _unproved, uses_lemmas=True),
-    ),
-    (Attempt("prove", _PROVING, 0.5, _unproved, uses_lemmas=True),),
-    (Attempt("refute", _REFUTING, 0.25, _unproved, uses_lemmas=True),),
+    (Attempt("refute", _REFUTING, 0.08, _unproved, effort=2), Attempt("exemplify", _WITNESSING, 0.25, _unwitnessed)),
+    (Attempt("prove", _PROVING, 0.6, _unproved, uses_lemmas=True),),
+    (Attempt("refute", _REFUTING, 0.17, _unproved, uses_lemmas=True),),
 )
 REMARK = Attempt("compare_dimensions", "", 0.04, _conditional)
 REPAIR = Attempt("repair", "", 0.2, lambda known: known.verdict == "refuted")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from dataclasses import dataclass, replace
 from queue import LifoQueue
 
@@ -20,6 +20,7 @@ from symcheck.workers import JobCrash, JobTimeout, core_count
 DEFAULT_SECONDS = 5.0
 GRACE_SECONDS = 1.5  # between an attempt's own deadline and the killing of its worker
 NEAREST_LEMMAS = 60  # so that time stays linear in a long section; a citation reaches further back
+_PATIENCE = 0.15  # of the time limit: an earlier link that takes longer is not waited for
 
 Progress = Callable[[int, int], None]  # told how many links are finished, of how many
 
@@ -34,7 +35,7 @@ class _Task:
     rank: int  # how many links of its scope come before it
     stage: int = 0  # how many stages it has been through
     running: Future[None] | None = None
-    gave_up_with: object = None  # the lemmas with which the prover ran out of ideas, not of time
+    since: float = math.inf  # when its long search for a proof began
 
     def earlier(self) -> Iterator[_Task]:
         task = self.previous
@@ -149,13 +150,18 @@ class Checker:
             threads.shutdown(cancel_futures=True)
 
     def _attempt(self, hand: Hand, task: _Task, attempt: Attempt) -> None:
-        """A proof is sought with the lemmas at hand, and again if links that were still running add to them."""
-        spent, lemmas = task.known.seconds, _lemmas(task, attempt)
+        """A proof waits a little for earlier links. If it fails without some of them, it is tried again."""
+        if not (attempt.name == "prove" and attempt.uses_lemmas):
+            self._run(hand, task, attempt, _lemmas(task, attempt))
+            return
+        for earlier in task.earlier():
+            if earlier.running:
+                patience = min(earlier.since, time.monotonic()) + _PATIENCE * self._seconds - time.monotonic()
+                wait([earlier.running], max(patience, 0))
+        task.since, spent, lemmas = time.monotonic(), task.known.seconds, _lemmas(task, attempt)
         self._run(hand, task, attempt, lemmas)
-        if attempt.name == "prove" and attempt.uses_lemmas and attempt.wanted(task.known):
-            for earlier in task.earlier():
-                if earlier.running:
-                    earlier.running.result()
+        if attempt.wanted(task.known):
+            wait([earlier.running for earlier in task.earlier() if earlier.running])
             if (more := _lemmas(task, attempt)) != lemmas:
                 task.known = replace(task.known, seconds=spent)
                 self._run(hand, task, attempt, more)
@@ -163,9 +169,9 @@ class Checker:
     def _run(self, hand: Hand, task: _Task, attempt: Attempt, lemmas: dict[str, list[int]]) -> None:
         known, seconds = task.known, attempt.share * self._seconds
         deciding = plan.is_open(known)
-        if deciding and not (attempt.name == "refute" and attempt.effort):  # even a runaway prover leaves these
+        if deciding and attempt.name != "refute":  # a prover that overruns does not take the refuter's share
             seconds = min(seconds, self._seconds - known.seconds)
-        if seconds <= 0 or (attempt.name == "prove" and task.gave_up_with == lemmas):
+        if seconds <= 0:
             return
         start, changes = None, {}
         try:
@@ -178,8 +184,6 @@ class Checker:
             if deciding:
                 changes["message"] = _mishap(attempt, error)
         elapsed = time.perf_counter() - start if start else 0.0
-        if attempt.name == "prove" and attempt.effort is None and elapsed < seconds / 5:
-            task.gave_up_with = lemmas
         known = replace(known, **changes, seconds=known.seconds + elapsed)
         if plan.is_open(known) and attempt.name == "refute":
             known = replace(known, tried=tuple(dict.fromkeys((*known.tried, "counterexamples, small and degenerate"))))
