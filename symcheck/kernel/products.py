@@ -197,7 +197,7 @@ def _rotated(nf: NormalForm, word: Word) -> Poly:
         for i in range(len(letters) * (not scalars)):
             turned = settle(nf, letters[i:] + letters[:i]).times(c)
             (extra, other), factor = next(iter(turned.terms.items()), (((), ()), 0))
-            if len(turned.terms) != 1 or extra or word_key(other)[0] < word_key(word)[0]:
+            if len(turned.terms) != 1 or extra or (len(other), word_key(other)[0]) < (len(word), word_key(word)[0]):
                 return trace(nf, turned)
             equals.append((other, Fraction(factor)))
     return _least(word, equals)

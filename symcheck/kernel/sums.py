@@ -7,7 +7,7 @@ is contracted into a product of matrices; any other stays bound in a `sum` atom,
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import permutations
+from itertools import permutations, product
 from typing import TYPE_CHECKING
 
 from symcheck.kernel import functions, products
@@ -250,7 +250,11 @@ def _bind(nf: NormalForm, op: str, body: Poly, indices: list[Symbol]) -> Poly:
         taken = [symbol.serial for symbol in body.free if symbol.name == "##" and symbol not in order]
         start = max([body.height, *taken])
         names = [Symbol("##", kind="integer", bounds=j.bounds, serial=start + i + 1) for i, j in enumerate(order)]
-        choices.append((rename(nf, body, dict(zip(order, map(Size.of, names), strict=True))), names))
+        places = [
+            [Size.of(name), extent(j) + 1 - Size.of(name)][: 1 + (op == "sum" and not any(_anchors(body.atoms(), j)))]
+            for j, name in zip(order, names, strict=True)
+        ]  # an index that picks out no place may as well run backwards
+        choices += [(rename(nf, body, dict(zip(order, chosen, strict=True))), names) for chosen in product(*places)]
     renamed, names = min(choices, key=lambda choice: (sorted(map(monomial_key, choice[0].terms)), choice[1]))
     shape = body.shape if op == "sum" else (extent(indices[0]),) * 2
     parts = (Poly.of(Atom(op, (Poly(body.shape, {m: 1}), *names), shape)).times(c) for m, c in renamed.terms.items())
@@ -308,6 +312,8 @@ def _eliminated(nf: NormalForm, body: Poly, index: Symbol) -> Poly | None:
             weights.append((atom, exponent))
     if in_column + in_row + len(vectors) + 2 * len(loops) > 2:
         return None
+    if any(atom.op in ("power", "trace") for atom, _ in weights) and not any(_anchors(body.atoms(), index)):
+        return None  # a bound index can still be reversed, to match another sum
     core = _bind(nf, "diag", products.scalar(tuple(weights)), [index]) if weights else products.spell((), (size, size))
     if loops:
         core = products.trace(nf, products.multiply(nf, loops[0], core))

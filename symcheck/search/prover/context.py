@@ -1,0 +1,203 @@
+"""All that is known at one point of a proof."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from symcheck.kernel.definitions import meaning
+from symcheck.kernel.normal_form import conjuncts, is_background
+from symcheck.kernel.polynomials import Poly, Unsupported
+from symcheck.kernel.proofs import NONNEGATIVE, gap, normal_form
+from symcheck.search.prover.completion import Completion
+from symcheck.search.prover.equations import Algebra
+from symcheck.search.prover.facts import Fact, assumed, by, discharged, generalised, logic, unfolded
+from symcheck.search.prover.lemmas import Lemma, Library
+from symcheck.search.prover.matching import Binding, Matcher
+from symcheck.search.prover.rewriting import Rewriter
+from symcheck.terms.shapes import ORDERS
+from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.term import Term, var
+
+NEGATIONS = {"le": "gt", "lt": "ge", "ge": "lt", "gt": "le", "eq": "ne", "ne": "eq"}
+
+
+class OutOfTime(Exception):
+    pass
+
+
+@dataclass
+class Search:
+    """What all the contexts of one attempt share."""
+
+    library: Library
+    deadline: float
+    entrywise: bool = False
+    cited: list[Lemma] = field(default_factory=list)  # hints: lemmas for the goal itself
+    generals: list[Lemma] = field(default_factory=list)  # hints: lemmas for any index that a proof comes to
+    points: list[Term] = field(default_factory=list)  # hints: where an optimum may lie
+    splits: list[Term] = field(default_factory=list)  # hints: statements to take both ways
+    inductions: list[Symbol] = field(default_factory=list)
+    tried: dict[str, None] = field(default_factory=dict)
+    stuck: dict[Term, None] = field(default_factory=dict)
+    matches: dict[Any, list[Binding]] = field(default_factory=dict)
+    serial: int = 100
+
+    def tick(self) -> None:
+        if time.perf_counter() > self.deadline:
+            raise OutOfTime
+
+    def index(self) -> Symbol:
+        self.serial += 1
+        return Symbol("ijlr"[self.serial % 4], kind="integer", serial=self.serial)
+
+
+class Piece(NamedTuple):
+    """A term that is plainly nonnegative, or positive, given the facts."""
+
+    term: Term
+    poly: Poly
+    facts: tuple[Fact, ...] = ()
+    level: int = NONNEGATIVE
+
+
+def negation(statement: Term) -> Term:
+    if statement.op in NEGATIONS:
+        return Term(NEGATIONS[statement.op], *statement.args)
+    return statement.args[0] if statement.op == "not" else Term("not", statement)
+
+
+class Context:
+    def __init__(self, search: Search, facts: list[Fact], parent: Context | None = None) -> None:
+        self.search, self.parent = search, parent
+        leaves = [logic(part, fact) for fact in facts for part in conjuncts(fact.statement)]
+        built_in = [leaf for leaf in leaves if is_background(leaf.statement)]
+        self.built_in: list[Fact] = (parent.built_in if parent else []) + built_in
+        if parent and not built_in:
+            self.algebra: Algebra = parent.algebra
+        else:
+            background = logic(Term("and", *(fact.statement for fact in self.built_in)), *self.built_in)
+            self.algebra = Algebra(normal_form(background.statement, search.entrywise), background)
+        self.nf = self.algebra.nf
+        self.subjects: list[Term] = (parent.subjects if parent else []) + [leaf.statement for leaf in leaves]
+        self.indices: list[Term] = list(parent.indices) if parent else []
+        self.unknowns: list[Term] = list(parent.unknowns) if parent else []  # the variables of optima in hand
+        self.open_goals: set[Term] = set()
+        self.failed: dict[Any, tuple[int, int, int]] = {}
+        self.memo: dict[Any, Any] = {}
+        # Normal forms change with the background, unless it speaks only of new symbols.
+        keeps = parent if parent and all(not fact.statement.free <= parent.symbols for fact in built_in) else None
+        self.rewriter: Rewriter = Rewriter(self.algebra, search.tick, keeps and keeps.rewriter)
+        self.completion: Completion = Completion(self.rewriter, keeps and keeps.completion)
+        self.known: dict[Term, Fact] = dict(keeps.known) if keeps else {}
+        self.symbols: set[Symbol] = set(keeps.symbols) if keeps else set()
+        self.done: set[Any] = set(keeps.done) if keeps else set()  # instances of lemmas, and other work not to repeat
+        self.signs: list[Piece] = list(keeps.signs) if keeps else []
+        self.nonzeros: list[tuple[Poly, Fact]] = list(keeps.nonzeros) if keeps else []
+        self.implications: list[Fact] = list(keeps.implications) if keeps else []
+        self.dormant: list[Fact] = list(keeps.dormant) if keeps else []
+        self.forks: list[Fact] = list(keeps.forks) if keeps else []
+        self.generals: list[Lemma] = list(keeps.generals) if keeps else list(search.generals)
+        for fact in [*leaves, *(parent.known.values() if parent and not keeps else ())]:
+            self.learn(fact)
+
+    @property
+    def stamp(self) -> int:
+        """Grows whenever something is learnt."""
+        return len(self.known) + self.rewriter.version
+
+    def assuming(self, statement: Term) -> Context:
+        return Context(self.search, [assumed(statement)], self)
+
+    def within(self, index: Symbol, first: Term, last: Term) -> Context:
+        child = self.assuming(_range(index, first, last))
+        child.indices.append(var(index))
+        return child
+
+    def learn(self, fact: Fact) -> None:
+        statement = fact.statement
+        if statement in self.known:
+            return
+        self.known[statement] = fact
+        self.symbols |= statement.free
+        try:
+            self._sort(fact)
+        except Unsupported:
+            return
+
+    def _sort(self, fact: Fact) -> None:
+        statement, op = fact.statement, fact.statement.op
+        if op == "and":
+            for part in statement.args:
+                self.learn(logic(part, fact))
+        elif op == "eq":
+            self.rewriter.add(self.algebra.of_fact(fact))
+        elif op in ORDERS or (op == "is" and statement.data == "psd" and statement.args[0].shape != SCALAR):
+            piece = self.piece(fact)
+            if (piece.poly.terms or piece.level > NONNEGATIVE) and not any(piece.poly == old.poly and piece.level <= old.level for old in self.signs):
+                self.signs.append(piece)
+            if op == "is" and (symmetric := self.use("psd_is_symmetric", S=statement.args[0])):
+                self.learn(symmetric)
+        elif op == "is" and statement.data == "invertible":
+            self.dormant.append(fact)
+        elif op == "ne":
+            self.nonzeros.append((self.nf(statement.args[0] - statement.args[1]), fact))
+        elif op == "implies":
+            self.implications.append(fact)
+        elif op == "or":
+            self.forks.append(fact)
+        elif op == "every":
+            self.generals.append(Lemma("a hypothesis", fact, ((),), effort=0))
+        elif op == "surely":
+            self.learn(by("outcome", statement.args[0], fact))
+        elif op == "not":
+            inner = statement.args[0]
+            if inner.op in ("and", "or"):
+                self.learn(logic(Term("or" if inner.op == "and" else "and", *map(negation, inner.args)), fact))
+            else:
+                self.learn(logic(negation(inner if inner.op in (*NEGATIONS, "not") else meaning(inner) or inner), fact))
+        else:
+            self.learn(unfolded(fact))
+
+    def wake(self) -> None:
+        """Take in the equations of the invertible matrices, which are of no use until an inverse turns up."""
+        while self.dormant:
+            self.learn(unfolded(self.dormant.pop(0)))
+
+    def piece(self, fact: Fact) -> Piece:
+        found = gap(fact.statement)
+        assert found
+        return Piece(found[1], self.nf(found[1]), (fact,), max(found[0], NONNEGATIVE))
+
+    def use(self, name: str, power: int = 0, **values: Term) -> Fact | None:
+        """The conclusion of a library lemma for these values, if its hypotheses can be shown."""
+        from symcheck.search.prover.exploring import conclude
+
+        found = []
+        for entry in self.search.library.by_name.get(name, ()):
+            lemma, binding = entry.lemma, {}  # type: tuple[Lemma, Any]
+            matcher = Matcher(self.nf, frozenset(lemma.variables))
+            for symbol in lemma.variables:
+                if symbol.name in values and binding is not None:
+                    binding = matcher.bind(symbol, values[symbol.name], binding)
+            if binding is None or not (fact := conclude(self, lemma, binding, power)):
+                return None
+            found.append(fact)
+        return joined(found) if found else None
+
+
+def joined(facts: Iterable[Fact]) -> Fact:
+    parts = list(facts)
+    return parts[0] if len(parts) == 1 else logic(Term("and", *(fact.statement for fact in parts)), *parts)
+
+
+def _range(index: Symbol, first: Term, last: Term) -> Term:
+    return Term("and", Term("le", first, var(index)), Term("le", var(index), last))
+
+
+def for_each(index: Symbol, first: Term, last: Term, fact: Fact) -> Fact:
+    """Close what `Context.within` opened."""
+    general = generalised((index,), discharged(_range(index, first, last), fact))
+    return logic(Term("forall", fact.statement, first, last, data=(index,)), general)

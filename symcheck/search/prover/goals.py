@@ -1,0 +1,267 @@
+"""Taking a statement apart into equations and inequalities, and the splits into cases.
+
+`power` says how hard to try: 0 uses what is at hand, and each step that is only a guess goes on with one less.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+from symcheck.kernel.definitions import FALSE, integer_gap, meaning
+from symcheck.kernel.polynomials import Poly, Unsupported
+from symcheck.kernel.proofs import gap
+from symcheck.search.prover import exploring, identities, optima, signs
+from symcheck.search.prover.context import Context, negation
+from symcheck.search.prover.equations import Placed
+from symcheck.search.prover.facts import Fact, by, discharged, generalised, logic
+from symcheck.search.prover.rewriting import nested
+from symcheck.search.prover.spelling import comparison, term_of
+from symcheck.terms.shapes import ORDERS, ShapeError
+from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.term import Term, integer, number, substitute, var, zeros
+
+
+MOST_RETRIES = 6
+
+
+def is_worth_trying(ctx: Context, key: Any, power: int) -> bool:
+    """Not if it has failed with this power, unless that is the lowest and more has been learnt since."""
+    failed, stamp, count = ctx.failed.get(key, (-1, 0, 0))
+    return power > failed or (failed == 0 and stamp != ctx.stamp and count < MOST_RETRIES)
+
+
+def note_failure(ctx: Context, key: Any, power: int) -> None:
+    ctx.failed[key] = (power, ctx.stamp, ctx.failed.get(key, (0, 0, 0))[2] + 1)
+
+
+def prove(ctx: Context, statement: Term, power: int) -> Fact | None:
+    if statement in ctx.known:
+        return ctx.known[statement]
+    if statement in ctx.memo:
+        return ctx.memo[statement]  # type: ignore[no-any-return]
+    if power < 0 or statement in ctx.open_goals or not is_worth_trying(ctx, statement, power):
+        return None
+    ctx.search.tick()
+    ctx.open_goals.add(statement)
+    try:
+        fact = _prove(ctx, statement, power)
+    except Unsupported as error:
+        ctx.search.tried[f"algebra, but {error}"] = None
+        fact = None
+    finally:
+        ctx.open_goals.discard(statement)
+    if fact:
+        ctx.memo[statement] = fact
+    else:
+        note_failure(ctx, statement, power)
+    return fact
+
+
+def _prove(ctx: Context, statement: Term, power: int) -> Fact | None:
+    op, args = statement.op, statement.args
+    if compared := integer_gap(statement):
+        known, (kind, size) = ctx.nf.integers, compared
+        if known.nonzero(size) if kind == "ne" else known.nonnegative(size) and (kind == "ge" or known.nonnegative(-size)):
+            return by("integers", statement, ctx.algebra.background)
+        if power < 2 or statement not in ctx.search.stuck:
+            return None
+    if op == "and":
+        return _all(ctx, statement, power)
+    if op in ("implies", "not"):
+        return _supposing(ctx, statement, power)
+    if op == "or":
+        return _any(ctx, statement, power) if args else contradiction(ctx, power)
+    if op == "every":
+        return _for_every(ctx, statement, power)
+    if op == "surely":
+        return (fact := prove(ctx, args[0], power)) and by("generalise", statement, fact)
+    if not statement.ops.isdisjoint(("max", "min")) and op not in ("in", "same_set", "forall", "iff"):
+        optima.evaluate(ctx, statement, power)
+        if op == "attained":
+            return ctx.known.get(statement)
+    if op == "eq":
+        return identities.prove_equation(ctx, statement, power) or _by_cases(ctx, statement, power)
+    if op == "ne":
+        return signs.prove_nonzero(ctx, statement, power) or _by_cases(ctx, statement, power)
+    if op in ORDERS or (op == "is" and meaning(statement) is None):
+        return signs.prove_sign(ctx, statement, power) or _by_cases(ctx, statement, power)
+    if (inner := meaning(statement)) is None:
+        return None
+    if op == "in":
+        ctx.search.points += [point for point in args[1:] if point not in ctx.search.points]
+    if op == "is" and statement.data == "invertible":
+        return _invertible(ctx, statement, inner, power)
+    fact = prove(ctx, inner, power)
+    if not fact and op == "is" and power:
+        exploring.explore(ctx, statement, power, signs=True)
+        ctx.failed.pop(inner, None)
+        return ctx.known.get(statement) or ((fact := prove(ctx, inner, 0)) and logic(statement, fact))
+    return fact and logic(statement, fact)
+
+
+def _invertible(ctx: Context, statement: Term, equations: Term, power: int) -> Fact | None:
+    def at_hand() -> Fact | None:
+        ctx.wake()
+        found = [identities.at_hand(ctx, equation) for equation in equations.args]
+        return logic(statement, *filter(None, found)) if all(found) else None
+
+    if statement.args[0].shape == SCALAR and (quotient := ctx.use("quotient", power, x=statement.args[0])):
+        ctx.learn(quotient)
+    if not (fact := at_hand()):
+        exploring.explore(ctx, statement, power, signs=False)
+        for atom in ctx.nf(Term("pinv", *statement.args)).atoms():
+            if atom.op == "pinv" and atom.shape == SCALAR and (quotient := ctx.use("quotient", power, x=term_of(atom.args[0]))):
+                ctx.learn(quotient)
+        if power > 1 and not at_hand():
+            exploring.explore(ctx, equations, 0, signs=False)
+            identities.complete(ctx, ctx.nf(equations.args[0].args[0] - equations.args[0].args[1]), power - 1)
+    return fact or at_hand()
+
+
+def _all(ctx: Context, statement: Term, power: int) -> Fact | None:
+    facts = []
+    for part in statement.args:
+        if not (fact := prove(ctx, part, power)):
+            return None
+        facts.append(fact)
+    return logic(statement, *facts)
+
+
+def _supposing(ctx: Context, statement: Term, power: int) -> Fact | None:
+    assumption, wanted = statement.args[0], statement.args[1] if statement.op == "implies" else FALSE
+    if statement.op == "not" and (opposite := negation(assumption)) is not statement:
+        return (fact := prove(ctx, opposite, power)) and logic(statement, fact)
+    if integer_gap(assumption) and (fact := prove(ctx, negation(assumption), 0)):
+        return logic(statement, fact)
+    child = ctx.assuming(assumption)
+    fact = contradiction(child, 0) if child.rewriter.absurd else None
+    fact = fact or prove(child, wanted, power) or contradiction(child, max(power - 1, 0))
+    return fact and logic(statement, discharged(assumption, fact))
+
+
+def _any(ctx: Context, statement: Term, power: int) -> Fact | None:
+    for part in statement.args:
+        if fact := prove(ctx, part, min(power, 1)):
+            return logic(statement, fact)
+    for i, part in enumerate(statement.args if power else ()):
+        others = Term("and", *map(negation, statement.args[:i] + statement.args[i + 1 :]))
+        if fact := prove(ctx, Term("implies", others, part), power):
+            return logic(statement, fact)
+    return None
+
+
+def _for_every(ctx: Context, statement: Term, power: int) -> Fact | None:
+    symbols: tuple[Symbol, ...] = statement.data
+    if any(not subject.free.isdisjoint(symbols) for subject in ctx.subjects):
+        return None
+    child = Context(ctx.search, [], ctx)
+    for symbol in symbols:
+        (child.indices if symbol.is_integer else child.unknowns).append(var(symbol))
+    return (fact := prove(child, statement.args[0], power)) and generalised(symbols, fact)
+
+
+def contradiction(ctx: Context, power: int) -> Fact | None:
+    def evident() -> Fact | None:
+        ctx.wake()
+        if absurd := ctx.rewriter.absurd:
+            equation = ctx.algebra.derived(Placed(absurd, identities.reciprocal(absurd.poly)))
+            return ctx.algebra.step(FALSE, [Placed(equation, Poly.number(-1))], number(1))
+        for _, differ in ctx.nonzeros:
+            if same := identities.at_hand(ctx, Term("eq", *differ.statement.args)):
+                return logic(FALSE, same, differ)
+        return signs.combination(ctx, FALSE, power)
+
+    if (fact := evident()) or not power:
+        return fact
+    exploring.explore(ctx, FALSE, power, signs=True)
+    identities.complete(ctx, Poly.number(1), power)
+    if fact := evident():
+        return fact
+    for _, differ in reversed(ctx.nonzeros[-4:]):
+        if same := prove(ctx, Term("eq", *differ.statement.args), power - 1):
+            return logic(FALSE, same, differ)
+    for piece in reversed(ctx.signs[-6:]):
+        claimed = piece.facts[0].statement
+        if claimed.op in ORDERS and claimed in ctx.subjects and (opposite := prove(ctx, negation(claimed), power - 1)):
+            return logic(FALSE, opposite, piece.facts[0])
+    return _by_cases(ctx, FALSE, power)
+
+
+def integer_test(ctx: Context, poly: Poly) -> Term | None:
+    """A comparison of indices on which the polynomial depends. Nothing is lost by taking it both ways at once."""
+    tests = [atom for atom in nested(ctx.rewriter.normal(poly).atoms()) if atom.op in ("delta", "atleast") and exploring.is_closed(atom)]
+    atom = min(tests, key=lambda atom: atom.op, default=None)
+    return atom and comparison("eq" if atom.op == "delta" else "ge", atom.args[0])
+
+
+def _splits(ctx: Context, statement: Term, power: int) -> Iterator[tuple[list[Term], list[Fact], int]]:
+    """Alternatives, the facts that make them exhaustive, and the power left for each."""
+
+    def both(test: Term, left: int) -> tuple[list[Term], list[Fact], int]:
+        return [test, negation(test)], [], left
+
+    yield from (both(test, power) for test in ctx.search.splits if statement in ctx.search.stuck or test.free <= statement.free)
+    found = gap(statement)
+    poly = ctx.rewriter.normal(ctx.nf(found[1] if found else statement.args[0] - statement.args[1]))
+    if test := integer_test(ctx, poly):
+        yield both(test, power)
+        return
+    atoms = [atom for atom in dict.fromkeys(nested(poly.atoms())) if exploring.is_closed(atom)]
+    for a, b in combinations([atom for atom in atoms if atom.op == "eigval"], 2) if statement.op != "eq" else ():
+        if a.args[0] == b.args[0]:
+            yield [comparison(op, a.args[1] - b.args[1]) for op in ("lt", "eq", "gt")], [], power
+    for implication in ctx.implications:
+        test = implication.statement.args[0]
+        if integer_gap(test) and (power > 1 or not test.free.isdisjoint(index.data for index in ctx.indices)):
+            yield both(test, power - (power > 1))
+    if power < 2:
+        return
+    yield from ((list(fork.statement.args), [fork], power - 1) for fork in ctx.forks[:3])
+    for atom in atoms:
+        if atom.op == "norm" and atom.args[0].shape == SCALAR:
+            yield both(Term("ge", term_of(atom.args[0]), number(0)), power - 1)
+        elif atom.op == "pinv" and atom.shape == SCALAR:
+            yield both(Term("eq", term_of(atom.args[0]), number(0)), power - 1)
+    yield from (both(implication.statement.args[0], power - 2) for implication in ctx.implications[:3])
+
+
+def _by_cases(ctx: Context, statement: Term, power: int) -> Fact | None:
+    if not power:
+        return None
+    attempts = 0
+    for alternatives, exhaustive, left in _splits(ctx, statement, power):
+        if any(prove(ctx, alternative, 0) for alternative in alternatives):
+            continue
+        ctx.search.tried["a split into cases"] = None
+        if cases := prove(ctx, Term("and", *(Term("implies", case, statement) for case in alternatives)), left):
+            return logic(statement, cases, *exhaustive)
+        if (attempts := attempts + 1) >= power:
+            break
+    return None
+
+
+def by_induction(ctx: Context, statement: Term, k: Symbol, power: int) -> Fact | None:
+    """Induction on an integer that no size depends on. The hypotheses about it are left behind."""
+    first = next((n for n in (1, 0) if prove(ctx, Term("le", integer(n), var(k)), 0)), None)
+    step = ctx.search.index()
+    try:
+        general = substitute(statement, {k: var(step)})
+    except ShapeError:
+        return None
+    if first is None or not (base := prove(ctx, substitute(general, {step: number(first)}), power)):
+        return None
+    ctx.search.tried["induction"] = None
+    bound = Term("le", number(first), var(step))
+    following = substitute(general, {step: var(step) + number(1)})
+    if not (onward := prove(ctx, Term("every", Term("implies", Term("and", bound, general), following), data=(step,)), power)):
+        return None
+    everywhere = by("induction", Term("every", Term("implies", bound, general), data=(step,)), base, onward)
+    here = by("specialise", substitute(everywhere.statement.args[0], {step: var(k)}), everywhere, data=(var(k),))
+    start = prove(ctx, here.statement.args[0], 0)
+    return start and logic(statement, here, start) if here.statement.args[1] is statement else None
+
+
+def vanishes(term: Term) -> Term:
+    return Term("eq", term, zeros(term.shape))

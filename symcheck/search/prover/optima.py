@@ -1,0 +1,115 @@
+"""Finding where an optimum lies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+from symcheck.kernel import products
+from symcheck.kernel.definitions import ALL, optimal
+from symcheck.kernel.polynomials import Poly, Unsupported
+from symcheck.kernel.proofs import optimum_value
+from symcheck.search.prover import exploring, goals, squares
+from symcheck.search.prover.context import Context
+from symcheck.search.prover.facts import by
+from symcheck.search.prover.matching import view
+from symcheck.search.prover.rewriting import nested
+from symcheck.search.prover.spelling import term_of
+from symcheck.terms.shapes import ShapeError
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.term import Term, integer, number, substitute, var
+
+MOST_POINTS = 40
+
+
+def evaluate(ctx: Context, statement: Term, power: int) -> None:
+    """Learn the value of each optimum in the statement for which a best point can be found."""
+    for optimum in statement.walk():
+        if optimum.op not in ("max", "min") or not optimum.free <= statement.free or Term("attained", optimum) in ctx.known:
+            continue
+        if not power or not goals.is_worth_trying(ctx, optimum, power):
+            continue
+        goals.note_failure(ctx, optimum, power)
+        ctx.search.tried["likely points for the optimum"] = None
+        where = Term("arg" + optimum.op, *optimum.args, data=optimum.data)
+        for points in _feasible_points(ctx, optimum, where, statement, power):
+            if best := goals.prove(ctx, Term("in", where, *points), power):
+                ctx.learn(by("optimum", optimum_value(best.statement), best))
+                break
+
+
+def _feasible_points(ctx: Context, optimum: Term, where: Term, statement: Term, power: int) -> Iterator[tuple[Term, ...]]:
+    """Those that give the claimed value, if the statement claims one, or else the first few."""
+    claims_value = statement.op == "eq" and sum(node.op in ("max", "min") for node in statement.walk()) == 1
+    choices = [list(dict.fromkeys(islice(_candidates(ctx, optimum, symbol, statement), MOST_POINTS))) for symbol in optimum.data]
+    left = 1 + power
+    for points in islice(sorted(product(*map(enumerate, choices)), key=lambda pairs: sum(i for i, _ in pairs)), MOST_POINTS):
+        values = tuple(point for _, point in points)
+        try:
+            feasible, value = optimal(where, values).args[0], substitute(optimum.args[0], dict(zip(optimum.data, values, strict=True)))
+        except ShapeError:
+            continue
+        if not goals.prove(ctx, feasible, power):
+            continue
+        if not claims_value or goals.prove(ctx, _replaced(statement, optimum, value), power):
+            yield values
+            if not (left := left - 1):
+                return
+
+
+def _replaced(term: Term, old: Term, new: Term) -> Term:
+    return new if term is old else term.with_args(_replaced(arg, old, new) for arg in term.args) if old.op in term.ops else term
+
+
+def _candidates(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) -> Iterator[Term]:
+    hints = [point for point in ctx.search.points if point.shape == symbol.shape and point.free.isdisjoint(optimum.data)]
+    yield from reversed(hints)
+    try:
+        directions = [x for x in _directions(ctx, optimum, symbol, statement) if x.shape == symbol.shape and x.free.isdisjoint(optimum.data)]
+    except (Unsupported, ShapeError):
+        return
+    levels = [fact for fact in optimum.args[1:] if fact.op in ("eq", "le") and fact.args[0].shape == SCALAR and symbol in fact.args[0].free]
+    levels += [Term("eq", var(symbol).T * var(symbol), number(1))] * ("unit" in symbol.properties)
+    for direction in dict.fromkeys(directions):
+        yield direction
+        for level in levels if symbol.shape[1] is ONE else ():  # stretch it to meet a quadratic constraint
+            size, wanted = substitute(level.args[0], {symbol: direction}), level.args[1]
+            if symbol not in wanted.free and ctx.nf(wanted).terms and not goals.prove(ctx, Term("eq", size, wanted), 1):
+                yield (wanted / size if view(level.args[0]).op == "norm" else Term("sqrt", wanted / size)) * direction
+
+
+def _directions(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) -> Iterator[Term]:
+    """Stationary points, and the eigenvectors of the matrices in sight."""
+    nf, (rows, columns) = ctx.nf, symbol.shape
+    inside = [term for source in optimum.args for term in exploring.subterms(source)]
+    outside = list(exploring.subterms(statement))
+    objective = nf(optimum.args[0])
+    forms = [objective, *(atom.args[0] for atom in objective.atoms() if atom.op == "sqrtm"), *(products.multiply(nf, *[Poly.of(atom)] * 2) for atom in objective.atoms() if atom.op == "norm")]
+    x = next(nf(var(symbol)).atoms())
+    quadratics = [form for poly in forms if len(nf(var(symbol)).terms) == 1 and (form := squares.quadratic(ctx, ctx.rewriter.normal(poly), x))]
+    for form in quadratics:
+        if form.b.terms:
+            yield from map(term_of, squares.centres(ctx, form))
+    spectra = [atom for term in outside if view(term).op != optimum.op for atom in nested(nf(term).atoms()) if atom.op == "eigval"]
+    named = [(term_of(atom.args[0]), integer(atom.args[1])) for atom in dict.fromkeys(spectra) if exploring.is_closed(atom)]
+    matrices = [term_of(atom.args[0]) for atom in spectra if exploring.is_closed(atom.args[0])]
+    matrices += [term for term in inside if term.op in ("var", "def") and term.shape == (rows, rows) != SCALAR and symbol not in term.free]
+    matrices += [term_of(form.Q) for form in quadratics]
+    ends = [number(1), integer(rows)][:: 1 if optimum.op == "max" else -1]
+    spans = [Term("span", number(1), integer(columns)), Term("span", integer(rows - columns + 1), integer(rows))]
+    vectors = [Term("eigvec", matrix, index) for matrix, index in named]
+    for matrix in dict.fromkeys(matrices):
+        if matrix.shape[0] is rows:
+            vectors += [Term("eigvec", matrix, end) for end in ends] if columns is ONE else [Term("part", Term("eigvecs", matrix), ALL, span) for span in spans]
+    for term in outside:
+        if term.op in ("singval", "norm2"):
+            yield from (Term(op, term.args[0], term.args[1] if term.op == "singval" else number(1)) for op in ("rightvec", "leftvec") if len(optimum.data) > 1)
+    yield from vectors
+    maps = [term for term in dict.fromkeys([*outside, *inside]) if term.shape[0] is rows and symbol not in term.free]
+    plain = [term for term in maps if term.shape == symbol.shape]
+    yield from plain
+    for matrix in maps:
+        if matrix.shape[1] is not ONE and view(matrix).op in ("pinv", "var", "sqrtm"):
+            yield from (matrix * vector for vector in [*vectors[:2], *plain[:2]] if matrix.shape[1] is vector.shape[0])
+    yield from (-vector for vector in plain)
+    yield Term("zeros", integer(rows), integer(columns))

@@ -1,0 +1,70 @@
+"""The order of monomials, which decides the direction in which an equation rewrites."""
+
+from typing import Any
+
+from symcheck.kernel.normal_form import NormalForm
+from symcheck.kernel.polynomials import Atom, Monomial, Poly
+from symcheck.terms.symbols import ONE, SCALAR
+
+SPECTRAL = frozenset(("eigval", "eigvecs", "leftvecs", "rightvecs"))
+CONSTANT = frozenset(("shift", "ones", "delta", "atleast"))
+TRANSPARENT = frozenset(("trace", "diag", "sum", "kron", "vec"))
+PERIODIC = frozenset(("sin", "cos", "exp"))
+
+
+class Ordering:
+    """Heavier comes first. Spectral atoms weigh nothing, so that a matrix is rewritten by its decomposition."""
+
+    def __init__(self, nf: NormalForm) -> None:
+        self._nf = nf
+        self._weights: dict[Atom, tuple[int, int]] = {}
+        self._keys: dict[Monomial, tuple[Any, ...]] = {}
+
+    def weight(self, atom: Atom) -> tuple[int, int]:
+        """The main weight, and one that breaks ties."""
+        if atom not in self._weights:
+            self._weights[atom] = self._weight(atom)
+        return self._weights[atom]
+
+    def _weight(self, atom: Atom) -> tuple[int, int]:
+        polys = [arg for arg in atom.args if isinstance(arg, Poly)]
+        inner = [*(x for poly in polys for x in poly.atoms()), *(arg for arg in atom.args if isinstance(arg, Atom))]
+        main, minor = (max(sum(self.weight(part)[i] for part in inner), 0) for i in (0, 1))
+        factors = [c for poly in polys for c in poly.terms.values()]
+        if atom.op in SPECTRAL and not self._nf.entrywise:
+            return 0, (2 + main + minor + len(factors) + sum(abs(c) != 1 for c in factors)) ** 2
+        if atom.op in CONSTANT or (self._nf.is_nonzero(atom) and atom.args[0].is_integer):
+            return -(atom.op == "ones"), 1
+        if atom.op == "E" or not (polys or inner):
+            # A matrix outweighs two vectors: a rule whose lead is an outer product would seldom match.
+            return 2 if atom.shape == SCALAR else 3 if ONE in atom.shape else 8, 1
+        if atom.op in TRANSPARENT:
+            return main, minor + 1
+        weight = main and (main + 2 * len(factors) + sum(c != 1 for c in factors)) ** 2 // 4 + main
+        if atom.op in PERIODIC:  # so that sums and multiples of angles come apart, and sines go before cosines
+            steps = sum(max(c.numerator.bit_length() - c.denominator.bit_length() + 3, 1) + (abs(c) == 3) for c in factors)
+            weight = (weight + 4) * 8 ** min(steps, 12) * (3 if atom.op == "sin" else 1)
+        whole_matrix = self._nf.entrywise and polys[0].shape != SCALAR and atom.op != "norm"
+        minor += len(factors) + 1
+        return weight + 10**30 * whole_matrix, minor if polys[0].shape == SCALAR else minor**2
+
+    def key(self, monomial: Monomial) -> tuple[Any, ...]:
+        """The last item holds the scalars known to be nonzero, which count only where all else is equal."""
+        if (found := self._keys.get(monomial)) is None:
+            scalars, word = monomial
+            units = [pair for pair in scalars if self._nf.is_nonzero(pair[0])]
+            plain = [atom for atom, exponent in scalars if not self._nf.is_nonzero(atom) for _ in range(exponent)]
+            main, minor = (sum(self.weight(atom)[i] for atom in (*plain, *word)) for i in (0, 1))
+            letters = tuple((self.weight(letter), letter.key) for letter in word)
+            factors = tuple(sorted(((self.weight(atom), self._spelling(atom)) for atom in plain), reverse=True))
+            found = self._keys[monomial] = (
+                (main, minor, len(word), letters, len(plain), factors),
+                (sum(exponent for _, exponent in units), tuple((atom.key, exponent) for atom, exponent in reversed(units))),
+            )
+        return found
+
+    def _spelling(self, atom: Atom) -> tuple[Any, ...]:
+        return tuple((self.weight(x), x.key) for x in (atom.args if atom.op == "trace" else (atom,)))
+
+    def lead(self, poly: Poly) -> Monomial:
+        return max(poly.terms, key=self.key)

@@ -1,0 +1,275 @@
+"""Terms that are plainly nonnegative, and the search for those that a goal could be a sum of."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from fractions import Fraction
+from functools import reduce
+from itertools import combinations
+
+from symcheck.kernel import products
+from symcheck.kernel.polynomials import Atom, Monomial, Number, Poly, Scalars, Word, merge
+from symcheck.kernel.proofs import NONNEGATIVE, POSITIVE
+from symcheck.search.prover import goals, identities
+from symcheck.search.prover.context import Context, Piece
+from symcheck.search.prover.rewriting import inverted
+from symcheck.search.prover.simplex import solve
+from symcheck.search.prover.spelling import atom_term, term_of
+from symcheck.terms.symbols import ONE, SCALAR, Size
+from symcheck.terms.term import Term, identity, number
+
+UNIT = Piece(number(1), products.UNIT, (), POSITIVE)
+MOST_COLUMNS = 400
+
+
+def constant(value: Number) -> Piece:
+    return Piece(number(value), Poly.number(value), (), POSITIVE if value else NONNEGATIVE)
+
+
+def times(ctx: Context, *pieces: Piece) -> Piece:
+    """All but one of the pieces must be scalars."""
+
+    def both(a: Piece, b: Piece) -> Piece:
+        level = min(a.level, b.level, POSITIVE if a.poly.shape == b.poly.shape else NONNEGATIVE)
+        return Piece(a.term * b.term, products.multiply(ctx.nf, a.poly, b.poly), a.facts + b.facts, level)
+
+    return reduce(both, [piece for piece in pieces if piece is not UNIT] or [UNIT])
+
+
+def plus(pieces: Sequence[Piece]) -> Piece:
+    if len(pieces) == 1:
+        return pieces[0]
+    a, b = plus(pieces[: len(pieces) // 2]), plus(pieces[len(pieces) // 2 :])
+    return Piece(a.term + b.term, a.poly + b.poly, a.facts + b.facts, max(a.level, b.level))
+
+
+def sandwich(ctx: Context, middle: Piece | None, outer: Poly) -> Piece:
+    """`outer' middle outer`."""
+    term, nf = term_of(outer), ctx.nf
+    poly = products.product(nf, products.transpose(nf, outer), middle.poly if middle else products.UNIT, outer)
+    return Piece(term.T * middle.term * term if middle else term.T * term, poly, middle.facts if middle else ())
+
+
+def traced(ctx: Context, piece: Piece) -> Piece:
+    if piece.poly.shape == SCALAR:
+        return piece
+    return Piece(Term("tr", piece.term), products.trace(ctx.nf, piece.poly), piece.facts)
+
+
+def unit_matrix(ctx: Context, size: Size) -> Piece:
+    return UNIT if size is ONE else Piece(identity(size), ctx.nf(identity(size)))
+
+
+def reciprocal(ctx: Context, piece: Piece) -> Piece:
+    return Piece(number(1) / piece.term, ctx.nf(number(1) / piece.term), piece.facts, piece.level)
+
+
+def relation(poly: Poly, strict: bool = False) -> Term:
+    if poly.shape != SCALAR:
+        return Term("is", term_of(poly), data="psd")
+    return Term("gt" if strict else "ge", term_of(poly), number(0))
+
+
+def shown(ctx: Context, poly: Poly, power: int, strict: bool = False) -> Piece | None:
+    """The polynomial as a piece, if its sign can be proved."""
+    if poly.shape == SCALAR and (value := poly.constant) is not None:
+        return constant(value) if value > 0 or (value == 0 and not strict) else None
+    fact = goals.prove(ctx, relation(poly, strict), power)
+    return fact and ctx.piece(fact)
+
+
+def signed(ctx: Context, poly: Poly, power: int) -> tuple[int, Piece] | None:
+    """A sign, and the polynomial times that sign as a piece, strict if it can be."""
+    for sign in (1, -1):
+        if piece := shown(ctx, poly.times(sign), power):
+            return sign, shown(ctx, poly.times(sign), power, strict=True) or piece
+    return None
+
+
+def weighted(ctx: Context, found: dict[Poly, Piece], poly: Poly, strict: bool) -> Piece | None:
+    """The polynomial as a sum of multiples of the pieces, each given under its reduced form."""
+    table: list[dict[Hashable, Number]] = [{**reduced.terms} for reduced in found]
+    target: dict[Hashable, Number] = {**poly.terms}
+    if strict:  # (1 + t) poly is a sum in which the positive pieces weigh at least 1
+        for column, piece in zip(table, found.values(), strict=True):
+            column |= {"strict": 1} if piece.level == POSITIVE else {}
+        table += [{**poly.times(-1).terms}, {"strict": -1}]
+        target["strict"] = 1
+    if (weights := solve(table, target, ctx.search.tick)) is None:
+        return None
+    scale = 1 + weights.get(len(found), Fraction(0))
+    return plus([times(ctx, constant(weights[i] / scale), piece) for i, piece in enumerate(found.values()) if i in weights])
+
+
+def _atom_sign(ctx: Context, atom: Atom) -> tuple[int, Piece] | None:
+    if (cached := ctx.memo.get(atom)) and (cached[0] == ctx.stamp or (cached[1] and cached[1][1].level == POSITIVE)):
+        return cached[1]  # type: ignore[no-any-return]
+    ctx.memo[atom] = (ctx.stamp, None)
+    alone, found = Poly.of(atom), None
+    if atom.op == "pinv":
+        found = (inner := signed(ctx, atom.args[0], 0)) and (inner[0], reciprocal(ctx, inner[1]))
+    else:
+        if atom.op in ("norm", "delta", "atleast"):
+            found = 1, Piece(atom_term(atom), alone)
+        elif atom.op == "trace":
+            found = next(((1, piece) for piece in _trace_pieces(ctx, atom) if piece.poly == alone), None)
+        ctx.memo[atom] = (ctx.stamp, found)
+        facts = {reduced: piece for piece in known_signs(ctx) if piece.poly.shape == SCALAR for reduced in [ctx.rewriter.normal(piece.poly)]}
+        if any(atom in dict(scalars) for reduced in facts for scalars, _ in reduced.terms):
+            facts |= {UNIT.poly: UNIT}
+            options = ((sign, weighted(ctx, facts, alone.times(sign), strict)) for strict in (True, False) for sign in (1, -1))
+            found = next(((sign, piece) for sign, piece in options if piece), found)
+        if found and found[1].level < POSITIVE and any(atom in dict(s) for x, _ in ctx.nonzeros for s, _ in x.terms):
+            found = found[0], shown(ctx, alone.times(found[0]), 0, strict=True) or found[1]
+    ctx.memo[atom] = (ctx.stamp, found)
+    return found
+
+
+def monomial_sign(ctx: Context, scalars: Scalars, strict: bool = False) -> tuple[int, Piece] | None:
+    sign, parts = 1, []
+    for atom, exponent in scalars:
+        found = _atom_sign(ctx, atom) if exponent % 2 or strict else None
+        if found:
+            sign *= found[0] ** abs(exponent)
+            parts += [found[1] if exponent > 0 else reciprocal(ctx, found[1])] * abs(exponent)
+        elif exponent % 2:
+            return None
+        elif strict and ctx.nf.is_nonzero(atom) and (fact := ctx.use("positive_square", a=term_of(products.scalar(((atom, exponent // 2),))))):
+            parts.append(ctx.piece(fact))
+        else:
+            parts.append(sandwich(ctx, None, products.scalar(((atom, exponent // 2),))))
+    return sign, times(ctx, *parts)
+
+
+def _is_mirror(ctx: Context, left: Word, right: Word) -> bool:
+    if len(left) != len(right) or not left:
+        return left == right
+    mirrored = products.transpose(ctx.nf, products.spell(right))
+    return list(mirrored.terms) == [((), left)]
+
+
+def known_signs(ctx: Context) -> list[Piece]:
+    """The inequalities, and the squares that the rules rewrite to something else."""
+    if ctx.memo.get("squares", (-1,))[0] != ctx.rewriter.version:
+        found = []
+        for rule in ctx.rewriter.rules:
+            half, shape = len(rule.word) // 2, rule.equation.poly.shape
+            if shape[0] is not shape[1] or len(rule.equation.poly.terms) == 1 or ctx.rewriter.normal(Poly(shape, {(rule.scalars, rule.word): 1})).constant:
+                continue
+            traces = [atom.args for atom, exponent in rule.scalars if atom.op == "trace" and exponent == 1]
+            if not rule.word and all(exponent % 2 == 0 for _, exponent in rule.scalars) and shape == SCALAR:
+                found.append(sandwich(ctx, None, products.scalar(tuple((atom, e // 2) for atom, e in rule.scalars))))
+            elif half and not rule.scalars and _is_mirror(ctx, rule.word[:half], rule.word[half:]):
+                found.append(sandwich(ctx, None, products.spell(rule.word[half:])))
+            elif len(rule.scalars) == len(traces) == 1 and not rule.word and (half := len(traces[0]) // 2):
+                if _is_mirror(ctx, traces[0][:half], traces[0][half:]):
+                    found.append(traced(ctx, sandwich(ctx, None, products.spell(traces[0][half:]))))
+        ctx.memo["squares"] = (ctx.rewriter.version, found)
+    return [*ctx.signs, *ctx.memo["squares"][1]]
+
+
+def _word_pieces(ctx: Context, word: Word, size: Size) -> Iterator[Piece]:
+    """Pieces `B' P B` that have the word among their monomials."""
+    facts = [piece for piece in known_signs(ctx) if piece.poly.shape != SCALAR]
+    for cut in range(len(word) // 2 + 1):
+        end = len(word) - cut
+        if not _is_mirror(ctx, word[:cut], word[end:]):
+            break
+        middle, inner = word[cut:end], word[end].shape[0] if cut else size
+        outer = products.spell(word[end:]) if cut else None
+        if not middle:
+            yield sandwich(ctx, None, outer) if outer else unit_matrix(ctx, size)
+        for fact in facts:
+            if fact.poly.shape[0] is inner and any(middle == other for form in _forms(ctx, fact) for _, other in form.terms):
+                yield sandwich(ctx, fact, outer) if outer else fact
+
+
+def _forms(ctx: Context, piece: Piece) -> tuple[Poly, Poly]:
+    return piece.poly, ctx.rewriter.normal(piece.poly)
+
+
+def _trace_pieces(ctx: Context, atom: Atom) -> Iterator[Piece]:
+    word = atom.args
+    for i in range(1 if word[0].shape[0] is ONE else len(word)):
+        yield from (traced(ctx, piece) for piece in _word_pieces(ctx, word[i:] + word[:i], word[i].shape[0]))
+
+
+def _multiplier(ctx: Context, scalars: Scalars, divisor: Scalars, strict: bool) -> Piece | None:
+    left = merge(scalars, inverted(divisor)) if scalars else merge(inverted(divisor)[:1], inverted(divisor)[1:])
+    if any(exponent < 0 and not ctx.nf.is_nonzero(atom) for atom, exponent in left):
+        return None
+    return (found := monomial_sign(ctx, left, strict)) and found[1]
+
+
+def _around(ctx: Context, monomial: Monomial, size: Size, facts: list[Piece], strict: bool, shallow: bool) -> Iterator[Piece]:
+    """Pieces that hold this monomial."""
+    scalars, word = monomial
+    cores = [UNIT] if size is ONE else list(_word_pieces(ctx, word, size))
+    factors = [UNIT, *facts]
+    factors += [piece for atom, _ in scalars if atom.op == "trace" for piece in _trace_pieces(ctx, atom)]
+    for core in cores:
+        for own in dict.fromkeys(s for form in _forms(ctx, core) for s, other in form.terms if other == word):
+            for factor in factors:
+                for part in dict.fromkeys(s for form in _forms(ctx, factor) for s, _ in form.terms):
+                    divisor = merge(own, part)
+                    if (shallow and divisor != scalars) or (not part and factor is not UNIT and len(scalars) > 2):
+                        continue
+                    if multiplier := _multiplier(ctx, scalars, divisor, strict):
+                        yield times(ctx, multiplier, factor, core)
+
+
+def columns(ctx: Context, poly: Poly, written: Poly, power: int, strict: bool) -> dict[Poly, Piece]:
+    """Pieces that share monomials with the goal, or with such pieces, each under its reduced form."""
+    size = poly.shape[0]
+    facts = [piece for piece in known_signs(ctx) if piece.poly.shape == SCALAR]
+    facts += [traced(ctx, piece) for piece in known_signs(ctx) if piece.poly.shape != SCALAR and size is ONE]
+    facts += [better for piece in facts if (better := _without_denominators(ctx, piece))] if power else []
+    found: dict[Poly, Piece] = {}
+
+    def add(piece: Piece) -> Poly:
+        reduced = ctx.rewriter.normal(piece.poly)
+        if reduced not in found or found[reduced].level < piece.level:
+            found[reduced] = piece
+        return reduced
+
+    for piece in [UNIT, *facts] if size is ONE else ():
+        add(piece)
+    seen: set[Monomial] = set()
+    frontier = [*poly.terms, *written.terms] or [monomial for piece in facts for monomial in ctx.rewriter.normal(piece.poly).terms]
+    for round_ in range(2 + power):
+        following = []
+        for monomial in frontier:
+            if monomial not in seen and len(found) < MOST_COLUMNS * (1 + power) // 2:
+                seen.add(monomial)
+                ctx.search.tick()
+                for piece in _around(ctx, monomial, size, facts, strict, shallow=round_ > power):
+                    following += add(piece).terms
+        frontier = following
+    if power > 1 and size is ONE:
+        near = [piece for piece in facts if len(piece.poly.terms) > 1 and not piece.poly.free.isdisjoint(poly.free)][-14:]
+        for i, a in enumerate(near):
+            for b in near[i:]:
+                add(times(ctx, a, b))
+        for piece in _binomial_squares(ctx, [scalars for scalars, _ in dict.fromkeys([*poly.terms, *(m for p in found for m in p.terms)])][:30]):
+            add(piece)
+    return found
+
+
+def _binomial_squares(ctx: Context, monomials: list[Scalars]) -> Iterator[Piece]:
+    """`c (x + y)^2` and `c (x - y)^2`, where `c x^2` and `c y^2` are among the monomials."""
+    for a, b in combinations(monomials, 2):
+        shared = tuple((atom, min(e, dict(b)[atom])) for atom, e in a if atom in dict(b))
+        rests = [merge(side, inverted(shared)) for side in (a, b)]
+        if all(e % 2 == 0 for rest in rests for _, e in rest) and (outer := monomial_sign(ctx, shared)):
+            x, y = (products.scalar(tuple((atom, e // 2) for atom, e in rest)) for rest in rests)
+            yield from (times(ctx, outer[1], sandwich(ctx, None, x + y.times(sign))) for sign in (1, -1))
+
+
+def _without_denominators(ctx: Context, piece: Piece) -> Piece | None:
+    if not any(atom.op == "pinv" and atom.shape == SCALAR for atom in ctx.rewriter.normal(piece.poly).atoms()):
+        return None
+    scalars = identities.cleared(ctx, piece.poly).scalars
+    divisors = [(signed(ctx, atom.args[0], 0), exponent) for atom, exponent in scalars if atom.op == "pinv"]
+    if not divisors or not all(found for found, _ in divisors):
+        return None
+    return times(ctx, piece, *(found[1] for found, exponent in divisors if found for _ in range(exponent)))
