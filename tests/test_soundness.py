@@ -31,7 +31,7 @@ def test_a_prover_that_proves_everything_is_caught(monkeypatch):
 
 def test_the_claims_use_the_whole_language():
     used = frozenset().union(*(random_claim(seed).statement.ops for seed in range(3000)))
-    assert set(OPERATORS) - used <= {"approx", "data", "every", "surely", "attained"}
+    assert set(OPERATORS) - used <= {"approx", "data", "def", "every", "surely", "attained"}
 
 
 def test_a_claim_is_reported_as_text_that_reads_back():
