@@ -20,10 +20,15 @@ from sympy import MatrixSymbol, Symbol, Trace, simplify
 n = Symbol("n", integer=True, positive=True)
 A, B, C = (MatrixSymbol(name, n, n) for name in "ABC")
 def decided(left, right):
-    gap = simplify((left - right).doit().expand().doit())
-    return gap == 0 or getattr(gap, "is_ZeroMatrix", False)
+    gap = left - right
+    rotated = lambda gap: gap.replace(Trace, lambda inner: Trace(inner)._normalize())
+    for step in (lambda gap: gap.doit(), lambda gap: gap.expand().doit(), rotated, simplify):
+        gap = step(gap)
+        if gap == 0 or getattr(gap, "is_ZeroMatrix", False):
+            return True
+    return False
 """
-# In the claim language, LaTeX and SymPy: kinds of identity that SymPy can also confirm.
+# In the claim language, LaTeX and SymPy: kinds of identity that SymPy has rules for. It checks no proof of them.
 FORMS = (
     (
         "({0} + {1})' {2} = {0}' {2} + {1}' {2}",

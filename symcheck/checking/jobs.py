@@ -3,10 +3,10 @@
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 from symcheck.checking import attempts
-from symcheck.checking.repairs import repair
 from symcheck.checking.results import LinkResult
 from symcheck.kernel.certificates import Theorem, check_certificate
 from symcheck.terms.claims import Claim, Link
@@ -46,7 +46,7 @@ def attempt(
     theorems = {lemma: [_theorems[each] for each in numbers] for lemma, numbers in lemmas.items()}
     optima = _optima([_links[each][1].statement for numbers in lemmas.values() for each in numbers])
     before = LinkResult(link, **known)
-    function = repair if name == "repair" else getattr(attempts, name)
+    function = getattr(import_module("symcheck.checking.repairs") if name == "repair" else attempts, name)
     after = function(before, attempts.Setting(claim, seconds, effort, theorems, optima))
     return {field: value for field, value in vars(after).items() if value is not getattr(before, field)}
 

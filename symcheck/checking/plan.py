@@ -10,7 +10,7 @@ from symcheck.checking.results import LinkResult
 
 
 class Attempt(NamedTuple):
-    name: str  # of a function in `attempts`, or `repair`; only workers import those
+    name: str  # of a function in `attempts`, or `repairs.repair`; only workers import those
     doing: str
     share: float
     wanted: Callable[[LinkResult], bool]
