@@ -1,0 +1,115 @@
+"""Why a term is nonnegative, in words."""
+
+from collections.abc import Mapping
+
+from symcheck.kernel.certificates import Certificate, Step
+from symcheck.kernel.proofs import gap
+from symcheck.search.explaining import wording
+from symcheck.search.explaining.products import (
+    Product,
+    flipped,
+    joined,
+    letters,
+    on_products,
+    summands,
+)
+from symcheck.search.explaining.setting import Setting
+from symcheck.terms.symbols import ONE
+from symcheck.terms.term import Term, number
+
+Known = Mapping[Term, tuple[str, ...]]
+SQUARE = "a square is nonnegative"
+
+
+def certified(setting: Setting, proof: Certificate, step: Step) -> tuple[Term, Known]:
+    """The nonnegative rest of a step of algebra, and the reason for each sign that it takes as given."""
+    known = {}
+    for place in step.premises[1 + len(step.data[1]) :]:
+        if found := gap(proof.steps[place].conclusion):
+            known[_plain(setting, found[1])] = _origin(setting, proof, place)
+    return _plain(setting, step.data[2]), known
+
+
+def _origin(setting: Setting, proof: Certificate, place: int) -> tuple[str, ...]:
+    """The nearest lemma or hypothesis behind a step."""
+    waiting = [place]
+    for at in waiting:
+        step = proof.steps[at]
+        if step.rule in ("lemma", "axiom") and (name := wording.source(step.rule, step.data)):
+            return (f"by {name}",)
+        if step.rule == "assume" and at == place:
+            return (wording.since(step.conclusion),)
+        waiting += [premise for premise in step.premises[step.rule == "algebra" :] if premise not in waiting]
+    statement = proof.steps[place].conclusion
+    return (wording.since(setting.named(statement), "each factor is nonnegative"),)
+
+
+def _plain(setting: Setting, term: Term) -> Term:
+    def as_square(product: Product) -> list[Product] | None:
+        scalars = [s.args[0] if s.op == "transpose" else s for s in product.scalars]
+        for at, scalar in enumerate(scalars):
+            if (
+                scalar.op == "mul"
+                and len(word := letters(scalar)) == 2
+                and word[0] is flipped(word[1])
+                and word[1].op in ("add", "sub")
+            ):
+                scalars[at] = Term("pow", Term("norm", word[1]), number(2))
+        return [product._replace(scalars=()).times(joined(scalars))]
+
+    return on_products(setting.named(term), as_square)
+
+
+def why(setting: Setting, term: Term, known: Known) -> tuple[str, ...] | None:
+    """For a matrix, why it is positive semidefinite. None if its form does not show it."""
+    reasons = _reasons(setting, term, known)
+    return None if reasons is None else tuple(dict.fromkeys(reasons)) or ("each factor is nonnegative",)
+
+
+def _reasons(setting: Setting, term: Term, known: Known) -> list[str] | None:
+    for other, reasons in known.items():
+        if setting.value(other) == setting.value(term) and not _is_count(term):
+            return _evident(setting, term) or list(reasons)
+    return _evident(setting, term, known)
+
+
+def _is_count(term: Term) -> bool:
+    return term.size is not None
+
+
+def _evident(setting: Setting, term: Term, known: Known | None = None) -> list[str] | None:
+    known = known or {}
+    if term.size is not None:
+        return [] if setting.nf.integers.nonnegative(term.size) else None
+    for fact in setting.hypotheses:
+        if fact.op == "is" and fact.args[0] is term and fact.data in ("psd", "pd", "positive", "nonnegative"):
+            return [wording.since(fact)]
+    if term.op in ("norm", "abs", "sqrt", "identity", "num"):
+        return []
+    if term.op in ("sum", "E", "tr"):
+        return _reasons(setting, term.args[0], known)
+    products, reasons = summands(term), []
+    for product in products:
+        parts = [*product.scalars, *product.divisors]
+        squares = [part for part in parts if parts.count(part) % 2 == 0]
+        if product.coefficient < 0:
+            return None
+        reasons += [SQUARE] * any(part.size is None for part in squares)
+        for word in [*(letters(part) for part in parts if part not in squares), *[product.word] * bool(product.word)]:
+            if word == (term,) or (inner := _of_word(setting, word, known)) is None:
+                return None
+            reasons += inner
+    return reasons
+
+
+def _of_word(setting: Setting, word: tuple[Term, ...], known: Known) -> list[str] | None:
+    """`B' M B` is positive semidefinite if M is."""
+    if len(word) == 1:
+        return _reasons(setting, word[0], known)
+    if setting.value(word[0]) != setting.value(flipped(word[-1])):
+        return None
+    if len(word) > 2:
+        return _of_word(setting, word[1:-1], known)
+    return [
+        "a squared length is nonnegative" if word[0].shape[0] is ONE else "a matrix times its transpose is semidefinite"
+    ]
