@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 
 from flint import fmpq, fmpq_mat
 
@@ -126,6 +127,17 @@ def filled(rows: int, columns: int, entry: Number = ZERO) -> Matrix:
 
 def identity(size: int) -> Matrix:
     return Matrix.build(size, size, lambda i, j: ONE if i == j else ZERO)
+
+
+def assembled(cells: Iterable[Matrix], counts: Sequence[int]) -> Matrix:
+    """`counts` holds the number of blocks in each row of blocks."""
+    stream = iter(cells)
+    bands = [list(islice(stream, count)) for count in counts]
+    rows, columns = sum(band[0].rows for band in bands), sum(cell.columns for cell in bands[0])
+    check_size(rows * columns)
+    return Matrix(
+        rows, columns, [x for band in bands for i in range(band[0].rows) for cell in band for x in cell.row(i)]
+    )
 
 
 def diagonal_matrix(entries: Sequence[Number]) -> Matrix:

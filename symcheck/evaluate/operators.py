@@ -54,6 +54,8 @@ def _table(term: Term) -> Matrix:
 
 def _product(scope: Scope, term: Term) -> Matrix:
     left, right = term.args
+    if left.op == "indicator" and not scope.number(left):  # a term that `where` leaves out need not be defined
+        return filled(*scope.extent(term.shape))
     a, b = scope.value(left), scope.value(right)
     return b * a.scalar if left.shape == SCALAR else a * b.scalar if right.shape == SCALAR else a @ b
 
@@ -69,16 +71,6 @@ def _power(scope: Scope, term: Term) -> Matrix:
         entries = scope.value(base.args[0]).entries
         return scalar(scalars.integer_power(dot(entries, entries), count // 2))
     return scalar(scalars.integer_power(scope.number(base), count))
-
-
-def _block(scope: Scope, term: Term) -> Matrix:
-    rows, columns = scope.extent(term.shape)
-    check_size(rows * columns)
-    cells, entries = map(scope.value, term.args), []
-    for count in term.data:
-        band = [next(cells) for _ in range(count)]
-        entries += [x for i in range(band[0].rows) for cell in band for x in cell.row(i)]
-    return Matrix(rows, columns, entries)
 
 
 def _part(scope: Scope, term: Term) -> Matrix:
@@ -249,7 +241,7 @@ RULES: dict[str, Rule] = {
     "identity": lambda scope, term: matrices.identity(scope.integer(term.args[0])),
     "zeros": lambda scope, term: filled(*scope.extent(term.shape)),
     "ones": lambda scope, term: filled(*scope.extent(term.shape), ONE),
-    "block": _block,
+    "block": lambda scope, term: matrices.assembled(map(scope.value, term.args), term.data),
     "part": _part,
     "diag": _diag,
     "add": _of_matrices(operator.add),

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from symcheck.evaluate.limits import Unsure
-from symcheck.evaluate.matrices import Matrix, filled, scalar
+from symcheck.evaluate.matrices import Matrix, assembled, filled, scalar
 from symcheck.evaluate.reals import ONE, Number
 from symcheck.evaluate.scalars import estimate, sign
 from symcheck.terms.term import Term
@@ -46,11 +46,7 @@ def last_places(scope: Scope, term: Term) -> Matrix:
         places = last_places(scope, term.args[0])
         return places.T if term.op == "transpose" else places
     if term.op == "block":
-        cells, entries = iter(term.args), []
-        for count in term.data:
-            band = [last_places(scope, next(cells)) for _ in range(count)]
-            entries += [x for i in range(band[0].rows) for cell in band for x in cell.row(i)]
-        return Matrix(*scope.extent(term.shape), entries)
+        return assembled((last_places(scope, cell) for cell in term.args), term.data)
     if term.op == "mul":
         for digits, scale in (term.args, term.args[::-1]):
             if scale.op == "pow" and scale.args[0].data == "10":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpq_poly
 
-from symcheck.evaluate.limits import Unsure, check_size, check_time
+from symcheck.evaluate.limits import PRECISION, Unsure, check_size, check_time
 from symcheck.evaluate.matrices import (
     Matrix,
     characteristic,
@@ -27,7 +27,7 @@ _EXACT_ORDER = 8  # Irrational matrices and vectors beyond this order are only e
 _RATIONAL_ORDER = 24  # So are the eigenvalues of a rational matrix that has more distinct ones than this.
 _MAX_CHARACTERISTIC_BITS = 1000
 _MAX_ORDER = 400
-_MAX_ENCLOSED_PRECISION = 4096
+_MAX_ENCLOSED_PRECISION = 1024
 
 
 class Spectrum:
@@ -136,7 +136,7 @@ def _entry_of(balls: Callable[[], list[arb]], k: int) -> Real:
 def _enclosed_values(a: Matrix) -> list[arb]:
     """By Weyl's inequality, a symmetric matrix nearby has eigenvalues no further off than it is itself."""
     if a.is_rational:
-        return _certified_values(a.flint())
+        return _certified_values(a.flint(), find_zeros=ctx.prec <= PRECISION)
     order = a.rows
     balls = [enclosure(a[min(i, j), max(i, j)]) for i in range(order) for j in range(order)]
     largest = max(ball.abs_upper() for ball in balls)
@@ -149,7 +149,7 @@ def _enclosed_values(a: Matrix) -> list[arb]:
     else:
         unit = largest.fmpq() / 2**ctx.prec
         nearby = [(ball / unit).mid().floor().fmpq() * unit for ball in balls]
-        values = _certified_values(fmpq_mat(order, order, nearby))
+        values = _certified_values(fmpq_mat(order, order, nearby), find_zeros=False)
     error = arb(0, sum((abs(ball - x) for ball, x in zip(balls, nearby, strict=True)), arb(0)).upper())
     return [value + error for value in values]
 
@@ -172,13 +172,13 @@ def _nearly_diagonal(a: arb_mat) -> arb_mat:
     return a
 
 
-def _certified_values(a: fmpq_mat) -> list[arb]:
+def _certified_values(a: fmpq_mat, find_zeros: bool) -> list[arb]:
     from symcheck.errors import InputError
     from symcheck.numeric.certified import certified_eigh
 
     check_size(ctx.prec, _MAX_ENCLOSED_PRECISION)
     try:
-        return list(certified_eigh(a, digits=ctx.prec * 3 // 10).balls)
+        return list(certified_eigh(a, digits=ctx.prec * 3 // 10, relative=find_zeros).balls)
     except InputError as error:
         raise Unsure(error.message) from None
 

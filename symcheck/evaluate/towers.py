@@ -91,11 +91,8 @@ class Tower:
             return args[0][::-1]
         if node.op in ARITHMETIC:
             (a, b), (c, d) = args
-            self._spend(
-                (len(a) + len(b)) * (len(c) + len(d)) * _words(a, b) * _words(c, d)
-                if node.op == "mul" or len(b) + len(d) > 2
-                else len(a) + len(c)
-            )
+            products = (len(a) + len(b)) * (len(c) + len(d)) * _words(a, b) * _words(c, d)
+            self._spend(products if node.op == "mul" or len(b) + len(d) > 2 else len(a) + len(c))
             top, bottom = (a * c, b * d) if node.op == "mul" else (a + c, b) if b == d else (a * d + c * b, b * d)
             top, bottom = self._reduced(top), self._reduced(bottom)
             if len(bottom) > 1:
@@ -128,9 +125,8 @@ class Tower:
             return variable, self._one
         degree = len(lower)
         relation = sum((coefficient * variable**power for power, coefficient in enumerate(lower)), variable**degree)
-        bits = 1 + max(
-            self._bits(coefficient) / (degree - power) for power, coefficient in enumerate(lower)
-        )  # Fujiwara
+        # Fujiwara's bound on the roots.
+        bits = 1 + max(self._bits(coefficient) / (degree - power) for power, coefficient in enumerate(lower))
         self.generators.append(Generator(slot, node, scale, relation, degree, bits))
         return self._reduced(variable), scale
 

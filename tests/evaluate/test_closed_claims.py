@@ -31,7 +31,7 @@ def settled(read):
         "8^(1/3) = 2 and 0^0 = 1 and (-1)^3 = -1",
         "exp(pi) > pi^exp(1)",
         "sum(1 / j for j in 3..2) = 0 and det(I(0)) = 1",
-        "sum(1 / j for j in 1..3 where j != 2) = 4 / 3",
+        "sum(1 / (j - 2) for j in 1..4 where j != 2) = 1 / 2",
         "1 = 2 implies 1 / 0 = 3",
         "(j - 2) / (j - 2) = 1 for j in 1..3",
         CUBIC + "sqrtm(S) sqrtm(S) = S",

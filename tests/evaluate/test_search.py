@@ -81,6 +81,10 @@ def test_true_claims_are_not_refuted(refute, text):
     assert refute(text) is None
 
 
+def test_terms_that_are_left_out_need_not_be_defined(refute):
+    assert refute("let x : vector n | sum(x[i] / x[i] for i in 1..n where x[i] != 0) = n")
+
+
 def test_the_counterexample_is_small_and_has_both_sides(refute):
     found = refute("let A, B : matrix n x n | let unused : vector m | A B = B A")
     n, A, B = (value.to_sympy() for value in found.values)

@@ -105,7 +105,11 @@ def random_claim(seed):
     random = Random(seed)
     draft = random.choice(random.choice(_pools()))
     rewrites = random.choices([_specialised, _resized, _in_context], (3, 2, 2), k=random.choice((0, 1, 1, 2, 2, 3)))
-    mutations = random.choices([_mutated, _weakened, _resized_wildly], (5, 3, 1), k=random.choice((0, 0, 1, 1, 1, 2)))
+    mutations = random.choices(
+        [_mutated, _weakened, _resized_wildly, _randomised, _summed],
+        (10, 6, 2, 1, 4),
+        k=random.choice((0, 0, 1, 1, 1, 2)),
+    )
     for change in (rewrites + mutations) or [_specialised]:
         for _ in range(6):
             with suppress(ShapeError, IndexError):  # nothing to choose from, or the choice does not fit
@@ -170,7 +174,10 @@ class _Builder:
         size, index = self.random.choice(self.sizes), Symbol("h" * self.ranges, kind="integer")
         self.ranges += 1
         body = Term("member", var(index), data=self.symbol(shape, bounds=(ONE, size)))
-        body = self.random.choice([body, body * self.expression(SCALAR, depth), self.expression(shape, depth)])
+        other, weight = self.expression(shape, depth), self.expression(SCALAR, depth)
+        test = Term(self.random.choice(("ne", "le", "eq")), var(index), self.index(size))
+        bodies = [body, body * weight, other, var(index) * other, Term("indicator", test) * (body / weight)]
+        body = self.random.choice(bodies + [Term("pow", other, var(index))] * 2 if shape[0] is shape[1] else bodies)
         first = self.random.choice([number(1), number(2), self.index(size) + number(1)])
         return Term(op, body, first, integer(size), data=(index,))
 
@@ -323,6 +330,31 @@ def _weakened(draft, random):
         lost.name, lost.shape, "random" if lost.kind == "iid" else lost.kind, properties, lost.bounds, lost.serial
     )
     return _replaced(draft, {lost: _mention(new)}, [new if s is lost else s for s in draft.symbols], False)
+
+
+def _randomised(draft, random):
+    """A constant becomes a random variable."""
+    old = random.choice([s for s in sorted(draft.statement.free) if s.kind == "real" and s.shape[1] is ONE])
+    new = Symbol(old.name, old.shape, "random", old.properties, old.bounds, old.serial)
+    return _replaced(draft, {old: _mention(new)}, [new if s is old else s for s in draft.symbols], False)
+
+
+def _summed(draft, random):
+    """Both sides are summed over an index, averaged or differentiated, whatever is assumed of the variable."""
+    op, sides = draft.statement.op, draft.statement.args
+    if op not in ("eq", "le", "ge"):
+        raise ShapeError("there are no sides")
+    symbol = random.choice([s for s in sorted(draft.statement.free) if s.kind != "dimension" and not s.is_family])
+    if symbol.is_integer:
+        index = Symbol("g" * draft.statement.depth, kind="integer")
+        kind, (first, last) = random.choice(("sum", "sum", "prod")), map(integer, symbol.bounds)
+        left, right = (Term(kind, substitute(s, {symbol: var(index)}), first, last, data=(index,)) for s in sides)
+        right = random.choice([right, right, last * sides[1]])
+    elif symbol.is_random:
+        left, right = (Term("E", side) for side in sides)
+    else:
+        left, right = (Term("diff" if symbol.shape == SCALAR else "grad", side, var(symbol)) for side in sides)
+    return replace(draft, statement=Term(op, left, right), is_true=False)
 
 
 def _slip(term, draft, random):

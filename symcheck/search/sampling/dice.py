@@ -176,6 +176,19 @@ class Dice:
         return self.random.choice(forms)()
 
 
+def mirror_of(properties: Collection[str]) -> int:
+    """The factor by which a type repeats an entry across the diagonal; zero if it does not."""
+    return -1 if "skew" in properties else 0 if SYMMETRIC.isdisjoint(properties) else 1
+
+
+def with_entry(a: Matrix, i: int, j: int, x: Number, mirror: int) -> Matrix:
+    entries = list(a.entries)
+    if mirror:
+        entries[j * a.columns + i] = x * mirror
+    entries[i * a.columns + j] = x
+    return a.like(entries)
+
+
 def has_all(a: Matrix, properties: Collection[str]) -> bool:
     return all(has_property(a, name) for name in properties)
 

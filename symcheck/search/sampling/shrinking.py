@@ -12,7 +12,7 @@ from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import estimate
 from symcheck.evaluate.scopes import Instance, Scope
 from symcheck.evaluate.trials import Trial
-from symcheck.search.sampling.dice import SYMMETRIC, plain_matrices
+from symcheck.search.sampling.dice import mirror_of, plain_matrices, with_entry
 from symcheck.search.sampling.hunts import Hunt, sizes_of
 from symcheck.search.sampling.problems import Sizes
 
@@ -89,7 +89,7 @@ def _cut(hunt: Hunt, instance: Instance, sizes: Sizes) -> Iterator[Instance]:
 
 def _edits(shape: Matrix, properties: tuple[str, ...]) -> Iterator[Callable[[Matrix], Iterator[Matrix]]]:
     """Each edit gives simpler versions of a matrix, the simplest first."""
-    mirror = -1 if "skew" in properties else 0 if SYMMETRIC.isdisjoint(properties) else 1
+    mirror = mirror_of(properties)
 
     def whole(a: Matrix) -> Iterator[Matrix]:
         scaled = [a * fmpq(a.flint().numer_denom()[1])] if a.is_rational and len(a.entries) > 1 else []
@@ -99,15 +99,7 @@ def _edits(shape: Matrix, properties: tuple[str, ...]) -> Iterator[Callable[[Mat
         return (b for b in [*plain_matrices(a.rows, a.columns)[:4], *scaled] if sum(map(_cost, b.entries)) < limit)
 
     def entry(i: int, j: int) -> Callable[[Matrix], Iterator[Matrix]]:
-        def edit(a: Matrix) -> Iterator[Matrix]:
-            for x in _simpler(a[i, j]):
-                entries = list(a.entries)
-                if mirror:
-                    entries[j * a.columns + i] = x * mirror
-                entries[i * a.columns + j] = x
-                yield a.like(entries)
-
-        return edit
+        return lambda a: (with_entry(a, i, j, x, mirror) for x in _simpler(a[i, j]))
 
     if len(shape.entries) > 1:
         yield whole

@@ -18,7 +18,7 @@ from symcheck.evaluate.scalars import atan, rationalised, sign, sqrt, unknown
 from symcheck.evaluate.scopes import Scope
 from symcheck.evaluate.statements import surely
 from symcheck.evaluate.towers import Tower
-from symcheck.search.sampling.dice import FRAMES, SYMMETRIC, Dice, has_all, plain_matrices
+from symcheck.search.sampling.dice import FRAMES, Dice, has_all, mirror_of, plain_matrices, with_entry
 from symcheck.search.sampling.goals import Equation, equations
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
@@ -231,15 +231,11 @@ def retyped(a: Matrix, properties: Sequence[str]) -> Matrix:
 
 def _directions(a: Matrix, properties: Sequence[str]) -> Iterator[Matrix]:
     """A basis of the linear space in which the type lies."""
-    mirror = -1 if "skew" in properties else 0 if SYMMETRIC.isdisjoint(properties) else 1
     check_size(len(a.entries), 4 * _MAX_UNKNOWNS)
+    mirror, zero = mirror_of(properties), filled(a.rows, a.columns)
     for i in range(a.rows):
         for j in range(i + (mirror < 0) if mirror else 0, i + 1 if "diagonal" in properties else a.columns):
-            entries = [ZERO] * len(a.entries)
-            if mirror:
-                entries[j * a.columns + i] = ONE * mirror
-            entries[i * a.columns + j] = ONE
-            yield a.like(entries)
+            yield with_entry(zero, i, j, ONE, mirror)
 
 
 def _moved(members: list[Matrix], steps: Sequence[tuple[int, Matrix]], lengths: Sequence[Number]) -> list[Matrix]:
