@@ -113,8 +113,9 @@ def _gather(root: Term, local: Callable[[Term], list[Term]], under_optimum: Call
             found[0] = [fact for inner in found[0] for fact in _for_each(inner, term)]
         elif term.op in OPTIMA:
             found = [under_optimum(fact, term) for facts in found for fact in facts]
-        elif term.op == "implies":
-            found[1] = [Term("implies", term.args[0], fact) for fact in found[1]]
+        elif term.op == "implies" or (term.op == "mul" and term.args[0].op == "indicator"):  # as in `sum(... where ...)`
+            guard = term.args[0] if term.op == "implies" else term.args[0].args[0]
+            found[1] = [Term("implies", guard, fact) for fact in found[1]]
         facts = [fact for facts in (*found, local(term)) for fact in facts]
         return [fact for fact in dict.fromkeys(facts) if not _is_trivial(fact)]
 
@@ -171,9 +172,9 @@ def prepared(term: Term) -> Term:
     if term.ops.isdisjoint((*DERIVATIVES, *OPTIMA, "pow")):
         return term
     args = (term.args[0], *_feasible(term)) if term.op in OPTIMA else term.args
+    term = term.with_args(map(prepared, args))
     if term.op in OPTIMA and term.is_random:
         raise Unsupported("an optimum is random")
-    term = term.with_args(map(prepared, args))
     if term.op == "pow" and term.args[1].size is None:
         return real_power(*term.args)
     return derivative(term) if term.op in DERIVATIVES else term

@@ -213,9 +213,9 @@ def meaning(statement: Term) -> Term | None:
             index = var(statement.data[0])
             within = Term("and", Term("le", b, index), Term("le", index, statement.args[2]))
             return Term("every", Term("implies", within, a), data=statement.data)
-        case "in":
+        case "in" if not statement.is_random:
             return optimal(a, statement.args[1:])
-        case "same_set":
+        case "same_set" if [symbol.is_integer for symbol in a.data] == [symbol.is_integer for symbol in b.data]:
             points: list[Symbol] = []
             for symbol in a.data:
                 points.append(symbol.fresh([*points, *statement.free, *a.data, *b.data]))

@@ -66,11 +66,13 @@ def _along(f: Term, x: Term, direction: Term) -> Term:
                 return b * Term("pow", a, b - one) * d(a)
             case "pow" if b.size and b.size.constant is not None and b.size.constant < 0:
                 return d(Term("pow", Term("inv", a), number(-b.size.constant)))
-            case "pow":  # the normal form refuses this sum unless the exponent is nonnegative
+            case "pow":
                 r = var(new_index(term, direction, x, name="r"))
                 return Term("sum", Term("pow", a, r - one) * d(a) * Term("pow", a, b - r), one, b, data=(r.data,))
             case "det" if a.op == "pow" and a.args[1].size and a.args[1].size.constant is None:
                 return d(Term("pow", Term("det", a.args[0]), a.args[1]))
+            case "det" if a.op == "mul" and a.args[0].shape == a.args[1].shape:
+                return d(Term("det", a.args[0]) * Term("det", a.args[1]))
             case "det":
                 return Term("tr", Term("adj", a) * d(a))
             case "adj":
@@ -99,6 +101,8 @@ def kinks(term: Term) -> list[Term]:
         return [Term("ne", a, zeros(a.shape))]
     if term.op == "sqrt":
         return [Term("gt", a, number(0))]
+    if term.op == "pow" and a.shape != SCALAR and term.args[1].free:
+        return [Term("ge", term.args[1], number(0))]
     if term.op == "acos":
         return [Term("lt", a * a, number(1))]
     return [Term("is", a, data="invertible")] if term.op == "adj" else []

@@ -49,11 +49,11 @@ def _content(nf: NormalForm, a: Poly, allowed: Callable[[Atom], bool] = lambda _
     return factor, shared, Poly(a.shape, rest).times(1 / Fraction(factor))
 
 
-def _entrywise(nf: NormalForm, a: Poly, function: Callable[[NormalForm, Poly], Poly]) -> Poly | None:
+def _entrywise(nf: NormalForm, a: Poly, function: Callable[[NormalForm, Poly], Poly], exponent: Size = ONE) -> Poly | None:
     """For a diagonal matrix, the function of each entry."""
     if a.shape == SCALAR or a.shape[0] is not a.shape[1] or any(x.op != "diag" for _, word in a.terms for x in word):
         return None
-    return sums.diagonal(nf, a.shape[0], [a.free], lambda j: function(nf, products.entry(nf, a, j, j)))
+    return sums.diagonal(nf, a.shape[0], [a.free, exponent.symbols], lambda j: function(nf, products.entry(nf, a, j, j)))
 
 
 def _sole(a: Poly) -> Atom | None:
@@ -64,6 +64,8 @@ def _sole(a: Poly) -> Atom | None:
 def pinv(nf: NormalForm, a: Poly) -> Poly:
     if not a.terms:
         return Poly(a.shape[::-1], {})
+    if ONE in a.shape and a.shape != SCALAR:
+        return products.multiply(nf, pinv(nf, square(nf, Atom("norm", (a,)))), products.transpose(nf, a))
     if atom := _sole(a):
         if atom.op == "pinv":
             return atom.args[0]  # type: ignore[no-any-return]
@@ -149,7 +151,7 @@ def power(nf: NormalForm, a: Poly, exponent: Size) -> Poly:
         return pinv(nf, power(nf, atom.args[0], exponent))
     if a.shape == SCALAR and (atom or a.constant is not None):
         return Poly.of(Atom("power", (a, exponent)))
-    core = rest if rest.constant == 1 else _entrywise(nf, rest, lambda nf, x: power(nf, x, exponent))
+    core = rest if rest.constant == 1 else _entrywise(nf, rest, lambda nf, x: power(nf, x, exponent), exponent)
     parts = [raised(nf, power(nf, Poly.of(atom), exponent), count) for atom, count in shared]
     core = core or Poly.of(Atom("power", (rest, exponent), a.shape))
     return products.product(nf, power(nf, Poly.number(factor), exponent), *parts, core)

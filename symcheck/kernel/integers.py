@@ -44,8 +44,8 @@ class Integers:
             seen.update(*(size.symbols for size in near))
             sizes += near
         rows = [dict(size.parts) for size in sizes]
-        for product in {product for row in rows for product in row if len(product) > 1}:
-            if all(self.nonnegative(Size.of(symbol) - 1) for symbol in product):
+        for product in sorted({product for row in rows for product in row if len(product) > 1}):
+            if all(_infeasible([*rows, {(symbol,): -1}]) for symbol in product):  # each factor is at least 1
                 rows += [{product: 1, (symbol,): -1} for symbol in product]
         return _infeasible(rows)
 

@@ -38,8 +38,6 @@ class NormalForm:
 
     def __init__(self, background: Term, entrywise: bool = False) -> None:
         facts = [fact for fact in conjuncts(background) if is_background(fact)]
-        if any(map(is_dummy, background.free)):
-            raise Unsupported("a name is reserved")
         self.entrywise = entrywise
 
         def having(*properties: str) -> set[Symbol]:
@@ -66,6 +64,8 @@ class NormalForm:
         self.renamings: dict[tuple[Any, ...], Poly] = {}
 
     def __call__(self, term: Term) -> Poly:
+        if any(map(is_dummy, term.free)):
+            raise Unsupported("a name is reserved")
         return self._visit(term, ())
 
     def is_spelled_out(self, size: Size) -> bool:
@@ -121,8 +121,6 @@ class NormalForm:
         def value(i: int = 0) -> Poly:
             return self._visit(term.args[i], scope)
 
-        if term.op in ("var", "member") and is_dummy(term.data):
-            raise Unsupported("a name is reserved")
         if term.size is not None:
             return self.integer(size(term))
         if (meaning := definition(term)) is not None:

@@ -133,8 +133,12 @@ class Poly:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Poly) and self.shape == other.shape and self.terms == other.terms
 
+    @cached_property
+    def _hash(self) -> int:
+        return hash(frozenset(self.terms.items()))
+
     def __hash__(self) -> int:
-        return self.key[1]
+        return self._hash
 
     def __repr__(self) -> str:
         return " + ".join(f"{c}{list(scalars)}{list(word)}" for (scalars, word), c in self.terms.items()) or "0"

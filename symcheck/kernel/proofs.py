@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from symcheck.kernel.definitions import FALSE, integer_gap, meaning
+from symcheck.kernel.integers import is_dummy
 from symcheck.kernel.normal_form import NormalForm
 from symcheck.kernel.polynomials import Poly
 from symcheck.terms.shapes import ORDERS
@@ -206,6 +207,7 @@ def check_step(rule: str, conclusion: Term, premises: list[Sequent], data: Any) 
     hypotheses = frozenset[Term]().union(*(premise.hypotheses for premise in premises))
     shown = [premise.conclusion for premise in premises]
     _need(conclusion.is_statement, "a step must conclude a statement")
+    _need(not any(map(is_dummy, conclusion.free)), "a name is reserved")
     if rule == "assume":
         return Sequent(frozenset((conclusion,)), conclusion)
     if rule == "discharge":

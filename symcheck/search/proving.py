@@ -20,6 +20,7 @@ from symcheck.search.prover.facts import Fact, assumed, by, certificate
 from symcheck.search.prover.identities import cleared
 from symcheck.search.prover.lemmas import Lemma, Library
 from symcheck.search.prover.matching import Binding, Matcher, view
+from symcheck.search.prover.samples import first_samples
 from symcheck.search.prover.signs import learn_evident_signs
 from symcheck.terms.claims import Citation, Claim, Link
 from symcheck.terms.shapes import NOTHING
@@ -73,17 +74,19 @@ def search_proof(
     try:
         wanted = goal(claim.symbols, claim.assumptions, link.statement)
         searches = [Search(known, deadline, entrywise, tried=tried) for entrywise in _modes(wanted)]
-        for power in range(min(effort or MOST_POWER, MOST_POWER) + 1):
-            for search in searches:
-                ctx = _context(search, claim, link, wanted, earlier, power)
-                if fact := _attempt(ctx, wanted.conclusion, power):
-                    try:
-                        verify(found := certificate(fact))
-                        return found
-                    except Rejected as error:
-                        tried[f"a proof that the kernel rejected ({error})"] = None
-                elif power <= 1 and search is searches[0]:
-                    left = tuple(_remainders(ctx, wanted.conclusion))
+        rounds = [(power, search) for power in range(min(effort or MOST_POWER, MOST_POWER) + 1) for search in searches]
+        for power, search in sorted(rounds, key=lambda pair: pair[0] and pair[0] + 1.5 * searches.index(pair[1])):
+            if power == 1 and link.statement is not FALSE:
+                search.samples = searches[0].samples or first_samples(claim, link.statement, deadline - time.perf_counter())
+            ctx = _context(search, claim, link, wanted, earlier, power)
+            if fact := _attempt(ctx, wanted.conclusion, power):
+                try:
+                    verify(found := certificate(fact))
+                    return found
+                except Rejected as error:
+                    tried[f"a proof that the kernel rejected ({error})"] = None
+            elif power == 1 and search is searches[0]:
+                left = tuple(_remainders(ctx, wanted.conclusion))
     except OutOfTime:
         tried["more, until the time was up"] = None
     except (Unsupported, RecursionError) as error:

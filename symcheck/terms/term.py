@@ -190,6 +190,10 @@ def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
                 raise ShapeError(f"the size of {node.data.name} would change")
             value = values.get(node.data, node)
             return value if node.op == "var" else value.with_args(map(visit, node.args))
+        if node.op in ("grad", "diff") and (old := node.args[1].data) in values:
+            others = [node.args[0].free - values.keys(), *(v.free for s, v in values.items() if s is not old and s in node.free)]
+            if any(values[old].data in free for free in others):
+                raise ShapeError(f"the derivative by {old.name} would take in another variable")
         if node.op not in BINDERS:
             return node.with_args(map(visit, node.args))
         inner = {symbol: value for symbol, value in values.items() if symbol in node.free}

@@ -55,6 +55,9 @@ class Completion:
         shape = new.equation.poly.shape
         if shape[0] is shape[1] is not ONE and len(new.word) > 1:
             found.append((Placed(new.equation, outer="tr"), len(new.word) + 1, new))
+        if new.word and len(new.equation.poly.terms) == 1:  # what vanishes has no norm
+            turned = products.transpose(self._rewriter.nf, products.spell(new.word))
+            found.append((Placed(new.equation, left=turned, outer="tr"), len(new.word) + 1, new))
         squared = [atom for atom, _ in new.scalars if atom.op in products.SQUARED]
         found += [(Placed(new.equation, Poly.of(atom)), len(new.word) + 2, new) for atom in squared]
         for placed, size, old in found:

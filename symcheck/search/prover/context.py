@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
+from symcheck.evaluate.scopes import Scope
 from symcheck.kernel.definitions import meaning
 from symcheck.kernel.normal_form import conjuncts, is_background
 from symcheck.kernel.polynomials import Poly, Unsupported
@@ -17,10 +19,12 @@ from symcheck.search.prover.facts import Fact, assumed, by, discharged, generali
 from symcheck.search.prover.lemmas import Lemma, Library
 from symcheck.search.prover.matching import Binding, Matcher
 from symcheck.search.prover.rewriting import Rewriter
+from symcheck.search.prover.samples import narrowed
 from symcheck.terms.shapes import ORDERS
 from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term, var
+from symcheck.terms.term import Term, number, var
 
+T = TypeVar("T")
 NEGATIONS = {"le": "gt", "lt": "ge", "ge": "lt", "gt": "le", "eq": "ne", "ne": "eq"}
 
 
@@ -43,6 +47,7 @@ class Search:
     tried: dict[str, None] = field(default_factory=dict)
     stuck: dict[Term, None] = field(default_factory=dict)
     matches: dict[Any, list[Binding]] = field(default_factory=dict)
+    samples: list[Scope] = field(default_factory=list)
     serial: int = 100
 
     def tick(self) -> None:
@@ -71,7 +76,8 @@ def negation(statement: Term) -> Term:
 
 class Context:
     def __init__(self, search: Search, facts: list[Fact], parent: Context | None = None) -> None:
-        self.search, self.parent = search, parent
+        self.search, self.parent, self._assumed = search, parent, [fact.statement for fact in facts]
+        self.mentioned: list[Term] = list(parent.mentioned) if parent else []  # what cited lemmas have said
         leaves = [logic(part, fact) for fact in facts for part in conjuncts(fact.statement)]
         built_in = [leaf for leaf in leaves if is_background(leaf.statement)]
         self.built_in: list[Fact] = (parent.built_in if parent else []) + built_in
@@ -82,10 +88,12 @@ class Context:
             self.algebra = Algebra(normal_form(background.statement, search.entrywise), background)
         self.nf = self.algebra.nf
         self.subjects: list[Term] = (parent.subjects if parent else []) + [leaf.statement for leaf in leaves]
+        self.subjects += [meaning(x) or x for leaf in leaves if (x := leaf.statement).op == "is" and x.data == "nonzero"]
         self.indices: list[Term] = list(parent.indices) if parent else []
         self.unknowns: list[Term] = list(parent.unknowns) if parent else []  # the variables of optima in hand
         self.open_goals: set[Term] = set()
         self.failed: dict[Any, tuple[int, int, int]] = {}
+        self._cache: dict[object, tuple[int, Any]] = {}
         self.memo: dict[Any, Any] = {}
         # Normal forms change with the background, unless it speaks only of new symbols.
         keeps = parent if parent and all(not fact.statement.free <= parent.symbols for fact in built_in) else None
@@ -103,10 +111,22 @@ class Context:
         for fact in [*leaves, *(parent.known.values() if parent and not keeps else ())]:
             self.learn(fact)
 
+    @cached_property
+    def samples(self) -> list[Scope]:
+        return narrowed(self.parent.samples, self._assumed) if self.parent else self.search.samples
+
     @property
     def stamp(self) -> int:
         """Grows whenever something is learnt."""
         return len(self.known) + self.rewriter.version
+
+    def cached(self, key: object, make: Callable[[], T]) -> T:
+        """What `make` gives, until something is learnt."""
+        stamp, value = self._cache.get(key, (-1, None))
+        if stamp != self.stamp:
+            value = make()
+            self._cache[key] = (self.stamp, value)
+        return value  # type: ignore[no-any-return]
 
     def assuming(self, statement: Term) -> Context:
         return Context(self.search, [assumed(statement)], self)
@@ -138,6 +158,8 @@ class Context:
             piece = self.piece(fact)
             if (piece.poly.terms or piece.level > NONNEGATIVE) and not any(piece.poly == old.poly and piece.level <= old.level for old in self.signs):
                 self.signs.append(piece)
+                for opposite in (old for old in self.signs if old.poly.shape == SCALAR and old.poly == piece.poly.times(-1)):
+                    self._squeeze(piece, opposite)
             if op == "is" and (symmetric := self.use("psd_is_symmetric", S=statement.args[0])):
                 self.learn(symmetric)
         elif op == "is" and statement.data == "invertible":
@@ -160,6 +182,11 @@ class Context:
                 self.learn(logic(negation(inner if inner.op in (*NEGATIONS, "not") else meaning(inner) or inner), fact))
         else:
             self.learn(unfolded(fact))
+
+    def _squeeze(self, piece: Piece, opposite: Piece) -> None:
+        sides = (piece.term, number(0))
+        bounds = [self.algebra.step(Term(op, *sides), (), one.term, one.facts) for op, one in (("ge", piece), ("le", opposite))]
+        self.learn(logic(Term("eq", *sides), *bounds))
 
     def wake(self) -> None:
         """Take in the equations of the invertible matrices, which are of no use until an inverse turns up."""

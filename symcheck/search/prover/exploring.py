@@ -10,7 +10,7 @@ from itertools import islice
 from symcheck.kernel.definitions import definition
 from symcheck.kernel.polynomials import Atom, Poly, Unsupported
 from symcheck.kernel.proofs import Rejected, gap
-from symcheck.search.prover import goals
+from symcheck.search.prover import goals, identities
 from symcheck.search.prover.context import Context
 from symcheck.search.prover.facts import Fact, logic
 from symcheck.search.prover.lemmas import Lemma, Trigger, head
@@ -45,7 +45,7 @@ def subterms(term: Term) -> tuple[Term, ...]:
     plain = view(term)
     for arg in plain.args if plain.op not in ("max", "min") else ():
         found += [part for part in subterms(arg) if plain.op not in BINDERS or part.free.isdisjoint(plain.data)]
-    if plain.op in ("eigvals", "corr", "prod") and (inner := definition(plain)):
+    if plain.op in ("eigvals", "cov", "corr", "prod") and (inner := definition(plain)):
         found += subterms(inner)
     return tuple(dict.fromkeys(found))
 
@@ -61,7 +61,9 @@ def _atom_terms(poly: Poly) -> Iterator[Term]:
             term = atom_term(atom)
             yield term.args[0] if term.op == "transpose" else term
         if atom.op in SPECTRAL and is_closed(atom.args[0]) and atom.op.startswith("eig"):
-            yield Term("eigvals", term_of(atom.args[0]))
+            yield (values := Term("eigvals", term_of(atom.args[0])))
+            if not is_closed(atom):  # the eigenvalues all at once, as in a sum
+                yield Term("diag", values)
 
 
 class Scene:
@@ -114,8 +116,8 @@ class Scene:
     def guesses(self, symbol: Symbol) -> list[Term]:
         ctx = self.ctx
         if symbol.is_integer:
-            places = [integer(size) for poly in self.polys[:2] for atom in nested(poly.atoms()) if is_closed(atom) for size in _places(atom)]
-            return list(dict.fromkeys([*reversed(ctx.indices), *places, *[var(symbol)] * (symbol in ctx.symbols)]))
+            picked = [integer(size) for poly in self.polys[:2] for atom in nested(poly.atoms()) if is_closed(atom) for size in places(atom)]
+            return list(dict.fromkeys([*reversed(ctx.indices), *picked, *[var(symbol)] * (symbol in ctx.symbols)]))
         found = [*reversed(ctx.unknowns)]
         if symbol.shape[1] is ONE and symbol.shape != SCALAR:
             for atom in (atom for poly in self.polys[:2] for atom in nested(poly.atoms()) if atom.op == "trace" and is_closed(atom)):
@@ -124,12 +126,14 @@ class Scene:
         everything = [*self.near, *(term for group in self.targets.values() for term in group)]
         found += sorted(everything, key=lambda term: (term.op not in ("var", "def"), term not in self.near))
         fitting = [term for term in found if all((a is ONE) == (b is ONE) for a, b in zip(term.shape, symbol.shape, strict=True))]
-        return list({_value_key(ctx, term): term for term in reversed(fitting) if term.op not in ("identity", "zeros", "num", "eigvals")}.values())[::-1]
+        return list({value_key(ctx, term): term for term in reversed(fitting) if term.op not in ("identity", "zeros", "num", "eigvals", "diag")}.values())[::-1]
 
 
-def _places(atom: Atom) -> list[Size]:
+def places(atom: Atom) -> list[Size]:
     if atom.op in ("eigval", "entry", "member"):
         return [atom.args[1]]
+    if atom.op == "diag":
+        return [test.args[0] + Size.of(atom.args[1]) for test in atom.args[0].atoms() if test.op == "atleast"]
     if atom.op == "shift" and ONE in atom.shape:
         return [atom.args[0] + 1 if atom.shape[1] is ONE else ONE - atom.args[0]]
     return []
@@ -145,7 +149,7 @@ def _sides(statement: Term) -> Iterator[Term]:
         yield from statement.args
 
 
-def _value_key(ctx: Context, term: Term) -> object:
+def value_key(ctx: Context, term: Term) -> object:
     try:
         return term.size or ctx.nf(term)
     except Unsupported:
@@ -186,7 +190,10 @@ def _try(scene: Scene, lemma: Lemma, power: int) -> list[Term]:
     ctx, learnt = scene.ctx, []
     for trigger in lemma.triggers:
         for binding in list(islice(_bindings(scene, lemma, trigger), 200)):
-            key = (lemma.general.statement, *(_value_key(ctx, binding[symbol]) for symbol in lemma.variables))
+            matrices = [binding[symbol] for symbol in lemma.variables if symbol.shape != SCALAR]
+            if lemma.effort and matrices and all(value.shape == SCALAR for value in matrices):
+                continue  # scalars have lemmas of their own
+            key = (lemma.general.statement, *(value_key(ctx, binding[symbol]) for symbol in lemma.variables))
             if key in ctx.done or not goals.is_worth_trying(ctx, key, power):
                 continue
             goals.note_failure(ctx, key, power)
@@ -202,7 +209,7 @@ def _try(scene: Scene, lemma: Lemma, power: int) -> list[Term]:
 def _inverse(ctx: Context, target: Term, power: int) -> list[Term]:
     """An inverse cancels where that can be shown; any pseudo-inverse meets Penrose's conditions."""
     a, inverse = view(target).args[0], view(target)
-    if (key := ("inverse", _value_key(ctx, a))) in ctx.done or not goals.is_worth_trying(ctx, key, power):
+    if (key := ("inverse", value_key(ctx, a))) in ctx.done or not goals.is_worth_trying(ctx, key, power):
         return []
     goals.note_failure(ctx, key, power)
     square = a.shape[0] is a.shape[1]
@@ -251,7 +258,7 @@ def use_cited(ctx: Context, goal: Term, power: int) -> None:
         search.cited = []  # not again within their own hypotheses
         try:
             for lemma in cited:
-                _try(scene, lemma, power)
+                ctx.mentioned += _try(scene, lemma, power)
         finally:
             search.cited = cited
 
@@ -270,6 +277,7 @@ def explore(ctx: Context, goal: Term, power: int, signs: bool) -> None:
 
 def _explore(ctx: Context, scene: Scene, power: int, signs: bool, depth: int) -> None:
     fresh = [subject for subject in ctx.subjects if (power and not depth) or _is_near(subject, scene.goal)]
+    fresh += ctx.mentioned * (not depth)
     below = max(power - 1, 0)
     for round_ in range(power + 1 + (not depth)):
         for statement in fresh:
@@ -287,11 +295,15 @@ def _explore(ctx: Context, scene: Scene, power: int, signs: bool, depth: int) ->
                 fresh += _try(scene, lemma, below)
         heads = {*scene.targets, *map(head, scene.aims), *map(head, ctx.subjects)}
         entries = dict.fromkeys(entry for name in sorted(heads) for entry in ctx.search.library.by_head.get(name, ()))
-        for entry in entries:
+        for entry in sorted(entries, key=lambda entry: (not entry.backward, entry.effort)):
             # Each round beyond the first looks at the lemmas' own terms, so it takes only the surer lemmas.
             effort = entry.effort + (entry.order and not signs) + (entry.effort and round_ and round_ - 1 + entry.order)
             if effort <= power and any(heads.issuperset(needed) for needed in entry.heads):
-                fresh += _try(scene, entry.lemma, below)
+                if entry.lemma.speaks_of_entries and not ctx.nf.entrywise:
+                    continue
+                fresh += (learnt := _try(scene, entry.lemma, below))
+                if learnt and (scene.goal in ctx.known or (scene.goal.op == "eq" and identities.at_hand(ctx, scene.goal))):
+                    return
         if not fresh:
             break
 

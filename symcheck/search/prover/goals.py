@@ -12,7 +12,7 @@ from typing import Any
 from symcheck.kernel.definitions import FALSE, integer_gap, meaning
 from symcheck.kernel.polynomials import Poly, Unsupported
 from symcheck.kernel.proofs import gap
-from symcheck.search.prover import exploring, identities, optima, signs
+from symcheck.search.prover import exploring, identities, optima, samples, signs
 from symcheck.search.prover.context import Context, negation
 from symcheck.search.prover.equations import Placed
 from symcheck.search.prover.facts import Fact, by, discharged, generalised, logic
@@ -47,7 +47,7 @@ def prove(ctx: Context, statement: Term, power: int) -> Fact | None:
     ctx.open_goals.add(statement)
     try:
         fact = _prove(ctx, statement, power)
-    except Unsupported as error:
+    except (Unsupported, ShapeError) as error:
         ctx.search.tried[f"algebra, but {error}"] = None
         fact = None
     finally:
@@ -68,7 +68,9 @@ def _prove(ctx: Context, statement: Term, power: int) -> Fact | None:
         if power < 2 or statement not in ctx.search.stuck:
             return None
     if op == "and":
-        return _all(ctx, statement, power)
+        return _all(ctx, statement, power) if not power or not _is_false(ctx, statement) else None
+    if (power or op != "eq") and op not in ("or", "implies", "every") and _is_false(ctx, statement):
+        return None
     if op in ("implies", "not"):
         return _supposing(ctx, statement, power)
     if op == "or":
@@ -99,6 +101,13 @@ def _prove(ctx: Context, statement: Term, power: int) -> Fact | None:
         ctx.failed.pop(inner, None)
         return ctx.known.get(statement) or ((fact := prove(ctx, inner, 0)) and logic(statement, fact))
     return fact and logic(statement, fact)
+
+
+def _is_false(ctx: Context, statement: Term) -> bool:
+    if statement in ctx.search.stuck or not ctx.search.samples or not samples.refute(ctx.samples, statement):
+        return False
+    ctx.memo[statement] = None
+    return True
 
 
 def _invertible(ctx: Context, statement: Term, equations: Term, power: int) -> Fact | None:
@@ -173,9 +182,12 @@ def contradiction(ctx: Context, power: int) -> Fact | None:
                 return logic(FALSE, same, differ)
         return signs.combination(ctx, FALSE, power)
 
+    if ctx.samples:
+        return None
     if (fact := evident()) or not power:
         return fact
     exploring.explore(ctx, FALSE, power, signs=True)
+    ctx.wake()
     identities.complete(ctx, Poly.number(1), power)
     if fact := evident():
         return fact

@@ -46,6 +46,10 @@ class Lemma:
         """Without the obligations that follow it."""
         return next(conjuncts(self.body.args[1] if self.body.op == "implies" else self.body), self.body)
 
+    @cached_property
+    def speaks_of_entries(self) -> bool:
+        return any((size.constant or 0) > 1 for symbol in self.variables for size in symbol.shape)
+
     def instance(self, binding: Binding) -> Fact:
         if self.general.statement.op == "every":
             values = tuple(binding[symbol] for symbol in self.variables)

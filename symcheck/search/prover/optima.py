@@ -41,10 +41,12 @@ def evaluate(ctx: Context, statement: Term, power: int) -> None:
 def _feasible_points(ctx: Context, optimum: Term, where: Term, statement: Term, power: int) -> Iterator[tuple[Term, ...]]:
     """Those that give the claimed value, if the statement claims one, or else the first few."""
     claims_value = statement.op == "eq" and sum(node.op in ("max", "min") for node in statement.walk()) == 1
-    choices = [list(dict.fromkeys(islice(_candidates(ctx, optimum, symbol, statement), MOST_POINTS))) for symbol in optimum.data]
-    left = 1 + power
-    for points in islice(sorted(product(*map(enumerate, choices)), key=lambda pairs: sum(i for i, _ in pairs)), MOST_POINTS):
-        values = tuple(point for _, point in points)
+    choices = [islice(_candidates(ctx, optimum, symbol, statement), MOST_POINTS // len(optimum.data) ** 2) for symbol in optimum.data]
+    left, seen = 3 + power, set()
+    for values in zip(*choices, strict=False) if len(choices) == 1 else product(*choices):
+        if (key := tuple(exploring.value_key(ctx, value) for value in values)) in seen:
+            continue
+        seen.add(key)
         try:
             feasible, value = optimal(where, values).args[0], substitute(optimum.args[0], dict(zip(optimum.data, values, strict=True)))
         except ShapeError:
@@ -75,7 +77,9 @@ def _candidates(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) ->
         for level in levels if symbol.shape[1] is ONE else ():  # stretch it to meet a quadratic constraint
             size, wanted = substitute(level.args[0], {symbol: direction}), level.args[1]
             if symbol not in wanted.free and ctx.nf(wanted).terms and not goals.prove(ctx, Term("eq", size, wanted), 1):
-                yield (wanted / size if view(level.args[0]).op == "norm" else Term("sqrt", wanted / size)) * direction
+                size = term_of(ctx.rewriter.normal(ctx.nf(size)))
+                twice = substitute(level.args[0], {symbol: number(2) * direction}) - number(2) * substitute(level.args[0], {symbol: direction})
+                yield (Term("sqrt", wanted / size) if ctx.nf(twice).terms else wanted / size) * direction
 
 
 def _directions(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) -> Iterator[Term]:
@@ -94,7 +98,7 @@ def _directions(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) ->
     named = [(term_of(atom.args[0]), integer(atom.args[1])) for atom in dict.fromkeys(spectra) if exploring.is_closed(atom)]
     matrices = [term_of(atom.args[0]) for atom in spectra if exploring.is_closed(atom.args[0])]
     matrices += [term for term in inside if term.op in ("var", "def") and term.shape == (rows, rows) != SCALAR and symbol not in term.free]
-    matrices += [term_of(form.Q) for form in quadratics]
+    matrices += [term_of(form.Q) for form in quadratics if form.Q.constant is None]
     ends = [number(1), integer(rows)][:: 1 if optimum.op == "max" else -1]
     spans = [Term("span", number(1), integer(columns)), Term("span", integer(rows - columns + 1), integer(rows))]
     vectors = [Term("eigvec", matrix, index) for matrix, index in named]
@@ -103,10 +107,10 @@ def _directions(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) ->
             vectors += [Term("eigvec", matrix, end) for end in ends] if columns is ONE else [Term("part", Term("eigvecs", matrix), ALL, span) for span in spans]
     for term in outside:
         if term.op in ("singval", "norm2"):
-            yield from (Term(op, term.args[0], term.args[1] if term.op == "singval" else number(1)) for op in ("rightvec", "leftvec") if len(optimum.data) > 1)
+            yield from (Term(op, term.args[0], term.args[1] if term.op == "singval" else number(1)) for op in ("rightvec", "leftvec")[:: 1 if symbol is optimum.data[-1] else -1])
     yield from vectors
     maps = [term for term in dict.fromkeys([*outside, *inside]) if term.shape[0] is rows and symbol not in term.free]
-    plain = [term for term in maps if term.shape == symbol.shape]
+    plain = [term for term in maps if term.shape == symbol.shape and term.free.isdisjoint(optimum.data)]
     yield from plain
     for matrix in maps:
         if matrix.shape[1] is not ONE and view(matrix).op in ("pinv", "var", "sqrtm"):

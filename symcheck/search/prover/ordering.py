@@ -35,6 +35,8 @@ class Ordering:
             return 0, (2 + main + minor + len(factors) + sum(abs(c) != 1 for c in factors)) ** 2
         if atom.op in CONSTANT or (self._nf.is_nonzero(atom) and atom.args[0].is_integer):
             return -(atom.op == "ones"), 1
+        if atom.op == "opaque":
+            return 10**40, 1
         if atom.op == "E" or not (polys or inner):
             # A matrix outweighs two vectors: a rule whose lead is an outer product would seldom match.
             return 2 if atom.shape == SCALAR else 3 if ONE in atom.shape else 8, 1

@@ -1,4 +1,4 @@
-"""Terms that are plainly nonnegative, and the search for those that a goal could be a sum of."""
+"""Terms that are plainly nonnegative, and the signs of atoms."""
 
 from __future__ import annotations
 
@@ -19,7 +19,6 @@ from symcheck.terms.symbols import ONE, SCALAR, Size
 from symcheck.terms.term import Term, identity, number
 
 UNIT = Piece(number(1), products.UNIT, (), POSITIVE)
-MOST_COLUMNS = 400
 
 
 def constant(value: Number) -> Piece:
@@ -112,7 +111,7 @@ def _atom_sign(ctx: Context, atom: Atom) -> tuple[int, Piece] | None:
         if atom.op in ("norm", "delta", "atleast"):
             found = 1, Piece(atom_term(atom), alone)
         elif atom.op == "trace":
-            found = next(((1, piece) for piece in _trace_pieces(ctx, atom) if piece.poly == alone), None)
+            found = next(((1, piece) for piece in trace_pieces(ctx, atom) if piece.poly == alone), None)
         ctx.memo[atom] = (ctx.stamp, found)
         facts = {reduced: piece for piece in known_signs(ctx) if piece.poly.shape == SCALAR for reduced in [ctx.rewriter.normal(piece.poly)]}
         if any(atom in dict(scalars) for reduced in facts for scalars, _ in reduced.terms):
@@ -126,6 +125,11 @@ def _atom_sign(ctx: Context, atom: Atom) -> tuple[int, Piece] | None:
 
 
 def monomial_sign(ctx: Context, scalars: Scalars, strict: bool = False) -> tuple[int, Piece] | None:
+    """A sign, and the product of the scalars times that sign as a piece."""
+    return ctx.cached((scalars, strict), lambda: _monomial_sign(ctx, scalars, strict))
+
+
+def _monomial_sign(ctx: Context, scalars: Scalars, strict: bool) -> tuple[int, Piece] | None:
     sign, parts = 1, []
     for atom, exponent in scalars:
         found = _atom_sign(ctx, atom) if exponent % 2 or strict else None
@@ -150,25 +154,27 @@ def _is_mirror(ctx: Context, left: Word, right: Word) -> bool:
 
 def known_signs(ctx: Context) -> list[Piece]:
     """The inequalities, and the squares that the rules rewrite to something else."""
-    if ctx.memo.get("squares", (-1,))[0] != ctx.rewriter.version:
-        found = []
-        for rule in ctx.rewriter.rules:
-            half, shape = len(rule.word) // 2, rule.equation.poly.shape
-            if shape[0] is not shape[1] or len(rule.equation.poly.terms) == 1 or ctx.rewriter.normal(Poly(shape, {(rule.scalars, rule.word): 1})).constant:
-                continue
-            traces = [atom.args for atom, exponent in rule.scalars if atom.op == "trace" and exponent == 1]
-            if not rule.word and all(exponent % 2 == 0 for _, exponent in rule.scalars) and shape == SCALAR:
-                found.append(sandwich(ctx, None, products.scalar(tuple((atom, e // 2) for atom, e in rule.scalars))))
-            elif half and not rule.scalars and _is_mirror(ctx, rule.word[:half], rule.word[half:]):
-                found.append(sandwich(ctx, None, products.spell(rule.word[half:])))
-            elif len(rule.scalars) == len(traces) == 1 and not rule.word and (half := len(traces[0]) // 2):
-                if _is_mirror(ctx, traces[0][:half], traces[0][half:]):
-                    found.append(traced(ctx, sandwich(ctx, None, products.spell(traces[0][half:]))))
-        ctx.memo["squares"] = (ctx.rewriter.version, found)
-    return [*ctx.signs, *ctx.memo["squares"][1]]
+    return ctx.cached("signs", lambda: [*ctx.signs, *_rewritten_squares(ctx)])
 
 
-def _word_pieces(ctx: Context, word: Word, size: Size) -> Iterator[Piece]:
+def _rewritten_squares(ctx: Context) -> list[Piece]:
+    found = []
+    for rule in ctx.rewriter.rules:
+        half, shape = len(rule.word) // 2, rule.equation.poly.shape
+        if shape[0] is not shape[1] or len(rule.equation.poly.terms) == 1 or ctx.rewriter.normal(Poly(shape, {(rule.scalars, rule.word): 1})).constant:
+            continue
+        traces = [atom.args for atom, exponent in rule.scalars if atom.op == "trace" and exponent == 1]
+        if not rule.word and all(exponent % 2 == 0 for _, exponent in rule.scalars) and shape == SCALAR:
+            found.append(sandwich(ctx, None, products.scalar(tuple((atom, e // 2) for atom, e in rule.scalars))))
+        elif half and not rule.scalars and _is_mirror(ctx, rule.word[:half], rule.word[half:]):
+            found.append(sandwich(ctx, None, products.spell(rule.word[half:])))
+        elif len(rule.scalars) == len(traces) == 1 and not rule.word and (half := len(traces[0]) // 2):
+            if _is_mirror(ctx, traces[0][:half], traces[0][half:]):
+                found.append(traced(ctx, sandwich(ctx, None, products.spell(traces[0][half:]))))
+    return found
+
+
+def word_pieces(ctx: Context, word: Word, size: Size) -> Iterator[Piece]:
     """Pieces `B' P B` that have the word among their monomials."""
     facts = [piece for piece in known_signs(ctx) if piece.poly.shape != SCALAR]
     for cut in range(len(word) // 2 + 1):
@@ -180,96 +186,15 @@ def _word_pieces(ctx: Context, word: Word, size: Size) -> Iterator[Piece]:
         if not middle:
             yield sandwich(ctx, None, outer) if outer else unit_matrix(ctx, size)
         for fact in facts:
-            if fact.poly.shape[0] is inner and any(middle == other for form in _forms(ctx, fact) for _, other in form.terms):
+            if fact.poly.shape[0] is inner and any(middle == other for form in forms(ctx, fact) for _, other in form.terms):
                 yield sandwich(ctx, fact, outer) if outer else fact
 
 
-def _forms(ctx: Context, piece: Piece) -> tuple[Poly, Poly]:
+def forms(ctx: Context, piece: Piece) -> tuple[Poly, Poly]:
     return piece.poly, ctx.rewriter.normal(piece.poly)
 
 
-def _trace_pieces(ctx: Context, atom: Atom) -> Iterator[Piece]:
+def trace_pieces(ctx: Context, atom: Atom) -> Iterator[Piece]:
     word = atom.args
     for i in range(1 if word[0].shape[0] is ONE else len(word)):
-        yield from (traced(ctx, piece) for piece in _word_pieces(ctx, word[i:] + word[:i], word[i].shape[0]))
-
-
-def _multiplier(ctx: Context, scalars: Scalars, divisor: Scalars, strict: bool) -> Piece | None:
-    left = merge(scalars, inverted(divisor)) if scalars else merge(inverted(divisor)[:1], inverted(divisor)[1:])
-    if any(exponent < 0 and not ctx.nf.is_nonzero(atom) for atom, exponent in left):
-        return None
-    return (found := monomial_sign(ctx, left, strict)) and found[1]
-
-
-def _around(ctx: Context, monomial: Monomial, size: Size, facts: list[Piece], strict: bool, shallow: bool) -> Iterator[Piece]:
-    """Pieces that hold this monomial."""
-    scalars, word = monomial
-    cores = [UNIT] if size is ONE else list(_word_pieces(ctx, word, size))
-    factors = [UNIT, *facts]
-    factors += [piece for atom, _ in scalars if atom.op == "trace" for piece in _trace_pieces(ctx, atom)]
-    for core in cores:
-        for own in dict.fromkeys(s for form in _forms(ctx, core) for s, other in form.terms if other == word):
-            for factor in factors:
-                for part in dict.fromkeys(s for form in _forms(ctx, factor) for s, _ in form.terms):
-                    divisor = merge(own, part)
-                    if (shallow and divisor != scalars) or (not part and factor is not UNIT and len(scalars) > 2):
-                        continue
-                    if multiplier := _multiplier(ctx, scalars, divisor, strict):
-                        yield times(ctx, multiplier, factor, core)
-
-
-def columns(ctx: Context, poly: Poly, written: Poly, power: int, strict: bool) -> dict[Poly, Piece]:
-    """Pieces that share monomials with the goal, or with such pieces, each under its reduced form."""
-    size = poly.shape[0]
-    facts = [piece for piece in known_signs(ctx) if piece.poly.shape == SCALAR]
-    facts += [traced(ctx, piece) for piece in known_signs(ctx) if piece.poly.shape != SCALAR and size is ONE]
-    facts += [better for piece in facts if (better := _without_denominators(ctx, piece))] if power else []
-    found: dict[Poly, Piece] = {}
-
-    def add(piece: Piece) -> Poly:
-        reduced = ctx.rewriter.normal(piece.poly)
-        if reduced not in found or found[reduced].level < piece.level:
-            found[reduced] = piece
-        return reduced
-
-    for piece in [UNIT, *facts] if size is ONE else ():
-        add(piece)
-    seen: set[Monomial] = set()
-    frontier = [*poly.terms, *written.terms] or [monomial for piece in facts for monomial in ctx.rewriter.normal(piece.poly).terms]
-    for round_ in range(2 + power):
-        following = []
-        for monomial in frontier:
-            if monomial not in seen and len(found) < MOST_COLUMNS * (1 + power) // 2:
-                seen.add(monomial)
-                ctx.search.tick()
-                for piece in _around(ctx, monomial, size, facts, strict, shallow=round_ > power):
-                    following += add(piece).terms
-        frontier = following
-    if power > 1 and size is ONE:
-        near = [piece for piece in facts if len(piece.poly.terms) > 1 and not piece.poly.free.isdisjoint(poly.free)][-14:]
-        for i, a in enumerate(near):
-            for b in near[i:]:
-                add(times(ctx, a, b))
-        for piece in _binomial_squares(ctx, [scalars for scalars, _ in dict.fromkeys([*poly.terms, *(m for p in found for m in p.terms)])][:30]):
-            add(piece)
-    return found
-
-
-def _binomial_squares(ctx: Context, monomials: list[Scalars]) -> Iterator[Piece]:
-    """`c (x + y)^2` and `c (x - y)^2`, where `c x^2` and `c y^2` are among the monomials."""
-    for a, b in combinations(monomials, 2):
-        shared = tuple((atom, min(e, dict(b)[atom])) for atom, e in a if atom in dict(b))
-        rests = [merge(side, inverted(shared)) for side in (a, b)]
-        if all(e % 2 == 0 for rest in rests for _, e in rest) and (outer := monomial_sign(ctx, shared)):
-            x, y = (products.scalar(tuple((atom, e // 2) for atom, e in rest)) for rest in rests)
-            yield from (times(ctx, outer[1], sandwich(ctx, None, x + y.times(sign))) for sign in (1, -1))
-
-
-def _without_denominators(ctx: Context, piece: Piece) -> Piece | None:
-    if not any(atom.op == "pinv" and atom.shape == SCALAR for atom in ctx.rewriter.normal(piece.poly).atoms()):
-        return None
-    scalars = identities.cleared(ctx, piece.poly).scalars
-    divisors = [(signed(ctx, atom.args[0], 0), exponent) for atom, exponent in scalars if atom.op == "pinv"]
-    if not divisors or not all(found for found, _ in divisors):
-        return None
-    return times(ctx, piece, *(found[1] for found, exponent in divisors if found for _ in range(exponent)))
+        yield from (traced(ctx, piece) for piece in word_pieces(ctx, word[i:] + word[:i], word[i].shape[0]))

@@ -151,6 +151,9 @@ def _opened(ctx: Context, child: Context, poly: Poly, size: Size, j: Size) -> Po
     frames: dict[Monomial, Poly] = {}
     rest: list[tuple[Monomial, Poly]] = []
 
+    picked = (place for atom in nested(poly.atoms()) if exploring.is_closed(atom) and atom.op == "shift" for place in exploring.places(atom))
+    singles = [sums.delta(nf, j - place) for place in dict.fromkeys(picked)]
+
     def is_open(atom: Atom) -> bool:
         return atom.op in ("sum", "diag") and _length(atom) is size
 
@@ -171,7 +174,7 @@ def _opened(ctx: Context, child: Context, poly: Poly, size: Size, j: Size) -> Po
         parts.append(products.multiply(nf, outer, close(filled(letters, place, _term_at(child, letters[place], j)))))
         if letters[place].op == "diag":  # other monomials may have the same frame round a plainer diagonal matrix
             tests = [sums.rename(nf, Poly.of(x), {letters[place].args[1]: j}) for x in letters[place].args[0].atoms() if x.op == "atleast"]
-            for weight in [products.UNIT, *tests]:
+            for weight in [products.UNIT, *tests, *singles]:
                 matrix = sums.diagonal(ctx.nf, size, [poly.free], partial(_moved, ctx, weight, j))
                 whole = ctx.rewriter.normal(close(filled(letters, place, matrix)))
                 if len(whole.terms) == 1:
@@ -185,13 +188,13 @@ def _opened(ctx: Context, child: Context, poly: Poly, size: Size, j: Size) -> Po
         return None
     for (scalars, word), alone in rest:
         fitting = [
-            (quotient(scalars, own) is None, own, letters, frame)
+            (own, frame)
             for (own, letters), frame in frames.items()
             if (not letters if frame.shape == SCALAR else letters == word and frame.shape == poly.shape)
-            and (quotient(scalars, own) is not None or all(nf.is_nonzero(atom) for atom, _ in own))
+            and quotient(scalars, own) is not None
         ]
         if fitting:
-            _, own, letters, frame = min(fitting, key=lambda option: option[0])
+            own, frame = fitting[0]
             outer = {(merge(scalars, inverted(own)), word if frame.shape == SCALAR else ()): alone.terms[scalars, word]}
             parts.append(products.multiply(nf, Poly(poly.shape if frame.shape == SCALAR else SCALAR, outer), frame))
     return Poly.sum(poly.shape, parts)

@@ -90,11 +90,12 @@ class Rewriter:
 
     def reduce(self, poly: Poly, frozen: bool = False) -> tuple[Poly, list[Placed]]:
         """What is left of `poly`, and the placed equations that make up the difference."""
-        if not self.rules or not any(self._step(monomial, poly, frozen) for monomial in poly.terms):
+        if not self.rules:
             return poly, []
-        if (poly, frozen) not in self._reduced:
-            self._reduced[poly, frozen] = self._reduce(poly, frozen)
-        return self._reduced[poly, frozen]
+        if (found := self._reduced.get((poly, frozen))) is None:
+            reducible = any(self._step(monomial, poly, frozen) for monomial in poly.terms)
+            found = self._reduced[poly, frozen] = self._reduce(poly, frozen) if reducible else (poly, [])
+        return found
 
     def _reduce(self, poly: Poly, frozen: bool) -> tuple[Poly, list[Placed]]:
         terms, record = dict(poly.terms), []  # type: tuple[dict[Monomial, Number], list[Placed]]
@@ -134,8 +135,8 @@ class Rewriter:
                 inverse = whole(1 / Fraction(factor))
                 yield placed._replace(factor=placed.factor.times(inverse)), value.times(inverse)
 
-    def _rules_at(self, atom: Atom, frozen: bool) -> Iterator[Rule]:
-        if equation := self._inner_equation(atom, frozen):
+    def _rules_at(self, atom: Atom, frozen: bool, inner: bool = True) -> Iterator[Rule]:
+        if inner and (equation := self._inner_equation(atom, frozen)):
             yield Rule(equation, *(((atom, 1),), ()) if atom.shape == SCALAR else ((), (atom,)), False)  # type: ignore[arg-type]
         yield from (rule for rule in self._by_atom.get(atom, ()) if not (frozen and rule.decomposes))
 
@@ -156,9 +157,11 @@ class Rewriter:
                 continue
             others = merge(scalars, ((atom, -1),))
             readings = dict.fromkeys([atom.args, self._backwards(atom.args)] if atom.op == "trace" else [])
+            # Arguments that are reduced in one reading of a trace need not be so in the other: keep to the nearer.
+            nearer = min(readings, key=lambda letters: sum(bool(self._inner_equation(x, frozen)) for x in letters), default=())
             for letters, i, letter in ((letters, i, letter) for letters in readings for i, letter in enumerate(letters)):
                 turned, closed = letters[i:] + letters[:i], letters[0].shape[0] is ONE
-                for rule in self._rules_at(letter, frozen):
+                for rule in self._rules_at(letter, frozen, inner=letters == nearer):
                     end = len(rule.word)
                     if turned[:end] == rule.word and (rest := quotient(others, rule.scalars)) is not None:
                         factor = Poly(within.shape, {(rest, word): 1})

@@ -9,7 +9,7 @@ from symcheck.kernel import functions, products
 from symcheck.kernel.definitions import FALSE, definition
 from symcheck.kernel.polynomials import Number, Poly
 from symcheck.kernel.proofs import POSITIVE, gap
-from symcheck.search.prover import exploring, goals, identities, pieces, pointwise, squares
+from symcheck.search.prover import columns, exploring, goals, identities, pieces, pointwise, squares
 from symcheck.search.prover.context import Context, Piece, for_each
 from symcheck.search.prover.equations import Placed
 from symcheck.search.prover.facts import Fact, assumed, by, discharged, logic
@@ -44,7 +44,7 @@ def _linear(ctx: Context, written: Poly, strict: bool, power: int) -> Piece | No
     poly = ctx.rewriter.normal(written)
     if not poly.terms and not strict:
         return times(ctx, pieces.constant(0), pieces.unit_matrix(ctx, poly.shape[0]))
-    return pieces.weighted(ctx, pieces.columns(ctx, poly, written, power, strict), poly, strict)
+    return columns.Columns(ctx, written, power, strict).solve()
 
 
 def combination(ctx: Context, statement: Term, power: int) -> Fact | None:
@@ -76,7 +76,7 @@ def structural(ctx: Context, term: Term, power: int, strict: bool = False) -> Pi
         return (inner := structural(ctx, plain.args[0], power)) and pieces.traced(ctx, inner)
     if plain.op in ("sum", "E"):
         return _accumulated(ctx, plain, power)
-    if plain.op in ("count", "corr", "diag") and (meaning := definition(plain)):
+    if plain.op in ("count", "cov", "corr", "diag") and (meaning := definition(plain)):
         return structural(ctx, meaning, power)
     if plain.op == "pow" and (size := plain.args[1].size) and size.constant and size.constant % 2 == 0 and plain.shape == SCALAR:
         return pieces.sandwich(ctx, None, ctx.nf(Term("pow", plain.args[0], number(size.constant // 2))))
@@ -126,7 +126,7 @@ def learn_evident_signs(ctx: Context, statement: Term, scalars: bool = True) -> 
             ctx.done.add(("evident", plain))
             if fact := conclude(ctx, Term("gt", plain.args[0], number(0)), structural(ctx, plain.args[0], 0, strict=True)):
                 ctx.learn(fact)
-        compound = plain.op in ("sum", "E", "count") or (plain.op in ("mul", "pow") and not {"add", "sub"}.isdisjoint(plain.ops))
+        compound = plain.op in ("sum", "E", "count", "cov") or (plain.op in ("mul", "pow") and not {"add", "sub"}.isdisjoint(plain.ops))
         if compound and term.shape[0] is term.shape[1] and (scalars or term.shape != SCALAR) and ("evident", plain) not in ctx.done:
             ctx.done.add(("evident", plain))
             if (piece := structural(ctx, term, 0)) and 1 < len(piece.poly.terms) + (plain.op != "mul") <= 40:
@@ -194,7 +194,7 @@ def prove_sign(ctx: Context, statement: Term, power: int) -> Fact | None:
     numerator = ctx.rewriter.normal(numerator.times(outside[0]))
     if not strict and (fact := pointwise.prove_sum(ctx, statement, left._replace(numerator=numerator), power)):
         return fact
-    for method in (_by_factors, squares.as_gram_matrix, _by_radicals, squares.completed, _by_multiplier):
+    for method in (_by_factors, squares.as_gram_matrix, squares.without_inverse, _by_radicals, squares.completed, _by_multiplier):
         if (inside := method(ctx, numerator, strict, power)) and (fact := conclude(ctx, statement, times(ctx, outside[1], inside))):
             return fact
     return conclude(ctx, statement, structural(ctx, term, power, strict))

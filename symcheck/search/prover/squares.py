@@ -51,6 +51,8 @@ def as_gram_matrix(ctx: Context, poly: Poly, strict: bool, power: int) -> Piece 
     if ratio and (positive := shown(ctx, ratio, power - 1, strict=True)) and (quotient := ctx.use("quotient", x=positive.term)):
         ctx.learn(quotient)
         return times(ctx, pieces.reciprocal(ctx, positive), gram)
+    if ratio and (fact := ctx.use("multiple_of_projection", power - 1, P=term_of(poly), c=term_of(ratio))):
+        return ctx.piece(fact)
     ends = {word[-1:] if len(word) > 1 else () for _, word in poly.terms}
     if len(ends) == 1 and (end := ends.pop()):
         size = end[0].shape[0]
@@ -59,6 +61,22 @@ def as_gram_matrix(ctx: Context, poly: Poly, strict: bool, power: int) -> Piece 
             outer = products.spell(end)
             sign = 1 if products.product(nf, products.transpose(nf, outer), middle, outer) == poly else -1
             return (inner := shown(ctx, middle.times(sign), power)) and sandwich(ctx, inner, outer)
+    return None
+
+
+def without_inverse(ctx: Context, poly: Poly, strict: bool, power: int) -> Piece | None:
+    """`G = B' (M' G M) B` for an inverse B of M, where `M' G M` is free of B."""
+    nf = ctx.nf
+    for atom in dict.fromkeys(poly.atoms()) if poly.shape != SCALAR else ():
+        if atom.op == "pinv" and atom.shape == poly.shape:
+            m, inverse = atom.args[0], Poly.of(atom)
+            if ctx.rewriter.normal(products.multiply(nf, m, inverse)).constant == 1:
+                identities.complete(ctx, moved := products.product(nf, products.transpose(nf, m), poly, m), power)
+                moved = ctx.rewriter.normal(moved)
+                if atom not in moved.atoms() and (inner := shown(ctx, moved, power)):
+                    result = sandwich(ctx, inner, inverse)
+                    identities.complete(ctx, result.poly - poly, power)
+                    return result
     return None
 
 

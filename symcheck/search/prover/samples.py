@@ -1,0 +1,84 @@
+"""Instances of the hypotheses. A subgoal that is false on one of them is not worth trying to prove."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from random import Random
+
+from flint import fmpq
+
+from symcheck.evaluate.limits import BRISK, NoValue, time_limit
+from symcheck.evaluate.matrices import Matrix
+from symcheck.evaluate.scopes import Scope
+from symcheck.evaluate.statements import truth
+from symcheck.search.sampling.hunts import Hunt, whole_question
+from symcheck.terms.claims import Claim
+from symcheck.terms.symbols import Symbol
+from symcheck.terms.term import Term
+
+MOST_SAMPLES = 8
+MOST_DRAWS = 24
+LARGEST_SIZE = 4
+
+
+def first_samples(claim: Claim, link: Term, seconds: float) -> list[Scope]:
+    assumptions = list(claim.assumptions)
+    while link.op == "implies" and not link.is_random:
+        assumptions.append(link.args[0])
+        link = link.args[1]
+    hunt, found = Hunt(whole_question(replace(claim, assumptions=tuple(assumptions)), link, rivals=0)), []
+    with time_limit(seconds, BRISK):
+        for draw in islice(hunt.varied(wishful=False), MOST_DRAWS):
+            small = draw and all(value <= LARGEST_SIZE for value in draw.instance.integers.values())
+            if draw and small and (trial := hunt.question.trial(draw.instance, hasty=True)) and not trial.misuses:
+                found.append(trial.scope)
+            if len(found) == MOST_SAMPLES - 2:
+                break
+    return found
+
+
+def _truth(scope: Scope, statement: Term, hasty: bool) -> bool | None:
+    with time_limit(math.inf, BRISK), suppress(NoValue, KeyError):
+        misuses = len(scope.run.misuses)
+        found = truth(scope, statement, hasty)
+        return found if len(scope.run.misuses) == misuses else None
+    return None
+
+
+def _is_testable(statement: Term) -> bool:
+    return not statement.is_random and statement.ops.isdisjoint(("max", "min", "argmax", "argmin", "every"))
+
+
+def refute(samples: list[Scope], statement: Term) -> bool:
+    return _is_testable(statement) and any(_truth(scope, statement, hasty=True) is False for scope in samples)
+
+
+def _extended(scope: Scope, new: list[Symbol], random: Random) -> Iterator[Scope]:
+    if not new:
+        yield scope
+        return
+    symbol = new[0]
+    if symbol.is_integer:
+        scopes = [scope.with_integer(symbol, value) for value in range(LARGEST_SIZE + 1)]
+    else:  # the variable of an optimum: the declared one of that name meets its constraints
+        twins = [value for old, value in scope.values.items() if (old.name, old.shape) == (symbol.name, symbol.shape)]
+        rows, columns = scope.extent(symbol.shape)
+        drawn = Matrix(rows, columns, [fmpq(random.randint(-3, 3)) for _ in range(rows * columns)])
+        scopes = [scope.with_values({symbol: value}) for value in [*twins[:1], [drawn]]]
+    for inner in scopes:
+        yield from _extended(inner, new[1:], random)
+
+
+def narrowed(samples: list[Scope], assumptions: list[Term]) -> list[Scope]:
+    """The samples that meet more assumptions, with values for the symbols that these bring in."""
+    statement, random, found = Term("and", *assumptions), Random(0), []
+    for scope in samples if _is_testable(statement) else ():
+        new = [symbol for symbol in sorted(statement.free) if symbol not in scope.integers and symbol not in scope.values]
+        if len(new) <= 2 and not any(symbol.is_family or symbol.is_random for symbol in new):
+            with suppress(NoValue, KeyError):
+                found += [inner for inner in _extended(scope, new, random) if _truth(inner, statement, hasty=False)]
+    return found if len(found) <= MOST_SAMPLES else random.sample(found, MOST_SAMPLES)
