@@ -12,10 +12,12 @@ from symcheck.errors import InputError
 
 if TYPE_CHECKING:
     from symcheck.api.analysis import PCAReport
+    from symcheck.api.derivations import Derivations
 
 TITLE = "The linear algebra of principal components"
 GALTON_DIGITS = 14
 TOLERANCE = 1e-13  # of the largest eigenvalue
+_SECONDS = 30.0  # a step; generous, so that a slow or busy computer gets the same verdicts
 _OUR_SOLVERS = ("power", "jacobi")
 
 
@@ -26,6 +28,20 @@ def shipped_derivations() -> Path:
         if (folder / "second_proofs").is_dir():
             return folder
     raise InputError("this installation lacks its derivations; install symcheck again", str(package))
+
+
+def proved(folder: Path) -> tuple["Derivations", int]:
+    """The derivations, and how many of their claims the kernel accepted from the saved certificates.
+
+    The search for all the proofs would take longer than the rest of the demo together.
+    """
+    from symcheck.api.derivations import Derivations
+    from symcheck.checking.paths import read_paths
+    from symcheck.checking.stored_proofs import check_with_stored
+
+    sources = read_paths([folder])
+    results, replayed = check_with_stored(sources, folder / "certificates.json", _SECONDS)
+    return Derivations(sources, results, {}, TITLE), replayed
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """`symcheck demo`."""
 
 import os
+import shlex
 import shutil
 import sys
 import time
@@ -30,22 +31,19 @@ def command(output: Path) -> None:
     start = time.perf_counter()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are busy with proofs
     from symcheck.api import demonstration
-    from symcheck.api.derivations import checked
-    from symcheck.checking.paths import read_paths
     from symcheck.checking.results import exit_code
-    from symcheck.checking.runner import DEFAULT_SECONDS
-    from symcheck.report.progress import progress_bar
 
     try:
         output.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make the folder: {error.strerror}", str(output)) from None
     folder = demonstration.shipped_derivations()
-    _heading("1. The theorems, for every dimension")
-    with progress_bar() as progress:
-        derivations = checked(read_paths([folder]), demonstration.TITLE, DEFAULT_SECONDS, progress)
-    _show_theorems(derivations)
     with demonstration.second_proofs(folder / "second_proofs") as outcome:
+        _heading("1. The theorems, for every dimension")
+        derivations, replayed = demonstration.proved(folder)
+        _show_theorems(derivations)
+        _say(f"The kernel checked saved certificates for {replayed} of these {len(derivations.results)} claims.")
+        _say(f"To find the proofs anew: symcheck check {shlex.quote(click.format_filename(folder))}")
         _heading("2. The eigensolvers, against certified eigenvalues")
         solvers_agree = _show_solvers()
         _heading("3. The derivations")
