@@ -19,6 +19,7 @@ _HOMES = {
     "check_solver": "symcheck.api.solver_checks",
     "solver_tests": "symcheck.api.solver_testing",
     "pca": "symcheck.api.analysis",
+    "derive": "symcheck.api.derivations",
     "NotConverged": "symcheck.numeric.iteration",
     "certified_eigh": "symcheck.numeric.certified",
     "certified_svdvals": "symcheck.numeric.certified",
