@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from symcheck.kernel.derivatives import derivative
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.search.explaining.laws import Say
-from symcheck.search.explaining.products import exponent, flipped, inverted, on_nodes, product_of, summands, tidy, total
+from symcheck.search.explaining.products import (
+    exponent,
+    inverted,
+    on_nodes,
+    product_of,
+    summands,
+    tidy,
+    total,
+    transposed,
+)
 from symcheck.search.explaining.setting import Setting
 from symcheck.search.prover.spelling import multiplied
 from symcheck.terms.symbols import ONE, SCALAR
@@ -39,7 +48,7 @@ def differentiate(setting: Setting, term: Term, say: Say) -> Term:
 
 
 def _without_adjugate(setting: Setting, node: Term) -> Term | None:
-    if node.op == "adj" and Term("is", node.args[0], data="invertible") in setting.known:
+    if node.op == "adj" and node.args[0] in setting.invertible:
         return Term("det", *node.args) * setting.inverse(node.args[0])
     return None
 
@@ -57,16 +66,16 @@ def _shares(setting: Setting, term: Term, weight: Term, x: Term, say: Say) -> It
             yield from _shares(setting, part, new, x, say)
 
     def paired(other: Term) -> Term:
-        inner = flipped(other) * weight
+        inner = _turned(other) * weight
         return (
-            inner if inner.shape == SCALAR else weight * flipped(other) if other.shape[0] is ONE else Term("tr", inner)
+            inner if inner.shape == SCALAR else weight * _turned(other) if other.shape[0] is ONE else Term("tr", inner)
         )
 
     match "inv" if inverted(term) else term.op:
         case "var":
             yield weight
         case "def" | "neg" | "transpose":
-            yield from onward(a, {"def": weight, "neg": -weight, "transpose": flipped(weight)}[term.op])
+            yield from onward(a, {"def": weight, "neg": -weight, "transpose": _turned(weight)}[term.op])
         case "add" | "sub":
             yield from onward(a, weight)
             yield from onward(b, weight if term.op == "add" else -weight)
@@ -81,15 +90,15 @@ def _shares(setting: Setting, term: Term, weight: Term, x: Term, say: Say) -> It
                 yield from onward(scalar, paired(other), rule)
                 yield from onward(other, scalar * weight, rule)
             else:
-                yield from onward(a, weight * flipped(b), rule)
-                yield from onward(b, flipped(a) * weight, rule)
+                yield from onward(a, weight * _turned(b), rule)
+                yield from onward(b, _turned(a) * weight, rule)
         case "div":
             yield from onward(a, weight / b)
             yield from onward(b, -paired(a) / Term("pow", b, number(2)), "quotient rule")
         case "inv":
-            yield from onward(a, -(flipped(term) * weight * flipped(term)), _RULES["inv"])
+            yield from onward(a, -(_turned(term) * weight * _turned(term)), _RULES["inv"])
         case "det":
-            yield from onward(a, weight * term * flipped(setting.inverse(a)), _RULES["det"])
+            yield from onward(a, weight * term * _turned(setting.inverse(a)), _RULES["det"])
         case "log" if a.op == "abs":
             yield from onward(a.args[0], weight / a.args[0], "chain rule")
         case "log" | "exp" | "sqrt" | "sin" | "cos" | "norm":
@@ -113,3 +122,8 @@ def _shares(setting: Setting, term: Term, weight: Term, x: Term, say: Say) -> It
             yield term.with_args((total(map(product_of, onward(a, weight)), x.shape), *term.args[1:]))
         case _:
             raise Unsupported(f"no rule for {term.op}")
+
+
+def _turned(term: Term) -> Term:
+    """The transpose, with a product reversed and brackets left shut."""
+    return transposed(product_of(term)).term

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from functools import cache
 
-from symcheck.search.explaining.products import OPEN, Product, inverted, letters, mirrored, summands
+from symcheck.search.explaining.products import BRACKET, OPEN, Product, inverted, letters, mirrored, summands
 from symcheck.search.explaining.setting import Setting
 from symcheck.search.explaining.wording import CYCLIC, SCALAR_TRANSPOSE, TRACE_TRANSPOSE
 from symcheck.terms.symbols import Symbol
@@ -23,7 +23,7 @@ class Likeness:
 
     def _key(self, term: Term) -> frozenset[tuple[Hashable, Fraction]]:
         found: dict[Hashable, Fraction] = {}
-        for product in summands(term):
+        for product in summands(term.args[0] if term.data == BRACKET else term):
             key = self.product(product)
             found[key] = found.get(key, 0) + product.coefficient
         return frozenset(pair for pair in found.items() if pair[1])
@@ -38,17 +38,21 @@ class Likeness:
         return tuple(map(self._atom, word))
 
     def _readings(self, word: Sequence[Term], law: str) -> list[tuple[Hashable, ...]]:
-        if law not in self.laws:
-            return [self._word(word)]
-        value = self.setting.value
-        return [
-            tuple(self._atom(a.args[0] if a.op == "transpose" and value(a) == value(a.args[0]) else a) for a in way)
-            for way in (word, mirrored(word))
-        ]
+        def plain(letter: Term) -> Term:
+            symmetric = letter.op == "transpose" and self.setting.value(letter) == self.setting.value(letter.args[0])
+            return letter.args[0] if symmetric else letter
+
+        return (
+            [self._word(list(map(plain, way))) for way in (word, mirrored(word))]
+            if law in self.laws
+            else [self._word(word)]
+        )
 
     def _atom_key(self, atom: Term) -> Hashable:
         if atom.op in ("add", "sub"):
             return self.key(atom)
+        if atom.data == BRACKET:
+            return self.key(atom.args[0])
         if atom.op == "mul":
             return frozenset(self._readings(letters(atom), SCALAR_TRANSPOSE))
         if atom.op == "tr" and len(inner := summands(atom.args[0])) == 1 and inner[0].word:

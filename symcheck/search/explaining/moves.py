@@ -5,7 +5,7 @@ from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
-from symcheck.search.explaining import laws, rules
+from symcheck.search.explaining import blocks, laws, linearity, rules
 from symcheck.search.explaining.gradients import differentiate
 from symcheck.search.explaining.laws import Move, Say, expanded
 from symcheck.search.explaining.likeness import LAWS, Likeness
@@ -13,12 +13,15 @@ from symcheck.search.explaining.products import (
     OPEN,
     Product,
     joined,
+    length,
     on_nodes,
     on_products,
     on_sums,
     product_of,
+    shown,
     summands,
     tidy,
+    unbracketed,
 )
 from symcheck.search.explaining.rules import Rule
 from symcheck.search.explaining.setting import Setting
@@ -28,11 +31,14 @@ from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term
 
+MOST_UNREDUCED_LENGTH = 90
+
 
 class Edge(NamedTuple):
     result: Term
     reasons: tuple[str, ...]
-    citations: tuple[Citation, ...] = ()
+    citations: tuple[Citation, ...]
+    cost: float  # to the reader
 
 
 class Option(NamedTuple):
@@ -41,6 +47,10 @@ class Option(NamedTuple):
     folds: str = ""  # the name that it brings in; it would undo the move that unfolds it
     unfolds: str = ""
     citations: tuple[Citation, ...] = ()
+
+
+def _is_sum_of_members(node: Term) -> bool:
+    return node.op == "sum" and node.args[0].op == "member"
 
 
 class Moves:
@@ -52,6 +62,8 @@ class Moves:
         self.shortening = list(rules.shortening(setting))
         defined = [node for node in setting.link.statement.walk() if node.op == "def"]
         outermost = dict.fromkeys(node.data.name for node in sorted(defined, key=lambda node: -node.depth))
+        # A lecturer turns the sum of the observations into their mean, and seldom the other way.
+        self._means = {node.data.name for node in defined if any(map(_is_sum_of_members, shown(node.args[0])))}
         self.options = [
             Option(partial(differentiate, setting), ("grad", "diff")),
             Option(self._symmetry, ("transpose",)),
@@ -60,24 +72,28 @@ class Moves:
             Option(self._rotate, ("tr",)),
             Option(partial(self._cancel, list(rules.cancelling(setting)))),
             Option(laws.inner_products, ("norm", "dot", "sqrt", "abs")),
-            Option(laws.bilinearity, ("Var", "Cov")),
+            Option(linearity.bilinearity, ("Var", "Cov")),
             *(
-                Option(partial(self._rewrite, found), folds=node.data.name)
-                for node in defined
+                Option(partial(self._rewrite, found), folds=node.data.name if node.op == "def" else node.op)
+                for node in (*defined, *(node for node in setting.subterms if node.op == "mean"))
                 if node.free <= setting.symbols and (found := list(rules.folding(node)))
             ),
-            Option(laws.face_inwards, ("sum", "E")),
-            Option(laws.linearity, ("sum", "E", "tr")),
-            Option(laws.blocks, ("block",)),
-            Option(laws.kronecker, ("kron",)),
+            Option(linearity.face_inwards, ("sum", "E")),
+            Option(linearity.linearity, ("sum", "E", "tr")),
+            Option(linearity.entries, ("part",)),
+            Option(blocks.blocks, ("block",)),
+            Option(blocks.kronecker, ("kron",)),
+            Option(laws.multiply_out_above, ("div",)),
             Option(laws.multiply_out),
             Option(laws.transposes, ("transpose",)),
             Option(laws.inverse_of_product, ("inv", "pow")),
-            Option(laws.statistics("Corr", "tan"), ("Corr", "tan")),
+            Option(blocks.into_blocks, ("block",)),
+            Option(laws.unfolding("Corr", "tan", "singval", "norm2"), ("Corr", "tan", "singval", "norm2")),
+            Option(linearity.trace_outside, ("sum", "E")),
             *(Option(partial(self._unfold, name), ("def",), unfolds=name) for name in outermost),
             *(Option(partial(self._rewrite, [rule]), citations=rule.citations) for rule in rules.lemmas(setting)),
-            *(Option(laws.statistics(*ops), ops) for ops in (("Var", "Cov"), ("cov",), ("mean",))),
-            Option(laws.trace_inside, ("tr",)),
+            *(Option(laws.unfolding(*ops), ops, unfolds=ops[0]) for ops in (("Var", "Cov"), ("cov",), ("mean",))),
+            Option(linearity.trace_inside, ("tr",)),
         ]
         self._edges: dict[tuple[int, Term], Edge | None] = {}
 
@@ -94,11 +110,19 @@ class Moves:
         reasons: list[str] = []
         try:
             result = option.move(term, reasons.append)
+            if result is not term and length(result) > MOST_UNREDUCED_LENGTH:
+                result = self._reduced(result, reasons.append)
         except ShapeError:  # a term that is rebuilt can spell a size in another way
             return None
         if result is term or not reasons or result.shape != term.shape or tidy(result) is tidy(term):
             return None
-        return Edge(result if option.unfolds else tidy(result), tuple(dict.fromkeys(reasons)), option.citations)
+        result, said = result if option.ops == ("def",) else tidy(result), tuple(dict.fromkeys(reasons))
+        cost = 0.3 * (1 + len(said)) + length(result) / 25 + 3 * (option.unfolds in self._means)
+        return Edge(result, said, option.citations, cost)
+
+    def _reduced(self, term: Term, say: Say) -> Term:
+        """A line that is too long to be worth showing goes straight on to what is left of it."""
+        return self._collect(tidy(self._rewrite(self.shortening, tidy(term), say)), say)
 
     def _unfold(self, name: str, term: Term, say: Say) -> Term:
         def unfold(node: Term) -> Term | None:
@@ -110,16 +134,16 @@ class Moves:
         return on_nodes(term, unfold, OPEN | {"det"})
 
     def _symmetry(self, term: Term, say: Say) -> Term:
+        statement = self.setting.link.statement
+        in_question = statement.args[: statement.op == "is"]
+
         def drop(node: Term) -> Term | None:
             a = node.args[0] if node.op == "transpose" else None
-            if (
-                not a
-                or a.op in ("mul", "div", "neg")
-                or a.shape == SCALAR
-                or self.setting.value(node) != self.setting.value(a)
-            ):
+            if not a or a.op in ("mul", "div", "neg", "add", "sub", "block") or a.shape == SCALAR or a in in_question:
                 return None
-            subject = a.args[0] if a.op in ("inv", "pow", "sqrtm", "pinv") else a
+            if self.setting.value(node) != self.setting.value(a):
+                return None
+            subject = unbracketed(a.args[0] if a.op in ("inv", "pow", "sqrtm", "pinv") else a)
             say(since(Term("is", subject, data="symmetric"), "by symmetry"))
             return a
 
@@ -141,7 +165,9 @@ class Moves:
     def _cancel(self, given: Sequence[Rule], term: Term, say: Say) -> Term:
         def change(products: list[Product]) -> list[Product] | None:
             collected = self.likenesses[0].collected
-            for rule in given * (len(collected(products)) == len(products) > 1):  # type: ignore[operator]
+            if not len(collected(products)) == len(products) > 1:
+                return None
+            for rule in given:
                 for at, product in enumerate(products):
                     if after := rule.applied(self.setting, product):
                         shorter = collected([*products[:at], *expanded(after), *products[at + 1 :]])

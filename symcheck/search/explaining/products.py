@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from symcheck.search.prover.spelling import added, multiplied
 from symcheck.terms.symbols import ONE, SCALAR, Shape
-from symcheck.terms.term import Term, identity, number
+from symcheck.terms.term import Label, Term, identity, number
 
 SUMS = ("add", "sub")
 LINEAR = frozenset((*SUMS, "neg", "mul", "div", "pow", "transpose", "tr", "sum", "E", "block"))
 OPEN = LINEAR | {"norm", "sqrt", "abs", "dot", "Var", "Cov", "part"}  # the arguments of the others are left as written
 MOST_REPEATS = 4
+BRACKET = Label("()")  # of a nameless definition, which keeps a bracket such as `x_i - m` in one piece
 
 
 class Product(NamedTuple):
@@ -59,7 +60,7 @@ class Product(NamedTuple):
                 inner.append(scalar)
             else:
                 plain.append(_power(scalar, count))
-        plain.sort(key=lambda scalar: scalar.op in ("sum", "E"))
+        plain.sort(key=lambda scalar: (scalar.op in ("sum", "E"), scalar.size is None))
         word = list(self.word) or [identity(self.shape[0])] * (self.shape != SCALAR)
         spelled = [letter for scalar in inner for letter in letters(scalar)]
         rest = word + spelled if self.shape[1] is ONE else spelled + word if self.shape[0] is ONE else inner + word
@@ -209,7 +210,9 @@ def tidy(term: Term) -> Term:
 def shown(term: Term) -> Iterable[Term]:
     """The nodes that a reader sees, with repeats: not the bodies of definitions, nor sizes."""
     yield term
-    skipped = 1 if term.op == "def" else len(term.args) * (term.op in ("identity", "zeros", "ones"))
+    skipped = (
+        int(term.data != BRACKET) if term.op == "def" else len(term.args) * (term.op in ("identity", "zeros", "ones"))
+    )
     for arg in term.args[skipped:]:
         yield from shown(arg)
 
@@ -217,4 +220,46 @@ def shown(term: Term) -> Iterable[Term]:
 @lru_cache(maxsize=16384)
 def length(term: Term) -> int:
     """Roughly the number of signs in print."""
-    return sum(node.op not in ("mul", "transpose") for node in shown(term))
+    return sum(node.op not in ("mul", "transpose") and node.data != BRACKET for node in shown(term))
+
+
+@lru_cache(maxsize=4096)
+def bracketed(term: Term) -> Term:
+    """With each short difference that occurs twice kept in one piece."""
+    nodes = Counter(shown(term))
+    kept = {
+        node
+        for node in nodes
+        if node.op == "sub" and nodes[node] > 1 and length(node) <= 6 and len(summands(node)) == 2
+    }
+
+    def visit(node: Term) -> Term:
+        if node in kept:
+            return Term("def", node, data=BRACKET)
+        return _entering(node, visit) if node.op in OPEN else node
+
+    return visit(term)
+
+
+@lru_cache(maxsize=4096)
+def unbracketed(term: Term) -> Term:
+    if term.op == "def":
+        return term.args[0] if term.data == BRACKET else term
+    return term.with_args(map(unbracketed, term.args)) if "def" in term.ops else term
+
+
+def factorised(term: Term) -> Term:
+    """With the scalars that all the terms of a bracket share taken out of it."""
+
+    def take_out(products: list[Product]) -> list[Product] | None:
+        shared = reduce(Counter.__and__, (Counter(part.scalars) for part in products)) if products[1:] else None
+        if not shared:
+            return None
+        rests = (part._replace(scalars=tuple((Counter(part.scalars) - shared).elements())) for part in products)
+        return [joined([*shared.elements(), total(rests, products[0].shape)])]
+
+    def lift(node: Term) -> Term | None:
+        product = product_of(node.args[0]) if node.op == "transpose" else None
+        return transposed(product).term if product and product.scalars else None
+
+    return tidy(on_nodes(on_sums(term, take_out), lift))

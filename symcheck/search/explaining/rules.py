@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from symcheck.kernel.definitions import meaning
+from symcheck.kernel.definitions import definition, meaning
 from symcheck.kernel.normal_form import conjuncts
 from symcheck.search.explaining.laws import expanded
 from symcheck.search.explaining.products import (
     Product,
     flipped,
-    inverted,
     joined,
     length,
     letters,
@@ -19,11 +18,12 @@ from symcheck.search.explaining.products import (
     total,
     transposed,
 )
-from symcheck.search.explaining.setting import Setting
-from symcheck.search.explaining.wording import definition_of, since, source
+from symcheck.search.explaining.setting import Setting, instances
+from symcheck.search.explaining.wording import CIRCLE, INVERSE, PENROSE, ROOT, definition_of, since, source
 from symcheck.terms.claims import Citation
+from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, identity, number
+from symcheck.terms.term import Term, identity, integer, number
 
 
 class Rule(NamedTuple):
@@ -39,7 +39,14 @@ class Rule(NamedTuple):
         if not self.word:
             rest = list(product.scalars)
             for wanted in self.scalars:
-                found = next((scalar for scalar in rest if setting.value(scalar) == setting.value(wanted)), None)
+                found = next(
+                    (
+                        s
+                        for s in rest
+                        if (s.op == "mul") == (wanted.op == "mul") and setting.value(s) == setting.value(wanted)
+                    ),
+                    None,
+                )
                 if found is None:
                     return None
                 rest.remove(found)
@@ -102,15 +109,19 @@ def _spectral(setting: Setting, node: Term) -> Iterator[Rule]:
     s, v = setting.named(node.args[0]), setting.named(node)
     if node.op == "eigvec":
         yield from _rules(s * v, setting.named(Term("eigval", *node.args)) * v, "the eigenvector equation")
+        if s in setting.invertible:
+            yield from _rules(
+                setting.inverse(s) * v, v / setting.named(Term("eigval", *node.args)), "the eigenvector equation"
+            )
         yield from _rules(v.T * v, number(1), "eigenvectors have unit length")
         for other in setting.subterms:
             alike = other.op == "eigvec" and setting.value(other.args[0]) == setting.value(s)
             if alike and setting.nf.integers.nonzero((other.args[1] - node.args[1]).size or ONE - ONE):
                 yield from _rules(v.T * other, number(0), "eigenvectors are orthogonal")
         return
-    yield from _stated(v.T * v, identity(v.shape[1]), "the eigenvectors are orthonormal")
+    yield from _rules(v.T * v, identity(v.shape[1]), "the eigenvectors are orthonormal")
     if len(node.args) == 1:
-        yield from _stated(v * v.T, identity(v.shape[0]), "the eigenvectors are an orthonormal basis")
+        yield from _rules(v * v.T, identity(v.shape[0]), "the eigenvectors are an orthonormal basis")
         values = setting.named(Term("diag", Term("eigvals", node.args[0])))
         yield from _rules(s * v, v * values, "the eigenvector equations")
 
@@ -121,70 +132,68 @@ def shortening(setting: Setting) -> Iterator[Rule]:
         yield from _stated(left, right, "by assumption")
         if left.op == "norm" and left.args[0].shape[1] is ONE:
             yield from _rules(left.args[0].T * left.args[0], right * right, "by assumption")
+    for a, inverse in setting.inverses().items():
+        for matrix in (a, *a.args[: a.op == "def"]):
+            for product in (matrix * inverse, inverse * matrix):
+                yield from _stated(product, identity(a.shape[0]), INVERSE)
+        if (orthogonal := Term("is", a, data="orthogonal")) in setting.hypotheses:
+            yield from _rules(inverse, a.T, since(orthogonal))
     for node in setting.subterms:
         a = node.args[0] if node.args else node
-        if inverted(node) and node.shape != SCALAR:
-            for matrix in (a, *a.args[: a.op == "def"]):
-                for product in (matrix * node, node * matrix):
-                    yield from _stated(product, identity(node.shape[0]), "a matrix times its inverse")
-        elif node.op == "pinv" and node.shape != SCALAR:
+        if node.op == "pinv" and node.shape != SCALAR:
             for outer, inner in ((a, node), (node, a)):
-                yield from _rules(outer * inner * outer, outer, "a Penrose condition")
+                yield from _rules(outer * inner * outer, outer, PENROSE)
         elif node.op == "sqrtm":
-            yield from _rules(node * node, a, "the square of a root")
-        elif node.op == "ones":
-            yield from _rules(node.T * node, a, "the ones add up to their number")
+            yield from _rules(node * node, a, ROOT)
+        elif node.op in ("ones", "mean", "cov"):
+            count = a if node.op == "ones" else integer(a.shape[0])
+            yield from _rules(Term("ones", count).T * Term("ones", count), count, "the ones add up to their number")
         elif node.op in ("eigvec", "eigvecs"):
             yield from _spectral(setting, node)
+        elif node.op == "eigval" and not setting.link.statement.ops.isdisjoint(OPTIMA):
+            yield from _spectral(setting, Term("eigvec", *node.args))
 
 
 def cancelling(setting: Setting) -> Iterator[Rule]:
-    """Equations between sums, each solved for one term. They are of use only where the other terms then cancel."""
+    """Equations between sums, solved for each term. They are of use only where the other terms then cancel."""
     equations = [
         (left - right, since(Term("eq", left, right))) for left, right in _hypotheses(setting) if summands(left)[1:]
     ]
-    for node in setting.inverses():
-        a = node.args[0]
-        body, one = a.args[0] if a.op == "def" else a, identity(node.shape[0])
+    for a, inverse in setting.inverses().items():
+        body, one = a.args[0] if a.op == "def" else a, identity(a.shape[0])
         if summands(body)[1:]:
-            reason = since(Term("eq", a * node, one), "a matrix times its inverse")
-            equations += [(body * node - one, reason), (node * body - one, reason)]
+            reason = since(Term("eq", a * inverse, one), INVERSE)
+            equations += [(body * inverse - one, reason), (inverse * body - one, reason)]
+    for angle in dict.fromkeys(node.args[0] for node in setting.subterms if node.op in ("sin", "cos")):
+        sine, cosine = Term("sin", angle), Term("cos", angle)
+        equations.append((sine * sine + cosine * cosine - number(1), CIRCLE))
     for zero, reason in equations:
-        parts = [part for summand in summands(zero) for opened in expanded(summand) for part in [opened]]
-        longest = max(parts, key=lambda part: length(part._replace(coefficient=1).term), default=None)  # type: ignore[arg-type]
-        if longest:
+        parts = [part for summand in summands(zero) for part in expanded(summand)]
+        for chosen in parts:
             yield from _rules(
-                longest.term, total((part.scaled(-1) for part in parts if part is not longest), zero.shape), reason
+                chosen.term, total((part.scaled(-1) for part in parts if part is not chosen), zero.shape), reason
             )
 
 
 def folding(node: Term) -> Iterator[Rule]:
     """A definition read backwards: a sum of observations is n times their mean."""
-    if len(summands(node.args[0])) == 1:
-        for rule in _rules(node.args[0], node, definition_of(node)):
-            if len(rule.word) > 1 or any(
-                flipped(part).op in ("sum", "E", "Var") or part.op in ("sum", "E", "Var")
-                for part in (*rule.word, *rule.scalars)
-            ):
+    body = node.args[0] if node.op == "def" else definition(node)
+    if body and len(summands(body)) == 1:
+        for rule in _rules(body, node, definition_of(node)):
+            parts = (*rule.word, *rule.scalars)
+            if rule.word[1:] or any(way.op in ("sum", "E", "Var") for part in parts for way in (part, flipped(part))):
                 yield rule
 
 
 def lemmas(setting: Setting) -> Iterator[Rule]:
     """The instances of axioms and lemmas in the certificate that are equations."""
-    steps = setting.certificate.steps
-    for step in steps:
-        origin = steps[step.premises[0]] if step.rule == "instance" else step
+    for origin, stated in instances(setting.certificate):
         if (
-            origin.rule not in ("axiom", "lemma")
-            or step.conclusion.op != "implies"
-            or not (name := source(origin.rule, origin.data))
+            stated.op == "eq"
+            and stated.free <= setting.symbols
+            and (name := source(origin.rule, origin.data)) not in ("", ROOT)
         ):
-            continue
-        stated = next(conjuncts(step.conclusion.args[1]), step.conclusion)
-        while stated.op == "implies":
-            stated = stated.args[1]
-        if stated.op == "eq" and stated.free <= setting.symbols:
             left, right = map(setting.named, stated.args)
             cited = origin.data.rpartition(".")[0]
             if setting.is_readable(left - right) and setting.value(left) != setting.value(right):
-                yield from _rules(left, right, f"by {name}", (Citation(cited),) * (cited in setting.earlier))
+                yield from _rules(left, right, name, (Citation(cited),) * (cited in setting.earlier))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from symcheck.kernel.certificates import Certificate, verify
+from symcheck.kernel.certificates import Certificate, Step, verify
 from symcheck.kernel.conditions import goal, prepared, side_conditions
 from symcheck.kernel.normal_form import conjuncts, is_background
 from symcheck.kernel.polynomials import Poly, Unsupported
@@ -14,11 +14,11 @@ from symcheck.search.explaining.products import exponent, inverted, length, show
 from symcheck.search.library.loading import library
 from symcheck.search.prover.facts import by
 from symcheck.search.prover.lemmas import Lemma
-from symcheck.search.proving import search_proof
+from symcheck.search.proving import METHODS, search_proof
 from symcheck.terms.claims import Citation, Claim, Link
 from symcheck.terms.shapes import BINDERS, NOTHING, OPTIMA
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, number
+from symcheck.terms.term import Term, integer, number
 
 SECONDS_PER_STEP = 1.0
 
@@ -29,6 +29,17 @@ class Line(NamedTuple):
     statement: Term
     reasons: tuple[str, ...]
     citations: tuple[Citation, ...] = ()
+
+
+def instances(proof: Certificate) -> Iterator[tuple[Step, Term]]:
+    """Each use of an axiom or a lemma: the step that cites it, and what it says there."""
+    for step in proof.steps:
+        origin = proof.steps[step.premises[0]] if step.rule == "instance" else step
+        if origin.rule in ("axiom", "lemma") and step.conclusion.op == "implies":
+            stated = next(conjuncts(step.conclusion.args[1]), step.conclusion.args[1])
+            while stated.op == "implies":
+                stated = stated.args[1]
+            yield origin, stated
 
 
 class Setting:
@@ -69,38 +80,33 @@ class Setting:
                 self._values[term] = self.nf(prepared(term)) if term.shape != NOTHING else term
         return self._values[term]
 
-    def is_zero(self, term: Term) -> bool:
-        value = self.value(term)
-        return isinstance(value, Poly) and not value.terms
-
     def inverse(self, term: Term) -> Term:
         """In the author's notation."""
         if term.shape == SCALAR:
             return number(1) / term
         return Term("pow", term, number(-1)) if self._uses_powers else Term("inv", term)
 
-    def inverses(self) -> Iterator[Term]:
-        return (node for node in self.subterms if inverted(node) and node.shape != SCALAR)
+    def inverses(self) -> dict[Term, Term]:
+        """Each matrix that is known to have an inverse, with that inverse."""
+        written = {base: node for node in self.subterms if (base := inverted(node)) and node.shape != SCALAR}
+        return {matrix: self.inverse(matrix) for matrix in self.invertible} | written
 
     def named(self, term: Term) -> Term:
         """A term of a certificate, with the author's names and spellings put back."""
 
         def visit(node: Term) -> Term:
+            if node.size is not None:
+                return integer(node.size)
             if node.shape != NOTHING:
                 value = self.value(node)
-                if (
-                    isinstance(value, Poly)
-                    and node.size is None
-                    and node.ops.isdisjoint(BINDERS)
-                    and node.shape == SCALAR
-                ):
+                if isinstance(value, Poly) and node.ops.isdisjoint(BINDERS) and node.shape == SCALAR:
                     constant = value.terms.get(((), ()), 0)
                     if len(value.terms) == bool(constant):
                         return number(constant)
                 if (known := self._names.get(value)) and length(known) <= length(node) + 1:
                     return known
-                if node.op == "def":
-                    return node
+                if node.op == "def":  # a lemma's own names mean nothing to the reader
+                    return node if node in self.subterms else visit(node.args[0])
                 if (
                     node.shape != SCALAR
                     and (known := self._names.get(self.value(node.T)))
@@ -110,9 +116,7 @@ class Setting:
             node = node.with_args(map(visit, node.args))
             if node.op == "tr" and node.args[0].shape == SCALAR:
                 return node.args[0]
-            if node.op == "pinv" and (
-                node.shape == SCALAR or Term("is", node.args[0], data="invertible") in self.known
-            ):
+            if node.op == "pinv" and (node.shape == SCALAR or node.args[0] in self.invertible):
                 return self.inverse(node.args[0])
             return Term("sqrt", *node.args) if node.op == "sqrtm" and node.shape == SCALAR else node
 
@@ -120,9 +124,13 @@ class Setting:
         return result if result.is_statement else tidy(result)
 
     @property
-    def known(self) -> list[Term]:
-        definite = (fact.args[0] for fact in self.hypotheses if fact.op == "is" and fact.data == "pd")
-        return [*self.hypotheses, *(Term("is", matrix, data="invertible") for matrix in definite)]
+    def invertible(self) -> list[Term]:
+        names = ("invertible", "pd")
+        return [
+            fact.args[0]
+            for fact in self.hypotheses
+            if fact.op == "is" and fact.data in names and fact.args[0].shape != SCALAR
+        ]
 
     def is_readable(self, term: Term) -> bool:
         """Whether it speaks of the claim's own symbols, without the devices of the normal form."""
@@ -145,16 +153,9 @@ class Setting:
     def hints(self) -> Iterator[tuple[Citation, ...]]:
         """The citations to try for a step that stands for the hard part of the proof, fewest first."""
         lemmas = dict.fromkeys(key.rpartition(".")[0] for key in self.certificate.cited)
-        inherited = [
-            citation
-            for citation in self.link.citations
-            if citation.name not in library().by_name.keys() | self.earlier.keys()
-        ]
-        own = [c for c in self.link.citations if c.name in lemmas]
-        methods = [c for c in inherited if c.name in ("point", "cases", "induction")]
-        yield from dict.fromkeys(
-            [(), (*own, *methods, *(Citation(name) for name in lemmas if all(c.name != name for c in own)))]
-        )
+        own = [citation for citation in self.link.citations if citation.name in (*lemmas, *METHODS)]
+        more = (Citation(name) for name in lemmas if all(citation.name != name for citation in own))
+        yield from dict.fromkeys([(), (*own, *more)])
 
     def holds(self, line: Line) -> bool:
         """Whether it is proved, and is defined wherever the claim is: a step must not narrow the claim."""
@@ -163,5 +164,5 @@ class Setting:
         if not self.proof(line.statement, line.citations):
             return False
         given = replace(self.claim, assumptions=(*self.claim.assumptions, *self.conditions))
-        new = (fact for fact in side_conditions(line.statement) if fact not in self.known)
+        new = (fact for fact in side_conditions(line.statement) if fact not in self.hypotheses)
         return all(self._search(given, fact) for fact in new)

@@ -7,10 +7,12 @@ from symcheck.kernel.proofs import gap
 from symcheck.search.explaining import wording
 from symcheck.search.explaining.products import (
     Product,
+    factorised,
     flipped,
     joined,
     letters,
     on_products,
+    product_of,
     summands,
 )
 from symcheck.search.explaining.setting import Setting
@@ -18,15 +20,20 @@ from symcheck.terms.symbols import ONE
 from symcheck.terms.term import Term, number
 
 Known = Mapping[Term, tuple[str, ...]]
-SQUARE = "a square is nonnegative"
+_TOTALS = {"sum": "sum", "E": "mean"}
+GRAM = "a Gram matrix is semidefinite"
+SQUARE, PLAINLY = "a square is nonnegative", "no factor is negative"
 
 
 def certified(setting: Setting, proof: Certificate, step: Step) -> tuple[Term, Known]:
     """The nonnegative rest of a step of algebra, and the reason for each sign that it takes as given."""
-    known = {}
+    known: dict[Term, tuple[str, ...]] = {}
     for place in step.premises[1 + len(step.data[1]) :]:
         if found := gap(proof.steps[place].conclusion):
-            known[_plain(setting, found[1])] = _origin(setting, proof, place)
+            term, reasons = _plain(setting, found[1]), _origin(setting, proof, place)
+            shared = product_of(factorised(term))
+            is_scaled = len(shared.word) == 1 and all(scalar.size for scalar in shared.scalars)
+            known |= dict.fromkeys([term, *shared.word * is_scaled], reasons)
     return _plain(setting, step.data[2]), known
 
 
@@ -35,13 +42,16 @@ def _origin(setting: Setting, proof: Certificate, place: int) -> tuple[str, ...]
     waiting = [place]
     for at in waiting:
         step = proof.steps[at]
-        if step.rule in ("lemma", "axiom") and (name := wording.source(step.rule, step.data)):
-            return (f"by {name}",)
+        if step.rule in ("lemma", "axiom") and (name := wording.source(step.rule, step.data)) not in (
+            "",
+            wording.SQUARES,
+        ):
+            return (name,)
         if step.rule == "assume" and at == place:
             return (wording.since(step.conclusion),)
         waiting += [premise for premise in step.premises[step.rule == "algebra" :] if premise not in waiting]
     statement = proof.steps[place].conclusion
-    return (wording.since(setting.named(statement), "each factor is nonnegative"),)
+    return (wording.since(setting.named(statement), PLAINLY),)
 
 
 def _plain(setting: Setting, term: Term) -> Term:
@@ -63,18 +73,14 @@ def _plain(setting: Setting, term: Term) -> Term:
 def why(setting: Setting, term: Term, known: Known) -> tuple[str, ...] | None:
     """For a matrix, why it is positive semidefinite. None if its form does not show it."""
     reasons = _reasons(setting, term, known)
-    return None if reasons is None else tuple(dict.fromkeys(reasons)) or ("each factor is nonnegative",)
+    return None if reasons is None else tuple(dict.fromkeys(reasons)) or (PLAINLY,)
 
 
 def _reasons(setting: Setting, term: Term, known: Known) -> list[str] | None:
     for other, reasons in known.items():
-        if setting.value(other) == setting.value(term) and not _is_count(term):
-            return _evident(setting, term) or list(reasons)
+        if setting.value(other) == setting.value(term) and term.size is None:
+            return list(reasons) if (plain := _evident(setting, term)) is None else plain
     return _evident(setting, term, known)
-
-
-def _is_count(term: Term) -> bool:
-    return term.size is not None
 
 
 def _evident(setting: Setting, term: Term, known: Known | None = None) -> list[str] | None:
@@ -87,7 +93,12 @@ def _evident(setting: Setting, term: Term, known: Known | None = None) -> list[s
     if term.op in ("norm", "abs", "sqrt", "identity", "num"):
         return []
     if term.op in ("sum", "E", "tr"):
-        return _reasons(setting, term.args[0], known)
+        inner = _reasons(setting, term.args[0], known)
+        return (
+            [f"a {_TOTALS[term.op]} of Gram matrices is semidefinite"]
+            if inner == [GRAM] and term.op in _TOTALS
+            else inner
+        )
     products, reasons = summands(term), []
     for product in products:
         parts = [*product.scalars, *product.divisors]
@@ -96,9 +107,9 @@ def _evident(setting: Setting, term: Term, known: Known | None = None) -> list[s
             return None
         reasons += [SQUARE] * any(part.size is None for part in squares)
         for word in [*(letters(part) for part in parts if part not in squares), *[product.word] * bool(product.word)]:
-            if word == (term,) or (inner := _of_word(setting, word, known)) is None:
+            if word == (term,) or (found := _of_word(setting, word, known)) is None:
                 return None
-            reasons += inner
+            reasons += found
     return reasons
 
 
@@ -108,8 +119,6 @@ def _of_word(setting: Setting, word: tuple[Term, ...], known: Known) -> list[str
         return _reasons(setting, word[0], known)
     if setting.value(word[0]) != setting.value(flipped(word[-1])):
         return None
-    if len(word) > 2:
-        return _of_word(setting, word[1:-1], known)
-    return [
-        "a squared length is nonnegative" if word[0].shape[0] is ONE else "a matrix times its transpose is semidefinite"
-    ]
+    if len(word) > 2 and (inner := _of_word(setting, word[1:-1], known)) != [GRAM]:
+        return inner
+    return ["a squared length is nonnegative" if word[0].shape[0] is ONE else GRAM]
