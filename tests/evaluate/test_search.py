@@ -74,6 +74,7 @@ def test_true_claims_have_a_witness_that_can_be_stored(claim):
         "let a, t : scalar | min(t^4 - 2 a^2 t^2 over t) = -a^4",
         "let a, t : scalar | max(a sin(t) over t) = abs(a)",
         "let W : orthonormal matrix p x k | k <= p",
+        "let K : skew matrix 2 x 2 | rank(cos(1) I + K) = 2",
         "let A : matrix n x n | assume A is symmetric | eigval(A, 1) >= A[1, 1]",
     ],
 )

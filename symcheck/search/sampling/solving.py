@@ -200,7 +200,7 @@ class Solver:
         ]
         if len(steps) > 1:
             paths.append(lambda t: [a * t for a in start])
-        elif steps and target.term.ops & {"sin", "cos", "tan"}:
+        elif steps and len(start[0].entries) == 1 and target.term.ops & {"sin", "cos", "tan"}:
             paths.insert(0, lambda t: [filled(1, 1, 2 * atan(t))])
         for path in paths:
             t = unknown()
