@@ -1,7 +1,7 @@
 """symcheck referees the linear algebra behind principal component analysis."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
@@ -28,14 +28,33 @@ _HOMES = {
     "power": "symcheck.numeric.power_method",
 }
 
-__all__ = sorted(_HOMES)
+if TYPE_CHECKING:  # the same names, for type checkers and editors
+    from symcheck.api.analysis import pca as pca
+    from symcheck.api.claims import check as check, prove as prove
+    from symcheck.api.derivations import derive as derive
+    from symcheck.api.solver_checks import (
+        assert_dominant as assert_dominant,
+        assert_eigh as assert_eigh,
+        assert_eigvalsh as assert_eigvalsh,
+        assert_pca as assert_pca,
+        assert_solver as assert_solver,
+        assert_svd as assert_svd,
+        check_solver as check_solver,
+    )
+    from symcheck.api.solver_testing import solver_tests as solver_tests
+    from symcheck.errors import InputError as InputError
+    from symcheck.numeric.certified import certified_eigh as certified_eigh, certified_svdvals as certified_svdvals
+    from symcheck.numeric.iteration import NotConverged as NotConverged
+    from symcheck.numeric.jacobi_method import jacobi as jacobi
+    from symcheck.numeric.moments import exact_covariance as exact_covariance
+    from symcheck.numeric.power_method import power as power
+else:
+    __all__ = sorted(_HOMES)
 
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'symcheck' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'symcheck' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__():
+        return __all__

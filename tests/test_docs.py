@@ -1,0 +1,93 @@
+"""Runs the examples of the README and the docs, each page from top to bottom in an empty folder.
+
+A fence with `title="NAME"` is written to that file. Of the others, `python` is run (as a doctest if it has `>>>`),
+`claims` must check, and in `console` each command is run and must print the lines shown, where `...` is anything.
+"""
+
+import doctest
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+import symcheck
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PROGRAMS = {"python": [], "symcheck": ["-m", "symcheck"], "pytest": ["-m", "pytest"]}
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def tokens(page):
+    return MarkdownIt("commonmark").enable("table").parse(page.read_text(encoding="utf-8"))
+
+
+def run_console(text):
+    for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", text):
+        program, *words = shlex.split(command)
+        run = subprocess.run(
+            [sys.executable, *PROGRAMS[program], *words],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            env=os.environ | {"PYTHONUTF8": "1", "NO_COLOR": "1"},
+        )
+        story = f"$ {command}\n{run.stdout}"
+        assert "Traceback" not in run.stdout, story
+        for line in shown.splitlines():
+            assert re.search(".*".join(map(re.escape, line.strip().split("..."))), run.stdout), f"{line}\n{story}"
+        on_purpose = shown and re.search(r"\b(refuted|undecided|error|fail):?\s", run.stdout)
+        assert run.returncode in ((0, 1, 2, 3) if on_purpose else (0,)), story
+
+
+def run_python(text, names, page, line):
+    if ">>>" not in text:
+        exec(compile("\n" * line + text, page, "exec"), names)
+        return
+    examples = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), line)
+    said = []
+    outcome = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples, out=said.append, clear_globs=False)
+    assert not outcome.failed, "".join(said)
+    names.update(examples.globs)
+
+
+@each_page
+def test_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for fence in (token for token in tokens(page) if token.type == "fence"):
+        if title := re.search(r'title="(.+?)"', fence.info):
+            Path(title[1]).write_text(fence.content, encoding="utf-8")
+        elif fence.info == "python":
+            run_python(fence.content, names, page, fence.map[0] + 1)
+        elif fence.info == "claims":
+            Path("example.claims").write_text(fence.content, encoding="utf-8")
+            results = symcheck.check("example.claims", timeout=60, repairs=False)
+            assert results, str(results)
+        elif fence.info == "console":
+            run_console(fence.content)
+        else:
+            assert fence.info in ("text", "sh"), f"line {fence.map[0] + 1}: how is {fence.info!r} to be run?"
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    inline = (child for token in tokens(page) for child in token.children or ())
+    for target in (child.attrGet("href") or child.attrGet("src") for child in inline):
+        if target and "://" not in target:
+            name, _, anchor = target.partition("#")
+            file = page.parent / name if name else page
+            assert file.exists(), target
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", file.read_text(encoding="utf-8").lower())
+                assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings], target
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES if page.parent != ROOT and f"(docs/{page.name})" not in readme] == []
