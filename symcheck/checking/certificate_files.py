@@ -1,4 +1,8 @@
-"""Proofs saved with their statements, and checked again with no search."""
+"""Proofs saved with their statements, and checked again with no search.
+
+A statement is stored once, as the term that its proof is checked against. A second copy in words could be altered to
+mislead, and comparing it with the term would tie old files to one release's way of printing.
+"""
 
 import hashlib
 import json
@@ -13,7 +17,6 @@ from symcheck.files import read_text, write_atomically
 from symcheck.kernel.proofs import Rejected
 from symcheck.kernel.storage import decode, encode
 from symcheck.terms.claims import Claim, Link, Place, links
-from symcheck.terms.text import declaration_text, to_text
 
 FORMAT, VERSION = "symcheck certificates", 1
 FILE_BYTES = 500_000_000
@@ -36,7 +39,7 @@ def save_certificates(results: Sequence[Result], path: Path) -> int:
     for claim, steps in proved:
         assert isinstance(claim, Claim)
         witnesses = [step.witness.stored if step.witness else None for step in steps]
-        claims.append({"name": claim.name, **vars(claim.place), **in_words(claim), "witnesses": witnesses})
+        claims.append({"name": claim.name, **vars(claim.place), "witnesses": witnesses})
         values.append((claim.symbols, claim.assumptions, claim.statement, tuple(step.certificate for step in steps)))
     proofs = encode(values)
     head = json.dumps({"format": FORMAT, "version": VERSION, "sha256": digest(claims, proofs)})[:-1]
@@ -86,19 +89,5 @@ def _claim(entry: dict[str, Any], value: tuple[Any, ...]) -> tuple[Claim, list[P
     place = Place(str(entry["file"]), int(entry["line"]), int(entry["column"]))
     parts = tuple(Link(link, place) for link in links(statement))
     claim = Claim(str(entry["name"]), statement, parts, symbols, assumptions, place)
-    if any(entry[key] != words for key, words in in_words(claim).items()):
-        raise Rejected(f"the statement shown for {claim.name!r} is not the one that its proof is about")
     proofs = zip(certificates, entry["witnesses"], parts, strict=True)
     return claim, [(certificate, witness) for certificate, witness, _ in proofs]
-
-
-def in_words(claim: Claim) -> dict[str, Any]:
-    """For readers of the file. Definitions that the statement uses are spelt out, as a name alone says nothing."""
-    terms = (*claim.assumptions, claim.statement)
-    defined = dict.fromkeys(part for term in terms for part in term.walk() if part.op == "def")
-    lets = [declaration_text([symbol]) for symbol in claim.symbols]
-    return {
-        "let": lets + [f"{to_text(part)} = {to_text(part.args[0])}" for part in reversed(defined)],
-        "assume": [to_text(assumption) for assumption in claim.assumptions],
-        "statement": to_text(claim.statement),
-    }

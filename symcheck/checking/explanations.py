@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 
 from symcheck.checking.results import Result
-from symcheck.checking.runner import check_sources
+from symcheck.checking.runner import Progress, check_sources
 from symcheck.terms.claims import Claim, Item, Link, Source
 from symcheck.terms.term import Term
 from symcheck.workers import JobLost, core_count, map_jobs
@@ -13,7 +13,9 @@ from symcheck.workers import JobLost, core_count, map_jobs
 _CLAIMS_PER_WORKER = 20  # fewer do not repay the start of a process
 
 
-def steps_for(sources: Sequence[Source], results: Sequence[Result], seconds: float) -> dict[int, Result]:
+def steps_for(
+    sources: Sequence[Source], results: Sequence[Result], seconds: float, progress: Progress | None = None
+) -> dict[int, Result]:
     """By position in `results`: a proved claim whose links are the steps, each with its reason."""
     bare = [position for position, result in enumerate(results) if _is_bare(result)]
     chains: dict[int, Claim] = {}
@@ -33,7 +35,7 @@ def steps_for(sources: Sequence[Source], results: Sequence[Result], seconds: flo
         return tuple(claim for pair in pairs for claim in pair if claim)
 
     again = [replace(s, sections=tuple(replace(part, items=kept(part.items)) for part in s.sections)) for s in sources]
-    checked = {id(result.item): result for result in check_sources(again, seconds, repairs=False)}
+    checked = {id(result.item): result for result in check_sources(again, seconds, False, progress)}
     return {at: checked[id(chain)] for at, chain in chains.items() if checked[id(chain)].verdict == "proved"}
 
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from symcheck.checking.attempts import Setting, replay
-from symcheck.checking.certificate_files import Proof, in_words, load_certificates
+from symcheck.checking.certificate_files import Proof, load_certificates
 from symcheck.checking.jobs import prepare
 from symcheck.checking.results import LinkResult, Result
 from symcheck.checking.runner import GRACE_SECONDS, Progress
 from symcheck.terms.claims import Claim, Link
+from symcheck.terms.text import declaration_text, to_text
 from symcheck.workers import JobLost, map_jobs
 
 
@@ -37,8 +38,17 @@ def _replayed(claim: Claim, link: Link, proof: Proof, seconds: float) -> LinkRes
         known = replay(LinkResult(link, "undecided"), Setting(claim, seconds), *proof)
     except Exception as error:
         return LinkResult(link, "error", f"rejected: the stored proof is damaged ({error!r})")
-    # No source stands beside this report, so it says what the claim takes for granted.
-    words = in_words(claim)
-    given = "; ".join(f"{keyword} {text}" for keyword in ("let", "assume") for text in words[keyword])
+    given = _given(claim)
     message = "it could not be confirmed" if known.verdict == "undecided" else known.message
     return replace(known, message=message, notes=(*known.notes, *[given] * bool(given)))
+
+
+def _given(claim: Claim) -> str:
+    """No source stands beside the report, so it says what the claim takes for granted, and what its names mean."""
+    terms = (*claim.assumptions, claim.statement)
+    defined = dict.fromkeys(part for term in terms for part in term.walk() if part.op == "def")
+    return "; ".join(
+        [f"let {declaration_text([symbol])}" for symbol in claim.symbols]
+        + [f"let {to_text(part)} = {to_text(part.args[0])}" for part in reversed(defined)]
+        + [f"assume {to_text(assumption)}" for assumption in claim.assumptions]
+    )

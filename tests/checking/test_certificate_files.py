@@ -28,10 +28,6 @@ def replayed(cli, stored, sealed=True):
     return cli("replay", "proofs.json")
 
 
-def reword(stored, old, new):
-    stored["claims"] = json.loads(json.dumps(stored["claims"]).replace(old, new))
-
-
 def test_proofs_replay_without_their_source(cli, stored):
     run = replayed(cli, stored)
     assert run.exit_code == 0 and run.stdout.endswith("3 claims: 3 proved\n")
@@ -46,10 +42,11 @@ def test_any_change_is_noticed(cli, stored):
     assert "changed after it was written" in replayed(cli, stored, sealed=False).stderr
 
 
-def test_the_words_must_be_what_was_proved(cli, stored):
-    reword(stored, "B' A'", "A' B'")
-    run = replayed(cli, stored)
-    assert run.exit_code == 2 and "not the one that its proof is about" in run.stderr
+def test_a_statement_is_stored_and_shown_only_as_the_term_that_is_proved(cli, stored):
+    assert "B' A'" not in json.dumps(stored)
+    stored["claims"][0]["statement"] = "(A B)' = A' B'"
+    shown = replayed(cli, stored).stdout
+    assert "(A B)' = B' A'" in shown and "A : matrix n x n" in shown and "A' B'" not in shown
 
 
 def test_a_proof_must_be_of_its_own_statement(cli, stored):
@@ -61,7 +58,6 @@ def test_a_proof_must_be_of_its_own_statement(cli, stored):
 
 
 def test_figures_are_computed_again(cli, stored):
-    reword(stored, "1.414", "1.424")
     table = stored["proofs"]["table"]
     table[table.index("1.414")] = "1.424"
     run = replayed(cli, stored)
