@@ -20,7 +20,7 @@ from symcheck.report.pca_json import as_json
 from symcheck.report.pca_sections import counted, sections
 
 REPORT_SUFFIXES = (".html", ".htm", ".json", ".txt")
-Progress = Callable[[int, float | None], None]  # told the rows read so far and, if known, their share of all
+Progress = Callable[[int, int | None], None]  # told the rows read so far, and an estimate of all if there is one
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -109,7 +109,8 @@ def report_on(
         for block in stream.blocks:
             store.add(block)
             if progress:
-                progress(store.count, stream.progress())
+                share = stream.progress()
+                progress(store.count, round(store.count / share) if share else None)
         if store.count <= ddof:
             dropped = f", after {stream.reading.dropped:,} were dropped" if stream.reading.dropped else ""
             why = "; a variance with divisor n - 1 takes two" if store.count else ""

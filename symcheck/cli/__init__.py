@@ -7,6 +7,7 @@ import click
 
 from symcheck import __version__
 from symcheck.errors import InputError
+from symcheck.report.console import echo
 
 COMMANDS = ["demo", "check", "prove", "derive", "replay", "pca", "solver"]
 
@@ -25,8 +26,11 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            click.echo(f"error: {error}", err=True)
+            echo(f"error: {error}", err=True)
             sys.exit(2)
+        except KeyboardInterrupt:
+            echo("\ninterrupted", err=True)
+            sys.exit(130)  # as shells report it; click would give 1, which stands for a refuted claim
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

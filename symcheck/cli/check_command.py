@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from symcheck.cli import claim_options
+from symcheck.report.console import echo
 
 
 @click.command("check", epilog=claim_options.EXIT_CODES)
@@ -26,9 +27,6 @@ def command(paths: tuple[Path, ...], **options: Any) -> None:
     from symcheck.checking.paths import read_paths
 
     def passed_over(path: Path) -> None:
-        click.echo(
-            f"note: {path} has displays but is not checked, as it has no `symcheck:` comment",
-            err=True,
-        )
+        echo(f"note: {path} has displays but is not checked, as it has no `symcheck:` comment", err=True)
 
     claim_options.check_and_report(read_paths(paths, passed_over), **options)

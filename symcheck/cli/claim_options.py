@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
+from symcheck.report.console import echo
+
 if TYPE_CHECKING:
     from symcheck.checking.results import Result
     from symcheck.terms.claims import Source
@@ -64,7 +66,7 @@ def check_and_report(
     try:
         if certificates:
             count = save_certificates(results, certificates)
-            click.echo(f"saved the proofs of {count} claim{'s' * (count != 1)} in {certificates}", err=True)
+            echo(f"saved the proofs of {count} claim{'s' * (count != 1)} in {certificates}", err=True)
     finally:
         report(results, style, quiet, texts)
     sys.exit(exit_code(results))
@@ -73,7 +75,7 @@ def check_and_report(
 def report(results: Sequence[Result], style: str, quiet: bool, texts: Mapping[str, str] | None = None) -> None:
     from symcheck.report.claim_json import as_json
     from symcheck.report.github import as_annotations
-    from symcheck.report.terminal import echo, print_report
+    from symcheck.report.terminal import print_report
 
     if style == "text":
         print_report(results, texts, quiet)

@@ -2,17 +2,14 @@
 
 import os
 import shutil
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from time import monotonic
 from typing import Any
 
 import click
 
 from symcheck.errors import InputError
+from symcheck.report.console import echo
 
 _RANDOM_ROWS, _RANDOM_COLUMNS = 500, 5
 
@@ -55,6 +52,7 @@ def command(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from symcheck.api.analysis import report_on, report_suffix
     from symcheck.reading.tables.options import Options
+    from symcheck.report.progress import progress_bar
 
     if output:
         report_suffix(output)
@@ -65,17 +63,16 @@ def command(
         source = _random_table(rows or _RANDOM_ROWS, reading.pop("columns"), seed or 0)
     elif rows is not None or seed is not None:
         raise click.UsageError("--rows and --seed are for `symcheck pca random`")
-    with _progress_bar() as progress:
+    with progress_bar("rows") as progress:
         report = report_on(source, Options(**reading), ddof, correlation, digits, progress)
     if table == "random":
         report = replace(report, name=f"random normal data (seed {seed or 0})")
     if output:
         report.save(output)
     text = report.to_json() if form == "json" else report.styled(min(shutil.get_terminal_size((120, 0)).columns, 120))
-    encoding = sys.stdout.encoding or "ascii"
-    click.echo(text.encode(encoding, "replace").decode(encoding), color=False if os.environ.get("NO_COLOR") else None)
+    echo(text)
     if output:
-        click.echo(f"Wrote {click.format_filename(output)}", err=True)
+        echo(f"Wrote {click.format_filename(output)}", err=True)
 
 
 def _random_table(rows: int, columns: tuple[str, ...], seed: int) -> Any:
@@ -86,26 +83,3 @@ def _random_table(rows: int, columns: tuple[str, ...], seed: int) -> Any:
     if width not in map(str, range(1, MAX_COLUMNS + 1)):
         raise click.UsageError(f"for random data, --columns is a number from 1 to {MAX_COLUMNS}")
     return random_table(rows, int(width), seed)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, float | None], None] | None]:
-    """A bar on a terminal's standard error, from the time that the work has shown itself to be long."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    start, bar = monotonic(), None
-    with ExitStack() as stack:
-
-        def show(rows: int, share: float | None) -> None:
-            nonlocal bar
-            if bar is None and monotonic() - start > 0.2:
-                from rich.console import Console
-                from rich.progress import Progress
-
-                bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
-                bar.add_task("", total=None if share is None else 1)
-            if bar is not None:
-                bar.update(bar.task_ids[0], description=f"Read {rows:,} rows", completed=share)
-
-        yield show

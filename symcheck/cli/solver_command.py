@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from symcheck.errors import InputError
+from symcheck.report.console import echo
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -70,7 +71,7 @@ def command(
     options = Options(arguments=dict(map(_keyword, arguments)), **stated)
     with progress_bar("cases") as progress:
         run = run_gallery(target_of(target), options, baseline, update_baseline, jobs, progress)
-    click.echo(json.dumps(run_json(run), indent=1) if form == "json" else run_text(run))
+    echo(json.dumps(run_json(run), indent=1) if form == "json" else run_text(run))
     if reproducer and (scripts := [text for found in run.findings if (text := script_of(found, run.target, options))]):
         write_atomically(reproducer, scripts[0])
     sys.exit(1 if run.verdict == "fail" else 0)

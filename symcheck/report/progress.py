@@ -10,8 +10,8 @@ _PATIENCE = 0.7  # seconds
 
 
 @contextmanager
-def progress_bar(label: str = "checking") -> Iterator[Callable[[int, int], None]]:
-    """Gives a function that takes how much is done, and the total."""
+def progress_bar(label: str = "checking") -> Iterator[Callable[[int, int | None], None]]:
+    """Gives a function that takes how much is done, and the total if it is known."""
     latest: dict[str, Any] = {"completed": 0, "total": None}
     over = threading.Event()
 
@@ -19,9 +19,9 @@ def progress_bar(label: str = "checking") -> Iterator[Callable[[int, int], None]
         if over.wait(_PATIENCE):
             return
         from rich.console import Console
-        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
-        columns = (label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+        columns = (label + " {task.completed:,}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
         with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
             row = bar.add_task("", **latest)
             while not over.wait(0.1):

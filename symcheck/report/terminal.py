@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from symcheck import limits
 from symcheck.checking.results import VERDICTS, LinkResult, Repair, Result, Verdict
 from symcheck.errors import InputError
 from symcheck.files import read_text
+from symcheck.report.console import echo
 from symcheck.terms.claims import Place, Unreadable
 from symcheck.terms.text import to_text
 
@@ -49,12 +49,6 @@ def print_report(results: Sequence[Result], texts: Mapping[str, str] | None = No
     quoter = Quoter(texts)
     entries = [entry(result, quoter) for result in results if not (quiet and result.as_expected)]
     echo("\n\n".join([*entries, summary(results)]))
-
-
-def echo(text: str) -> None:
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    text = text.encode(encoding, "backslashreplace").decode(encoding)
-    click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
 
 
 def summary(results: Sequence[Result]) -> str:
