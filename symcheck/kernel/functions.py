@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
-from math import isqrt
+from math import gcd, isqrt
 from typing import TYPE_CHECKING, Any
 
 from symcheck.kernel import products, sums
@@ -38,7 +38,7 @@ def raised(nf: NormalForm, a: Poly, exponent: int) -> Poly:
     return products.product(nf, *[a] * exponent) if exponent else products.spell((), a.shape)
 
 
-def _content(nf: NormalForm, a: Poly, allowed: Callable[[Atom], bool] = lambda _: True) -> tuple[Number, Scalars, Poly]:
+def content_of(nf: NormalForm, a: Poly, allowed: Callable[[Atom], bool] = lambda _: True) -> tuple[Number, Scalars, Poly]:
     """Split a nonzero polynomial into a number, the allowed scalars that all its terms share, and the rest."""
     exponents = [dict(scalars) for scalars, _ in a.terms]
     atoms = dict.fromkeys(atom for term in exponents for atom in term if allowed(atom))
@@ -51,9 +51,13 @@ def _content(nf: NormalForm, a: Poly, allowed: Callable[[Atom], bool] = lambda _
 
 def _entrywise(nf: NormalForm, a: Poly, function: Callable[[NormalForm, Poly], Poly], exponent: Size = ONE) -> Poly | None:
     """For a diagonal matrix, the function of each entry."""
-    if a.shape == SCALAR or a.shape[0] is not a.shape[1] or any(x.op != "diag" for _, word in a.terms for x in word):
+    if a.shape == SCALAR or a.shape[0] is not a.shape[1] or any(x.op not in ("diag", "sum") for _, word in a.terms for x in word):
         return None
-    return sums.diagonal(nf, a.shape[0], [a.free, exponent.symbols], lambda j: function(nf, products.entry(nf, a, j, j)))
+
+    def of_diagonal(each: Callable[[NormalForm, Poly], Poly]) -> Poly:
+        return sums.diagonal(nf, a.shape[0], [a.free, exponent.symbols], lambda j: each(nf, products.entry(nf, a, j, j)))
+
+    return of_diagonal(function) if of_diagonal(lambda _, entry: entry) == a else None
 
 
 def _sole(a: Poly) -> Atom | None:
@@ -75,7 +79,7 @@ def pinv(nf: NormalForm, a: Poly) -> Poly:
             return products.scalar(((atom, -1),))
         if atom.op != "diag":
             return Poly.of(Atom("pinv", (a,), a.shape[::-1]))
-    factor, shared, rest = _content(nf, a)
+    factor, shared, rest = content_of(nf, a)
     if rest.constant is not None:
         core = rest
     elif shared or factor != 1:
@@ -106,7 +110,7 @@ def sqrtm(nf: NormalForm, a: Poly) -> Poly:
     """`root` is the square root of a scalar that is known to be positive; `sqrtm` is any other."""
     if not a.terms:
         return a
-    factor, shared, rest = _content(nf, a, nf.is_positive)
+    factor, shared, rest = content_of(nf, a, nf.is_positive)
     rest = rest.times(1 if factor > 0 else -1)
     core = rest if rest.constant == 1 else _entrywise(nf, rest, sqrtm) or Poly.of(Atom("sqrtm", (rest,), a.shape))
     roots = (raised(nf, Poly.of(Atom("root", (Poly.of(atom),))), exponent) for atom, exponent in shared)
@@ -117,10 +121,10 @@ def norm(nf: NormalForm, a: Poly) -> Poly:
     """Frobenius's norm, which for a scalar is the absolute value."""
     if not a.terms:
         return Poly.number(0)
-    factor, shared, rest = _content(nf, a)
-    other = products.transpose(nf, rest)
-    if len(other.terms) == len(rest.terms) and (turned := _content(nf, other, lambda _: False))[2].key < rest.key:
-        factor, rest = factor * turned[0], turned[2]
+    factor, shared, rest = content_of(nf, a)
+    scale, _, turned = content_of(nf, products.transpose(nf, rest), lambda _: False)
+    if (turned.shape[1] is not ONE, turned.key) < (rest.shape[1] is not ONE, rest.key):  # a vector stands as a column
+        factor, rest = factor * scale, turned
     atom = Atom("norm", (rest,))
     gram = square(nf, atom) if len(rest.terms) == 1 else None
     plain = gram is not None and len(gram.terms) == 1 and all(map(nf.is_positive, gram.atoms()))
@@ -142,11 +146,13 @@ def power(nf: NormalForm, a: Poly, exponent: Size) -> Poly:
         raise Unsupported("the sign of an exponent is not known")
     if known(exponent - 1):
         return products.multiply(nf, a, power(nf, a, exponent - 1))
+    if a.shape == SCALAR and (multiple := gcd(*(factor for _, factor in exponent.parts))) > 1:
+        return raised(nf, power(nf, a, Size((part, factor // multiple) for part, factor in exponent.parts)), multiple)
     if a.constant == 1:
         return a
     if not a.terms:
         return products.multiply(nf, sums.delta(nf, exponent), raised(nf, a, 0))
-    factor, shared, rest = _content(nf, a)
+    factor, shared, rest = content_of(nf, a)
     if (atom := _sole(a)) and atom.op == "pinv" and a.shape == SCALAR:
         return pinv(nf, power(nf, atom.args[0], exponent))
     if a.shape == SCALAR and (atom or a.constant is not None):
@@ -229,6 +235,9 @@ def vec(nf: NormalForm, a: Poly) -> Poly:
 
     def of_word(x: Poly) -> Poly:
         ((_, word),) = x.terms
+        if word and word[0].op == "sum":
+            body, indices = sums.opened(nf, word[0], [])
+            return sums.over(nf, vec(nf, body), indices)
         for i, letter in enumerate(word):
             if letter.shape[0] is ONE:
                 return kron(nf, products.transpose(nf, products.spell(word[i:])), products.spell(word[:i]))

@@ -118,8 +118,8 @@ def restricted(nf: NormalForm, a: Atom, shift: Atom) -> Poly | None:
 
 def counted(nf: NormalForm, a: Atom) -> Size | None:
     """The k for which a `diag` letter has k ones and then zeros."""
-    test = next(a.args[0].atoms())
-    if test.op != "atleast" or a.args[0] != Poly.of(test):
+    test = next(a.args[0].atoms(), None)
+    if test is None or test.op != "atleast" or a.args[0] != Poly.of(test):
         return None
     count, known = test.args[0] + Size.of(a.args[1]), nf.integers.nonnegative
     return count if a.args[1] not in count.symbols and known(count) and known(a.shape[0] - count) else None
@@ -184,7 +184,8 @@ def _ranged(nf: NormalForm, body: Poly, index: Symbol) -> Poly:
     for place, size in sorted(_anchors(body.atoms(), index), key=lambda pair: (-slope(pair[0], index), str(pair))):
         step = slope(place, index)
         low, high = (place.replace({index: end}) for end in (first, last)[:: -1 if step < 0 else 1])
-        fits = abs(step) == 1 and index not in size.symbols and known(low - 1) and known(size - high)
+        fits = abs(step) == 1 and index not in size.symbols and place.symbols | size.symbols <= body.free
+        fits = fits and known(low - 1) and known(size - high)
         if fits and (best is None or (size is not best[1] and known(size - best[1]))):
             best = (place, size, low, high, step)
     if best:
@@ -247,7 +248,7 @@ def _bind(nf: NormalForm, op: str, body: Poly, indices: list[Symbol]) -> Poly:
     """Bind the indices under names that depend only on the body, in the order that makes it least."""
     choices = []
     for order in permutations(indices):
-        taken = [symbol.serial for symbol in body.free if symbol.name == "##" and symbol not in order]
+        taken = [symbol.serial for symbol in body.free.union(*(j.needs for j in order)) if symbol.name == "##" and symbol not in order]
         start = max([body.height, *taken])
         names = [Symbol("##", kind="integer", bounds=j.bounds, serial=start + i + 1) for i, j in enumerate(order)]
         places = [

@@ -28,6 +28,8 @@ from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number, var
 
 MOST_POWER = 4
+# The power of each attempt, and whether it recalls the earlier claims: they can as well mislead as help.
+ROUNDS = ((0, False), (0, True), (1, False), (1, True), (2, False), (3, True), (4, False))
 MOST_EARLIER_CLAIMS = 8
 METHODS = ("point", "cases", "induction", "effort", "backward")
 
@@ -74,11 +76,16 @@ def search_proof(
     try:
         wanted = goal(claim.symbols, claim.assumptions, link.statement)
         searches = [Search(known, deadline, entrywise, tried=tried) for entrywise in _modes(wanted)]
-        rounds = [(power, search) for power in range(min(effort or MOST_POWER, MOST_POWER) + 1) for search in searches]
-        for power, search in sorted(rounds, key=lambda pair: pair[0] and pair[0] + 1.5 * searches.index(pair[1])):
-            if power == 1 and link.statement is not FALSE:
-                search.samples = searches[0].samples or first_samples(claim, link.statement, deadline - time.perf_counter())
-            ctx = _context(search, claim, link, wanted, earlier, power)
+        cited = {name: earlier[name] for citation in link.citations if (name := citation.name) in earlier}
+        rounds = [(*one, search) for one in ROUNDS for search in searches if one[0] <= (effort or MOST_POWER)]
+        samples = None
+        for power, recall, search in sorted(rounds, key=lambda one: one[0] and one[0] + 1.5 * searches.index(one[2])):
+            if recall and len(cited) == len(earlier) and (power, False) in ROUNDS:
+                continue
+            if power and samples is None and link.statement is not FALSE:
+                samples = first_samples(claim, link.statement, deadline - time.perf_counter())
+            search.samples = samples or [] if power else []
+            ctx = _context(search, claim, link, wanted, earlier if recall else cited, power)
             if fact := _attempt(ctx, wanted.conclusion, power):
                 try:
                     verify(found := certificate(fact))
@@ -158,7 +165,7 @@ def _context(search: Search, claim: Claim, link: Link, wanted: Goal, earlier: Ma
         for lemma in lemmas:
             if lemma.conclusion.op == "in":
                 search.points += lemma.conclusion.args[1:]
-            if name not in (citation.name for citation in link.citations) and power % 2 == 0 < power:
+            if name not in (citation.name for citation in link.citations):
                 search.cited.append(_in_scope(ctx, lemma, Citation(name), claim.symbols))
     return ctx
 

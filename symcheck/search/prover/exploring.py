@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
 
+from symcheck.kernel import functions, products
 from symcheck.kernel.definitions import definition
 from symcheck.kernel.polynomials import Atom, Poly, Unsupported
 from symcheck.kernel.proofs import Rejected, gap
@@ -17,11 +18,12 @@ from symcheck.search.prover.lemmas import Lemma, Trigger, head
 from symcheck.search.prover.matching import Binding, Matcher, view
 from symcheck.search.prover.ordering import SPECTRAL
 from symcheck.search.prover.rewriting import nested
-from symcheck.search.prover.spelling import atom_term, multiplied, term_of, word_term
+from symcheck.search.prover.spelling import atom_term, multiplied, rebuilt, term_of, word_term
 from symcheck.terms.shapes import BINDERS, NOTHING, ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, identity, integer, number, var
 
+FACTORED = ("eigval", "det", "rank", "sqrtm", "pinv")
 MOST_MATCHES = 12
 MOST_GUESSES = 24
 MOST_DEPTH = 5
@@ -66,6 +68,21 @@ def _atom_terms(poly: Poly) -> Iterator[Term]:
                 yield Term("diag", values)
 
 
+def _factored_terms(ctx: Context, polys: list[Poly]) -> Iterator[Term]:
+    """Functions of sums, with what the summands have in common taken out, so that patterns can see it."""
+    atoms = [x for x in dict.fromkeys(nested(x for poly in polys for x in poly.atoms())) if x.op in FACTORED and is_closed(x)]
+    split = {atom: functions.content_of(ctx.nf, atom.args[0]) for atom in atoms if len(atom.args[0].terms) > 1}
+    for atom, (factor, shared, rest) in split.items():
+        if any(other.args[0] != atom.args[0] and parts[2] == rest for other, parts in split.items()):
+            yield rebuilt(atom, {0: term_of(products.scalar(shared, abs(factor))) * term_of(rest.times(1 if factor > 0 else -1))})
+        words = [word for _, word in atom.args[0].terms]
+        if min(map(len, words)) > 2 and len({(word[0], word[-1]) for word in words}) == 1:
+            first, last = words[0][0], words[0][-1]
+            middle = Poly((first.shape[1], last.shape[0]), {(s, word[1:-1]): c for (s, word), c in atom.args[0].terms.items()})
+            if ONE not in middle.shape:
+                yield rebuilt(atom, {0: atom_term(first) * term_of(middle) * atom_term(last)})
+
+
 class Scene:
     """What patterns are matched against, and what open variables are guessed from."""
 
@@ -90,7 +107,7 @@ class Scene:
         except Unsupported:
             terms = []
         self.polys += forms
-        for term in [*terms, *(term for form in forms for term in _atom_terms(form))]:
+        for term in [*terms, *(term for form in forms for term in _atom_terms(form)), *_factored_terms(self.ctx, forms)]:
             self.targets.setdefault(head(term), {})[term] = None
             if head(term) == "mul" and term.shape == SCALAR:  # an inner product is its own trace
                 self.targets.setdefault("tr", {})[term] = None
@@ -123,6 +140,8 @@ class Scene:
             for atom in (atom for poly in self.polys[:2] for atom in nested(poly.atoms()) if atom.op == "trace" and is_closed(atom)):
                 if atom.args[0].shape[0] is ONE:
                     found += [word_term(atom.args[-1:]), word_term(atom.args[:1]).T]
+            spectra = {x.args[0]: x for poly in self.polys[:1] for x in nested(poly.atoms()) if x.op == "eigval" and is_closed(x)}
+            found += [Term("eigvec", *atom_term(atom).args) for atom in spectra.values() if len(spectra) > 1]
         everything = [*self.near, *(term for group in self.targets.values() for term in group)]
         found += sorted(everything, key=lambda term: (term.op not in ("var", "def"), term not in self.near))
         fitting = [term for term in found if all((a is ONE) == (b is ONE) for a, b in zip(term.shape, symbol.shape, strict=True))]
@@ -145,7 +164,7 @@ def _sides(statement: Term) -> Iterator[Term]:
             yield from _sides(part)
     elif statement.op != "or" and (found := gap(statement)):
         yield found[1]
-    elif statement.op in ("ne", "is"):
+    elif statement.op in ("ne", "is", "eq_up_to_sign"):
         yield from statement.args
 
 

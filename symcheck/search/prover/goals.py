@@ -19,11 +19,12 @@ from symcheck.search.prover.facts import Fact, by, discharged, generalised, logi
 from symcheck.search.prover.rewriting import nested
 from symcheck.search.prover.spelling import comparison, term_of
 from symcheck.terms.shapes import ORDERS, ShapeError
-from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, integer, number, substitute, var, zeros
 
 
 MOST_RETRIES = 6
+Split = tuple[list[Term], list[Fact], int]  # alternatives, facts that make them exhaustive, and the power left for each
 
 
 def is_worth_trying(ctx: Context, key: Any, power: int) -> bool:
@@ -81,14 +82,26 @@ def _prove(ctx: Context, statement: Term, power: int) -> Fact | None:
         return (fact := prove(ctx, args[0], power)) and by("generalise", statement, fact)
     if not statement.ops.isdisjoint(("max", "min")) and op not in ("in", "same_set", "forall", "iff"):
         optima.evaluate(ctx, statement, power)
-        if op == "attained":
-            return ctx.known.get(statement)
+        if op == "attained" or any(Term("attained", x) not in ctx.known for x in optima.optima_in(statement)):
+            return ctx.known.get(statement) or _by_vanishing_vectors(ctx, statement, power) or (None if op == "attained" else _atomic(ctx, statement, 0))
+    return _atomic(ctx, statement, power)
+
+
+def _by_vanishing_vectors(ctx: Context, statement: Term, power: int) -> Fact | None:
+    """The best point is often a quotient, which is undefined where some vector is zero."""
+    vectors = [var(s) for s in sorted(statement.free) if s.kind == "real" and not s.is_family and s.shape[1] is ONE is not s.shape[0]]
+    tests = [vanishes(vector) for vector in vectors if power > 1]
+    return _first_split(ctx, statement, (([test, negation(test)], [], power - 1) for test in tests), 1)
+
+
+def _atomic(ctx: Context, statement: Term, power: int) -> Fact | None:
+    op, args = statement.op, statement.args
     if op == "eq":
         return identities.prove_equation(ctx, statement, power) or _by_cases(ctx, statement, power)
     if op == "ne":
         return signs.prove_nonzero(ctx, statement, power) or _by_cases(ctx, statement, power)
     if op in ORDERS or (op == "is" and meaning(statement) is None):
-        return signs.prove_sign(ctx, statement, power) or _by_cases(ctx, statement, power)
+        return _without_abs(ctx, statement, power) or signs.prove_sign(ctx, statement, power) or _by_cases(ctx, statement, power)
     if (inner := meaning(statement)) is None:
         return None
     if op == "in":
@@ -96,7 +109,7 @@ def _prove(ctx: Context, statement: Term, power: int) -> Fact | None:
     if op == "is" and statement.data == "invertible":
         return _invertible(ctx, statement, inner, power)
     fact = prove(ctx, inner, power)
-    if not fact and op == "is" and power:
+    if not fact and op in ("is", "eq_up_to_sign") and power:
         exploring.explore(ctx, statement, power, signs=True)
         ctx.failed.pop(inner, None)
         return ctx.known.get(statement) or ((fact := prove(ctx, inner, 0)) and logic(statement, fact))
@@ -208,10 +221,8 @@ def integer_test(ctx: Context, poly: Poly) -> Term | None:
     return atom and comparison("eq" if atom.op == "delta" else "ge", atom.args[0])
 
 
-def _splits(ctx: Context, statement: Term, power: int) -> Iterator[tuple[list[Term], list[Fact], int]]:
-    """Alternatives, the facts that make them exhaustive, and the power left for each."""
-
-    def both(test: Term, left: int) -> tuple[list[Term], list[Fact], int]:
+def _splits(ctx: Context, statement: Term, power: int) -> Iterator[Split]:
+    def both(test: Term, left: int) -> Split:
         return [test, negation(test)], [], left
 
     yield from (both(test, power) for test in ctx.search.splits if statement in ctx.search.stuck or test.free <= statement.free)
@@ -239,17 +250,27 @@ def _splits(ctx: Context, statement: Term, power: int) -> Iterator[tuple[list[Te
     yield from (both(implication.statement.args[0], power - 2) for implication in ctx.implications[:3])
 
 
+def _without_abs(ctx: Context, statement: Term, power: int) -> Fact | None:
+    """An inequality with one absolute value, by the two signs of what is inside."""
+    found = gap(statement)
+    atoms = ctx.rewriter.normal(ctx.nf(found[1])).atoms() if found and power else ()
+    inside = [atom.args[0] for atom in dict.fromkeys(atoms) if atom.op == "norm" and atom.args[0].shape == SCALAR]
+    tests = [Term("ge", term_of(poly), number(0)) for poly in inside if len(inside) == 1]
+    return _first_split(ctx, statement, (([test, negation(test)], [], power) for test in tests), 1)
+
+
 def _by_cases(ctx: Context, statement: Term, power: int) -> Fact | None:
-    if not power:
-        return None
-    attempts = 0
-    for alternatives, exhaustive, left in _splits(ctx, statement, power):
+    return _first_split(ctx, statement, _splits(ctx, statement, power), power) if power else None
+
+
+def _first_split(ctx: Context, statement: Term, splits: Iterator[Split], attempts: int) -> Fact | None:
+    for alternatives, exhaustive, left in splits:
         if any(prove(ctx, alternative, 0) for alternative in alternatives):
             continue
         ctx.search.tried["a split into cases"] = None
         if cases := prove(ctx, Term("and", *(Term("implies", case, statement) for case in alternatives)), left):
             return logic(statement, cases, *exhaustive)
-        if (attempts := attempts + 1) >= power:
+        if not (attempts := attempts - 1):
             break
     return None
 

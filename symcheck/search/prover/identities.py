@@ -10,6 +10,7 @@ from typing import NamedTuple
 from symcheck.kernel import functions, products
 from symcheck.kernel.definitions import unit
 from symcheck.kernel.polynomials import Atom, Poly, Scalars, merge
+from symcheck.kernel.proofs import POSITIVE
 from symcheck.search.prover import exploring, goals, pointwise, signs, squares
 from symcheck.search.prover.context import Context
 from symcheck.search.prover.equations import UNIT, Placed, scaled, sides
@@ -129,6 +130,9 @@ def prepare(ctx: Context, statement: Term, poly: Poly, power: int, with_signs: b
     def tidy() -> None:
         ctx.search.tried["rewriting with the hypotheses and the lemmas"] = None
         pointwise.collect(ctx)
+        if "vec" in statement.ops:
+            for equation in [subject for subject in ctx.subjects if subject.op == "eq" and ONE not in subject.args[0].shape]:
+                ctx.learn(ctx.algebra.congruence(ctx.known[equation], lambda side: Term("vec", side)))
         pointwise.simplify(ctx, poly, power)
         _cancel_factors(ctx, power)
         _equal_radicals(ctx, poly)
@@ -138,6 +142,7 @@ def prepare(ctx: Context, statement: Term, poly: Poly, power: int, with_signs: b
     def overlap() -> None:
         if power > 1 or not with_signs:
             ctx.wake()
+        ctx.rewriter.add_refused(poly)
         ctx.completion.probe(_letters(ctx, poly))
         complete(ctx, poly, power - with_signs)
         if power > 1:
@@ -206,7 +211,7 @@ def _congruences(ctx: Context, poly: Poly, power: int) -> None:
 def prove_equation(ctx: Context, statement: Term, power: int) -> Fact | None:
     poly = ctx.nf(statement.args[0] - statement.args[1])
     for _ in prepare(ctx, statement, poly, power, with_signs=False):
-        if fact := at_hand(ctx, statement) or (statement in ctx.search.stuck and _squeezed(ctx, statement)):
+        if fact := ctx.known.get(statement) or at_hand(ctx, statement) or (statement in ctx.search.stuck and _squeezed(ctx, statement)):
             return fact
         if power and goals.integer_test(ctx, poly):
             return None
@@ -244,6 +249,7 @@ def _cancelling(ctx: Context, statement: Term, left: Cleared, power: int) -> Fac
         for letter in _letters(ctx, poly):
             pairs += [(letter, products.transpose(nf, letter)), (letter, functions.pinv(nf, letter))]
         pairs += [(x, functions.pinv(nf, x)) for x, fact in ctx.nonzeros if x.shape == SCALAR]
+        pairs += [(x.poly, functions.pinv(nf, x.poly)) for x in ctx.signs if x.level == POSITIVE and x.poly.constant is None]
     for factor, inverse in pairs:
         for side in (0, 1) if factor.shape != SCALAR else (0,):
             if factor.shape != SCALAR and factor.shape[1 - side] is not poly.shape[side]:

@@ -15,7 +15,7 @@ from symcheck.terms.symbols import SCALAR, Size, Symbol
 from symcheck.terms.term import Term, identity, integer, number, substitute, var
 
 Binding = dict[Symbol, Term]
-SYNONYMS = frozenset(("def", "inv", "sqrt", "abs", "div", "dot", "singval", "norm2", "Var", "Cov", "mean", "tan", "eigvec", "leftvec", "rightvec"))
+SYNONYMS = frozenset(("def", "inv", "sqrt", "abs", "div", "dot", "singval", "norm2", "Var", "Cov", "Corr", "mean", "tan", "eigvec", "leftvec", "rightvec"))
 
 
 @lru_cache(maxsize=8192)

@@ -22,12 +22,14 @@ from symcheck.terms.term import Term, integer, number, substitute, var
 MOST_POINTS = 40
 
 
+def optima_in(statement: Term) -> list[Term]:
+    return [node for node in statement.walk() if node.op in ("max", "min") and node.free <= statement.free]
+
+
 def evaluate(ctx: Context, statement: Term, power: int) -> None:
     """Learn the value of each optimum in the statement for which a best point can be found."""
-    for optimum in statement.walk():
-        if optimum.op not in ("max", "min") or not optimum.free <= statement.free or Term("attained", optimum) in ctx.known:
-            continue
-        if not power or not goals.is_worth_trying(ctx, optimum, power):
+    for optimum in optima_in(statement):
+        if not power or Term("attained", optimum) in ctx.known or not goals.is_worth_trying(ctx, optimum, power):
             continue
         goals.note_failure(ctx, optimum, power)
         ctx.search.tried["likely points for the optimum"] = None
@@ -51,9 +53,8 @@ def _feasible_points(ctx: Context, optimum: Term, where: Term, statement: Term, 
             feasible, value = optimal(where, values).args[0], substitute(optimum.args[0], dict(zip(optimum.data, values, strict=True)))
         except ShapeError:
             continue
-        if not goals.prove(ctx, feasible, power):
-            continue
-        if not claims_value or goals.prove(ctx, _replaced(statement, optimum, value), power):
+        wanted = Term("and", feasible, _replaced(statement, optimum, value)) if claims_value else feasible
+        if goals.prove(ctx, wanted, power):
             yield values
             if not (left := left - 1):
                 return
@@ -71,12 +72,14 @@ def _candidates(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) ->
     except (Unsupported, ShapeError):
         return
     levels = [fact for fact in optimum.args[1:] if fact.op in ("eq", "le") and fact.args[0].shape == SCALAR and symbol in fact.args[0].free]
-    levels += [Term("eq", var(symbol).T * var(symbol), number(1))] * ("unit" in symbol.properties)
+    if "unit" in symbol.properties:
+        levels.append(Term("eq", var(symbol).T * var(symbol), number(1)))
     for direction in dict.fromkeys(directions):
         yield direction
         for level in levels if symbol.shape[1] is ONE else ():  # stretch it to meet a quadratic constraint
             size, wanted = substitute(level.args[0], {symbol: direction}), level.args[1]
             if symbol not in wanted.free and ctx.nf(wanted).terms and not goals.prove(ctx, Term("eq", size, wanted), 1):
+                exploring.explore(ctx, goals.vanishes(size), 1, signs=False)
                 size = term_of(ctx.rewriter.normal(ctx.nf(size)))
                 twice = substitute(level.args[0], {symbol: number(2) * direction}) - number(2) * substitute(level.args[0], {symbol: direction})
                 yield (Term("sqrt", wanted / size) if ctx.nf(twice).terms else wanted / size) * direction
@@ -117,3 +120,4 @@ def _directions(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) ->
             yield from (matrix * vector for vector in [*vectors[:2], *plain[:2]] if matrix.shape[1] is vector.shape[0])
     yield from (-vector for vector in plain)
     yield Term("zeros", integer(rows), integer(columns))
+    yield from (var(other) for other in sorted(ctx.symbols) if other.name == symbol.name and not other.is_family)

@@ -135,6 +135,12 @@ class Rewriter:
                 inverse = whole(1 / Fraction(factor))
                 yield placed._replace(factor=placed.factor.times(inverse)), value.times(inverse)
 
+    def add_refused(self, poly: Poly) -> None:
+        """Where a rule fits a monomial but would make it heavier, that instance becomes a rule the other way."""
+        for monomial in self.normal(poly).terms:
+            for placed in list(self._placements(monomial, poly, False))[:2]:
+                self.add(self.algebra.derived(placed))
+
     def _rules_at(self, atom: Atom, frozen: bool, inner: bool = True) -> Iterator[Rule]:
         if inner and (equation := self._inner_equation(atom, frozen)):
             yield Rule(equation, *(((atom, 1),), ()) if atom.shape == SCALAR else ((), (atom,)), False)  # type: ignore[arg-type]
@@ -192,7 +198,12 @@ class Rewriter:
                     # Partial fractions would only hide the factors of the argument.
                     if len(found[0].terms) >= len(arg.terms) and all(_is_quotient(one.equation.poly) for one in found[1]):
                         continue
-                    self._inner[atom, frozen] = equation = self.replaced_argument(atom, i, found[0], found[1])
+                    equation = self.replaced_argument(atom, i, found[0], found[1])
+                    # A norm may turn its argument round, and so undo the reduction.
+                    others = [x for x in equation.poly.atoms() if x.op == atom.op == "norm" and x is not atom]
+                    if any(self.reduce(x.args[0], frozen)[1] for x in others):
+                        continue
+                    self._inner[atom, frozen] = equation
                     self._congruences.add(equation)
                     break
         return self._inner[atom, frozen]
@@ -251,7 +262,7 @@ class Rewriter:
         return bool(self._step((rule.scalars, rule.word), poly, False)) or any(self._inner_equation(x, False) for x in atoms)
 
     def _pieces(self, equation: Equation) -> list[Equation]:
-        """The rows or the columns of an equation whose size is spelled out."""
+        """The rows or the columns of an equation whose size is spelled out, or that is made of blocks."""
         for side, size in enumerate(equation.poly.shape):
             if self.nf.is_spelled_out(size):
                 units = [products.basis(self.nf, size, ONE * (i + 1)) for i in range(size.constant or 0)]
@@ -259,6 +270,12 @@ class Rewriter:
                     self.algebra.derived(Placed(equation, right=e) if side else Placed(equation, left=products.transpose(self.nf, e)))
                     for e in units
                 ]
+        starts = dict.fromkeys(word[:1] for _, word in equation.poly.terms)
+        blocks = [products.spell(start) for start in starts if start and start[0].op == "shift"]
+        if len(blocks) == len(starts) > 1:  # rows of blocks, unless they overlap
+            rows = [products.transpose(self.nf, block) for block in blocks]
+            if not any(products.multiply(self.nf, row, block).terms for i, row in enumerate(rows) for block in blocks[:i]):
+                return [self.algebra.derived(Placed(equation, left=row)) for row in rows]
         return []
 
     def _oriented(self, equation: Equation) -> Rule:

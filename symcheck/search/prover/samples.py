@@ -38,6 +38,12 @@ def first_samples(claim: Claim, link: Term, seconds: float) -> list[Scope]:
                 found.append(trial.scope)
             if len(found) == MOST_SAMPLES - 2:
                 break
+        for scope in found[:1]:  # many a likely step fails only where something is zero
+            instance = scope.run.instance
+            for symbol, values in list(instance.values.items())[:MOST_SAMPLES]:
+                zeros = [Matrix(a.rows, a.columns, [fmpq(0)] * len(a.entries)) for a in values]
+                trial = hunt.question.trial(replace(instance, values={**instance.values, symbol: zeros}), hasty=True)
+                found += [trial.scope] if trial and not trial.misuses else []
     return found
 
 

@@ -170,6 +170,8 @@ def prove_sign(ctx: Context, statement: Term, power: int) -> Fact | None:
                 return None
             if power:
                 learn_evident_signs(ctx, statement)
+                if fact := _by_pythagoras(ctx, statement):
+                    return fact
                 if _compares_radicals(poly) and (fact := conclude(ctx, statement, _by_radicals(ctx, poly, strict, power))):
                     return fact
     if strict and (weak := _nonzero_and_nonnegative(ctx, statement, power)):
@@ -198,6 +200,16 @@ def prove_sign(ctx: Context, statement: Term, power: int) -> Fact | None:
         if (inside := method(ctx, numerator, strict, power)) and (fact := conclude(ctx, statement, times(ctx, outside[1], inside))):
             return fact
     return conclude(ctx, statement, structural(ctx, term, power, strict))
+
+
+def _by_pythagoras(ctx: Context, statement: Term) -> Fact | None:
+    """At a least-squares solution, the gap between two squared norms is the squared norm of the difference."""
+    inside = [view(term).args[0] for term in exploring.subterms(statement) if view(term).op == "norm"]
+    if len(inside) != 2 or inside[0].shape != inside[1].shape or _wanted(statement)[0]:
+        return None
+    exploring.explore(ctx, statement, 0, signs=False)
+    square = pieces.traced(ctx, pieces.sandwich(ctx, None, ctx.nf(inside[0] - inside[1])))
+    return conclude(ctx, statement, square) if square.poly.shape == _wanted(statement)[1].shape else None
 
 
 def _compares_radicals(poly: Poly) -> bool:
@@ -241,6 +253,8 @@ def _by_radicals(ctx: Context, poly: Poly, strict: bool, power: int) -> Piece | 
     for atom in sorted(radicals or poly.atoms(), key=ctx.rewriter.order.weight, reverse=True)[:2]:
         holding = Poly(SCALAR, {m: c for m, c in poly.terms.items() if atom in dict(m[0])})
         parts += [holding, poly - holding]
+    if len(radicals) == 1:  # squaring must get rid of it
+        del parts[0]
     ctx.memo["squared"] = ctx.memo.get("squared", 0) + 1
     try:
         for large in dict.fromkeys(parts):
@@ -280,11 +294,15 @@ def prove_nonzero(ctx: Context, statement: Term, power: int) -> Fact | None:
         differ = differ or goals.prove(ctx, Term("ne", *other.args), 0)
         return fact and differ and logic(statement, discharged(same, fact), differ)
 
-    for known, differ in ctx.nonzeros:
-        reduced = ctx.rewriter.normal(known)
-        if reduced.shape == poly.shape and (factor := squares.divided(ctx, reduced, poly)) and factor.shape == SCALAR:
-            if fact := refuted(factor, differ):
+    def as_factor() -> Fact | None:
+        for known, differ in ctx.nonzeros:
+            factor = known.shape == poly.shape and squares.divided(ctx, *map(ctx.rewriter.normal, (known, poly)))
+            if factor and (fact := refuted(factor, differ)):
                 return fact
+        return None
+
+    if fact := as_factor():
+        return fact
     if poly.shape == SCALAR:
         if poly.constant is None and ctx.rewriter.normal(products.multiply(ctx.nf, poly, inverse := functions.pinv(ctx.nf, poly))).constant == 1:
             return refuted(inverse, None)
@@ -304,8 +322,8 @@ def prove_nonzero(ctx: Context, statement: Term, power: int) -> Fact | None:
                 return refuted(products.product(ctx.nf, functions.pinv(ctx.nf, products.scalar(left.scalars)), *inverses).times(scale), None)
     if power:
         exploring.explore(ctx, statement, power, signs=True)
-        if statement in ctx.known:
-            return ctx.known[statement]
+        if fact := as_factor():
+            return fact
     elif not any(not known.free.isdisjoint(poly.free) for known, _ in ctx.nonzeros):
         return None
     absurd = goals.contradiction(ctx.assuming(same), power) if ctx.memo.get("depth", 0) < 4 and _nesting(ctx) < 3 else None

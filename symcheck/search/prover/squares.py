@@ -104,11 +104,11 @@ def quadratic(ctx: Context, poly: Poly, x: Atom) -> Quadratic | None:
 
     def ending_in_x(word: Word) -> Iterator[Poly]:
         """Each M with `tr(word) = tr(M x)`."""
-        for form in (products.spell(word), products.transpose(nf, products.spell(word))):
-            for (scalars, letters), c in form.terms.items():
-                for i, letter in enumerate(letters):
-                    if letter is x and not scalars:
-                        yield spelt(letters[i + 1 :] + letters[:i]).times(c)
+        for i, letter in enumerate(word):
+            if letter is x:
+                yield spelt(word[i + 1 :] + word[:i])
+            elif letter is turned:
+                yield products.transpose(nf, spelt(word[i + 1 :] + word[:i]))
 
     for (scalars, word), c in poly.terms.items():
         inside = [atom for atom, exponent in scalars if holds((atom,)) for _ in range(abs(exponent))]
