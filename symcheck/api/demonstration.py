@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from symcheck.checking.pool import warm_up
 from symcheck.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ def proved(folder: Path) -> tuple["Derivations", int]:
 
     The search for all the proofs would take longer than the rest of the demo together.
     """
+    warm_up()
     from symcheck.api.derivations import Derivations
     from symcheck.checking.paths import read_paths
     from symcheck.checking.stored_proofs import check_with_stored

@@ -106,7 +106,7 @@ def _is_derived(path: Path) -> bool:
 
 def checked(sources: Sequence[Source], title: str, timeout: float, progress: Progress | None = None) -> Derivations:
     results = check_sources(sources, timeout, progress=progress)
-    return Derivations(sources, results, steps_for(sources, results, timeout), title)
+    return Derivations(sources, results, steps_for(sources, results, timeout, progress), title)
 
 
 def default_title(paths: Sequence[Path]) -> str:

@@ -19,7 +19,7 @@ from symcheck.terms.text import declaration_text
 
 Exhibit = Callable[[Definition, Section], Sequence[Block]]  # the table and figure, if any, for a definition
 _WITH_TERM = (Definition, Assumption, Claim)
-_UNPROVED: dict[Verdict, str] = {"refuted": "false", "undecided": "undecided", "error": "without meaning"}
+_UNPROVED: dict[Verdict, str] = {"refuted": "shown to be false", "undecided": "undecided", "error": "without meaning"}
 
 
 def compose(
@@ -45,11 +45,12 @@ def compose(
 
 def _summary(results: Sequence[Result]) -> str:
     counts = Counter(result.verdict for result in results)
+    proved = counts["proved"]
     others = [f"{counts[verdict]} {word}" for verdict, word in _UNPROVED.items() if counts[verdict]]
-    rest = f" The others ({', '.join(others)}) are marked as such." * bool(others)
+    rest = f" The rest are marked: {', '.join(others)}." * bool(others)
     return (
-        f"The formulas below were typeset from the terms that symcheck checked. It proved {counts['proved']} of "
-        f"{len(results)} claim{'s' * (len(results) != 1)}, in every step and for every dimension that they name.{rest} "
+        f"The formulas below were typeset from the terms that symcheck checked. It proved {proved} "
+        f"claim{'s' * (proved != 1)}, in every step and for every dimension named.{rest} "
         "The words around the formulas are commentary, which is not checked."
     )
 

@@ -225,7 +225,12 @@ class Printer:
 
     def _div(self, term: Term, top: Term, bottom: Term) -> Piece:
         above, below = self.piece(top), self.piece(bottom)
-        if top.shape == SCALAR and not above.open and len(above.text) <= _LONGEST_NUMERATOR:
+        if (
+            top.shape == SCALAR
+            and not above.open
+            and above.height != OPERATOR
+            and len(above.text) <= _LONGEST_NUMERATOR
+        ):
             tall = max(above.height, below.height) > BRACKETED
             return Piece(rf"\frac{{{above.text}}}{{{below.text}}}", PRODUCT, MATRIX if tall else FRACTION)
         return _times(Piece(rf"\frac{{1}}{{{below.text}}}", PRODUCT, FRACTION), _at_least(PRODUCT, above))

@@ -37,16 +37,22 @@ _FRAGMENT = r"""% Needs \usepackage{amsmath,amssymb}; color gives colours, and g
 \providecommand{\includegraphics}[2][]{[load graphicx to see this figure]}
 """
 _LAYOUT = r"""\emergencystretch=3em \jot=5pt
-\clubpenalty=5000 \widowpenalty=5000
+\clubpenalty=5000 \widowpenalty=5000 \postdisplaypenalty=10000
 \setcounter{MaxMatrixCols}{100}
 \def\symcheckreason#1#2{\parbox[t]{#1}{\raggedright\small\leavevmode\color[gray]{.3}#2\strut}}
 \def\symchecktight{\abovedisplayskip=7pt plus2pt \belowdisplayskip=6pt plus2pt }
-\def\symcheckqed{\unskip\nobreak\hfil\penalty50\hskip1em\null\nobreak\hfil$\square$\parfillskip=0pt}
-\def\symcheckbox#1{\par\addvspace{9pt}\def\symcheckshade{#1}\setbox0=\vbox\bgroup\advance\hsize-16pt
+\def\symchecksmall#1{\nopagebreak{\noindent\footnotesize\rightskip=0pt plus4em\color[gray]{.3}#1\par}\smallskip}
+\def\symcheckqed{\unskip\nobreak\hfill\hbox{\quad$\square$}}
+\def\symcheckbox#1{\par\penalty-50\addvspace{9pt}\def\symcheckshade{#1}\setbox0=\vbox\bgroup\advance\hsize-16pt
   \linewidth=\hsize \parindent=0pt \parshape=0 \symchecktight\belowdisplayskip=0pt }
 \def\endsymcheckbox{\par\egroup\fboxsep=8pt \noindent\edef\next{\noexpand\colorbox[rgb]{\symcheckshade}}%
   \next{\box0}\par\nobreak\vskip2pt}
 \symchecktight
+"""
+# Numbered apart, so that its own length cannot move the pages that it lists.
+_CONTENTS = r"""\pagenumbering{roman}
+{\parskip=2pt \tableofcontents}
+\clearpage\pagenumbering{arabic}
 """
 _SHADES = {"proved": ".93,.955,.985", "refuted": ".99,.93,.92", "undecided": "1,.97,.87", "error": ".93,.93,.93"}
 _COMMANDS = {"emphasis": "textit", "strong": "textbf", "code": "texttt"}
@@ -63,7 +69,7 @@ def as_tex(document: Document, figures: Mapping[Figure, str], fragment: bool = F
     front = (
         f"\\begin{{center}}\n{{\\LARGE\\bfseries {escape(document.title)}\\par}}\n\\end{{center}}\n"
         f"\\begin{{quote}}\\small {escape(document.summary)}\\end{{quote}}\n"
-    ) + "{\\parskip=1pt \\tableofcontents}\n" * bool(document.contents)
+    ) + _CONTENTS * bool(document.contents)
     definitions = DEFINITIONS + character_definitions(front + body)
     return f"{_PREAMBLE}{definitions}\\begin{{document}}\n{_LAYOUT}{front}{body}\n\\end{{document}}\n"
 
@@ -85,10 +91,8 @@ class _Writer:
         match block:
             case Heading(text=text):
                 yield f"\n\\section{{{escape(text)}}}"
-            case Paragraph(spans=spans, small=True):
-                yield f"\n\\nopagebreak{{\\noindent\\footnotesize\\color[gray]{{.3}}{_spans(spans)}" + (
-                    r"\symcheckqed" * block.ends_proof + r"\par}\smallskip"
-                )
+            case Paragraph(spans=spans, small=True, ends_proof=ends_proof):
+                yield f"\n\\symchecksmall{{{_spans(spans)}" + r"\symcheckqed" * ends_proof + "}"
             case Paragraph(spans=spans):
                 yield "\n" + _spans(spans)
             case Directive(text=text):

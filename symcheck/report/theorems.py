@@ -5,6 +5,7 @@ Exactly one display of each claim is left for `symcheck check` to read back; the
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from symcheck.checking.results import LinkResult, Result
@@ -12,6 +13,7 @@ from symcheck.report.document import Block, Display, Formula, Paragraph, Row, Sp
 from symcheck.report.formulas import AND, RELATIONS, Printer, continues
 from symcheck.report.prose import joined, kind, prose, sentence, subjects
 from symcheck.terms.claims import Citation, Claim, Unreadable
+from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.term import Term
 from symcheck.terms.text import to_text
 
@@ -22,14 +24,14 @@ _DEFINITION = "definition of "
 _DIRECTIONS = ({"eq"}, {"eq", "le"}, {"eq", "ge"}, {"eq", "le", "lt"}, {"eq", "ge", "gt"})
 
 
-def statement_rows(printer: Printer, statement: Term, reasons: Sequence[Spans] = (), joint: str = _AND) -> list[Row]:
-    """A row for each part of an `and`. `joint` begins each later part that does not continue a chain."""
+def statement_rows(printer: Printer, statement: Term, reasons: Sequence[Spans] = ()) -> list[Row]:
+    """A row for each part of an `and`. Rows line up at their relations if there is a chain among them."""
     parts = statement.args if statement.op == "and" and statement.args else (statement,)
     chained = [False, *map(continues, parts, parts[1:])]
-    at_signs = all(part.op in RELATIONS for part in parts) and (any(chained) or not joint or len(parts) == 1)
+    at_signs = all(part.op in RELATIONS for part in parts) and (any(chained) or len(parts) == 1)
     rows: list[Row] = []
     for position, part in enumerate(parts):
-        start = joint * (position > 0 and not chained[position])
+        start = _AND * (position > 0 and not chained[position])
         if part.op in RELATIONS and (at_signs or chained[position]):
             left, right = (printer.side(side).text for side in part.args)
             row = Row("" if chained[position] else f"{start} {left}".strip(), f"{RELATIONS[part.op]} {right}")
@@ -77,6 +79,13 @@ def _is_telling(side: Any) -> bool:
     return side.name.op not in ("num", "zeros", "identity") and side.name is not side.value
 
 
+def _goes_without_saying(condition: Term, claim: Claim) -> bool:
+    """Whether a side condition is an assumption, or says that an index is in its declared range."""
+    if condition.op == "le" and (index := condition.args[0]).op == "var" and index.data.kind == "index":
+        return index.data.bounds[1] is condition.args[1].size or condition in claim.assumptions
+    return condition in claim.assumptions
+
+
 def _distinct(groups: Iterable[Iterable[Any]]) -> list[Any]:
     return list(dict.fromkeys(member for group in groups for member in group))
 
@@ -91,22 +100,19 @@ class Theorems:
         if isinstance(claim, Unreadable):
             placeholder = Display((Row("", r"\text{(could not be read)}"),), _directives(claim))
             yield Statement(f"{_LABELS['error']} {number}", "", "error", (placeholder,))
-            yield Paragraph(
-                (
-                    *sentence((f"line {claim.place.line}: {claim.message}",)),
-                    *[f" Hint: {claim.hint}."] * bool(claim.hint),
-                )
-            )
+            faults = (f"line {claim.place.line}: {claim.message}", claim.hint)
+            yield Paragraph(joined((sentence((fault,)) for fault in faults if fault), " "))
         elif result.verdict == "proved":
             yield from self.theorem(number, claim, result, explanation)
         else:
             label = f"{_LABELS[result.verdict]} {number}"
             marks = [self.mark(link) for link in result.links] if len(result.links) > 1 else []
-            yield Statement(label, claim.title, result.verdict, (self.display(claim, marks, checked=True),))
+            yield Statement(label, claim.title, result.verdict, (self.display(claim, marks),))
             for step, link in enumerate(result.links, 1):
                 if link.verdict != "proved":
-                    yield from self.objection(link, f" to step {step}" * (len(result.links) > 1))
-            yield self.small_print(claim, result.links)
+                    yield from self.objection(link, step * (len(result.links) > 1))
+            if (small := self.small_print(claim, result.links)).spans:
+                yield small
 
     def mark(self, link: LinkResult) -> Spans:
         return self.reason(link) if link.verdict == "proved" else (Styled(_MARKS[link.verdict], "strong"),)
@@ -115,33 +121,43 @@ class Theorems:
         cited = ", ".join(citation.name.replace("_", " ") for citation in link.link.citations)
         return prose(link.link.reason or f"by {cited}" * bool(cited), self.printer.names)
 
-    def display(self, claim: Claim, reasons: Sequence[Spans] = (), checked: bool = False) -> Display:
-        rows = statement_rows(self.printer, claim.statement, reasons, _AND if checked else "")
-        return Display(stopped(rows, "" if checked else ","), _directives(claim) if checked else ("skip",))
+    def display(self, claim: Claim, reasons: Sequence[Spans]) -> Display:
+        """The one that is read back."""
+        return Display(stopped(statement_rows(self.printer, claim.statement, reasons)), _directives(claim))
 
     def theorem(self, number: str, claim: Claim, result: Result, explanation: Result | None) -> Iterator[Block]:
         settled = all(link.certificate is None for link in result.links)
         label = f"{'Result' if settled else 'Theorem' if claim.title else 'Proposition'} {number}"
         reasons = [self.reason(link) for link in result.links]
-        ends = conclusion(claim.statement) if any(reasons) or len(reasons) > 2 else None
+        ends = conclusion(claim.statement) if not explanation and (any(reasons) or len(reasons) > 2) else None
         head = Styled("Proof.", "emphasis")
         if ends:
             stated = Display(stopped(statement_rows(self.printer, ends)))
             yield Statement(label, claim.title, "proved", (stated,))
             yield Paragraph((head,))
-            yield self.display(claim, reasons, checked=True)
+            yield self.display(claim, reasons)
         else:
             # A reason at the very end is for the whole.
-            in_parts = any(reasons[:-1]) or (settled and len({link.notes for link in result.links}) > 1)
+            in_parts = (any(reasons[:-1]) and not explanation) or (
+                settled and len({link.notes for link in result.links}) > 1
+            )
             marks = [(f"({part})",) for part in range(1, len(reasons) + 1) if in_parts]
-            yield Statement(label, claim.title, "proved", (self.display(claim, marks, checked=True),))
-            if explanation and isinstance(explanation.item, Claim):
-                yield Paragraph((head,))
-                yield self.display(explanation.item, [self.reason(link) for link in explanation.links])
+            yield Statement(label, claim.title, "proved", (self.display(claim, marks),))
+            if explanation:
+                yield from self.chains(head, explanation.links)
             else:
                 yield Paragraph((head, " ", *self.argument(reasons, result.links, settled)))
         links = (*result.links, *(explanation.links if explanation else ()))
         yield replace(self.small_print(claim, links), ends_proof=True)
+
+    def chains(self, head: Span, links: Sequence[LinkResult]) -> Iterator[Block]:
+        """A display for each run of steps that continue one another."""
+        steps = [link.link.statement for link in links]
+        starts = [at for at, step in enumerate(steps) if not (at and continues(steps[at - 1], step))]
+        for start, end in pairwise([*starts, len(steps)]):
+            yield Paragraph(("Finally," if end == len(steps) and len(starts) > 2 else "Next,",) if start else (head,))
+            chain = Term("and", *steps[start:end])
+            yield Display(stopped(statement_rows(self.printer, chain, list(map(self.reason, links[start:end])))))
 
     def argument(self, reasons: Sequence[Spans], links: Sequence[LinkResult], settled: bool) -> Spans:
         """A proof in words."""
@@ -158,20 +174,16 @@ class Theorems:
             remarks.append(sentence((note if len(parts) == len(links) else f"in {', '.join(parts)}, {note}",)))
         return joined(remarks, " ")
 
-    def objection(self, link: LinkResult, which: str) -> Iterator[Block]:
+    def objection(self, link: LinkResult, step: int) -> Iterator[Block]:
+        """Why the link is not proved. `step` is 0 if it is the whole claim."""
         example = link.counterexample
         if link.verdict == "undecided":
             left = (" It remains to show that ", *self.formulas(link.goals, " and "), ".") if link.goals else ()
-            yield Paragraph(
-                (
-                    Styled(f"No proof{which.replace(' to ', ' of ')}.", "emphasis"),
-                    " ",
-                    *sentence((link.message,)),
-                    *left,
-                )
-            )
+            head = Styled(f"No proof{f' of step {step}' * bool(step)}.", "emphasis")
+            yield Paragraph((head, " ", *sentence((link.message,)), *left))
             return
-        head = Styled(f"{'Counterexample' if link.verdict == 'refuted' else 'Objection'}{which}.", "emphasis")
+        noun = "Counterexample" if link.verdict == "refuted" else "Objection"
+        head = Styled(f"{noun}{f' to step {step}' * bool(step)}.", "emphasis")
         opening: Spans = (head, " ", *sentence((link.message,))) if link.message else (head,)
         given = (*example.values, *example.choices) if example else ()
         sides = [side for side in example.sides if _is_telling(side) and side not in given] if example else []
@@ -200,26 +212,16 @@ class Theorems:
 
     def small_print(self, claim: Claim, links: Sequence[LinkResult]) -> Paragraph:
         used = claim.statement.free.union(*(assumption.free for assumption in claim.assumptions))
-        ranged = {
-            symbol.name
-            for node in claim.statement.walk()
-            if isinstance(node.data, tuple) and node.op[-3:] in ("max", "min")
-            for symbol in node.data
-        }
+        ranged = {symbol.name for node in claim.statement.walk() if node.op in OPTIMA for symbol in node.data}
         special = [s for s in claim.symbols if s.properties and (s in used or s.name in ranged)]
         hypotheses = [(*subjects([s]), " are " if s.is_family else " is ", *kind([s])) for s in special]
         hypotheses += [self.formulas([assumption]) for assumption in claim.assumptions]
-        proved = all(link.verdict == "proved" for link in links)
-        conditions = [c for c in _distinct(link.conditions for link in links) if c not in claim.assumptions]
-        axioms = sorted(_distinct(link.axioms for link in links))
+        conditions = [c for c in _distinct(link.conditions for link in links) if not _goes_without_saying(c, claim)]
+        axioms = sorted(name for name in _distinct(link.axioms for link in links) if not name.startswith(_DEFINITION))
         parts: dict[str, Sequence[Span]] = {
             "Hypotheses": joined(hypotheses, "; "),
             "Side conditions": self.formulas(conditions),
-            "Axioms": [", ".join(name for name in axioms if not name.startswith(_DEFINITION)) or "none"] * proved,
-            "Definitions": joined(
-                (name.removeprefix(_DEFINITION),) for name in axioms if proved and name.startswith(_DEFINITION)
-            ),
+            "Axioms": [", ".join(axioms) or "none"] * all(link.verdict == "proved" for link in links),
         }
-        return Paragraph(
-            joined(((f"{name}: ", *spans, ".") for name, spans in parts.items() if spans), " "), small=True
-        )
+        sentences = ((f"{name}: ", *spans, ".") for name, spans in parts.items() if spans)
+        return Paragraph(joined(sentences, " "), small=True)
