@@ -83,6 +83,9 @@ def sides(text, entrywise=False):
         # capture
         ("sum(D^i for i in 1..n)[1, 1] = n D[1, 1]", False),
         ("sum(sum(A[i, l] for l in 1..n) for i in 1..n) = n tr(A)", False),
+        # an entry out of range is zero, but a function of it need not be
+        ("sum(exp(u[i]) for i in 1..n + 1) = sum(exp(u[i]) for i in 1..n)", False),
+        ("sum(exp(u[i]) for i in 0..n) = sum(exp(u[i]) for i in 1..n)", False),
         # empty blocks and n = 1
         ("det(0 A[2..n, 2..n]) = 0", False),
         ("norm(ones(n - 1)) / norm(ones(n - 1)) = 1", False),
