@@ -4,8 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from symcheck.kernel.certificates import Certificate, check_certificate
 from symcheck.kernel.normal_form import NormalForm
@@ -87,6 +86,7 @@ def test_a_centred_observation_stays_in_one_piece():
         ("sum(z_i - mu for i in 1..m) = 0", ["linearity of the sum", "definition of `mu`"]),
         ("grad(x' S x, x) = 2 S x", ["product rule", "`S` is symmetric", "collect terms"]),
         ("grad(log(det(A)), A) = inv(A)'", ["derivative of the determinant"]),
+        ("diff((A + t B) (B + t A), t) = B (B + t A) + (A + t B) A", ["product rule"]),
         ("tr(B^-1 A B) = tr(A)", ["cyclic", r"B.* = I`"]),
         ("assume A B = B A\nclaim (A + B) (A - B) = A A - B B", ["multiply out", "`A B = B A`"]),
         ("eigvec(S, 1)' S eigvec(S, 1) = eigval(S, 1)", ["eigenvector equation"]),
@@ -120,7 +120,9 @@ def test_other_arguments_end_in_their_conclusion(statement, last):
 
 def test_least_squares_completes_the_square():
     found = steps("inv(X' X) X' b in argmin(norm(b - X x)^2 over x)")
-    assert found[-2] == ("norm(X inv(X' X) X' b - X x)^2 >= 0", "a square is nonnegative")
+    fitted = "X inv(X' X) X' b"
+    assert found[-2][0] in (f"norm({fitted} - X x)^2 >= 0", f"norm(X x - {fitted})^2 >= 0")
+    assert found[-2][1] == "a square is nonnegative"
 
 
 def test_a_property_is_not_its_own_reason():

@@ -116,14 +116,17 @@ class Arguments:
         low, high = statement.args[:: 1 if statement.op in ("le", "lt") else -1]
         difference = high - low if summands(low) else high
         relation = "gt" if statement.op in ("lt", "gt") else "ge"
-        rests = sorted(
-            [*self._certified(statement, difference), *self._pythagoras(high, low)], key=lambda rest: length(rest[0])
-        )
+        ends = []
+        for rest, reasons in (*self._certified(statement, difference), *self._pythagoras(high, low)):
+            sign = justified(self.setting, Term(relation, rest, number(0)))
+            if sign and self.setting.holds(sign):
+                ends.append(sign._replace(reasons=reasons))
         for connect in (self.chains.full, self.chains.partial):
-            for rest, reasons in rests:
-                sign = justified(self.setting, Term(relation, rest, number(0)))
-                if sign and self.setting.holds(sign) and (lines := connect(difference, rest)) is not None:
-                    return [*lines, sign._replace(reasons=reasons)]
+            found = [[*lines, end] for end in ends if (lines := connect(difference, end.statement.args[0])) is not None]
+            if found:
+                return min(
+                    found, key=lambda lines: sum(length(line.statement) + 8 * len(line.reasons) for line in lines)
+                )
         return None
 
     def _pythagoras(self, high: Term, low: Term) -> Iterator[tuple[Term, tuple[str, ...]]]:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from symcheck.search.explaining import wording
 from symcheck.search.explaining.grounds import justified
 from symcheck.search.explaining.moves import Edge, Moves
-from symcheck.search.explaining.products import bracketed, length, shown, summands, unbracketed
+from symcheck.search.explaining.products import OPEN, SUMS, bracketed, inverted, length, shown, summands, unbracketed
 from symcheck.search.explaining.setting import Line, Setting
 from symcheck.search.explaining.wording import BACKWARD, COLLECT, DEFINITION, REARRANGE
 from symcheck.terms.claims import Citation
+from symcheck.terms.shapes import FUNCTIONS
 from symcheck.terms.term import Term
 
 MOST_STEPS = 8
@@ -105,14 +106,21 @@ class Chains:
         for down in self.routes(left):
             for up in ends.get(loosest.key(unbracketed(down.end)), [])[:4]:
                 a, b = unbracketed(down.end), unbracketed(up.end)
-                laws = next(one.laws for one in self.moves.likenesses if one.key(a) == one.key(b))
-                counts = [sum(node.op in ("add", "sub") for node in shown(end)) + bool(summands(end)) for end in (a, b)]
-                reasons = laws + (COLLECT if counts[0] > counts[1] else BACKWARD[COLLECT],) * (counts[0] != counts[1])
+                reasons = self._meeting(a, b)
                 # Work is best done from left to right.
                 cost = down.cost + 1.1 * up.cost + (0.5 + length(b) / 25 if reasons else 0) - length(b) / 25
                 meetings.append((cost, down, up, _line(a, b, reasons)))
         meetings.sort(key=lambda meeting: meeting[0])
         return self._first_sound(_lines(*meeting[1:], may_split) for meeting in meetings)
+
+    def _meeting(self, a: Term, b: Term) -> tuple[str, ...]:
+        """What is left to say of two terms that have the same key."""
+        likeness = next(one for one in self.moves.likenesses if one.key(a) == one.key(b))
+        shut = [{tuple(map(likeness.key, node.args[:1])) for node in shown(end) if _is_shut(node)} for end in (a, b)]
+        if shut[0] - shut[1] and shut[1] - shut[0]:
+            return (*likeness.laws, "simplify inside the brackets")
+        before, after = (sum(node.op in SUMS for node in shown(end)) + bool(summands(end)) for end in (a, b))
+        return likeness.laws + (COLLECT if before > after else BACKWARD[COLLECT],) * (before != after)
 
     def partial(self, left: Term, right: Term) -> list[Line] | None:
         """A chain that brings the sides as near as the moves can, with one step that only the prover sees through."""
@@ -156,6 +164,11 @@ class Chains:
 
     def _first_sound(self, chains: Iterator[list[Line]]) -> list[Line] | None:
         return next((chain for chain in islice(chains, MOST_MEETINGS + 1) if all(map(self.setting.holds, chain))), None)
+
+
+def _is_shut(node: Term) -> bool:
+    """Whether it is a function whose argument the moves leave alone."""
+    return bool(inverted(node)) or (node.op in FUNCTIONS and node.op not in (*OPEN, "grad", "diff"))
 
 
 def _weight(term: Term) -> int:

@@ -17,6 +17,7 @@ from symcheck.search.explaining.products import (
 )
 from symcheck.search.explaining.setting import Setting
 from symcheck.search.prover.spelling import multiplied
+from symcheck.terms.shapes import SCALAR_FUNCTIONS
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, identity, number
 
@@ -32,7 +33,7 @@ def differentiate(setting: Setting, term: Term, say: Say) -> Term:
         try:
             if node.op == "diff":
                 result = on_nodes(derivative(node.with_args((f, x))), lambda part: _without_adjugate(setting, part))
-                rules += [rule for op, rule in _RULES.items() if op in f.ops]
+                rules += filter(None, (_rule(part, x) for part in f.walk() if x.data in part.free))
             else:
                 shares = _shares(setting, f, number(1), x, rules.append)
                 result = total((part for share in shares for part in summands(tidy(share))), x.shape)
@@ -45,6 +46,19 @@ def differentiate(setting: Setting, term: Term, say: Say) -> Term:
         return result
 
     return on_nodes(term, one)
+
+
+def _rule(node: Term, x: Term) -> str | None:
+    """The name of the rule that differentiates this node."""
+    if node.op in ("mul", "kron", "hadamard", "dot"):
+        return "product rule" if all(x.data in arg.free for arg in node.args) else None
+    if node.op == "div":
+        return "quotient rule" if x.data in node.args[1].free else None
+    if inverted(node) or node.op in _RULES:
+        return _RULES.get(node.op, _RULES["inv"])
+    if node.op == "pow" and node.shape != SCALAR:
+        return "product rule"
+    return "chain rule" if node.op in (*SCALAR_FUNCTIONS, "pow", "norm") else None
 
 
 def _without_adjugate(setting: Setting, node: Term) -> Term | None:

@@ -45,7 +45,7 @@ def _quoted(setting: Setting, statement: Term, proof: Certificate) -> tuple[str,
         if (
             (found := gap(stated))
             and setting.value(found[1]) in values
-            and (name := wording.source(origin.rule, origin.data))
+            and (name := wording.source(origin.rule, origin.data)) not in ("", wording.SQUARES)
         ):
             return (name,)
     return ()
@@ -81,6 +81,14 @@ def _plain_algebra(setting: Setting, statement: Term) -> tuple[str, ...]:
         return ()
     if setting.value(statement.args[0]) != setting.value(statement.args[1]) and setting.inverses():
         return ("cancel the inverses",)
+    if any(symbol.kind == "iid" for symbol in statement.free):
+        return ("the observations are independent and identically distributed",)
     changed = set(shown(statement.args[0])) ^ set(shown(statement.args[1]))
-    ops = {node.op for node in changed if node.op != "div" or not (node.args[1].size or "pinv" in statement.ops)}
+    if any(node.op == "def" and "sum" in node.ops for node in changed):  # the work would be hidden in the names
+        return ()
+    ops = {
+        node.op
+        for node in changed
+        if node.op != "div" or not (node.args[1].size or statement.ops & {"pinv", "sqrt", "norm"})
+    }
     return tuple(words for op, words in _PLAIN_ALGEBRA.items() if op in ops)[:1]

@@ -20,7 +20,7 @@ from symcheck.terms.shapes import BINDERS, NOTHING, OPTIMA
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, integer, number
 
-SECONDS_PER_STEP = 1.0
+SECONDS_PER_STEP = 3.0  # seldom reached: the search's effort is what bounds it
 
 
 class Line(NamedTuple):

@@ -30,14 +30,14 @@ def certified(setting: Setting, proof: Certificate, step: Step) -> tuple[Term, K
     known: dict[Term, tuple[str, ...]] = {}
     for place in step.premises[1 + len(step.data[1]) :]:
         if found := gap(proof.steps[place].conclusion):
-            term, reasons = _plain(setting, found[1]), _origin(setting, proof, place)
+            term, reasons = _plain(setting, found[1]), _origin(proof, place)
             shared = product_of(factorised(term))
             is_scaled = len(shared.word) == 1 and all(scalar.size for scalar in shared.scalars)
             known |= dict.fromkeys([term, *shared.word * is_scaled], reasons)
     return _plain(setting, step.data[2]), known
 
 
-def _origin(setting: Setting, proof: Certificate, place: int) -> tuple[str, ...]:
+def _origin(proof: Certificate, place: int) -> tuple[str, ...]:
     """The nearest lemma or hypothesis behind a step."""
     waiting = [place]
     for at in waiting:
@@ -50,8 +50,7 @@ def _origin(setting: Setting, proof: Certificate, place: int) -> tuple[str, ...]
         if step.rule == "assume" and at == place:
             return (wording.since(step.conclusion),)
         waiting += [premise for premise in step.premises[step.rule == "algebra" :] if premise not in waiting]
-    statement = proof.steps[place].conclusion
-    return (wording.since(setting.named(statement), PLAINLY),)
+    return ()
 
 
 def _plain(setting: Setting, term: Term) -> Term:
@@ -78,7 +77,7 @@ def why(setting: Setting, term: Term, known: Known) -> tuple[str, ...] | None:
 
 def _reasons(setting: Setting, term: Term, known: Known) -> list[str] | None:
     for other, reasons in known.items():
-        if setting.value(other) == setting.value(term) and term.size is None:
+        if reasons and setting.value(other) == setting.value(term) and term.size is None:
             return list(reasons) if (plain := _evident(setting, term)) is None else plain
     return _evident(setting, term, known)
 
