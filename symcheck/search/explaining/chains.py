@@ -119,8 +119,14 @@ class Chains:
         shut = [{tuple(map(likeness.key, node.args[:1])) for node in shown(end) if _is_shut(node)} for end in (a, b)]
         if shut[0] - shut[1] and shut[1] - shut[0]:
             return (*likeness.laws, "simplify inside the brackets")
+        value = self.setting.value
+        turned = [
+            {node for node in shown(end) if node.op == "transpose" and value(node) == value(node.args[0])}
+            for end in (a, b)
+        ]
+        laws = likeness.laws + ("by symmetry",) * (bool(likeness.laws) and turned[0] != turned[1])
         before, after = (sum(node.op in SUMS for node in shown(end)) + bool(summands(end)) for end in (a, b))
-        return likeness.laws + (COLLECT if before > after else BACKWARD[COLLECT],) * (before != after)
+        return laws + (COLLECT if before > after else BACKWARD[COLLECT],) * (before != after)
 
     def partial(self, left: Term, right: Term) -> list[Line] | None:
         """A chain that brings the sides as near as the moves can, with one step that only the prover sees through."""

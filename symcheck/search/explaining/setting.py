@@ -13,8 +13,9 @@ from symcheck.kernel.proofs import normal_form
 from symcheck.search.explaining.products import exponent, inverted, length, shown, tidy
 from symcheck.search.library.loading import library
 from symcheck.search.prover.facts import by
+from symcheck.search.prover.hints import METHODS
 from symcheck.search.prover.lemmas import Lemma
-from symcheck.search.proving import METHODS, search_proof
+from symcheck.search.proving import search_proof
 from symcheck.terms.claims import Citation, Claim, Link
 from symcheck.terms.shapes import BINDERS, NOTHING, OPTIMA
 from symcheck.terms.symbols import SCALAR
