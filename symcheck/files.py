@@ -1,11 +1,13 @@
 """Reading users' text files, and writing files whole or not at all."""
 
+import math
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from symcheck.errors import InputError
 
-ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]  # the first that fits wins
+ENCODINGS = ("utf_8", "utf_32", "utf_16", "cp1252")
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -17,18 +19,20 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(f"cannot read the file: {error.strerror}", str(path)) from None
     if len(content) > limit:
         raise InputError(f"the file is larger than the limit of {limit:,} bytes", str(path))
-    return decode(content, path).replace("\r\n", "\n").replace("\r", "\n")
+    return decode(content, str(path)).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def decode(content: bytes, path: Path) -> str:
+def decode(content: bytes, file: str, encodings: Sequence[str] = ENCODINGS) -> str:
+    """The text in the first of the encodings that fits."""
     if content.isascii() and b"\0" not in content:  # spares the import below, which is slow
         return content.decode()
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+    # No threshold: formulas and tables would look like noise to it.
+    matches = from_bytes(content, cp_isolation=list(encodings), threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: encodings.index(match.encoding), default=None)
     if match is None:
-        raise InputError("this is not a text file; save it as UTF-8", str(path))
+        raise InputError("this is not a text file; save it as UTF-8", file)
     return str(match)
 
 

@@ -15,11 +15,13 @@ from symcheck.checking.results import Result
 from symcheck.errors import InputError
 from symcheck.files import read_text, write_atomically
 from symcheck.kernel.proofs import Rejected
-from symcheck.kernel.storage import decode, encode
+from symcheck.kernel.storage import KINDS, decode, encode
+from symcheck.reading.tables.exact import Rows
 from symcheck.terms.claims import Claim, Link, Place, links
 
 FORMAT, VERSION = "symcheck certificates", 1
 FILE_BYTES = 500_000_000
+KINDS[Rows] = KINDS[tuple]  # a table is stored as the plain tuple that it equals
 
 Proof = tuple[Any, Any]  # a link's certificate and stored witness; both are None if arithmetic settles it
 

@@ -88,3 +88,11 @@ def test_another_file_is_never_overwritten(cli):
     Path("a.claims").write_text(CLAIMS)
     assert cli("check", "--certificates", "a.claims", "a.claims").exit_code == 2
     assert Path("a.claims").read_text() == CLAIMS
+
+
+def test_a_table_is_stored_with_its_claims(cli):
+    Path("t.csv").write_text("x,y\n1,2.5\n3,0.1\n")
+    Path("a.claims").write_text('claim tr(inv(cov(data("t.csv")) + I)) < 2')
+    assert cli("check", "a.claims", "--certificates", "proofs.json").exit_code == 0
+    Path("t.csv").unlink()
+    assert cli("replay", "proofs.json").exit_code == 0

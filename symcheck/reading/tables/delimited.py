@@ -11,6 +11,7 @@ from itertools import chain
 from typing import IO, NamedTuple
 
 from symcheck.errors import InputError
+from symcheck.files import decode
 from symcheck.reading.tables import cells
 from symcheck.reading.tables.header import Row
 from symcheck.reading.tables.options import Options
@@ -18,6 +19,8 @@ from symcheck.reading.tables.options import Options
 PIECE_BYTES = 1 << 19
 MAX_LINE_BYTES = 1 << 22
 _SEPARATORS = "\t;,| "
+# The last fits any bytes. Numbers are the same in all, so a name in an unknown encoding must not stop the reading.
+_ENCODINGS = ("utf_8", "cp1252", "latin_1")
 
 
 class Piece(NamedTuple):
@@ -44,14 +47,6 @@ def pieces(file: IO[bytes], options: Options, name: str) -> Iterator[Piece]:
         yield piece
         line, held = line + piece.content.count(b"\n"), held[end:] + block
     yield Piece(line, held if held.endswith(b"\n") else held + b"\n")
-
-
-def _decoded(piece: Piece) -> str:
-    """Numbers are the same in every such encoding, so a name in an unknown one must not stop the reading."""
-    try:
-        return piece.content.decode()
-    except UnicodeError:
-        return piece.content.decode("cp1252", "replace")
 
 
 def _blocks(file: IO[bytes], options: Options, name: str) -> Iterator[bytes]:
@@ -116,7 +111,7 @@ def split_off(piece: Piece, lines: int) -> tuple[Piece, Piece]:
 
 
 def rows(piece: Piece, separator: str, name: str) -> Iterator[Row]:
-    return _rows(_decoded(piece), piece.line, separator, name)
+    return _rows(decode(piece.content, name, _ENCODINGS), piece.line, separator, name)
 
 
 def _rows(text: str, first_line: int, separator: str, name: str) -> Iterator[Row]:
@@ -151,7 +146,7 @@ def find_separator(piece: Piece, name: str) -> str:
 
     General sniffers go by regularity alone, which a semicolon and a decimal comma satisfy equally well.
     """
-    text = _decoded(piece)
+    text = decode(piece.content, name, _ENCODINGS)
     if stated := re.match(r'"?sep=([\t;,| ])"?[\t;,]*\n', text):
         return stated[1]
     start = "".join(text[: max(1 << 14, 4 * text.find("\n"))].splitlines(keepends=True)[:60])
