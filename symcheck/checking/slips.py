@@ -147,6 +147,8 @@ def _scaled(term: Term, statement: Term) -> Iterator[Term]:
         yield from (_product(parts[:at] + parts[at + 1 :]) for at in scalars)
     if term.op == "div":
         yield term.args[0]
+    if term.size and term.size.symbols and term in statement.args:
+        yield from (integer(term.size + step) for step in (-1, 1))
     if term.op == "num" and term.size and term.size.constant and term.size.constant > 1:
         yield from (number(value) for value in (term.size.constant + 1, term.size.constant - 1, 2 * term.size.constant))
 

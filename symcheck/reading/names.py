@@ -99,6 +99,14 @@ class Names(Cursor):
             raise Fault(f"`{name}` takes {count} argument{'s' * (count != 1)}, not {len(arguments)}", at)
         try:
             body = self.body_of(function, arguments)
+            varied = [node.args[1] for node in body.walk() if node.op in ("grad", "diff")]
+            for i, (parameter, x) in enumerate(zip(function.parameters, arguments, strict=True)):
+                shared = sum(x.data in other.free for other in arguments) > 1
+                if x.op == "var" and x in varied and (x.data.name != parameter or shared):
+                    # A derivative by a parameter must not take in the argument's other occurrences.
+                    twin = x.data.fresh([*body.free, *self.bound, *self.scope.namesakes.get(x.data.name, ())])
+                    apart = self.body_of(function, [*arguments[:i], var(twin), *arguments[i + 1 :]])
+                    self.substituted(apart, {twin: x}, at)
         except Fault as fault:
             context = "" if fault.message.startswith("in the definition") else f"in the definition of `{name}`: "
             raise type(fault)(context + fault.message, at, fault.hint) from None

@@ -26,6 +26,7 @@ def read(statement):
         ("grad(x' A x, x) = 2 A x", "assume A is symmetric"),
         ("x' S x <= eigval(S, 1)", "assume x is unit"),
         ("cov(X) = (n - 1) / n * cov(X, ddof=0)", "cov(X) = n / (n - 1) * cov(X, ddof=0)"),
+        ("tr(I(n) - ones(n) ones(n)' / n) = n", "tr(I(n) - ones(n) ones(n)' / n) = n - 1"),
         ("sqrt(2) ~= 1.424", "sqrt(2) ~= 1.414"),
         ("cov([1; 2; 3]) ~= 0.667", "cov([1; 2; 3], ddof=0) ~= 0.667"),
         ("2 + 2 = 5", "2 + 2 = 4"),

@@ -211,3 +211,11 @@ def test_an_unclosed_display_or_comment_costs_only_itself(read_file):
     ]
     lines = read_file(f"<!-- symcheck: let c : scalar\n{MD}$$A = c B$$", "notes.md").lines
     assert lines == ["error: this comment lacks its `-->`", "A = c B"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "defines"), [("H = A^T A", True), ("H = A^T A = A A^T", True), ("H^2 = H", False), ("A = H", False)]
+)
+def test_a_new_name_on_the_left_may_be_a_definition(read_file, formula, defines):
+    error = read_file(f"{TEX}\\[ {formula} \\]", "notes.tex").errors[0]
+    assert ("symcheck: define" in error.hint) == defines

@@ -105,7 +105,16 @@ class DisplayReader:
             return
         steps, count = _steps(equation.tokens), len(statements.items)
         with statements.guarded(name, at):
-            self.add_claim(equation, name)
+            try:
+                self.add_claim(equation, name)
+            except Fault as fault:
+                if (
+                    fault.hint
+                    and (fault.line, fault.column) == (at.line, at.column)
+                    and self.could_define(equation.tokens)
+                ):
+                    fault.hint = f"if this display defines it, write `symcheck: define` before it; else {fault.hint}"
+                raise
         if len(steps) < 2 or isinstance(statements.items[-1], Claim) or statements.scope.lost_line:
             return
         whole, readable = statements.items.pop(), list[Token]()
@@ -117,6 +126,8 @@ class DisplayReader:
                 reader.builder.finish(statement, step[0])
                 readable += [sign(step[0], "and"), *step]
         faults = {(item.place, getattr(item, "message", "")): item for item in statements.items[count:]}
+        if faults and count < len(statements.items) and whole.place == statements.items[count].place:
+            faults[next(iter(faults))] = whole  # the same fault, with a hint that has seen the whole display
         statements.items[count:] = faults.values() or [whole]
         if readable and faults:
             with statements.guarded(name, at):
@@ -145,6 +156,10 @@ class DisplayReader:
                 reader.expect_end()
                 links[step - 1] = replace(links[step - 1], citations=tuple(citations))
         statements.items.append(replace(claim, links=tuple(links)))
+
+    def could_define(self, tokens: list[Token]) -> bool:
+        left, *rest = split(tokens, "=")
+        return bool(rest) and self.is_new(left) and all(token.text != left[0].text for token in rest[0])
 
     def is_new(self, side: list[Token]) -> bool:
         head, names = _head(side), self.statements.scope.names

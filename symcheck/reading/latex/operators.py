@@ -104,6 +104,10 @@ class Operators(Naming):
                 )
             self.stack = saved
             return self.without_brackets(name, at, while_random=True)
+        is_inverted = is_round and self.sees("^") and self.peek(2).text == "-"
+        if name == "tr" and is_inverted and len(inner) > 1 and arguments[0].shape != SCALAR:
+            hint = "write `tr[(A B)^{-1}]` or `(tr(A B))^{-1}`"
+            raise Fault("this has two readings: the trace of an inverse, and the inverse of a trace", at, hint)
         if name == "diag" and DOTS in arguments:
             arguments = [listed(self, arguments, at, across=False)]
         return self.function(name, arguments, at)
