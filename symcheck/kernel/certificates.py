@@ -1,7 +1,7 @@
 """Certificates, and the theorems that the kernel makes of those that it accepts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -46,7 +46,15 @@ def verify(certificate: Certificate) -> Checked:
     if certificate not in _checked:
         try:
             _checked[certificate] = _verify(certificate)
-        except (Unsupported, ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        except (
+            Unsupported,
+            ValueError,
+            TypeError,
+            LookupError,
+            AttributeError,
+            ArithmeticError,
+            RecursionError,
+        ) as error:
             raise Rejected(f"a step is malformed: {error}") from error
     return _checked[certificate]
 
@@ -56,16 +64,17 @@ def _verify(certificate: Certificate) -> Checked:
     used: set[str] = set()
     for rule, conclusion, premises, data in certificate.steps:
         if rule == "axiom":
-            valid, needs = conclusion in axioms()[data], (data,)  # type: tuple[bool, tuple[str, ...]]
+            valid = conclusion in axioms()[data]
+            used.add(data)
         elif rule == "lemma":
             lemma = verify(certificate.cited[data])
-            valid, needs = conclusion is lemma.statement, lemma.axioms
+            valid = conclusion is lemma.statement
+            used.update(lemma.axioms)
         else:
             shown.append(check_step(rule, conclusion, [shown[i] for i in premises], data))
             continue
         if not valid:
             raise Rejected(f"{data} does not say this")
-        used.update(needs)
         shown.append(Sequent(frozenset(), conclusion))
     assumed = dict.fromkeys(step.conclusion for step in certificate.steps if step.rule == "assume")
     hypotheses, conclusion = shown[-1]
@@ -82,10 +91,10 @@ class Theorem:
     claim: Claim
     link: Term
     certificate: Certificate
-    seal: object = field(repr=False)
+    seal: InitVar[object]
 
-    def __post_init__(self) -> None:
-        if self.seal is not _SEAL:
+    def __post_init__(self, seal: object) -> None:
+        if seal is not _SEAL:
             raise Rejected("only the kernel makes theorems")
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -35,7 +35,9 @@ def type_facts(symbol: Symbol) -> list[Term]:
 
 def _is_plain(size: Size) -> bool:
     """Whether it is nonnegative by the declarations alone."""
-    declared = all(s.kind == "dimension" or (s.kind == "index" and s.bounds and s.bounds[0] is ONE) for s in size.symbols)
+    declared = all(
+        s.kind == "dimension" or (s.kind == "index" and s.bounds and s.bounds[0] is ONE) for s in size.symbols
+    )
     return declared and all(factor > 0 for product, factor in size.parts if product) and size.value(lambda _: 1) >= 0
 
 
@@ -83,7 +85,10 @@ def _domain(term: Term) -> list[Term]:
         case "corr":
             j = new_index(term, name="j")
             varies = Term("gt", Term("part", Term("cov", a), var(j), var(j)), zero)
-            return [Term("ge", integer(rows), number(2)), Term("forall", varies, number(1), integer(columns), data=(j,))]
+            return [
+                Term("ge", integer(rows), number(2)),
+                Term("forall", varies, number(1), integer(columns), data=(j,)),
+            ]
     return []
 
 
@@ -105,7 +110,9 @@ def _for_each(fact: Term, node: Term) -> list[Term]:
     return [Term("forall", fact, first, last, data=node.data)]
 
 
-def _gather(root: Term, local: Callable[[Term], list[Term]], under_optimum: Callable[[Term, Term], list[Term]]) -> list[Term]:
+def _gather(
+    root: Term, local: Callable[[Term], list[Term]], under_optimum: Callable[[Term, Term], list[Term]]
+) -> list[Term]:
     @cache
     def visit(term: Term) -> list[Term]:
         found = [visit(arg) for arg in term.args]
@@ -113,7 +120,9 @@ def _gather(root: Term, local: Callable[[Term], list[Term]], under_optimum: Call
             found[0] = [fact for inner in found[0] for fact in _for_each(inner, term)]
         elif term.op in OPTIMA:
             found = [under_optimum(fact, term) for facts in found for fact in facts]
-        elif term.op == "implies" or (term.op == "mul" and term.args[0].op == "indicator"):  # as in `sum(... where ...)`
+        elif term.op == "implies" or (
+            term.op == "mul" and term.args[0].op == "indicator"
+        ):  # as in `sum(... where ...)`
             guard = term.args[0] if term.op == "implies" else term.args[0].args[0]
             found[1] = [Term("implies", guard, fact) for fact in found[1]]
         facts = [fact for facts in (*found, local(term)) for fact in facts]
@@ -130,7 +139,9 @@ def side_conditions(term: Term) -> list[Term]:
 
 def _feasible(node: Term) -> list[Term]:
     defined = [fact for arg in node.args for fact in side_conditions(arg) if not fact.free.isdisjoint(node.data)]
-    return list(dict.fromkeys([*(fact for symbol in node.data for fact in type_facts(symbol)), *node.args[1:], *defined]))
+    return list(
+        dict.fromkeys([*(fact for symbol in node.data for fact in type_facts(symbol)), *node.args[1:], *defined])
+    )
 
 
 def _at_each_point(fact: Term, node: Term) -> list[Term]:
@@ -168,7 +179,7 @@ def _obligations(root: Term) -> list[Term]:
 
 @lru_cache(maxsize=4096)
 def prepared(term: Term) -> Term:
-    """The term with formulas for its derivatives and real powers, and with every constraint of its optima made explicit."""
+    """The term with formulas for its derivatives and real powers, and every constraint of its optima explicit."""
     if term.ops.isdisjoint((*DERIVATIVES, *OPTIMA, "pow")):
         return term
     args = (term.args[0], *_feasible(term)) if term.op in OPTIMA else term.args

@@ -51,10 +51,8 @@ def _indicator(statement: Term) -> Term | None:
         return None
     if statement.op in ("eq", "le"):
         gap = statement.args[0] - statement.args[1]
-        if statement.op == "le":
-            size = gap + Term("abs", gap)
-        else:
-            size = gap if gap.shape == SCALAR else Term("norm", gap)
+        size = gap if gap.shape == SCALAR else Term("norm", gap)
+        size = size + Term("abs", size) if statement.op == "le" else size  # zero exactly where the statement holds
         return one - size * Term("pinv", size)
     if statement.op == "not":
         return one - Term("indicator", *statement.args)

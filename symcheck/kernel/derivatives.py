@@ -15,7 +15,10 @@ BILINEAR = ("mul", "kron", "hadamard")
 def is_even_power_of_norm(term: Term) -> bool:
     """Such a power is a polynomial, smooth even where the norm is not."""
     exponent = term.args[1].size if term.op == "pow" else None
-    return bool(exponent and exponent.constant and exponent.constant % 2 == 0) and _plain(term.args[0]).op in ("norm", "abs")
+    return bool(exponent and exponent.constant and exponent.constant % 2 == 0) and _plain(term.args[0]).op in (
+        "norm",
+        "abs",
+    )
 
 
 def _plain(term: Term) -> Term:

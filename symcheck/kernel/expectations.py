@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from symcheck.kernel import sums
-from symcheck.kernel.polynomials import Atom, Poly, merge
+from symcheck.kernel.polynomials import Atom, Poly
 from symcheck.kernel.products import UNIT, basis, entry, multiply, product, scalar, spell, trace, transpose
 from symcheck.terms.symbols import ONE, Size, Symbol
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def expectation(nf: NormalForm, a: Poly) -> Poly:
-    return Poly.sum(a.shape, (_of_monomial(nf, Poly(a.shape, {m: 1})).times(c) for m, c in a.terms.items()))
+    return a.map(lambda monomial: _of_monomial(nf, monomial))
 
 
 def _of_monomial(nf: NormalForm, a: Poly) -> Poly:
@@ -24,8 +24,7 @@ def _of_monomial(nf: NormalForm, a: Poly) -> Poly:
     for atom in a.atoms():
         if atom.op == "sum" and atom.is_random:
             body, bound = sums.opened(nf, atom, [a.free])
-            rest = scalar(scalars) if (atom,) == word else Poly(a.shape, {(merge(scalars, ((atom, -1),)), word): 1})
-            return sums.over(nf, expectation(nf, multiply(nf, rest, body)), bound)
+            return sums.over(nf, expectation(nf, multiply(nf, a.without(atom), body)), bound)
     indices: list[Symbol] = []
     picked: list[tuple[Poly, Size, Size]] = []  # each random factor, with the row and column that stand for it
 

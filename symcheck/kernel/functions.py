@@ -38,29 +38,42 @@ def raised(nf: NormalForm, a: Poly, exponent: int) -> Poly:
     return products.product(nf, *[a] * exponent) if exponent else products.spell((), a.shape)
 
 
-def content_of(nf: NormalForm, a: Poly, allowed: Callable[[Atom], bool] = lambda _: True) -> tuple[Number, Scalars, Poly]:
+def content_of(
+    nf: NormalForm, a: Poly, allowed: Callable[[Atom], bool] = lambda _: True
+) -> tuple[Number, Scalars, Poly]:
     """Split a nonzero polynomial into a number, the allowed scalars that all its terms share, and the rest."""
     exponents = [dict(scalars) for scalars, _ in a.terms]
     atoms = dict.fromkeys(atom for term in exponents for atom in term if allowed(atom))
     shared = tuple((atom, least) for atom in atoms if (least := min(term.get(atom, 0) for term in exponents)))
     inverse = tuple((atom, -exponent) for atom, exponent in shared)
-    rest = {(merge(scalars, inverse) if scalars else merge(inverse[:1], inverse[1:]), word): c for (scalars, word), c in a.terms.items()}
+    rest = {
+        (merge(scalars, inverse) if scalars else merge(inverse[:1], inverse[1:]), word): c
+        for (scalars, word), c in a.terms.items()
+    }
     factor = rest[max(rest, key=monomial_key)]
     return factor, shared, Poly(a.shape, rest).times(1 / Fraction(factor))
 
 
-def _entrywise(nf: NormalForm, a: Poly, function: Callable[[NormalForm, Poly], Poly], exponent: Size = ONE) -> Poly | None:
+def _entrywise(
+    nf: NormalForm, a: Poly, function: Callable[[NormalForm, Poly], Poly], exponent: Size = ONE
+) -> Poly | None:
     """For a diagonal matrix, the function of each entry."""
-    if a.shape == SCALAR or a.shape[0] is not a.shape[1] or any(x.op not in ("diag", "sum") for _, word in a.terms for x in word):
+    if (
+        a.shape == SCALAR
+        or a.shape[0] is not a.shape[1]
+        or any(x.op not in ("diag", "sum") for _, word in a.terms for x in word)
+    ):
         return None
 
     def of_diagonal(each: Callable[[NormalForm, Poly], Poly]) -> Poly:
-        return sums.diagonal(nf, a.shape[0], [a.free, exponent.symbols], lambda j: each(nf, products.entry(nf, a, j, j)))
+        return sums.diagonal(
+            nf, a.shape[0], [a.free, exponent.symbols], lambda j: each(nf, products.entry(nf, a, j, j))
+        )
 
     return of_diagonal(function) if of_diagonal(lambda _, entry: entry) == a else None
 
 
-def _sole(a: Poly) -> Atom | None:
+def sole(a: Poly) -> Atom | None:
     atom = next(a.atoms(), None)
     return atom if atom and a == Poly.of(atom) else None
 
@@ -70,9 +83,10 @@ def pinv(nf: NormalForm, a: Poly) -> Poly:
         return Poly(a.shape[::-1], {})
     if ONE in a.shape and a.shape != SCALAR:
         return products.multiply(nf, pinv(nf, square(nf, Atom("norm", (a,)))), products.transpose(nf, a))
-    if atom := _sole(a):
+    if atom := sole(a):
         if atom.op == "pinv":
-            return atom.args[0]  # type: ignore[no-any-return]
+            inner: Poly = atom.args[0]
+            return inner
         if atom.op in ("root", "norm"):
             return products.multiply(nf, a, pinv(nf, square(nf, atom)))
         if nf.is_nonzero(atom):
@@ -114,7 +128,7 @@ def sqrtm(nf: NormalForm, a: Poly) -> Poly:
     rest = rest.times(1 if factor > 0 else -1)
     core = rest if rest.constant == 1 else _entrywise(nf, rest, sqrtm) or Poly.of(Atom("sqrtm", (rest,), a.shape))
     roots = (raised(nf, Poly.of(Atom("root", (Poly.of(atom),))), exponent) for atom, exponent in shared)
-    return products.product(nf, _root_of_number(nf, abs(factor)), *roots, core)
+    return products.product(nf, _root_of_number(nf, max(factor, -factor)), *roots, core)
 
 
 def norm(nf: NormalForm, a: Poly) -> Poly:
@@ -132,7 +146,7 @@ def norm(nf: NormalForm, a: Poly) -> Poly:
     for atom, exponent in shared:
         size = Poly.of(atom if atom.op in ("norm", "root") or nf.is_positive(atom) else Atom("norm", (Poly.of(atom),)))
         parts.append(raised(nf, size, exponent))
-    return products.product(nf, *parts).times(abs(factor))
+    return products.product(nf, *parts).times(max(factor, -factor))
 
 
 def power(nf: NormalForm, a: Poly, exponent: Size) -> Poly:
@@ -143,7 +157,7 @@ def power(nf: NormalForm, a: Poly, exponent: Size) -> Poly:
     if known(-exponent):
         return power(nf, pinv(nf, a), -exponent) if not known(exponent) else raised(nf, a, 0)
     if not known(exponent) or known(exponent - 64):
-        raise Unsupported("the sign of an exponent is not known")
+        raise Unsupported("an exponent is large, or its sign is not known")
     if known(exponent - 1):
         return products.multiply(nf, a, power(nf, a, exponent - 1))
     if a.shape == SCALAR and (multiple := gcd(*(factor for _, factor in exponent.parts))) > 1:
@@ -153,7 +167,7 @@ def power(nf: NormalForm, a: Poly, exponent: Size) -> Poly:
     if not a.terms:
         return products.multiply(nf, sums.delta(nf, exponent), raised(nf, a, 0))
     factor, shared, rest = content_of(nf, a)
-    if (atom := _sole(a)) and atom.op == "pinv" and a.shape == SCALAR:
+    if (atom := sole(a)) and atom.op == "pinv" and a.shape == SCALAR:
         return pinv(nf, power(nf, atom.args[0], exponent))
     if a.shape == SCALAR and (atom or a.constant is not None):
         return Poly.of(Atom("power", (a, exponent)))
@@ -221,7 +235,7 @@ def kron(nf: NormalForm, a: Poly, b: Poly) -> Poly:
             return products.multiply(nf, y, x)
         if x.constant == y.constant == 1:
             return products.spell((), shape)
-        if (atom := _sole(x)) and atom.op == "kron":
+        if (atom := sole(x)) and atom.op == "kron":
             return kron(nf, atom.args[0], kron(nf, atom.args[1], y))
         return Poly.of(Atom("kron", (x, y), shape))
 

@@ -93,7 +93,11 @@ class NormalForm:
             return a
         sides = []
         for size in a.shape:
-            units = [products.basis(self, size, Size.of(i + 1)) for i in range(size.constant or 0)] if self.is_spelled_out(size) else []
+            units = (
+                [products.basis(self, size, Size.of(i + 1)) for i in range(size.constant or 0)]
+                if self.is_spelled_out(size)
+                else []
+            )
             parts = [products.multiply(self, e, products.transpose(self, e)) for e in units]
             sides.append(Poly.sum((size, size), parts) if parts else products.UNIT)
         return products.product(self, sides[0], a, sides[1])
@@ -137,7 +141,9 @@ class NormalForm:
                 if not self.integers.nonnegative(last - first + 1):
                     raise Unsupported("a size is not known to be nonnegative")
                 members = Poly.of(Atom("family", (term.data,), (shape[0], last - first + 1)))
-                return products.multiply(self, members, products.basis(self, last - first + 1, size(term.args[0]) - first + 1))
+                return products.multiply(
+                    self, members, products.basis(self, last - first + 1, size(term.args[0]) - first + 1)
+                )
             case "member":
                 return Poly.of(Atom("member", (term.data, size(term.args[0])), shape))
             case "add" | "sub":
@@ -161,7 +167,9 @@ class NormalForm:
             case "part":
                 row, column = (first.replace(values) for first, _ in selection(*term.args))
                 left = products.shift(self, shape[0], value().shape[0], ONE - row)
-                return products.product(self, left, value(), products.shift(self, value().shape[1], shape[1], column - 1))
+                return products.product(
+                    self, left, value(), products.shift(self, value().shape[1], shape[1], column - 1)
+                )
             case "pow" if term.args[1].size is not None:
                 return functions.power(self, value(), size(term.args[1]))
             case "sum":
@@ -179,9 +187,15 @@ class NormalForm:
             case "eigval":
                 return Poly.of(Atom("eigval", (value(), size(term.args[1]))))
             case "kron" if all(map(self._is_small, term.args[0].shape)) and self.entrywise:
-                return self._tiled(value(), lambda i, j: products.multiply(self, products.entry(self, value(), i, j), value(1)), shape)
+                return self._tiled(
+                    value(), lambda i, j: products.multiply(self, products.entry(self, value(), i, j), value(1)), shape
+                )
             case "vec" if self.is_spelled_out(columns := term.args[0].shape[1]):
-                return self._tiled(products.ones(self, columns), lambda i, _: products.multiply(self, value(), products.basis(self, columns, i)), shape)
+                return self._tiled(
+                    products.ones(self, columns),
+                    lambda i, _: products.multiply(self, value(), products.basis(self, columns, i)),
+                    shape,
+                )
             case "max" | "min" | "data" if not scope:
                 return Poly.of(Atom("opaque", (term,), shape))
             case op if op in OPAQUE or op in functions.BUILDERS:
@@ -201,7 +215,10 @@ class NormalForm:
         for count in counts:
             left = ZERO
             for cell in [next(rest) for _ in range(count)]:
-                down, across = products.shift(self, shape[0], cell.shape[0], top), products.shift(self, cell.shape[1], shape[1], -left)
+                down, across = (
+                    products.shift(self, shape[0], cell.shape[0], top),
+                    products.shift(self, cell.shape[1], shape[1], -left),
+                )
                 parts.append(products.product(self, down, cell, across))
                 left += cell.shape[1]
             top += cell.shape[0]

@@ -5,10 +5,10 @@ A monomial is a product of commuting scalar atoms times one word of matrix atoms
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, final
 from weakref import WeakValueDictionary
 from zlib import crc32
 
@@ -25,6 +25,7 @@ class Unsupported(Exception):
     """The normal form cannot express this, or it would be too large."""
 
 
+@final
 class Atom:
     """A letter, or a scalar if its shape is 1 x 1. Interned, so equal atoms are the same object."""
 
@@ -52,7 +53,9 @@ class Atom:
                 weight, self.height = weight + arg.key[0], max(self.height, arg.height)
                 digest.append(arg.key[1])
             else:
-                free |= arg.symbols if isinstance(arg, Size) else arg.free if isinstance(arg, Term) else {arg, *arg.needs}
+                free |= (
+                    arg.symbols if isinstance(arg, Size) else arg.free if isinstance(arg, Term) else {arg, *arg.needs}
+                )
                 digest.append(crc32((arg.op if isinstance(arg, Term) else _spelling(arg)).encode()))
             self.is_random |= op != "E" and not isinstance(arg, Size) and arg.is_random
         if op in ("sum", "diag"):  # their arguments are a body and the indices that it binds
@@ -91,6 +94,21 @@ class Poly:
             for monomial, factor in part.terms.items():
                 terms[monomial] = terms.get(monomial, 0) + factor
         return Poly(shape, {monomial: factor for monomial, factor in terms.items() if factor})
+
+    def map(self, function: Callable[[Poly], Poly], shape: Shape | None = None) -> Poly:
+        """A linear function, from its values on single monomials."""
+        return Poly.sum(
+            shape or self.shape, (function(Poly(self.shape, {m: 1})).times(c) for m, c in self.terms.items())
+        )
+
+    def without(self, atom: Atom) -> Poly:
+        """What is left of a monomial without one scalar, or without the letter that is its whole word."""
+        ((scalars, word),) = self.terms
+        return (
+            Poly(SCALAR, {(scalars, ()): 1})
+            if word == (atom,)
+            else Poly(self.shape, {(merge(scalars, ((atom, -1),)), word): 1})
+        )
 
     def __add__(self, other: Poly) -> Poly:
         return Poly.sum(self.shape, (self, other))
@@ -142,6 +160,15 @@ class Poly:
 
     def __repr__(self) -> str:
         return " + ".join(f"{c}{list(scalars)}{list(word)}" for (scalars, word), c in self.terms.items()) or "0"
+
+
+def nested(atoms: Iterable[Atom]) -> Iterator[Atom]:
+    """The atoms and all those inside them."""
+    for atom in atoms:
+        yield atom
+        for arg in atom.args:
+            if isinstance(arg, Poly | Atom):
+                yield from nested(arg.atoms() if isinstance(arg, Poly) else (arg,))
 
 
 def whole(value: Number) -> Number:

@@ -57,16 +57,15 @@ def multiply(nf: NormalForm, a: Poly, b: Poly) -> Poly:
                 terms[monomial] = terms.get(monomial, 0) + (x * y if z == 1 else x * y * z)
     result = Poly(shape, {monomial: factor for monomial, factor in terms.items() if factor})
     if any(exponent > 1 and atom.op in SQUARED for scalars, _ in result.terms for atom, exponent in scalars):
-        return Poly.sum(shape, (_without_squares(nf, m, shape).times(c) for m, c in result.terms.items()))
+        return result.map(lambda monomial: _without_squares(nf, monomial))
     return result
 
 
-def _without_squares(nf: NormalForm, monomial: Monomial, shape: Shape) -> Poly:
-    for atom, exponent in monomial[0]:
+def _without_squares(nf: NormalForm, monomial: Poly) -> Poly:
+    for atom, exponent in next(iter(monomial.terms))[0]:
         if exponent > 1 and atom.op in SQUARED:
-            rest = Poly(shape, {(merge(monomial[0], ((atom, -2),)), monomial[1]): 1})
-            return multiply(nf, functions.square(nf, atom), rest)
-    return Poly(shape, {monomial: 1})
+            return multiply(nf, functions.square(nf, atom), monomial.without(atom).without(atom))
+    return monomial
 
 
 def settle(nf: NormalForm, word: Word) -> Poly:
@@ -90,9 +89,8 @@ def _settle(nf: NormalForm, word: Word) -> Poly:
             if (joined := _pair(nf, a, b)) is not None:
                 return around(i, i + 2, joined)
             if a.op in SPECIAL and b.op in SPECIAL and a.op != b.op:  # the same rules, transposed
-                (p,), (q,) = ([*flip(nf, letter).atoms()][-1:] or [letter] for letter in (b, a))
-                mirrored = flip(nf, b) == Poly.of(p) and flip(nf, a) == Poly.of(q)
-                if mirrored and (joined := _pair(nf, p, q)) is not None:
+                p, q = (functions.sole(flip(nf, letter)) for letter in (b, a))
+                if p and q and (joined := _pair(nf, p, q)) is not None:
                     return around(i, i + 2, transpose(nf, joined))
             ends = (a, *word[i + 2 : i + 3])
             if b.op == "diag" and [end.op for end in ends] == ["shift"] * 2 and not settle(nf, ends).terms:
@@ -112,7 +110,9 @@ def _pair(nf: NormalForm, a: Atom, b: Atom) -> Poly | None:
             d, e, known = a.args[0], b.args[0], nf.integers.nonnegative
             joined = shift(nf, rows, columns, d + e)
             # The path through the inner index must stay within 1..inner.
-            if not joined.terms or ((known(-d) or known(e)) and (known(inner + d - rows) or known(inner - columns - e))):
+            if not joined.terms or (
+                (known(-d) or known(e)) and (known(inner + d - rows) or known(inner - columns - e))
+            ):
                 return joined
             if rows is columns and (d + e).constant == 0:
                 return sums.window(nf, rows, d + 1, d + inner)
@@ -121,12 +121,16 @@ def _pair(nf: NormalForm, a: Atom, b: Atom) -> Poly | None:
         case "ones", "ones":
             return nf.integer(inner)
         case "diag", "diag":
-            return sums.diagonal(nf, rows, [a.free, b.free], lambda j: product(nf, *(sums.at(nf, x, j) for x in (a, b))))
+            return sums.diagonal(
+                nf, rows, [a.free, b.free], lambda j: product(nf, *(sums.at(nf, x, j) for x in (a, b)))
+            )
         case "diag", "shift":
             if columns is ONE:
                 return multiply(nf, sums.at(nf, a, b.args[0] + 1), Poly.of(b))
             return sums.restricted(nf, a, b)
-        case "kron", "kron" if not a.flipped and all(x.shape[1] is y.shape[0] for x, y in zip(a.args, b.args, strict=True)):
+        case "kron", "kron" if not a.flipped and all(
+            x.shape[1] is y.shape[0] for x, y in zip(a.args, b.args, strict=True)
+        ):
             return functions.kron(nf, multiply(nf, a.args[0], b.args[0]), multiply(nf, a.args[1], b.args[1]))
         case "kron", "vec" if b.args[0].shape == (a.args[1].shape[1], a.args[0].shape[1]):
             return functions.vec(nf, product(nf, a.args[1], b.args[0], transpose(nf, a.args[0])))
@@ -147,7 +151,8 @@ def _closed(nf: NormalForm, word: Word) -> Poly:
     if any(letter.op == "power" for letter in word):  # the order of a base and its power must be restored
         inner = transpose(nf, spell(word[1:-1]))
         flips = [flips[0], inner, flips[-1]]
-    factor, other = Fraction(1), ()  # type: tuple[Fraction, Word]
+    factor = Fraction(1)
+    other: Word = ()
     for part in flips:
         if len(part.terms) != 1 or next(iter(part.terms))[0]:
             return Poly.of(Atom("trace", word))
@@ -208,7 +213,9 @@ def transpose(nf: NormalForm, a: Poly) -> Poly:
     if shape == SCALAR:
         return a
     parts = (
-        product(nf, scalar(scalars, c), *(flip(nf, letter) for letter in reversed(word))) if word else Poly(shape, {(scalars, word): c})
+        product(nf, scalar(scalars, c), *(flip(nf, letter) for letter in reversed(word)))
+        if word
+        else Poly(shape, {(scalars, word): c})
         for (scalars, word), c in a.terms.items()
     )
     return Poly.sum(shape, parts)

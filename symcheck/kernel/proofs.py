@@ -106,7 +106,9 @@ def _algebra(conclusion: Term, premises: list[Term], data: tuple[bool, tuple[Ter
         parts += [left, right.times(-1)]
     _need(not Poly.sum(parts[0].shape, parts).terms, "the two sides differ")
     known = {found[1]: max(found[0], NONNEGATIVE) for fact in premises[1 + len(contexts) :] if (found := gap(fact))}
-    _need(plain_sign(rest, known) >= wanted[0] if wanted[0] else rest is zeros(rest.shape), "the rest has no plain sign")
+    _need(
+        plain_sign(rest, known) >= wanted[0] if wanted[0] else rest is zeros(rest.shape), "the rest has no plain sign"
+    )
 
 
 def _integers(conclusion: Term, premises: list[Term], data: None) -> None:
@@ -145,7 +147,9 @@ def _closes(new: list[tuple[bool, Term]], forks: list[list[tuple[bool, Term]]], 
                 forks = [*forks, parts]
         elif (inner := meaning(statement)) is not None:
             new.append((truth, inner))
-    live = [[(t, s) for t, s in fork if seen.get(s, t) == t] for fork in forks if not any(seen.get(s) == t for t, s in fork)]
+    live = [
+        [(t, s) for t, s in fork if seen.get(s, t) == t] for fork in forks if not any(seen.get(s) == t for t, s in fork)
+    ]
     if not live:
         return False
     live.sort(key=len)
@@ -173,7 +177,9 @@ def accumulated(general: Term) -> Term:
     found = gap(general.args[0]) if general.op in ("forall", "surely") else None
     _need(found, "this relation cannot be summed")
     assert found
-    total = Term("E", found[1]) if general.op == "surely" else Term("sum", found[1], *general.args[1:], data=general.data)
+    total = (
+        Term("E", found[1]) if general.op == "surely" else Term("sum", found[1], *general.args[1:], data=general.data)
+    )
     return Term("is", total, data="psd") if found[0] else Term("eq", total, zeros(total.shape))
 
 
@@ -199,7 +205,7 @@ RULES: dict[str, Callable[[Term, list[Term], Any], None]] = {
     "induction": _induction,
     "accumulate": _derives(accumulated),
     "optimum": _derives(optimum_value),
-    "outcome": _derives(lambda always: always.args[0] if always.op == "surely" else always),
+    "outcome": lambda conclusion, premises, _: _need(premises == [Term("surely", conclusion)], "this is not sure"),
 }
 
 
@@ -215,10 +221,14 @@ def check_step(rule: str, conclusion: Term, premises: list[Sequent], data: Any) 
         return Sequent(hypotheses - {conclusion.args[0]}, conclusion)
     if rule == "generalise":
         _need(conclusion.op in ("every", "surely") and shown == [conclusion.args[0]], "this is not what was shown")
-        fixed = (fact.is_random if conclusion.op == "surely" else not fact.free.isdisjoint(conclusion.data) for fact in hypotheses)
+        fixed = (
+            fact.is_random if conclusion.op == "surely" else not fact.free.isdisjoint(conclusion.data)
+            for fact in hypotheses
+        )
         _need(not any(fixed), "a hypothesis fixes what is to vary")
     elif rule == "instance":
-        _need(not hypotheses and conclusion is instantiate(*shown, dict(data)), "not an instance of a theorem")  # type: ignore[call-arg]
+        (theorem,) = shown
+        _need(not hypotheses and conclusion is instantiate(theorem, dict(data)), "not an instance of a theorem")
     else:
         _need(rule in RULES, f"there is no rule {rule}")
         RULES[rule](conclusion, shown, data)

@@ -23,7 +23,11 @@ KINDS: dict[type, tuple[str, Callable[[Any], Iterable[Any]], Callable[..., Any]]
     Label: ("l", tuple, Label),
     Data: ("d", tuple, Data),
     Fraction: ("f", lambda x: (x.numerator, x.denominator), Fraction),
-    Certificate: ("c", lambda c: (c.steps, tuple(c.cited.items())), lambda steps, cited: Certificate(steps, dict(cited))),
+    Certificate: (
+        "c",
+        lambda c: (c.steps, tuple(c.cited.items())),
+        lambda steps, cited: Certificate(steps, dict(cited)),
+    ),
 }
 BUILDERS = {tag: build for tag, _, build in KINDS.values()}
 
@@ -57,5 +61,5 @@ def decode(stored: Any) -> list[Any]:
         for entry in stored["table"]:
             values.append(BUILDERS[entry[0]](*[values[i] for i in entry[1:]]) if isinstance(entry, list) else entry)
         return [values[i] for i in stored["roots"]]
-    except (ValueError, TypeError, LookupError, AttributeError, ZeroDivisionError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
         raise Rejected(f"the stored proof is damaged: {error}") from error

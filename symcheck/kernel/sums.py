@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from symcheck.kernel import functions, products
 from symcheck.kernel.integers import is_dummy
-from symcheck.kernel.polynomials import Atom, Monomial, Poly, Unsupported, Word, merge, monomial_key
+from symcheck.kernel.polynomials import Atom, Poly, Unsupported, Word, monomial_key, nested
 from symcheck.terms.symbols import ONE, Size, Symbol
 
 if TYPE_CHECKING:
@@ -62,7 +62,10 @@ def _renamed(nf: NormalForm, a: Atom, values: Mapping[Symbol, Size]) -> Poly:
         elif a.op == "var" and a.args[0] in values:
             result = nf.integer(values[a.args[0]])
         else:
-            args = [rename(nf, x, values) if isinstance(x, Poly) else x.replace(values) if isinstance(x, Size) else x for x in a.args]
+            args = [
+                rename(nf, x, values) if isinstance(x, Poly) else x.replace(values) if isinstance(x, Size) else x
+                for x in a.args
+            ]
             if a.op == "opaque" or any(isinstance(x, Symbol) and not x.needs.isdisjoint(values) for x in args):
                 raise Unsupported("an optimum or a declaration depends on a summation index")
             result = functions.apply(nf, a.op, tuple(args), shape[::-1] if a.flipped else shape)
@@ -71,7 +74,9 @@ def _renamed(nf: NormalForm, a: Atom, values: Mapping[Symbol, Size]) -> Poly:
     return nf.renamings[key]
 
 
-def opened(nf: NormalForm, a: Atom, taken: Taken, values: Mapping[Symbol, Size] | None = None) -> tuple[Poly, list[Symbol]]:
+def opened(
+    nf: NormalForm, a: Atom, taken: Taken, values: Mapping[Symbol, Size] | None = None
+) -> tuple[Poly, list[Symbol]]:
     """The terms of a `sum` or `diag` atom, under new indices. `values` renames its free indices as well."""
     indices: list[Symbol] = []
     taken, values = [*taken, a.free], values or {}
@@ -109,11 +114,11 @@ def restricted(nf: NormalForm, a: Atom, shift: Atom) -> Poly | None:
     row = Size.of(dummy(offset + 1, offset + shift.shape[1], [a.free]))
     for atom in a.args[0].atoms():
         if atom.op == "atleast" and (value := _renamed(nf, atom, {j: row}).constant) is not None:
-            ((scalars, _),) = a.args[0].terms
-            rest = products.scalar(merge(scalars, ((atom, -1),))).times(value)
-            kept = diagonal(nf, a.shape[0], [a.free], lambda i, rest=rest: rename(nf, rest, {j: i}))  # type: ignore[misc]
-            return products.multiply(nf, kept, Poly.of(shift))
-    return None
+            rest = a.args[0].without(atom).times(value)
+            break
+    else:
+        return None
+    return products.multiply(nf, diagonal(nf, a.shape[0], [a.free], lambda i: rename(nf, rest, {j: i})), Poly.of(shift))
 
 
 def counted(nf: NormalForm, a: Atom) -> Size | None:
@@ -160,31 +165,31 @@ def slope(size: Size, index: Symbol) -> int:
 
 def _anchors(atoms: Iterable[Atom], index: Symbol) -> Iterator[tuple[Size, Size]]:
     """Each place that the index picks out, with the dimension that it lies in."""
-    for atom in atoms:
+    for atom in nested(atom for atom in atoms if index in atom.free):
         if index not in atom.free:
             continue
         if atom.op == "shift" and ONE in atom.shape:
             yield (atom.args[0] + 1, atom.shape[0]) if atom.shape[1] is ONE else (ONE - atom.args[0], atom.shape[1])
         elif atom.op in ("eigval", "entry"):
             yield atom.args[1], atom.args[0].shape[0]
-        for arg in atom.args:
-            yield from _anchors(arg.atoms() if isinstance(arg, Poly) else [arg] * isinstance(arg, Atom), index)
 
 
 def ranged(nf: NormalForm, body: Poly, index: Symbol) -> Poly:
     """The sum over the bounds of a dummy index, given that the last is at least the first less one."""
-    parts = (_ranged(nf, Poly(body.shape, {monomial: 1}), index).times(c) for monomial, c in body.terms.items())
-    return Poly.sum(body.shape, parts)
+    return body.map(lambda monomial: _ranged(nf, monomial, index))
 
 
 def _ranged(nf: NormalForm, body: Poly, index: Symbol) -> Poly:
     assert index.bounds
     (first, last), known = index.bounds, nf.integers.nonnegative
     best = None
+    # Outside its range, an index that sets a size could make that negative.
+    inner_ranges = [extent(j) for atom in nested(body.atoms()) if atom.op in ("sum", "diag") for j in atom.args[1:]]
+    may_widen = not any(index in size.symbols for atom in nested(body.atoms()) for size in (*atom.shape, *inner_ranges))
     for place, size in sorted(_anchors(body.atoms(), index), key=lambda pair: (-slope(pair[0], index), str(pair))):
         step = slope(place, index)
         low, high = (place.replace({index: end}) for end in (first, last)[:: -1 if step < 0 else 1])
-        fits = abs(step) == 1 and index not in size.symbols and place.symbols | size.symbols <= body.free
+        fits = may_widen and abs(step) == 1 and place.symbols | size.symbols <= body.free
         fits = fits and known(low - 1) and known(size - high)
         if fits and (best is None or (size is not best[1] and known(size - best[1]))):
             best = (place, size, low, high, step)
@@ -195,7 +200,7 @@ def _ranged(nf: NormalForm, body: Poly, index: Symbol) -> Poly:
         return over(nf, products.multiply(nf, _within(nf, Size.of(j), low, high), moved), [j])
     length = last - first + 1
     extra = dict(length.parts).get((), 0)
-    extra *= abs(extra) <= MOST_PEELED and known(length - extra)
+    extra *= (may_widen or extra > 0) and abs(extra) <= MOST_PEELED and known(length - extra)
     j = dummy(ONE, length - extra, [body.free, [index]])
 
     def summed(start: Size, step: int) -> Poly:
@@ -210,10 +215,7 @@ def _ranged(nf: NormalForm, body: Poly, index: Symbol) -> Poly:
 
 def over(nf: NormalForm, body: Poly, indices: list[Symbol]) -> Poly:
     """The sum over dummy indices that each run from 1."""
-    if not indices:
-        return body
-    parts = (_over(nf, Poly(body.shape, {monomial: 1}), indices).times(c) for monomial, c in body.terms.items())
-    return Poly.sum(body.shape, parts)
+    return body.map(lambda monomial: _over(nf, monomial, indices)) if indices else body
 
 
 def _over(nf: NormalForm, body: Poly, indices: list[Symbol]) -> Poly:
@@ -222,22 +224,20 @@ def _over(nf: NormalForm, body: Poly, indices: list[Symbol]) -> Poly:
         bounds = [symbol for index in atom.args[1:] for symbol in index.needs] if atom.op == "sum" else []
         if atom.op == "sum" and not atom.free.isdisjoint(indices) and set(bounds).isdisjoint(indices):
             inner, more = opened(nf, atom, [body.free, indices])
-            rest = products.scalar(scalars) if (atom,) == word else Poly(body.shape, {(merge(scalars, ((atom, -1),)), word): 1})
-            return over(nf, products.multiply(nf, rest, inner), indices + more)
+            return over(nf, products.multiply(nf, body.without(atom), inner), indices + more)
     for index in indices:
         if (total := _eliminated(nf, body, index)) is not None:
             return over(nf, total, [other for other in indices if other is not index])
     # What is tied to the first index, and to the word if that depends on an index, stays in one sum.
-    pieces = [(atom.free, (((atom, exponent),), ())) for atom, exponent in scalars]  # type: list[tuple[frozenset[Symbol], Monomial]]
-    pieces.append((frozenset().union(*(letter.free for letter in word)), ((), word)))
+    pieces = [*(atom.free for atom, _ in scalars), frozenset().union(*(letter.free for letter in word))]
     tied = {indices[0]}
     for _ in indices:
-        tied.update(*(free.intersection(indices) for free, _ in pieces if free & tied))
+        tied.update(*(free.intersection(indices) for free in pieces if free & tied))
     if len(tied) > MOST_INDICES:
         raise Unsupported("too many nested sums")
     inside = tuple(pair for pair in scalars if pair[0].free & tied)
     outside = tuple(pair for pair in scalars if not pair[0].free & tied)
-    holds_word = bool(pieces[-1][0] & tied)
+    holds_word = bool(pieces[-1] & tied)
     inner = Poly(body.shape, {(inside, word): 1}) if holds_word else products.scalar(inside)
     rest = products.scalar(outside) if holds_word else Poly(body.shape, {(outside, word): 1})
     bound = _bind(nf, "sum", inner, [index for index in indices if index in tied])
@@ -248,7 +248,11 @@ def _bind(nf: NormalForm, op: str, body: Poly, indices: list[Symbol]) -> Poly:
     """Bind the indices under names that depend only on the body, in the order that makes it least."""
     choices = []
     for order in permutations(indices):
-        taken = [symbol.serial for symbol in body.free.union(*(j.needs for j in order)) if symbol.name == "##" and symbol not in order]
+        taken = [
+            symbol.serial
+            for symbol in body.free.union(*(j.needs for j in order))
+            if symbol.name == "##" and symbol not in order
+        ]
         start = max([body.height, *taken])
         names = [Symbol("##", kind="integer", bounds=j.bounds, serial=start + i + 1) for i, j in enumerate(order)]
         places = [
@@ -258,8 +262,7 @@ def _bind(nf: NormalForm, op: str, body: Poly, indices: list[Symbol]) -> Poly:
         choices += [(rename(nf, body, dict(zip(order, chosen, strict=True))), names) for chosen in product(*places)]
     renamed, names = min(choices, key=lambda choice: (sorted(map(monomial_key, choice[0].terms)), choice[1]))
     shape = body.shape if op == "sum" else (extent(indices[0]),) * 2
-    parts = (Poly.of(Atom(op, (Poly(body.shape, {m: 1}), *names), shape)).times(c) for m, c in renamed.terms.items())
-    return Poly.sum(shape, parts)
+    return renamed.map(lambda monomial: Poly.of(Atom(op, (monomial, *names), shape)), shape)
 
 
 def _eliminated(nf: NormalForm, body: Poly, index: Symbol) -> Poly | None:
@@ -278,7 +281,9 @@ def _eliminated(nf: NormalForm, body: Poly, index: Symbol) -> Poly | None:
         last = letters[-1]
         if last.op != "shift" or last.shape[1] is not ONE or slope(last.args[0], index) != 1:
             return None
-        rest = products.multiply(nf, products.spell(letters[:-1]), products.shift(nf, last.shape[0], size, last.args[0] + 1 - j))
+        rest = products.multiply(
+            nf, products.spell(letters[:-1]), products.shift(nf, last.shape[0], size, last.args[0] + 1 - j)
+        )
         return None if index in rest.free else rest
 
     def turned(letters: Word) -> Word:
@@ -305,7 +310,11 @@ def _eliminated(nf: NormalForm, body: Poly, index: Symbol) -> Poly | None:
             vectors += [start] * exponent
         elif atom.op == "trace" and (end := cut_row(atom.args)) is not None:
             vectors += [products.transpose(nf, end)] * exponent
-        elif atom.op == "trace" and (end := cut_row(atom.args[:-1] or atom.args)) is not None and (start := cut(atom.args[-1:])) is not None:
+        elif (
+            atom.op == "trace"
+            and (end := cut_row(atom.args[:-1] or atom.args)) is not None
+            and (start := cut(atom.args[-1:])) is not None
+        ):
             loops += [products.multiply(nf, end, start)] * exponent
         elif any(is_dummy(symbol) and symbol is not index and symbol not in size.symbols for symbol in atom.free):
             return None

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, final
 from weakref import WeakValueDictionary
 
 # "integer" is a bound variable, whose range stands in its binder; "iid" is a family of random variables.
 Kind = Literal["real", "dimension", "index", "integer", "random", "iid"]
 
 
+@final
 class Size:
     """A polynomial with integer coefficients in integer symbols, such as `m n + 1`."""
 

@@ -191,7 +191,10 @@ def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
             value = values.get(node.data, node)
             return value if node.op == "var" else value.with_args(map(visit, node.args))
         if node.op in ("grad", "diff") and (old := node.args[1].data) in values:
-            others = [node.args[0].free - values.keys(), *(v.free for s, v in values.items() if s is not old and s in node.free)]
+            others = [
+                node.args[0].free - values.keys(),
+                *(v.free for s, v in values.items() if s is not old and s in node.free),
+            ]
             if any(values[old].data in free for free in others):
                 raise ShapeError(f"the derivative by {old.name} would take in another variable")
         if node.op not in BINDERS:

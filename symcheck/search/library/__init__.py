@@ -1,1 +1,1 @@
-"""The lemma library: claims in the claim language, with the certificates that `python -m symcheck.search.library` finds."""
+"""The lemma library: claims, with the certificates that `python -m symcheck.search.library` finds for them."""

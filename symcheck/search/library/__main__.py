@@ -63,8 +63,8 @@ def _theory(shelf: Shelf, path: Path, old: dict[str, str], faults: list[str]) ->
                     if (seconds := time.process_time() - start) > 1:
                         print(f"{claim.name}.{number} took {seconds:.1f} s", flush=True)
                 if isinstance(found, Stuck):
-                    left = "; ".join(map(to_text, found.goals))
-                    faults.append(f"{path.name}:{link.place.line}: {claim.name} is not proved: {left} (tried {', '.join(found.tried)})")
+                    left = "; ".join([*map(to_text, found.goals), *found.tried[-1:]])
+                    faults.append(f"{path.name}:{link.place.line}: {claim.name} is not proved: {left}")
                     continue
                 line = line_of(_lemma(claim, number, verify(found).statement), found)
                 shelf.add_line(line)
@@ -74,7 +74,8 @@ def _theory(shelf: Shelf, path: Path, old: dict[str, str], faults: list[str]) ->
 
 def build(only: list[str]) -> list[str]:
     """Returns what went wrong. If `only` names theories, the others are taken as they are stored."""
-    shelf, faults = Shelf(), []  # type: tuple[Shelf, list[str]]
+    shelf = Shelf()
+    faults: list[str] = []
     lines = [
         line_of(_lemma(claim, number, axiom_statement(claim, link.statement)), title)
         for title, claim in axiom_claims()

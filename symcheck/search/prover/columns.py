@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations, combinations_with_replacement
 from typing import NamedTuple
 
 from symcheck.kernel import products
 from symcheck.kernel.polynomials import Atom, Monomial, Poly, Scalars, merge
-from symcheck.search.prover import identities, pieces
+from symcheck.search.prover import denominators, pieces
 from symcheck.search.prover.context import Context, Piece
 from symcheck.search.prover.rewriting import inverted
 from symcheck.terms.symbols import ONE, SCALAR
@@ -34,7 +35,11 @@ def _factors(ctx: Context, piece: Piece, word: tuple[Atom, ...] = ()) -> Iterato
 
 def _scalar_facts(ctx: Context, power: int, traces: bool) -> list[Piece]:
     known = pieces.known_signs(ctx)
-    facts = [piece if piece.poly.shape == SCALAR else pieces.traced(ctx, piece) for piece in known if traces or piece.poly.shape == SCALAR]
+    facts = [
+        piece if piece.poly.shape == SCALAR else pieces.traced(ctx, piece)
+        for piece in known
+        if traces or piece.poly.shape == SCALAR
+    ]
     return facts + [better for piece in facts if power and (better := _without_denominators(ctx, piece))]
 
 
@@ -42,13 +47,15 @@ def _without_denominators(ctx: Context, piece: Piece) -> Piece | None:
     poly = ctx.rewriter.normal(piece.poly)
     if len(poly.terms) < 2 or not any(atom.op == "pinv" and atom.shape == SCALAR for atom in poly.atoms()):
         return None
-    scalars = identities.cleared(ctx, poly).scalars
-    divisors = [pieces.signed(ctx, atom.args[0], 0) for atom, exponent in scalars if atom.op == "pinv" for _ in range(exponent)]
+    scalars = denominators.cleared(ctx, poly).scalars
+    divisors = [
+        pieces.signed(ctx, atom.args[0], 0) for atom, exponent in scalars if atom.op == "pinv" for _ in range(exponent)
+    ]
     return pieces.times(ctx, piece, *(found[1] for found in divisors if found)) if divisors and all(divisors) else None
 
 
 class Columns:
-    """Grown from the goal's monomials: each needs a piece that holds it with its sign, whose own monomials need more."""
+    """Grown from the goal's monomials: each needs a piece that holds it with its sign, and so on for that piece."""
 
     def __init__(self, ctx: Context, written: Poly, power: int, strict: bool) -> None:
         self.ctx, self.power, self.strict = ctx, power, strict
@@ -89,10 +96,16 @@ class Columns:
             if round_ == 1 < self.power and self.size is ONE:
                 for piece in self._products():
                     self._add(piece)
-            if (not round_ or len(self.found) > count) and (total := pieces.weighted(ctx, self.found, self.goal, self.strict)):
+            if (not round_ or len(self.found) > count) and (
+                total := pieces.weighted(ctx, self.found, self.goal, self.strict)
+            ):
                 return total
             offered = {(m, c > 0) for reduced in self.found for m, c in reduced.terms.items()}
-            if self.power < 2 and any((m, c > 0) not in offered for m, c in self.goal.terms.items()) and not self.ctx.rewriter.rules:
+            if (
+                self.power < 2
+                and any((m, c > 0) not in offered for m, c in self.goal.terms.items())
+                and not self.ctx.rewriter.rules
+            ):
                 return None
         return None
 
@@ -103,7 +116,7 @@ class Columns:
         cores = [plain] if self.size is ONE else ctx.cached((word, self.size), lambda: self._cores(word))
         factors = [plain, *self.factors]
         for atom in (atom for atom, _ in scalars if atom.op == "trace"):
-            factors += ctx.cached(("traces", atom), lambda: [f for p in pieces.trace_pieces(ctx, atom) for f in _factors(ctx, p)])  # noqa: B023
+            factors += ctx.cached(("traces", atom), partial(self._traces, atom))
         have = dict(scalars)
         for factor in factors:
             if any(have.get(atom, 0) < e and not ctx.nf.is_nonzero(atom) for atom, e in factor.scalars):
@@ -117,16 +130,29 @@ class Columns:
                     closing = all(merge(merge(left, core.scalars), other) in self.seen for other in factor.others)
                     if not closing and freedom < (0 if anchored else 2):
                         continue
-                if (multiplier := pieces.monomial_sign(ctx, left, self.strict)) and multiplier[0] * factor.sign * core.sign == sign:
+                if (multiplier := pieces.monomial_sign(ctx, left, self.strict)) and multiplier[
+                    0
+                ] * factor.sign * core.sign == sign:
                     yield pieces.times(ctx, multiplier[1], factor.piece, core.piece)
 
+    def _traces(self, atom: Atom) -> list[Factor]:
+        return [factor for piece in pieces.trace_pieces(self.ctx, atom) for factor in _factors(self.ctx, piece)]
+
     def _cores(self, word: tuple[Atom, ...]) -> list[Factor]:
-        return [factor for piece in pieces.word_pieces(self.ctx, word, self.size) for factor in _factors(self.ctx, piece, word)]
+        return [
+            factor
+            for piece in pieces.word_pieces(self.ctx, word, self.size)
+            for factor in _factors(self.ctx, piece, word)
+        ]
 
     def _products(self) -> Iterator[Piece]:
         """Products of two inequalities, and `c (x + y)^2` and `c (x - y)^2` where `c x^2` and `c y^2` occur."""
         ctx = self.ctx
-        near = [piece for piece in self.facts if len(piece.poly.terms) > 1 and not piece.poly.free.isdisjoint(self.goal.free)]
+        near = [
+            piece
+            for piece in self.facts
+            if len(piece.poly.terms) > 1 and not piece.poly.free.isdisjoint(self.goal.free)
+        ]
         for a, b in combinations_with_replacement(near[-14:], 2):
             both = pieces.times(ctx, a, b)
             if sum(scalars in self.seen for scalars, _ in ctx.rewriter.normal(both.poly).terms) > 1:
@@ -137,4 +163,6 @@ class Columns:
             rests = [merge(side, inverted(shared)) for side in (first, second)]
             if all(e % 2 == 0 for rest in rests for _, e in rest) and (outer := pieces.monomial_sign(ctx, shared)):
                 x, y = (products.scalar(tuple((atom, e // 2) for atom, e in rest)) for rest in rests)
-                yield from (pieces.times(ctx, outer[1], pieces.sandwich(ctx, None, x + y.times(sign))) for sign in (1, -1))
+                yield from (
+                    pieces.times(ctx, outer[1], pieces.sandwich(ctx, None, x + y.times(sign))) for sign in (1, -1)
+                )

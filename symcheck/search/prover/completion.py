@@ -51,7 +51,12 @@ class Completion:
 
     def _enqueue(self, new: Rule) -> None:
         found = [(placed, size, old) for old in self._paired.values() for placed, size in self._overlaps(new, old)]
-        found += [(placed, size, old) for old in self._paired.values() if old is not new for placed, size in self._overlaps(old, new)]
+        found += [
+            (placed, size, old)
+            for old in self._paired.values()
+            if old is not new
+            for placed, size in self._overlaps(old, new)
+        ]
         shape = new.equation.poly.shape
         if shape[0] is shape[1] is not ONE and len(new.word) > 1:
             found.append((Placed(new.equation, outer="tr"), len(new.word) + 1, new))
@@ -72,7 +77,10 @@ class Completion:
         for length in range(1, min(len(a.word), len(b.word)) + 1):
             contained = length in (len(a.word), len(b.word))
             if a.word[-length:] == b.word[:length] and (not contained or (a is not b and both)):
-                yield Placed(a.equation, factor, UNIT, _part(b.word[length:])), len(a.word) + len(b.word) - length + degree
+                yield (
+                    Placed(a.equation, factor, UNIT, _part(b.word[length:])),
+                    len(a.word) + len(b.word) - length + degree,
+                )
         if not b.word and a is not b and not dict(a.scalars).keys().isdisjoint(dict(b.scalars)):
             if a.word or b.equation.poly.shape == SCALAR:
                 yield Placed(a.equation, factor), len(a.word) + degree
@@ -108,7 +116,11 @@ class Completion:
                     longer = rule.word + tuple(letter.atoms())
                     result = products.multiply(nf, products.spell(rule.word), letter)
                     closed = rule.word[0].shape[0] is ONE and letter.shape[1] is ONE
-                    plain = len(result.terms) == 1 and [len(x.args) for x in result.atoms()] == [len(longer)] if closed else result == products.spell(longer)
+                    plain = (
+                        len(result.terms) == 1 and [len(x.args) for x in result.atoms()] == [len(longer)]
+                        if closed
+                        else result == products.spell(longer)
+                    )
                     if not plain:
                         rewriter.add(rewriter.algebra.derived(Placed(rule.equation, right=letter)))
 

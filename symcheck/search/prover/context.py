@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast, final
 
 from symcheck.evaluate.scopes import Scope
 from symcheck.kernel.definitions import meaning
@@ -32,6 +33,10 @@ class OutOfTime(Exception):
     pass
 
 
+class OutOfSteps(Exception):
+    pass
+
+
 @dataclass
 class Search:
     """What all the contexts of one attempt share."""
@@ -49,8 +54,12 @@ class Search:
     matches: dict[Any, list[Binding]] = field(default_factory=dict)
     samples: list[Scope] = field(default_factory=list)
     serial: int = 100
+    allowance: float = math.inf  # steps left to this attempt: unlike time, the same on every machine
 
     def tick(self) -> None:
+        self.allowance -= 1
+        if self.allowance < 0:
+            raise OutOfSteps
         if time.perf_counter() > self.deadline:
             raise OutOfTime
 
@@ -74,6 +83,7 @@ def negation(statement: Term) -> Term:
     return statement.args[0] if statement.op == "not" else Term("not", statement)
 
 
+@final
 class Context:
     def __init__(self, search: Search, facts: list[Fact], parent: Context | None = None) -> None:
         self.search, self.parent, self._assumed = search, parent, [fact.statement for fact in facts]
@@ -88,12 +98,15 @@ class Context:
             self.algebra = Algebra(normal_form(background.statement, search.entrywise), background)
         self.nf = self.algebra.nf
         self.subjects: list[Term] = (parent.subjects if parent else []) + [leaf.statement for leaf in leaves]
-        self.subjects += [meaning(x) or x for leaf in leaves if (x := leaf.statement).op == "is" and x.data == "nonzero"]
+        self.subjects += [
+            meaning(x) or x for leaf in leaves if (x := leaf.statement).op == "is" and x.data == "nonzero"
+        ]
         self.indices: list[Term] = list(parent.indices) if parent else []
         self.unknowns: list[Term] = list(parent.unknowns) if parent else []  # the variables of optima in hand
         self.open_goals: set[Term] = set()
         self.failed: dict[Any, tuple[int, int, int]] = {}
         self._cache: dict[object, tuple[int, Any]] = {}
+        self.settled: dict[Term, Fact | None] = {}  # None where a sample shows the statement to be false
         self.memo: dict[Any, Any] = {}
         # Normal forms change with the background, unless it speaks only of new symbols.
         keeps = parent if parent and all(not fact.statement.free <= parent.symbols for fact in built_in) else None
@@ -126,7 +139,7 @@ class Context:
         if stamp != self.stamp:
             value = make()
             self._cache[key] = (self.stamp, value)
-        return value  # type: ignore[no-any-return]
+        return cast(T, value)
 
     def assuming(self, statement: Term) -> Context:
         return Context(self.search, [assumed(statement)], self)
@@ -156,9 +169,13 @@ class Context:
             self.rewriter.add(self.algebra.of_fact(fact))
         elif op in ORDERS or (op == "is" and statement.data == "psd" and statement.args[0].shape != SCALAR):
             piece = self.piece(fact)
-            if (piece.poly.terms or piece.level > NONNEGATIVE) and not any(piece.poly == old.poly and piece.level <= old.level for old in self.signs):
+            if (piece.poly.terms or piece.level > NONNEGATIVE) and not any(
+                piece.poly == old.poly and piece.level <= old.level for old in self.signs
+            ):
                 self.signs.append(piece)
-                for opposite in (old for old in self.signs if old.poly.shape == SCALAR and old.poly == piece.poly.times(-1)):
+                for opposite in (
+                    old for old in self.signs if old.poly.shape == SCALAR and old.poly == piece.poly.times(-1)
+                ):
                     self._squeeze(piece, opposite)
             if op == "is" and (symmetric := self.use("psd_is_symmetric", S=statement.args[0])):
                 self.learn(symmetric)
@@ -185,7 +202,10 @@ class Context:
 
     def _squeeze(self, piece: Piece, opposite: Piece) -> None:
         sides = (piece.term, number(0))
-        bounds = [self.algebra.step(Term(op, *sides), (), one.term, one.facts) for op, one in (("ge", piece), ("le", opposite))]
+        bounds = [
+            self.algebra.step(Term(op, *sides), (), one.term, one.facts)
+            for op, one in (("ge", piece), ("le", opposite))
+        ]
         self.learn(logic(Term("eq", *sides), *bounds))
 
     def wake(self) -> None:
@@ -204,7 +224,8 @@ class Context:
 
         found = []
         for entry in self.search.library.by_name.get(name, ()):
-            lemma, binding = entry.lemma, {}  # type: tuple[Lemma, Any]
+            lemma = entry.lemma
+            binding: Binding | None = {}
             matcher = Matcher(self.nf, frozenset(lemma.variables))
             for symbol in lemma.variables:
                 if symbol.name in values and binding is not None:

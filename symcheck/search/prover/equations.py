@@ -56,7 +56,9 @@ class Algebra:
     def __init__(self, nf: NormalForm, background: Fact) -> None:
         self.nf, self.background = nf, background
 
-    def step(self, statement: Term, placed: Sequence[Placed] = (), rest: Term | None = None, signs: Iterable[Fact] = ()) -> Fact:
+    def step(
+        self, statement: Term, placed: Sequence[Placed] = (), rest: Term | None = None, signs: Iterable[Fact] = ()
+    ) -> Fact:
         """The statement's gap is the sum of `placed` and of `rest`, which is plainly nonnegative by `signs`."""
 
         def reason() -> Reason:

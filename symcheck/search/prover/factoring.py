@@ -18,7 +18,9 @@ def factorised(poly: Poly) -> tuple[Number, list[tuple[Poly, int]]]:
         return 1, [(poly, 1)]
     ring = fmpq_mpoly_ctx.get(("x", len(atoms) + len(words)))
     terms = {
-        (*(dict(scalars).get(atom, 0) for atom in atoms), *(int(word == other) for other in words)): fmpq(c.numerator, c.denominator)
+        (*(dict(scalars).get(atom, 0) for atom in atoms), *(int(word == other) for other in words)): fmpq(
+            c.numerator, c.denominator
+        )
         for (scalars, word), c in poly.terms.items()
     }
     content, found = ring.from_dict(terms).factor()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, final
 
 from symcheck.kernel.certificates import Certificate, Step
 from symcheck.kernel.definitions import meaning
@@ -13,6 +13,7 @@ from symcheck.terms.term import Term
 Reason = tuple[str, "list[Fact]", Any]
 
 
+@final
 class Fact:
     """`reason` gives the rule, the premises and the rule's data. It is called only if the final proof needs it."""
 
@@ -66,7 +67,9 @@ def certificate(root: Fact) -> Certificate:
         if rule == "lemma":
             cited[data[0]] = data[1]
             data = data[0]
-        places[fact] = steps.setdefault(Step(rule, fact.statement, tuple(places[p] for p in premises), data), len(steps))
+        places[fact] = steps.setdefault(
+            Step(rule, fact.statement, tuple(places[p] for p in premises), data), len(steps)
+        )
     return Certificate(tuple(steps)[: places[root] + 1], cited)
 
 

@@ -5,26 +5,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import combinations
 from typing import Any
 
 from symcheck.kernel.definitions import FALSE, integer_gap, meaning
 from symcheck.kernel.polynomials import Poly, Unsupported
-from symcheck.kernel.proofs import gap
-from symcheck.search.prover import exploring, identities, optima, samples, signs
+from symcheck.search.prover import (
+    cases,
+    denominators,
+    exploring,
+    identities,
+    nonzero,
+    optima,
+    preparing,
+    samples,
+    signs,
+)
 from symcheck.search.prover.context import Context, negation
 from symcheck.search.prover.equations import Placed
 from symcheck.search.prover.facts import Fact, by, discharged, generalised, logic
-from symcheck.search.prover.rewriting import nested
-from symcheck.search.prover.spelling import comparison, term_of
+from symcheck.search.prover.spelling import term_of
 from symcheck.terms.shapes import ORDERS, ShapeError
-from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, integer, number, substitute, var, zeros
-
+from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.term import Term, number, var, zeros
 
 MOST_RETRIES = 6
-Split = tuple[list[Term], list[Fact], int]  # alternatives, facts that make them exhaustive, and the power left for each
 
 
 def is_worth_trying(ctx: Context, key: Any, power: int) -> bool:
@@ -40,8 +44,8 @@ def note_failure(ctx: Context, key: Any, power: int) -> None:
 def prove(ctx: Context, statement: Term, power: int) -> Fact | None:
     if statement in ctx.known:
         return ctx.known[statement]
-    if statement in ctx.memo:
-        return ctx.memo[statement]  # type: ignore[no-any-return]
+    if statement in ctx.settled:
+        return ctx.settled[statement]
     if power < 0 or statement in ctx.open_goals or not is_worth_trying(ctx, statement, power):
         return None
     ctx.search.tick()
@@ -54,7 +58,7 @@ def prove(ctx: Context, statement: Term, power: int) -> Fact | None:
     finally:
         ctx.open_goals.discard(statement)
     if fact:
-        ctx.memo[statement] = fact
+        ctx.settled[statement] = fact
     else:
         note_failure(ctx, statement, power)
     return fact
@@ -64,7 +68,11 @@ def _prove(ctx: Context, statement: Term, power: int) -> Fact | None:
     op, args = statement.op, statement.args
     if compared := integer_gap(statement):
         known, (kind, size) = ctx.nf.integers, compared
-        if known.nonzero(size) if kind == "ne" else known.nonnegative(size) and (kind == "ge" or known.nonnegative(-size)):
+        if (
+            known.nonzero(size)
+            if kind == "ne"
+            else known.nonnegative(size) and (kind == "ge" or known.nonnegative(-size))
+        ):
             return by("integers", statement, ctx.algebra.background)
         if power < 2 or statement not in ctx.search.stuck:
             return None
@@ -83,25 +91,26 @@ def _prove(ctx: Context, statement: Term, power: int) -> Fact | None:
     if not statement.ops.isdisjoint(("max", "min")) and op not in ("in", "same_set", "forall", "iff"):
         optima.evaluate(ctx, statement, power)
         if op == "attained" or any(Term("attained", x) not in ctx.known for x in optima.optima_in(statement)):
-            return ctx.known.get(statement) or _by_vanishing_vectors(ctx, statement, power) or (None if op == "attained" else _atomic(ctx, statement, 0))
+            return (
+                ctx.known.get(statement)
+                or cases.by_vanishing_vectors(ctx, statement, power)
+                or (None if op == "attained" else _atomic(ctx, statement, 0))
+            )
     return _atomic(ctx, statement, power)
-
-
-def _by_vanishing_vectors(ctx: Context, statement: Term, power: int) -> Fact | None:
-    """The best point is often a quotient, which is undefined where some vector is zero."""
-    vectors = [var(s) for s in sorted(statement.free) if s.kind == "real" and not s.is_family and s.shape[1] is ONE is not s.shape[0]]
-    tests = [vanishes(vector) for vector in vectors if power > 1]
-    return _first_split(ctx, statement, (([test, negation(test)], [], power - 1) for test in tests), 1)
 
 
 def _atomic(ctx: Context, statement: Term, power: int) -> Fact | None:
     op, args = statement.op, statement.args
     if op == "eq":
-        return identities.prove_equation(ctx, statement, power) or _by_cases(ctx, statement, power)
+        return identities.prove_equation(ctx, statement, power) or cases.by_cases(ctx, statement, power)
     if op == "ne":
-        return signs.prove_nonzero(ctx, statement, power) or _by_cases(ctx, statement, power)
+        return nonzero.prove_nonzero(ctx, statement, power) or cases.by_cases(ctx, statement, power)
     if op in ORDERS or (op == "is" and meaning(statement) is None):
-        return _without_abs(ctx, statement, power) or signs.prove_sign(ctx, statement, power) or _by_cases(ctx, statement, power)
+        return (
+            cases.without_abs(ctx, statement, power)
+            or signs.prove_sign(ctx, statement, power)
+            or cases.by_cases(ctx, statement, power)
+        )
     if (inner := meaning(statement)) is None:
         return None
     if op == "in":
@@ -119,14 +128,14 @@ def _atomic(ctx: Context, statement: Term, power: int) -> Fact | None:
 def _is_false(ctx: Context, statement: Term) -> bool:
     if statement in ctx.search.stuck or not ctx.search.samples or not samples.refute(ctx.samples, statement):
         return False
-    ctx.memo[statement] = None
+    ctx.settled[statement] = None
     return True
 
 
 def _invertible(ctx: Context, statement: Term, equations: Term, power: int) -> Fact | None:
     def at_hand() -> Fact | None:
         ctx.wake()
-        found = [identities.at_hand(ctx, equation) for equation in equations.args]
+        found = [denominators.at_hand(ctx, equation) for equation in equations.args]
         return logic(statement, *filter(None, found)) if all(found) else None
 
     if statement.args[0].shape == SCALAR and (quotient := ctx.use("quotient", power, x=statement.args[0])):
@@ -134,11 +143,15 @@ def _invertible(ctx: Context, statement: Term, equations: Term, power: int) -> F
     if not (fact := at_hand()):
         exploring.explore(ctx, statement, power, signs=False)
         for atom in ctx.nf(Term("pinv", *statement.args)).atoms():
-            if atom.op == "pinv" and atom.shape == SCALAR and (quotient := ctx.use("quotient", power, x=term_of(atom.args[0]))):
+            if (
+                atom.op == "pinv"
+                and atom.shape == SCALAR
+                and (quotient := ctx.use("quotient", power, x=term_of(atom.args[0])))
+            ):
                 ctx.learn(quotient)
         if power > 1 and not at_hand():
             exploring.explore(ctx, equations, 0, signs=False)
-            identities.complete(ctx, ctx.nf(equations.args[0].args[0] - equations.args[0].args[1]), power - 1)
+            preparing.complete(ctx, ctx.nf(equations.args[0].args[0] - equations.args[0].args[1]), power - 1)
     return fact or at_hand()
 
 
@@ -178,20 +191,25 @@ def _for_every(ctx: Context, statement: Term, power: int) -> Fact | None:
     symbols: tuple[Symbol, ...] = statement.data
     if any(not subject.free.isdisjoint(symbols) for subject in ctx.subjects):
         return None
+    return (fact := prove(about(ctx, symbols), statement.args[0], power)) and generalised(symbols, fact)
+
+
+def about(ctx: Context, symbols: tuple[Symbol, ...]) -> Context:
+    """A context for showing something of all values of these symbols."""
     child = Context(ctx.search, [], ctx)
     for symbol in symbols:
         (child.indices if symbol.is_integer else child.unknowns).append(var(symbol))
-    return (fact := prove(child, statement.args[0], power)) and generalised(symbols, fact)
+    return child
 
 
 def contradiction(ctx: Context, power: int) -> Fact | None:
     def evident() -> Fact | None:
         ctx.wake()
         if absurd := ctx.rewriter.absurd:
-            equation = ctx.algebra.derived(Placed(absurd, identities.reciprocal(absurd.poly)))
+            equation = ctx.algebra.derived(Placed(absurd, denominators.reciprocal(absurd.poly)))
             return ctx.algebra.step(FALSE, [Placed(equation, Poly.number(-1))], number(1))
         for _, differ in ctx.nonzeros:
-            if same := identities.at_hand(ctx, Term("eq", *differ.statement.args)):
+            if same := denominators.at_hand(ctx, Term("eq", *differ.statement.args)):
                 return logic(FALSE, same, differ)
         return signs.combination(ctx, FALSE, power)
 
@@ -201,7 +219,7 @@ def contradiction(ctx: Context, power: int) -> Fact | None:
         return fact
     exploring.explore(ctx, FALSE, power, signs=True)
     ctx.wake()
-    identities.complete(ctx, Poly.number(1), power)
+    preparing.complete(ctx, Poly.number(1), power)
     if fact := evident():
         return fact
     for _, differ in reversed(ctx.nonzeros[-4:]):
@@ -211,89 +229,7 @@ def contradiction(ctx: Context, power: int) -> Fact | None:
         claimed = piece.facts[0].statement
         if claimed.op in ORDERS and claimed in ctx.subjects and (opposite := prove(ctx, negation(claimed), power - 1)):
             return logic(FALSE, opposite, piece.facts[0])
-    return _by_cases(ctx, FALSE, power)
-
-
-def integer_test(ctx: Context, poly: Poly) -> Term | None:
-    """A comparison of indices on which the polynomial depends. Nothing is lost by taking it both ways at once."""
-    tests = [atom for atom in nested(ctx.rewriter.normal(poly).atoms()) if atom.op in ("delta", "atleast") and exploring.is_closed(atom)]
-    atom = min(tests, key=lambda atom: atom.op, default=None)
-    return atom and comparison("eq" if atom.op == "delta" else "ge", atom.args[0])
-
-
-def _splits(ctx: Context, statement: Term, power: int) -> Iterator[Split]:
-    def both(test: Term, left: int) -> Split:
-        return [test, negation(test)], [], left
-
-    yield from (both(test, power) for test in ctx.search.splits if statement in ctx.search.stuck or test.free <= statement.free)
-    found = gap(statement)
-    poly = ctx.rewriter.normal(ctx.nf(found[1] if found else statement.args[0] - statement.args[1]))
-    if test := integer_test(ctx, poly):
-        yield both(test, power)
-        return
-    atoms = [atom for atom in dict.fromkeys(nested(poly.atoms())) if exploring.is_closed(atom)]
-    for a, b in combinations([atom for atom in atoms if atom.op == "eigval"], 2) if statement.op != "eq" else ():
-        if a.args[0] == b.args[0]:
-            yield [comparison(op, a.args[1] - b.args[1]) for op in ("lt", "eq", "gt")], [], power
-    for implication in ctx.implications:
-        test = implication.statement.args[0]
-        if integer_gap(test) and (power > 1 or not test.free.isdisjoint(index.data for index in ctx.indices)):
-            yield both(test, power - (power > 1))
-    if power < 2:
-        return
-    yield from ((list(fork.statement.args), [fork], power - 1) for fork in ctx.forks[:3])
-    for atom in atoms:
-        if atom.op == "norm" and atom.args[0].shape == SCALAR:
-            yield both(Term("ge", term_of(atom.args[0]), number(0)), power - 1)
-        elif atom.op == "pinv" and atom.shape == SCALAR:
-            yield both(Term("eq", term_of(atom.args[0]), number(0)), power - 1)
-    yield from (both(implication.statement.args[0], power - 2) for implication in ctx.implications[:3])
-
-
-def _without_abs(ctx: Context, statement: Term, power: int) -> Fact | None:
-    """An inequality with one absolute value, by the two signs of what is inside."""
-    found = gap(statement)
-    atoms = ctx.rewriter.normal(ctx.nf(found[1])).atoms() if found and power else ()
-    inside = [atom.args[0] for atom in dict.fromkeys(atoms) if atom.op == "norm" and atom.args[0].shape == SCALAR]
-    tests = [Term("ge", term_of(poly), number(0)) for poly in inside if len(inside) == 1]
-    return _first_split(ctx, statement, (([test, negation(test)], [], power) for test in tests), 1)
-
-
-def _by_cases(ctx: Context, statement: Term, power: int) -> Fact | None:
-    return _first_split(ctx, statement, _splits(ctx, statement, power), power) if power else None
-
-
-def _first_split(ctx: Context, statement: Term, splits: Iterator[Split], attempts: int) -> Fact | None:
-    for alternatives, exhaustive, left in splits:
-        if any(prove(ctx, alternative, 0) for alternative in alternatives):
-            continue
-        ctx.search.tried["a split into cases"] = None
-        if cases := prove(ctx, Term("and", *(Term("implies", case, statement) for case in alternatives)), left):
-            return logic(statement, cases, *exhaustive)
-        if not (attempts := attempts - 1):
-            break
-    return None
-
-
-def by_induction(ctx: Context, statement: Term, k: Symbol, power: int) -> Fact | None:
-    """Induction on an integer that no size depends on. The hypotheses about it are left behind."""
-    first = next((n for n in (1, 0) if prove(ctx, Term("le", integer(n), var(k)), 0)), None)
-    step = ctx.search.index()
-    try:
-        general = substitute(statement, {k: var(step)})
-    except ShapeError:
-        return None
-    if first is None or not (base := prove(ctx, substitute(general, {step: number(first)}), power)):
-        return None
-    ctx.search.tried["induction"] = None
-    bound = Term("le", number(first), var(step))
-    following = substitute(general, {step: var(step) + number(1)})
-    if not (onward := prove(ctx, Term("every", Term("implies", Term("and", bound, general), following), data=(step,)), power)):
-        return None
-    everywhere = by("induction", Term("every", Term("implies", bound, general), data=(step,)), base, onward)
-    here = by("specialise", substitute(everywhere.statement.args[0], {step: var(k)}), everywhere, data=(var(k),))
-    start = prove(ctx, here.statement.args[0], 0)
-    return start and logic(statement, here, start) if here.statement.args[1] is statement else None
+    return cases.by_cases(ctx, FALSE, power)
 
 
 def vanishes(term: Term) -> Term:

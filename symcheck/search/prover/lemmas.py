@@ -39,7 +39,7 @@ class Lemma:
     @cached_property
     def variables(self) -> tuple[Symbol, ...]:
         statement = self.general.statement
-        return statement.data if statement.op == "every" else tuple(sorted(statement.free))  # type: ignore[no-any-return]
+        return statement.data if statement.op == "every" else tuple(sorted(statement.free))
 
     @cached_property
     def conclusion(self) -> Term:
@@ -53,8 +53,15 @@ class Lemma:
     def instance(self, binding: Binding) -> Fact:
         if self.general.statement.op == "every":
             values = tuple(binding[symbol] for symbol in self.variables)
-            return by("specialise", instantiate(self.body, dict(zip(self.variables, values, strict=True))), self.general, data=values)
-        changed = {s: binding[s] for s in self.variables if binding[s].op not in ("var", "member") or binding[s].data is not s}
+            return by(
+                "specialise",
+                instantiate(self.body, dict(zip(self.variables, values, strict=True))),
+                self.general,
+                data=values,
+            )
+        changed = {
+            s: binding[s] for s in self.variables if binding[s].op not in ("var", "member") or binding[s].data is not s
+        }
         return by("instance", instantiate(self.body, changed), self.general, data=tuple(changed.items()))
 
 
@@ -78,8 +85,17 @@ def is_order(statement: Term) -> bool:
 class Entry:
     """A lemma of the library, decoded only when one of its triggers could fire or it is cited."""
 
-    def __init__(self, name: str, heads: list[list[str]], effort: int, backward: bool, order: bool, load: Callable[[], Lemma]) -> None:
-        self.name, self.heads, self.effort, self.backward, self.order, self._load = name, heads, effort, backward, order, load
+    def __init__(
+        self, name: str, heads: list[list[str]], effort: int, backward: bool, order: bool, load: Callable[[], Lemma]
+    ) -> None:
+        self.name, self.heads, self.effort, self.backward, self.order, self._load = (
+            name,
+            heads,
+            effort,
+            backward,
+            order,
+            load,
+        )
 
     @cached_property
     def lemma(self) -> Lemma:

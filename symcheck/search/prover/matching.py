@@ -15,7 +15,26 @@ from symcheck.terms.symbols import SCALAR, Size, Symbol
 from symcheck.terms.term import Term, identity, integer, number, substitute, var
 
 Binding = dict[Symbol, Term]
-SYNONYMS = frozenset(("def", "inv", "sqrt", "abs", "div", "dot", "singval", "norm2", "Var", "Cov", "Corr", "mean", "tan", "eigvec", "leftvec", "rightvec"))
+SYNONYMS = frozenset(
+    (
+        "def",
+        "inv",
+        "sqrt",
+        "abs",
+        "div",
+        "dot",
+        "singval",
+        "norm2",
+        "Var",
+        "Cov",
+        "Corr",
+        "mean",
+        "tan",
+        "eigvec",
+        "leftvec",
+        "rightvec",
+    )
+)
 
 
 @lru_cache(maxsize=8192)
@@ -50,7 +69,11 @@ def factors(term: Term, top: bool = True) -> Factors:
         return Factors(1 / value, (), ())
     if term.op in ("neg", "transpose"):
         value, scalars, chain = factors(term.args[0], top)
-        return Factors(-value, scalars, chain) if term.op == "neg" else Factors(value, scalars, tuple(map(transposed, chain[::-1])))
+        return (
+            Factors(-value, scalars, chain)
+            if term.op == "neg"
+            else Factors(value, scalars, tuple(map(transposed, chain[::-1])))
+        )
     if term.op == "mul" and (top or term.shape != SCALAR or term.args[0].shape == SCALAR):
         a, b = (factors(arg, False) for arg in term.args)
         return Factors(a.number * b.number, a.scalars + b.scalars, a.chain + b.chain)
@@ -122,7 +145,11 @@ class Matcher:
         elif target.shape[0].constant == -1 and pattern.op != plain.op:
             return
         elif pattern.op in ("transpose", "neg"):
-            yield from self.match(pattern.args[0], transposed(target) if pattern.op == "transpose" else -target, binding) if pattern.op == "transpose" or factors(target).number < 0 else ()
+            yield from (
+                self.match(pattern.args[0], transposed(target) if pattern.op == "transpose" else -target, binding)
+                if pattern.op == "transpose" or factors(target).number < 0
+                else ()
+            )
         elif pattern.op in ("add", "sub"):
             yield from self._sum(summands(pattern), self._gathered(summands(target)), binding)
         elif pattern.op == "tr" and target.shape == SCALAR:
@@ -131,7 +158,9 @@ class Matcher:
                 yield from self.match(pattern.args[0], plain.args[0], binding)
             elif value == 1 and not scalars and view(pattern.args[0]).op == "mul":
                 for i in range(len(chain) if plain.op == "tr" else 1):
-                    yield from self._product(factors(pattern.args[0]), Factors(value, (), chain[i:] + chain[:i]), binding)
+                    yield from self._product(
+                        factors(pattern.args[0]), Factors(value, (), chain[i:] + chain[:i]), binding
+                    )
         elif pattern.op == "mul":
             yield from self._product(factors(pattern), factors(target), binding)
         elif pattern.op == plain.op and len(pattern.args) == len(plain.args):
@@ -169,17 +198,29 @@ class Matcher:
     def _sum(self, patterns: list[Term], targets: list[Term], binding: Binding) -> Iterator[Binding]:
         if len(targets) < len(patterns) or len(targets) > 12:
             return
-        first, *others = sorted(patterns, key=lambda part: (self._is_variable(part, binding), not _is_multiple_of_identity(part)))
+        first, *others = sorted(
+            patterns, key=lambda part: (self._is_variable(part, binding), not _is_multiple_of_identity(part))
+        )
         if not others:
             whole = added(targets, targets[0].shape)
-            yield from self.match(first.args[0], -whole, binding) if first.op == "neg" else self.match(first, whole, binding)
+            yield from (
+                self.match(first.args[0], -whole, binding) if first.op == "neg" else self.match(first, whole, binding)
+            )
             return
         for i, target in enumerate(targets):
             if _is_multiple_of_identity(first) and _is_multiple_of_identity(target):
                 value, scalars, chain = factors(first)
-                matches = self.each([_coefficient(Fraction(1), scalars), *chain], [_coefficient(factors(target).number / value, factors(target).scalars), *factors(target).chain], binding)
+                matches = self.each(
+                    [_coefficient(Fraction(1), scalars), *chain],
+                    [_coefficient(factors(target).number / value, factors(target).scalars), *factors(target).chain],
+                    binding,
+                )
             else:
-                matches = self.match(first.args[0], -target, binding) if first.op == "neg" else self.match(first, target, binding)
+                matches = (
+                    self.match(first.args[0], -target, binding)
+                    if first.op == "neg"
+                    else self.match(first, target, binding)
+                )
             for found in matches:
                 yield from self._sum(others, targets[:i] + targets[i + 1 :], found)
 
@@ -196,7 +237,9 @@ class Matcher:
             head = _coefficient(value, target.scalars) * target.chain[0]
             yield from self._chain(pattern.chain, (head, *target.chain[1:]), binding)
 
-    def _scalars(self, patterns: list[Term], value: Fraction, targets: list[Term], binding: Binding) -> Iterator[Binding]:
+    def _scalars(
+        self, patterns: list[Term], value: Fraction, targets: list[Term], binding: Binding
+    ) -> Iterator[Binding]:
         first, *others = sorted(patterns, key=lambda part: self._is_variable(part, binding))
         if not others:
             if (targets or value != 1) and (first.op == "var" or (value == 1 and len(targets) == 1)):

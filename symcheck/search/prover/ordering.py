@@ -44,7 +44,9 @@ class Ordering:
             return max(main - (atom.op == "sum" and atom.shape != SCALAR), 0), minor + 1
         weight = main and (main + 2 * len(factors) + sum(c != 1 for c in factors)) ** 2 // 4 + main
         if atom.op in PERIODIC:  # so that sums and multiples of angles come apart, and sines go before cosines
-            steps = sum(max(c.numerator.bit_length() - c.denominator.bit_length() + 3, 1) + (abs(c) == 3) for c in factors)
+            steps = sum(
+                max(c.numerator.bit_length() - c.denominator.bit_length() + 3, 1) + (abs(c) == 3) for c in factors
+            )
             weight = (weight + 4) * 8 ** min(steps, 12) * (3 if atom.op == "sin" else 1)
         weight *= 3 if atom.op == "adj" else 1
         whole_matrix = self._nf.entrywise and polys[0].shape != SCALAR and atom.op != "norm"
@@ -62,7 +64,10 @@ class Ordering:
             factors = tuple(sorted(((self.weight(atom), self._spelling(atom)) for atom in plain), reverse=True))
             found = self._keys[monomial] = (
                 (main, minor, len(word), letters, len(plain), factors),
-                (sum(exponent for _, exponent in units), tuple((atom.key, exponent) for atom, exponent in reversed(units))),
+                (
+                    sum(exponent for _, exponent in units),
+                    tuple((atom.key, exponent) for atom, exponent in reversed(units)),
+                ),
             )
         return found
 

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import combinations
 
 from symcheck.kernel import products
-from symcheck.kernel.polynomials import Atom, Monomial, Number, Poly, Scalars, Word, merge
+from symcheck.kernel.polynomials import Atom, Number, Poly, Scalars, Word
 from symcheck.kernel.proofs import NONNEGATIVE, POSITIVE
-from symcheck.search.prover import goals, identities
+from symcheck.search.prover import goals
 from symcheck.search.prover.context import Context, Piece
-from symcheck.search.prover.rewriting import inverted
 from symcheck.search.prover.simplex import solve
 from symcheck.search.prover.spelling import atom_term, term_of
 from symcheck.terms.symbols import ONE, SCALAR, Size
@@ -87,22 +85,25 @@ def signed(ctx: Context, poly: Poly, power: int) -> tuple[int, Piece] | None:
 
 def weighted(ctx: Context, found: dict[Poly, Piece], poly: Poly, strict: bool) -> Piece | None:
     """The polynomial as a sum of multiples of the pieces, each given under its reduced form."""
-    table: list[dict[Hashable, Number]] = [{**reduced.terms} for reduced in found]
-    target: dict[Hashable, Number] = {**poly.terms}
+    table: list[dict[Hashable, Number]] = [dict(reduced.terms.items()) for reduced in found]
+    target: dict[Hashable, Number] = dict(poly.terms.items())
     if strict:  # (1 + t) poly is a sum in which the positive pieces weigh at least 1
         for column, piece in zip(table, found.values(), strict=True):
             column |= {"strict": 1} if piece.level == POSITIVE else {}
-        table += [{**poly.times(-1).terms}, {"strict": -1}]
+        table += [dict(poly.times(-1).terms.items()), {"strict": -1}]
         target["strict"] = 1
     if (weights := solve(table, target, ctx.search.tick)) is None:
         return None
     scale = 1 + weights.get(len(found), Fraction(0))
-    return plus([times(ctx, constant(weights[i] / scale), piece) for i, piece in enumerate(found.values()) if i in weights])
+    return plus(
+        [times(ctx, constant(weights[i] / scale), piece) for i, piece in enumerate(found.values()) if i in weights]
+    )
 
 
 def _atom_sign(ctx: Context, atom: Atom) -> tuple[int, Piece] | None:
-    if (cached := ctx.memo.get(atom)) and (cached[0] == ctx.stamp or (cached[1] and cached[1][1].level == POSITIVE)):
-        return cached[1]  # type: ignore[no-any-return]
+    cached: tuple[int, tuple[int, Piece] | None] | None = ctx.memo.get(atom)
+    if cached and (cached[0] == ctx.stamp or (cached[1] and cached[1][1].level == POSITIVE)):
+        return cached[1]
     ctx.memo[atom] = (ctx.stamp, None)
     alone, found = Poly.of(atom), None
     if atom.op == "pinv":
@@ -113,10 +114,17 @@ def _atom_sign(ctx: Context, atom: Atom) -> tuple[int, Piece] | None:
         elif atom.op == "trace":
             found = next(((1, piece) for piece in trace_pieces(ctx, atom) if piece.poly == alone), None)
         ctx.memo[atom] = (ctx.stamp, found)
-        facts = {reduced: piece for piece in known_signs(ctx) if piece.poly.shape == SCALAR for reduced in [ctx.rewriter.normal(piece.poly)]}
+        facts = {
+            reduced: piece
+            for piece in known_signs(ctx)
+            if piece.poly.shape == SCALAR
+            for reduced in [ctx.rewriter.normal(piece.poly)]
+        }
         if any(atom in dict(scalars) for reduced in facts for scalars, _ in reduced.terms):
             facts |= {UNIT.poly: UNIT}
-            options = ((sign, weighted(ctx, facts, alone.times(sign), strict)) for strict in (True, False) for sign in (1, -1))
+            options = (
+                (sign, weighted(ctx, facts, alone.times(sign), strict)) for strict in (True, False) for sign in (1, -1)
+            )
             found = next(((sign, piece) for sign, piece in options if piece), found)
         if found and found[1].level < POSITIVE and any(atom in dict(s) for x, _ in ctx.nonzeros for s, _ in x.terms):
             found = found[0], shown(ctx, alone.times(found[0]), 0, strict=True) or found[1]
@@ -138,7 +146,11 @@ def _monomial_sign(ctx: Context, scalars: Scalars, strict: bool) -> tuple[int, P
             parts += [found[1] if exponent > 0 else reciprocal(ctx, found[1])] * abs(exponent)
         elif exponent % 2:
             return None
-        elif strict and ctx.nf.is_nonzero(atom) and (fact := ctx.use("positive_square", a=term_of(products.scalar(((atom, exponent // 2),))))):
+        elif (
+            strict
+            and ctx.nf.is_nonzero(atom)
+            and (fact := ctx.use("positive_square", a=term_of(products.scalar(((atom, exponent // 2),)))))
+        ):
             parts.append(ctx.piece(fact))
         else:
             parts.append(sandwich(ctx, None, products.scalar(((atom, exponent // 2),))))
@@ -161,14 +173,19 @@ def _rewritten_squares(ctx: Context) -> list[Piece]:
     found = []
     for rule in ctx.rewriter.rules:
         half, shape = len(rule.word) // 2, rule.equation.poly.shape
-        if shape[0] is not shape[1] or len(rule.equation.poly.terms) == 1 or ctx.rewriter.normal(Poly(shape, {(rule.scalars, rule.word): 1})).constant:
+        if (
+            shape[0] is not shape[1]
+            or len(rule.equation.poly.terms) == 1
+            or ctx.rewriter.normal(Poly(shape, {(rule.scalars, rule.word): 1})).constant
+        ):
             continue
         traces = [atom.args for atom, exponent in rule.scalars if atom.op == "trace" and exponent == 1]
         if not rule.word and all(exponent % 2 == 0 for _, exponent in rule.scalars) and shape == SCALAR:
             found.append(sandwich(ctx, None, products.scalar(tuple((atom, e // 2) for atom, e in rule.scalars))))
         elif half and not rule.scalars and _is_mirror(ctx, rule.word[:half], rule.word[half:]):
             found.append(sandwich(ctx, None, products.spell(rule.word[half:])))
-        elif len(rule.scalars) == len(traces) == 1 and not rule.word and (half := len(traces[0]) // 2):
+        elif len(rule.scalars) == len(traces) == 1 and not rule.word:
+            half = len(traces[0]) // 2
             if _is_mirror(ctx, traces[0][:half], traces[0][half:]):
                 found.append(traced(ctx, sandwich(ctx, None, products.spell(traces[0][half:]))))
     return found
@@ -186,7 +203,9 @@ def word_pieces(ctx: Context, word: Word, size: Size) -> Iterator[Piece]:
         if not middle:
             yield sandwich(ctx, None, outer) if outer else unit_matrix(ctx, size)
         for fact in facts:
-            if fact.poly.shape[0] is inner and any(middle == other for form in forms(ctx, fact) for _, other in form.terms):
+            if fact.poly.shape[0] is inner and any(
+                middle == other for form in forms(ctx, fact) for _, other in form.terms
+            ):
                 yield sandwich(ctx, fact, outer) if outer else fact
 
 

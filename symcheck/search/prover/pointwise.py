@@ -8,13 +8,13 @@ from functools import partial
 
 from symcheck.kernel import products, sums
 from symcheck.kernel.definitions import integer_gap, unit
-from symcheck.kernel.polynomials import Atom, Monomial, Poly, merge
+from symcheck.kernel.polynomials import Atom, Monomial, Poly, merge, nested
 from symcheck.kernel.proofs import accumulated, gap
-from symcheck.search.prover import exploring, goals, identities, pieces, signs
+from symcheck.search.prover import denominators, exploring, goals, pieces, scenes, signs
 from symcheck.search.prover.context import Context, for_each
 from symcheck.search.prover.equations import Placed
 from symcheck.search.prover.facts import Fact, by
-from symcheck.search.prover.rewriting import inverted, nested, quotient
+from symcheck.search.prover.rewriting import inverted, quotient
 from symcheck.search.prover.spelling import term_of
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, integer, number, substitute, var
@@ -44,10 +44,10 @@ def simplify(ctx: Context, poly: Poly, power: int) -> None:
         version = ctx.rewriter.version
         for atom in dict.fromkeys(nested(ctx.rewriter.normal(poly).atoms())):
             plain = atom.op == "diag" and len(list(nested(atom.args[0].atoms()))) == 1
-            if atom.op in ("sum", "diag") and exploring.is_closed(atom) and not (plain and not ctx.generals):
-                if goals.is_worth_trying(ctx, ("inside", atom), power):
-                    goals.note_failure(ctx, ("inside", atom), power)
-                    _simplify(ctx, atom, power)
+            promising = atom.op in ("sum", "diag") and scenes.is_closed(atom) and (ctx.generals or not plain)
+            if promising and goals.is_worth_trying(ctx, ("inside", atom), power):
+                goals.note_failure(ctx, ("inside", atom), power)
+                _simplify(ctx, atom, power)
         if version == ctx.rewriter.version:
             return
 
@@ -84,7 +84,8 @@ def collect(ctx: Context) -> None:
 
 
 def _collected(ctx: Context, statement: Term, diagonal: bool) -> Term | None:
-    ranges, tests = [], []  # type: tuple[list[tuple[Symbol, Term, Term]], list[Term]]
+    ranges: list[tuple[Symbol, Term, Term]] = []
+    tests: list[Term] = []
     while statement.op in ("forall", "implies", "is") and statement.data != "psd":
         if statement.op == "forall":
             index = ctx.search.index()
@@ -101,7 +102,7 @@ def _collected(ctx: Context, statement: Term, diagonal: bool) -> Term | None:
         return None
     body = statement.args[0] - statement.args[1]
     body = body.T if body.shape[1] is not ONE else body
-    columns = [unit((last - first).size + 1, var(index) - first + number(1)) for index, first, last in ranges]  # type: ignore[operator]
+    columns = [unit(((last - first).size or ONE) + 1, var(j) - first + number(1)) for j, first, last in ranges]
     columns += columns * diagonal
     if body.shape[1] is not ONE or len(columns) + (body.shape != SCALAR) > 2:
         return None
@@ -151,39 +152,55 @@ def _opened(ctx: Context, child: Context, poly: Poly, size: Size, j: Size) -> Po
     frames: dict[Monomial, Poly] = {}
     rest: list[tuple[Monomial, Poly]] = []
 
-    picked = (place for atom in nested(poly.atoms()) if exploring.is_closed(atom) and atom.op == "shift" for place in exploring.places(atom))
+    picked = (
+        place
+        for atom in nested(poly.atoms())
+        if scenes.is_closed(atom) and atom.op == "shift"
+        for place in scenes.places(atom)
+    )
     singles = [sums.delta(nf, j - place) for place in dict.fromkeys(picked)]
 
     def is_open(atom: Atom) -> bool:
         return atom.op in ("sum", "diag") and _length(atom) is size
 
-    def filled(letters: tuple[Atom, ...], place: int, middle: Poly) -> Poly:
-        return products.product(nf, *map(Poly.of, letters[:place]), middle, *map(Poly.of, letters[place + 1 :]))
+    def filled(letters: tuple[Atom, ...], place: int, middle: Poly, traced: bool) -> Poly:
+        whole = products.product(nf, *map(Poly.of, letters[:place]), middle, *map(Poly.of, letters[place + 1 :]))
+        return products.trace(nf, whole) if traced else whole
 
     for (scalars, word), factor in poly.terms.items():
-        holders = [atom for atom, _ in scalars if is_open(atom) or (atom.op == "trace" and any(map(is_open, atom.args)))]
+        holders = [
+            atom for atom, _ in scalars if is_open(atom) or (atom.op == "trace" and any(map(is_open, atom.args)))
+        ]
         if any(map(is_open, word)):
-            letters, outer, close = word, products.scalar(scalars, factor), lambda x: x
+            letters, outer, traced = word, products.scalar(scalars, factor), False
         elif holders:
             letters = holders[0].args if holders[0].op == "trace" else (holders[0],)
-            outer, close = Poly(poly.shape, {(merge(scalars, ((holders[0], -1),)), word): factor}), lambda x: products.trace(nf, x)
+            outer, traced = Poly(poly.shape, {(merge(scalars, ((holders[0], -1),)), word): factor}), True
         else:
             rest.append(((scalars, word), Poly(poly.shape, {(scalars, word): factor})))
             continue
         place = next(i for i, letter in enumerate(letters) if is_open(letter))
-        parts.append(products.multiply(nf, outer, close(filled(letters, place, _term_at(child, letters[place], j)))))
+        parts.append(products.multiply(nf, outer, filled(letters, place, _term_at(child, letters[place], j), traced)))
         if letters[place].op == "diag":  # other monomials may have the same frame round a plainer diagonal matrix
-            tests = [sums.rename(nf, Poly.of(x), {letters[place].args[1]: j}) for x in letters[place].args[0].atoms() if x.op == "atleast"]
+            tests = [
+                sums.rename(nf, Poly.of(x), {letters[place].args[1]: j})
+                for x in letters[place].args[0].atoms()
+                if x.op == "atleast"
+            ]
             for weight in [products.UNIT, *tests, *singles]:
                 matrix = sums.diagonal(ctx.nf, size, [poly.free], partial(_moved, ctx, weight, j))
-                whole = ctx.rewriter.normal(close(filled(letters, place, matrix)))
+                whole = ctx.rewriter.normal(filled(letters, place, matrix, traced))
                 if len(whole.terms) == 1:
                     ((monomial, c),) = whole.terms.items()
-                    inside = products.multiply(nf, weight, close(filled(letters, place, projector)))
+                    inside = products.multiply(nf, weight, filled(letters, place, projector, traced))
                     frames.setdefault(monomial, inside.times(1 / Fraction(c)))
-    frames.update({monomial: products.UNIT for monomial in nf.integer(size).terms if len(size.parts) == 1 and size.symbols})
+    frames.update(
+        {monomial: products.UNIT for monomial in nf.integer(size).terms if len(size.parts) == 1 and size.symbols}
+    )
     if poly.shape == projector.shape or size.constant:
-        frames.setdefault(((), ()), projector if poly.shape == projector.shape else Poly.number(Fraction(1, size.constant or 1)))
+        frames.setdefault(
+            ((), ()), projector if poly.shape == projector.shape else Poly.number(Fraction(1, size.constant or 1))
+        )
     if not parts:
         return None
     for (scalars, word), alone in rest:
@@ -195,8 +212,8 @@ def _opened(ctx: Context, child: Context, poly: Poly, size: Size, j: Size) -> Po
         ]
         if fitting:
             own, frame = fitting[0]
-            outer = {(merge(scalars, inverted(own)), word if frame.shape == SCALAR else ()): alone.terms[scalars, word]}
-            parts.append(products.multiply(nf, Poly(poly.shape if frame.shape == SCALAR else SCALAR, outer), frame))
+            left = {(merge(scalars, inverted(own)), word if frame.shape == SCALAR else ()): alone.terms[scalars, word]}
+            parts.append(products.multiply(nf, Poly(poly.shape if frame.shape == SCALAR else SCALAR, left), frame))
     return Poly.sum(poly.shape, parts)
 
 
@@ -204,10 +221,12 @@ def _moved(ctx: Context, weight: Poly, old: Size, new: Size) -> Poly:
     return sums.rename(ctx.nf, weight, dict.fromkeys(old.symbols, new))
 
 
-def prove_sum(ctx: Context, statement: Term, left: identities.Cleared, power: int) -> Fact | None:
+def prove_sum(ctx: Context, statement: Term, left: denominators.Cleared, power: int) -> Fact | None:
     """An equation or inequality between sums, term by term."""
     poly = left.numerator
-    holders = [x for atom in poly.atoms() for x in (atom.args if atom.op == "trace" else (atom,)) if x.op in ("sum", "diag")]
+    holders = [
+        x for atom in poly.atoms() for x in (atom.args if atom.op == "trace" else (atom,)) if x.op in ("sum", "diag")
+    ]
     for size in dict.fromkeys(map(_length, holders)) if len(ctx.indices) < 6 else ():
         index, last = ctx.search.index(), integer(size)
         child = ctx.within(index, number(1), last)
@@ -217,7 +236,7 @@ def prove_sum(ctx: Context, statement: Term, left: identities.Cleared, power: in
         if statement.op == "eq":
             if fact := goals.prove(child, goals.vanishes(term_of(body)), power):
                 total = ctx.algebra.of_fact(summed(for_each(index, number(1), last, fact)))
-                if found := identities.at_hand(ctx, statement, Placed(total, products.scalar(left.scalars))):
+                if found := denominators.at_hand(ctx, statement, Placed(total, products.scalar(left.scalars))):
                     return found
         elif fact := goals.prove(child, pieces.relation(body), power):
             ctx.learn(summed(for_each(index, number(1), last, fact)))

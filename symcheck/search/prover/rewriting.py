@@ -8,7 +8,7 @@ from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
 from symcheck.kernel import functions, products
-from symcheck.kernel.polynomials import Atom, Monomial, Number, Poly, Scalars, Unsupported, Word, merge, whole
+from symcheck.kernel.polynomials import Atom, Monomial, Poly, Scalars, Unsupported, Word, merge, nested, whole
 from symcheck.search.prover.equations import UNIT, Algebra, Equation, Placed
 from symcheck.search.prover.ordering import SPECTRAL, Ordering
 from symcheck.search.prover.spelling import rebuilt, term_of
@@ -53,15 +53,6 @@ def inverted(scalars: Scalars) -> Scalars:
     return tuple((atom, -exponent) for atom, exponent in scalars)
 
 
-def nested(atoms: Iterator[Atom] | Word) -> Iterator[Atom]:
-    """The atoms and all those inside them."""
-    for atom in atoms:
-        yield atom
-        for arg in atom.args:
-            if isinstance(arg, Poly | Atom):
-                yield from nested(arg.atoms() if isinstance(arg, Poly) else (arg,))
-
-
 def _is_quotient(poly: Poly) -> bool:
     return poly.shape == SCALAR and any(atom.op == "pinv" and len(atom.args[0].terms) > 1 for atom in poly.atoms())
 
@@ -98,7 +89,8 @@ class Rewriter:
         return found
 
     def _reduce(self, poly: Poly, frozen: bool) -> tuple[Poly, list[Placed]]:
-        terms, record = dict(poly.terms), []  # type: tuple[dict[Monomial, Number], list[Placed]]
+        terms = dict(poly.terms)
+        record: list[Placed] = []
         heap = sorted(_Descending(self.order.key(m), m) for m in terms)
         while heap:
             monomial = heappop(heap).monomial
@@ -143,7 +135,7 @@ class Rewriter:
 
     def _rules_at(self, atom: Atom, frozen: bool, inner: bool = True) -> Iterator[Rule]:
         if inner and (equation := self._inner_equation(atom, frozen)):
-            yield Rule(equation, *(((atom, 1),), ()) if atom.shape == SCALAR else ((), (atom,)), False)  # type: ignore[arg-type]
+            yield Rule(equation, *next(iter(Poly.of(atom).terms)), False)
         yield from (rule for rule in self._by_atom.get(atom, ()) if not (frozen and rule.decomposes))
 
     def _placements(self, monomial: Monomial, within: Poly, frozen: bool) -> Iterator[Placed]:
@@ -164,8 +156,10 @@ class Rewriter:
             others = merge(scalars, ((atom, -1),))
             readings = dict.fromkeys([atom.args, self._backwards(atom.args)] if atom.op == "trace" else [])
             # Arguments that are reduced in one reading of a trace need not be so in the other: keep to the nearer.
-            nearer = min(readings, key=lambda letters: sum(bool(self._inner_equation(x, frozen)) for x in letters), default=())
-            for letters, i, letter in ((letters, i, letter) for letters in readings for i, letter in enumerate(letters)):
+            nearer = min(
+                readings, key=lambda letters: sum(bool(self._inner_equation(x, frozen)) for x in letters), default=()
+            )
+            for letters, i, letter in ((reading, place, x) for reading in readings for place, x in enumerate(reading)):
                 turned, closed = letters[i:] + letters[:i], letters[0].shape[0] is ONE
                 for rule in self._rules_at(letter, frozen, inner=letters == nearer):
                     end = len(rule.word)
@@ -196,7 +190,9 @@ class Rewriter:
             for i, arg in enumerate(atom.args):
                 if isinstance(arg, Poly) and (found := self.reduce(arg, frozen or atom.op in SPECTRAL))[1]:
                     # Partial fractions would only hide the factors of the argument.
-                    if len(found[0].terms) >= len(arg.terms) and all(_is_quotient(one.equation.poly) for one in found[1]):
+                    if len(found[0].terms) >= len(arg.terms) and all(
+                        _is_quotient(one.equation.poly) for one in found[1]
+                    ):
                         continue
                     equation = self.replaced_argument(atom, i, found[0], found[1])
                     # A norm may turn its argument round, and so undo the reduction.
@@ -259,7 +255,9 @@ class Rewriter:
         """Whether the rules apply to its leading monomial, or to the argument of any of its atoms."""
         poly = rule.equation.poly
         atoms = (x for atom in poly.atoms() for x in (atom.args if atom.op == "trace" else (atom,)))
-        return bool(self._step((rule.scalars, rule.word), poly, False)) or any(self._inner_equation(x, False) for x in atoms)
+        return bool(self._step((rule.scalars, rule.word), poly, False)) or any(
+            self._inner_equation(x, False) for x in atoms
+        )
 
     def _pieces(self, equation: Equation) -> list[Equation]:
         """The rows or the columns of an equation whose size is spelled out, or that is made of blocks."""
@@ -267,14 +265,18 @@ class Rewriter:
             if self.nf.is_spelled_out(size):
                 units = [products.basis(self.nf, size, ONE * (i + 1)) for i in range(size.constant or 0)]
                 return [
-                    self.algebra.derived(Placed(equation, right=e) if side else Placed(equation, left=products.transpose(self.nf, e)))
+                    self.algebra.derived(
+                        Placed(equation, right=e) if side else Placed(equation, left=products.transpose(self.nf, e))
+                    )
                     for e in units
                 ]
         starts = dict.fromkeys(word[:1] for _, word in equation.poly.terms)
         blocks = [products.spell(start) for start in starts if start and start[0].op == "shift"]
         if len(blocks) == len(starts) > 1:  # rows of blocks, unless they overlap
             rows = [products.transpose(self.nf, block) for block in blocks]
-            if not any(products.multiply(self.nf, row, block).terms for i, row in enumerate(rows) for block in blocks[:i]):
+            if not any(
+                products.multiply(self.nf, row, block).terms for i, row in enumerate(rows) for block in blocks[:i]
+            ):
                 return [self.algebra.derived(Placed(equation, left=row)) for row in rows]
         return []
 
@@ -284,8 +286,14 @@ class Rewriter:
         # Nonzero symbols divide out, but for those in which the leading coefficient is a sum, as in n - 1.
         alike = [dict(monomial[0]) for monomial in poly.terms if key(monomial)[0] == key(lead)[0]]
         units = dict.fromkeys(atom for term in alike for atom in term if self.nf.is_nonzero(atom))
-        shared = merge(((next(iter(units)), 0),), tuple((atom, min(term.get(atom, 0) for term in alike)) for atom in units)) if units else ()
+        shared = (
+            merge(((next(iter(units)), 0),), tuple((atom, min(term.get(atom, 0) for term in alike)) for atom in units))
+            if units
+            else ()
+        )
         if shared:
             equation = self.algebra.derived(Placed(equation, products.scalar(inverted(shared))))
-        spectral = [any(atom.op in SPECTRAL for atom in nested(part.atoms())) for part in (Poly(poly.shape, {lead: 1}), poly)]
+        spectral = [
+            any(atom.op in SPECTRAL for atom in nested(part.atoms())) for part in (Poly(poly.shape, {lead: 1}), poly)
+        ]
         return Rule(equation, merge(scalars, inverted(shared)), word, spectral == [False, True])

@@ -83,7 +83,9 @@ def narrowed(samples: list[Scope], assumptions: list[Term]) -> list[Scope]:
     """The samples that meet more assumptions, with values for the symbols that these bring in."""
     statement, random, found = Term("and", *assumptions), Random(0), []
     for scope in samples if _is_testable(statement) else ():
-        new = [symbol for symbol in sorted(statement.free) if symbol not in scope.integers and symbol not in scope.values]
+        new = [
+            symbol for symbol in sorted(statement.free) if symbol not in scope.integers and symbol not in scope.values
+        ]
         if len(new) <= 2 and not any(symbol.is_family or symbol.is_random for symbol in new):
             with suppress(NoValue, KeyError):
                 found += [inner for inner in _extended(scope, new, random) if _truth(inner, statement, hasty=False)]

@@ -38,7 +38,11 @@ def solve(columns: Sequence[Column], target: Column, tick: Callable[[], None]) -
         entering = min((i for i, x in cost.items() if i != constant and x > 0), default=None)  # Bland's rule
         if entering is None:
             return None
-        ratios = ((line.get(constant, 0) / line[entering], basis[i], i) for i, line in enumerate(table) if line.get(entering, 0) > 0)
+        ratios = (
+            (line.get(constant, 0) / line[entering], basis[i], i)
+            for i, line in enumerate(table)
+            if line.get(entering, 0) > 0
+        )
         leaving = min(ratios)[2]
         pivot = table[leaving] = {i: x / table[leaving][entering] for i, x in table[leaving].items()}
         for line in (*table, cost):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, reduce
+from typing import Any
 
 from symcheck.kernel.definitions import ALL, total, unit
 from symcheck.kernel.polynomials import Atom, Monomial, Number, Poly, Word
@@ -37,7 +38,9 @@ def monomial_term(monomial: Monomial, factor: Number, shape: Shape) -> Term:
             divisors += [term_of(atom.args[0])] * exponent
         else:
             base = atom_term(atom)
-            (top if exponent > 0 else bottom).append(base if abs(exponent) == 1 else Term("pow", base, number(abs(exponent))))
+            (top if exponent > 0 else bottom).append(
+                base if abs(exponent) == 1 else Term("pow", base, number(abs(exponent)))
+            )
     if shape != SCALAR:
         top.append(word_term(word) if word else identity(shape[0]))
     result = reduce(Term.__truediv__, [multiplied(bottom)] * bool(bottom) + divisors, multiplied(top))
@@ -92,7 +95,7 @@ def atom_term(a: Atom) -> Term:
 
 def rebuilt(a: Atom, replaced: Mapping[int, Term]) -> Term:
     """The atom as a term, with the given terms for some of its arguments."""
-    args = [
+    args: list[Any] = [
         replaced.get(i) or (term_of(x) if isinstance(x, Poly) else integer(_size(x)) if isinstance(x, Size) else x)
         for i, x in enumerate(a.args)
     ]
@@ -106,7 +109,12 @@ def rebuilt(a: Atom, replaced: Mapping[int, Term]) -> Term:
             result = Term("member", args[1], data=args[0])
         case "family":
             first = args[0].bounds[0]
-            result = total(columns, lambda i: Term("member", i if first is ONE else i + integer(first - 1), data=args[0]) * unit(columns, i).T)
+            result = total(
+                columns,
+                lambda i: (
+                    Term("member", i if first is ONE else i + integer(first - 1), data=args[0]) * unit(columns, i).T
+                ),
+            )
         case "entry":
             result = Term("part", var(args[0]), args[1], args[1])
         case "trace":
@@ -114,7 +122,11 @@ def rebuilt(a: Atom, replaced: Mapping[int, Term]) -> Term:
             result = inner if inner.shape == SCALAR else Term("tr", inner)
         case "shift":
             wide = rows is ONE or (a.args[0].parts and a.args[0].parts[0][1] < 0 and columns is not ONE)
-            result = Term("part", identity(columns), ALL, _selector(a, 0)).T if wide else Term("part", identity(rows), ALL, _selector(a, 1))
+            result = (
+                Term("part", identity(columns), ALL, _selector(a, 0)).T
+                if wide
+                else Term("part", identity(rows), ALL, _selector(a, 1))
+            )
         case "ones":
             result = Term("ones", integer(rows))
         case "delta" | "atleast":
@@ -137,7 +149,12 @@ def comparison(op: str, size: Size) -> Term:
 def _bound(a: Atom, body: Term) -> Term:
     if a.op == "diag":
         j = var(_index(a.args[1]))
-        if body.op == "eigval" and body.args[1] is j and j.data not in body.args[0].free and body.args[0].shape == a.shape:
+        if (
+            body.op == "eigval"
+            and body.args[1] is j
+            and j.data not in body.args[0].free
+            and body.args[0].shape == a.shape
+        ):
             return Term("diag", Term("eigvals", body.args[0]))
         if body.op == "part" and body.args[1:] == (j, j) and body.args[0].op == "var" and body.args[0].shape == a.shape:
             return body.args[0]

@@ -7,12 +7,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from symcheck.kernel import functions, products
-from symcheck.kernel.polynomials import Atom, Poly, Word, merge
+from symcheck.kernel.polynomials import Atom, Poly, Word, merge, nested
 from symcheck.kernel.proofs import POSITIVE
-from symcheck.search.prover import goals, identities, pieces
+from symcheck.search.prover import denominators, goals, pieces, preparing
 from symcheck.search.prover.context import Context, Piece
-from symcheck.search.prover.pieces import sandwich, shown, times, traced
-from symcheck.search.prover.rewriting import inverted, nested
+from symcheck.search.prover.rewriting import inverted
 from symcheck.search.prover.spelling import term_of
 from symcheck.terms.symbols import ONE, SCALAR, Shape
 from symcheck.terms.term import Term
@@ -22,7 +21,8 @@ def divided(ctx: Context, poly: Poly, divisor: Poly, shape: Shape = SCALAR) -> P
     """The q of this shape with `poly = divisor q`, by long division."""
     if not divisor.terms:
         return None
-    order, parts = ctx.rewriter.order, []
+    order = ctx.rewriter.order
+    parts: list[Poly] = []
     scalars, word = lead = order.lead(divisor)
     for _ in range(60):
         if not poly.terms:
@@ -43,14 +43,20 @@ def as_gram_matrix(ctx: Context, poly: Poly, strict: bool, power: int) -> Piece 
     nf = ctx.nf
     if poly.shape == SCALAR or not poly.terms or len(poly.terms) > 30:
         return None
-    gram = sandwich(ctx, None, poly)
+    gram = pieces.sandwich(ctx, None, poly)
     ratio = divided(ctx, ctx.rewriter.normal(gram.poly), poly)
     if ratio is None:
-        numerators = identities.cleared(ctx, gram.poly)
-        ratio = (found := divided(ctx, numerators.numerator, poly)) and products.multiply(nf, found, products.scalar(numerators.scalars))
-    if ratio and (positive := shown(ctx, ratio, power - 1, strict=True)) and (quotient := ctx.use("quotient", x=positive.term)):
+        numerators = denominators.cleared(ctx, gram.poly)
+        ratio = (found := divided(ctx, numerators.numerator, poly)) and products.multiply(
+            nf, found, products.scalar(numerators.scalars)
+        )
+    if (
+        ratio
+        and (positive := pieces.shown(ctx, ratio, power - 1, strict=True))
+        and (quotient := ctx.use("quotient", x=positive.term))
+    ):
         ctx.learn(quotient)
-        return times(ctx, pieces.reciprocal(ctx, positive), gram)
+        return pieces.times(ctx, pieces.reciprocal(ctx, positive), gram)
     if ratio and (fact := ctx.use("multiple_of_projection", power - 1, P=term_of(poly), c=term_of(ratio))):
         return ctx.piece(fact)
     ends = {word[-1:] if len(word) > 1 else () for _, word in poly.terms}
@@ -60,7 +66,7 @@ def as_gram_matrix(ctx: Context, poly: Poly, strict: bool, power: int) -> Piece 
         if len({word[0] for _, word in poly.terms}) == 1 and all(word[0].shape[1] is size for _, word in poly.terms):
             outer = products.spell(end)
             sign = 1 if products.product(nf, products.transpose(nf, outer), middle, outer) == poly else -1
-            return (inner := shown(ctx, middle.times(sign), power)) and sandwich(ctx, inner, outer)
+            return (inner := pieces.shown(ctx, middle.times(sign), power)) and pieces.sandwich(ctx, inner, outer)
     return None
 
 
@@ -71,11 +77,11 @@ def without_inverse(ctx: Context, poly: Poly, strict: bool, power: int) -> Piece
         if atom.op == "pinv" and atom.shape == poly.shape:
             m, inverse = atom.args[0], Poly.of(atom)
             if ctx.rewriter.normal(products.multiply(nf, m, inverse)).constant == 1:
-                identities.complete(ctx, moved := products.product(nf, products.transpose(nf, m), poly, m), power)
+                preparing.complete(ctx, moved := products.product(nf, products.transpose(nf, m), poly, m), power)
                 moved = ctx.rewriter.normal(moved)
-                if atom not in moved.atoms() and (inner := shown(ctx, moved, power)):
-                    result = sandwich(ctx, inner, inverse)
-                    identities.complete(ctx, result.poly - poly, power)
+                if atom not in moved.atoms() and (inner := pieces.shown(ctx, moved, power)):
+                    result = pieces.sandwich(ctx, inner, inverse)
+                    preparing.complete(ctx, result.poly - poly, power)
                     return result
     return None
 
@@ -94,7 +100,8 @@ def quadratic(ctx: Context, poly: Poly, x: Atom) -> Quadratic | None:
     nf, X = ctx.nf, Poly.of(x)
     turned = next(products.transpose(nf, X).atoms())
     rows = x.shape[0]
-    squares, crosses = [], []
+    squares: list[Poly] = []
+    crosses: list[Poly] = []
 
     def holds(atoms: Word) -> bool:
         return any(inner in (x, turned) for inner in nested(atoms))
@@ -118,7 +125,9 @@ def quadratic(ctx: Context, poly: Poly, x: Atom) -> Quadratic | None:
         if x.shape == SCALAR:
             if poly.shape != SCALAR or len(inside) > 2 or any(atom is not x for atom in inside) or dict(scalars)[x] < 0:
                 return None
-            (squares if len(inside) == 2 else crosses).append(outer if len(inside) == 2 else outer.times(Fraction(1, 2)))
+            (squares if len(inside) == 2 else crosses).append(
+                outer if len(inside) == 2 else outer.times(Fraction(1, 2))
+            )
         elif poly.shape != SCALAR:
             if inside:
                 return None
@@ -137,11 +146,17 @@ def quadratic(ctx: Context, poly: Poly, x: Atom) -> Quadratic | None:
             elif not holds(tuple(forms[0][0].atoms())):
                 crosses.append(products.multiply(nf, outer, products.transpose(nf, forms[0][0])).times(Fraction(1, 2)))
             else:
-                heads = [(letters, k) for form in forms[0] for (_, letters), k in form.terms.items() if letters[0] is turned]
+                heads = [
+                    (letters, k) for form in forms[0] for (_, letters), k in form.terms.items() if letters[0] is turned
+                ]
                 if not heads:
                     return None
                 squares.append(products.multiply(nf, outer, spelt(heads[0][0][1:]).times(heads[0][1])))
-    if not squares or any(part.shape != (rows, rows) for part in squares) or any(part.shape != x.shape for part in crosses):
+    if (
+        not squares
+        or any(part.shape != (rows, rows) for part in squares)
+        or any(part.shape != x.shape for part in crosses)
+    ):
         return None
     Q, b = Poly.sum((rows, rows), squares), Poly.sum(x.shape, crosses)
     Q = (Q + products.transpose(nf, Q)).times(Fraction(1, 2))
@@ -156,11 +171,25 @@ def quadratic(ctx: Context, poly: Poly, x: Atom) -> Quadratic | None:
 def _unknowns(ctx: Context, poly: Poly) -> list[Atom]:
     """What the polynomial could be a quadratic in: the variables of optima first, then vectors."""
     letters = [x for atom in poly.atoms() for x in (atom.args if atom.op == "trace" else (atom,))]
-    letters = [x for x in letters if x.op not in ("shift", "ones", "eigvecs")] + [atom for atom in poly.atoms() if atom.op == "trace"]
+    letters = [x for x in letters if x.op not in ("shift", "ones", "eigvecs")] + [
+        atom for atom in poly.atoms() if atom.op == "trace"
+    ]
     letters += [x for atom in list(letters) if atom.shape != SCALAR for x in products.flip(ctx.nf, atom).atoms()]
     wanted = {term.data for term in ctx.unknowns}
-    usable = [x for x in dict.fromkeys(letters) if (x.shape[0] is not ONE or x.shape == SCALAR) and x.op not in ("diag", "sum")]
-    return sorted(usable, key=lambda x: (x.op != "var" or x.args[0] not in wanted, x.op != "var", x.shape[1] is not ONE, x.shape == SCALAR))
+    usable = [
+        x
+        for x in dict.fromkeys(letters)
+        if (x.shape[0] is not ONE or x.shape == SCALAR) and x.op not in ("diag", "sum")
+    ]
+    return sorted(
+        usable,
+        key=lambda x: (
+            x.op != "var" or x.args[0] not in wanted,
+            x.op != "var",
+            x.shape[1] is not ONE,
+            x.shape == SCALAR,
+        ),
+    )
 
 
 def _hinted(ctx: Context, form: Quadratic) -> Iterator[Poly]:
@@ -191,24 +220,26 @@ def completed(ctx: Context, poly: Poly, strict: bool, power: int) -> Piece | Non
         if (attempts := attempts + 1) > 1 + power:
             break
         bare = not form.b.terms and form.Q.shape == SCALAR
-        if not (middle := shown(ctx, form.Q, power - bare)):
+        if not (middle := pieces.shown(ctx, form.Q, power - bare)):
             continue
         ctx.search.tried["completing the square"] = None
         for centre in _hinted(ctx, form) if not strict else ():  # the constraints may make up the balance
-            square = traced(ctx, sandwich(ctx, middle, form.x - centre))
-            if identities.zero(ctx, poly - square.poly) is not None if poly.shape == SCALAR else False:
+            square = pieces.traced(ctx, pieces.sandwich(ctx, middle, form.x - centre))
+            if denominators.zero(ctx, poly - square.poly) is not None if poly.shape == SCALAR else False:
                 return square
         for centre in centres(ctx, form):
-            balance = goals.prove(ctx, Term("eq", term_of(products.multiply(nf, form.Q, centre)), term_of(form.b.times(-1))), power)
+            balance = goals.prove(
+                ctx, Term("eq", term_of(products.multiply(nf, form.Q, centre)), term_of(form.b.times(-1))), power
+            )
             if not balance:
                 continue
             ctx.learn(balance)
-            square = sandwich(ctx, middle, form.x - centre)
-            square = traced(ctx, square) if poly.shape == SCALAR else square
+            square = pieces.sandwich(ctx, middle, form.x - centre)
+            square = pieces.traced(ctx, square) if poly.shape == SCALAR else square
             left = ctx.rewriter.normal(poly - square.poly)
-            if identities.zero(ctx, left) is not None and not strict:
+            if denominators.zero(ctx, left) is not None and not strict:
                 return square
-            if (rest := shown(ctx, left, power, strict)) and (not strict or rest.level == POSITIVE):
+            if (rest := pieces.shown(ctx, left, power, strict)) and (not strict or rest.level == POSITIVE):
                 return pieces.plus([square, rest])
             break
     return None
