@@ -35,6 +35,9 @@ def _plane(table: Term, folder: Path, ddof: int) -> Sequence[Block]:
         report = pca(name if name in COLUMNS else folder / name, columns=columns, ddof=ddof, digits=20)
     except InputError:  # such as a table of one row, of which claims can speak but which has no axes
         return ()
+    sums = (sum(column) for column in zip(*table.data.rows, strict=True))
+    if report.centroid != tuple(total / len(table.data.rows) for total in sums):
+        return ()  # the file was read again for its headings, and is not the one that the claims spoke of
     rows = [
         ["mean", *map(decimal, report.centroid), ""],
         *([f"covariance with column {j + 1}", *map(decimal, report.covariance[j]), ""] for j in range(2)),

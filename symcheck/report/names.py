@@ -17,7 +17,8 @@ def name_latex(name: str) -> str:
     """`xbar` is a barred x, `lambda_1` a Greek letter with a subscript, and `spread` one italic word."""
     stem, _, subscript = name.partition("_")
     if stem and subscript.isalnum() and _letter(stem):
-        return f"{_letter(stem)}_{{{subscript if subscript.isdecimal() else _word(subscript, 'mathrm')}}}"
+        is_number = subscript.isascii() and subscript.isdigit()
+        return f"{_letter(stem)}_{{{subscript if is_number else _word(subscript, 'mathrm')}}}"
     return _word(name, "mathit")
 
 

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from symcheck.report.document import Formula, Span, Spans
+from symcheck.report.document import Formula, Span, Spans, Styled
 from symcheck.report.formulas import PROPERTY_WORDS, space_latex, to_latex
 from symcheck.report.names import name_latex
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, integer
 
-_PART = re.compile(r"\^(-?\d+|[A-Za-z])|\[([^\W_]+(?:, ?[^\W_]+)?)\]|([^\W\d]\w*)|(\d+(?:\.\d+)?|[<>!]=|.)")
+_PART = re.compile(
+    r"\^(-?[0-9]+|[A-Za-z])|\[([A-Za-z0-9]+(?:, ?[A-Za-z0-9]+)?)\]|([^\W\d]\w*)|(\d+(?:\.\d+)?|[<>!]=|.)"
+)
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "'": r"^{\top}", "*": r"\cdot"} | {s: s for s in "+-=<>()/, "}
 _FUNCTIONS = ("tr", "det", "rank", "diag", "Var", "Cov")
 
@@ -43,6 +45,12 @@ def _inline(text: str, names: Collection[str]) -> str | None:
             latex = (f"({base})" if f"{latex[0]}{{" in base else base) + latex
         parts.append(latex + " " * (latex[0] == "\\" and latex[-1].isalpha()))
     return "".join(parts).strip()
+
+
+def message(text: str) -> Spans:
+    """One of symcheck's own, as a sentence. What it has in backticks is code."""
+    parts = enumerate(" ".join(text.split()).split("`"))
+    return sentence(tuple(Styled(part, "code") if position % 2 else part for position, part in parts))
 
 
 def joined(parts: Iterable[Spans], separator: str = ", ", last: str = "") -> Spans:

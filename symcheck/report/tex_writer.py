@@ -1,6 +1,7 @@
 """A document as LaTeX: whole, or as a fragment that leaves nothing defined behind it."""
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from symcheck.report.document import (
     Block,
@@ -63,7 +64,12 @@ _ROWS_ON_ONE_PAGE = 7  # a longer display may be split between pages, and so get
 def as_tex(document: Document, figures: Mapping[Figure, str], fragment: bool = False) -> str:
     """`figures` has the file name of each figure."""
     writer = _Writer(figures, _FRAGMENT_PAGE if fragment else _PAGE)
-    body = "\n".join(line for block in document.blocks for line in writer.lines(block))
+    lines: list[str] = []
+    for before, block in pairwise((None, *document.blocks)):
+        if isinstance(before, Display) and isinstance(block, Paragraph) and not block.small:
+            lines.append(r"\par\allowbreak")  # only the small print must stay with its display
+        lines += writer.lines(block)
+    body = "\n".join(lines)
     if fragment:
         return f"{_FRAGMENT}{_LAYOUT}{DEFINITIONS}{character_definitions(body)}{body}\n\\par\\endgroup\n"
     front = (

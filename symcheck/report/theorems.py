@@ -11,7 +11,7 @@ from typing import Any
 from symcheck.checking.results import LinkResult, Result
 from symcheck.report.document import Block, Display, Formula, Paragraph, Row, Span, Spans, Statement, Styled
 from symcheck.report.formulas import AND, RELATIONS, Printer, continues
-from symcheck.report.prose import joined, kind, prose, sentence, subjects
+from symcheck.report.prose import joined, kind, message, prose, sentence, subjects
 from symcheck.terms.claims import Citation, Claim, Unreadable
 from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.term import Term
@@ -75,6 +75,10 @@ def _directives(item: Claim | Unreadable) -> tuple[str, ...]:
     return (f"next {word}" + f" {item.name}" * named, *hints)
 
 
+def _statements(result: Result) -> list[Term]:
+    return [link.link.statement for link in result.links]
+
+
 def _is_telling(side: Any) -> bool:
     return side.name.op not in ("num", "zeros", "identity") and side.name is not side.value
 
@@ -101,7 +105,7 @@ class Theorems:
             placeholder = Display((Row("", r"\text{(could not be read)}"),), _directives(claim))
             yield Statement(f"{_LABELS['error']} {number}", "", "error", (placeholder,))
             faults = (f"line {claim.place.line}: {claim.message}", claim.hint)
-            yield Paragraph(joined((sentence((fault,)) for fault in faults if fault), " "))
+            yield Paragraph(joined((message(fault) for fault in faults if fault), " "))
         elif result.verdict == "proved":
             yield from self.theorem(number, claim, result, explanation)
         else:
@@ -128,6 +132,9 @@ class Theorems:
     def theorem(self, number: str, claim: Claim, result: Result, explanation: Result | None) -> Iterator[Block]:
         settled = all(link.certificate is None for link in result.links)
         label = f"{'Result' if settled else 'Theorem' if claim.title else 'Proposition'} {number}"
+        links = (*result.links, *(explanation.links if explanation else ()))
+        if explanation and _statements(explanation) == _statements(result):  # it adds reasons, but no steps
+            result, explanation = explanation, None
         reasons = [self.reason(link) for link in result.links]
         ends = conclusion(claim.statement) if not explanation and (any(reasons) or len(reasons) > 2) else None
         head = Styled("Proof.", "emphasis")
@@ -147,7 +154,6 @@ class Theorems:
                 yield from self.chains(head, explanation.links)
             else:
                 yield Paragraph((head, " ", *self.argument(reasons, result.links, settled)))
-        links = (*result.links, *(explanation.links if explanation else ()))
         yield replace(self.small_print(claim, links), ends_proof=True)
 
     def chains(self, head: Span, links: Sequence[LinkResult]) -> Iterator[Block]:
@@ -167,7 +173,7 @@ class Theorems:
         if reasons[-1]:
             return sentence(reasons[-1])
         if not settled:
-            return ("By a certificate, which the kernel checked; it has no shorter steps to show.",)
+            return ("By a certificate that the kernel checked.",)
         remarks: list[Spans] = [("By exact or interval arithmetic.",)]
         for note in _distinct(link.notes for link in links):
             parts = [f"({part})" for part, link in enumerate(links, 1) if note in link.notes]
@@ -180,11 +186,11 @@ class Theorems:
         if link.verdict == "undecided":
             left = (" It remains to show that ", *self.formulas(link.goals, " and "), ".") if link.goals else ()
             head = Styled(f"No proof{f' of step {step}' * bool(step)}.", "emphasis")
-            yield Paragraph((head, " ", *sentence((link.message,)), *left))
+            yield Paragraph((head, " ", *message(link.message), *left))
             return
         noun = "Counterexample" if link.verdict == "refuted" else "Objection"
         head = Styled(f"{noun}{f' to step {step}' * bool(step)}.", "emphasis")
-        opening: Spans = (head, " ", *sentence((link.message,))) if link.message else (head,)
+        opening: Spans = (head, " ", *message(link.message)) if link.message else (head,)
         given = (*example.values, *example.choices) if example else ()
         sides = [side for side in example.sides if _is_telling(side) and side not in given] if example else []
         if given:
@@ -195,7 +201,7 @@ class Theorems:
         if sides:
             yield Paragraph(("Then",) if given else (*opening, " In fact"))
             yield Display(stopped([Row(*self.equated(value)) for value in sides], ","))
-        remarks = [sentence((note,)) for note in _distinct([example.notes if example else (), link.notes])]
+        remarks = [message(note) for note in _distinct([example.notes if example else (), link.notes])]
         if remarks:
             yield Paragraph(joined(remarks, " "))
         for repair in link.repairs[:1]:
