@@ -12,13 +12,15 @@ _REWRITES = (
     (r"(\\(?:sum|prod|max|min))_", r"\1\\limits_"),
     (r"\\begin\{bmatrix\}", r"{\g<0>"),
     (r"\\end\{bmatrix\}", r"\g<0>}"),
-    (r"\\!", ""),
+    (r"\\!|\\big[lr]", ""),  # browsers pad a stretched bracket, which is too much for so small a change
+    (r"\\((?:arc)?(?:sin|cos|tan)|exp|log)\b", r"\\operatorname{\1}"),
 )
 _UNCONVERTED = {r"\lVert": "‖", r"\rVert": "‖", r"\lvert": "|", r"\rvert": "|", r"\langle": "⟨", r"\rangle": "⟩"}
 _UNCONVERTED |= {r"\textasciicircum ": "^", r"\textasciitilde ": "~", "argmax": "arg max", "argmin": "arg min"}
 _UNCONVERTED |= {f"\\{sign}": sign for sign in "_%&#${}"}
 _LEFT_OVER = re.compile("|".join(map(re.escape, _UNCONVERTED)))
-_BRACKETS = tuple("()[]{}|‖⟨⟩")
+_CLOSING = tuple(")]}|‖⟩")
+_BRACKETS = (*"([{⟨", *_CLOSING)
 
 
 @lru_cache(4096)
@@ -46,10 +48,10 @@ def _mend(parent: Element, in_script: bool) -> None:
         if node.tag == "mo":
             if text in _BRACKETS and not round_table:
                 node.attrib.setdefault("stretchy", "false")
-            is_sign = text == "−" and before is not None and before.tag == "mo" and before.text not in _BRACKETS[1::2]
+            after_factor = before is not None and (before.tag != "mo" or before.text in _CLOSING)
+            is_sign = text == "−" and before is not None and not after_factor
             if in_script or is_sign or text in (*_BRACKETS, ".", "/") or text[:1].isalpha():
-                after_factor = text[:1].isalpha() and before is not None and before.tag != "mo"
-                node.set("lspace", "0.17em" if after_factor else "0")
+                node.set("lspace", "0.17em" if after_factor and text[:1].isalpha() else "0")
                 node.set("rspace", "0.17em" if parent.tag == "munder" else "0")
         _mend(node, in_script or (position > 0 and parent.tag.startswith(("msub", "msup", "munder"))))
         if node.get("minsize"):  # Chromium stretches a bracket with an exponent only if it is not alone in the base

@@ -1,7 +1,6 @@
 """A document as LaTeX: whole, or as a fragment that leaves nothing defined behind it."""
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 
 from symcheck.report.document import (
     Block,
@@ -65,7 +64,7 @@ def as_tex(document: Document, figures: Mapping[Figure, str], fragment: bool = F
     """`figures` has the file name of each figure."""
     writer = _Writer(figures, _FRAGMENT_PAGE if fragment else _PAGE)
     lines: list[str] = []
-    for before, block in pairwise((None, *document.blocks)):
+    for before, block in zip((None, *document.blocks), document.blocks, strict=False):
         if isinstance(before, Display) and isinstance(block, Paragraph) and not block.small:
             lines.append(r"\par\allowbreak")  # only the small print must stay with its display
         lines += writer.lines(block)
