@@ -272,12 +272,14 @@ class Rewriter:
                 ]
         starts = dict.fromkeys(word[:1] for _, word in equation.poly.terms)
         blocks = [products.spell(start) for start in starts if start and start[0].op == "shift"]
-        if len(blocks) == len(starts) > 1:  # rows of blocks, unless they overlap
-            rows = [products.transpose(self.nf, block) for block in blocks]
-            if not any(
-                products.multiply(self.nf, row, block).terms for i, row in enumerate(rows) for block in blocks[:i]
-            ):
-                return [self.algebra.derived(Placed(equation, left=row)) for row in rows]
+        rows = [products.transpose(self.nf, block) for block in blocks]
+        overlaps = (
+            (row is own, products.multiply(self.nf, row, block))
+            for row in rows
+            for own, block in zip(rows, blocks, strict=True)
+        )
+        if len(blocks) == len(starts) and all(overlap.constant == same for same, overlap in overlaps):
+            return [self.algebra.derived(Placed(equation, left=row)) for row in rows]
         return []
 
     def _oriented(self, equation: Equation) -> Rule:

@@ -121,7 +121,7 @@ def rebuilt(a: Atom, replaced: Mapping[int, Term]) -> Term:
             inner = word_term(a.args)
             result = inner if inner.shape == SCALAR else Term("tr", inner)
         case "shift":
-            wide = rows is ONE or (a.args[0].parts and a.args[0].parts[0][1] < 0 and columns is not ONE)
+            wide = rows is ONE or (columns is not ONE and (columns - rows).value(lambda _: 1) > 0)
             result = (
                 Term("part", identity(columns), ALL, _selector(a, 0)).T
                 if wide
