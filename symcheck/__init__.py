@@ -30,20 +30,20 @@ _HOMES = {
 
 if TYPE_CHECKING:  # the same names, for type checkers and editors
     from symcheck.api.analysis import pca as pca
-    from symcheck.api.claims import check as check, prove as prove
+    from symcheck.api.claims import check as check
+    from symcheck.api.claims import prove as prove
     from symcheck.api.derivations import derive as derive
-    from symcheck.api.solver_checks import (
-        assert_dominant as assert_dominant,
-        assert_eigh as assert_eigh,
-        assert_eigvalsh as assert_eigvalsh,
-        assert_pca as assert_pca,
-        assert_solver as assert_solver,
-        assert_svd as assert_svd,
-        check_solver as check_solver,
-    )
+    from symcheck.api.solver_checks import assert_dominant as assert_dominant
+    from symcheck.api.solver_checks import assert_eigh as assert_eigh
+    from symcheck.api.solver_checks import assert_eigvalsh as assert_eigvalsh
+    from symcheck.api.solver_checks import assert_pca as assert_pca
+    from symcheck.api.solver_checks import assert_solver as assert_solver
+    from symcheck.api.solver_checks import assert_svd as assert_svd
+    from symcheck.api.solver_checks import check_solver as check_solver
     from symcheck.api.solver_testing import solver_tests as solver_tests
     from symcheck.errors import InputError as InputError
-    from symcheck.numeric.certified import certified_eigh as certified_eigh, certified_svdvals as certified_svdvals
+    from symcheck.numeric.certified import certified_eigh as certified_eigh
+    from symcheck.numeric.certified import certified_svdvals as certified_svdvals
     from symcheck.numeric.iteration import NotConverged as NotConverged
     from symcheck.numeric.jacobi_method import jacobi as jacobi
     from symcheck.numeric.moments import exact_covariance as exact_covariance

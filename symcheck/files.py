@@ -37,10 +37,11 @@ def decode(content: bytes, file: str, encodings: Sequence[str] = ENCODINGS) -> s
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
+    """Text is written as UTF-8. It may quote a file's name that the locale could not decode."""
     path = path.resolve()
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
         draft.replace(path)
     except OSError as error:
         raise InputError(f"cannot write the file: {error.strerror}", str(path)) from None

@@ -1,7 +1,8 @@
 import pickle
 
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from symcheck.errors import InputError
 from symcheck.files import decode

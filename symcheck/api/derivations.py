@@ -39,7 +39,7 @@ class Derivations:
         suffix = check_output(path, fragment, self.sources)
         document = self._document(path.parent)
         if suffix == ".html":
-            files = {path: self.to_html(fragment).encode()}
+            files: dict[Path, str | bytes] = {path: self.to_html(fragment)}
         else:
             # LaTeX and Markdown both stumble over spaces and signs in a file's name.
             stem, kind = re.sub(r"[^A-Za-z0-9-]", "-", path.stem), "svg" if suffix == ".md" else "pdf"
@@ -49,7 +49,7 @@ class Derivations:
             if suffix == ".pdf":
                 files = {path: as_pdf(text, images)}
             else:
-                files = {path.with_name(name): image for name, image in images.items()} | {path: text.encode()}
+                files = {**{path.with_name(name): image for name, image in images.items()}, path: text}
         for file, content in files.items():
             write_atomically(file, content)
         return list(files)
@@ -106,6 +106,7 @@ def _is_derived(path: Path) -> bool:
 
 def checked(sources: Sequence[Source], title: str, timeout: float, progress: Progress | None = None) -> Derivations:
     results = check_sources(sources, timeout, progress=progress)
+    title = title.encode(errors="surrogateescape").decode(errors="replace")  # as an ASCII locale leaves it undecoded
     return Derivations(sources, results, steps_for(sources, results, timeout, progress), title)
 
 

@@ -231,9 +231,8 @@ def _final(known: LinkResult) -> LinkResult:
     if not plan.is_open(known):
         return known
     if known.certificate is not None:
-        message = (
-            "it follows from the conditions, but no instance was found that meets them, so it may be about nothing"
-        )
+        message = "it follows from the conditions, but no instance could be confirmed: "
+        message += "they may contradict each other, or the values may be too large to compute"
         return replace(known, message=message, certificate=None, axioms=(), lemmas=(), tried=())
     notes = () if known.witness else ("no instance was found that meets all the conditions",)
     return replace(known, message=known.message or "neither a proof nor a counterexample was found", notes=notes)

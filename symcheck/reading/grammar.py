@@ -72,7 +72,7 @@ class Grammar(Names):
 
     def ranges_ahead(self, distance: int) -> tuple[Token, list[Range], Term | None]:
         """Read a later `for i, j in 1..n where ...` first, as it binds names in what stands before it."""
-        body, at, ranges = self.cut(distance), self.take(), []
+        body, at, ranges = self.cut(distance), self.take(), list[Range]()
         while True:
             names = self.separated(lambda: self.expect_kind("name", "the name of an index"))
             self.expect("in")

@@ -233,5 +233,5 @@ def _pass_unread(command: str, stream: Stream) -> None:
                 stream.offset = match.end()
                 return
         stream.offset = stream.end
-    elif match := re.compile(r"\{[^}\n]{0,2000}\}|\*?(\S).{0,2000}?\1").match(text, stream.offset):
-        stream.offset = match.end()
+    elif verbatim := re.compile(r"\{[^}\n]{0,2000}\}|\*?(\S).{0,2000}?\1").match(text, stream.offset):
+        stream.offset = verbatim.end()

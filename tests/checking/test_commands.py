@@ -94,3 +94,28 @@ def test_an_ascii_terminal(tmp_path):
     words = [sys.executable, "-m", "symcheck", "prove", "1 = é"]
     run = subprocess.run(words, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert (run.returncode, run.stderr) == (2, b"") and run.stdout.isascii()
+
+
+def test_a_closed_pipe_leaves_the_exit_code_alone():
+    words = [sys.executable, "-m", "symcheck", "prove", "1 + 1 = 2"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        run.stdout.close()
+        assert (run.stderr.read(), run.wait()) == (b"", 0)
+
+
+def test_ctrl_c_is_not_taken_for_a_verdict(cli, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("symcheck.checking.runner.check_sources", interrupt)
+    assert cli("prove", "1 = 1", "--certificates", "proofs.json").exit_code == 130
+    assert os.listdir() == []
+
+
+def test_an_accented_file_name_in_an_ascii_locale(tmp_path):
+    (tmp_path / "übung.claims").write_text("claim 1 + 1 = 2")
+    words = [sys.executable, "-m", "symcheck", "derive", "übung.claims", "-o", "ö.html", "-o", "ö.tex"]
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    run = subprocess.run(words, capture_output=True, cwd=tmp_path, env=os.environ | ascii_only)
+    assert (run.returncode, run.stderr) == (0, b"")
+    assert "übung" in (tmp_path / "ö.html").read_text(encoding="utf-8").lower()

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 import sympy
-from hypothesis import given, settings, strategies as st
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sympy import Eq, Identity, MatrixSymbol, Q, Sum, Trace
 
 import symcheck

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from hypothesis import HealthCheck, given, settings, strategies as st
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from symcheck.reading.claim_files import read_claims
 from symcheck.terms.claims import Claim

@@ -139,7 +139,7 @@ class Binding(Operators):
                     found = {declared.data.bounds}
                 firsts, lasts = (
                     {first or low for low, _ in found} or {ONE},
-                    {last or high for _, high in found} or {last},
+                    {last or high for _, high in found} if found else {last},
                 )
                 if len(firsts) > 1 or len(lasts) > 1:
                     both = " and ".join(sorted(f"{low}..{high}" for low, high in found))

@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 
 from symcheck.reading.building import NOUGHT
-from symcheck.reading.grammar import RELATIONS as GRAMMAR_RELATIONS, Step
+from symcheck.reading.grammar import RELATIONS as GRAMMAR_RELATIONS
+from symcheck.reading.grammar import Step
 from symcheck.reading.latex.joining import holds, split
 from symcheck.reading.latex.operands import BRACKETS, spelling
 from symcheck.reading.latex.operators import BIG, DERIVATIVES

@@ -104,7 +104,7 @@ def _without_lone_brace(tokens: list[Token]) -> list[Token]:
 
 def _unbroken(tokens: list[Token]) -> list[Token]:
     """Inside brackets, a new line or a tab stop means nothing."""
-    done, opened = [], []
+    done, opened = list[Token](), list[Token]()
     for token in tokens:
         if not (opened and token.text in _BREAKS):
             done.append(token)

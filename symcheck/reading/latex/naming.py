@@ -144,6 +144,8 @@ class Naming(Operands):
         if not self.sees("^"):
             return None
         mark, above = self.take(), self.group()
+        if not above:
+            raise Fault("this superscript is empty", mark)
         if suffix := RAISED_SUFFIXES.get(above[0].text):
             for stem in (name + suffix, f"{name}_{suffix}"):
                 if self.is_declared(stem) or self.knows(stem + tail):
@@ -151,8 +153,8 @@ class Naming(Operands):
                     return self.subscripted(stem, below, at) if below else self.declared(stem, at)
         if above[0].text == "(":
             end = group_end(above, 0)
-            whole = next((n for n in (f"{name}_", name) if self.knows(n + script_name(above[:end]))), None)
-            if self.knows(name + "_") or (whole and script_name(above[:end])):
+            script = script_name(above[:end])
+            if self.knows(name + "_") or (script and any(self.knows(stem + script) for stem in (f"{name}_", name))):
                 self.put_back_superscript(above[end:], mark)
                 if below:
                     self.put_back(sign(at, "_"), *braced(at, below))
