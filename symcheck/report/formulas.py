@@ -148,6 +148,8 @@ class Printer:
 
     def raised(self, base: Term, exponent: str) -> Piece:
         piece = _at_least(LOWERED, self.piece(base))
+        if base.op == "tr" and exponent[0] in "-+":  # books mean the trace of the inverse by tr(A)^-1
+            piece = _fence(piece)
         return Piece(f"{piece.text}^{{{exponent}}}", RAISED, piece.height)
 
     def member(self, name: str, index: Term) -> Piece:

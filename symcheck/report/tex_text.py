@@ -11,8 +11,7 @@ import warnings
 from functools import cache
 from typing import Any
 
-DEFINITIONS = r"""\protected\def\symchecktyped#1{{\upshape\ttfamily\char#1\relax}}
-\def\symcheckcharacter#1#2{\expandafter\protected\expandafter\def\csname u8:\detokenize{#1}\endcsname{#2}}
+DEFINITIONS = r"""\def\symcheckcharacter#1#2{\expandafter\protected\expandafter\def\csname u8:\detokenize{#1}\endcsname{#2}}
 \protected\def\symcheckphrase#1{\ifcsname u8:\detokenize{#1}\endcsname\csname u8:\detokenize{#1}\endcsname\else#1\fi}
 \def\symcheckmarked#1#2{\leavevmode\ifdefined\pdfliteral\pdfliteral page{/Span<</ActualText<FEFF#1>>>BDC}#2%
   \pdfliteral page{EMC}\else#2\fi}
@@ -22,8 +21,8 @@ DEFINITIONS = r"""\protected\def\symchecktyped#1{{\upshape\ttfamily\char#1\relax
 """
 _ESCAPES = {
     **{sign: f"\\{sign}" for sign in "%&#"},
-    **{sign: rf"\symchecktyped{{{ord(sign)}}}" for sign in '\\{}_^~<>|"$'},
-    "`": r"\symchecktyped{18}",
+    **{sign: rf"{{\upshape\ttfamily\char{ord(sign)}}}" for sign in '\\{}_^~<>|"$'},
+    "`": r"{\upshape\ttfamily\char18}",
     **{sign: f"{{{sign}}}" for sign in "[]"},
 }
 _ACCENTS = dict(
@@ -48,6 +47,12 @@ def escape(text: str) -> str:
     word = rf"[^\W\d_]?[{shaped}]+"
     parts = re.split(rf"({word}(?: [{shaped}]+){{0,{_WORDS_IN_PHRASE - 1}}})", text)
     return "".join(rf"\symcheckphrase{{{part}}}" if n % 2 else _plain(part) for n, part in enumerate(parts))
+
+
+def escape_for_host(text: str) -> str:
+    """For another document's contents and running heads, where none of our definitions hold."""
+    latex = _plain("".join(filter(str.isprintable, unicodedata.normalize("NFC", text))))
+    return "".join(c if c.isascii() or c in _NATIVE else f"{{{_accented(c) or '?'}}}" for c in latex)
 
 
 def _plain(text: str) -> str:

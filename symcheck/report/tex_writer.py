@@ -17,7 +17,7 @@ from symcheck.report.document import (
     Table,
 )
 from symcheck.report.line_breaking import fitted, reason_column
-from symcheck.report.tex_text import DEFINITIONS, character_definitions, escape
+from symcheck.report.tex_text import DEFINITIONS, character_definitions, escape, escape_for_host
 
 _PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
 \usepackage{amsmath,amssymb,graphicx,color}
@@ -33,7 +33,7 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
 _FRAGMENT = r"""% Needs \usepackage{amsmath,amssymb}; color gives colours, and graphicx the figures.
 \begingroup
 \providecommand{\color}[2][]{}
-\providecommand{\colorbox}[3][]{\fbox{#3}}
+\providecommand{\colorbox}[3][]{\hbox to\linewidth{\fbox{#3}\hss}}
 \providecommand{\includegraphics}[2][]{[load graphicx to see this figure]}
 """
 _LAYOUT = r"""\emergencystretch=3em \jot=5pt
@@ -62,7 +62,7 @@ _ROWS_ON_ONE_PAGE = 7  # a longer display may be split between pages, and so get
 
 def as_tex(document: Document, figures: Mapping[Figure, str], fragment: bool = False) -> str:
     """`figures` has the file name of each figure."""
-    writer = _Writer(figures, _FRAGMENT_PAGE if fragment else _PAGE)
+    writer = _Writer(figures, fragment)
     lines: list[str] = []
     for before, block in zip((None, *document.blocks), document.blocks, strict=False):
         if isinstance(before, Display) and isinstance(block, Paragraph) and not block.small:
@@ -89,13 +89,14 @@ def _spans(spans: Spans) -> str:
 
 
 class _Writer:
-    def __init__(self, figures: Mapping[Figure, str], page: float) -> None:
-        self.figures, self.page = figures, page
+    def __init__(self, figures: Mapping[Figure, str], fragment: bool) -> None:
+        self.figures, self.fragment, self.page = figures, fragment, _FRAGMENT_PAGE if fragment else _PAGE
 
     def lines(self, block: Block, margin: float = 0.0) -> Iterator[str]:
         match block:
             case Heading(text=text):
-                yield f"\n\\section{{{escape(text)}}}"
+                short = f"[{escape_for_host(text)}]" * (self.fragment and not text.isascii())
+                yield f"\n\\section{short}{{{escape(text)}}}"
             case Paragraph(spans=spans, small=True, ends_proof=ends_proof):
                 yield f"\n\\symchecksmall{{{_spans(spans)}" + r"\symcheckqed" * ends_proof + "}"
             case Paragraph(spans=spans):

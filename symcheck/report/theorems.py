@@ -14,7 +14,7 @@ from symcheck.report.formulas import AND, RELATIONS, Printer, continues
 from symcheck.report.prose import joined, kind, message, prose, sentence, subjects
 from symcheck.terms.claims import Citation, Claim, Unreadable
 from symcheck.terms.shapes import OPTIMA
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, number
 from symcheck.terms.text import to_text
 
 _LABELS = {"refuted": "False claim", "undecided": "Unproved claim", "error": "Faulty claim"}
@@ -83,8 +83,20 @@ def _is_telling(side: Any) -> bool:
     return side.name.op not in ("num", "zeros", "identity") and side.name is not side.value
 
 
+def _is_positive_integer(term: Term) -> bool:
+    return (
+        term.data.kind == "dimension"
+        if term.op == "var"
+        else term.op == "num" and bool(term.size and term.size.constant)
+    )
+
+
 def _goes_without_saying(condition: Term, claim: Claim) -> bool:
-    """Whether a side condition is an assumption, or says that an index is in its declared range."""
+    """Whether a side condition is an assumption, or plain from the declarations of the integers."""
+    if condition.op == "ne" and condition.args[1] is number(0):
+        nodes = condition.args[0].walk()
+        if all(node.op in ("add", "mul", "pow") or _is_positive_integer(node) for node in nodes):
+            return True
     if condition.op == "le" and (index := condition.args[0]).op == "var" and index.data.kind == "index":
         return index.data.bounds[1] is condition.args[1].size or condition in claim.assumptions
     return condition in claim.assumptions
@@ -98,18 +110,18 @@ class Theorems:
     def __init__(self, printer: Printer) -> None:
         self.printer = printer
 
-    def blocks(self, number: str, result: Result, explanation: Result | None) -> Iterator[Block]:
+    def blocks(self, numeral: str, result: Result, explanation: Result | None) -> Iterator[Block]:
         """`explanation` is a proved chain of steps, for a claim that came with none."""
         claim = result.item
         if isinstance(claim, Unreadable):
             placeholder = Display((Row("", r"\text{(could not be read)}"),), _directives(claim))
-            yield Statement(f"{_LABELS['error']} {number}", "", "error", (placeholder,))
+            yield Statement(f"{_LABELS['error']} {numeral}", "", "error", (placeholder,))
             faults = (f"line {claim.place.line}: {claim.message}", claim.hint)
             yield Paragraph(joined((message(fault) for fault in faults if fault), " "))
         elif result.verdict == "proved":
-            yield from self.theorem(number, claim, result, explanation)
+            yield from self.theorem(numeral, claim, result, explanation)
         else:
-            label = f"{_LABELS[result.verdict]} {number}"
+            label = f"{_LABELS[result.verdict]} {numeral}"
             marks = [self.mark(link) for link in result.links] if len(result.links) > 1 else []
             yield Statement(label, claim.title, result.verdict, (self.display(claim, marks),))
             for step, link in enumerate(result.links, 1):
@@ -129,10 +141,10 @@ class Theorems:
         """The one that is read back."""
         return Display(stopped(statement_rows(self.printer, claim.statement, reasons)), _directives(claim))
 
-    def theorem(self, number: str, claim: Claim, result: Result, explanation: Result | None) -> Iterator[Block]:
+    def theorem(self, numeral: str, claim: Claim, result: Result, explanation: Result | None) -> Iterator[Block]:
         settled = all(link.certificate is None for link in result.links)
-        label = f"{'Result' if settled else 'Theorem' if claim.title else 'Proposition'} {number}"
-        links = (*result.links, *(explanation.links if explanation else ()))
+        label = f"{'Result' if settled else 'Theorem' if claim.title else 'Proposition'} {numeral}"
+        links, steps = result.links, explanation.links if explanation else ()
         if explanation and _statements(explanation) == _statements(result):  # it adds reasons, but no steps
             result, explanation = explanation, None
         reasons = [self.reason(link) for link in result.links]
@@ -154,7 +166,7 @@ class Theorems:
                 yield from self.chains(head, explanation.links)
             else:
                 yield Paragraph((head, " ", *self.argument(reasons, result.links, settled)))
-        yield replace(self.small_print(claim, links), ends_proof=True)
+        yield replace(self.small_print(claim, links, steps), ends_proof=True)
 
     def chains(self, head: Span, links: Sequence[LinkResult]) -> Iterator[Block]:
         """A display for each run of steps that continue one another."""
@@ -216,17 +228,21 @@ class Theorems:
     def formulas(self, terms: Iterable[Term], last: str = "") -> Spans:
         return joined(((Formula(self.printer.text(term)),) for term in terms), "; ", last)
 
-    def small_print(self, claim: Claim, links: Sequence[LinkResult]) -> Paragraph:
+    def small_print(self, claim: Claim, links: Sequence[LinkResult], steps: Sequence[LinkResult] = ()) -> Paragraph:
         used = claim.statement.free.union(*(assumption.free for assumption in claim.assumptions))
         ranged = {symbol.name for node in claim.statement.walk() if node.op in OPTIMA for symbol in node.data}
         special = [s for s in claim.symbols if s.properties and (s in used or s.name in ranged)]
         hypotheses = [(*subjects([s]), " are " if s.is_family else " is ", *kind([s])) for s in special]
         hypotheses += [self.formulas([assumption]) for assumption in claim.assumptions]
-        conditions = [c for c in _distinct(link.conditions for link in links) if not _goes_without_saying(c, claim)]
-        axioms = sorted(name for name in _distinct(link.axioms for link in links) if not name.startswith(_DEFINITION))
+        own = _distinct(link.conditions for link in links)
+        every = _distinct(link.conditions for link in (*links, *steps))
+        conditions = [condition for condition in every if not _goes_without_saying(condition, claim)]
+        used_axioms = _distinct(link.axioms for link in (*links, *steps))
+        axioms = sorted(name for name in used_axioms if not name.startswith(_DEFINITION))
         parts: dict[str, Sequence[Span]] = {
             "Hypotheses": joined(hypotheses, "; "),
-            "Side conditions": self.formulas(conditions),
+            "Side conditions": self.formulas(condition for condition in conditions if condition in own),
+            "Only the steps shown need": self.formulas(condition for condition in conditions if condition not in own),
             "Axioms": [", ".join(axioms) or "none"] * all(link.verdict == "proved" for link in links),
         }
         sentences = ((f"{name}: ", *spans, ".") for name, spans in parts.items() if spans)

@@ -58,6 +58,17 @@ def test_a_claim_without_steps_gets_checked_ones(derived):
     assert "cyclic" in handout.to_html()
 
 
+def test_side_conditions_are_those_of_the_claim(derived):
+    html = derived(
+        "let A : matrix n x n\nlet H = I(n) - ones(n) ones(n)' / n\nclaim H^2 = H\nclaim A^-1 A = I"
+    ).to_html()
+    assert (
+        html.count("Side conditions") == 1
+        and "Only the steps" not in html
+        and "is invertible" in html.replace("\xa0", " ")
+    )
+
+
 def test_a_wrong_step_from_the_explainer_is_left_out(derived, monkeypatch):
     def lie(_function, jobs, *_limits, **_options):
         claim = jobs[0][0].item

@@ -61,6 +61,7 @@ def pdf_text(path):
         ("eigval(S, 1) ~= 1.50", r"\lambda_{1}(S) \approx 1.50"),
         ("sum(v[j] for j in 1..n) t = 0", r"\biggl(\sum_{j=1}^{n} v_{j}\biggr) t = 0"),
         ("max(-t^2 over t) + 1 = 1", r"\Bigl(\max_{t} (-t^{2})\Bigr) + 1 = 1"),
+        ("tr(A)^-1 = 1", r"\bigl(\operatorname{tr}(A)\bigr)^{-1} = 1"),
         ("S is psd", r"S \text{ is positive semidefinite}"),
     ],
 )
@@ -132,11 +133,15 @@ def test_a_character_in_no_font_is_named():
 
 def test_a_fragment_needs_only_the_ams_packages(derived, compiled, tmp_path):
     long = " + ".join(f"{count} a^{count}" for count in range(2, 30))
-    derived(f"{HOSTILE}claim {long} = {long}\nrefute a = 1").save(tmp_path / "part.tex", fragment=True)
+    derived(f'{HOSTILE}claim {long} = {long}\nrefute a = 1\nsection t "{SCRIPTS} שלום"').save(
+        tmp_path / "part.tex", fragment=True
+    )
     (tmp_path / "book.tex").write_text(
-        r"\documentclass{article}\usepackage{amsmath,amssymb}\begin{document}\input{part}\input{part}"
+        r"\documentclass{article}\usepackage{amsmath,amssymb}\pagestyle{headings}\begin{document}"
+        r"\tableofcontents\input{part}\input{part}"
         r"\ifdefined\symcheckreason\errmessage{left behind}\fi\end{document}"
     )
+    compiled(tmp_path / "book.tex")  # the second pass sets the contents
     assert "too wide) detected" not in compiled(tmp_path / "book.tex")  # as TeX says of a display
 
 
