@@ -11,7 +11,8 @@ import warnings
 from functools import cache
 from typing import Any
 
-DEFINITIONS = r"""\def\symcheckcharacter#1#2{\expandafter\protected\expandafter\def\csname u8:\detokenize{#1}\endcsname{#2}}
+DEFINITIONS = r"""\def\symcheckcharacter#1#2{%
+  \expandafter\protected\expandafter\def\csname u8:\detokenize{#1}\endcsname{#2}}
 \protected\def\symcheckphrase#1{\ifcsname u8:\detokenize{#1}\endcsname\csname u8:\detokenize{#1}\endcsname\else#1\fi}
 \def\symcheckmarked#1#2{\leavevmode\ifdefined\pdfliteral\pdfliteral page{/Span<</ActualText<FEFF#1>>>BDC}#2%
   \pdfliteral page{EMC}\else#2\fi}
