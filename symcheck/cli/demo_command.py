@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from symcheck.errors import InputError
+from symcheck.report.console import echo
 
 if TYPE_CHECKING:
     from symcheck.api.derivations import Derivations
@@ -58,9 +59,7 @@ def command(output: Path) -> None:
 
 
 def _say(text: str, indent: str = "  ") -> None:
-    encoding = sys.stdout.encoding or "ascii"
-    text = text.replace("–", "-").encode(encoding, "replace").decode(encoding)
-    click.echo(indent + text, color=False if os.environ.get("NO_COLOR") else None)
+    echo(indent + text)
 
 
 def _heading(text: str) -> None:

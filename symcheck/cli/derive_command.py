@@ -7,6 +7,8 @@ from pathlib import Path
 
 import click
 
+from symcheck.report.console import echo
+
 
 @click.command("derive", short_help="Check claims, and typeset them with their proofs.")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="PATH...")
@@ -42,8 +44,8 @@ def command(
     with warnings.catch_warnings(record=True) as caught:
         written = [file for output in outputs for file in derivations.save(output, fragment)]
     for message in dict.fromkeys(str(warning.message) for warning in caught):
-        click.echo(f"warning: {message}", err=True)
+        echo(f"warning: {message}", err=True)
     counts = Counter(result.verdict for result in derivations.results)
     summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
-    click.echo(f"Wrote {', '.join(map(click.format_filename, dict.fromkeys(written)))} ({summary}).")
+    echo(f"Wrote {', '.join(map(click.format_filename, dict.fromkeys(written)))} ({summary}).")
     sys.exit(exit_code(derivations.results))

@@ -163,17 +163,19 @@ class Theorems:
             marks = [(f"({part})",) for part in range(1, len(reasons) + 1) if in_parts]
             yield Statement(label, claim.title, "proved", (self.display(claim, marks),))
             if explanation:
-                yield from self.chains(head, explanation.links)
+                yield from self.chains(head, explanation.links, _statements(result))
             else:
                 yield Paragraph((head, " ", *self.argument(reasons, result.links, settled)))
         yield replace(self.small_print(claim, links, steps), ends_proof=True)
 
-    def chains(self, head: Span, links: Sequence[LinkResult]) -> Iterator[Block]:
+    def chains(self, head: Span, links: Sequence[LinkResult], claimed: Sequence[Term]) -> Iterator[Block]:
         """A display for each run of steps that continue one another."""
         steps = [link.link.statement for link in links]
         starts = [at for at, step in enumerate(steps) if not (at and continues(steps[at - 1], step))]
         for start, end in pairwise([*starts, len(steps)]):
-            yield Paragraph(("Finally," if end == len(steps) and len(starts) > 2 else "Next,",) if start else (head,))
+            yield Paragraph(
+                ("Hence" if end == len(steps) and [steps[start]] == claimed else "Next,",) if start else (head,)
+            )
             chain = Term("and", *steps[start:end])
             yield Display(stopped(statement_rows(self.printer, chain, list(map(self.reason, links[start:end])))))
 
