@@ -146,9 +146,8 @@ class Binding(Operators):
                     raise Fault(f"the range of `{name}` has two readings: {both}", index.at, "write the range")
                 first, last = firsts.pop(), lasts.pop()
             if last is None:
-                raise Fault(
-                    f"nothing here tells the range of `{name}`", index.at, f"write it, as in `{name} = 1, \\dots, n`"
-                )
+                hint = f"write it, as in `{name} = 1, \\dots, n`, or declare `let {name} : scalar`"
+                raise Fault(f"nothing here tells the range of `{name}`", index.at, hint)
             ranges.append(Range(index.symbol, integer(first), integer(last)))
         return ranges
 

@@ -20,7 +20,10 @@ _WORD_FONTS = ("upright", "italic")
 _SIDED = {("|", "l"): "<|", ("|", "r"): "|>", ("||", "l"): "<||", ("||", "r"): "||>"}
 _SIDED |= {("<", "l"): "\\langle", (">", "r"): "\\rangle"}
 _REFERENCES = ("\\eqref", "\\ref", "\\cref", "\\Cref", "\\autoref", "\\cite")
-_LENGTH = re.compile(r"\s*-?\s*[\d.]*\s*(pt|em|ex|mm|cm|in|mu|px|\\[a-z]+)\s*")
+_LENGTH = r"[-+]?([\d.]*(pt|em|ex|mm|cm|in|mu|px)|[\d.]*\\[a-z]+)"
+_ROW_GAP = re.compile(rf"\[{_LENGTH}\]")
+_KERN = re.compile(rf"{_LENGTH}((plus|minus)({_LENGTH}|[\d.]+fil+))*")
+_OVERLAY = re.compile(r"<[\d+.,-]+>")
 
 
 def sign(at: Token, text: str) -> Token:
@@ -177,11 +180,8 @@ class Cleaner:
         text, stream = token.text, self.stream
         if text == "\\\\":
             stream.accept("*")
-            if stream.peek().text == "[":
-                opening, inside = stream.peek(), [stream.take() for _ in range(24)]
-                count = next((count for count, part in enumerate(inside) if part.text == "]"), 0)
-                is_length = not opening.spaced and _LENGTH.fullmatch(spelt(inside[1:count]))
-                stream.push([part for part in inside[count + 1 if is_length else 0 :] if part.kind != "end"])
+            if not stream.peek().spaced:
+                self.skip(_ROW_GAP)
             return [sign(token, text)]
         if text == "\\begin":
             return self.environment(token)
@@ -203,6 +203,23 @@ class Cleaner:
             wide = re.match(r"\.?0*[1-9][\d.]*\s*(em|cm|in)|0?\.[3-9]\d*\s*(cm|in)|[1-9]\d+(\.\d*)?\s*(pt|mm)", length)
             self.gap = 3 if wide else 1
             return []
+        if text in words.KERNS:
+            self.skip(_KERN)
+            return []
+        if text in words.OVERLAYS:
+            self.skip(_OVERLAY)
+            return []
+        if text in ("\\only", "\\alt"):
+            raise Fault("this display differs from slide to slide", token, "write `symcheck: skip` before it")
+        if text in ("\\eqno", "\\leqno"):  # the rest of the display is its number
+            while stream.peek().kind != "end":
+                stream.take()
+            return []
+        if text in ("\\dv", "\\pdv"):
+            return self.derivative(token)
+        if text == "\\qty":
+            is_braced = stream.peek().text == "{"
+            return [sign(token, "("), *self.argument(token, font), sign(token, ")")] if is_braced else []
         if text == "\\label":
             self.labels.append(token.respelt("name", stream.word(token)))
             return []
@@ -215,6 +232,25 @@ class Cleaner:
         if text in words.BEYOND:
             return [sign(token, text)]
         return [token.respelt("unknown", text)]
+
+    def skip(self, pattern: re.Pattern[str]) -> None:
+        """Pass over the next few tokens, if they spell a match."""
+        ahead = [part for part in (self.stream.take() for _ in range(32)) if part.kind != "end"]
+        fits = (
+            count for count in range(len(ahead), 0, -1) if pattern.fullmatch("".join(t.text for t in ahead[:count]))
+        )
+        self.stream.push(ahead[next(fits, 0) :])
+
+    def derivative(self, token: Token) -> list[Token]:
+        """The physics package's `\\pdv{f}{x}`, and `\\pdv{x}` as an operator."""
+        self.stream.accept("*")
+        if self.stream.peek().text == "[":
+            raise Fault("write a higher derivative as one derivative of another", token)
+        d = sign(token, "\\partial") if token.text == "\\pdv" else token.respelt("name", "d")._replace(font="upright")
+        top, bottom = list[Token](), self.argument(token, "")
+        if self.stream.peek().text == "{":
+            top, bottom = bottom, self.argument(token, "")
+        return [sign(token, "\\frac"), *braced(token, [d, *top]), *braced(token, [d, *bottom])]
 
     def delimiter(self, token: Token, side: str) -> list[Token]:
         inner = self.argument(token, "")

@@ -223,7 +223,7 @@ class Operands(Grammar):
         if at.text == "<|" and not doubled and not self.sees("_"):
             return self.build(at, "abs" if term.shape == SCALAR else "norm" if is_vector else "det", term)
         script = self.script("_")
-        kind = spelling(script).removeprefix("ell_{").removesuffix("}") or (
+        kind = spelling(script).removeprefix("ell_{").removeprefix("ell^{").removesuffix("}") or (
             "F" if is_vector else self.scope.matrix_norm
         )
         if kind in ("F", "f", "Fro", "fro", "Frob", "HS", "2", "op"):

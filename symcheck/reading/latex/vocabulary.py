@@ -38,18 +38,21 @@ IGNORED = frozenset(
         "! / - displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag negthinspace "
         "negmedspace negthickspace allowbreak nobreak relax protect strut mathstrut qedhere qed displaybreak hline "
         "hdashline centering small footnotesize scriptsize tiny normalsize large Large LARGE huge Huge xspace "
-        "delimsize pause blacksquare square Box checkmark expandafter long global allowdisplaybreaks"
+        "delimsize pause blacksquare square Box checkmark expandafter long global allowdisplaybreaks m@th"
     )
     + list("\u200b\u2060\u2061\u2062\ufeff")
 )
 # Commands with so many arguments to pass over. What follows them is read as if they were not there.
 PASSED_OVER = {
     **dict.fromkeys(_commands("mathop mathord mathbin mathrel mathinner mathopen mathclose ensuremath lefteqn"), 0),
-    **dict.fromkeys(_commands("shoveleft shoveright mathclap mathllap mathrlap alert Aboxed smashoperator"), 0),
+    **dict.fromkeys(_commands("shoveleft shoveright mathclap mathllap mathrlap Aboxed smashoperator"), 0),
     **dict.fromkeys(_commands("color textcolor vphantom vspace class cssId style href noalign cline index"), 1),
     **dict.fromkeys(_commands("overset stackrel htmlClass htmlId footnote marginpar raisetag"), 1),
+    **dict.fromkeys(_commands("raisebox scalebox tikzmark"), 1),
     "\\setlength": 2,
 }
+KERNS = frozenset(_commands("kern mkern hskip mskip"))  # a length follows, without braces
+OVERLAYS = frozenset(_commands("alert structure uncover visible onslide"))  # beamer's, for what ends up shown
 # Decorations that show a part as one thing, without being brackets.
 MARKERS = frozenset(_commands("underbrace overbrace underbracket overbracket boxed cancel bcancel xcancel smash"))
 FRACTIONS = frozenset(_commands("frac dfrac tfrac cfrac nicefrac sfrac"))
@@ -84,7 +87,7 @@ SIGNS = tokens.SIGNS | _spellings(
         "not": r"\neg \lnot ¬",
         "\\for": r"\forall ∀",
         "\\then": r"\therefore ∴",
-        "\\cdot": r"\cdot \cdotp \bullet \centerdot · ⋅ ∙ •",
+        "\\cdot": r"\cdot \cdotp \bullet \centerdot \vdot · ⋅ ∙ •",
         "*": r"\ast \star \* ∗",
         "×": r"\times",
         "/": r"\div \slash",
@@ -99,7 +102,7 @@ SIGNS = tokens.SIGNS | _spellings(
         "\\sum": r"\sum ∑",
         "\\prod": r"\prod ∏",
         "\\partial": r"\partial ∂",
-        "\\nabla": r"\nabla \triangledown \bigtriangledown ∇",
+        "\\nabla": r"\nabla \grad \triangledown \bigtriangledown ∇",
         "\\infty": r"\infty ∞",
         "\\doteq": r"\doteq",
         "#": r"\#",
@@ -143,13 +146,15 @@ DISPLAYS = frozenset(
 )
 LAYOUTS = DISPLAYS | {"aligned", "alignedat", "split", "gathered", "multlined", "subequations", "subarray"}
 WITH_ARGUMENT = frozenset(("alignat", "xalignat", "alignedat", "array", "subarray", "IEEEeqnarray", "empheq"))
-MATRICES = frozenset(f"{bracket}{size}matrix" for bracket in ("", "p", "b", "B", "v", "V") for size in ("", "small"))
+MATRICES = frozenset(
+    bracket + name for bracket in ("", "p", "b", "B", "v", "V") for name in ("matrix", "smallmatrix", "NiceMatrix")
+)
 
 FUNCTION_NAMES = {name: name for name in (*FUNCTIONS, "data", "indicator", "ones", "zeros")} | _spellings(
     {
-        "tr": "Tr trace Trace Sp",
+        "tr": "Tr trace Trace Sp Spur",
         "det": "Det",
-        "rank": "rk Rank",
+        "rank": "rk Rank rg Rang",
         "diag": "Diag",
         "vec": "Vec",
         "log": "ln",
@@ -187,7 +192,8 @@ CUSTOMARY_MACROS = r"""
 \def\tr{\mathrm{tr}} \def\Tr{\mathrm{tr}} \def\trace{\mathrm{tr}} \def\rank{\mathrm{rank}} \def\diag{\mathrm{diag}}
 \def\argmax{\mathrm{argmax}} \def\argmin{\mathrm{argmin}} \def\Var{\mathrm{Var}} \def\Cov{\mathrm{Cov}}
 \def\E{\mathbb{E}} \def\R{\mathbb{R}} \def\T{\top} \def\transpose{\top} \def\because{\text{because }}
-\def\pdv#1#2{\frac{\partial #1}{\partial #2}} \def\dv#1#2{\frac{\mathrm{d} #1}{\mathrm{d} #2}} \def\dd{\mathrm{d}}
+\def\dd{\mathrm{d}} \def\pqty#1{(#1)} \def\bqty#1{[#1]} \def\Bqty#1{\{#1\}} \def\mathpalette#1#2{#1\relax{#2}}
+\def\pmqty#1{\begin{pmatrix}#1\end{pmatrix}} \def\bmqty#1{\begin{bmatrix}#1\end{bmatrix}}
 \def\cancelto#1#2{\cancel{#2}} \def\colorbox#1#2{\text{#2}} \def\fbox#1{\text{#1}} \def\bbox[#1]#2{\boxed{#2}}
 \def\cr{\\} \def\newline{\\} \def\MoveEqLeft{} \def\substack#1{\begin{subarray}{c}#1\end{subarray}}
 \def\pmatrix#1{\begin{pmatrix}#1\end{pmatrix}} \def\matrix#1{\begin{matrix}#1\end{matrix}} \def\eqalign#1{#1}
