@@ -154,6 +154,11 @@ def power(nf: NormalForm, a: Poly, exponent: Size) -> Poly:
     known = nf.integers.nonnegative
     if exponent.constant is not None:
         return raised(nf, a, exponent.constant)
+    parts = [(Size([(product, 1)]), factor) for product, factor in exponent.parts]
+    mixed = sum(bool(part.symbols) for part, _ in parts) > 1 or not (known(exponent) or known(-exponent))
+    nonzero = a.shape == SCALAR and len(a.terms) == 1 and all(map(nf.is_nonzero, a.atoms()))
+    if mixed and nonzero and all(known(part) for part, _ in parts):  # the law of exponents holds whatever their signs
+        return products.product(nf, *(raised(nf, power(nf, a, part), factor) for part, factor in parts))
     if known(-exponent):
         return power(nf, pinv(nf, a), -exponent) if not known(exponent) else raised(nf, a, 0)
     if not known(exponent) or known(exponent - 64):
@@ -172,9 +177,9 @@ def power(nf: NormalForm, a: Poly, exponent: Size) -> Poly:
     if a.shape == SCALAR and (atom or a.constant is not None):
         return Poly.of(Atom("power", (a, exponent)))
     core = rest if rest.constant == 1 else _entrywise(nf, rest, lambda nf, x: power(nf, x, exponent), exponent)
-    parts = [raised(nf, power(nf, Poly.of(atom), exponent), count) for atom, count in shared]
+    outer = [raised(nf, power(nf, Poly.of(atom), exponent), count) for atom, count in shared]
     core = core or Poly.of(Atom("power", (rest, exponent), a.shape))
-    return products.product(nf, power(nf, Poly.number(factor), exponent), *parts, core)
+    return products.product(nf, power(nf, Poly.number(factor), exponent), *outer, core)
 
 
 def _minors(nf: NormalForm, a: Poly) -> Callable[[tuple[int, ...], tuple[int, ...]], Poly]:

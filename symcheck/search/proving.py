@@ -26,7 +26,7 @@ from symcheck.search.prover.facts import Fact, by, certificate
 from symcheck.search.prover.lemmas import Lemma, Library
 from symcheck.search.prover.samples import first_samples
 from symcheck.terms.claims import Claim, Link
-from symcheck.terms.shapes import NOTHING, OPTIMA
+from symcheck.terms.shapes import NOTHING, OPTIMA, ShapeError
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
 
@@ -119,7 +119,7 @@ def search_proof(
                     left = tuple(_remainders(ctx, wanted.conclusion))
     except OutOfTime:
         tried["more, until the time was up"] = None
-    except (Unsupported, RecursionError) as error:
+    except (Unsupported, ShapeError, RecursionError) as error:
         tried[f"algebra, but {error}"] = None
     return Stuck(left, tuple(tried))
 

@@ -121,7 +121,7 @@ def _integer_value(op: str, args: tuple[Term, ...], data: Any) -> Size | None:
         return None
     if op == "mul":  # long products are no sizes, and would be slow to expand
         small = len(first.parts) * len(last.parts) <= 64 and all(
-            len(product) < 4 and abs(factor) < 10**99 for product, factor in first.parts + last.parts
+            len(product) < 16 and abs(factor) < 10**99 for product, factor in first.parts + last.parts
         )
         return first * last if small else None
     return first + last if op == "add" else first - last if op == "sub" else -first

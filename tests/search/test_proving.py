@@ -55,6 +55,9 @@ def attempt(text, effort=None):
         "let D : diagonal pd matrix d x d | claim log(det(D)) = sum(log(D[j, j]) for j in 1..d)",
         "let A : symmetric matrix r x r | let B : matrix r x s | let D : symmetric matrix s x s"
         " | assume [A, B; B', D] is pd | claim D - B' A^-1 B is pd",
+        "let W : matrix d x q | let s : positive scalar | claim det(W W' + s^2 I) = s^(2 (d - q)) det(W' W + s^2 I)",
+        "let S : symmetric matrix d x d | let W : matrix d x q | assume W' W = I"
+        " | claim tr(W' S W) <= sum(eigval(S, j) for j in 1..q)",
         "let M : matrix r x s | claim M' M = 0 iff M = 0",
     ],
 )

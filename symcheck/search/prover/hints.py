@@ -13,7 +13,7 @@ from symcheck.search.prover.lemmas import Lemma
 from symcheck.search.prover.matching import Binding, Matcher, view
 from symcheck.terms.claims import Citation, Claim, Link
 from symcheck.terms.shapes import NOTHING
-from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, number, var
 
 METHODS = ("point", "cases", "induction", "effort", "backward")
@@ -76,11 +76,20 @@ def _is_open_integer(lemma: Lemma, symbol: Symbol) -> bool:
 
 
 def _background(ctx: Context, hypotheses: list[Term]) -> Iterator[Fact]:
-    """Consequences of the hypotheses that the normal form can build in."""
+    """Consequences of the hypotheses that the normal form can build in, or that lemmas look for."""
     nf = ctx.nf
-    for hypothesis in hypotheses:
-        if hypothesis.op == "is" and hypothesis.data == "orthonormal":
-            yield from filter(None, [ctx.use("orthonormal_fit", W=hypothesis.args[0])])
+    constrained = frozenset[Symbol]().union(*(x.free for x in hypotheses if x.op == "eq"))
+    for symbol in sorted(s for s in ctx.symbols if not s.is_family and s.kind == "real" and s.shape[0] is not ONE):
+        # A property counts the same whether it is declared or assumed as an equation.
+        for name in (
+            ("unit",)
+            if symbol.shape[1] is ONE
+            else ("orthonormal", "projection")[: 1 + (symbol.shape[0] is symbol.shape[1])]
+        ):
+            statement = Term("is", var(symbol), data=name)
+            if fact := goals.prove(ctx, statement, 0) if symbol in constrained else ctx.known.get(statement):
+                yield from [fact] * (statement not in hypotheses)
+                yield from filter(None, [ctx.use("orthonormal_fit", W=var(symbol))] if name == "orthonormal" else [])
     for symbol in sorted(ctx.symbols):
         if symbol.kind != "real" or symbol.is_family or symbol.shape[0] is not symbol.shape[1]:
             continue

@@ -27,10 +27,11 @@ def prove_nonzero(ctx: Context, statement: Term, power: int) -> Fact | None:
     if not poly.terms:
         return None
 
-    def refuted(by_factor: Poly, differ: Fact | None) -> Fact | None:
+    def refuted(by_factor: Poly, differ: Fact | None, left: Poly | None = None) -> Fact | None:
         """If it vanished, so would its product with this factor, which is what `differ` denies, or else 1."""
+        placed = Placed(ctx.algebra.of_fact(assumed(same)), by_factor)
         other = Term("eq", *differ.statement.args) if differ else Term("eq", number(1), number(0))
-        fact = denominators.at_hand(ctx, other, Placed(ctx.algebra.of_fact(assumed(same)), by_factor))
+        fact = denominators.at_hand(ctx, other, placed._replace(left=left, outer="tr") if left else placed)
         differ = differ or goals.prove(ctx, Term("ne", *other.args), 0)
         return fact and differ and logic(statement, discharged(same, fact), differ)
 
@@ -45,7 +46,12 @@ def prove_nonzero(ctx: Context, statement: Term, power: int) -> Fact | None:
 
     if fact := as_factor():
         return fact
-    if poly.shape == SCALAR:
+    if poly.shape != SCALAR:  # a unit vector, say
+        exploring.explore(ctx, statement, 0, signs=False)
+        turned = products.transpose(ctx.nf, poly)
+        if size := ctx.rewriter.normal(products.trace(ctx.nf, products.multiply(ctx.nf, turned, poly))).constant:
+            return refuted(Poly.number(1 / Fraction(size)), None, turned)
+    else:
         if (
             poly.constant is None
             and ctx.rewriter.normal(products.multiply(ctx.nf, poly, inverse := functions.pinv(ctx.nf, poly))).constant

@@ -182,7 +182,9 @@ def _directions(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) ->
         for term in inside
         if term.op in ("var", "def") and term.shape == (rows, rows) != SCALAR and symbol not in term.free
     ]
-    matrices += [term_of(form.Q) for form in quadratics if form.Q.constant is None]
+    matrices += [
+        term_of(form.Q) for form in quadratics if form.Q.constant is None and "eigval" not in term_of(form.Q).ops
+    ]
     ends = [number(1), integer(rows)][:: 1 if optimum.op == "max" else -1]
     spans = [Term("span", number(1), integer(columns)), Term("span", integer(rows - columns + 1), integer(rows))]
     vectors = [Term("eigvec", matrix, index) for matrix, index in named]

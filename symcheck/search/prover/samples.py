@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -23,6 +22,7 @@ from symcheck.terms.term import Term
 MOST_SAMPLES = 8
 MOST_DRAWS = 24
 LARGEST_SIZE = 4
+PATIENCE = 0.05  # seconds for one statement on one sample
 
 
 def first_samples(claim: Claim, link: Term, seconds: float) -> list[Scope]:
@@ -48,7 +48,7 @@ def first_samples(claim: Claim, link: Term, seconds: float) -> list[Scope]:
 
 
 def _truth(scope: Scope, statement: Term, hasty: bool) -> bool | None:
-    with time_limit(math.inf, BRISK), suppress(NoValue, KeyError):
+    with time_limit(PATIENCE, BRISK), suppress(NoValue, KeyError):
         misuses = len(scope.run.misuses)
         found = truth(scope, statement, hasty)
         return found if len(scope.run.misuses) == misuses else None

@@ -59,6 +59,9 @@ def as_gram_matrix(ctx: Context, poly: Poly, strict: bool, power: int) -> Piece 
         return pieces.times(ctx, pieces.reciprocal(ctx, positive), gram)
     if ratio and (fact := ctx.use("multiple_of_projection", power - 1, P=term_of(poly), c=term_of(ratio))):
         return ctx.piece(fact)
+    rest = ctx.rewriter.normal(poly - gram.poly)
+    if not ratio and len(rest.terms) < len(poly.terms) and (below := pieces.shown(ctx, rest, power - 1)):
+        return pieces.plus([gram, below])
     ends = {word[-1:] if len(word) > 1 else () for _, word in poly.terms}
     if len(ends) == 1 and (end := ends.pop()):
         size = end[0].shape[0]
