@@ -5,6 +5,7 @@ NOTEBOOK_BYTES = 200_000_000  # a notebook also holds its pictures
 INCLUDED_FILES = 1_000
 FORMULA_TOKENS = 100_000  # in one statement, with the bodies of the functions that it calls
 MACRO_TOKENS = 50_000  # that the macros of one display may expand to
+MACRO_RUNAWAYS, MACRO_TOKENS_THEREAFTER = 5, 2_000  # so that one bad macro in every display is refused quickly
 NESTING = 40  # brackets, calls and big operators inside each other
 DEPTH = 200  # operations applied one to the result of another, through definitions
 EXPANDED_SIZE = 1_000_000  # operations in a formula once its definitions and powers are written out

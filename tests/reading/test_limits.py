@@ -90,3 +90,10 @@ def test_included_files_that_double(read_file):
 def test_file_size(read_file):
     with pytest.raises(InputError, match="limit"):
         read_file(" " * (limits.FILE_BYTES + 1))
+
+
+def test_a_runaway_macro_in_every_display_is_soon_given_less_room(read_file):
+    head = "\\def\\a{x\\a}\\def\\b{1}\n% symcheck: let x : scalar\n"
+    reading = read_file(head + "\\[ \\a = x \\]\n" * 8 + "\\[ \\b x = x \\]", "notes.tex")
+    assert "50,000" in reading.errors[0].message and "2,000" in reading.errors[-1].message
+    assert len(reading.claims) == 1

@@ -54,6 +54,7 @@ class Macros:
         self.supplied: dict[str, Macro] = {}  # by symcheck comments; the document's own do not replace these
         self.groups: list[dict[str, Macro]] = []  # what each open group has redefined
         self.expanded = 0  # tokens, since the count was last reset
+        self.runaways = 0  # how often the count has passed its limit
         self._reaching: dict[str, bool] = {}
 
     def get(self, token: Token) -> Macro | None:
@@ -131,8 +132,10 @@ class Macros:
             if len(tokens) > limits.MACRO_TOKENS:
                 break
         self.expanded += len(tokens) + 1
-        if self.expanded > limits.MACRO_TOKENS:
-            message = f"expanding `{call.text}` passes the limit of {limits.MACRO_TOKENS:,} tokens"
+        limit = limits.MACRO_TOKENS if self.runaways < limits.MACRO_RUNAWAYS else limits.MACRO_TOKENS_THEREAFTER
+        if self.expanded > limit:
+            self.runaways += 1
+            message = f"expanding `{call.text}` passes the limit of {limit:,} tokens"
             raise Fault(message, call, "does a macro call itself? " + supply_hint(call.text))
         stream.push([tokens[0]._replace(spaced=call.spaced), *tokens[1:]] if tokens else [])
 
