@@ -58,6 +58,9 @@ def attempt(text, effort=None):
         "let W : matrix d x q | let s : positive scalar | claim det(W W' + s^2 I) = s^(2 (d - q)) det(W' W + s^2 I)",
         "let S : symmetric matrix d x d | let W : matrix d x q | assume W' W = I"
         " | claim tr(W' S W) <= sum(eigval(S, j) for j in 1..q)",
+        "let S : symmetric matrix d x d | assume eigval(S, 1) > eigval(S, 2) | claim eigvec(2 S, 1) = +-eigvec(S, 1)",
+        "let S : symmetric matrix d x d | let C : matrix d x q | let y : unit vector d"
+        " | claim max(y' S y over y where C' y = 0) >= eigval(S, q + 1)",
         "let M : matrix r x s | claim M' M = 0 iff M = 0",
     ],
 )

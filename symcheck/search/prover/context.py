@@ -198,6 +198,7 @@ class Context:
             else:
                 self.learn(logic(negation(inner if inner.op in (*NEGATIONS, "not") else meaning(inner) or inner), fact))
         else:
+            self.search.points += statement.args[1:] if op == "in" else ()
             self.learn(unfolded(fact))
 
     def _squeeze(self, piece: Piece, opposite: Piece) -> None:

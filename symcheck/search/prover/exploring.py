@@ -84,11 +84,11 @@ def _try(scene: scenes.Scene, lemma: Lemma, power: int) -> list[Term]:
     return learnt
 
 
-def _inverse(ctx: Context, target: Term, power: int) -> list[Term]:
+def _inverse(ctx: Context, target: Term, power: int) -> None:
     """An inverse cancels where that can be shown; any pseudo-inverse meets Penrose's conditions."""
     a, inverse = view(target).args[0], view(target)
     if (key := ("inverse", scenes.value_key(ctx, a))) in ctx.done or not goals.is_worth_trying(ctx, key, power):
-        return []
+        return
     goals.note_failure(ctx, key, power)
     square = a.shape[0] is a.shape[1]
     ctx.wake()
@@ -97,7 +97,7 @@ def _inverse(ctx: Context, target: Term, power: int) -> list[Term]:
     ):
         ctx.done.add(key)
         _reverse_product(ctx, a)
-        return []
+        return
     if a.shape == SCALAR:
         fact = goals.prove(ctx, Term("ne", a, number(0)), power) and ctx.use("quotient", x=a)
     else:
@@ -108,7 +108,6 @@ def _inverse(ctx: Context, target: Term, power: int) -> list[Term]:
         goals.note_failure(ctx, key, power)
     if fact:
         ctx.learn(fact)
-    return []
 
 
 def _reverse_product(ctx: Context, a: Term) -> None:
@@ -120,7 +119,7 @@ def _reverse_product(ctx: Context, a: Term) -> None:
     if len(parts) < 2 or a.shape == SCALAR:
         return
     whole = multiplied(parts)
-    for i, part in enumerate(parts):
+    for part, i in {part: i for i, part in enumerate(parts)}.items():
         before, after = (
             multiplied([identity(a.shape[0]), *parts[:i]]),
             multiplied([*parts[i + 1 :], identity(a.shape[0])]),

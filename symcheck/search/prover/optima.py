@@ -33,6 +33,8 @@ def evaluate(ctx: Context, statement: Term, power: int) -> None:
             continue
         goals.note_failure(ctx, optimum, power)
         ctx.search.tried["likely points for the optimum"] = None
+        if power > 1:  # a lemma may name the point
+            exploring.explore(ctx, Term("attained", optimum), power, signs=True)
         where = Term("arg" + optimum.op, *optimum.args, data=optimum.data)
         for points in _feasible_points(ctx, optimum, where, statement, power):
             if best := _by_claimed_value(ctx, optimum, Term("in", where, *points), statement, power) or goals.prove(
