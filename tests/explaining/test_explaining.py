@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from symcheck.kernel.certificates import Certificate, check_certificate
 from symcheck.kernel.normal_form import NormalForm

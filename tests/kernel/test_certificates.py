@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from symcheck.kernel.certificates import Certificate, Step, Theorem, check_certificate, verify
 from symcheck.kernel.definitions import FALSE

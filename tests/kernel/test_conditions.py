@@ -3,7 +3,8 @@
 from random import Random
 
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from symcheck.evaluate.limits import time_limit
 from symcheck.evaluate.scopes import Scope

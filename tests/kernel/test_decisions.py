@@ -2,7 +2,8 @@
 
 from itertools import product
 
-from hypothesis import given, settings, strategies as st
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from symcheck.kernel.integers import Integers
 from symcheck.kernel.proofs import RULES, Rejected

@@ -3,7 +3,8 @@
 from random import Random
 
 import pytest
-from hypothesis import assume, given, settings, strategies as st
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 from symcheck.kernel.conditions import goal, prepared, type_facts
 from symcheck.kernel.definitions import TRUE

@@ -7,7 +7,8 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from symcheck.errors import InputError
 from symcheck.kernel.certificates import Certificate, check_certificate
@@ -61,6 +62,9 @@ def attempt(text, effort=None):
         "let S : symmetric matrix d x d | assume eigval(S, 1) > eigval(S, 2) | claim eigvec(2 S, 1) = +-eigvec(S, 1)",
         "let S : symmetric matrix d x d | let C : matrix d x q | let y : unit vector d"
         " | claim max(y' S y over y where C' y = 0) >= eigval(S, q + 1)",
+        "let P : idempotent matrix d x d | let y : nonzero vector d | let t : scalar"
+        " | assume P y = t y | claim t = 0 or t = 1",
+        "let a, b : random scalar | claim sqrt(Var(a + b)) <= sqrt(Var(a)) + sqrt(Var(b))",
         "let M : matrix r x s | claim M' M = 0 iff M = 0",
     ],
 )

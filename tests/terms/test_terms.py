@@ -5,7 +5,8 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from hypothesis import assume, given, settings, strategies as st
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 from symcheck.terms.claims import links
 from symcheck.terms.shapes import ShapeError

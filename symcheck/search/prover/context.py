@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast, final
@@ -12,7 +14,7 @@ from typing import Any, NamedTuple, TypeVar, cast, final
 from symcheck.evaluate.scopes import Scope
 from symcheck.kernel.definitions import meaning
 from symcheck.kernel.normal_form import conjuncts, is_background
-from symcheck.kernel.polynomials import Poly, Unsupported
+from symcheck.kernel.polynomials import Atom, Poly, Unsupported
 from symcheck.kernel.proofs import NONNEGATIVE, gap, normal_form
 from symcheck.search.prover.completion import Completion
 from symcheck.search.prover.equations import Algebra
@@ -107,7 +109,8 @@ class Context:
         self.failed: dict[Any, tuple[int, int, int]] = {}
         self._cache: dict[object, tuple[int, Any]] = {}
         self.settled: dict[Term, Fact | None] = {}  # None where a sample shows the statement to be false
-        self.memo: dict[Any, Any] = {}
+        self.atom_signs: dict[Atom, tuple[int, tuple[int, Piece] | None]] = {}  # each with the stamp when it was sought
+        self.depth: Counter[str] = Counter()  # how often each method is under way
         # Normal forms change with the background, unless it speaks only of new symbols.
         keeps = parent if parent and all(not fact.statement.free <= parent.symbols for fact in built_in) else None
         self.rewriter: Rewriter = Rewriter(self.algebra, search.tick, keeps and keeps.rewriter)
@@ -140,6 +143,20 @@ class Context:
             value = make()
             self._cache[key] = (self.stamp, value)
         return cast(T, value)
+
+    @contextmanager
+    def using(self, method: str) -> Iterator[None]:
+        self.depth[method] += 1
+        try:
+            yield
+        finally:
+            self.depth[method] -= 1
+
+    def may_divide_by(self, term: Term, power: int = 0) -> bool:
+        """Learn that a scalar cancels against its inverse, if it can be shown not to vanish."""
+        if quotient := self.use("quotient", power, x=term):
+            self.learn(quotient)
+        return quotient is not None
 
     def assuming(self, statement: Term) -> Context:
         return Context(self.search, [assumed(statement)], self)

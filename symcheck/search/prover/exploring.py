@@ -147,14 +147,10 @@ def use_cited(ctx: Context, goal: Term, power: int) -> None:
 
 def explore(ctx: Context, goal: Term, power: int, signs: bool) -> None:
     """Learn the instances of lemmas that the goal and the hypotheses suggest. Inequalities only if `signs`."""
-    depth = ctx.memo.get("depth", 0)
-    if depth >= MOST_DEPTH:
+    if (depth := ctx.depth["exploring"]) >= MOST_DEPTH:
         return
-    ctx.memo["depth"] = depth + 1
-    try:
+    with ctx.using("exploring"):
         _explore(ctx, scenes.Scene(ctx, goal), power, signs, depth)
-    finally:
-        ctx.memo["depth"] = depth
 
 
 def _explore(ctx: Context, scene: scenes.Scene, power: int, signs: bool, depth: int) -> None:

@@ -138,17 +138,13 @@ def _invertible(ctx: Context, statement: Term, equations: Term, power: int) -> F
         found = [denominators.at_hand(ctx, equation) for equation in equations.args]
         return logic(statement, *filter(None, found)) if all(found) else None
 
-    if statement.args[0].shape == SCALAR and (quotient := ctx.use("quotient", power, x=statement.args[0])):
-        ctx.learn(quotient)
+    if statement.args[0].shape == SCALAR:
+        ctx.may_divide_by(statement.args[0], power)
     if not (fact := at_hand()):
         exploring.explore(ctx, statement, power, signs=False)
         for atom in ctx.nf(Term("pinv", *statement.args)).atoms():
-            if (
-                atom.op == "pinv"
-                and atom.shape == SCALAR
-                and (quotient := ctx.use("quotient", power, x=term_of(atom.args[0])))
-            ):
-                ctx.learn(quotient)
+            if atom.op == "pinv" and atom.shape == SCALAR:
+                ctx.may_divide_by(term_of(atom.args[0]), power)
         if power > 1 and not at_hand():
             exploring.explore(ctx, equations, 0, signs=False)
             preparing.complete(ctx, ctx.nf(equations.args[0].args[0] - equations.args[0].args[1]), power - 1)

@@ -71,7 +71,7 @@ def _placing(
 def _cancelling(ctx: Context, statement: Term, left: denominators.Cleared, power: int) -> Fact | None:
     """Multiply by something invertible that clears an inverse away, or that makes a hypothesis apply."""
     nf, poly = ctx.nf, left.numerator
-    if ctx.memo.get("cancelling", 0) > power + 1:
+    if ctx.depth["cancelling"] > power + 1:
         return None
     options: list[tuple[int, int, Poly, Poly, Poly]] = []
     pairs = [
@@ -93,19 +93,16 @@ def _cancelling(ctx: Context, statement: Term, left: denominators.Cleared, power
             undone = products.product(nf, *(inverse, factor)[:: 1 - 2 * side])
             if factor.shape != SCALAR and ctx.rewriter.normal(undone).constant != 1:
                 continue
-            result = ctx.rewriter.normal(products.product(nf, *(factor, poly)[:: 1 - 2 * side]))
-            if (cost := _cost(result)) < _cost(poly):
+            result = products.product(nf, *(factor, poly)[:: 1 - 2 * side])
+            if (cost := _cost(ctx.rewriter.normal(result))) < _cost(poly):
                 options.append((cost, side, factor, inverse, result))
-    ctx.memo["cancelling"] = ctx.memo.get("cancelling", 0) + 1
-    try:
-        for _, side, factor, inverse, result in sorted(options, key=lambda option: option[0])[:2]:
-            if factor.shape == SCALAR and (quotient := ctx.use("quotient", x=term_of(factor))):
-                ctx.learn(quotient)
-            fact = goals.prove(ctx, Term("eq", *sides(result)), power if not result.terms or power == 1 else power - 1)
+    with ctx.using("cancelling"):
+        for cost, side, factor, inverse, result in sorted(options, key=lambda option: option[0])[:2]:
+            if factor.shape == SCALAR:
+                ctx.may_divide_by(term_of(factor))
+            fact = goals.prove(ctx, Term("eq", *sides(result)), power if not cost or power == 1 else power - 1)
             if fact and (found := _placing(ctx, statement, left, fact, *(inverse, UNIT)[:: 1 - 2 * side])):
                 return found
-    finally:
-        ctx.memo["cancelling"] -= 1
     return None
 
 
@@ -149,13 +146,10 @@ def _by_gram_matrix(ctx: Context, statement: Term, left: denominators.Cleared, p
         power < 2 and ctx.rewriter.normal(functions.square(ctx.nf, Atom("norm", (poly,)))).terms
     ):
         return None
-    if ctx.memo.get("gram"):
+    if ctx.depth["gram"]:
         return None
-    ctx.memo["gram"] = True
-    try:
+    with ctx.using("gram"):
         fact = ctx.use("zero_norm", power - 1, A=term_of(poly))
-    finally:
-        ctx.memo["gram"] = False
     return fact and _placing(ctx, statement, left, fact)
 
 
@@ -197,14 +191,11 @@ def _by_entries(ctx: Context, statement: Term, left: denominators.Cleared, power
 
 
 def _by_induction(ctx: Context, statement: Term, left: denominators.Cleared, power: int) -> Fact | None:
-    if power < 2 or ctx.memo.get("induction") or (ctx.parent and ctx.indices):
+    if power < 2 or ctx.depth["induction"] or (ctx.parent and ctx.indices):
         return None
     exponents = [atom.args[1] for atom in nested(left.numerator.atoms()) if atom.op == "power"]
-    ctx.memo["induction"] = True
-    try:
+    with ctx.using("induction"):
         for k in dict.fromkeys(symbol for size in exponents for symbol in sorted(size.symbols & statement.free)):
             if fact := cases.by_induction(ctx, statement, k, power - 1):
                 return fact
-    finally:
-        ctx.memo["induction"] = False
     return None

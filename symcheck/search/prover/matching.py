@@ -53,6 +53,10 @@ def transposed(term: Term) -> Term:
     return term if term.shape == SCALAR or term.op == "identity" else term.args[0] if term.op == "transpose" else term.T
 
 
+def negated(term: Term) -> Term:
+    return term.args[0] if term.op == "neg" else -term
+
+
 class Factors(NamedTuple):
     number: Fraction
     scalars: tuple[Term, ...]
@@ -84,7 +88,7 @@ def summands(term: Term) -> list[Term]:
     plain = view(term)
     if plain.op in ("add", "sub"):
         rest = summands(plain.args[1])
-        return summands(plain.args[0]) + (rest if plain.op == "add" else [-part for part in rest])
+        return summands(plain.args[0]) + (rest if plain.op == "add" else [negated(part) for part in rest])
     return [term]
 
 
@@ -144,12 +148,10 @@ class Matcher:
                 yield found
         elif target.shape[0].constant == -1 and pattern.op != plain.op:
             return
-        elif pattern.op in ("transpose", "neg"):
-            yield from (
-                self.match(pattern.args[0], transposed(target) if pattern.op == "transpose" else -target, binding)
-                if pattern.op == "transpose" or factors(target).number < 0
-                else ()
-            )
+        elif pattern.op == "transpose":
+            yield from self.match(pattern.args[0], transposed(target), binding)
+        elif pattern.op == "neg":
+            yield from self._summand(pattern, target, binding) if factors(target).number < 0 else ()
         elif pattern.op in ("add", "sub"):
             yield from self._sum(summands(pattern), self._gathered(summands(target)), binding)
         elif pattern.op == "tr" and target.shape == SCALAR:
@@ -195,6 +197,11 @@ class Matcher:
         scalar = added([_coefficient(value, scalars) for value, scalars, _ in multiples], SCALAR)
         return [part for part in parts if not _is_multiple_of_identity(part)] + [scalar * identity(parts[0].shape[0])]
 
+    def _summand(self, pattern: Term, target: Term, binding: Binding) -> Iterator[Binding]:
+        if pattern.op == "neg":
+            return self.match(pattern.args[0], negated(target), binding)
+        return self.match(pattern, target, binding)
+
     def _sum(self, patterns: list[Term], targets: list[Term], binding: Binding) -> Iterator[Binding]:
         if len(targets) < len(patterns) or len(targets) > 12:
             return
@@ -202,10 +209,7 @@ class Matcher:
             patterns, key=lambda part: (self._is_variable(part, binding), not _is_multiple_of_identity(part))
         )
         if not others:
-            whole = added(targets, targets[0].shape)
-            yield from (
-                self.match(first.args[0], -whole, binding) if first.op == "neg" else self.match(first, whole, binding)
-            )
+            yield from self._summand(first, added(targets, targets[0].shape), binding)
             return
         for i, target in enumerate(targets):
             if _is_multiple_of_identity(first) and _is_multiple_of_identity(target):
@@ -216,11 +220,7 @@ class Matcher:
                     binding,
                 )
             else:
-                matches = (
-                    self.match(first.args[0], -target, binding)
-                    if first.op == "neg"
-                    else self.match(first, target, binding)
-                )
+                matches = self._summand(first, target, binding)
             for found in matches:
                 yield from self._sum(others, targets[:i] + targets[i + 1 :], found)
 

@@ -63,20 +63,12 @@ def prove_nonzero(ctx: Context, statement: Term, power: int) -> Fact | None:
                 ctx.learn(fact)
                 return logic(statement, fact)
         left = denominators.cleared(ctx, poly)
-        parts = [part for part, _ in factorised(left.numerator)[1]]
-        if len(parts) > 1 or left.scalars or factorised(left.numerator)[1][0][1] > 1:
-            quotients = [ctx.use("quotient", power, x=term_of(part)) for part in parts]
-            if all(quotients):
-                for quotient in filter(None, quotients):
-                    ctx.learn(quotient)
-                inverses = [functions.raised(ctx.nf, part, -count) for part, count in factorised(left.numerator)[1]]
-                scale = Fraction(1) / factorised(left.numerator)[0]
-                return refuted(
-                    products.product(ctx.nf, functions.pinv(ctx.nf, products.scalar(left.scalars)), *inverses).times(
-                        scale
-                    ),
-                    None,
-                )
+        content, parts = factorised(left.numerator)
+        is_product = left.scalars or sum(count for _, count in parts) > 1
+        if is_product and all(ctx.may_divide_by(term_of(part), power) for part, _ in parts):
+            inverses = [functions.raised(ctx.nf, part, -count) for part, count in parts]
+            outer = functions.pinv(ctx.nf, products.scalar(left.scalars, content))
+            return refuted(products.product(ctx.nf, outer, *inverses), None)
     if power:
         exploring.explore(ctx, statement, power, signs=True)
         if fact := as_factor():
@@ -84,7 +76,7 @@ def prove_nonzero(ctx: Context, statement: Term, power: int) -> Fact | None:
     elif not any(not known.free.isdisjoint(poly.free) for known, _ in ctx.nonzeros):
         return None
     absurd = (
-        goals.contradiction(ctx.assuming(same), power) if ctx.memo.get("depth", 0) < 4 and _nesting(ctx) < 3 else None
+        goals.contradiction(ctx.assuming(same), power) if ctx.depth["exploring"] < 4 and _nesting(ctx) < 3 else None
     )
     if absurd:
         return logic(statement, discharged(same, absurd))

@@ -101,10 +101,10 @@ def weighted(ctx: Context, found: dict[Poly, Piece], poly: Poly, strict: bool) -
 
 
 def _atom_sign(ctx: Context, atom: Atom) -> tuple[int, Piece] | None:
-    cached: tuple[int, tuple[int, Piece] | None] | None = ctx.memo.get(atom)
+    cached = ctx.atom_signs.get(atom)
     if cached and (cached[0] == ctx.stamp or (cached[1] and cached[1][1].level == POSITIVE)):
         return cached[1]
-    ctx.memo[atom] = (ctx.stamp, None)
+    ctx.atom_signs[atom] = (ctx.stamp, None)
     alone, found = Poly.of(atom), None
     if atom.op == "pinv":
         found = (inner := signed(ctx, atom.args[0], 0)) and (inner[0], reciprocal(ctx, inner[1]))
@@ -113,7 +113,7 @@ def _atom_sign(ctx: Context, atom: Atom) -> tuple[int, Piece] | None:
             found = 1, Piece(atom_term(atom), alone)
         elif atom.op == "trace":
             found = next(((1, piece) for piece in trace_pieces(ctx, atom) if piece.poly == alone), None)
-        ctx.memo[atom] = (ctx.stamp, found)
+        ctx.atom_signs[atom] = (ctx.stamp, found)
         facts = {
             reduced: piece
             for piece in known_signs(ctx)
@@ -128,7 +128,7 @@ def _atom_sign(ctx: Context, atom: Atom) -> tuple[int, Piece] | None:
             found = next(((sign, piece) for sign, piece in options if piece), found)
         if found and found[1].level < POSITIVE and any(atom in dict(s) for x, _ in ctx.nonzeros for s, _ in x.terms):
             found = found[0], shown(ctx, alone.times(found[0]), 0, strict=True) or found[1]
-    ctx.memo[atom] = (ctx.stamp, found)
+    ctx.atom_signs[atom] = (ctx.stamp, found)
     return found
 
 

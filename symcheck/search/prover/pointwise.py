@@ -55,7 +55,7 @@ def simplify(ctx: Context, poly: Poly, power: int) -> None:
 def _simplify(ctx: Context, atom: Atom, power: int) -> None:
     index, last = ctx.search.index(), integer(_length(atom))
     child = ctx.within(index, number(1), last)
-    child.memo["depth"] = ctx.memo.get("depth", 0) + 1
+    child.depth["exploring"] = ctx.depth["exploring"] + 1
     body = _term_at(child, atom, Size.of(index))
     exploring.explore(child, goals.vanishes(term_of(body)), power, signs=False)
     if len(child.indices) < 6:

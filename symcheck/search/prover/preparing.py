@@ -105,8 +105,7 @@ def _cancel_factors(ctx: Context, power: int) -> None:
         if is_power and (fact := goals.prove(ctx, goals.vanishes(term_of(parts[0][0])), power)):
             ctx.learn(fact)
         for part, _ in parts if len(parts) > 1 else ():
-            if part.shape == SCALAR and (quotient := ctx.use("quotient", power - 1, x=term_of(part))):
-                ctx.learn(quotient)
+            if part.shape == SCALAR and ctx.may_divide_by(term_of(part), power - 1):
                 rest = products.product(ctx.nf, *(functions.raised(ctx.nf, p, n - (p is part)) for p, n in parts))
                 placed = Placed(rule.equation, functions.pinv(ctx.nf, part).times(1 / Fraction(factorised(poly)[0])))
                 if fact := denominators.at_hand(ctx, Term("eq", *sides(rest)), placed):

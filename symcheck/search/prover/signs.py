@@ -76,8 +76,7 @@ def cancel_factors(ctx: Context) -> None:
         content, parts = factorised(poly)
         for part, _ in parts if len(parts) > 1 else ():
             known = pieces.signed(ctx, part, 0) if part.shape == SCALAR and len(part.terms) <= 3 else None
-            if known and known[1].level == POSITIVE and (quotient := ctx.use("quotient", x=known[1].term)):
-                ctx.learn(quotient)
+            if known and known[1].level == POSITIVE and ctx.may_divide_by(known[1].term):
                 rest = products.product(ctx.nf, *(functions.raised(ctx.nf, p, n - (p is part)) for p, n in parts))
                 wanted = pieces.relation(rest.times(content * known[0]), piece.level == POSITIVE)
                 if fact := conclude(ctx, wanted, pieces.times(ctx, pieces.reciprocal(ctx, known[1]), piece)):
@@ -191,8 +190,8 @@ def _by_factors(ctx: Context, poly: Poly, strict: bool, power: int) -> Piece | N
 def _by_radicals(ctx: Context, poly: Poly, strict: bool, power: int) -> Piece | None:
     """Compare the squares of two parts."""
     radicals = [atom for atom in dict.fromkeys(poly.atoms()) if atom.op in RADICALS and atom.shape == SCALAR]
-    linear = power > 1 and len(poly.terms) <= 3 and not ctx.memo.get("squared")
-    if poly.shape != SCALAR or not (radicals or linear) or ctx.memo.get("squared", 0) > 2:
+    linear = power > 1 and len(poly.terms) <= 3 and not ctx.depth["squared"]
+    if poly.shape != SCALAR or not (radicals or linear) or ctx.depth["squared"] > 2:
         return None
     parts = [Poly(SCALAR, {m: c for m, c in poly.terms.items() if c > 0})]
     for atom in sorted(radicals or poly.atoms(), key=ctx.rewriter.order.weight, reverse=True)[:2]:
@@ -200,15 +199,12 @@ def _by_radicals(ctx: Context, poly: Poly, strict: bool, power: int) -> Piece | 
         parts += [holding, poly - holding]
     if len(radicals) == 1:  # squaring must get rid of it
         del parts[0]
-    ctx.memo["squared"] = ctx.memo.get("squared", 0) + 1
-    try:
+    with ctx.using("squared"):
         for large in dict.fromkeys(parts):
             if large.terms and large != poly and pieces.shown(ctx, large, power - 1):
                 name = "smaller_square" if strict else "no_larger_square"
                 if fact := ctx.use(name, power - (not radicals), a=term_of(large - poly), b=term_of(large)):
                     return ctx.piece(fact)
-    finally:
-        ctx.memo["squared"] -= 1
     return None
 
 
@@ -220,7 +216,6 @@ def _by_multiplier(ctx: Context, poly: Poly, strict: bool, power: int) -> Piece 
     for piece in positive[:8]:
         if piece.poly.constant is None:
             product = ctx.rewriter.normal(products.multiply(ctx.nf, piece.poly, poly))
-            if (inside := _linear(ctx, product, strict, 1)) and (quotient := ctx.use("quotient", x=piece.term)):
-                ctx.learn(quotient)
+            if (inside := _linear(ctx, product, strict, 1)) and ctx.may_divide_by(piece.term):
                 return pieces.times(ctx, pieces.reciprocal(ctx, piece), inside)
     return None

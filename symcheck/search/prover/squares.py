@@ -50,12 +50,7 @@ def as_gram_matrix(ctx: Context, poly: Poly, strict: bool, power: int) -> Piece 
         ratio = (found := divided(ctx, numerators.numerator, poly)) and products.multiply(
             nf, found, products.scalar(numerators.scalars)
         )
-    if (
-        ratio
-        and (positive := pieces.shown(ctx, ratio, power - 1, strict=True))
-        and (quotient := ctx.use("quotient", x=positive.term))
-    ):
-        ctx.learn(quotient)
+    if ratio and (positive := pieces.shown(ctx, ratio, power - 1, strict=True)) and ctx.may_divide_by(positive.term):
         return pieces.times(ctx, pieces.reciprocal(ctx, positive), gram)
     if ratio and (fact := ctx.use("multiple_of_projection", power - 1, P=term_of(poly), c=term_of(ratio))):
         return ctx.piece(fact)
