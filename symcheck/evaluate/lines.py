@@ -6,6 +6,7 @@ monotone. So an optimum that is attained is attained at one of those roots.
 
 from __future__ import annotations
 
+from functools import reduce
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from symcheck.evaluate.limits import Unsure, check_size
 from symcheck.evaluate.matrices import scalar
 from symcheck.evaluate.polynomials import Formulas, Terms, degree
 from symcheck.evaluate.reals import ZERO, Number, enclosure, real_roots
-from symcheck.evaluate.scalars import estimate, unknown
+from symcheck.evaluate.scalars import estimate, integer_power, sign, unknown
 from symcheck.terms.shapes import ORDERS
 from symcheck.terms.term import Term
 
@@ -49,6 +50,16 @@ def landmarks(scope: Scope, term: Term) -> list[Number]:
     if (slope := top.derivative() * bottom - top * bottom.derivative()).is_zero():
         raise Unsure("the objective is constant")
     return [root for p in (slope, bottom, *rest) if p.degree() > 0 for root in dict.fromkeys(real_roots(p))]
+
+
+def peak(terms: Terms) -> tuple[Number, list[Number]] | None:
+    """The largest value of a polynomial that is not constant, and its stationary points. None if it has no bound."""
+    polynomial = _univariate(terms)
+    if polynomial.degree() % 2 or polynomial.leading_coefficient() > 0:
+        return None
+    roots = list(dict.fromkeys(real_roots(polynomial.derivative())))
+    values: list[Number] = [sum((factor * integer_power(x, k) for (k,), factor in terms.items()), ZERO) for x in roots]
+    return reduce(lambda a, b: a if sign(a - b) > 0 else b, values), roots
 
 
 def _univariate(terms: Terms) -> fmpq_poly:

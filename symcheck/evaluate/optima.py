@@ -63,15 +63,15 @@ def score(scope: Scope, term: Term, point: Point) -> Number | None:
             if index is None:
                 return None
             inner = inner.with_integer(symbol, index)
-    misuses = len(scope.run.misuses)
+    faults = scope.run.faults
     try:
         allowed = statements.every(statements.truth(inner, constraint) for constraint in term.args[1:])
-        if allowed is None or len(scope.run.misuses) > misuses:
+        if allowed is None or scope.run.faults != faults:
             raise Unsure("a constraint is too close to call")
         return inner.number(term.args[0]) * direction(term) if allowed else None
     except NoValue as error:
-        if len(scope.run.misuses) > misuses:
-            del scope.run.misuses[misuses:]
+        if scope.run.faults != faults:
+            scope.retract(faults)
             raise Unsure("a constraint has no meaning here") from None
         if isinstance(error, Unsure):
             raise
@@ -136,9 +136,10 @@ def _by_bounds(scope: Scope, term: Term, near: Point | None) -> Optimum:
     if not found:
         raise Unsure("no feasible point was found")
     point, best = max(found, key=lambda scored: scalars.estimate(scored[1]))
-    if scope.parent is None and term in scope.run.proved_optima:
+    proved = scope.run.proved_optima.get(term)
+    if proved is not None and scope.parent is None and proved.free <= {*scope.integers, *scope.values}:
         with suppress(Undefined):
-            return Optimum(point, best, scope.number(scope.run.proved_optima[term]) * direction(term), True)
+            return Optimum(point, best, scope.number(proved) * direction(term), True)
     if unbounded and term.op in ("max", "min"):
         scope.run.unattained.append(term)
     with suppress(Unsure):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from symcheck.evaluate.limits import Unsure
+from symcheck.evaluate.limits import Undefined, Unsure
 from symcheck.evaluate.matrices import Matrix, assembled, filled, scalar
 from symcheck.evaluate.reals import ONE, Number
 from symcheck.evaluate.scalars import estimate, sign
@@ -30,6 +31,7 @@ class Reading:
     value: Matrix
     ways: list[set[str]]
     distance: float
+    excuse: Undefined | None = None  # where these signs leave it without a value
 
     @property
     def misses(self) -> int:
@@ -72,8 +74,12 @@ def closest(scope: Scope, statement: Term) -> tuple[Reading, bool]:
 
     def read(flips: frozenset[Column]) -> Reading:
         inner = scope.with_flips(flips)
-        value = inner.value(left)
-        columns.update(inner.chosen)
+        try:
+            value = inner.value(left)
+        except Undefined as error:
+            return Reading(shown, [set()], math.inf, error)
+        finally:
+            columns.update(inner.chosen)
         ways = list(map(_ways, value.entries, shown.entries, units.entries))
         return Reading(value, ways, sum(abs(estimate(x)) for x in (value - shown).entries))
 
@@ -88,8 +94,14 @@ def closest(scope: Scope, statement: Term) -> tuple[Reading, bool]:
         if best.misses and (other := read(flips | {column})).distance < best.distance:
             best, flips = other, flips | {column}
     if best.misses and len(free) <= _MAX_FREE_SIGNS:
-        best = next((other for other in map(read, all_flips()) if not other.misses), best)
-    return best, not best.misses or (len(free) <= _MAX_FREE_SIGNS and len(free) == len(columns))
+        for other in map(read, all_flips()):
+            best = other if best.excuse or not other.misses else best
+            if not best.misses:
+                break
+    certain = not best.misses or (len(free) <= _MAX_FREE_SIGNS and len(free) == len(columns))
+    if best.excuse:
+        raise best.excuse if certain else Unsure("other signs may meet the side conditions")
+    return best, certain
 
 
 def matches(scope: Scope, statement: Term) -> bool | None:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from symcheck.evaluate import matrices
+from symcheck.evaluate import lines, matrices
 from symcheck.evaluate.limits import Undefined, Unsure, check_size, require
 from symcheck.evaluate.matrices import Matrix, column, dot, filled, identity, is_definite, is_zero, kron
 from symcheck.evaluate.polynomials import Formulas, Terms, bordered, degree, remainder
@@ -103,6 +103,10 @@ def ceiling(scope: Scope, term: Term, direction: int) -> tuple[Number, list[Poin
         return _unconstrained(quadratic)
 
     def of_terms(found: tuple[Terms, Terms], factor: int) -> Bound:
+        if count == 1 and not relations and degree(found[0]) > 2 and not degree(found[1]):
+            if peak := lines.peak({powers: x * factor / found[1][0,] for powers, x in found[0].items()}):
+                return peak[0], [column([x]) for x in peak[1]]
+            raise Unbounded("the objective has no bound")
         top, bottom = (bordered(remainder(terms, relations), count) for terms in found)
         if degree(found[1]):
             return of_quotient(top * factor, bottom)

@@ -17,6 +17,7 @@ from symcheck.terms.symbols import Shape, Size, Symbol
 from symcheck.terms.term import Term
 
 Column = tuple[Space, int]
+Faults = tuple[int, int]
 Rivals = Callable[["Scope", Term, Point | None], Iterable[Point]]
 _RULES = {**RULES, "max": exact_value, "min": exact_value}
 _DEEP = 8  # Only deeper terms can square a number often enough to matter.
@@ -47,6 +48,11 @@ class Run:
         self.doubts = 0  # optima that were not shown to be attained
         self.unattained: list[Term] = []
         self.matches: set[str] = set()  # how printed numbers matched
+
+    @property
+    def faults(self) -> Faults:
+        """How many there are so far. They count against a claim only where its hypotheses hold."""
+        return len(self.misuses), len(self.unattained)
 
 
 class Scope:
@@ -118,6 +124,15 @@ class Scope:
                 check_size(found.height, MAX_BITS)
                 check_size(found.height * len(found.entries), 1000 * MAX_BITS)
         return found
+
+    def retract(self, faults: Faults) -> None:
+        """Forget the faults after these, and the values, as they may rest on a stand-in."""
+        del self.run.misuses[faults[0] :], self.run.unattained[faults[1] :]
+        scope: Scope | None = self
+        while scope is not None:
+            scope._known.clear()
+            scope.optima.clear()
+            scope = scope.parent
 
     def number(self, term: Term) -> Number:
         return self.value(term).entries[0]

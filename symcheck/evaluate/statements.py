@@ -39,23 +39,56 @@ def some(truths: Iterable[Truth]) -> Truth:
 
 
 def surely(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
-    return every(truth(inner, statement, hasty) for _, inner in scope.outcomes(statement))
+    """In `x >= 0 implies E(x) >= 0`, "for every outcome" may govern the whole or each side: False is for both."""
+    found = every(truth(inner, statement, hasty) for _, inner in scope.outcomes(statement))
+    if found is False and (other := _side_by_side(statement)) is not statement:
+        return False if surely(scope, other, hasty) is False else None
+    return found
+
+
+def _side_by_side(statement: Term) -> Term:
+    if statement.is_random and statement.op in ("implies", "iff", "not"):
+        return statement.with_args(Term("surely", side) if side.is_random else side for side in statement.args)
+    if statement.is_random and statement.op in ("and", "or", "forall"):
+        return statement.with_args(map(_side_by_side, statement.args))
+    return statement
+
+
+def _conjunction(scope: Scope, parts: Iterable[tuple[Scope, Term]], hasty: bool = False) -> Truth:
+    """A false part excuses the others' faults, as in `A = A' and eigval(A, 1) > 0`."""
+    start, found, excused = scope.run.faults, [], False
+    for inner, part in parts:
+        before = scope.run.faults
+        found.append(truth(inner, part, hasty))
+        excused |= scope.run.faults == before and not found[-1]
+    if excused and scope.run.faults != start:
+        scope.retract(start)
+        raise Unsure("a fault where another condition fails")
+    return every(found)
+
+
+def _premises(link: Term) -> list[Term]:
+    return [link.args[0], *_premises(link.args[1])] if link.op == "implies" else []
 
 
 def link_truth(scope: Scope, link: Term, hasty: bool = False) -> Truth:
     """In a link that is stated for a range, each index has side conditions of its own."""
     if link.op == "implies" and not link.is_random:
-        return _implication(scope, link, lambda: link_truth(scope, link.args[1], hasty))
+        faults = scope.run.faults
+        holds = _implication(scope, link, lambda: link_truth(scope, link.args[1], hasty))
+        if scope.run.faults != faults and not all(truth(scope, later) for later in _premises(link.args[1])):
+            raise Unsure("a fault where a later premise fails")
+        return holds
     if link.op != "forall":
         return surely(scope, link, hasty)
     found, excuse = [], None
     for inner in scope.each(link):
-        misuses = len(scope.run.misuses)
+        faults = scope.run.faults
         try:
             found.append(link_truth(inner, link.args[0], hasty))
         except Undefined as error:
-            if len(scope.run.misuses) > misuses:
-                raise Unsure("a misuse at an index that does not count") from None
+            if scope.run.faults != faults:
+                raise Unsure("a fault at an index that does not count") from None
             excuse = error
     if excuse and not found:
         raise excuse
@@ -65,10 +98,12 @@ def link_truth(scope: Scope, link: Term, hasty: bool = False) -> Truth:
 def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
     """With `hasty`, only False matters, and no time goes into showing that irrational numbers are equal."""
     op, args = statement.op, statement.args
-    if op in ("and", "or"):
-        return (every if op == "and" else some)(truth(scope, part, hasty) for part in args)
+    if op == "and":
+        return _conjunction(scope, ((scope, part) for part in args), hasty)
+    if op == "or":
+        return some(truth(scope, part, hasty) for part in args)
     if op == "forall":
-        return every(truth(inner, args[0], hasty) for inner in scope.each(statement))
+        return _conjunction(scope, ((inner, args[0]) for inner in scope.each(statement)), hasty)
     if op == "surely":
         return surely(scope, args[0], hasty)
     if op == "not":
@@ -91,10 +126,10 @@ def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
 def _implication(scope: Scope, statement: Term, conclusion: Callable[[], Truth]) -> Truth:
     if (given := truth(scope, statement.args[0])) is not None:
         return not given or conclusion()
-    misuses = len(scope.run.misuses)
+    faults = scope.run.faults
     with suppress(Undefined):
         found = conclusion()
-        if len(scope.run.misuses) == misuses:
+        if scope.run.faults == faults:
             return found or None
     raise Unsure("a premise is too close to call")
 

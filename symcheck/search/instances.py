@@ -1,27 +1,36 @@
 """Witnesses: a claim about nothing is never proved, so each proof needs an instance that meets all the conditions."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations, islice
 from typing import Any
 
 from symcheck.evaluate.limits import BRISK, THOROUGH, out_of_time, time_limit
-from symcheck.evaluate.trials import Trial
+from symcheck.evaluate.outsized import can_be_met
+from symcheck.evaluate.scopes import Instance, Scope
+from symcheck.evaluate.trials import Question, Trial
+from symcheck.kernel.conditions import side_conditions
 from symcheck.search.examples import Example, Misuse
 from symcheck.search.sampling import describing
-from symcheck.search.sampling.hunts import Hunt, ascending, sizes_of, whole_question
+from symcheck.search.sampling.hunts import TRUE, Hunt, ascending, sizes_of, whole_question
+from symcheck.search.sampling.problems import MAX_DRAWN, Problem
 from symcheck.search.sampling.storing import restored
 from symcheck.terms.claims import Claim
+from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
 _BRISK_DRAWS = 60
 _SIZE_DRAWS = 120
+_OUTSIZED = 400  # entries of a symbol that is not written out, in a claim that has values too large to draw
 _INVERTING = frozenset(("inv", "pow", "part", "eigval", "eigvec", "eigvecs", "singval"))
 
 
 def find_witness(claim: Claim, statement: Term, seconds: float) -> Example | Misuse | None:
     hunt = Hunt(whole_question(claim, statement, rivals=2))
     with time_limit(seconds):
+        if _has_outsized_instance(hunt.whole):
+            return Example((), notes=("each large matrix is zero, or has ones down its diagonal",))
         for position, draw in enumerate(ascending(hunt.problem)):
             with time_limit(seconds, BRISK if position < _BRISK_DRAWS and hunt.problem.symbols else THOROUGH):
                 found = draw and hunt.question.trial(draw.instance, hasty=True) and hunt.completed(draw.instance)
@@ -30,6 +39,38 @@ def find_witness(claim: Claim, statement: Term, seconds: float) -> Example | Mis
             if not hunt.problem.symbols and position > _BRISK_DRAWS:
                 break
     return None
+
+
+def _has_outsized_instance(whole: Question) -> bool:
+    """Only the conditions are evaluated, so the link itself may be of any size."""
+    least = Scope.on(Instance(defaultdict(lambda: 1)))
+
+    def entries(symbol: Symbol) -> int:
+        members = symbol.bounds[1] - symbol.bounds[0] + 1 if symbol.bounds and symbol.is_family else 1
+        return least.size(symbol.shape[0] * symbol.shape[1] * members)
+
+    if all(entries(symbol) <= _OUTSIZED for symbol in whole.symbols):
+        return False
+    parts = list(Term("and", whole.statement, *whole.assumptions).walk())
+    if max([*map(entries, whole.symbols), *(least.size(part.shape[0] * part.shape[1]) for part in parts)]) <= MAX_DRAWN:
+        return False
+    optima = [part for part in parts if part.op in OPTIMA]  # each needs a feasible point
+    symbols = list(dict.fromkeys([*whole.symbols, *(symbol for optimum in optima for symbol in optimum.data)]))
+    given = [*whole.assumptions, *(constraint for optimum in optima for constraint in optimum.args[1:])]
+    terms = (*given, whole.statement, *(optimum.args[0] for optimum in optima))
+    facts = dict.fromkeys([*(fact for term in terms for fact in side_conditions(term)), *given])
+    if not all(term.free <= set(symbols) for term in (*facts, *optima)):
+        return False
+    large = [symbol for symbol in symbols if entries(symbol) > _OUTSIZED]
+    small = Problem(
+        tuple(symbol for symbol in symbols if symbol not in large),
+        tuple(fact for fact in facts if fact.free.isdisjoint(large)),
+        TRUE,
+    )
+    question = Question(small.symbols, small.assumptions, TRUE)
+    trials = (question.trial(draw.instance) for draw in islice(ascending(small), _BRISK_DRAWS) if draw)
+    rest = [fact for fact in facts if fact not in small.assumptions]
+    return any(can_be_met(trial.scope, large, rest) and not trial.misuses for trial in trials if trial)
 
 
 def truth_on(claim: Claim, statement: Term, stored: Any, seconds: float = 5) -> Trial | None:

@@ -11,8 +11,8 @@ import sympy
 
 from symcheck.evaluate.operators import RULES
 from symcheck.reading.sources import read_source
-from symcheck.search.counterexamples import find_counterexample
-from symcheck.search.examples import Counterexample, Example, Misuse
+from symcheck.search.counterexamples import find_counterexample, settle
+from symcheck.search.examples import Counterexample, Empty, Example, Misuse, Settled
 from symcheck.search.instances import check_witness, equal_dimensions, find_witness, trials, truth_on
 from symcheck.terms.claims import Claim
 from symcheck.terms.shapes import OPERATORS, OPTIMA, STATEMENTS
@@ -76,10 +76,37 @@ def test_true_claims_have_a_witness_that_can_be_stored(claim):
         "let W : orthonormal matrix p x k | k <= p",
         "let K : skew matrix 2 x 2 | rank(cos(1) I + K) = 2",
         "let A : matrix n x n | assume A is symmetric | eigval(A, 1) >= A[1, 1]",
+        "let A : matrix n x n | A is symmetric and eigval(A, n) > 0 implies A is pd",
+        "let A : matrix n x n | eigval(A, n) > 0 and A = A' implies tr(A) > 0",
+        "let A : matrix n x n | eigval(A, n) > 0 implies (A = A' implies tr(A) > 0)",
+        "let A : symmetric matrix n x n | A is psd and sqrtm(A) = I implies A = I",
+        "let A_i : matrix 2 x 2 for i in 1..m | assume A_i = A_i' and eigval(A_i, 2) > 0 for i in 1..m | tr(A_1) > 0",
+        "let a, t : scalar | a > 0 and min(a t^2 over t) = 0 implies a >= 0",
+        "let t : scalar | let a : vector n | min(a[i] t^2 over t) + 0 sqrt(a[i]) = 0 for i in 1..n",
+        "let s, t : scalar | max(min(s t^2 - s over t) + 0 sqrt(s) over s) = 0",
+        "let x : random scalar | x >= 0 implies E(x) >= 0",
+        "let x : random scalar | E(x^2) = 0 iff x = 0",
+        "let x, y : random scalar | let a : scalar | y = a x implies Var(y) = a^2 Var(x)",
+        "let x : random scalar | x > 0 or x <= 0",
+        "let t : scalar | min(t^4 - t^2 over t where t >= 1) = 0",
     ],
 )
 def test_true_claims_are_not_refuted(refute, text):
     assert refute(text) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "let x : random scalar | x >= 0 implies E(x) >= 1",
+        "let x : random scalar | E(x) = 0 iff x = 0",
+        "let x : random scalar | assume x = 0 or x = 1 | Var(x) = 0",
+        "let A : matrix n x n | A = A' and eigval(A, 1) > 0 implies tr(A) > 0",
+        "let v : vector p | let X : matrix n x p | argmax(norm(X v)^2 over v) = argmin(norm(X - X v v')^2 over v)",
+    ],
+)
+def test_what_is_false_on_any_reading_is_refuted(refute, text):
+    assert isinstance(refute(text), Counterexample)
 
 
 def test_terms_that_are_left_out_need_not_be_defined(refute):
@@ -123,10 +150,17 @@ def test_a_choice_of_eigenvectors_is_shown_only_if_it_matters(refute):
         "let A, B : symmetric matrix n x n | eigval(A B, 1) = eigval(B A, 1)",
         "let S : symmetric matrix n x n | sqrtm(S)^2 = S",
         "let A : matrix n x n | assume eigval(A, 1) > 0 | tr(A) = tr(A')",
+        "let A : matrix n x n | tr(A) > 0 and eigval(A, 1) > 0 implies tr(A) > 0",
     ],
 )
 def test_misuse_wins(refute, text):
     assert isinstance(refute(text, effort=1), Misuse)
+
+
+def test_a_proved_optimum_may_name_other_symbols(read):
+    claim = read("let t, y : scalar | max(sin(t) over t) >= 0")
+    value = read("let t, y : scalar | 1 + y - y = 1").statement.args[0]
+    assert find_counterexample(claim, claim.statement, 60, 1, {claim.statement.args[0]: value}) is None
 
 
 def test_a_proved_optimum_is_used(read):
@@ -147,6 +181,57 @@ def test_a_proved_optimum_is_used(read):
 def test_a_claim_about_nothing_has_no_witness(read, text):
     claim = read(text)
     assert find_witness(claim, claim.statement, 0.1) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "let X : matrix 784 x 784 | tr(X' X) = norm(X)^2",
+        "let X : matrix 5000 x 784 | assume ones(5000)' X = 0 | cov(X) = X' X / 4999",
+        "let X : matrix 5000 x 784 | let c : positive scalar | (X' X + c I)^-1 (X' X + c I) = I",
+        "let W : matrix 784 x 50 | assume W' W = I | norm(W)^2 = 50",
+        "let S : psd matrix 784 x 784 | let v : unit vector 784 | max(v' S v over v) = eigval(S, 1)",
+        "let x_i : vector 784 for i in 1..60000 | sum(x_i' x_i for i in 1..60000) >= 0",
+    ],
+)
+def test_large_fixed_sizes_have_a_witness(read, text):
+    claim = read(text)
+    assert type(find_witness(claim, claim.statement, 60)) is Example
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "let X : matrix 2000 x 784 | (X X')^-1 X X' = I",
+        "let X : orthonormal matrix 784 x 2000 | X = X",
+        "let X : matrix 2000 x 784 | X[2001, 1] = X[2001, 1]",
+        "let X : matrix 2000 x 784 | assume X = 0 | assume X' X != 0 | X = X",
+        "let X : matrix 2000 x 784 | let a : scalar | assume a^2 < 0 | X = X",
+        "let K : skew invertible matrix 1001 x 1001 | K = K",
+        "let W : orthonormal matrix 2000 x 784 | max(norm(W) over W where W = 0) = 1",
+    ],
+)
+def test_large_claims_about_nothing_have_none(read, text):
+    claim = read(text)
+    assert find_witness(claim, claim.statement, 0.1) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("sqrt(eigvec([2, 1; 1, 2], 2)[1]) ~= 0.84", Settled),
+        ("sqrt(eigvec([2, 1; 1, 2], 2)[2]) ~= 0.84", Settled),
+        ("sqrt(eigvec([2, 1; 1, 2], 2)[1]) ~= 0.85", Counterexample),
+        ("sqrt(eigvec([2, 1; 1, 2], 2)[2]) ~= 0.85", Counterexample),
+        ("sqrt(eigvec([2, 1; 1, 2], 2)[1] - 1) ~= 0.84", Empty),
+        ("let t : scalar | min((t^2 - 1)^2 + t over t) ~= -1.056", Settled),
+        ("let t : scalar | min((t^2 - 1)^2 + t over t) ~= 0.93", Counterexample),
+        ("let t : scalar | min(t^2 over t where t > -eigval([1, 2; 0, 1], 1)) = 0", Misuse | None),
+    ],
+)
+def test_free_signs_and_optima_in_closed_claims(read, text, kind):
+    claim = read(text)
+    assert isinstance(settle(claim, claim.statement, 60), kind)
 
 
 def test_a_stored_witness_is_checked(read):
