@@ -339,6 +339,10 @@ class Grammar(Names):
         return self.build(at, "block", *(cell for row in rows for cell in row), data=tuple(map(len, rows)))
 
     def optimum(self, op: str, objective: Term, variables: Sequence[Symbol], given: Sequence[Term], at: Token) -> Term:
+        for variable in variables:
+            if needed := sorted(variable.needs & self.varied.keys()):
+                message = f"the type of `{variable.name}` depends on `{needed[0].name}`, which varies here too"
+                raise Fault(message, at, "give it a fixed range, and the bound after `where`")
         constraints = dict.fromkeys(part for whole in given for part in conjuncts(whole))
         return self.build(at, op, objective, *constraints, data=tuple(variables))
 
