@@ -8,7 +8,7 @@ from itertools import combinations
 
 from symcheck.kernel import functions, products
 from symcheck.kernel.polynomials import Poly, nested
-from symcheck.search.prover import denominators, exploring, goals, pointwise, scenes, signs, squares
+from symcheck.search.prover import exploring, goals, pointwise, scenes, signs, squares
 from symcheck.search.prover.context import Context
 from symcheck.search.prover.equations import Placed, sides
 from symcheck.search.prover.factoring import factorised
@@ -105,11 +105,11 @@ def _cancel_factors(ctx: Context, power: int) -> None:
         if is_power and (fact := goals.prove(ctx, goals.vanishes(term_of(parts[0][0])), power)):
             ctx.learn(fact)
         for part, _ in parts if len(parts) > 1 else ():
-            if part.shape == SCALAR and ctx.may_divide_by(term_of(part), power - 1):
+            if part.shape == SCALAR and (quotient := ctx.use("quotient", power - 1, x=term_of(part))):
                 rest = products.product(ctx.nf, *(functions.raised(ctx.nf, p, n - (p is part)) for p, n in parts))
                 placed = Placed(rule.equation, functions.pinv(ctx.nf, part).times(1 / Fraction(factorised(poly)[0])))
-                if fact := denominators.at_hand(ctx, Term("eq", *sides(rest)), placed):
-                    ctx.learn(fact)
+                cancels = Placed(ctx.algebra.of_fact(quotient), right=rest.times(-1))
+                ctx.learn(ctx.algebra.step(Term("eq", *sides(rest)), [placed, cancels]))
                 break
 
 
