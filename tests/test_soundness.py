@@ -38,3 +38,8 @@ def test_a_claim_is_reported_as_text_that_reads_back():
     drafts = [random_claim(seed) for seed in range(100)]
     items = [read_claims(draft.text(), "random.claims", Path()).sections[-1].items[-1] for draft in drafts]
     assert sum(isinstance(item, Claim) for item in items) >= 90
+
+
+@pytest.mark.parametrize("seed", [73277, 74668], ids=["a variable of negative size", "a denominator that vanishes"])
+def test_an_optimum_over_nothing_is_no_fault(seed):
+    assert duels.duels([seed], 1, 0.05)[1] == []

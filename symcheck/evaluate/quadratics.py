@@ -53,6 +53,7 @@ def ceiling(scope: Scope, term: Term, direction: int) -> tuple[Number, list[Poin
     if any(symbol.is_integer for symbol in term.data):
         raise Unsure("an index among real variables")
     shapes = [scope.extent(symbol.shape) for symbol in term.data]
+    require(min(map(min, shapes)) >= 0, "a size is negative")
     check_size(count := sum(rows * columns for rows, columns in shapes), _MAX_UNKNOWNS)
 
     def point(z: Matrix) -> Point:
@@ -108,6 +109,7 @@ def ceiling(scope: Scope, term: Term, direction: int) -> tuple[Number, list[Poin
                 return peak[0], [column([x]) for x in peak[1]]
             raise Unbounded("the objective has no bound")
         top, bottom = (bordered(remainder(terms, relations), count) for terms in found)
+        require(any(bottom.entries), "the objective is defined nowhere")
         if degree(found[1]):
             return of_quotient(top * factor, bottom)
         return of_quadratic(top * (ONE * factor / bottom.entries[-1]))
