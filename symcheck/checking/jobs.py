@@ -1,5 +1,6 @@
 """What runs inside a worker. It holds the claims, so that each is sent once, and its own checked lemmas."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -20,6 +21,7 @@ _theorems: dict[int, Theorem] = {}
 
 def prepare() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the buffers of many threads would use up the limit
+    gc.set_threshold(100_000, 20, 20)  # the search makes many small objects that live on in its caches
     if sys.platform == "linux":
         import resource
 
