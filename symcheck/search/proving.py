@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from symcheck.errors import InputError
-from symcheck.kernel.certificates import Certificate, Theorem, verify
+from symcheck.kernel.certificates import Certificate, Theorem, check_certificate, verify
 from symcheck.kernel.conditions import Goal, goal
 from symcheck.kernel.definitions import FALSE
 from symcheck.kernel.normal_form import MOST_SPELLED_OUT, conjuncts
@@ -60,10 +60,11 @@ def find_proof(
     claim: Claim, link: Link, lemmas: Mapping[str, Sequence[Theorem]], seconds: float, effort: int | None = None
 ) -> Certificate | Stuck:
     """`lemmas` are the earlier claims of the scope. `effort` bounds the power of the search, which starts at 0."""
+    wanted = {*(citation.name for citation in link.citations), *list(lemmas)[-MOST_EARLIER_CLAIMS:]}
     earlier = {
         name: [_as_lemma(f"{name}.here{i}", theorem) for i, theorem in enumerate(theorems)]
         for name, theorems in lemmas.items()
-        if name in {citation.name for citation in link.citations} or name in list(lemmas)[-MOST_EARLIER_CLAIMS:]
+        if name in wanted
     }
     return search_proof(claim, link, earlier, library(), seconds, effort)
 
@@ -75,7 +76,9 @@ def _as_lemma(name: str, theorem: Theorem) -> Lemma:
 def find_contradiction(claim: Claim, seconds: float) -> bool:
     """Whether the kernel accepts a proof that no values meet the declarations and assumptions."""
     found = find_proof(claim, Link(FALSE, claim.place), {}, seconds, effort=2)
-    return isinstance(found, Certificate)
+    with suppress(Rejected):
+        return isinstance(found, Certificate) and bool(check_certificate(claim, FALSE, found))
+    return False
 
 
 def search_proof(
@@ -147,7 +150,7 @@ def _checked(fact: Fact | None, tried: dict[str, None]) -> Certificate | None:
 
 
 def _attempt(ctx: Context, conclusion: Term, power: int) -> Fact | None:
-    ctx.search.stuck = dict.fromkeys([*conjuncts(conclusion), conclusion])
+    ctx.search.main_goals = dict.fromkeys([*conjuncts(conclusion), conclusion])
     if power and not conclusion.ops.isdisjoint(("eigval", "eigvals", "sqrtm")):
         learn_evident_signs(ctx, conclusion, scalars=False)
     exploring.use_cited(ctx, next(conjuncts(conclusion), conclusion), power)

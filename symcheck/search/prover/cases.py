@@ -49,7 +49,9 @@ def _splits(ctx: Context, statement: Term, power: int) -> Iterator[Split]:
         return [test, negation(test)], [], left
 
     yield from (
-        both(test, power) for test in ctx.search.splits if statement in ctx.search.stuck or test.free <= statement.free
+        both(test, power)
+        for test in ctx.search.splits
+        if statement in ctx.search.main_goals or test.free <= statement.free
     )
     found = gap(statement)
     poly = ctx.rewriter.normal(ctx.nf(found[1] if found else statement.args[0] - statement.args[1]))

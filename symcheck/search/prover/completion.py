@@ -8,7 +8,7 @@ from typing import Any
 
 from symcheck.kernel import products
 from symcheck.kernel.polynomials import Atom, Poly, Scalars, Unsupported, Word, merge
-from symcheck.search.prover.equations import UNIT, Equation, Placed
+from symcheck.search.prover.equations import UNIT, Equation, Placed, beside
 from symcheck.search.prover.rewriting import Rewriter, Rule, inverted
 from symcheck.terms.symbols import ONE, SCALAR
 
@@ -16,10 +16,6 @@ from symcheck.terms.symbols import ONE, SCALAR
 def _common_multiple(a: Scalars, b: Scalars) -> Scalars:
     have = dict(a)
     return merge(a, tuple((atom, exponent - have.get(atom, 0)) for atom, exponent in b if exponent > have.get(atom, 0)))
-
-
-def _part(word: Word) -> Poly:
-    return products.spell(word) if word else UNIT
 
 
 class Completion:
@@ -78,7 +74,7 @@ class Completion:
             contained = length in (len(a.word), len(b.word))
             if a.word[-length:] == b.word[:length] and (not contained or (a is not b and both)):
                 yield (
-                    Placed(a.equation, factor, UNIT, _part(b.word[length:])),
+                    Placed(a.equation, factor, UNIT, beside(b.word[length:])),
                     len(a.word) + len(b.word) - length + degree,
                 )
         if not b.word and a is not b and not dict(a.scalars).keys().isdisjoint(dict(b.scalars)):

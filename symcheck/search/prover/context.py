@@ -52,7 +52,7 @@ class Search:
     splits: list[Term] = field(default_factory=list)  # hints: statements to take both ways
     inductions: list[Symbol] = field(default_factory=list)
     tried: dict[str, None] = field(default_factory=dict)
-    stuck: dict[Term, None] = field(default_factory=dict)
+    main_goals: dict[Term, None] = field(default_factory=dict)
     matches: dict[Any, list[Binding]] = field(default_factory=dict)
     samples: list[Scope] = field(default_factory=list)
     serial: int = 100

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symcheck.kernel import products
 from symcheck.kernel.normal_form import NormalForm
-from symcheck.kernel.polynomials import Poly
+from symcheck.kernel.polynomials import Poly, Word
 from symcheck.kernel.proofs import gap, hole
 from symcheck.search.prover.facts import Fact, Reason, distinct
 from symcheck.search.prover.spelling import added, multiplied, term_of
@@ -48,6 +48,11 @@ class Placed(NamedTuple):
         left, factor, right = ([] if part is UNIT else [term_of(part)] for part in (self.left, self.factor, self.right))
         inner = multiplied([*left, middle, *right])
         return multiplied([*factor, Term(self.outer, inner) if self.outer else inner])
+
+
+def beside(word: Word) -> Poly:
+    """A word as what stands to the left or the right of a placed equation."""
+    return products.spell(word) if word else UNIT
 
 
 class Algebra:

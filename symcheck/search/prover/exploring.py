@@ -135,7 +135,7 @@ def _reverse_product(ctx: Context, a: Term) -> None:
 def use_cited(ctx: Context, goal: Term, power: int) -> None:
     """Learn what the author points to, which may be all that the goal needs."""
     search = ctx.search
-    if goal in search.stuck and search.cited:
+    if goal in search.main_goals and search.cited:
         scene, cited = scenes.Scene(ctx, goal), search.cited
         search.cited = []  # not again within their own hypotheses
         try:

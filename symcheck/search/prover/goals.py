@@ -74,7 +74,7 @@ def _prove(ctx: Context, statement: Term, power: int) -> Fact | None:
             else known.nonnegative(size) and (kind == "ge" or known.nonnegative(-size))
         ):
             return by("integers", statement, ctx.algebra.background)
-        if power < 2 or statement not in ctx.search.stuck:
+        if power < 2 or statement not in ctx.search.main_goals:
             return None
     if op == "and":
         return _all(ctx, statement, power) if not power or not _is_false(ctx, statement) else None
@@ -126,7 +126,7 @@ def _atomic(ctx: Context, statement: Term, power: int) -> Fact | None:
 
 
 def _is_false(ctx: Context, statement: Term) -> bool:
-    if statement in ctx.search.stuck or not ctx.search.samples or not samples.refute(ctx.samples, statement):
+    if statement in ctx.search.main_goals or not ctx.search.samples or not samples.refute(ctx.samples, statement):
         return False
     ctx.settled[statement] = None
     return True

@@ -24,7 +24,7 @@ def prove_equation(ctx: Context, statement: Term, power: int) -> Fact | None:
         if (
             fact := ctx.known.get(statement)
             or denominators.at_hand(ctx, statement)
-            or (statement in ctx.search.stuck and _squeezed(ctx, statement))
+            or (statement in ctx.search.main_goals and _squeezed(ctx, statement))
         ):
             return fact
         if power and cases.integer_test(ctx, poly):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from symcheck.kernel import functions, products
 from symcheck.kernel.polynomials import Atom, Monomial, Poly, Scalars, Unsupported, Word, merge, nested, whole
-from symcheck.search.prover.equations import UNIT, Algebra, Equation, Placed
+from symcheck.search.prover.equations import UNIT, Algebra, Equation, Placed, beside
 from symcheck.search.prover.ordering import SPECTRAL, Ordering
 from symcheck.search.prover.spelling import rebuilt, term_of
 from symcheck.terms.symbols import ONE, SCALAR
@@ -140,16 +140,12 @@ class Rewriter:
 
     def _placements(self, monomial: Monomial, within: Poly, frozen: bool) -> Iterator[Placed]:
         scalars, word = monomial
-        spell, matrix = products.spell, products.spell(word, within.shape)
-
-        def part(letters: Word) -> Poly:
-            return spell(letters) if letters else UNIT
-
+        matrix = products.spell(word, within.shape)
         for i, letter in enumerate(word):
             for rule in self._rules_at(letter, frozen):
                 end = i + len(rule.word)
                 if word[i:end] == rule.word and (rest := quotient(scalars, rule.scalars)) is not None:
-                    yield Placed(rule.equation, products.scalar(rest), part(word[:i]), part(word[end:]))
+                    yield Placed(rule.equation, products.scalar(rest), beside(word[:i]), beside(word[end:]))
         for atom, exponent in scalars:
             if exponent < 0:
                 continue
@@ -166,9 +162,9 @@ class Rewriter:
                     if turned[:end] == rule.word and (rest := quotient(others, rule.scalars)) is not None:
                         factor = Poly(within.shape, {(rest, word): 1})
                         if closed and i + end <= len(letters):
-                            yield Placed(rule.equation, factor, part(letters[:i]), part(letters[i + end :]))
+                            yield Placed(rule.equation, factor, beside(letters[:i]), beside(letters[i + end :]))
                         else:
-                            yield Placed(rule.equation, factor, UNIT, part(turned[end:]), "tr")
+                            yield Placed(rule.equation, factor, UNIT, beside(turned[end:]), "tr")
             for rule in self._rules_at(atom, frozen):
                 if (rest := quotient(scalars, rule.scalars)) is None:
                     continue
