@@ -19,8 +19,6 @@ from symcheck.reading.tables.options import Options
 PIECE_BYTES = 1 << 19
 MAX_LINE_BYTES = 1 << 22
 _SEPARATORS = "\t;,| "
-# The last fits any bytes. Numbers are the same in all, so a name in an unknown encoding must not stop the reading.
-_ENCODINGS = ("utf_8", "cp1252", "latin_1")
 
 
 class Piece(NamedTuple):
@@ -111,7 +109,7 @@ def split_off(piece: Piece, lines: int) -> tuple[Piece, Piece]:
 
 
 def rows(piece: Piece, separator: str, name: str) -> Iterator[Row]:
-    return _rows(decode(piece.content, name, _ENCODINGS), piece.line, separator, name)
+    return _rows(decode(piece.content, name), piece.line, separator, name)
 
 
 def _rows(text: str, first_line: int, separator: str, name: str) -> Iterator[Row]:
@@ -146,7 +144,7 @@ def find_separator(piece: Piece, name: str) -> str:
 
     General sniffers go by regularity alone, which a semicolon and a decimal comma satisfy equally well.
     """
-    text = decode(piece.content, name, _ENCODINGS)
+    text = decode(piece.content, name)
     if stated := re.match(r'"?sep=([\t;,| ])"?[\t;,]*\n', text):
         return stated[1]
     start = "".join(text[: max(1 << 14, 4 * text.find("\n"))].splitlines(keepends=True)[:60])
