@@ -10,8 +10,8 @@ import symcheck
 PACKAGE = Path(symcheck.__file__).parent
 MODULES = sorted(PACKAGE.rglob("*.py"))
 ORDER = (
-    *("errors", "limits", "files", "workers", "terms", "numeric", "reading", "kernel", "evaluate", "search"),
-    *("checking", "solvers", "report", "api", "cli", "pytest_plugin", "__main__", "__init__"),
+    *("errors", "limits", "files", "workers", "terms", "numeric", "documents", "reading", "kernel"),
+    *("evaluate", "search", "checking", "solvers", "report", "api", "cli", "pytest_plugin", "__main__", "__init__"),
 )
 
 

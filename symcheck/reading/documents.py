@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from symcheck import limits
+from symcheck.documents.macros import Macros
+from symcheck.documents.markdown_files import notebook_cells, walk_markdown
+from symcheck.documents.stream import Stream, locator
+from symcheck.documents.tex_files import TexWalker
 from symcheck.files import read_text
 from symcheck.reading.latex.displays import DisplayReader, Role
-from symcheck.reading.latex.macros import Macros
-from symcheck.reading.latex.stream import Stream, locator
-from symcheck.reading.markdown_files import notebook_cells, walk_markdown
 from symcheck.reading.statements import Statements
-from symcheck.reading.tex_files import TexWalker
 from symcheck.reading.tokens import Fault, Token, tokenize
 from symcheck.terms.claims import Source
 

@@ -11,9 +11,9 @@ import unicodedata
 from collections.abc import Sequence
 
 from symcheck import limits
+from symcheck.documents.macros import Macros, supply_hint
+from symcheck.documents.stream import Stream, spelt
 from symcheck.reading.latex import vocabulary as words
-from symcheck.reading.latex.macros import Macros, supply_hint
-from symcheck.reading.latex.stream import Stream, spelt
 from symcheck.reading.tokens import Fault, Token, plain_name
 
 _WORD_FONTS = ("upright", "italic")

@@ -6,13 +6,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from symcheck.documents.macros import Macros
 from symcheck.reading.grammar import Range
 from symcheck.reading.latex.binding import Clauses
 from symcheck.reading.latex.cleaning import Cleaner, braced, refuse_unknown, sign
 from symcheck.reading.latex.formulas import Latex
 from symcheck.reading.latex.joining import check_brackets, group_end, holds, joined, outer, split
 from symcheck.reading.latex.layout import Equation, equations
-from symcheck.reading.latex.macros import Macros
 from symcheck.reading.latex.naming import RAISED_SUFFIXES, script_name
 from symcheck.reading.latex.operands import spelling, square_name
 from symcheck.reading.latex.optima import OPTIMA

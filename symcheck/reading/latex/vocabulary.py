@@ -1,5 +1,6 @@
 """The LaTeX commands and English phrases that formulas may hold, by what they do."""
 
+from symcheck.documents.vocabulary import LAYOUTS as LAYOUTS
 from symcheck.reading import tokens
 from symcheck.terms.shapes import FUNCTIONS
 
@@ -140,11 +141,6 @@ BEYOND = frozenset(
     )
 )
 
-DISPLAYS = frozenset(
-    ("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray", "displaymath", "dmath", "xalignat")
-    + ("IEEEeqnarray", "empheq")
-)
-LAYOUTS = DISPLAYS | {"aligned", "alignedat", "split", "gathered", "multlined", "subequations", "subarray"}
 WITH_ARGUMENT = frozenset(("alignat", "xalignat", "alignedat", "array", "subarray", "IEEEeqnarray", "empheq"))
 MATRICES = frozenset(
     bracket + name for bracket in ("", "p", "b", "B", "v", "V") for name in ("matrix", "smallmatrix", "NiceMatrix")
@@ -185,16 +181,3 @@ PHRASES = {
 }
 REASON_WORDS = frozenset(("since", "because", "by", "as", "using", "use", "from", "see", "via", "recall", "∵"))
 CONDITION_WORDS = frozenset(("if", "for", "when", "whenever", "provided", "assuming", "unless", "only", "up"))
-
-# What these mean where the document does not say: they come from packages, or from a site's MathJax settings.
-CUSTOMARY_MACROS = r"""
-\DeclarePairedDelimiter\norm\lVert\rVert \DeclarePairedDelimiter\abs\lvert\rvert
-\def\tr{\mathrm{tr}} \def\Tr{\mathrm{tr}} \def\trace{\mathrm{tr}} \def\rank{\mathrm{rank}} \def\diag{\mathrm{diag}}
-\def\argmax{\mathrm{argmax}} \def\argmin{\mathrm{argmin}} \def\Var{\mathrm{Var}} \def\Cov{\mathrm{Cov}}
-\def\E{\mathbb{E}} \def\R{\mathbb{R}} \def\T{\top} \def\transpose{\top} \def\because{\text{because }}
-\def\dd{\mathrm{d}} \def\pqty#1{(#1)} \def\bqty#1{[#1]} \def\Bqty#1{\{#1\}} \def\mathpalette#1#2{#1\relax{#2}}
-\def\pmqty#1{\begin{pmatrix}#1\end{pmatrix}} \def\bmqty#1{\begin{bmatrix}#1\end{bmatrix}}
-\def\cancelto#1#2{\cancel{#2}} \def\colorbox#1#2{\text{#2}} \def\fbox#1{\text{#1}} \def\bbox[#1]#2{\boxed{#2}}
-\def\cr{\\} \def\newline{\\} \def\MoveEqLeft{} \def\substack#1{\begin{subarray}{c}#1\end{subarray}}
-\def\pmatrix#1{\begin{pmatrix}#1\end{pmatrix}} \def\matrix#1{\begin{matrix}#1\end{matrix}} \def\eqalign#1{#1}
-"""

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Protocol
 
 from symcheck import limits
+from symcheck.documents.macros import DEFINERS, Macros
+from symcheck.documents.stream import Stream, locator
+from symcheck.documents.tokens import Fault, Token
+from symcheck.documents.vocabulary import DISPLAYS
 from symcheck.errors import InputError
 from symcheck.files import read_text
-from symcheck.reading.latex.macros import DEFINERS, Macros
-from symcheck.reading.latex.stream import Stream, locator
-from symcheck.reading.latex.vocabulary import DISPLAYS
-from symcheck.reading.tokens import Fault, Token
 
 _PROSE = re.compile(r"[^\\%${}]*")
 _COMMENT = re.compile(r"%+\s*symcheck\s*:", re.IGNORECASE)

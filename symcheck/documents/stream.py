@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
-from symcheck.reading.tokens import Fault, Token
+from symcheck.documents.tokens import Fault, Token
 
 Locate = Callable[[int], tuple[int, int]]
 _TOKEN = re.compile(r"(\s*)(?:(%.*)|(\\(?:[a-zA-Z]+|(?s:.)))|(\S))?")

@@ -7,9 +7,9 @@ from functools import cache
 from typing import NamedTuple
 
 from symcheck import limits
-from symcheck.reading.latex.stream import Stream, spelt
-from symcheck.reading.latex.vocabulary import CUSTOMARY_MACROS
-from symcheck.reading.tokens import Fault, Token
+from symcheck.documents.stream import Stream, spelt
+from symcheck.documents.tokens import Fault, Token
+from symcheck.documents.vocabulary import CUSTOMARY_MACROS
 
 _NEW = ("\\newcommand", "\\renewcommand", "\\providecommand", "\\DeclareRobustCommand", "\\newrobustcmd")
 _DEF = ("\\def", "\\gdef", "\\edef", "\\xdef")

@@ -9,12 +9,12 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any
 
+from symcheck.documents.macros import DEFINERS
+from symcheck.documents.stream import Locate, Stream, locator
+from symcheck.documents.tex_files import TexWalker
+from symcheck.documents.tokens import Fault, Token
+from symcheck.documents.vocabulary import LAYOUTS
 from symcheck.errors import InputError
-from symcheck.reading.latex.macros import DEFINERS
-from symcheck.reading.latex.stream import Locate, Stream, locator
-from symcheck.reading.latex.vocabulary import LAYOUTS
-from symcheck.reading.tex_files import TexWalker
-from symcheck.reading.tokens import Fault, Token
 
 _DEFINER = "|".join(re.escape(name) for name in sorted(DEFINERS))
 _LANDMARK = re.compile(
