@@ -99,6 +99,8 @@ class Output:
 
 def is_sealed(path: Path) -> bool:
     """Whether the file is as `Output.write` left it."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return False
     content = path.read_bytes()
     seal = re.search(rb"%b([0-9a-f]{16})" % re.escape(_SEAL.encode()), content[-200:])
     return seal is not None and seal[1] == _checksum(content.replace(seal[1], b""))

@@ -17,6 +17,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--symcheck-update-baselines", action="store_true", help="Record the solvers' accuracy over their baselines."
     )
     group.addoption("--symcheck-timeout", type=float, default=5.0, metavar="SECONDS", help="The time for each claim.")
+    group.addoption(
+        "--symcheck-allow", action="append", default=[], type=Path, metavar="PATH", help="Let documents read this too."
+    )
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -28,6 +31,14 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     from symcheck.api.claim_tests import ClaimFile
 
     return ClaimFile.from_parent(parent, path=file_path)
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """The displays that the documents' tests left unchecked."""
+    reports = (*terminalreporter.getreports("passed"), *terminalreporter.getreports("failed"))
+    properties = (pair for report in reports for pair in getattr(report, "user_properties", ()))
+    for line in dict.fromkeys(value for name, value in properties if name == "symcheck"):
+        terminalreporter.write_line(f"symcheck: {line}")
 
 
 def pytest_configure(config: pytest.Config) -> None:

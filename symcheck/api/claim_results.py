@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, overload
 
 import click
 
+from symcheck.checking.paths import inputs_of, unchecked_in
 from symcheck.checking.results import Result, Verdict, exit_code
 from symcheck.checking.runner import DEFAULT_SECONDS
 from symcheck.report.formulas import to_latex
-from symcheck.report.terminal import Quoter, entry, repair_text, summary
+from symcheck.report.terminal import Quoter, closing, entry, repair_text
 from symcheck.terms.claims import Assumption, Claim, Declaration, Definition, Item, Section, Source, Unreadable
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.text import to_text
@@ -51,8 +52,11 @@ class _Typeset:
 class ClaimResult(_Typeset):
     """True only if the claim is proved."""
 
-    def __init__(self, result: Result, quoter: Quoter, originals: Mapping[Symbol, Any] | None = None) -> None:
+    def __init__(
+        self, result: Result, quoter: Quoter, inputs: tuple[str, ...], originals: Mapping[Symbol, Any] | None = None
+    ) -> None:
         self._result, self._results, self._quoter, self._originals = result, [result], quoter, originals or {}
+        self._inputs = inputs
         self.name, self.file, self.line = result.item.name, result.place.file, result.place.line
         self.verdict: Verdict = result.verdict
         self.expected: Verdict = result.expected
@@ -68,7 +72,7 @@ class ClaimResult(_Typeset):
             context += [Declaration((symbol,), item.place) for symbol in item.symbols if symbol.kind != "dimension"]
             context += [Definition(part, item.place) for part in sorted(named, key=lambda part: part.depth)]
             context += [Assumption(statement, item.place) for statement in item.assumptions]
-        return [Source(self.file, (Section("", "", (*context, item)),))]
+        return [Source(self.file, (Section("", "", (*context, item)),), self._inputs)]
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"
@@ -137,7 +141,9 @@ class FileResult(_Typeset, Sequence[ClaimResult]):
 
     def __init__(self, results: list[Result], sources: list[Source]) -> None:
         self._results, self._sources, quoter = results, sources, Quoter()
-        self.claims = [ClaimResult(result, quoter) for result in results]
+        inputs = inputs_of(sources)
+        self.claims = [ClaimResult(result, quoter, inputs) for result in results]
+        self.unchecked = list(unchecked_in(sources))
         self.exit_code = exit_code(results)
 
     def __bool__(self) -> bool:
@@ -159,4 +165,4 @@ class FileResult(_Typeset, Sequence[ClaimResult]):
         return named[0]
 
     def __repr__(self) -> str:
-        return "\n\n".join([*map(repr, self.claims), summary(self._results)])
+        return "\n\n".join([*map(repr, self.claims), closing(self._results, self.unchecked)])

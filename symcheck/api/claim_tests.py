@@ -10,7 +10,9 @@ import pytest
 
 from symcheck.checking.paths import asks_to_be_checked, read_file
 from symcheck.checking.runner import Checker
+from symcheck.projects import Project
 from symcheck.report.terminal import Quoter, entry
+from symcheck.report.unchecked import unchecked_lines
 from symcheck.terms.claims import Place
 
 
@@ -18,10 +20,14 @@ class ClaimFile(pytest.File):
     """Collecting only reads. A claim is checked when its test runs, so pytest-xdist and `-k` spare the others."""
 
     def collect(self) -> Iterator["ClaimTest"]:
-        source = read_file(self.path)
-        self.checker = Checker(
-            [source] if asks_to_be_checked(source) else [], self.config.getoption("--symcheck-timeout")
-        )
+        named = [path for path in (self.path, *self.path.parents) if self.session.isinitpath(path)]
+        source = read_file(self.path, Project(named, self.config.getoption("--symcheck-allow")))
+        if not asks_to_be_checked(source):
+            return
+        self.checker = Checker([source], self.config.getoption("--symcheck-timeout"))
+        self.unchecked = unchecked_lines(source.unchecked)
+        if self.unchecked and not self.checker.items:
+            pytest.skip("; ".join(self.unchecked))
         seen: Counter[str] = Counter()
         for position, item in enumerate(self.checker.items):
             name = item.name.replace(" ", "_")
@@ -38,6 +44,8 @@ class ClaimTest(pytest.Item):
     def runtest(self) -> None:
         assert isinstance(self.parent, ClaimFile)
         checker = self.parent.checker
+        # The plugin prints these at the end. As properties they also reach it from the workers of pytest-xdist.
+        self.user_properties += [("symcheck", line) for line in self.parent.unchecked]
         (result,) = checker.check(
             [self.position], repairs=getattr(checker.items[self.position], "expected", "") == "proved"
         )

@@ -1,12 +1,10 @@
 """`symcheck.prove` and `symcheck.check`."""
 
-import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from symcheck.api.claim_results import ClaimResult, FileResult
-from symcheck.checking.paths import read_paths, read_strings
+from symcheck.checking.paths import PathLike, Paths, as_paths, read_paths, read_strings
 from symcheck.checking.pool import warm_up
 from symcheck.checking.runner import DEFAULT_SECONDS, check_sources
 from symcheck.errors import InputError
@@ -20,6 +18,7 @@ def prove(
     let: str | Iterable[str] = (),
     timeout: float = DEFAULT_SECONDS,
     repairs: bool = True,
+    allow: Paths = (),
 ) -> ClaimResult:
     """Prove or refute one statement, for every dimension.
 
@@ -32,7 +31,7 @@ def prove(
     if isinstance(statement, str):
         if not all(isinstance(text, str) for text in (*lets, *assumptions)):
             raise InputError("a statement given as a string takes strings for `let` and `assume`")
-        (source, texts), originals = read_strings(statement, lets, assumptions), None
+        (source, texts), originals = read_strings(statement, lets, assumptions, as_paths(allow)), None
     else:
         from symcheck.reading.sympy_claims import read_sympy
 
@@ -41,15 +40,15 @@ def prove(
         (source, originals), texts = read_sympy(statement, assumptions, "claim"), {}
     results = check_sources([source], timeout, repairs)
     # A faulty declaration or assumption comes before the claim, and is the cause of whatever becomes of that.
-    return ClaimResult(results[0], Quoter(texts), originals)
+    return ClaimResult(results[0], Quoter(texts), source.inputs, originals)
 
 
-def check(*paths: str | os.PathLike[str], timeout: float = DEFAULT_SECONDS, repairs: bool = True) -> FileResult:
+def check(*paths: PathLike, timeout: float = DEFAULT_SECONDS, repairs: bool = True, allow: Paths = ()) -> FileResult:
     """Check the claims in `.claims` files, documents and folders."""
     if not paths:
         raise InputError("name a file or folder to check")
     warm_up()
-    sources = read_paths(map(Path, paths))
+    sources = read_paths(as_paths(paths), as_paths(allow))
     return FileResult(check_sources(sources, timeout, repairs), sources)
 
 

@@ -2,14 +2,14 @@
 
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from symcheck.checking.pool import warm_up
 from symcheck.errors import InputError
+from symcheck.terms.claims import Source
 
 if TYPE_CHECKING:
     from symcheck.api.analysis import PCAReport
@@ -31,17 +31,14 @@ def shipped_derivations() -> Path:
     raise InputError("this installation lacks its derivations; install symcheck again", str(package))
 
 
-def proved(folder: Path) -> tuple["Derivations", int]:
+def proved(sources: Sequence[Source], folder: Path) -> tuple["Derivations", int]:
     """The derivations, and how many of their claims the kernel accepted from the saved certificates.
 
     The search for all the proofs would take longer than the rest of the demo together.
     """
-    warm_up()
     from symcheck.api.derivations import Derivations
-    from symcheck.checking.paths import read_paths
     from symcheck.checking.stored_proofs import check_with_stored
 
-    sources = read_paths([folder])
     results, replayed = check_with_stored(sources, folder / "certificates.json", _SECONDS)
     return Derivations(sources, results, {}, TITLE), replayed
 

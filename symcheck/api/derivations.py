@@ -4,24 +4,24 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from symcheck.api.exhibits import exhibit
+from symcheck.api.exhibits import exhibit, is_exhibited
 from symcheck.checking.explanations import steps_for
-from symcheck.checking.paths import read_paths
+from symcheck.checking.paths import PathLike, Paths, as_paths, inputs_of, read_paths, unchecked_in
 from symcheck.checking.results import Result
 from symcheck.checking.runner import DEFAULT_SECONDS, Progress, check_sources
 from symcheck.errors import InputError
-from symcheck.files import write_atomically
+from symcheck.files import Output, is_sealed
 from symcheck.report.composing import compose
 from symcheck.report.document import Document
 from symcheck.report.markdown_writer import as_markdown
 from symcheck.report.pdf_writer import as_pdf, find_pdflatex
 from symcheck.report.tex_writer import as_tex
-from symcheck.terms.claims import Source
+from symcheck.terms.claims import Source, Unchecked
 
 SUFFIXES = (".tex", ".pdf", ".html", ".md")
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,25 +33,27 @@ class Derivations:
     steps: dict[int, Result]
     title: str
 
-    def save(self, path: PathLike, fragment: bool = False) -> list[Path]:
+    @property
+    def unchecked(self) -> tuple[Unchecked, ...]:
+        return unchecked_in(self.sources)
+
+    def save(self, path: PathLike, fragment: bool = False, *, force: bool = False) -> list[Path]:
         """Write the document, and for .tex and .md its figures beside it. Returns the files written."""
         path = Path(path)
-        suffix = check_output(path, fragment, self.sources)
-        document = self._document(path.parent)
+        check_output(path, fragment, self.sources, force)
+        suffix, document = path.suffix.lower(), self._document(path.parent)
         if suffix == ".html":
             files: dict[Path, str | bytes] = {path: self.to_html(fragment)}
         else:
-            # LaTeX and Markdown both stumble over spaces and signs in a file's name.
-            stem, kind = re.sub(r"[^A-Za-z0-9-]", "-", path.stem), "svg" if suffix == ".md" else "pdf"
-            names = {figure: f"{stem}-figure-{count}.{kind}" for count, figure in enumerate(document.figures, 1)}
-            images = {name: figure.saved(kind) for figure, name in names.items()}
+            names = {figure: _figure_name(path, count) for count, figure in enumerate(document.figures, 1)}
+            images = {name: figure.saved(name.rpartition(".")[2]) for figure, name in names.items()}
             text = (as_markdown if suffix == ".md" else as_tex)(document, names, fragment)
             if suffix == ".pdf":
                 files = {path: as_pdf(text, images)}
             else:
                 files = {**{path.with_name(name): image for name, image in images.items()}, path: text}
         for file, content in files.items():
-            write_atomically(file, content)
+            Output(file, inputs_of(self.sources), force).write(content)
         return list(files)
 
     def to_html(self, fragment: bool = False) -> str:
@@ -67,41 +69,46 @@ class Derivations:
         return f"<{self.title}: {proved} of {len(self.results)} claims proved>"
 
     def _document(self, folder: Path) -> Document:
-        return compose(self.sources, self.results, self.steps, self.title, folder, exhibit)
+        sources = [source for source in self.sources if source.sections]
+        return compose(sources, self.results, self.steps, self.title, folder, partial(exhibit, inputs_of(sources)))
 
 
 def derive(
-    paths: PathLike | Iterable[PathLike],
+    paths: Paths,
     output: PathLike | None = None,
     *,
     title: str | None = None,
     fragment: bool = False,
     timeout: float = DEFAULT_SECONDS,
+    force: bool = False,
+    allow: Paths = (),
 ) -> Derivations:
     """Check the claims in these files and folders, and write them to `output`: .tex, .pdf, .html or .md."""
-    named = [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
-    sources = sources_for(named, [Path(output)] if output else [], fragment)
+    named = as_paths(paths)
+    sources = sources_for(named, [Path(output)] if output else [], fragment, force, as_paths(allow))
     derivations = checked(sources, title or default_title(named), timeout)
     if output:
-        derivations.save(output, fragment)
+        derivations.save(output, fragment, force=force)
     return derivations
 
 
-def sources_for(paths: Sequence[Path], outputs: Sequence[Path], fragment: bool) -> list[Source]:
+def sources_for(
+    paths: Sequence[Path],
+    outputs: Sequence[Path],
+    fragment: bool = False,
+    force: bool = False,
+    allowed: Iterable[Path] = (),
+) -> list[Source]:
     """Refuses at once whatever would fail only after the checking."""
     for path in paths:
         if not os.path.exists(path):
             raise InputError("there is no such file or folder", str(path))
     # An earlier run may have left its output in a folder that is read now.
-    left_over = {output.resolve() for output in outputs} - {path.resolve() for path in paths}
-    sources = [s for s in read_paths(paths) if not (Path(s.file).resolve() in left_over and _is_derived(Path(s.file)))]
+    unnamed = set(map(os.path.realpath, outputs)) - set(map(os.path.realpath, paths))
+    sources = read_paths(paths, allowed, ignored={file for file in unnamed if is_sealed(Path(file))})
     for output in outputs:
-        check_output(output, fragment, sources)
+        check_output(output, fragment, sources, force)
     return sources
-
-
-def _is_derived(path: Path) -> bool:
-    return b"symcheck: next " in path.read_bytes()
 
 
 def checked(sources: Sequence[Source], title: str, timeout: float, progress: Progress | None = None) -> Derivations:
@@ -115,17 +122,21 @@ def default_title(paths: Sequence[Path]) -> str:
     return name[:1].upper() + name[1:] or "Derivations"
 
 
-def check_output(path: Path, fragment: bool, sources: Sequence[Source]) -> str:
+def check_output(path: Path, fragment: bool, sources: Sequence[Source], force: bool) -> None:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError("a document's name must end in .tex, .pdf, .html or .md", str(path))
-    if not os.path.isdir(path.parent):
-        raise InputError("cannot write the file: there is no such folder", str(path))
-    read = {item.place.file for source in sources for section in source.sections for item in section.items}
-    if os.path.exists(path) and any(os.path.exists(file) and path.samefile(file) for file in read):
-        raise InputError("the document would overwrite one of its sources", str(path))
+    items = (item for source in sources for section in source.sections for item in section.items)
+    figures = len([item for item in items if is_exhibited(item)]) if suffix in (".tex", ".md") else 0
+    for file in (path, *(path.with_name(_figure_name(path, count + 1)) for count in range(figures))):
+        Output(file, inputs_of(sources), force).check()
     if suffix == ".pdf":
         if fragment:
             raise InputError("a PDF cannot be a fragment; write a .tex file", str(path))
         find_pdflatex()
-    return suffix
+
+
+def _figure_name(document: Path, number: int) -> str:
+    """LaTeX and Markdown both stumble over spaces and signs in a file's name."""
+    stem = re.sub(r"[^A-Za-z0-9-]", "-", document.stem)
+    return f"{stem}-figure-{number}.{'svg' if document.suffix.lower() == '.md' else 'pdf'}"

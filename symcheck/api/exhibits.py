@@ -6,33 +6,43 @@ from pathlib import Path
 
 from symcheck.errors import InputError
 from symcheck.report.document import Block, Figure, Table
-from symcheck.terms.claims import Claim, Definition, Section
+from symcheck.terms.claims import Claim, Definition, Item, Section
 from symcheck.terms.term import Term
 
 
-def exhibit(definition: Definition, section: Section) -> Sequence[Block]:
-    """A table of two columns gets its figures and its scatter plot, with the divisor that its section uses."""
-    table = definition.term.args[0]
-    if table.op != "data" or table.shape[1].constant != 2:
+def is_exhibited(item: Item) -> bool:
+    return isinstance(item, Definition) and item.term.args[0].op == "data" and item.term.shape[1].constant == 2
+
+
+def exhibit(inputs: Sequence[str], definition: Definition, section: Section) -> Sequence[Block]:
+    """A table of two columns gets its figures and its scatter plot, with the divisor that its section uses.
+
+    Its file is among the `inputs`, which were read for the claims.
+    """
+    from symcheck.reading.tables.galton import COLUMNS
+
+    if not is_exhibited(definition):
         return ()
+    table = definition.term.args[0]
+    name = table.data.words[0]
+    files = [name] if name in COLUMNS else [Path(file) for file in inputs if file.endswith(str(Path(name)))]
     terms = (
         i.term if isinstance(i, Definition) else i.statement for i in section.items if isinstance(i, Definition | Claim)
     )
     divisors = (node.args[1:] for term in terms for node in term.walk() if node.op == "cov")
     ddof = 0 if any(given and given[0].size and given[0].size.constant == 0 for given in divisors) else 1
-    return _plane(table, Path(definition.place.file).parent, ddof)
+    return next((blocks for file in files if (blocks := _plane(table, file, ddof))), ())
 
 
 @lru_cache(8)
-def _plane(table: Term, folder: Path, ddof: int) -> Sequence[Block]:
+def _plane(table: Term, file: str | Path, ddof: int) -> Sequence[Block]:
     from symcheck.api.analysis import pca
-    from symcheck.reading.tables.galton import COLUMNS
     from symcheck.report.pca_sections import decimal
     from symcheck.report.plots import scatter
 
     name, *columns = table.data.words
     try:
-        report = pca(name if name in COLUMNS else folder / name, columns=columns, ddof=ddof, digits=20)
+        report = pca(file, columns=columns, ddof=ddof, digits=20)
     except InputError:  # such as a table of one row, of which claims can speak but which has no axes
         return ()
     sums = (sum(column) for column in zip(*table.data.rows, strict=True))

@@ -6,14 +6,13 @@ mislead, and comparing it with the term would tie old files to one release's way
 
 import hashlib
 import json
-import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 from symcheck.checking.results import Result
 from symcheck.errors import InputError
-from symcheck.files import read_text, write_atomically
+from symcheck.files import Output, read_text
 from symcheck.kernel.proofs import Rejected
 from symcheck.kernel.storage import KINDS, decode, encode
 from symcheck.reading.tables.exact import Rows
@@ -26,15 +25,19 @@ KINDS[Rows] = KINDS[tuple]  # a table is stored as the plain tuple that it equal
 Proof = tuple[Any, Any]  # a link's certificate and stored witness; both are None if arithmetic settles it
 
 
-def check_destination(path: Path) -> None:
-    """`--certificates a.claims b.claims` must not cost the user a.claims."""
-    if not os.path.isdir(path.parent):
-        raise InputError("cannot write the file: there is no such folder", str(path))
-    if os.path.isfile(path) and path.stat().st_size and FORMAT not in read_text(path, FILE_BYTES)[:100]:
-        raise InputError("this file holds something other than certificates, so it is not overwritten", str(path))
+def destination(path: Path, inputs: Collection[str], force: bool) -> Output:
+    return Output(path, inputs, force, _is_unedited)
 
 
-def save_certificates(results: Sequence[Result], path: Path) -> int:
+def _is_unedited(path: Path) -> bool:
+    try:
+        stored = json.loads(path.read_bytes())
+        return bool(stored["format"] == FORMAT and stored["sha256"] == digest(stored["claims"], stored["proofs"]))
+    except (ValueError, TypeError, LookupError, RecursionError):
+        return False
+
+
+def save_certificates(results: Sequence[Result], output: Output) -> int:
     """Saves the claims that are proved in every link, and counts them."""
     proved = [(result.item, result.links) for result in results if result.verdict == "proved"]
     claims, values = [], []
@@ -46,9 +49,7 @@ def save_certificates(results: Sequence[Result], path: Path) -> int:
     proofs = encode(values)
     head = json.dumps({"format": FORMAT, "version": VERSION, "sha256": digest(claims, proofs)})[:-1]
     rows = ",\n".join(map(json.dumps, claims))
-    write_atomically(
-        path, f'{head},\n"claims": [\n{rows}\n],\n"proofs": {json.dumps(proofs, separators=(",", ":"))}}}\n'
-    )
+    output.write(f'{head},\n"claims": [\n{rows}\n],\n"proofs": {json.dumps(proofs, separators=(",", ":"))}}}\n')
     return len(claims)
 
 

@@ -1,47 +1,73 @@
 """From the files, folders and strings that a user gives to sources."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from symcheck import limits
 from symcheck.errors import InputError
 from symcheck.files import read_text
+from symcheck.projects import Project
 from symcheck.reading.claim_files import read_statement
 from symcheck.reading.sources import SUFFIXES, read_source
-from symcheck.terms.claims import Claim, Item, Place, Section, Source, Unreadable
+from symcheck.terms.claims import Claim, Item, Place, Section, Source, Unchecked, Unreadable
 
 _FOREIGN_FOLDERS = ("node_modules", "site-packages", "__pycache__")
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
 
 
-def read_paths(paths: Iterable[Path], passed_over: Callable[[Path], None] = lambda path: None) -> list[Source]:
+def as_paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
+
+
+def read_paths(paths: Sequence[Path], allowed: Iterable[Path] = (), ignored: Container[str] = ()) -> list[Source]:
     """A file that cannot be read, or a path that holds no claim, gives a source with one `Unreadable`.
 
-    In a folder, a document counts if it has a symcheck comment, and is not read alone if another includes it.
+    In a folder, a document is not read alone if another includes it. One with displays and no symcheck comment gives
+    a source with no sections. `ignored` holds the real paths of files to leave out of folders.
     """
+    project = Project(paths, allowed)
     sources: dict[str, Source] = {}
     for path in paths:
-        found = _read_folder(path, passed_over) if os.path.isdir(path) else [read_file(path)]
+        found = _read_folder(path, project, ignored) if os.path.isdir(path) else [read_file(path, project)]
         if not any(isinstance(item, Claim | Unreadable) for source in found for item in _items(source)):
             hint = f"claims stand in {', '.join(SUFFIXES)} files" if os.path.isdir(path) else ""
-            found = [_refusal(path, InputError("there is no claim here to check"), hint)]
+            refusal = _refusal(path, InputError("there is no claim here to check"), hint)
+            found = [replace(refusal, inputs=inputs_of(found), unchecked=unchecked_in(found))]
         for source in found:
-            sources.setdefault(os.path.realpath(source.file), source)
+            file = os.path.realpath(source.file)
+            if file not in sources or not sources[file].sections:
+                sources[file] = source
     return list(sources.values())
 
 
-def read_file(path: Path) -> Source:
+def read_file(path: Path, project: Project) -> Source:
     try:
-        return read_source(path)
+        return read_source(path, project)
     except InputError as error:
         return _refusal(path, error if os.path.exists(path) else InputError("there is no such file or folder"))
 
 
-def read_strings(statement: str, lets: Sequence[str], assumptions: Sequence[str]) -> tuple[Source, dict[str, str]]:
+def read_strings(
+    statement: str, lets: Sequence[str], assumptions: Sequence[str], allowed: Iterable[Path] = ()
+) -> tuple[Source, dict[str, str]]:
     """One claim with its hypotheses, and the text of each of the files that its places name."""
     texts = {f"<let {count}>": text for count, text in enumerate(lets, 1)}
     texts |= {f"<assume {count}>": text for count, text in enumerate(assumptions, 1)}
-    return read_statement(statement, lets, assumptions), texts | {"<claim>": statement}
+    with Project([Path()], allowed).reading() as named:
+        source = read_statement(statement, lets, assumptions)
+    return replace(source, inputs=tuple(named)), texts | {"<claim>": statement}
+
+
+def inputs_of(sources: Iterable[Source]) -> tuple[str, ...]:
+    return tuple(file for source in sources for file in source.inputs)
+
+
+def unchecked_in(sources: Iterable[Source]) -> tuple[Unchecked, ...]:
+    """A file that several documents include counts once."""
+    return tuple(dict.fromkeys(display for source in sources for display in source.unchecked))
 
 
 def asks_to_be_checked(source: Source) -> bool:
@@ -63,28 +89,34 @@ def _items(source: Source) -> list[Item]:
     return [item for section in source.sections for item in section.items]
 
 
-def _read_folder(folder: Path, passed_over: Callable[[Path], None]) -> list[Source]:
-    sources = {os.path.realpath(path): read_file(path) for path in _files(folder) if path.suffix.lower() in SUFFIXES}
+def _read_folder(folder: Path, project: Project, ignored: Container[str]) -> list[Source]:
+    faults: list[OSError] = []
+    files = {os.path.realpath(path): path for path in _files(folder, faults.append)}
+    sources = {file: read_file(path, project) for file, path in files.items() if file not in ignored}
     wanted = {file: _included(source) for file, source in sources.items() if asks_to_be_checked(source)}
     # Files that include each other are all kept, and the reader refuses them.
     parts = {part for file, included in wanted.items() for part in included if file not in wanted.get(part, ())}
-    for file, source in sources.items():
-        if file not in parts and _lacks_declarations(source):
-            passed_over(Path(source.file))
-    return [sources[file] for file in wanted if file not in parts]
+    found = [
+        source if file in wanted else replace(source, sections=())
+        for file, source in sources.items()
+        if file not in parts and (file in wanted or source.unchecked)
+    ]
+    return found + [_refusal(Path(f.filename), InputError(f"cannot read the folder: {f.strerror}")) for f in faults]
 
 
 def _included(source: Source) -> set[str]:
-    files = {item.place.file for item in _items(source)} - {source.file}
-    return set(map(os.path.realpath, files))
+    return set(map(os.path.realpath, source.inputs)) - {os.path.realpath(source.file)}
 
 
-def _files(folder: Path) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder):
+def _files(folder: Path, on_fault: Callable[[OSError], None]) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder, onerror=on_fault):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _FOREIGN_FOLDERS)
-        yield from (Path(parent, name) for name in sorted(files) if not name.startswith("."))
+        paths = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
+        yield from (path for path in paths if path.suffix.lower() in SUFFIXES)
 
 
 def _refusal(path: Path, error: InputError, hint: str = "") -> Source:
+    """A file that is refused as a whole may be anybody's, so none of it is quoted."""
     place = Place(error.file or str(path), error.line or 1, error.column or 1)
-    return Source(str(path), (Section("", "", (Unreadable(path.name or str(path), error.message, place, hint),)),))
+    item = Unreadable(path.name or str(path), error.message, place, hint, quotable=error.line is not None)
+    return Source(str(path), (Section("", "", (item,)),), (str(path),))

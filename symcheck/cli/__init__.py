@@ -2,12 +2,14 @@
 
 import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
 from symcheck import __version__
+from symcheck.cli.interrupts import no_lost_interrupt
 from symcheck.errors import InputError
-from symcheck.report.console import echo
+from symcheck.report.console import abandon, echo
 
 COMMANDS = ["demo", "check", "prove", "derive", "replay", "pca", "solver"]
 
@@ -22,9 +24,18 @@ class Commands(click.Group):
         command: click.Command = import_module(f"symcheck.cli.{cmd_name}_command").command
         return command
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().main(*args, **options)
+        except OSError as error:  # such as a full disk; a traceback's exit code would stand for a refuted claim
+            abandon(sys.stdout)
+            echo(f"error: {error}", err=True)
+            sys.exit(2)
+
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            with no_lost_interrupt():
+                return super().invoke(ctx)
         except InputError as error:
             echo(f"error: {error}", err=True)
             sys.exit(2)

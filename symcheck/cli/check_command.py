@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from symcheck.cli import claim_options
-from symcheck.report.console import echo
+from symcheck.report.console import echo, harmless
 
 
 @click.command("check", epilog=claim_options.EXIT_CODES)
@@ -14,9 +14,11 @@ from symcheck.report.console import echo
 @claim_options.style
 @claim_options.timeout(5)
 @claim_options.quiet
-@claim_options.repairs
+@claim_options.no_repairs
 @claim_options.certificates
-def command(paths: tuple[Path, ...], **options: Any) -> None:
+@claim_options.force
+@claim_options.allow
+def command(paths: tuple[Path, ...], allow: tuple[Path, ...], **options: Any) -> None:
     """Prove or refute the claims in files and folders.
 
     A PATH is a .claims file, a document (.tex, .md, .ipynb) with `symcheck:` comments, or a folder of these.
@@ -26,7 +28,8 @@ def command(paths: tuple[Path, ...], **options: Any) -> None:
     warm_up()
     from symcheck.checking.paths import read_paths
 
-    def passed_over(path: Path) -> None:
-        echo(f"note: {path} has displays but is not checked, as it has no `symcheck:` comment", err=True)
-
-    claim_options.check_and_report(read_paths(paths, passed_over), **options)
+    sources = read_paths(paths, allow)
+    for source in sources:
+        if not source.sections:
+            echo(harmless(f"note: {source.file} has displays but is not checked"), err=True)
+    claim_options.check_and_report(sources, **options)

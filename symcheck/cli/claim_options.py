@@ -1,4 +1,4 @@
-"""What `check`, `prove` and `replay` share."""
+"""What the commands that check claims share."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ from symcheck.report.console import echo
 
 if TYPE_CHECKING:
     from symcheck.checking.results import Result
-    from symcheck.terms.claims import Source
+    from symcheck.files import Output
+    from symcheck.terms.claims import Source, Unchecked
 
 EXIT_CODES = (
     "Exits with 2 on any error, else 1 if a verdict is the opposite of the expected, else 3 if any is undecided."
@@ -23,8 +24,13 @@ style = click.option(
     "--format", "style", type=click.Choice(["text", "json", "github"]), default="text", help="The form of the report."
 )
 quiet = click.option("-q", "--quiet", is_flag=True, help="Leave out the results that are as expected.")
-repairs = click.option(
-    "--no-repairs", "repairs", flag_value=False, default=True, help="Do not try to mend false claims."
+no_repairs = click.option("--no-repairs", is_flag=True, help="Do not try to mend false claims.")
+force = click.option("--force", is_flag=True, help="Replace a file that symcheck did not write, or that was edited.")
+allow = click.option(
+    "--allow",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="A file or folder outside the project that may be read. Repeatable.",
 )
 certificates = click.option(
     "--certificates",
@@ -48,36 +54,57 @@ def check_and_report(
     sources: Sequence[Source],
     style: str,
     timeout: float,
-    repairs: bool,
+    no_repairs: bool,
     certificates: Path | None,
+    force: bool,
     quiet: bool = False,
     texts: Mapping[str, str] | None = None,
 ) -> NoReturn:
+    from symcheck.checking.paths import inputs_of, unchecked_in
     from symcheck.checking.results import exit_code
     from symcheck.checking.runner import check_sources
     from symcheck.report.progress import progress_bar
 
     if certificates:
-        from symcheck.checking.certificate_files import check_destination, save_certificates
+        from symcheck.checking.certificate_files import destination
 
-        check_destination(certificates)
+        output = destination(certificates, inputs_of(sources), force)
+        output.check()
     with progress_bar() as progress:
-        results = check_sources(sources, timeout, repairs, progress)
+        results = check_sources(sources, timeout, not no_repairs, progress)
     try:
         if certificates:
-            count = save_certificates(results, certificates)
-            echo(f"saved the proofs of {count} claim{'s' * (count != 1)} in {certificates}", err=True)
+            echo(_save_proofs(results, output), err=True)
     finally:
-        report(results, style, quiet, texts)
+        report(results, style, quiet, texts, unchecked_in(sources))
     sys.exit(exit_code(results))
 
 
-def report(results: Sequence[Result], style: str, quiet: bool, texts: Mapping[str, str] | None = None) -> None:
+def _save_proofs(results: Sequence[Result], output: Output) -> str:
+    """A mistyped path or a slip in one declaration must not cost the proofs of an earlier run."""
+    from symcheck.checking.certificate_files import save_certificates
+
+    verdicts = {result.verdict for result in results}
+    if "proved" not in verdicts:
+        return f"nothing was proved, so {output.path} is not written"
+    if "error" in verdicts and not output.force and output.path.is_file() and output.path.stat().st_size:
+        return f"there were errors, so {output.path} keeps its earlier proofs; --force replaces them"
+    count = save_certificates(results, output)
+    return f"saved the proofs of {count} claim{'s' * (count != 1)} in {output.path}"
+
+
+def report(
+    results: Sequence[Result],
+    style: str,
+    quiet: bool,
+    texts: Mapping[str, str] | None = None,
+    unchecked: Sequence[Unchecked] = (),
+) -> None:
     from symcheck.report.claim_json import as_json
     from symcheck.report.github import as_annotations
     from symcheck.report.terminal import print_report
 
     if style == "text":
-        print_report(results, texts, quiet)
+        print_report(results, texts, quiet, unchecked)
     else:
-        echo(as_json(results) if style == "json" else as_annotations(results))
+        echo((as_json if style == "json" else as_annotations)(results, unchecked))

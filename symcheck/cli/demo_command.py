@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from symcheck.cli import claim_options
 from symcheck.errors import InputError
 from symcheck.report.console import echo
 
@@ -27,11 +28,16 @@ if TYPE_CHECKING:
     metavar="DIR",
     help="The folder for the documents.",
 )
-def command(output: Path) -> None:
+@claim_options.force
+def command(output: Path, force: bool) -> None:
     """Prove the theorems behind PCA for every dimension, cross-validate the eigensolvers, and write the derivations."""
     start = time.perf_counter()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are busy with proofs
+    from symcheck.checking.pool import warm_up
+
+    warm_up()
     from symcheck.api import demonstration
+    from symcheck.api.derivations import sources_for
     from symcheck.checking.results import exit_code
 
     try:
@@ -39,17 +45,19 @@ def command(output: Path) -> None:
     except OSError as error:
         raise InputError(f"cannot make the folder: {error.strerror}", str(output)) from None
     folder = demonstration.shipped_derivations()
+    suffixes = [".tex", ".html", ".pdf"] if shutil.which("pdflatex") else [".tex", ".html"]
+    files = [output / f"derivations{suffix}" for suffix in suffixes]
+    sources = sources_for([folder], files, force=force)
     with demonstration.second_proofs(folder / "second_proofs") as outcome:
         _heading("1. The theorems, for every dimension")
-        derivations, replayed = demonstration.proved(folder)
+        derivations, replayed = demonstration.proved(sources, folder)
         _show_theorems(derivations)
         _say(f"The kernel checked saved certificates for {replayed} of these {len(derivations.results)} claims.")
         _say(f"To find the proofs anew: symcheck check {shlex.quote(click.format_filename(folder))}")
         _heading("2. The eigensolvers, against certified eigenvalues")
         solvers_agree = _show_solvers()
         _heading("3. The derivations")
-        suffixes = [".tex", ".html", *[".pdf"] * bool(shutil.which("pdflatex"))]
-        _write(derivations, [output / f"derivations{suffix}" for suffix in suffixes])
+        _write(derivations, files, force)
         _heading("4. The headline theorems again, in plain SymPy")
         second = outcome()
     _say(f"{_mark(not second.fault, 'proved')}  {second.fault or f'{second.held} identities in 2 and 3 dimensions'}")
@@ -98,10 +106,10 @@ def _show_solvers() -> bool:
     return all(agrees for _, agrees in validations.values())
 
 
-def _write(derivations: "Derivations", files: list[Path]) -> None:
+def _write(derivations: "Derivations", files: list[Path], force: bool) -> None:
     for file in files:
         try:
-            derivations.save(file)
+            derivations.save(file, force=force)
         except InputError as error:
             if file.suffix != ".pdf":
                 raise

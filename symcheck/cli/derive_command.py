@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from symcheck.cli import claim_options
 from symcheck.report.console import echo
 
 
@@ -24,8 +25,16 @@ from symcheck.report.console import echo
 @click.option("--title", help="The document's title.  [default: from the file's name]")
 @click.option("--fragment", is_flag=True, help="Leave out the preamble and title, for \\input into your own document.")
 @click.option("--timeout", type=float, default=5.0, show_default=True, metavar="S", help="Seconds for each step.")
+@claim_options.force
+@claim_options.allow
 def command(
-    paths: tuple[Path, ...], outputs: tuple[Path, ...], title: str | None, fragment: bool, timeout: float
+    paths: tuple[Path, ...],
+    outputs: tuple[Path, ...],
+    title: str | None,
+    fragment: bool,
+    timeout: float,
+    force: bool,
+    allow: tuple[Path, ...],
 ) -> None:
     """Check the claims in files and folders, and write them as theorems with step-by-step proofs.
 
@@ -35,16 +44,19 @@ def command(
     from symcheck.checking.results import VERDICTS, exit_code
     from symcheck.report.progress import progress_bar
     from symcheck.report.terminal import print_report
+    from symcheck.report.unchecked import unchecked_lines
 
-    sources = sources_for(paths, outputs, fragment)
+    sources = sources_for(paths, outputs, fragment, force, allow)
     with progress_bar() as progress:
         derivations = checked(sources, title or default_title(paths), timeout, progress)
     if surprises := [result for result in derivations.results if not result.as_expected]:
         print_report(surprises)
     with warnings.catch_warnings(record=True) as caught:
-        written = [file for output in outputs for file in derivations.save(output, fragment)]
+        written = [file for output in outputs for file in derivations.save(output, fragment, force=force)]
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         echo(f"warning: {message}", err=True)
+    for line in unchecked_lines(derivations.unchecked):
+        echo(line)
     counts = Counter(result.verdict for result in derivations.results)
     summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
     echo(f"Wrote {', '.join(map(click.format_filename, dict.fromkeys(written)))} ({summary}).")

@@ -1,5 +1,6 @@
 """symcheck prove"""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -13,9 +14,13 @@ from symcheck.cli import claim_options
 @click.option("--assume", "assumptions", multiple=True, metavar="STATEMENT", help="A hypothesis. Repeatable.")
 @claim_options.style
 @claim_options.timeout(5)
-@claim_options.repairs
+@claim_options.no_repairs
 @claim_options.certificates
-def command(statement: str, lets: tuple[str, ...], assumptions: tuple[str, ...], **options: Any) -> None:
+@claim_options.force
+@claim_options.allow
+def command(
+    statement: str, lets: tuple[str, ...], assumptions: tuple[str, ...], allow: tuple[Path, ...], **options: Any
+) -> None:
     """Prove or refute one statement, for every dimension.
 
     \b
@@ -27,5 +32,5 @@ def command(statement: str, lets: tuple[str, ...], assumptions: tuple[str, ...],
     warm_up()
     from symcheck.checking.paths import read_strings
 
-    source, texts = read_strings(statement, lets, assumptions)
+    source, texts = read_strings(statement, lets, assumptions, allow)
     claim_options.check_and_report([source], texts=texts, **options)

@@ -15,6 +15,7 @@ from symcheck.documents.tokens import Fault, Token
 from symcheck.documents.vocabulary import DISPLAYS
 from symcheck.errors import InputError
 from symcheck.files import read_text
+from symcheck.projects import admit
 
 _PROSE = re.compile(r"[^\\%${}]*")
 _COMMENT = re.compile(r"%+\s*symcheck\s*:", re.IGNORECASE)
@@ -77,6 +78,8 @@ class TexWalker:
             except Fault as fault:
                 stream.pending.clear()
                 self.listener.fault(fault, always=token.text in _INPUTS)
+            except InputError as error:
+                self.listener.fault(Fault(error.message, token), always=True)
 
     def pass_comments(self, stream: Stream) -> None:
         comments, stream.comments = stream.comments, []
@@ -185,8 +188,8 @@ class TexWalker:
 
     def find(self, name: str) -> Path | None:
         for folder in (self.folder, *(path.parent for path in self.open_files[-1:])):
-            if os.path.isfile(folder / name):
-                return folder / name
+            if os.path.isfile(path := admit(folder, name)):
+                return path
         return None
 
     def read(self, path: Path, at: Token, supplied: bool) -> None:

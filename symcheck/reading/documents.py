@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from symcheck import limits
@@ -15,7 +16,7 @@ from symcheck.files import read_text
 from symcheck.reading.latex.displays import DisplayReader, Role
 from symcheck.reading.statements import Statements
 from symcheck.reading.tokens import Fault, Token, tokenize
-from symcheck.terms.claims import Source
+from symcheck.terms.claims import Place, Source, Unchecked
 
 _NORMS = {"frobenius": "F", "spectral": "2"}
 
@@ -49,7 +50,9 @@ class Document:
             message = f"nothing was checked: this file has {count} display{'s' * (count > 1)}, but no declarations"
             hint = f"to begin, write `{comment.format('let A : matrix n x n')}`; each display after it is then a claim"
             self.statements.refuse("declarations", Fault(message, at, hint))
-        return self.statements.source()
+        reason = "no `symcheck:` comment stands above"
+        unchecked = (Unchecked(Place(file, at.line, at.column), reason) for file, at in self.unchecked)
+        return replace(self.statements.source(), unchecked=tuple(unchecked))
 
     def enter(self, file: str) -> str:
         """Later places are in this file. Returns the one that they were in."""

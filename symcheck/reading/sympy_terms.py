@@ -171,6 +171,8 @@ class Translator:
             case sympy.Sum() | sympy.Product():
                 return self._range("sum" if isinstance(node, sympy.Sum) else "prod", node.function, node.limits)
             case sympy.Derivative():
+                if not all(count.is_Integer and count <= limits.DEPTH for _, count in node.variable_count):
+                    raise refusal(f"the order of a derivative must be a fixed whole number, of at most {limits.DEPTH}")
                 term = self(node.expr)
                 for x in map(self, node.variables):
                     term = self.build("diff" if x.shape == SCALAR else "grad", term, x)

@@ -7,14 +7,15 @@ from typing import Any
 
 from symcheck.checking.results import VERDICTS, LinkResult, Result, exit_code
 from symcheck.search.examples import Value
-from symcheck.terms.claims import Unreadable
+from symcheck.terms.claims import Unchecked, Unreadable
 from symcheck.terms.text import to_text
 
 
-def as_json(results: Sequence[Result]) -> str:
+def as_json(results: Sequence[Result], unchecked: Sequence[Unchecked] = ()) -> str:
     counts = Counter(result.verdict for result in results)
     report = {
         "claims": [_claim(result) for result in results],
+        "unchecked_displays": [{**vars(display.place), "reason": display.reason} for display in unchecked],
         "summary": {verdict: counts[verdict] for verdict in VERDICTS},
         "exit_code": exit_code(results),
     }

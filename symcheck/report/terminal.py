@@ -12,12 +12,12 @@ from symcheck import limits
 from symcheck.checking.results import VERDICTS, LinkResult, Repair, Result, Verdict
 from symcheck.errors import InputError
 from symcheck.files import read_text
-from symcheck.report.console import echo
-from symcheck.terms.claims import Place, Unreadable
+from symcheck.report.console import echo, harmless
+from symcheck.report.unchecked import unchecked_lines
+from symcheck.terms.claims import Place, Unchecked, Unreadable
 from symcheck.terms.text import to_text
 
 _COLOURS = {"proved": "green", "undecided": "yellow", "refuted": "red", "error": "magenta"}
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _EXCERPT = 100  # characters of a source line
 _GOALS, _GOAL_LENGTH = 4, 400
 
@@ -44,11 +44,20 @@ class Quoter:
         return [f"{place.line:>4} | {shown}", f"{'':>{max(4, len(str(place.line)))}} | {' ' * gap}^"]
 
 
-def print_report(results: Sequence[Result], texts: Mapping[str, str] | None = None, quiet: bool = False) -> None:
+def print_report(
+    results: Sequence[Result],
+    texts: Mapping[str, str] | None = None,
+    quiet: bool = False,
+    unchecked: Sequence[Unchecked] = (),
+) -> None:
     """`quiet` leaves out the results that are as expected."""
     quoter = Quoter(texts)
     entries = [entry(result, quoter) for result in results if not (quiet and result.as_expected)]
-    echo("\n\n".join([*entries, summary(results)]))
+    echo("\n\n".join([*entries, closing(results, unchecked)]))
+
+
+def closing(results: Sequence[Result], unchecked: Sequence[Unchecked]) -> str:
+    return "\n".join([*unchecked_lines(unchecked), summary(results)])
 
 
 def summary(results: Sequence[Result]) -> str:
@@ -66,10 +75,10 @@ def entry(result: Result, quoter: Quoter | None = None) -> str:
     """With colours, which `click.echo` and `click.unstyle` take off where they are not wanted."""
     colour = "green" if result.as_expected else "red" if result.verdict == "proved" else _COLOURS[result.verdict]
     word = click.style(verdict_words(result), fg=colour, bold=True)
-    head = f"{click.style(_safe(_at(result.place)), bold=True)}: {word}"
+    head = f"{click.style(harmless(_at(result.place)), bold=True)}: {word}"
     if not re.fullmatch(r"line \d+", result.item.name):
-        head += f": {_safe(result.item.name)}"
-    return "\n".join([head, *("  " + _safe(line) for line in details(result, quoter))])
+        head += f": {harmless(result.item.name)}"
+    return "\n".join([head, *("  " + harmless(line) for line in details(result, quoter))])
 
 
 def verdict_words(result: Result) -> str:
@@ -82,7 +91,7 @@ def details(result: Result, quoter: Quoter | None = None) -> Iterator[str]:
     item = result.item
     if isinstance(item, Unreadable):
         yield from item.message.split("\n")
-        yield from quoter.excerpt(item.place) if quoter else ()
+        yield from quoter.excerpt(item.place) if quoter and item.quotable else ()
         yield from f"hint: {item.hint}".split("\n") if item.hint else ()
     elif len(result.links) == 1:
         yield from link_details(result.links[0])
@@ -124,8 +133,3 @@ def repair_text(repair: Repair) -> str:
 
 def _at(place: Place) -> str:
     return f"{place.file}:{place.line}:{place.column}"
-
-
-def _safe(text: str) -> str:
-    """A file's text must not steer the terminal."""
-    return _CONTROL.sub(" ", text)

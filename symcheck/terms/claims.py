@@ -53,6 +53,7 @@ class Unreadable:
     message: str
     place: Place
     hint: str = ""
+    quotable: bool = True  # whether a report may show the line at its place
 
 
 @dataclass(frozen=True)
@@ -93,9 +94,19 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Unchecked:
+    """A display that gave no item."""
+
+    place: Place
+    reason: str
+
+
+@dataclass(frozen=True)
 class Source:
     file: str
     sections: tuple[Section, ...]
+    inputs: tuple[str, ...] = ()  # the file itself, and all that it names: included files, macro files and tables
+    unchecked: tuple[Unchecked, ...] = ()
 
 
 def links(statement: Term) -> list[Term]:

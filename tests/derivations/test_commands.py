@@ -85,8 +85,8 @@ def test_a_wrong_step_from_the_explainer_is_left_out(derived, monkeypatch):
     ("words", "complaint"),
     [
         (["notes.md", "-o", "out.docx"], "must end in .tex, .pdf, .html or .md"),
-        (["notes.md", "-o", "./notes.md"], "would overwrite one of its sources"),
-        ([".", "-o", "notes.md"], "would overwrite one of its sources"),
+        (["notes.md", "-o", "./notes.md"], "one of the inputs"),
+        ([".", "-o", "notes.md"], "one of the inputs"),
         (["notes.md", "-o", "nowhere/out.tex"], "no such folder"),
         (["missing.claims", "-o", "out.tex"], "no such file"),
         (["notes.md", "-o", "out.pdf", "--fragment"], "cannot be a fragment"),

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from symcheck.errors import InputError
+from symcheck.projects import admit
 from symcheck.reading.tables import galton
 from symcheck.reading.tables.options import Options
 
@@ -60,7 +61,7 @@ def read_exact(source: str, folder: Path, columns: Sequence[str] = ()) -> Table:
     if source in galton.COLUMNS:
         reading, rows = galton.galton_table(source, options)
         return Table(tuple(reading.columns), Rows(rows))
-    path = folder / source
+    path = admit(folder, source)
     return (_read_npy if path.suffix.lower() == ".npy" else _read_cells)(path, options)
 
 
