@@ -1,17 +1,27 @@
 """The step that certifies eigenvalues. It trusts nothing about where its candidate came from.
 
-Let the rows of V be approximate eigenvectors of a symmetric A, D hold the approximate eigenvalues, W = V A - D V,
-and s be the least singular value of V.
+A is Hermitian and * is the conjugate transpose. Let the rows of V be approximate left eigenvectors, the real diagonal
+D hold the approximate eigenvalues, W = V A - D V, and s be the least singular value of V. Norms are spectral.
 
 - Sorted alike, the eigenvalues of A are within |W| / s of those of D (Kahan; the constant is Cao, Xie and Li's).
 - If a set of rows has its values at least g from all the other eigenvalues of A, the sine of the angle between its
   span and the true eigenspace is at most |W| / (s g) (Davis and Kahan).
+
+For a pair (A, B), let W = V A - D V B.
+
+- If V B V* is positive definite, so is B, which is congruent to it. Write B = L L*, U = V L, and s for the least
+  singular value of U, whose square is the least eigenvalue of V B V*.
+- The pair has the eigenvalues of the Hermitian C = L^-1 A L^-*, and U C - D U = W L^-* = W V* U^-*. So both theorems
+  hold for C and U with |W| |V| / s in place of |W|. Angles between rows of U are angles in B's inner product.
+- A length in that inner product is between |B^-1|^(-1/2) and |B|^(1/2) times the ordinary one. So an ordinary sine is
+  at most sqrt(|B| |B^-1|) times that sine, where |B^-1| <= (|V| / s)^2.
 
 Only exact limb products and integers are used, and every bound is a power of two, so no rounding enters.
 """
 
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
@@ -34,54 +44,98 @@ class Enclosure(NamedTuple):
         return Enclosure(root, max(root - math.isqrt(lower), ceiling - root), (self.exponent - shift) // 2)
 
 
+class Rounded(NamedTuple):
+    limbs: Limbs
+    error: int  # Each entry is within 2 ** error of the true one.
+
+
 @dataclass(frozen=True)
 class Candidate:
-    matrix: Limbs
-    matrix_error: int  # Each entry of `matrix` is within 2 ** matrix_error of A's.
+    matrix: Rounded
     vectors: Limbs  # In rows.
     values: list[int]  # Descending, in units of 2 ** (BITS * place).
     place: int
+    metric: Rounded | None = None  # B; None for the identity.
+
+    @cached_property
+    def weighted(self) -> Limbs:
+        """V B."""
+        return self.vectors if self.metric is None else self.vectors @ self.metric.limbs
 
     @cached_property
     def residual(self) -> Limbs:
         values = Limbs.from_integers(self.values, self.place)
-        return total(matrix_product(self.vectors, self.matrix), row_product(values, self.vectors))
+        return total(matrix_product(self.vectors, self.matrix.limbs), row_product(values, self.weighted))
+
+    @cached_property
+    def reach(self) -> int:
+        """What the length of a pair's vectors adds to exponents."""
+        return 0 if self.metric is None else self.vectors.norm()
+
+    @cached_property
+    def stretch(self) -> int:
+        """An exponent that bounds the root of B's condition number, provided that `is_sound`."""
+        return 0 if self.metric is None else _root_of_norm(self.metric) + self.reach + 1
 
     @cached_property
     def error(self) -> int:
-        """An exponent that bounds |W| / s, and so the error of every value, provided that `is_sound`."""
-        largest = max(self.residual.size(), self.matrix_error)
-        # A norm is at most n times the largest entry. With 1/2 <= s and |V| <= 2, the computed residual gives
-        # 2 n 2^largest, and the rounding of the matrix 4 n 2^largest.
-        return NOTHING if largest == NOTHING else largest + len(self.values).bit_length() + 3
+        """An exponent that bounds the error of every value, provided that `is_sound`.
+
+        Throughout, s >= 1/2, and a norm is at most n times the largest entry.
+        """
+        order_bits = len(self.values).bit_length()
+        terms = [self.residual.size(), self.matrix.error + self.reach]
+        if self.metric is None:
+            # With |V| <= 2, the computed residual adds 2 n 2^largest to |W| / s, and the rounding of A 4 n 2^largest.
+            factor = order_bits + 3
+        else:
+            if any(self.values):
+                size = max(map(int.bit_length, self.values)) + BITS * self.place
+                terms.append(size + self.reach + self.metric.error)
+            # The three terms of W make |W| |V| / s^2 at most 12 n 2^largest |V|.
+            factor = order_bits + 4 + self.reach
+        largest = max(terms)
+        return NOTHING if largest < NOTHING // 2 else largest + factor
 
     def is_sound(self) -> bool:
-        """Whether the values descend and all singular values of V lie between 1/2 and 2."""
+        """Whether the values descend, B is positive definite, and all singular values of U lie between 1/2 and 2."""
         order = len(self.values)
         if not self.vectors.is_well_formed() or self.values != sorted(self.values, reverse=True):
             return False
         small = -order.bit_length() - 2  # Entries below 2 ** small make a norm below 1/4.
-        coarse = self.vectors.truncated(2 * small - 4)
-        defect = total(matrix_product(coarse, coarse.T), [identity(order)])
-        # So the singular values of `coarse` lie in [sqrt(3/4), sqrt(5/4)], and those of V within 1/4 of them.
+        if self.metric is None:
+            coarse = weighted = self.vectors.truncated(small)
+        else:
+            coarse = self.vectors.truncated(small - _root_of_norm(self.metric))
+            # Two errors of this size in the entries of B move the product by 1/8 at most.
+            floor = small - 2 * max(coarse.norm(), 0) - 2
+            if self.metric.error > floor:
+                return False
+            weighted = coarse @ self.metric.limbs.truncated(floor)
+        defect = total(matrix_product(weighted, coarse.H), [identity(order)])
+        # So the singular values of `coarse` L lie in [sqrt(5/8), sqrt(11/8)], and those of U within 1/4 of them.
         return defect.size() <= small
 
-    def enclosure(self, index: int, denominator: int, bits: int) -> Enclosure:
-        """An eigenvalue over the denominator, rounded to so many bits, or as many as are proved."""
-        value = self.values[index]
+    def enclosure(self, index: int, scale: Fraction, bits: int) -> Enclosure:
+        """An eigenvalue times the positive scale, rounded to so many bits, or as many as are proved."""
+        value, denominator = self.values[index] * scale.numerator, scale.denominator
         if self.error == NOTHING and not value:
             return Enclosure(0, 0, 0)
         # A grid that changes only at the quotient's powers of two keeps the rounded values in order.
         size = ((abs(value) << denominator.bit_length()) // denominator).bit_length() + BITS * self.place
         # The error is half a step at most, and so is the rounding.
-        exponent = max(size - bits if value else NOTHING, self.error + 2) - denominator.bit_length()
+        error = self.error + (scale.numerator - 1).bit_length()
+        exponent = max(size - bits if value else NOTHING, error + 2) - denominator.bit_length()
         shift = BITS * self.place - exponent
         divisor = denominator << max(-shift, 0)
         middle, rest = divmod(value << max(shift, 0), divisor)
         return Enclosure(middle + (2 * rest >= divisor), int(self.error != NOTHING or rest != 0), exponent)
 
-    def angle(self, start: int, stop: int) -> int:
-        """An exponent that bounds the angle, in radians, of the rows `start:stop` to their true eigenspace."""
+    def angle(self, start: int, stop: int, stretch: int = 0) -> int:
+        """An exponent that bounds the angle, in radians, of the rows `start:stop` to their true eigenspace.
+
+        That is in B's inner product, and in any other that makes no sine more than `2 ** stretch` times as large.
+        """
         gaps = [self.values[i - 1] - self.values[i] for i in (start, stop) if 0 < i < len(self.values)]
         if not gaps:
             return NOTHING
@@ -89,7 +143,7 @@ class Candidate:
         if min(gaps) == 0 or gap <= self.error:
             return 1  # No angle exceeds pi / 2.
         # The other true eigenvalues are half the gap away at least, and an angle is under twice its sine.
-        return NOTHING if self.error == NOTHING else min(self.error - gap + 2, 1)
+        return NOTHING if self.error == NOTHING else min(self.error - gap + 2 + stretch, 1)
 
     def zeros(self, nullity: int) -> list[int] | None:
         """Which eigenvalues are zero, given how many are; None while more enclosures than that hold zero."""
@@ -98,3 +152,9 @@ class Candidate:
 
     def may_vanish(self, value: int) -> bool:
         return value == 0 or value.bit_length() - 1 + BITS * self.place <= self.error
+
+
+def _root_of_norm(matrix: Rounded) -> int:
+    """An exponent that bounds the square root of the true matrix's norm."""
+    norm = max(matrix.limbs.size(), matrix.error) + 1 + matrix.limbs.shape[0].bit_length()
+    return (norm + 1) // 2

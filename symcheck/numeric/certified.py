@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
@@ -9,22 +10,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symcheck.errors import InputError
+from symcheck.numeric.basis import Basis
 from symcheck.numeric.certificate import Candidate, Enclosure
 from symcheck.numeric.enclosures import CertifiedEigh, CertifiedValues
-from symcheck.numeric.exact_input import read_array, require_count
+from symcheck.numeric.exact_input import read_parts, require_count
 from symcheck.numeric.exact_matrix import ExactMatrix, require_room
-from symcheck.numeric.lifting import first_guess
-from symcheck.numeric.limbs import BITS, NOTHING, identity
+from symcheck.numeric.limbs import BITS, NOTHING
+from symcheck.numeric.pencil import MAX_PRECISION, Pencil
 from symcheck.numeric.refinement import orthonormalised, refined
+from symcheck.numeric.starting import first_guess
 
 MAX_DIGITS = 10_000
-MAX_PRECISION = 100_000  # Bits: the digits asked for plus the spread of the eigenvalues.
 _GUARD_BITS = 8
 
 
-@np.errstate(under="ignore")
-def certified_eigh(A: Any, digits: int = 50, *, relative: bool = True, max_rank: int | None = None) -> CertifiedEigh:
-    """The eigenvalues and eigenvectors of a symmetric matrix, whose entries are read exactly.
+@np.errstate(all="ignore")
+def certified_eigh(
+    A: Any, digits: int = 50, B: Any = None, *, relative: bool = True, max_rank: int | None = None
+) -> CertifiedEigh:
+    """The eigenvalues and eigenvectors of a symmetric or Hermitian matrix, whose entries are read exactly.
+
+    With a positive definite `B`, they solve `A x = value B x`, and the vectors are orthonormal in its inner product.
 
     Each radius is at most `10 ** -digits` of its own value, an eigenvalue that is zero has value and radius zero,
     and each cluster's angle is at most `10 ** -digits`. With `relative=False`, which is quicker, each radius is at
@@ -32,26 +38,30 @@ def certified_eigh(A: Any, digits: int = 50, *, relative: bool = True, max_rank:
 
     `max_rank` is a bound that the caller has proved, such as `rows - 1` for a covariance. It spares the exact rank.
     """
+    if B is None and hasattr(digits, "__len__") and not isinstance(digits, str):
+        raise InputError("the second argument is the number of digits; pass the second matrix as B=")
     bits = _bits(digits)
-    matrix = ExactMatrix.symmetric(_read(A, bits))
+    pencil = Pencil.of(ExactMatrix.hermitian(_read(A, bits)), None if B is None else _read_metric(B, bits))
     if max_rank is not None:
         require_count("max_rank", max_rank, 0)
-        matrix.max_rank = min(max_rank, matrix.order)
+        pencil.matrix.max_rank = min(max_rank, pencil.matrix.order)
     accuracy = _Accuracy(bits, depth=None if relative else 0, vectors=relative)
-    candidate, zeros = _solve(matrix, accuracy)
-    angles = tuple((run, candidate.angle(run.start, run.stop)) for run in accuracy.clusters(candidate))
-    return CertifiedEigh(_enclosures(matrix, candidate, zeros, bits), digits, candidate.vectors, angles)
+    candidate, zeros = _solve(pencil, accuracy)
+    stretch = pencil.stretch(candidate)
+    angles = tuple((run, candidate.angle(run.start, run.stop, stretch)) for run in accuracy.clusters(candidate))
+    basis = Basis(candidate.vectors, pencil.exponents, pencil.metric.denominator if pencil.metric else 1, bits)
+    return CertifiedEigh(_enclosures(candidate, zeros, pencil.scale, bits), digits, basis, angles)
 
 
-@np.errstate(under="ignore")
+@np.errstate(all="ignore")
 def certified_svdvals(A: Any, digits: int = 50, *, relative: bool = True) -> CertifiedValues:
-    """The `min(m, n)` singular values of any real matrix, with radii as in `certified_eigh`."""
+    """The `min(m, n)` singular values of any real or complex matrix, with radii as in `certified_eigh`."""
     bits = _bits(digits)
-    gram = ExactMatrix.gram(_read(A, bits))
+    gram = Pencil.of(ExactMatrix.gram(_read(A, bits)))
     # The root of a value near zero has only half of its digits.
     accuracy = _Accuracy(bits, depth=None if relative else bits, vectors=False)
     candidate, zeros = _solve(gram, accuracy)
-    squares = _enclosures(gram, candidate, zeros, bits)
+    squares = _enclosures(candidate, zeros, gram.scale, bits)
     return CertifiedValues(tuple(square.square_root(bits + 4) for square in squares), digits)
 
 
@@ -83,45 +93,43 @@ class _Accuracy:
         ]
         return [range(start, stop) for start, stop in pairwise([0, *cuts, len(values)])]
 
-    def goal(self, candidate: Candidate, zeros: list[int]) -> int:
+    def goal(self, candidate: Candidate, zeros: list[int], stretch: int) -> int:
         """The exponent that the candidate's error must reach, as far as its values tell."""
         known = set(zeros)
         needs = [tolerance for index, tolerance in enumerate(self.tolerances(candidate)) if index not in known]
         if self.vectors:
-            values, unit = candidate.values, BITS * candidate.place - self.bits
+            values, unit = candidate.values, BITS * candidate.place - self.bits - stretch
             starts = [run.start for run in self.clusters(candidate)[1:]]
             needs += [(values[start - 1] - values[start]).bit_length() + unit for start in starts]
         return min(needs) - 2
 
 
-def _solve(matrix: ExactMatrix, accuracy: _Accuracy) -> tuple[Candidate, list[int]]:
+def _solve(pencil: Pencil, accuracy: _Accuracy) -> tuple[Candidate, list[int]]:
     """A sound candidate of that accuracy, and the indices of the eigenvalues that are proved to be zero.
 
     Every size here is an exponent of two.
     """
-    order = matrix.order
-    if matrix.size == NOTHING:
-        return Candidate(matrix.rounded(0)[0], NOTHING, identity(order), [0] * order, 0), list(range(order))
-    norm = matrix.size + order.bit_length() // 2
+    order = pencil.matrix.order
     margin = order.bit_length() + 7  # How far the residual aims under the goal for the proved error.
-    goal = matrix.size - accuracy.bits - BITS
-    start, _ = matrix.rounded(goal - margin - 2 * BITS)
-    guess = first_guess(start, accuracy.bits + margin, relative=accuracy.depth != 0)
+    guess = first_guess(pencil, accuracy.bits + margin, relative=accuracy.depth != 0)
+    norm = max(map(int.bit_length, guess.values)) + BITS * guess.place
+    goal = norm - accuracy.bits - BITS
     for _ in range(MAX_PRECISION // BITS):
-        candidate = Candidate(*matrix.rounded(goal - margin - 2 * BITS), guess.vectors, guess.values, guess.place)
+        candidate = pencil.candidate(guess, norm, goal - margin - 2 * BITS)
         zeros: list[int] = []
         if accuracy.depth is None and any(map(candidate.may_vanish, candidate.values)):
-            zeros = candidate.zeros(matrix.nullity) or []
+            zeros = candidate.zeros(pencil.matrix.nullity) or []
         if candidate.error != NOTHING:
-            goal = accuracy.goal(candidate, zeros)
+            goal = accuracy.goal(candidate, zeros, pencil.stretch(candidate))
+        aim = goal - margin - max(candidate.reach, 0)
         if candidate.error > goal:
             if norm - candidate.error > MAX_PRECISION:
                 raise InputError(f"the eigenvalues lie so far apart that they need more than {MAX_PRECISION:,} bits")
             require_room(order * order, norm - goal)
-            guess = refined(candidate, guess.defect, norm, goal - margin, accuracy.bits + 4)
+            guess = refined(candidate, guess.defect, norm, aim, accuracy.bits + 4)
         elif guess.defect > -accuracy.bits:
             margin += 2  # This step may cost the residual a few bits, so later ones aim lower.
-            guess = orthonormalised(guess, min(goal - norm, -accuracy.bits) - margin)
+            guess = orthonormalised(candidate, min(aim - norm - 2, -accuracy.bits - margin))
         elif candidate.is_sound():
             return candidate, zeros
         else:
@@ -129,18 +137,25 @@ def _solve(matrix: ExactMatrix, accuracy: _Accuracy) -> tuple[Candidate, list[in
     raise ArithmeticError("the eigenvalues could not be certified; this is a fault in symcheck")
 
 
-def _enclosures(matrix: ExactMatrix, candidate: Candidate, zeros: list[int], bits: int) -> tuple[Enclosure, ...]:
+def _enclosures(candidate: Candidate, zeros: list[int], scale: Fraction, bits: int) -> tuple[Enclosure, ...]:
     """Rounding drops the noise, so that an eigenvalue of 3 comes out as 3."""
     return tuple(
-        Enclosure(0, 0, 0) if index in zeros else candidate.enclosure(index, matrix.denominator, bits)
-        for index in range(matrix.order)
+        Enclosure(0, 0, 0) if index in zeros else candidate.enclosure(index, scale, bits)
+        for index in range(len(candidate.values))
     )
 
 
-def _read(matrix: Any, bits: int) -> NDArray[Any]:
-    array = read_array(matrix)
-    require_room(min(array.shape) ** 2, bits + 3 * BITS)
-    return array
+def _read(matrix: Any, bits: int) -> list[NDArray[Any]]:
+    parts = read_parts(matrix)
+    require_room(len(parts) * min(parts[0].shape) ** 2, bits + 3 * BITS)
+    return parts
+
+
+def _read_metric(matrix: Any, bits: int) -> ExactMatrix:
+    try:
+        return ExactMatrix.hermitian(_read(matrix, bits))
+    except InputError as error:
+        raise InputError(f"in B, {error.message}".replace("(A + A.", "(B + B.")) from None
 
 
 def _bits(digits: int) -> int:

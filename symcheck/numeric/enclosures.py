@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import flint
 import numpy as np
 
+from symcheck.numeric.basis import Basis, first_largest
 from symcheck.numeric.certificate import Enclosure
-from symcheck.numeric.limbs import BITS, NOTHING, Floats, Limbs
+from symcheck.numeric.limbs import BITS, NOTHING, Floats, Numbers
 
 
 class Cluster(NamedTuple):
@@ -59,7 +60,7 @@ class CertifiedValues:
 class CertifiedEigh(CertifiedValues):
     """Certified eigenvalues with their orthonormal vectors, in columns. A vector's largest entry is positive."""
 
-    basis: Limbs  # In rows.
+    basis: Basis
     angle_exponents: tuple[tuple[range, int], ...]
 
     @cached_property
@@ -68,32 +69,31 @@ class CertifiedEigh(CertifiedValues):
         import mpmath
 
         order = len(self.enclosures)
-        columns = Limbs(self.basis.planes * self._signs[:, None], self.basis.place).T
-        entries = _mpfs([(integer, BITS * columns.place) for integer in columns.integers()])
+        columns = self.basis.columns
+        parts = [_mpfs([(integer, BITS * part.place) for integer in part.integers()]) for part in columns.parts()]
+        entries = (
+            parts[0]
+            if len(parts) == 1
+            else [mpmath.mp.make_mpc((a._mpf_, b._mpf_)) for a, b in zip(*parts, strict=True)]
+        )
         matrix = mpmath.matrix(order, order)
         for index, entry in enumerate(entries):
             matrix[divmod(index, order)] = entry
         return matrix
 
     @cached_property
-    def float_vectors(self) -> Floats:
-        columns: Floats = np.ldexp(*self.basis.floats()).T * self._signs + 0.0
-        return columns
+    def float_vectors(self) -> Numbers:
+        return self.basis.floats()
 
     @cached_property
     def clusters(self) -> tuple[Cluster, ...]:
         angles = _mpfs([(0, 0) if angle == NOTHING else (1, angle) for _, angle in self.angle_exponents])
         return tuple(Cluster(indices, angle) for (indices, _), angle in zip(self.angle_exponents, angles, strict=True))
 
-    @cached_property
-    def _signs(self) -> Floats:
-        return leading_signs(self.basis.leading()[0].T)
-
 
 def leading_signs(vectors: Floats) -> Floats:
-    """The sign of each column's largest entry; of the first, where several are equal but for rounding."""
-    sizes = np.abs(vectors)
-    first = np.argmax(sizes >= sizes.max(axis=0) * (1 - 1e-9), axis=0)
+    """The sign of each column's largest entry."""
+    first = first_largest(np.abs(vectors.T))
     return np.where(vectors[first, np.arange(len(first))] < 0, -1.0, 1.0)
 
 

@@ -1,8 +1,10 @@
 """Users' matrices, read without rounding."""
 
 import math
+import operator
 import re
-from decimal import Decimal, InvalidOperation
+from decimal import Context, Decimal, InvalidOperation
+from fractions import Fraction
 from typing import Any
 
 import flint
@@ -18,18 +20,13 @@ MAX_BINARY_EXPONENT = 16_610
 Ratio = tuple[int, int]
 
 _QUOTIENT = re.compile(r"\s*([+-]?\d{1,4000})\s*/\s*(\d{1,4000})\s*")
+_LAST_SIGN = re.compile(r"(?<![eE])[+-](?:[^+-]|(?<=[eE])[+-])*$")
+_REAL_TYPES = {int, float, Fraction, Decimal, flint.fmpz, flint.fmpq}
 
 
 def read_array(matrix: Any) -> NDArray[Any]:
     """A two-dimensional array: of finite float64 where those hold the entries exactly, else of the entries as given."""
-    array = _as_array(matrix)
-    if array.size == 0:
-        raise InputError("the matrix is empty")
-    if array.ndim != 2:
-        if array.ndim == 1 and isinstance(array[0], list | tuple | np.ndarray):
-            raise InputError("the rows of the matrix differ in length")
-        found = f"an array of shape {array.shape}" if array.ndim else f"an object of type {type(matrix).__name__}"
-        raise InputError(f"expected a matrix with rows and columns, not {found}")
+    array = _as_matrix(matrix)
     if array.dtype == object and all(isinstance(entry, float) for entry in array.flat):
         array = array.astype(np.float64)
     if array.dtype.kind == "c" and not array.imag.any():
@@ -44,6 +41,21 @@ def read_array(matrix: Any) -> NDArray[Any]:
             raise InputError(f"entry [{row}, {column}] is {array[row, column]}, which is not finite")
         return array
     return array.astype(object, copy=False)
+
+
+def read_parts(matrix: Any) -> list[NDArray[Any]]:
+    """The real part and, unless it is zero, the imaginary part, both in the same one of the forms of `read_array`."""
+    array = _as_matrix(matrix)
+    if array.dtype.kind == "c":
+        real, imaginary = array.real, array.imag
+    elif array.dtype.kind in "OU" and not set(map(type, array.flat)) <= _REAL_TYPES:
+        real, imaginary = np.frompyfunc(_split, 1, 2)(array)
+    else:
+        return [read_array(array)]
+    parts = [read_array(real), read_array(imaginary)]
+    if not (any(p for p, _ in read_ratios(parts[1])) if parts[1].dtype == object else parts[1].any()):
+        return parts[:1]
+    return parts if parts[0].dtype == parts[1].dtype else [part.astype(object) for part in parts]
 
 
 def read_ratios(array: NDArray[Any], first_row: int = 0) -> list[Ratio]:
@@ -75,7 +87,11 @@ def require_square(shape: tuple[int, ...]) -> None:
 
 
 def require_count(name: str, value: Any, least: int, most: float = math.inf) -> None:
-    if not hasattr(value, "__index__") or not least <= value <= most:
+    try:
+        allowed = least <= operator.index(value) <= most
+    except TypeError:
+        allowed = False
+    if not allowed:
         span = f"of {least} or more" if most == math.inf else f"from {least} to {most:,}"
         raise InputError(f"{name} must be a whole number {span}, not {value!r}")
 
@@ -85,6 +101,28 @@ def asymmetry_error(array: NDArray[Any], row: int, column: int) -> InputError:
         f"the matrix is not symmetric: entry [{row}, {column}] is {_shown(array[row, column])} and entry "
         f"[{column}, {row}] is {_shown(array[column, row])}; if that is only rounding, pass (A + A.T) / 2"
     )
+
+
+def unconjugate_error(real: NDArray[Any], imaginary: NDArray[Any], row: int, column: int) -> InputError:
+    def entry(i: int, j: int) -> str:
+        return f"entry [{i}, {j}] is {_shown(real[i, j])} + {_shown(imaginary[i, j])}j".replace("+ -", "- ")
+
+    cause = (
+        f"{entry(row, row)}, which is not real" if row == column else f"{entry(row, column)} and {entry(column, row)}"
+    )
+    return InputError(f"the matrix is not Hermitian: {cause}; if that is only rounding, pass (A + A.conj().T) / 2")
+
+
+def _as_matrix(matrix: Any) -> NDArray[Any]:
+    array = _as_array(matrix)
+    if array.size == 0:
+        raise InputError("the matrix is empty")
+    if array.ndim != 2:
+        if array.ndim == 1 and isinstance(array[0], list | tuple | np.ndarray):
+            raise InputError("the rows of the matrix differ in length")
+        found = f"an array of shape {array.shape}" if array.ndim else f"an object of type {type(matrix).__name__}"
+        raise InputError(f"expected a matrix with rows and columns, not {found}")
+    return array
 
 
 def _as_array(matrix: Any) -> NDArray[Any]:
@@ -103,6 +141,36 @@ def _as_array(matrix: Any) -> NDArray[Any]:
         return np.array(matrix, dtype=object)
     except (TypeError, ValueError):
         raise InputError("expected a matrix: rows of equal length, made of numbers") from None
+
+
+def _split(entry: Any) -> tuple[Any, Any]:
+    """The real and imaginary parts, unrounded. What is no complex number is left for `_ratio` to judge."""
+    if isinstance(entry, str):
+        return _split_text(entry)
+    if hasattr(entry, "as_real_imag"):  # SymPy
+        if entry.is_number and entry.is_finite and not entry.is_real:
+            real, imaginary = entry.as_real_imag()
+            return real, imaginary
+    elif isinstance(entry, complex | np.complexfloating | flint.acb) or hasattr(entry, "_mpc_"):
+        return entry.real, entry.imag
+    return entry, 0.0
+
+
+def _split_text(text: str) -> tuple[Any, Any]:
+    """Such as `1.5-2e-3j`, `(1+2j)` or `1/2 + i`."""
+    bare = text.replace("\N{MINUS SIGN}", "-").strip().removeprefix("(").removesuffix(")").rstrip()
+    if not bare.endswith(("j", "i", "J", "I")):
+        return text, 0.0
+    last = _LAST_SIGN.search(bare)
+    start = last.start() if last else 0
+    real, imaginary = bare[:start] or "0", re.sub(r"^([+-])\s+", r"\1", bare[start:-1])
+    parts = real, imaginary + "1" if imaginary in ("", "+", "-") else imaginary
+    try:
+        for part in parts:
+            _text_ratio(part)
+    except InputError:
+        return text, 0.0
+    return parts
 
 
 def _ratio(entry: Any) -> Ratio:
@@ -146,7 +214,7 @@ def _text_ratio(text: str) -> Ratio:
     if (quotient := _QUOTIENT.fullmatch(text)) and int(quotient[2]):
         return int(quotient[1]), int(quotient[2])
     try:
-        return _ratio(Decimal(text.replace("\N{MINUS SIGN}", "-")))
+        return _ratio(Decimal(text.replace("\N{MINUS SIGN}", "-"), Context(traps=[InvalidOperation])))
     except InvalidOperation:
         raise InputError(f"is {_shown(text)!r}, which is not a number") from None
 

@@ -1,10 +1,10 @@
-"""A symmetric rational matrix in the form that the certified references work on."""
+"""A Hermitian rational matrix in the form that the certified references work on."""
 
 from __future__ import annotations
 
 import math
+from fractions import Fraction
 from functools import cached_property
-from itertools import combinations
 from typing import Any
 
 import flint
@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symcheck.errors import InputError
-from symcheck.numeric.exact_input import Ratio, asymmetry_error, read_ratios, require_square
+from symcheck.numeric.certificate import Rounded
+from symcheck.numeric.exact_input import Ratio, asymmetry_error, read_ratios, require_square, unconjugate_error
 from symcheck.numeric.limbs import BITS, NOTHING, Floats, Limbs
 from symcheck.numeric.moments import moments_of
 
@@ -23,7 +24,10 @@ _PRIME = 2**61 - 1
 
 
 class ExactMatrix:
-    """`entries / denominator`. The entries are limbs or, where those would be too long, ratios of integers."""
+    """`entries / denominator`. The entries are limbs or, where those would be too long, ratios of integers.
+
+    Ratios run row by row; those of the imaginary part, if there is one, follow all those of the real part.
+    """
 
     def __init__(self, entries: Limbs | list[Ratio], order: int, denominator: int = 1) -> None:
         self.entries, self.order, self.denominator = entries, order, denominator
@@ -31,29 +35,38 @@ class ExactMatrix:
         self._finest: tuple[int, Limbs] | None = None
 
     @staticmethod
-    def symmetric(array: NDArray[Any]) -> ExactMatrix:
-        require_square(array.shape)
-        if array.dtype != object:
-            if (array != array.T).any():
-                raise asymmetry_error(array, *np.argwhere(array != array.T)[0])
-            return ExactMatrix(_float_limbs(array), len(array))
-        ratios, order = read_ratios(array), len(array)
-        for row, column in combinations(range(order), 2):
-            upper, lower = ratios[row * order + column], ratios[column * order + row]
-            if upper != lower and upper[0] * lower[1] != lower[0] * upper[1]:
-                raise asymmetry_error(array, row, column)
-        return ExactMatrix.from_ratios(ratios, order)
+    def hermitian(parts: list[NDArray[Any]]) -> ExactMatrix:
+        require_square(parts[0].shape)
+        order = len(parts[0])
+        if parts[0].dtype == object:
+            matrix = ExactMatrix.from_ratios([ratio for part in parts for ratio in read_ratios(part)], order)
+        else:
+            matrix = ExactMatrix(_float_limbs(parts), order)
+        unequal = matrix._unlike_its_adjoint()
+        if unequal.any():
+            row, column = np.argwhere(unequal)[0]
+            if len(parts) == 1:
+                raise asymmetry_error(parts[0], row, column)
+            raise unconjugate_error(parts[0], parts[1], row, column)
+        return matrix
 
     @staticmethod
-    def gram(array: NDArray[Any]) -> ExactMatrix:
-        """The smaller of `A' A` and `A A'`."""
-        tall, order = array if len(array) >= array.shape[1] else array.T, min(array.shape)
-        if array.dtype == object:
-            read_ratios(array)  # So that a bad entry is named by its place in the matrix as given.
-        elif len(tall) <= _FEW_ROWS:
+    def gram(parts: list[NDArray[Any]]) -> ExactMatrix:
+        """The smaller of `A* A` and `A A*`, or its conjugate."""
+        order = min(parts[0].shape)
+        tall = [part if part.shape[1] == order else part.T for part in parts]
+        if parts[0].dtype == object:
+            for part in parts:
+                read_ratios(part)  # So that a bad entry is named by its place in the matrix as given.
+        elif len(tall[0]) <= _FEW_ROWS:
             limbs = _float_limbs(tall)
-            return ExactMatrix(limbs.T @ limbs, order)
-        return ExactMatrix.from_ratios(moments_of(tall).cross_products(), order)
+            return ExactMatrix(limbs.H @ limbs, order)
+        if len(parts) == 1:
+            return ExactMatrix.from_ratios(moments_of(tall[0]).cross_products(), order)
+        products = [Fraction(*ratio) for ratio in moments_of(np.hstack(tall)).cross_products()]
+        blocks = np.array(products, object).reshape(2, order, 2, order).swapaxes(1, 2)
+        entries = np.array([blocks[0, 0] + blocks[1, 1], blocks[0, 1] - blocks[1, 0]])
+        return ExactMatrix.from_ratios([entry.as_integer_ratio() for entry in entries.flat], order)
 
     @staticmethod
     def from_ratios(ratios: list[Ratio], order: int) -> ExactMatrix:
@@ -65,49 +78,92 @@ class ExactMatrix:
         numerators = [numerator * (common // denominator) for numerator, denominator in ratios]
         if max(map(int.bit_length, numerators)) > 4 * _SHORT_DENOMINATOR_BITS:
             return ExactMatrix(ratios, order)
-        return ExactMatrix(Limbs.from_integers(numerators).reshape(order, order), order, common)
+        return ExactMatrix(_integer_limbs(numerators, 0, order), order, common)
+
+    def scaled(self, exponents: NDArray[np.int64]) -> ExactMatrix:
+        """With row and column `i` each multiplied by `2 ** exponents[i]`."""
+        shifts = exponents[:, None] + exponents
+        if isinstance(self.entries, Limbs):
+            require_room(shifts.size, BITS * len(self.entries.planes) + int(np.ptp(shifts)))
+            return ExactMatrix(self.entries.shifted(shifts), self.order, self.denominator)
+        pairs = zip(self.entries, np.resize(shifts, len(self.entries)).tolist(), strict=True)
+        return ExactMatrix([(p << max(shift, 0), q << max(-shift, 0)) for (p, q), shift in pairs], self.order)
+
+    def diagonal_sizes(self) -> list[int]:
+        """For each diagonal entry, an exponent at most two bits above it; `NOTHING` unless it is positive."""
+        if isinstance(self.entries, Limbs):
+            diagonal = self.entries.diagonal()
+            return [x.bit_length() + BITS * diagonal.place if x > 0 else NOTHING for x in diagonal.integers()]
+        ratios = self.entries[: self.order**2 : self.order + 1]
+        return [p.bit_length() - q.bit_length() + 1 if p > 0 else NOTHING for p, q in ratios]
 
     @cached_property
     def size(self) -> int:
-        """An exponent `e` such that the largest of the entries lies between `2 ** (e - 3)` and `2 ** e`."""
+        """An exponent `e` such that the largest of the entries is within a few bits of `2 ** e`."""
         if isinstance(self.entries, Limbs):
             return self.entries.size()
         return max((p.bit_length() - q.bit_length() + 1 for p, q in self.entries if p), default=NOTHING)
 
-    def rounded(self, floor: int) -> tuple[Limbs, int]:
+    def rounded(self, floor: int) -> Rounded:
         """The entries as limbs, and an exponent, at most `floor`, that bounds the error of each."""
         if isinstance(self.entries, Limbs):
-            return self.entries.truncated(floor), floor if floor // BITS > self.entries.place else NOTHING
+            if floor // BITS <= self.entries.place or self.size == NOTHING:
+                return Rounded(self.entries, NOTHING)
+            return Rounded(self.entries.truncated(floor), floor)
         place = floor // BITS
         if self._finest is None or self._finest[0] > place:
             up, down = max(-place * BITS, 0), max(place * BITS, 0)
-            integers = [(p << up) // (q << down) for p, q in self.entries]
-            self._finest = place, Limbs.from_integers(integers, place).reshape(self.order, self.order)
-        # Either this is within one unit of `place`, or it is far finer and the truncation costs about half a unit.
-        return self._finest[1].truncated(floor), floor
+            nearest = [((p << up + 1) // (q << down) + 1) >> 1 for p, q in self.entries]
+            self._finest = place, _integer_limbs(nearest, place, self.order)
+        # Each part is within half a unit of `place`, or is far finer and truncated; a modulus is then within 3/4.
+        return Rounded(self._finest[1].truncated(floor), floor)
 
     @cached_property
     def nullity(self) -> int:
         """How many eigenvalues are exactly zero."""
         if isinstance(self.entries, Limbs):
-            integers = flint.fmpz_mat(self.order, self.order, self.entries.integers())
+            entries = [integer for part in self.entries.parts() for integer in part.integers()]
         else:
-            ratios = [flint.fmpq(p, q) for p, q in self.entries]
-            integers, _ = flint.fmpq_mat(self.order, self.order, ratios).numer_denom()
+            entries = [flint.fmpq(p, q) for p, q in self.entries]
+        parts = np.array(entries, object).reshape(-1, self.order, self.order)
+        # R + iS has half the rank of the real matrix [[R, -S], [S, R]].
+        real = parts[0] if len(parts) == 1 else np.block([[parts[0], -parts[1]], [parts[1], parts[0]]])
+        integers, _ = flint.fmpq_mat(real.tolist()).numer_denom()
         # The rank can only fall modulo a prime, so reaching the bound there settles the matter cheaply.
-        least_rank = int(flint.nmod_mat(integers, _PRIME).rank())
+        least_rank = int(flint.nmod_mat(integers, _PRIME).rank()) // len(parts)
         if least_rank > self.max_rank:
             raise InputError(f"max_rank is {self.max_rank}, but the rank is {least_rank} at least")
         if least_rank == self.max_rank:
             return self.order - least_rank
-        return self.order - int(integers.rank())
+        return self.order - int(integers.rank()) // len(parts)
+
+    def _unlike_its_adjoint(self) -> Any:
+        """Which entries are not the conjugates of their mirror images."""
+        if isinstance(self.entries, Limbs):
+            if np.array_equal(self.entries.planes, self.entries.H.planes):
+                return np.False_
+            return (self.entries - self.entries.H).planes.any(axis=0)
+        ratios = np.array(self.entries, object).reshape(-1, self.order, self.order, 2)
+        crossed = ratios[..., 0] * ratios[..., 1].swapaxes(1, 2)
+        mirrored = crossed.swapaxes(1, 2).copy()
+        mirrored[1:] *= -1
+        return (crossed != mirrored).any(axis=0)
 
 
-def _float_limbs(array: Floats) -> Limbs:
+def _integer_limbs(integers: list[int], place: int, order: int) -> Limbs:
+    limbs = Limbs.from_integers(integers, place).reshape(-1, order, order)
+    if limbs.shape[0] == 1:
+        return limbs.reshape(order, order)
+    return Limbs(np.moveaxis(limbs.planes, 1, -1), limbs.place).paired()
+
+
+def _float_limbs(parts: list[Floats]) -> Limbs:
+    array = parts[0] if len(parts) == 1 else np.stack(parts, axis=-1)
     if array.size * 110 > MAX_LIMBS:  # No float needs more limbs than that.
         exponents = np.frexp(array[array != 0])[1]
         require_room(array.size, 53 + (int(np.ptp(exponents)) if exponents.size else 0))
-    return Limbs.from_floats(array)
+    limbs = Limbs.from_floats(array)
+    return limbs if len(parts) == 1 else limbs.paired()
 
 
 def require_room(entries: int, bits: int) -> None:

@@ -58,8 +58,7 @@ def rescaled(array: Floats, top: int = 0) -> tuple[Floats, int]:
 
 
 def unscaled(values: Floats, exponent: int) -> Floats:
-    with np.errstate(over="ignore"):
-        values = np.ldexp(values, exponent)
+    values = np.ldexp(values, exponent)
     if not np.isfinite(values).all():
         raise InputError("an eigenvalue is too large for a float; certified_eigh has no such limit")
     return values

@@ -23,7 +23,7 @@ _ONE_SIDED_FROM = 12
 _PATIENT_SWEEPS = 20
 
 
-@np.errstate(under="ignore")
+@np.errstate(all="ignore")
 def jacobi(A: Any, *, max_sweeps: int = 60, strict: bool = True) -> Eigenpairs[float]:
     """All eigenvalues of a symmetric matrix, descending, with their vectors.
 

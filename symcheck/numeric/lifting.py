@@ -31,11 +31,11 @@ def first_guess(matrix: Limbs, bits: int, *, relative: bool) -> Guess:
     planes = matrix.planes[::-1][: _MOST_PLANES + 2]
     planes = planes * _UNITS[1 : len(planes) + 1, None, None]
     values, columns = np.linalg.eigh(planes[:5].sum(axis=0))
-    values, rows = values[::-1], np.ascontiguousarray(columns.T[::-1])
+    values, rows = values[::-1], np.ascontiguousarray(columns.conj().T[::-1])
     listed = values.tolist()
     norm = max(listed[0], -listed[-1])
     gap = float((values[:-1] - values[1:]).min(initial=norm))
-    if gap < _LEAST_GAP * norm:
+    if gap <= _LEAST_GAP * norm or rows.dtype.kind == "c":
         return Guess(Limbs.from_floats(rows, floor=-60), [int(x * BASE**4) for x in listed], top - 4, -FLOAT_BITS)
 
     least = max(min(gap, *map(abs, listed)), norm * 2.0**-FLOAT_BITS) if relative else norm

@@ -2,6 +2,7 @@
 
 A number is cut into signed 20-bit limbs, each held in a float64. All sums of products of limbs stay integers below
 2^53, so no operation here rounds, in whatever order BLAS adds. Only an explicit `floor` drops anything.
+A complex number has one such limb in the real part and one in the imaginary part of each complex128.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Numbers = NDArray[Any]  # Of float64 or complex128.
 
 BITS = 20
 BASE = float(1 << BITS)
@@ -33,12 +35,14 @@ _WEIGHTS = BASE ** np.arange(-3.0, 1.0)
 class Limbs:
     """The array `sum(planes[i] * 2 ** (BITS * (place + i)))`. There is always one plane at least."""
 
-    planes: Floats
+    planes: Numbers
     place: int
 
     @staticmethod
-    def from_floats(values: Floats, exponents: Any = 0, floor: int | None = None) -> Limbs:
+    def from_floats(values: Numbers, exponents: Any = 0, floor: int | None = None) -> Limbs:
         """`values * 2 ** exponents`: exactly, or to within `2 ** floor`."""
+        if is_complex(values):
+            return Limbs.from_floats(as_real(values[..., None]), np.asarray(exponents)[..., None], floor).paired()
         fractions, powers = np.frexp(values)
         powers += exponents
         present = powers[fractions != 0]
@@ -71,7 +75,7 @@ class Limbs:
         return _trimmed(planes, place)
 
     def integers(self) -> list[int]:
-        """The entries, row by row, in units of `2 ** (BITS * place)`."""
+        """The entries of a real array, row by row, in units of `2 ** (BITS * place)`."""
         planes = self.planes.reshape(len(self.planes), -1)
         pairs = (len(planes) + 1) // 2
         words = np.zeros((pairs, planes.shape[1]))
@@ -94,6 +98,36 @@ class Limbs:
     def T(self) -> Limbs:
         return Limbs(self.planes.transpose(0, 2, 1), self.place)
 
+    @property
+    def H(self) -> Limbs:
+        return self.conjugate().T
+
+    def conjugate(self) -> Limbs:
+        return Limbs(self.planes.conj(), self.place)
+
+    def parts(self) -> list[Limbs]:
+        """The real part and, of a complex array, the imaginary part."""
+        if not is_complex(self.planes):
+            return [self]
+        return [Limbs(self.planes.real, self.place), Limbs(self.planes.imag, self.place)]
+
+    def diagonal(self) -> Limbs:
+        """Its real part."""
+        return Limbs(self.planes.real.diagonal(axis1=1, axis2=2), self.place)
+
+    def paired(self) -> Limbs:
+        """The complex array whose two parts lie along the last axis of this one."""
+        return Limbs(np.ascontiguousarray(self.planes).view(np.complex128)[..., 0], self.place)
+
+    def shifted(self, exponents: Any) -> Limbs:
+        """Each entry times its own power of two."""
+        offsets, rests = np.divmod(exponents, BITS)
+        least, count = int(np.min(offsets)), len(self.planes)
+        planes = np.zeros((count + int(np.max(offsets)) - least, *self.shape), self.planes.dtype)
+        targets = np.arange(count).reshape(-1, *[1] * len(self.shape)) + (offsets - least)
+        np.put_along_axis(planes, targets, self.planes * 2.0**rests, axis=0)
+        return total([Limbs(planes, self.place + least)])
+
     def reshape(self, *shape: int) -> Limbs:
         return Limbs(self.planes.reshape(len(self.planes), *shape), self.place)
 
@@ -106,33 +140,37 @@ class Limbs:
     def is_well_formed(self) -> bool:
         """Whether all limbs are integers within the bound, as every operation here assumes and ensures."""
         blocks = [self.planes] if self.planes[0].size <= _SMALL_PLANE else self.planes
-        return all(np.abs(block).max() <= LIMB_BOUND and (np.rint(block) == block).all() for block in blocks)
+        return all(np.abs(real).max() <= LIMB_BOUND and (np.rint(real) == real).all() for real in map(as_real, blocks))
 
     def size(self) -> int:
         """An exponent `e` such that every entry is below `2 ** e` in magnitude; `NOTHING` if all are zero."""
         for index in range(len(self.planes) - 1, -1, -1):
-            if largest := int(np.abs(self.planes[index]).max()):
-                # The lower limbs add up to less than one unit of this one.
-                return largest.bit_length() + BITS * (self.place + index)
+            if largest := int(np.abs(as_real(self.planes[index])).max()):
+                # The lower limbs add up to less than one unit of this one. A modulus is under twice the larger part.
+                return (largest * _width(self.planes)).bit_length() + BITS * (self.place + index)
         return NOTHING
 
+    def norm(self) -> int:
+        """An exponent that bounds the spectral norm of a square matrix."""
+        return self.size() + self.shape[0].bit_length()
+
     def truncated(self, floor: int) -> Limbs:
-        """The entries to within `2 ** floor`."""
+        """The entries to within `2 ** floor`: the limbs dropped from each part add up to under 0.52 of that."""
         dropped = floor // BITS - self.place
         if dropped <= 0:
             return self
         if dropped >= len(self.planes):
-            return Limbs(np.zeros((1, *self.shape)), floor // BITS)
+            return Limbs(np.zeros((1, *self.shape), self.planes.dtype), floor // BITS)
         return Limbs(self.planes[dropped:], self.place + dropped)
 
-    def leading(self) -> tuple[Floats, int]:
+    def leading(self) -> tuple[Numbers, int]:
         """Floats and one exponent that give the entries to about 2^-53 of the largest."""
         top = self.planes[-4:]
         floats = _WEIGHTS[-len(top) :] @ top.reshape(len(top), -1)
         return floats.reshape(self.shape), BITS * (self.place + len(self.planes) - 1)
 
     def floats(self) -> tuple[Floats, Any]:
-        """Floats and exponents that give every entry to about 2^-53 of itself."""
+        """Floats and exponents that give every entry of a real array to about 2^-53 of itself."""
         count = len(self.planes)
         if count <= 40:
             floats = BASE ** np.arange(count) @ self.planes.reshape(count, -1)
@@ -160,20 +198,21 @@ def total(added: Sequence[Limbs], subtracted: Sequence[Limbs] = ()) -> Limbs:
     terms = [*added, *subtracted]
     place = min([term.place for term in terms])
     top = max([term.place + len(term.planes) for term in terms])
-    planes = np.zeros((top - place + 2, *terms[0].shape))
+    planes = np.zeros((top - place + 2, *terms[0].shape), np.result_type(terms[0].planes, terms[-1].planes))
     for index, term in enumerate(terms):
         window = planes[term.place - place : term.place - place + len(term.planes)]
         (np.add if index < len(added) else np.subtract)(window, term.planes, out=window)
-    _carry(planes)
+    _carry(as_real(planes))
     return _trimmed(planes, place)
 
 
 def matrix_product(left: Limbs, right: Limbs, floor: int = NOTHING) -> list[Limbs]:
     """Uncarried pieces of `left @ right`, for `total`: exact, or good to about `2 ** floor`."""
     (count, rows, inner), (right_count, _, columns) = left.planes.shape, right.planes.shape
-    if inner > MAX_TERMS:
-        raise OverflowError(f"a product of limbs over {inner} terms would round")
-    if inner * min(count, right_count) > MAX_TERMS:
+    terms = inner * min(_width(left.planes), _width(right.planes))
+    if terms > MAX_TERMS:
+        raise OverflowError(f"a product of limbs over {terms} terms would round")
+    if terms * min(count, right_count) > MAX_TERMS:
         return [total(matrix_product(half, right, floor)) for half in _halves(left)]
     length = count + right_count - 1
     first = _first_plane(left, right, floor)
@@ -184,7 +223,7 @@ def matrix_product(left: Limbs, right: Limbs, floor: int = NOTHING) -> list[Limb
         planes = beside @ windows.reshape(length - first, count * inner, columns)
     else:
         stacked = right.planes.reshape(right_count * inner, columns)
-        planes = np.empty((length - first, rows, columns))
+        planes = np.empty((length - first, rows, columns), np.result_type(beside, stacked))
         for index in range(first, length):
             start, stop = max(0, index - count + 1), min(right_count, index + 1)
             offset = count - 1 - index
@@ -196,18 +235,19 @@ def matrix_product(left: Limbs, right: Limbs, floor: int = NOTHING) -> list[Limb
 def row_product(factors: Limbs, matrix: Limbs, floor: int = NOTHING) -> list[Limbs]:
     """Uncarried pieces of `diag(factors) @ matrix`."""
     count = len(matrix.planes)
-    if min(count, len(factors.planes)) > MAX_TERMS:
+    if 2 * min(count, len(factors.planes)) > MAX_TERMS:
         return [total(row_product(half, matrix, floor)) for half in _halves(factors)]
     first = _first_plane(factors, matrix, floor)
     toeplitz = np.ascontiguousarray(_windows(factors.planes, count, first)[:, ::-1].transpose(2, 0, 1))
-    planes = np.empty((toeplitz.shape[1], *matrix.shape))
-    np.matmul(toeplitz, matrix.planes.transpose(1, 0, 2), out=planes.transpose(1, 0, 2))
+    planes = np.empty((toeplitz.shape[1], *matrix.shape), np.result_type(toeplitz, matrix.planes))
+    source, target = (matrix.planes, planes) if is_complex(toeplitz) else (as_real(matrix.planes), as_real(planes))
+    np.matmul(toeplitz, source.transpose(1, 0, 2), out=target.transpose(1, 0, 2))
     return [Limbs(planes, factors.place + matrix.place + first)]
 
 
 def entry_product(left: Limbs, right: Limbs, floor: int = NOTHING) -> list[Limbs]:
     """Uncarried pieces of the product entry by entry."""
-    if min(len(left.planes), len(right.planes)) > MAX_TERMS:
+    if 2 * min(len(left.planes), len(right.planes)) > MAX_TERMS:
         return [total(entry_product(half, right, floor)) for half in _halves(left)]
     first = _first_plane(left, right, floor)
     planes = np.einsum("sk...,k...->s...", _windows(right.planes, len(left.planes), first), left.planes[::-1])
@@ -218,19 +258,32 @@ def identity(size: int) -> Limbs:
     return Limbs(np.eye(size)[None], 0)
 
 
+def is_complex(numbers: Numbers) -> bool:
+    return numbers.dtype.kind == "c"
+
+
+def as_real(numbers: Numbers) -> Floats:
+    """The two parts of each complex number side by side, along the last axis; a view, if the array is contiguous."""
+    return np.ascontiguousarray(numbers).view(np.float64) if is_complex(numbers) else numbers
+
+
+def _width(numbers: Numbers) -> int:
+    return 2 if is_complex(numbers) else 1
+
+
 def _first_plane(left: Limbs, right: Limbs, floor: int) -> int:
     """The lowest plane of a product that matters at `2 ** floor`: an uncarried plane reaches two planes up."""
     first = (floor - 4) // BITS - 1 - left.place - right.place
     return min(max(first, 0), len(left.planes) + len(right.planes) - 2)
 
 
-def _windows(planes: Floats, width: int, first: int) -> Floats:
+def _windows(planes: Numbers, width: int, first: int) -> Numbers:
     """A view whose entry `[s, k]` is plane `first + s + k - (width - 1)`, or zero where there is none."""
-    padded = np.zeros((len(planes) + 2 * (width - 1), *planes.shape[1:]))
+    padded = np.zeros((len(planes) + 2 * (width - 1), *planes.shape[1:]), planes.dtype)
     padded[width - 1 : width - 1 + len(planes)] = planes
     shape = (len(planes) + width - 1 - first, width, *planes.shape[1:])
     step = math.prod(planes.shape[1:]) * padded.itemsize
-    return np.ndarray(shape, np.float64, padded, first * step, (step, *padded.strides))
+    return np.ndarray(shape, padded.dtype, padded, first * step, (step, *padded.strides))
 
 
 def _halves(number: Limbs) -> tuple[Limbs, Limbs]:
@@ -253,7 +306,7 @@ def _carry(planes: Floats) -> None:
         upper += carried
 
 
-def _trimmed(planes: Floats, place: int) -> Limbs:
+def _trimmed(planes: Numbers, place: int) -> Limbs:
     if planes[0].size <= _SMALL_PLANE:
         (used,) = np.nonzero(planes.reshape(len(planes), -1).any(axis=1))
         start, stop = (int(used[0]), int(used[-1]) + 1) if len(used) else (0, 1)

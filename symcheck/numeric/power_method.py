@@ -30,7 +30,7 @@ class PowerStep(NamedTuple):
     residual: float
 
 
-@np.errstate(under="ignore")
+@np.errstate(all="ignore")
 def power(A: Any, k: int = 1, *, max_iterations: int = 300, strict: bool = True) -> Eigenpairs[tuple[PowerStep, ...]]:
     """The `k` eigenvalues of largest magnitude of a symmetric matrix, in that order, with their vectors.
 

@@ -1,19 +1,21 @@
 """The certificate must hold for any candidate, however poor or dishonest."""
 
+from fractions import Fraction
+
 import mpmath
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symcheck.numeric.certificate import Candidate, Enclosure
+from symcheck.numeric.certificate import Candidate, Enclosure, Rounded
 from symcheck.numeric.limbs import BITS, NOTHING, Limbs
 
 
 def candidate(matrix, rows, values, matrix_error=NOTHING):
     integers = [int(value * 2.0 ** (4 * BITS)) for value in values]
     vectors = rows if isinstance(rows, Limbs) else Limbs.from_floats(np.array(rows, float))
-    return Candidate(Limbs.from_floats(np.array(matrix, float)), matrix_error, vectors, integers, -4)
+    return Candidate(Rounded(Limbs.from_floats(np.array(matrix, float)), matrix_error), vectors, integers, -4)
 
 
 @settings(derandomize=True, deadline=None, max_examples=80)
@@ -28,7 +30,7 @@ def test_bounds_hold_for_sloppy_candidates(seed, order, vector_bits, value_bits,
     sloppy = candidate(matrix + 0.99 * 2.0**-matrix_bits, rows, guessed, -matrix_bits)
     assert sloppy.is_sound()
     for index in range(order):
-        middle, radius, exponent = sloppy.enclosure(index, 3, 50)
+        middle, radius, exponent = sloppy.enclosure(index, Fraction(1, 3), 50)
         assert abs(values[index] / 3 - middle * 2.0**exponent) <= radius * 2.0**exponent
         unit = rows[index] / np.linalg.norm(rows[index])
         sine = np.linalg.norm(np.delete(columns, index, axis=1).T @ unit)
