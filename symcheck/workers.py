@@ -1,4 +1,4 @@
-"""Jobs in worker processes that can be killed, with neither `fork` nor Unix signals.
+"""Jobs in worker processes that can be killed, with neither `fork` nor signal handlers.
 
 A worker is a fresh interpreter that trades pickles with its parent over pipes. Unlike `multiprocessing`, it never
 imports the parent's `__main__`, so it works from unguarded scripts, notebooks and pytest-xdist.
@@ -8,6 +8,7 @@ import contextlib
 import faulthandler
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -162,6 +163,7 @@ class _Process:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=os.environ | threads,
+            start_new_session=True,  # so that what a job starts can be ended with it
         )
         self.alive = True
         self._replies: SimpleQueue[bytes | None] = SimpleQueue()
@@ -189,6 +191,8 @@ class _Process:
         return result
 
     def kill(self) -> None:
+        if self.alive:
+            _kill_group(self._child.pid)
         self.alive = False
         self._child.kill()
         self._child.wait()
@@ -217,6 +221,12 @@ class _Process:
                 self._last_words = (self._last_words + chunk)[-16384:]
 
 
+def _kill_group(leader: int) -> None:
+    """End a worker and all the processes that its jobs started, on systems that have process groups."""
+    with contextlib.suppress(AttributeError, OSError):
+        os.killpg(leader, signal.SIGKILL)
+
+
 def _send(pipe: IO[bytes], message: bytes) -> None:
     pipe.write(len(message).to_bytes(8))
     pipe.write(message)
@@ -241,7 +251,8 @@ def serve() -> None:
     def listen() -> None:
         while job := _receive(requests):
             jobs.put(job)
-        os._exit(0)  # the parent is gone
+        _kill_group(os.getpid())  # the parent is gone
+        os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
     try:
