@@ -14,7 +14,7 @@ RECORD = "symcheck_record"
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("symcheck")
     group.addoption(
-        "--symcheck-update-baselines", action="store_true", help="Record the solvers' accuracy over their baselines."
+        "--symcheck-update-baselines", action="store_true", help="Record the solvers' accuracy in their baselines."
     )
     group.addoption("--symcheck-timeout", type=float, default=5.0, metavar="SECONDS", help="The time for each claim.")
     group.addoption(

@@ -2,12 +2,12 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from symcheck.report.solver_json import run_json
 from symcheck.report.solver_text import HEADLINES, run_text
 from symcheck.solvers.answers import Unreadable, arrays_of
+from symcheck.solvers.baselines import baseline_file
 from symcheck.solvers.gallery.user_files import checked
 from symcheck.solvers.judging import judge
 from symcheck.solvers.options import Options
@@ -36,6 +36,7 @@ def check_solver(
     *,
     baseline: str | os.PathLike[str] | None = None,
     update_baseline: bool = False,
+    force: bool = False,
     jobs: int | None = None,
     **options: Any,
 ) -> SolverReport:
@@ -43,8 +44,8 @@ def check_solver(
 
     `kind` is eigh, eigvalsh, dominant, svd or pca; `options` are the fields of `symcheck.solvers.options.Options`.
     """
-    path = Path(baseline) if baseline else None
-    return SolverReport(**vars(run_gallery(target_of(solver), Options(kind, **options), path, update_baseline, jobs)))
+    file = baseline_file(baseline, update_baseline, force)
+    return SolverReport(**vars(run_gallery(target_of(solver), Options(kind, **options), file, jobs)))
 
 
 def assert_solver(solver: Any, kind: str, **options: Any) -> None:

@@ -11,7 +11,7 @@ import pytest
 
 from symcheck.errors import InputError
 from symcheck.report.solver_text import finding_text
-from symcheck.solvers.baselines import Baseline, entry_of, open_baseline, record, settings_of
+from symcheck.solvers.baselines import Baseline, BaselineFile, entry_of, settings_of
 from symcheck.solvers.findings import MAX_SHRUNK, finding_of
 from symcheck.solvers.gallery.cases import cases_for
 from symcheck.solvers.options import Options
@@ -83,7 +83,7 @@ class _Suite:
         try:
             if not self._runner:
                 update = config.getoption("--symcheck-update-baselines", False)
-                baseline = open_baseline(self.baseline, self.options, update) if self.baseline else None
+                baseline = BaselineFile(self.baseline, update).open(self.options) if self.baseline else None
                 self._runner = Runner(target_of(self.solver), self.options, baseline)
             if not _Suite._active or _Suite._active[0] is not self:
                 _Suite._stop()
@@ -119,4 +119,4 @@ def save_records(path: Path, records: Sequence[dict[str, Any]], update: bool) ->
     if len(tests := sorted({entry["test"] for entry in records})) > 1:
         raise InputError(f"{' and '.join(tests)} share one baseline; give each its own", str(path))
     cases = {entry["case"]: entry["entry"] for entry in records}
-    return record(path, Baseline(records[0]["settings"], records[0]["accepted"], cases), update)
+    return BaselineFile(path, update).close(Baseline(records[0]["settings"], records[0]["accepted"], cases))

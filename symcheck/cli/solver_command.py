@@ -28,9 +28,10 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--matrix", "matrices", multiple=True, metavar="PATH", help="Add your own matrix, or a folder of them.")
 @click.option("--only", multiple=True, metavar="CASE", help="Run only this case; * stands for anything.")
 @click.option("--accept", multiple=True, metavar="CASE", help="A known failure; * stands for anything.")
-@click.option("--baseline", type=FILE, help="Record accuracy in this file or, if it exists, compare with it.")
-@click.option("--update-baseline", is_flag=True, help="Record over the baseline.")
-@click.option("--reproducer", type=FILE, help="Write a script that shows the first failure to this new file.")
+@click.option("--baseline", type=FILE, help="Compare each case's accuracy with this file.")
+@click.option("--update-baseline", is_flag=True, help="Record the baseline, or record over it.")
+@click.option("--reproducer", type=FILE, help="Write a script that shows the first failure to this file.")
+@click.option("--force", is_flag=True, help="Replace a file that symcheck did not write, or that was edited.")
 @click.option("--seed", default=0, help="Another draw of the random matrices.")
 @click.option("--timeout", type=float, metavar="S", help="Seconds for a call (default 10; more for a slow solver).")
 @click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Worker processes (default: one a core).")
@@ -41,6 +42,7 @@ def command(
     baseline: Path | None,
     update_baseline: bool,
     reproducer: Path | None,
+    force: bool,
     jobs: int | None,
     form: str,
     **stated: Any,
@@ -58,22 +60,25 @@ def command(
     """
     import json
 
-    from symcheck.files import write_atomically
+    from symcheck.files import Output
     from symcheck.report.progress import progress_bar
     from symcheck.report.solver_json import run_json
     from symcheck.report.solver_text import run_text, script_of
+    from symcheck.solvers.baselines import baseline_file
     from symcheck.solvers.options import Options
     from symcheck.solvers.runs import run_gallery
     from symcheck.solvers.targets import target_of
 
-    if reproducer and reproducer.exists():
-        raise InputError("the file exists, and a reproducer is never written over one", str(reproducer))
     options = Options(arguments=dict(map(_keyword, arguments)), **stated)
+    solver = target_of(target)
+    output = Output(reproducer, [solver.file, *options.matrices, baseline or ""], force) if reproducer else None
+    if output:
+        output.check()
     with progress_bar("cases") as progress:
-        run = run_gallery(target_of(target), options, baseline, update_baseline, jobs, progress)
+        run = run_gallery(solver, options, baseline_file(baseline, update_baseline, force), jobs, progress)
     echo(json.dumps(run_json(run), indent=1) if form == "json" else run_text(run))
-    if reproducer and (scripts := [text for found in run.findings if (text := script_of(found, run.target, options))]):
-        write_atomically(reproducer, scripts[0])
+    if output and (scripts := [text for found in run.findings if (text := script_of(found, run.target, options))]):
+        output.write(scripts[0])
     sys.exit(1 if run.verdict == "fail" else 0)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from symcheck.errors import InputError
-from symcheck.files import read_text, write_atomically
+from symcheck.files import Output, read_text
 from symcheck.solvers.options import Options
 from symcheck.solvers.trials import PASS_RATIO, Fault, Trial
 
@@ -75,41 +76,67 @@ def entry_of(trial: Trial) -> Entry:
     return {name: float(f"{round(ratio, 1):.2g}") for name, ratio in trial.ratios.items()}
 
 
-def open_baseline(path: Path, options: Options, update: bool) -> Baseline | None:
-    """What a run is held to: nothing where there is no file yet, and only the accepted names when it is updated."""
-    stored = _read(path)
-    if stored is None:
-        if not path.parent.is_dir():
-            raise InputError("the baseline's folder does not exist", str(path))
-        return None
-    if update:
-        return replace(stored, cases={})
-    for name, value in settings_of(options).items():
-        if stored.settings.get(name) != value:
+@dataclass(frozen=True)
+class BaselineFile:
+    path: Path
+    update: bool = False
+    force: bool = False
+
+    def open(self, options: Options) -> Baseline:
+        """What a run is held to; only the accepted names when it is updated."""
+        settings = settings_of(options)
+        if self.update:
+            self._output(settings).check()
+            return replace(self._kept(settings), cases={})
+        if not self.path.exists():
             raise InputError(
-                f"the baseline was recorded with {name} {stored.settings.get(name)}, and this run has {value}; "
-                "use another file, or update this one",
-                str(path),
+                "there is no such baseline; to record it, add --update-baseline "
+                "(update_baseline=True in Python, --symcheck-update-baselines in pytest)",
+                str(self.path),
             )
-    return stored
+        return self._stored(settings)
+
+    def close(self, new: Baseline) -> str:
+        """Record the run if the user asked, and say what was done. Cases not run now are kept."""
+        old = self._kept(new.settings)
+        if not self.update:
+            missing = len(new.cases.keys() - old.cases.keys())
+            note = f"compared {len(new.cases) - missing} cases with {self.path}"
+            return note + (f"; {missing} more are not in it until it is updated" if missing else "")
+        merged = Baseline(new.settings, [*old.accepted, *new.accepted], {**old.cases, **new.cases})
+        self._output(new.settings).write(merged.text())
+        return f"recorded {len(merged.cases)} cases in {self.path}"
+
+    def _stored(self, settings: dict[str, Any]) -> Baseline:
+        stored = _read(self.path)
+        for name in settings | stored.settings:
+            if stored.settings.get(name) != settings.get(name):
+                raise InputError(
+                    f"the baseline was recorded with {name} {stored.settings.get(name)}, and this run has "
+                    f"{settings.get(name)}; use another file, or replace this one with --update-baseline --force",
+                    str(self.path),
+                )
+        return stored
+
+    def _kept(self, settings: dict[str, Any]) -> Baseline:
+        """What stays of the file when it is recorded over."""
+        try:
+            return self._stored(settings) if self.path.is_file() else Baseline(settings)
+        except InputError:
+            return Baseline(settings)
+
+    def _output(self, settings: dict[str, Any]) -> Output:
+        """Users edit the accepted names, which an update keeps. So any baseline with these settings is ours."""
+        return Output(self.path, force=self.force, is_ours=lambda _: bool(self._stored(settings)))
 
 
-def record(path: Path, new: Baseline, update: bool) -> str:
-    """Write the baseline if there is none or the user asked, and say what was done. Cases not run now are kept."""
-    stored = _read(path)
-    if stored and not update:
-        missing = len(new.cases.keys() - stored.cases.keys())
-        note = f"compared {len(new.cases) - missing} cases with {path}"
-        return note + (f"; {missing} more are not in it until it is updated" if missing else "")
-    if stored and stored.settings == new.settings:
-        new = Baseline(new.settings, [*stored.accepted, *new.accepted], {**stored.cases, **new.cases})
-    write_atomically(path, new.text())
-    return f"recorded {len(new.cases)} cases in {path}"
+def baseline_file(path: str | os.PathLike[str] | None, update: bool, force: bool) -> BaselineFile | None:
+    if update and not path:
+        raise InputError("there is no baseline to update; name its file")
+    return BaselineFile(Path(path), update, force) if path else None
 
 
-def _read(path: Path) -> Baseline | None:
-    if not path.exists() or not path.stat().st_size:
-        return None
+def _read(path: Path) -> Baseline:
     try:
         content = json.loads(read_text(path, MAX_BYTES))
     except json.JSONDecodeError as error:

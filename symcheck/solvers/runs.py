@@ -5,10 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 
-from symcheck.errors import InputError
-from symcheck.solvers.baselines import Baseline, entry_of, open_baseline, record, settings_of
+from symcheck.solvers.baselines import Baseline, BaselineFile, entry_of, settings_of
 from symcheck.solvers.findings import Finding, findings_of
 from symcheck.solvers.gallery.cases import cases_for
 from symcheck.solvers.options import Options
@@ -52,15 +50,12 @@ class Run:
 def run_gallery(
     target: Target,
     options: Options,
-    baseline: Path | None = None,
-    update: bool = False,
+    baseline: BaselineFile | None = None,
     jobs: int | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Run:
     start = time.perf_counter()
-    if update and not baseline:
-        raise InputError("there is no baseline to update; name its file")
-    runner = Runner(target, options, open_baseline(baseline, options, update) if baseline else None)
+    runner = Runner(target, options, baseline.open(options) if baseline else None)
     cases = cases_for(options)
     count = jobs or min(core_count(), MAX_WORKERS, 1 + len(cases) // CASES_A_WORKER)
     done: dict[int, Trial] = {}
@@ -72,5 +67,5 @@ def run_gallery(
     trials = [done[index] for index in range(len(cases))]
     findings = findings_of(trials, runner)
     entries = {trial.case.name: entry_of(trial) for trial in trials if trial.status != "skipped"}
-    note = record(baseline, Baseline(settings_of(options), options.accept, entries), update) if baseline else ""
+    note = baseline.close(Baseline(settings_of(options), options.accept, entries)) if baseline else ""
     return Run(runner.target, runner.options, trials, findings, note, time.perf_counter() - start)

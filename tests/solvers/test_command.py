@@ -44,7 +44,14 @@ def test_a_failure_comes_with_its_pattern_and_a_script(zoo_file, tmp_path, run_s
     code, output = solver(*words, "--reproducer", script)
     assert code == 1 and "only when n > 32" in output and "randn(33, 33)" in output
     assert run_script(script.read_text()).stderr.endswith("AssertionError\n")
-    assert solver(*words, "--reproducer", script)[0] == 2
+
+
+def test_a_reproducer_replaces_only_its_like_and_never_an_input(folder):
+    assert nudged(1e9, "--reproducer", "bug.py")[0] == nudged(1e9, "--reproducer", "bug.py")[0] == 1
+    Path("bug.py").write_text(edited := "# mine\n" + Path("bug.py").read_text())
+    assert nudged(1e9, "--reproducer", "bug.py")[0] == 2 and Path("bug.py").read_text() == edited
+    assert nudged(1e9, "--reproducer", "bug.py", "--force")[0] == 1 and Path("bug.py").read_text() != edited
+    assert "one of the inputs" in nudged(1e9, "--reproducer", "nudged.py", "--force")[1]
 
 
 @pytest.mark.parametrize(
@@ -120,19 +127,21 @@ def nudged(ulps, *words):
 
 def test_a_baseline_catches_a_loss_within_the_threshold_and_is_never_overwritten_unasked(folder):
     baseline = ["--baseline", "b.json"]
-    assert "recorded 9 cases" in nudged(0, *baseline)[1]
+    code, output = nudged(0, *baseline)
+    assert code == 2 and "no such baseline" in output and not Path("b.json").exists()
+    assert "recorded 9 cases" in nudged(0, *baseline, "--update-baseline")[1]
     recorded = Path("b.json").read_text()
     assert nudged(2, *baseline)[0] == nudged(50)[0] == 0
     code, output = nudged(50, *baseline)
     assert code == 1 and "random-n2: values ratio rose" in output
-    assert "with seed 0" in nudged(0, *baseline, "--seed", 1)[1]
+    assert "with seed 0" in nudged(0, *baseline, "--seed", 1, "--update-baseline")[1]
     assert Path("b.json").read_text() == recorded
     assert nudged(50, *baseline, "--update-baseline")[0] == nudged(50, *baseline)[0] == 0
 
 
 def test_a_failure_stays_one_until_it_is_accepted_by_name(folder):
     words = ["--baseline", "b.json", "--max-size", 1]
-    assert nudged(1e9, *words)[0] == nudged(1e9, *words)[0] == 1
+    assert nudged(1e9, *words, "--update-baseline")[0] == nudged(1e9, *words)[0] == 1
     assert nudged(1e9, *words, "--accept", "random-n1", "--update-baseline")[0] == nudged(1e9, *words)[0] == 0
     assert "no longer failing: random-n1" in nudged(0, *words)[1]
 

@@ -37,12 +37,30 @@ def own(kind, *matrices):
         ("a.csv", '"","x","y"\n"x",2,-0.5\n"y",-0.5,3\n'),
         ("a.txt", "2.0e+00 -5.0e-01\n-5.0e-01 3.0e+00\n"),
         ("a.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 2\n2 1 -0.5\n2 2 3\n"),
+        ("a.mtx", "%%MatrixMarket matrix array real symmetric\r\n% 1D\r\n2 2\r\n0.02D+02\r\n-5.d-1\r\n30.0-001\r\n"),
+        ("a.csv", "0,1\n2,-0.5\n-0.5,3\n"),
         ("T_a.dat", "  2\n 1  2.0D+00 -5.0-001\n 2  3.0  0.0\n\n"),
     ],
 )
 def test_a_users_file_is_read(tmp_path, name, content):
     (tmp_path / name).write_bytes(content.encode())
     assert own("eigh", tmp_path / name) == [[[2, -0.5], [-0.5, 3]]]
+
+
+@pytest.mark.parametrize("field, entry", [("real", "1,5"), ("real", "1.5x2"), ("real", "1 5"), ("integer", "1.5")])
+def test_no_part_of_a_matrix_market_entry_is_dropped(tmp_path, field, entry):
+    (tmp_path / "a.mtx").write_text(f"%%MatrixMarket matrix coordinate {field} general\n1 1 1\n1 1 {entry}\n")
+    with pytest.raises(InputError, match="a.mtx:3: this is not an entry"):
+        own("svd", tmp_path / "a.mtx")
+
+
+@pytest.mark.parametrize("name", ["a.npy", "a.csv", "a.txt"])
+def test_a_wide_matrix_keeps_rows_and_columns_that_look_like_counts_and_totals(tmp_path, name):
+    matrix = np.arange(1.0, 4)[:, None] * np.arange(1, 1001)
+    np.save(tmp_path / "a.npy", matrix)
+    np.savetxt(tmp_path / "a.csv", matrix, "%d", ",")
+    np.savetxt(tmp_path / "a.txt", matrix)
+    assert own("svd", tmp_path / name) == [matrix.tolist()]
 
 
 def test_a_folder_and_an_array(tmp_path):

@@ -30,7 +30,8 @@ def test_a_baseline_is_recorded_under_xdist_and_then_held_to(tmp_path):
         command = [sys.executable, "-m", "pytest", "--import-mode=importlib", "-p", "no:hypothesispytest", *words]
         return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True).stdout
 
-    assert "3 passed, 1 xfailed" in pytest(0, "-n", "2")
+    assert "no such baseline" in pytest(0, "-x") and not baseline.exists()
+    assert "3 passed, 1 xfailed" in pytest(0, "-n", "2", "--symcheck-update-baselines")
     recorded = json.loads(baseline.read_text())
     assert list(recorded["cases"]) == [f"random-n{n}" for n in range(1, 5)]
     worse = pytest(50)

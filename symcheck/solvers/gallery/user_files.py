@@ -1,8 +1,6 @@
 """The user's own matrices, from arrays, files and folders."""
 
-import importlib
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,15 +8,12 @@ from typing import Any
 import numpy as np
 
 from symcheck.errors import InputError
-from symcheck.files import read_text
 from symcheck.solvers.gallery.families import mirrored
+from symcheck.solvers.gallery.matrix_files import MAX_ENTRIES, MAX_ORDER, SUFFIXES, read_matrix
 from symcheck.solvers.kinds import KINDS
 from symcheck.solvers.options import Options
 from symcheck.solvers.scaling import Array
 from symcheck.solvers.trials import Case
-
-MAX_ORDER, MAX_ENTRIES = 1_000, 1_000_000
-SUFFIXES = (".npy", ".csv", ".tsv", ".xlsx", ".mtx", ".dat")
 
 
 def user_cases(options: Options) -> Iterator[Case]:
@@ -31,55 +26,9 @@ def user_cases(options: Options) -> Iterator[Case]:
         if not files:
             raise InputError(f"the folder has no file that ends in {', '.join(SUFFIXES)}", str(path))
         for file in files:
-            yield Case(f"file-{file.name}", checked(_read(file, options), options, str(file)))
-
-
-def _read(file: Path, options: Options) -> Any:
-    from symcheck.reading.tables import read_exact
-
-    if ".mtx" in file.name.lower():
-        return _read_matrix_market(file)
-    if file.suffix.lower() == ".dat":
-        lines = [line.split() for line in read_text(file, 32 * MAX_ENTRIES).splitlines()]
-        filled = [(number, cells) for number, cells in enumerate(lines, 1) if cells]
-        if len(filled) > 1 and len(filled[0][1]) == 1 and len(filled[1][1]) == 3:
-            band = _read_band(file, filled)
-            return band if file.name.startswith("B_") and not KINDS[options.kind].symmetric else mirrored(band.T)
-    try:
-        return read_exact(str(file.absolute()), Path()).rows
-    except InputError as error:  # the advice after the cause is for the authors of claims
-        raise InputError(error.message.partition("; data(")[0], str(file), error.line) from None
-
-
-def _read_matrix_market(file: Path) -> Any:
-    try:
-        scipy_io = importlib.import_module("scipy.io")
-        rows, columns, *_ = scipy_io.mminfo(file)
-        if rows * columns > MAX_ENTRIES:
-            raise ValueError(f"it is {rows} x {columns}, and the limit is {MAX_ENTRIES:,} entries")
-        matrix = scipy_io.mmread(file)
-    except (ImportError, OSError, ValueError, OverflowError) as error:
-        raise InputError(f"cannot read the Matrix Market file: {error}", str(file)) from None
-    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
-
-
-def _read_band(file: Path, lines: list[tuple[int, list[str]]]) -> Array:
-    """STCollection's form: the order, then for each row its number, its diagonal entry and the entry beside that."""
-    (first, (order,)), *rows = lines
-    if order != str(len(rows)) or len(rows) > MAX_ORDER:
-        raise InputError(
-            f"the order is {order} and {len(rows)} rows follow; the limit is {MAX_ORDER}", str(file), first
-        )
-    entries = []
-    for number, cells in rows:
-        try:
-            # Fortran writes 1.0D+00, and drops the letter from an exponent of three digits.
-            _, diagonal, beside = (float(re.sub(r"[dD]|(?<=\d)(?=[+-])", "e", cell)) for cell in cells)
-        except ValueError:
-            raise InputError("expected a row's number and two entries", str(file), number) from None
-        entries.append((diagonal, beside))
-    diagonals, besides = np.transpose(entries)
-    return np.asarray(np.diag(diagonals) + np.diag(besides[:-1], 1))
+            yield Case(
+                f"file-{file.name}", checked(read_matrix(file, KINDS[options.kind].symmetric), options, str(file))
+            )
 
 
 def checked(given: Any, options: Options, place: str) -> Array:
