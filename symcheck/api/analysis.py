@@ -1,6 +1,5 @@
 """`symcheck.pca`: the analysis of a table, with its reports."""
 
-import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,11 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 
 from symcheck.errors import InputError
-from symcheck.files import write_atomically
+from symcheck.files import Output
+from symcheck.numeric.block_sums import BlockSums
+from symcheck.numeric.exact_input import require_count
 from symcheck.numeric.principal_components import PrincipalComponents, analyse, check_settings
-from symcheck.numeric.row_store import row_store
+from symcheck.numeric.row_blocks import WIDE_FROM
+from symcheck.numeric.wide import WideRows
 from symcheck.reading.tables.options import Options, Reading
 from symcheck.reading.tables.stream import open_stream
 from symcheck.report import pca_terminal
@@ -27,6 +30,7 @@ Progress = Callable[[int, int | None], None]  # told the rows read so far, and a
 class PCAReport(PrincipalComponents):
     name: str
     reading: Reading
+    inputs: tuple[Path, ...]  # which `save` never overwrites
 
     def __repr__(self) -> str:
         return click.unstyle(self.styled())
@@ -46,18 +50,18 @@ class PCAReport(PrincipalComponents):
         return pca_terminal.as_text(title, sections(self, self.reading, pca_terminal.ROOM), width)
 
     def to_json(self) -> str:
-        return json.dumps(as_json(self, self.reading), indent=1)
+        return as_json(self, self.reading)
 
     def to_html(self) -> str:
         from symcheck.report.pca_html import as_page
 
         return as_page(self._title, self._repr_html_())
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the report as .html, .json or .txt."""
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the report as .html, .json or .txt. Without `force`, only an unedited report is replaced."""
         suffix = report_suffix(Path(path))
         text = self.to_json() if suffix == ".json" else repr(self) if suffix == ".txt" else self.to_html()
-        write_atomically(Path(path), text.rstrip() + "\n")
+        Output(Path(path), self.inputs, force).write(text.rstrip() + "\n")
 
 
 def report_suffix(path: Path) -> str:
@@ -79,18 +83,29 @@ def pca(
     header_line: int | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    footer: int | None = None,
+    missing: Any = (),
+    keep: Any = (),
 ) -> PCAReport:
     """Principal component analysis, with certified eigenvalues, of a table whose rows are the observations.
 
     `X` is an array, a data frame, a dictionary of columns, a list of rows, a file's path or a built-in table's name.
-    `columns` and `exclude` hold names, or places from 0. The last four options concern files only.
+    `columns` and `exclude` hold names, or places from 0. `missing` holds numbers that stand for a missing value,
+    and `keep` names and numbers that are data whatever they look like.
+    From `decimal` on, all but `missing` concern files only.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}")
-    options = Options(
-        _names(columns, X), _names(exclude, X), drop_missing, decimal, header_line, sheet, encoding, "python"
-    )
+    if footer is not None:
+        require_count("footer", footer, 0)
+    of_files = (decimal, header_line, sheet, encoding, footer, _texts(missing), _texts(keep))
+    options = Options(_names(columns, X), _names(exclude, X), drop_missing, *of_files, "python")
     return report_on(X, options, ddof, correlation, digits)
+
+
+def _texts(given: Any) -> list[str]:
+    items = [] if given is None else given if np.iterable(given) and not isinstance(given, str) else [given]
+    return list(map(str, items))
 
 
 def _names(columns: Any, table: Any) -> list[str | int]:
@@ -105,19 +120,21 @@ def report_on(
 ) -> PCAReport:
     check_settings(ddof, digits)
     file = os.fspath(source) if isinstance(source, str | os.PathLike) else None
-    with open_stream(source, options) as stream, row_store(len(stream.reading.columns), bool(file)) as store:
-        for block in stream.blocks:
-            store.add(block)
-            if progress:
-                share = stream.progress()
-                progress(store.count, round(store.count / share) if share else None)
-        if store.count <= ddof:
-            dropped = f", after {stream.reading.dropped:,} were dropped" if stream.reading.dropped else ""
-            why = "; a variance with divisor n - 1 takes two" if store.count else ""
-            raise InputError(f"the table has {'only one row' if store.count else 'no rows'}{dropped}{why}", file)
-        try:
-            result = analyse(store, stream.reading.columns, ddof, correlation, digits)
-        except InputError as error:
-            raise InputError(error.message, file) from None
+    try:
+        with np.errstate(all="ignore"), open_stream(source, options) as stream:
+            reading, store = stream.reading, stream.store
+            sums = WideRows(store.width) if store.width >= WIDE_FROM else BlockSums(store.width)
+            for block in stream.blocks:
+                sums.add(block)
+                if progress:
+                    share = stream.progress()
+                    progress(store.count, round(store.count / share) if share else None)
+            if store.count <= ddof:
+                dropped = f", after {reading.dropped:,} were dropped" if reading.dropped else ""
+                why = "; a variance with divisor n - 1 takes two" if store.count else ""
+                raise InputError(f"the table has {'only one row' if store.count else 'no rows'}{dropped}{why}")
+            result = analyse(sums, store, reading.columns, ddof, correlation, digits)
+    except InputError as error:
+        raise InputError(error.message, error.file or file, error.line) from None
     name = "".join(c if c.isprintable() else "?" for c in Path(file).name) if file else "the table"
-    return PCAReport(**vars(result), name=name, reading=stream.reading)
+    return PCAReport(**vars(result), name=name, reading=reading, inputs=(Path(file).absolute(),) if file else ())

@@ -36,13 +36,14 @@ def exhibit(inputs: Sequence[str], definition: Definition, section: Section) -> 
 
 @lru_cache(8)
 def _plane(table: Term, file: str | Path, ddof: int) -> Sequence[Block]:
-    from symcheck.api.analysis import pca
+    from symcheck.api.analysis import report_on
+    from symcheck.reading.tables.exact import claim_options
     from symcheck.report.pca_sections import decimal
     from symcheck.report.plots import scatter
 
-    name, *columns = table.data.words
+    name, *words = table.data.words
     try:
-        report = pca(file, columns=columns, ddof=ddof, digits=20)
+        report = report_on(file, claim_options(words), ddof, False, 20)
     except InputError:  # such as a table of one row, of which claims can speak but which has no axes
         return ()
     sums = (sum(column) for column in zip(*table.data.rows, strict=True))

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from symcheck.errors import InputError
+from symcheck.files import Output
 from symcheck.report.console import echo
 
 _RANDOM_ROWS, _RANDOM_COLUMNS = 500, 5
@@ -23,13 +23,19 @@ _RANDOM_ROWS, _RANDOM_COLUMNS = 500, 5
 )
 @click.option("--exclude", multiple=True, metavar="A,B", help="Columns to leave out.")
 @click.option("--drop-missing", is_flag=True, help="Drop rows with a missing or unreadable number.")
+@click.option("--missing", multiple=True, metavar="CODE", help="Drop rows that hold this number, such as -999.")
+@click.option(
+    "--keep", multiple=True, metavar="NAME|CODE", help="Take as data a column or a number that looks like none."
+)
 @click.option("--digits", type=int, default=50, show_default=True, help="Significant digits to certify.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="What to print.")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Also write a report: .html, .json or .txt.")
+@click.option("--force", is_flag=True, help="Replace a file that symcheck did not write, or that was edited.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where the file leaves it open.")
 @click.option("--header-line", type=click.IntRange(0), metavar="N", help="The header's line; 0 if there is none.")
+@click.option("--footer", type=click.IntRange(0), metavar="N", help="How many closing rows are no data.")
 @click.option("--sheet", metavar="NAME", help="The workbook's sheet.  [default: the first with a table]")
-@click.option("--encoding", metavar="NAME", help="For text that is not UTF-8, UTF-16 or Windows-1252.")
+@click.option("--encoding", metavar="NAME", help="The text's encoding, where the guess is wrong.")
 @click.option("--rows", type=click.IntRange(1), metavar="N", help=f"For random.  [default: {_RANDOM_ROWS}]")
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="For random.  [default: 0]")
 def command(
@@ -39,6 +45,7 @@ def command(
     digits: int,
     form: str,
     output: Path | None,
+    force: bool,
     rows: int | None,
     seed: int | None,
     **reading: Any,
@@ -56,8 +63,7 @@ def command(
 
     if output:
         report_suffix(output)
-        if output.exists() and Path(table).exists() and output.samefile(table):
-            raise InputError("the report would overwrite the table", str(output))
+        Output(output, [table], force).check()
     source: Any = table
     if table == "random":
         source = _random_table(rows or _RANDOM_ROWS, reading.pop("columns"), seed or 0)
@@ -68,7 +74,7 @@ def command(
     if table == "random":
         report = replace(report, name=f"random normal data (seed {seed or 0})")
     if output:
-        report.save(output)
+        report.save(output, force=force)
     text = report.to_json() if form == "json" else report.styled(min(shutil.get_terminal_size((120, 0)).columns, 120))
     echo(text)
     if output:
@@ -77,9 +83,9 @@ def command(
 
 def _random_table(rows: int, columns: tuple[str, ...], seed: int) -> Any:
     from symcheck.numeric.principal_components import random_table
-    from symcheck.reading.tables.options import MAX_COLUMNS
+    from symcheck.numeric.row_blocks import WIDE_FROM
 
     width = ",".join(columns) or str(_RANDOM_COLUMNS)
-    if width not in map(str, range(1, MAX_COLUMNS + 1)):
-        raise click.UsageError(f"for random data, --columns is a number from 1 to {MAX_COLUMNS}")
+    if width not in map(str, range(1, WIDE_FROM)):
+        raise click.UsageError(f"for random data, --columns is a number from 1 to {WIDE_FROM - 1}")
     return random_table(rows, int(width), seed)

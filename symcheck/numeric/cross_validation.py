@@ -1,20 +1,22 @@
 """Our solvers, NumPy's and mpmath's, each measured against the certified eigenpairs of one exact matrix."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import flint
-import mpmath
 import numpy as np
+from mpmath.libmp import to_fixed
 
 from symcheck.numeric.enclosures import CertifiedEigh
 from symcheck.numeric.iteration import Eigenpairs
 from symcheck.numeric.jacobi_method import jacobi
 from symcheck.numeric.power_method import PowerStep, power
+from symcheck.numeric.precise import own_context, public
 
 MPMATH_DIGITS = 50
-MPMATH_UP_TO = 50  # columns; it takes seconds there, and grows with their cube
+MPMATH_UP_TO = 50  # the order; it takes seconds there, and grows with the cube
 POWER_PAIRS = 5
 REFERENCE_DIGITS = MPMATH_DIGITS + 5
 _FLOAT_DIGITS = 17
@@ -50,79 +52,82 @@ class CrossValidation:
 
 def cross_validate(matrix: Any, reference: CertifiedEigh) -> CrossValidation:
     """`matrix` is a positive semidefinite `flint.fmpq_mat`, and `reference` has `REFERENCE_DIGITS` at least."""
-    order = matrix.nrows()
-    with flint.ctx.workprec(_BITS), mpmath.workprec(_BITS):
-        judge = _Judge(matrix, reference)
-        floats = _floats(judge.matrix)
-        powered: Eigenpairs[tuple[PowerStep, ...]] = power(floats, min(order, POWER_PAIRS), strict=False)
-        rotated = jacobi(floats, strict=False)
-        values, vectors = np.linalg.eigh(floats)
-        steps = [len(history) - 1 for history in powered.history]
-        solvers = [
-            SolverCheck("power", judge(powered.values, powered.vectors, steps), powered.converged, powered.iterations),
-            SolverCheck("jacobi", judge(rotated.values, rotated.vectors), rotated.converged, rotated.iterations),
-            SolverCheck("numpy.linalg.eigh", judge(values[::-1], vectors[:, ::-1])),
-        ]
-        skipped = {}
-        if order <= MPMATH_UP_TO:
-            with mpmath.workdps(MPMATH_DIGITS):
-                values, vectors = mpmath.eigsy(mpmath.matrix([list(map(_mpf, row)) for row in judge.matrix.tolist()]))
-            pairs = judge(list(values)[::-1], np.array(vectors.tolist(), object)[:, ::-1], most=MPMATH_DIGITS)
-            solvers.append(SolverCheck("mpmath.eigsy", pairs))
-        else:
-            skipped["mpmath.eigsy"] = f"it is too slow beyond {MPMATH_UP_TO} columns"
-        following = reference.clusters[0].indices.stop
-        rate = float(reference.values[following] / reference.values[0]) if following < order else 0.0
+    order, judge = matrix.nrows(), _Judge(matrix, reference)
+    floats = np.reshape([p / q for p, q in judge.ratios], (order, order))
+    powered: Eigenpairs[tuple[PowerStep, ...]] = power(floats, min(order, POWER_PAIRS), strict=False)
+    rotated = jacobi(floats, strict=False)
+    values, vectors = np.linalg.eigh(floats)
+    steps = [len(history) - 1 for history in powered.history]
+    solvers = [
+        SolverCheck("power", judge(powered.values, powered.vectors, steps), powered.converged, powered.iterations),
+        SolverCheck("jacobi", judge(rotated.values, rotated.vectors), rotated.converged, rotated.iterations),
+        SolverCheck("numpy.linalg.eigh", judge(values[::-1], vectors[:, ::-1])),
+    ]
+    skipped = {}
+    if order <= MPMATH_UP_TO:
+        peer = own_context(_BITS)
+        peer.dps = MPMATH_DIGITS
+        entries = np.reshape([peer.fdiv(p, q) for p, q in judge.ratios], (order, order))
+        values, vectors = peer.eigsy(peer.matrix(entries.tolist()))
+        pairs = judge(list(values)[::-1], np.array(vectors.tolist(), object)[:, ::-1], most=MPMATH_DIGITS)
+        solvers.append(SolverCheck("mpmath.eigsy", pairs))
+    else:
+        skipped["mpmath.eigsy"] = f"it is too slow beyond order {MPMATH_UP_TO}"
+    following = reference.clusters[0].indices.stop
+    rate = float(judge.truths[following] / judge.largest) if following < order else 0.0
     return CrossValidation(tuple(solvers), skipped, powered.history[0], rate, rotated.history)
 
 
 class _Judge:
-    """Measures in high precision, on the matrix scaled by a power of two so that floats hold it at any size."""
+    """Measures the matrix scaled by a power of two, so that floats hold it at any size.
+
+    Its matrices are integers, in units of 2^-_BITS: flint's balls would take their precision from a global setting.
+    """
 
     def __init__(self, matrix: Any, reference: CertifiedEigh) -> None:
-        self.largest = reference.values[0] or mpmath.mpf(1)
-        self.exponent = int(mpmath.frexp(self.largest)[1])
-        self.matrix = flint.arb_mat(matrix) * flint.arb((1, -self.exponent))
-        self.truths = reference.values
-        self.basis = _arb_matrix(reference.vectors.tolist()).transpose()
+        self.context, order = own_context(_BITS), matrix.nrows()
+        self.truths = [self.context.mpf(value) for value in reference.values]
+        self.largest = self.truths[0] or self.context.one
+        self.exponent = int(self.context.frexp(self.largest)[1])
+        up, down = max(-self.exponent, 0), max(self.exponent, 0)
+        self.ratios = [(int(entry.p) << up, int(entry.q) << down) for entry in matrix.entries()]
+        self.matrix = flint.fmpz_mat(order, order, [(p << _BITS) // q for p, q in self.ratios])
+        self.basis = _fixed_matrix(reference.vectors.tolist()).transpose()
         group = np.repeat(np.arange(len(reference.clusters)), [len(c.indices) for c in reference.clusters])
         self.together = group[:, None] == group
 
     def __call__(
         self, values: Any, vectors: Any, steps: Sequence[int] = (), most: int = _FLOAT_DIGITS
     ) -> tuple[PairCheck, ...]:
-        count, columns = len(values), _arb_matrix(vectors.tolist())
-        diagonal = flint.arb_mat(count, count)
+        count, columns, context = len(values), _fixed_matrix(vectors.tolist()), self.context
+        diagonal = flint.fmpz_mat(count, count)
         for k, value in enumerate(values):
-            diagonal[k, k] = _arb(value)
-        residuals = np.linalg.norm(_floats(self.matrix * columns - columns * diagonal), axis=0)
-        cosines, together = _floats(self.basis * columns), self.together[:, :count]
+            diagonal[k, k] = _fixed(value)
+        residuals = np.linalg.norm(_product_floats(self.matrix * columns - columns * diagonal), axis=0)
+        cosines, together = _product_floats(self.basis * columns), self.together[:, :count]
         angles = np.arctan2(np.linalg.norm(cosines * ~together, axis=0), np.linalg.norm(cosines * together, axis=0))
-        norm = float(mpmath.ldexp(self.largest, -self.exponent))
+        norm = float(context.ldexp(self.largest, -self.exponent))
         pairs = []
         for k, truth in enumerate(self.truths[:count]):
-            value = mpmath.ldexp(values[k], self.exponent)
+            value = context.ldexp(values[k], self.exponent)
             miss = abs(value - truth)
-            digits = min(max(float(-mpmath.log10(miss / abs(truth))), 0.0), most) if truth else None
+            digits = -math.log10(min(max(float(miss / truth), 10.0**-most), 1)) + 0.0 if truth else None
             error, residual = float(miss / self.largest), float(residuals[k]) / norm
-            pairs.append(PairCheck(value, digits, error, residual, float(angles[k]), steps[k] if steps else None))
+            iterations = steps[k] if steps else None
+            pairs.append(PairCheck(public(value), digits, error, residual, float(angles[k]), iterations))
         return tuple(pairs)
 
 
-def _arb(number: Any) -> Any:
+def _fixed(number: Any) -> int:
     if isinstance(number, float):
-        return flint.arb(float(number))
-    sign, mantissa, exponent, _ = number._mpf_
-    return flint.arb((-int(mantissa) if sign else int(mantissa), int(exponent)))
+        return int(math.ldexp(number, _BITS))
+    return int(to_fixed(number._mpf_, _BITS))
 
 
-def _arb_matrix(rows: list[list[Any]]) -> Any:
-    return flint.arb_mat([list(map(_arb, row)) for row in rows])
+def _fixed_matrix(rows: list[list[Any]]) -> Any:
+    return flint.fmpz_mat([list(map(_fixed, row)) for row in rows])
 
 
-def _mpf(ball: Any) -> Any:
-    return mpmath.mpf(tuple(map(int, ball.mid().man_exp())))
-
-
-def _floats(matrix: Any) -> Any:
-    return np.array(list(map(float, matrix.entries()))).reshape(matrix.nrows(), matrix.ncols())
+def _product_floats(product: Any) -> Any:
+    floats = np.array([float(int(entry)) for entry in product.entries()]).reshape(product.nrows(), product.ncols())
+    return floats * 2.0 ** (-2 * _BITS)

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import flint
-import mpmath
 import numpy as np
 
 from symcheck.numeric.iteration import EPSILON
+from symcheck.numeric.precise import public
 from symcheck.numeric.row_blocks import Floats
 
 NORMAL_SHARES = (0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
@@ -24,23 +23,25 @@ class Plane:
     line: str  # "sloped" (y = slope x + intercept), "vertical", or "any": every line through the centre fits as well
     slope: Any | None
     intercept: Any | None
-    quadratic: tuple[Any, Any, Any] | None  # a, b, c of a dx^2 + b dx dy + c dy^2; None if the points lie on a line
+    quadratic: tuple[Any, ...] | None  # a, b, c of a dx^2 + b dx dy + c dy^2; None if the points lie on a line
     axis_ratio: Any | None  # minor over major
 
 
-def plane(centre: list[Any], matrix: list[list[Any]], values: tuple[Any, ...], tied: bool) -> Plane:
+def plane(context: Any, centre: list[Any], matrix: list[list[Any]], values: list[Any], tied: bool) -> Plane:
+    """The numbers are those of the mpmath `context`."""
     (xx, xy), (_, yy) = matrix
     line = "any" if tied else "vertical" if not xy and yy > xx else "sloped"
     slope = intercept = None
     if line == "sloped":  # of the two forms, the one that does not cancel
         slope = xy / (values[0] - yy) if xx >= yy else (values[0] - xx) / xy
         intercept = centre[1] - slope * centre[0]
-        if abs(intercept) < abs(centre[1]) * mpmath.mpf(10) ** -50:  # nothing but the eigenvalue's radius is left
-            intercept = mpmath.mpf(0)
+        if abs(intercept) < abs(centre[1]) * context.mpf(10) ** -50:  # nothing but the eigenvalue's radius is left
+            intercept = context.mpf(0)
+        slope, intercept = public(slope), public(intercept)
     determinant = values[0] * values[1]
-    quadratic = (yy / determinant, -2 * xy / determinant, xx / determinant) if determinant else None
-    ratio = mpmath.sqrt(values[1] / values[0]) if values[0] else None
-    return Plane((centre[0], centre[1]), line, slope, intercept, quadratic, ratio)
+    quadratic = tuple(public(term / determinant) for term in (yy, -2 * xy, xx)) if determinant else None
+    ratio = public(context.sqrt(values[1] / values[0])) if values[0] else None
+    return Plane((public(centre[0]), public(centre[1])), line, slope, intercept, quadratic, ratio)
 
 
 @dataclass(frozen=True)
@@ -63,18 +64,21 @@ class Ellipsoids:
 def normal_radius_squared(share: float, dimensions: int) -> float:
     """The quantile of the chi-squared law."""
     low, high = 0.0, 4.0 * dimensions + 100
-    with flint.ctx.workprec(120):
-        while (middle := (low + high) / 2) not in (low, high):
-            below = float(flint.arb(middle / 2).gamma_lower(dimensions / 2, regularized=1)) < share
-            low, high = (middle, high) if below else (low, middle)
+    while (middle := (low + high) / 2) not in (low, high):
+        low, high = (middle, high) if _gamma_share(dimensions / 2, middle / 2) < share else (low, middle)
     return high
+
+
+def _gamma_share(a: float, x: float) -> float:
+    """The regularised lower incomplete gamma function, by its series of positive terms (DLMF 8.7.1)."""
+    terms = np.cumprod(x / (a + np.arange(1, 2 * x + 60)))
+    return math.exp(a * math.log(x) - x - math.lgamma(a + 1)) * (1 + float(terms.sum()))
 
 
 def count_inside(blocks: Iterable[Floats], count: int, mean: Floats, spread: Floats, whitening: Floats) -> Ellipsoids:
     """`(x - mean) @ whitening` has the identity as its covariance; `spread` holds the columns' standard deviations."""
-    with np.errstate(all="ignore"):
-        reach = 16 * EPSILON * np.abs(mean) + (16 + len(mean)) * EPSILON * math.sqrt(count) * spread + 1e-322
-        blur = (reach * (spread > 0)) @ np.abs(whitening)
+    reach = 16 * EPSILON * np.abs(mean) + (16 + len(mean)) * EPSILON * math.sqrt(count) * spread + 1e-322
+    blur = (reach * (spread > 0)) @ np.abs(whitening)
     clear = blur < _BLUR
     dimensions, margin = int(clear.sum()), float(np.linalg.norm(blur[clear]))
     if not dimensions:

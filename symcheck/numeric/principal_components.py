@@ -7,15 +7,18 @@ from itertools import accumulate
 from typing import Any
 
 import flint
-import mpmath
 import numpy as np
 
 from symcheck.errors import InputError
+from symcheck.numeric.block_sums import BlockSums
 from symcheck.numeric.certified import certified_eigh
 from symcheck.numeric.cross_validation import REFERENCE_DIGITS, CrossValidation, cross_validate
 from symcheck.numeric.ellipsoids import Ellipsoids, Plane, count_inside, plane
+from symcheck.numeric.enclosures import leading_signs
+from symcheck.numeric.precise import as_fraction, float_root, own_context, public
 from symcheck.numeric.row_blocks import Floats
 from symcheck.numeric.row_store import RowStore
+from symcheck.numeric.wide import WideRows
 
 MAX_DIGITS = 1000
 MAX_RANDOM_CELLS = 50_000_000
@@ -24,7 +27,10 @@ PLOTTED_ROWS = 20_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PrincipalComponents:
-    """Components are in columns, in descending order of their eigenvalues. Precise numbers are `mpmath.mpf`."""
+    """Components are in columns, in descending order of their eigenvalues. Precise numbers are `mpmath.mpf`.
+
+    A wide table has no matrices here, as many eigenvalues as rows, and components only for those above zero.
+    """
 
     rows: int
     columns: tuple[str, ...]
@@ -32,6 +38,7 @@ class PrincipalComponents:
     correlation: bool  # whether the correlation matrix was analysed, and not the covariance
     digits: int
     centroid: tuple[Fraction, ...]
+    variances: tuple[Fraction, ...]
     covariance: tuple[tuple[Fraction, ...], ...]
     matrix: tuple[tuple[Any, ...], ...]  # the one analysed
     eigenvalues: tuple[Any, ...]
@@ -48,6 +55,10 @@ class PrincipalComponents:
     validation: CrossValidation
     points: Floats  # up to PLOTTED_ROWS rows: as analysed, for one or two columns; else their first two scores
 
+    @property
+    def is_wide(self) -> bool:
+        return not self.matrix
+
 
 def check_settings(ddof: int, digits: int) -> None:
     if ddof not in (0, 1):
@@ -56,67 +67,91 @@ def check_settings(ddof: int, digits: int) -> None:
         raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
 
 
-def analyse(store: RowStore, columns: list[str], ddof: int, correlation: bool, digits: int) -> PrincipalComponents:
-    moments, width = store.moments(), len(columns)
-    mean, covariance = moments.mean().entries(), moments.covariance(ddof)
-    variances = [covariance[j, j] for j in range(width)]
-    if correlation and not all(variances):
-        constant = ", ".join(repr(name) for name, variance in zip(columns, variances, strict=True) if not variance)
-        raise InputError(f"a constant column has no correlation with the others; leave out {constant}")
-    working = max(digits + 5, REFERENCE_DIGITS)
+def analyse(
+    sums: BlockSums | WideRows, store: RowStore, columns: list[str], ddof: int, correlation: bool, digits: int
+) -> PrincipalComponents:
+    """Floats may overflow on the way, so the caller turns NumPy's warnings off."""
+    width, working = len(columns), max(digits + 5, REFERENCE_DIGITS)
+    # For correlations the columns are scaled by factors that are each within 2^-bits of the true ones. That keeps the
+    # rank and, by Ostrowski's theorem, moves each eigenvalue by less than 2^(2 - bits) of itself.
     bits = 4 * working + 40
-    with mpmath.workprec(bits):
-        # Scaling by factors that are each within 2^-bits of the true ones keeps the rank and, by Ostrowski's theorem,
-        # moves each eigenvalue by less than 2^(2 - bits) of itself.
-        scales = [_inverse_root(variance, bits) if correlation else flint.fmpq(1) for variance in variances]
-        matrix = covariance
-        if correlation:
-            rows = zip(scales, covariance.tolist(), strict=True)
-            matrix = flint.fmpq_mat([[a * x * b for x, b in zip(row, scales, strict=True)] for a, row in rows])
-        reference = certified_eigh(matrix, working, max_rank=min(store.count - 1, width))
-        values, vectors = reference.values, reference.float_vectors
-        slack = mpmath.ldexp(1, 3 - bits) if correlation else 0
-        radii = tuple(radius + slack * (value + radius) for value, radius in zip(values, reference.radii, strict=True))
-        entries = [list(map(_mpf, row)) for row in matrix.tolist()]
-        errors = tuple(accumulate(reversed(values), initial=mpmath.mpf(0)))[::-1]
-        average = 1 if correlation else _mpf(sum(variances)) / width
-        roots = np.array([float(mpmath.sqrt(value)) for value in values])
-        centre, spread = _floats(mean), np.array([float(mpmath.sqrt(_mpf(variance))) for variance in variances])
-        with np.errstate(all="ignore"):
-            factors = 1 / spread if correlation else np.ones(width)
-            whitening = np.where(spread[:, None] > 0, vectors * factors[:, None], 0) / roots
-            points = _some_rows(store)
-            if correlation or width > 2:
-                points = (points - centre) * factors
-            points = points @ vectors[:, :2] if width > 2 else points
-        tied = len(reference.clusters) == 1
-        origin = [mpmath.mpf(0) if correlation else _mpf(entry) for entry in mean]
-        return PrincipalComponents(
-            rows=store.count,
-            columns=tuple(columns),
-            ddof=ddof,
-            correlation=correlation,
-            digits=digits,
-            centroid=tuple(map(_fraction, mean)),
-            covariance=tuple(tuple(map(_fraction, row)) for row in covariance.tolist()),
-            matrix=tuple(map(tuple, entries)),
-            eigenvalues=values,
-            radii=radii,
-            repeated=tuple(cluster.indices for cluster in reference.clusters if len(cluster.indices) > 1),
-            explained=np.array([float(value / (errors[0] or 1)) for value in values]),
-            components=vectors,
-            loadings=vectors * roots + 0.0,
-            errors=errors,
-            kaiser=sum(
-                value - 2 * radius > average * (1 + mpmath.ldexp(1, 8 - bits))
-                for value, radius in zip(values, radii, strict=True)
-            ),
-            elbow=_before_elbow(values),
-            plane=plane(origin, entries, values, tied) if width == 2 else None,
-            ellipsoids=count_inside(store.floats(), store.count, centre, spread, whitening),
-            validation=cross_validate(matrix, reference),
-            points=points,
-        )
+    context = own_context(bits)
+    if isinstance(sums, WideRows):
+        centroid, variances, matrix = sums.moments(ddof, bits if correlation else None)
+        covariance = flint.fmpq_mat(0, 0)
+    else:
+        moments = sums.moments()
+        matrix = covariance = moments.covariance(ddof)
+        centroid = list(map(_fraction, moments.mean().entries()))
+        variances = [_fraction(covariance[j, j]) for j in range(width)]
+    if correlation:
+        _refuse_constant_columns(columns, variances)
+        matrix = matrix if isinstance(sums, WideRows) else _correlations(covariance, bits)
+    reference = certified_eigh(matrix, working, max_rank=min(store.count - 1, width))
+    values = [context.mpf(value) for value in reference.values]
+    slack = context.ldexp(1, 3 - bits) if correlation else context.zero
+    radii = [slack * (value + radius) + radius for value, radius in zip(values, reference.radii, strict=True)]
+    errors = list(accumulate(reversed(values), initial=context.zero))[::-1]
+    trace = sum((matrix[k, k] for k in range(len(values))), flint.fmpq(0))
+    average = context.one if correlation else context.fdiv(int(trace.p), int(trace.q) * width)
+    above_average = average * (1 + context.ldexp(1, 8 - bits))
+    roots, spread = np.array([float_root(as_fraction(v)) for v in values]), np.array(list(map(float_root, variances)))
+    factors = 1 / spread if correlation else np.ones(width)
+    entries: list[list[Any]] = []
+    if isinstance(sums, WideRows):
+        ranked = [value for value in values if value]
+        vectors = sums.components(reference.vectors, ranked, factors)
+        points = (reference.float_vectors * roots)[:, :2] * math.sqrt(store.count - ddof)
+        signs = leading_signs(vectors)
+        vectors, roots = vectors * signs + 0.0, roots[: len(ranked)]
+        points[:, : len(ranked)] *= signs[:2]
+        ellipsoids = Ellipsoids(0, (), None)
+    else:
+        ranked, vectors, centre = values, reference.float_vectors, np.array(centroid, float)
+        entries = [[context.fdiv(int(entry.p), int(entry.q)) for entry in row] for row in matrix.tolist()]
+        whitening = np.where(spread[:, None] > 0, vectors * factors[:, None], 0) / roots
+        ellipsoids = count_inside(store.floats(), store.count, centre, spread, whitening)
+        points = _some_rows(store)
+        if correlation or width > 2:
+            points = (points - centre) * factors
+        points = points @ vectors[:, :2] if width > 2 else points
+    origin = [context.zero if correlation else context.fdiv(*mean.as_integer_ratio()) for mean in centroid[:2]]
+    return PrincipalComponents(
+        rows=store.count,
+        columns=tuple(columns),
+        ddof=ddof,
+        correlation=correlation,
+        digits=digits,
+        centroid=tuple(centroid),
+        variances=tuple(variances),
+        covariance=tuple(tuple(map(_fraction, row)) for row in covariance.tolist()),
+        matrix=tuple(tuple(map(public, row)) for row in entries),
+        eigenvalues=reference.values,
+        radii=tuple(map(public, radii)),
+        repeated=tuple(run for run, _ in reference.clusters if len(run) > 1 and run.start < len(ranked)),
+        explained=np.array([float(value / (errors[0] or 1)) for value in values]),
+        components=vectors,
+        loadings=vectors * roots + 0.0,
+        errors=tuple(map(public, errors)),
+        kaiser=sum(value - 2 * radius > above_average for value, radius in zip(values, radii, strict=True)),
+        elbow=_before_elbow(ranked),
+        plane=plane(context, origin, entries, values, len(reference.clusters) == 1) if width == 2 else None,
+        ellipsoids=ellipsoids,
+        validation=cross_validate(matrix, reference),
+        points=points,
+    )
+
+
+def _refuse_constant_columns(columns: list[str], variances: list[Fraction]) -> None:
+    if constant := [repr(name) for name, variance in zip(columns, variances, strict=True) if not variance]:
+        named = ", ".join(constant[:40]) + (f" and {len(constant) - 40:,} more" if constant[40:] else "")
+        raise InputError(f"a constant column has no correlation with the others; leave out {named}")
+
+
+def _correlations(covariance: Any, bits: int) -> Any:
+    scales = [_inverse_root(covariance[j, j], bits) for j in range(covariance.nrows())]
+    rows = zip(scales, covariance.tolist(), strict=True)
+    return flint.fmpq_mat([[a * x * b for x, b in zip(row, scales, strict=True)] for a, row in rows])
 
 
 def random_table(rows: int, columns: int, seed: int) -> Floats:
@@ -130,7 +165,7 @@ def random_table(rows: int, columns: int, seed: int) -> Floats:
     return table
 
 
-def _before_elbow(values: tuple[Any, ...]) -> int | None:
+def _before_elbow(values: list[Any]) -> int | None:
     """Cattell's rule: the elbow is the eigenvalue that lies farthest below the chord from the first to the last."""
     if len(values) < 3:
         return None
@@ -160,11 +195,3 @@ def _inverse_root(square: Any, bits: int) -> Any:
 
 def _fraction(number: Any) -> Fraction:
     return Fraction(int(number.p), int(number.q))
-
-
-def _mpf(number: Any) -> Any:
-    return mpmath.mpf(int(number.p)) / int(number.q)
-
-
-def _floats(numbers: list[Any]) -> Floats:
-    return np.array([int(number.p) / int(number.q) for number in numbers])

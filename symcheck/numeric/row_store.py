@@ -1,19 +1,16 @@
-"""One pass over a table: its exact moments, and its rows kept as floats for what needs the moments first."""
+"""A table's rows kept as floats, for what needs a second pass over them."""
 
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from fractions import Fraction
 from typing import IO
 
 import numpy as np
 
 from symcheck.errors import InputError
-from symcheck.numeric.moments import Moments
-from symcheck.numeric.row_blocks import LIMB_DIGITS, Block, DecimalRows, DecimalSums, Floats, as_floats
+from symcheck.numeric.row_blocks import Floats
 
 _IN_MEMORY_BYTES = 1 << 23
-_PENDING_BYTES = 1 << 26
 _READ_BYTES = 1 << 19
 
 
@@ -22,21 +19,11 @@ class RowStore:
 
     def __init__(self, width: int, spool: IO[bytes] | None) -> None:
         self.width, self.count = width, 0
-        self._spool, self._moments = spool, Moments(width)
+        self._spool = spool
         self._held: list[Floats] = []
-        self._pending: dict[tuple[int, ...], DecimalSums] = {}
 
-    def add(self, block: Block) -> None:
-        floats = as_floats(block)
-        if not len(floats):
-            return
+    def add(self, floats: Floats) -> None:
         self.count += len(floats)
-        if isinstance(block, DecimalRows):
-            self._add_sums(block.totals)
-        elif isinstance(block, np.ndarray):
-            self._moments.add_floats(block)
-        else:
-            self._moments.add_rationals(block)
         if self._spool is None:
             self._held.append(floats)
             return
@@ -46,30 +33,18 @@ class RowStore:
             cause = f"cannot keep the rows in a temporary file: {error.strerror}; TMPDIR sets where it goes"
             raise InputError(cause) from None
 
-    def _add_sums(self, totals: DecimalSums) -> None:
-        """Sums of one shape and scale add up as machine integers, and become exact rationals only once."""
-        key = (len(totals.sums), *totals.powers)
-        if key not in self._pending and len(self._pending) * totals.products.nbytes > _PENDING_BYTES:
-            self.moments()
-        self._pending[key] = self._pending[key] + totals if key in self._pending else totals
-
-    def moments(self) -> Moments:
-        while self._pending:
-            _, totals = self._pending.popitem()
-            products = np.full((self.width + 1, self.width + 1), totals.count, object)
-            products[:-1, :-1] = np.polyval(totals.products.astype(object), 10**LIMB_DIGITS)
-            products[-1, :-1] = products[:-1, -1] = np.polyval(totals.sums.astype(object), 10**LIMB_DIGITS)
-            self._moments.add_products(products, [Fraction(10) ** power for power in totals.powers])
-        return self._moments
-
     def floats(self) -> Iterator[Floats]:
-        step = max(_READ_BYTES // (8 * self.width), 256)
+        """The rows so far, in blocks. More may be added once these have all been taken."""
+        step = max(_READ_BYTES // (8 * self.width), 32)
         if self._spool is None:
             yield from (block[start : start + step] for block in self._held for start in range(0, len(block), step))
             return
         self._spool.seek(0)
         while content := self._spool.read(step * 8 * self.width):
             yield np.frombuffer(content).reshape(-1, self.width)
+
+    def columns(self, places: list[int]) -> Floats:
+        return np.concatenate([np.empty((0, len(places))), *(block[:, places] for block in self.floats())])
 
 
 @contextmanager

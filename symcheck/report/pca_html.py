@@ -41,7 +41,7 @@ def as_page(title: str, fragment: str) -> str:
 def as_fragment(title: str, sections: list[Section], result: PrincipalComponents) -> str:
     headlines = {
         "Rows": f"{result.rows:,}",
-        "Columns": len(result.columns),
+        "Columns": f"{len(result.columns):,}",
         "PC1 explains": f"{result.explained[0]:.1%}",
         "Kaiser's rule keeps": result.kaiser,
         "Cattell's scree keeps": result.elbow or "no elbow",

@@ -1,15 +1,17 @@
 """What a PCA report says, as sections that the terminal and the HTML page both lay out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-import mpmath
+from mpmath import libmp
 
 from symcheck.numeric.cross_validation import MPMATH_DIGITS, CrossValidation, PairCheck, SolverCheck
 from symcheck.numeric.ellipsoids import Plane
+from symcheck.numeric.precise import as_fraction
 from symcheck.numeric.principal_components import PrincipalComponents
+from symcheck.numeric.row_blocks import Floats
 from symcheck.reading.tables.options import Reading, listed, quoted
 
 SOLVER_TITLES = {
@@ -36,7 +38,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Room:
-    """How much of a large result is shown. The JSON has all of it."""
+    """How much of a large result is shown."""
 
     rows: int
     columns: int
@@ -44,9 +46,12 @@ class Room:
 
 
 def decimal(number: Any, digits: int = 7) -> str:
-    with mpmath.workdps(digits + 10):
-        value = mpmath.mpf(number.numerator) / number.denominator if isinstance(number, Fraction) else number
-        text: str = mpmath.nstr(mpmath.mpf(value), digits, min_fixed=-5, max_fixed=max(digits, 9))
+    """A fraction or an `mpf` as text, whatever mpmath's precision is set to."""
+    if isinstance(number, Fraction):
+        value = libmp.from_rational(number.numerator, number.denominator, 4 * digits + 40, "n")
+    else:
+        value = number._mpf_
+    text: str = libmp.to_str(value, digits, min_fixed=-5, max_fixed=max(digits, 9))
     return text.removesuffix(".0").replace(".0e", "e")
 
 
@@ -60,7 +65,7 @@ def sections(result: PrincipalComponents, reading: Reading, room: Room) -> list[
         _eigenvalues(result, room),
         _components(result, room),
         _shape(result),
-        _solvers(result.validation, room),
+        _solvers(result, room),
     ]
 
 
@@ -70,14 +75,16 @@ def _data(result: PrincipalComponents, reading: Reading, room: Room) -> Section:
         parts.append(f"Left out: {listed([f'{quoted(name)} ({why})' for name, why in reading.left_out.items()], 40)}.")
     if reading.dropped:
         parts.append(f"Dropped {counted(reading.dropped, 'row')} with a missing or unreadable cell.")
-    if constant := [quoted(name) for j, name in enumerate(result.columns) if not result.covariance[j][j]]:
+    if constant := [
+        quoted(name) for name, variance in zip(result.columns, result.variances, strict=True) if not variance
+    ]:
         parts.append(f"Constant, so adding an eigenvalue of zero: {listed(constant)}.")
     kind, width = "correlation" if result.correlation else "covariance", len(result.columns)
     divisor = f"divisor {'n - 1' if result.ddof else 'n'} = {result.rows - result.ddof:,}"
     whole = width <= room.columns
     head = ["column", "centroid", "variance"]
     rows = [
-        [name, decimal(result.centroid[j]), decimal(result.covariance[j][j])]
+        [name, decimal(result.centroid[j]), decimal(result.variances[j])]
         for j, name in enumerate(result.columns[: room.rows])
     ]
     if whole and result.correlation:
@@ -87,12 +94,14 @@ def _data(result: PrincipalComponents, reading: Reading, room: Room) -> Section:
         head[2:] = [f"cov. {j + 1}" for j in range(width)]
         rows = [row[:2] + list(map(decimal, entries)) for row, entries in zip(rows, result.matrix, strict=True)]
     rest = "" if whole else " The JSON has the whole matrix."
+    if result.is_wide:
+        rest = f" Its eigenvalues are those of the {result.rows} x {result.rows} Gram matrix of the rows, and zeros."
     parts += [f"The analysis is of the exact {kind} matrix, with {divisor}.{rest}", Grid(head, rows)]
     return Section("Data", parts + _cut(width, room.rows, "columns"))
 
 
 def _cut(total: int, shown: int, things: str) -> list[str | Grid]:
-    return [f"These are the first {shown} of {total} {things}; the JSON has all."] if total > shown else []
+    return [f"These are the first {shown} of {total:,} {things}; the JSON has all."] if total > shown else []
 
 
 def _eigenvalues(result: PrincipalComponents, room: Room) -> Section:
@@ -110,18 +119,18 @@ def _eigenvalues(result: PrincipalComponents, room: Room) -> Section:
     ]
     parts: list[str | Grid] = [
         Grid(["k", "eigenvalue", "explained", "cumulative", "rank-k error"], rows),
-        *_cut(width, room.rows, "eigenvalues"),
+        *_cut(len(result.eigenvalues), room.rows, "eigenvalues"),
         f"Each eigenvalue is certified to {result.digits} significant digits. The rank-k error is the sum of squared "
         f"distances from the points to their best fit with k components, over the divisor; the total variance is "
         f"{decimal(result.errors[0])}.",
     ]
     if not result.errors[0]:
         parts.append("All rows are the same, so there is no variance to explain.")
-    elif zeros := result.eigenvalues.count(0):
+    elif (rank := sum(map(bool, result.eigenvalues))) < width:
         why = f"{counted(result.rows, 'row')} span at most {counted(result.rows - 1, 'dimension')}"
         why = why if result.rows <= width else "some columns are constant or follow from the others"
-        parts.append(f"The rank is exactly {width - zeros}: {why}.")
-    above = "1" if result.correlation else f"their mean, {decimal(result.errors[0] / width)}"
+        parts.append(f"The rank is exactly {rank}: {why}.")
+    above = "1" if result.correlation else f"their mean, {decimal(as_fraction(result.errors[0]) / width)}"
     parts.append(f"Kaiser's rule keeps {counted(result.kaiser, 'component')} (eigenvalues above {above}).")
     if result.elbow:
         parts.append(
@@ -133,18 +142,28 @@ def _eigenvalues(result: PrincipalComponents, room: Room) -> Section:
 
 
 def _components(result: PrincipalComponents, room: Room) -> Section:
-    width = len(result.columns)
-    shown = min(width, room.columns)
+    count = result.components.shape[1]
+    shown = min(count, room.columns)
+    if not shown:
+        return Section("Components", ["There are none."])
     plain = all(0.01 < size < 1e6 for size in abs(result.loadings[:, :shown]).max(axis=0) if size)
 
-    def grid(title: str, rows: Iterable[Sequence[str]]) -> Grid:
-        head = [title, *(f"PC{k + 1}" for k in range(shown))]
-        return Grid(head, [[name, *row] for name, row in zip(result.columns[: room.rows], rows, strict=False)])
+    places = list(range(min(len(result.columns), room.rows)))
+    if result.is_wide:  # its first columns would say next to nothing
+        heaviest = (-abs(result.components[:, :shown])).argsort(axis=0, kind="stable")[: room.rows // shown]
+        places = list(dict.fromkeys(heaviest.T.ravel().tolist()))
 
+    def grid(title: str, entries: Floats, form: str) -> Grid:
+        head = [title, *(f"PC{k + 1}" for k in range(shown))]
+        return Grid(head, [[result.columns[j], *(format(x, form) for x in entries[j, :shown])] for j in places])
+
+    extent = _cut(count, shown, "components")
+    if result.is_wide:
+        extent = [f"These are the first {shown} of {count} components, at the columns that weigh most in each."]
     parts: list[str | Grid] = [
-        grid("unit vector", ([f"{x:z.6f}" for x in row] for row in result.components[:, :shown])),
-        grid("loading", ([format(x, "z.5f" if plain else "z.4e") for x in row] for row in result.loadings[:, :shown])),
-        *_cut(width, shown, "components"),
+        grid("unit vector", result.components, "z.6f"),
+        grid("loading", result.loadings, "z.5f" if plain else "z.4e"),
+        *extent,
         "A loading is a component's entry times the root of its eigenvalue.",
     ]
     for run in result.repeated:
@@ -152,13 +171,13 @@ def _components(result: PrincipalComponents, room: Room) -> Section:
     return Section("Components", parts)
 
 
-def _signed(number: Any) -> str:
+def _signed(number: Fraction) -> str:
     return f"{'-' if number < 0 else '+'} {decimal(abs(number))}"
 
 
 def line_equation(plane: Plane) -> str:
     if plane.line == "sloped":
-        return f"y = {decimal(plane.slope)} x {_signed(plane.intercept)}"
+        return f"y = {decimal(plane.slope)} x {_signed(as_fraction(plane.intercept))}"
     return f"x = {decimal(plane.centre[0])}" if plane.line == "vertical" else "any line through the centroid"
 
 
@@ -170,10 +189,8 @@ def _shape(result: PrincipalComponents) -> Section:
         parts.append(f"x is {x} and y is {y}{', both as standard scores' * result.correlation}.")
         parts.append(f"Pearson's line: {line_equation(plane)}")
         if plane.quadratic:
-            (a, b, c), (u, v) = (
-                plane.quadratic,
-                (f"{n} {_signed(-m)}" if m else n for n, m in zip("xy", plane.centre, strict=True)),
-            )
+            a, b, c = map(as_fraction, plane.quadratic)
+            u, v = (f"{n} {_signed(-as_fraction(m))}" if m else n for n, m in zip("xy", plane.centre, strict=True))
             parts.append(
                 f"Ellipse: {decimal(a)} u^2 {_signed(b)} u v {_signed(c)} v^2 = d^2, where u = {u} and v = {v}"
             )
@@ -181,7 +198,9 @@ def _shape(result: PrincipalComponents) -> Section:
         else:
             parts.append("The points lie exactly on a line, so there is no ellipse.")
     body = {1: "interval", 2: "ellipse"}.get(counts.dimensions, "ellipsoid")
-    if counts.dimensions < width:
+    if result.is_wide:
+        parts.append("Points are not counted in ellipsoids: that takes more rows than columns.")
+    elif counts.dimensions < width:
         cause = (
             "spread too little beside the size of the numbers" if result.eigenvalues[counts.dimensions] else "no spread"
         )
@@ -242,13 +261,16 @@ def _effort(solver: SolverCheck, pair: PairCheck, k: int) -> str:
     return counted(solver.iterations, "sweep") if solver.iterations is not None and not k else ""
 
 
-def _solvers(validation: CrossValidation, room: Room) -> Section:
+def _solvers(result: PrincipalComponents, room: Room) -> Section:
+    validation = result.validation
     parts: list[str | Grid] = [
         validation_grid(validation, room.columns),
         "Each solver is held against the certified values: the eigenvalue's correct digits and its error, the "
         "vector's angle to the true one in radians, and the residual. Error and residual are relative to the largest "
         "eigenvalue.",
     ]
+    if result.is_wide:
+        parts.append("The solvers were given the Gram matrix.")
     parts += [f"The {SOLVER_TITLES[s.name]} DID NOT CONVERGE." for s in validation.solvers if not s.converged]
     parts += [f"{name} was not run: {why}." for name, why in validation.skipped.items()]
     return Section("Cross-validation", parts, ["convergence"])

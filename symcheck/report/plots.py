@@ -2,19 +2,21 @@
 
 import io
 import math
+import threading
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-import matplotlib
-import mpmath
+import matplotlib.style
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse
 from matplotlib.ticker import MaxNLocator, MultipleLocator, PercentFormatter
 
 from symcheck.numeric.ellipsoids import normal_radius_squared
+from symcheck.numeric.precise import as_fraction, float_root
 from symcheck.numeric.principal_components import PrincipalComponents
 from symcheck.numeric.row_blocks import Floats
 from symcheck.report.pca_sections import line_equation
@@ -34,6 +36,15 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # the browser has fonts for every script
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
 }
+_DRAWING = threading.RLock()
+
+
+@contextmanager
+def _own_style() -> Iterator[None]:
+    """matplotlib reads its style only from global settings, so threads take turns to set and restore those."""
+    with _DRAWING, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
 
 
 @dataclass(frozen=True)
@@ -45,8 +56,7 @@ class Plot:
         """The figure as "svg", "pdf" or "png", the same bytes at every run."""
         file = io.BytesIO()
         undated: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format, {})
-        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
+        with _own_style():
             self.figure.savefig(file, format=format, dpi=160, metadata=undated)
         return file.getvalue()
 
@@ -69,7 +79,7 @@ class _Cloud:
 
 def _cloud(result: PrincipalComponents) -> _Cloud | None:
     width = len(result.columns)
-    spreads = np.array([float(mpmath.sqrt(value)) for value in result.eigenvalues[:2]])
+    spreads = np.array([float_root(as_fraction(value)) for value in result.eigenvalues[:2]])
     centre = np.zeros(len(spreads)) if result.correlation or width > 2 else np.array(result.centroid, float)
     if not (np.isfinite(result.points).all() and spreads[0] > max(1e-13 * np.abs(centre).max(), 1e-305)):
         return None
@@ -83,7 +93,7 @@ def _cloud(result: PrincipalComponents) -> _Cloud | None:
     return _Cloud(result.points / unit, labels, centre / unit, directions, spreads / unit)
 
 
-@matplotlib.rc_context(_STYLE)
+@_own_style()
 def scatter(result: PrincipalComponents, radii_squared: Sequence[float] = ()) -> Plot | None:
     """The points with Pearson's line and ellipses: by default those that hold 50, 90 and 99% of a normal law."""
     cloud = _cloud(result)
@@ -134,7 +144,7 @@ def smoothed(values: Floats, joint: bool = False) -> tuple[Floats, Floats]:
     return grid, np.exp(-(((grid[:, None] - values) / bandwidth) ** 2) / 2) / (bandwidth * math.sqrt(2 * math.pi))
 
 
-@matplotlib.rc_context(_STYLE)
+@_own_style()
 def density(result: PrincipalComponents) -> Plot | None:
     cloud = _cloud(result)
     if not cloud or result.rows < 10:
@@ -161,27 +171,28 @@ def density(result: PrincipalComponents) -> Plot | None:
     return Plot(figure, "The sample's density (Gaussian kernels), beside the normal law with its mean and variance.")
 
 
-@matplotlib.rc_context(_STYLE)
+@_own_style()
 def scree(result: PrincipalComponents) -> Plot | None:
     width = len(result.columns)
     if width < 2 or not result.errors[0]:
         return None
     figure = Figure((7, 3.3), layout="constrained")
     axes = figure.subplots()
-    ranks, size = np.arange(1, width + 1), 5 if width <= 50 else 2
+    count = len(result.eigenvalues)
+    ranks, size = np.arange(1, count + 1), 5 if count <= 50 else 2
     axes.plot(ranks, result.explained, "o-", color=_BLUE, markersize=size, label="eigenvalue's share", clip_on=False)
     axes.axhline(1 / width, color=_GREY, linestyle="--", linewidth=1, label="Kaiser's threshold")
     if result.elbow:
         elbow = (result.elbow + 1, result.explained[result.elbow])
         axes.plot(*elbow, "o", color=_RED, fillstyle="none", markersize=13, label="Cattell's elbow", clip_on=False)
-    axes.set(xlabel="component", ylabel="explained variance", ylim=(0, None), xlim=(0.5, width + 0.5))
+    axes.set(xlabel="component", ylabel="explained variance", ylim=(0, None), xlim=(0.5, count + 0.5))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if result.explained[0] > 0.1 else 1))
     axes.legend(loc="upper right")
     return Plot(figure, "The scree: each component's share of the total variance.")
 
 
-@matplotlib.rc_context(_STYLE)
+@_own_style()
 def convergence(result: PrincipalComponents) -> Plot | None:
     validation = result.validation
     if len(validation.power_steps) < 2:
@@ -202,7 +213,7 @@ def convergence(result: PrincipalComponents) -> Plot | None:
     history = np.array(validation.jacobi_history)
     sweeps = np.arange(len(history))
     right.plot(sweeps, _logarithm(history), "o-", color=_BLUE, markersize=5, label="measured")
-    if len(result.columns) > 2:
+    if len(result.eigenvalues) > 2:
         right.plot(
             sweeps[1:],
             _logarithm(history[:-1] ** 2),

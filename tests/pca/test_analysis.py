@@ -164,7 +164,8 @@ def test_frames_and_lists_are_read_exactly():
         (np.array([[1j, 2], [3, 4]]), {}, "not a finite number"),
         ({"a": [1, "oops", 3]}, {}, "'a' holds 'oops'"),
         ({"a": [1, 1], "b": [1, 2]}, {"correlation": True}, "constant.*'a'"),
-        (np.zeros((2, 501)), {}, "limit of 500"),
+        (np.zeros((501, 501)), {}, "more than 500 rows"),
+        (np.zeros((2, 50_001)), {}, "limit of 50,000"),
         ([[1], [2]], {"ddof": 2}, "ddof"),
     ],
 )

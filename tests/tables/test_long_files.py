@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import symcheck
 from symcheck.errors import InputError
-from symcheck.numeric.row_store import RowStore
+from symcheck.numeric.block_sums import BlockSums
 from symcheck.reading.tables import delimited, digits
 
 NUMBER = st.from_regex(r"[-+]?([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?", fullmatch=True)
@@ -30,14 +30,14 @@ def covariance(rows, ddof=1):
 def test_what_the_quick_parser_reads_it_reads_exactly(rows):
     lines = [",".join(row) + "\n" for row in rows]
     parsed = digits.parse("".join(lines).encode(), ",", ".", 2, [0, 1])
-    unread = {start for start, _ in parsed.unread}
-    read = [row for k, row in enumerate(rows) if sum(map(len, lines[:k])) not in unread]
+    read = [rows[k] for k in parsed.lines]
+    assert sorted([*parsed.lines, *parsed.unread]) == list(range(len(rows)))
     exact = [[Fraction(cell.strip('" ')) for cell in row] for row in read]
     assert parsed.block.floats.ravel().tolist() == pytest.approx(
         [float(x) for row in exact for x in row], rel=1e-15, abs=0
     )
     if exact:
-        store = RowStore(2, None)
+        store = BlockSums(2)
         store.add(parsed.block)
         found = store.moments().covariance(0).tolist()
         assert tuple(tuple(Fraction(str(x)) for x in row) for row in found) == covariance(exact, 0)

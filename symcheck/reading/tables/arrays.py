@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from symcheck.errors import InputError
 from symcheck.numeric.row_blocks import Floats
 from symcheck.reading.tables import cells
-from symcheck.reading.tables.options import Options, Reading, bad_cell, distinct_names, quoted
+from symcheck.reading.tables.options import Options, distinct_names, quoted
 
 _BLOCK_CELLS = 1 << 19
 _LARGEST = 10**cells.MAX_EXPONENT
@@ -26,42 +26,38 @@ def load_npy(path: Path, name: str) -> NDArray[Any]:
         return np.lib.format.open_memmap(path, mode="r")
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}", name) from None
-    except (ValueError, EOFError) as error:
-        raise InputError(f"this is no npy file of numbers: {error}", name) from None
+    except (ValueError, EOFError):  # NumPy's message would quote the file
+        raise InputError("this is no npy file of numbers, or it is cut short", name) from None
 
 
 class ArrayTable:
     """Floats are taken at their exact binary values; integers, fractions, decimals and strings are exact as well."""
 
     def __init__(self, table: Any, options: Options, file: str | None = None) -> None:
-        self.options, self.file, self.done = options, file, 0
-        labels, columns, self.matrix = _columns(table, file)
+        self.options, self.file = options, file
+        labels, columns, matrix = _columns(table, file)
         self.count = len(columns[0]) if columns else 0
         if not self.count:
             raise InputError("the table is empty", file)
-        names = distinct_names(labels)
         unfit = {j: why for j, column in enumerate(columns) if (why := _unfit(column))}
-        self.chosen, left_out = options.choose(names, unfit, file)
-        self.columns = [columns[j] for j in self.chosen]
-        if self.chosen != list(range(len(columns))):
-            self.matrix = None
-        self.reading = Reading([names[j] for j in self.chosen], {names[j]: why for j, why in left_out.items()})
+        chosen, self.reading = options.choose(distinct_names(labels), unfit, file)
+        self.columns, self.codes = [columns[j] for j in chosen], cells.codes(options.missing)
+        self.matrix = matrix if chosen == list(range(len(columns))) else None
 
     def blocks(self) -> Iterator[Floats | list[list[Fraction]]]:
         step = max(_BLOCK_CELLS // len(self.columns), 4096)
         for start in range(0, self.count, step):
-            self.done = start
-            rows = slice(self.done, self.done + step)
+            rows = slice(start, start + step)
             parts = [column[rows] for column in self.columns]
             if not all(map(_fits_floats, parts)):
-                exact = (self._exact(row, i) for i, row in enumerate(zip(*parts, strict=True), self.done))
+                exact = (self._exact(row, i) for i, row in enumerate(zip(*parts, strict=True), start))
                 yield [row for row in exact if row]
                 continue
             block = np.asarray(np.array(parts).T if self.matrix is None else self.matrix[rows], np.float64)
-            if not -float(_LARGEST) < block.min() <= block.max() < float(_LARGEST):
-                sound = (np.abs(block) < float(_LARGEST)).all(axis=1)
+            if self.codes or not -float(_LARGEST) < block.min() <= block.max() < float(_LARGEST):
+                sound = ((np.abs(block) < float(_LARGEST)) & ~np.isin(block, self.codes)).all(axis=1)
                 for i in np.flatnonzero(~sound).tolist():
-                    self._exact(block[i], self.done + i)
+                    self._exact(block[i], start + i)
                 block = block[sound]
             yield block
 
@@ -69,13 +65,15 @@ class ArrayTable:
         values = []
         for name, cell in zip(self.reading.columns, row, strict=True):
             value = _fraction(cell)
-            if value is None and self.options.drop_missing:
+            if self.options.drop_missing if value is None else value in self.codes:
                 self.reading.dropped += 1
                 return None
             if value is None or abs(value) >= _LARGEST:
                 fault = "is not a finite number" if value is None else f"is past the limit of 1e{cells.MAX_EXPONENT}"
-                cause = f"holds {quoted(str(cell))} in row {index + 1} (index {index}), which {fault}"
-                raise InputError(bad_cell(name, cause, self.options), self.file)
+                cause = (
+                    f"column {quoted(name)} holds {quoted(str(cell))} in row {index + 1} (index {index}), which {fault}"
+                )
+                raise InputError(cause + self.options.advice_on_gaps, self.file)
             values.append(value)
         return values
 

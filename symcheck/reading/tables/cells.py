@@ -1,15 +1,17 @@
-"""One cell's text: is it a number, and which?"""
+"""One cell's text: is it a number, and which; or is it a label, and like the others?"""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
+from itertools import islice
+from typing import NamedTuple
 
 MAX_DIGITS = 400
 MIN_EXPONENT, MAX_EXPONENT = -324, 305  # counts and loadings are floats, and sums of them must not overflow
+LIMITS = f"{MAX_DIGITS} digits, and sizes from 1e{MIN_EXPONENT} to 1e{MAX_EXPONENT}"
 
 _MISSING = re.compile(
     r"|[-\u2013\u2014?.*]+|n[./]?[ad]\.?|-?nan|nat|null|none|nil|missing|<na>|\\n|#[a-z/0]+[!?]|#n/a|#+", re.I
@@ -27,6 +29,7 @@ _PARTS = re.compile(
 )
 _TYPED = {0x2212: "-", 0x2013: "-", 0x2019: "'", **{0xFF00 + k: chr(0x20 + k) for k in range(1, 0x5F)}}
 _SURELY_IN_RANGE = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?([eE][-+]?[0-9]{1,2})?").fullmatch
+_PLAIN_LINES = re.compile(r"(?: *+-?[0-9]{1,40}+(?:[.,][0-9]{1,40}+)?+(?:[eE][-+]?[0-9]{1,3})?+\n)++").fullmatch
 
 
 @cache
@@ -38,8 +41,23 @@ def _digits(mark: str, grouped: bool) -> re.Pattern[str]:
     return re.compile(rf"(?=[.,]?[0-9])({whole})(?:[{mark}]([0-9]*))?(?:[eEdD]([-+]?[0-9]+))?")
 
 
-@dataclass(frozen=True)
-class Notation:
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def cell(self, j: int) -> str:
+        return self.cells[j].strip() if j < len(self.cells) else ""
+
+    @property
+    def is_blank(self) -> bool:
+        return not any(map(str.strip, self.cells))
+
+    @property
+    def has_number(self) -> bool:
+        return any(map(is_number, filter(None, self.cells[:: len(self.cells) // 500 + 1] + self.cells[:500])))
+
+
+class Notation(NamedTuple):
     """How a file writes its numbers. Only where it has shown its decimal mark may the other mark group thousands."""
 
     mark: str = "."
@@ -76,6 +94,11 @@ def is_number(cell: str) -> bool:
     return bool(POINT.read(cell) or COMMA.read(cell))
 
 
+def are_plain(cells: Sequence[str]) -> bool:
+    """A quick test for the usual column: all numbers, with no units."""
+    return bool(_PLAIN_LINES("\n".join(cells) + "\n"))
+
+
 def is_missing(cell: str) -> bool:
     return bool(_MISSING.fullmatch(cell.strip()))
 
@@ -101,30 +124,39 @@ def exact(number: str) -> Fraction:
     return Fraction(Decimal(number))
 
 
-def votes_on_mark(cells: Iterable[str]) -> tuple[Counter[str], list[tuple[int, str]]]:
-    """How many cells read only with each decimal mark, and the cells, with their places, that read two ways."""
-    votes: Counter[str] = Counter()
-    doubtful = []
-    for place, cell in enumerate(cells):
-        if "." not in cell and "," not in cell:
-            continue
-        point, comma = POINT.read(cell), COMMA.read(cell)
-        if point and comma:
-            doubtful.append((place, cell.strip()))
-        elif point or comma:
-            votes["." if point else ","] += 1
-            if votes.total() == 300:
-                break
-    return votes, doubtful
+def codes(texts: Sequence[str]) -> list[float]:
+    """The numbers among what a user gave as an option."""
+    return [float(number[0]) for text in texts if (number := POINT.read(text) or COMMA.read(text))]
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark of most of the first cells that read in only one way."""
+    marked = (cell for cell in islice(cells, 20_000) if "." in cell or "," in cell)
+    votes = ("." if point else "," for cell in marked if (point := bool(POINT.read(cell))) != bool(COMMA.read(cell)))
+    return next((mark for mark, _ in Counter(islice(votes, 300)).most_common(1)), None)
+
+
+def most(signs: Sequence[object]) -> bool:
+    return 2 * sum(map(bool, signs)) > len(signs)
+
+
+def likeness(row: Row, others: Sequence[Row], label_columns: Sequence[int]) -> str:
+    """The label r7 is "familiar" among r1 and r2, and Total is "odd" there. Among Ann and Bob it is merely "new"."""
+    found = "familiar"
+    for j in label_columns[:3]:
+        own, *patterns = (re.sub(r"\d+|\b[A-Za-z]\b", "0", other.cell(j)[:50]) for other in (row, *others))
+        if own not in (seen := set(patterns)):
+            numbered = len(seen) == 1 and "0" in patterns[0]
+            if not own or (j == label_columns[0] and "" not in seen and (numbered or 5 * len(seen) <= len(others))):
+                return "odd"
+            found = "new"
+    return found
 
 
 def holds_numbers(cells: Iterable[str]) -> bool:
     """Whether a column is one of numbers, perhaps with faults, and not of text, perhaps with a "1984" in it."""
     counts = Counter(cell.strip() for cell in cells)
     numbers = [count for cell, count in counts.items() if is_number(cell)]
-    if not numbers or sum(numbers) == counts.total():
-        return bool(numbers)
     words = [count for cell, count in counts.items() if is_word(cell)]
-    if sum(numbers) >= sum(words) or len(words) == 1:
-        return True
-    return 2 * len(numbers) >= len(words) and 10 * sum(numbers) >= sum(words)
+    varied = 2 * len(numbers) >= len(words) and 10 * sum(numbers) >= sum(words)
+    return bool(numbers) and (sum(numbers) >= sum(words) or len(words) == 1 or varied)

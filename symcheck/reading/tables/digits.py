@@ -5,14 +5,13 @@ become one limb. Whatever is not a plain decimal is left to `cells`, which reads
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symcheck.numeric.row_blocks import LIMB_DIGITS, DecimalRows, decimal_rows
+from symcheck.numeric.row_blocks import LIMB_DIGITS, WIDE_FROM, DecimalRows
 
 Indices = NDArray[np.intp]
 _MAX_PLACES = 63
@@ -22,20 +21,28 @@ _PADDING = bytes(_MARGIN)
 _NEWLINE, _QUOTE, _SPACE, _PLUS, _MINUS, _ZERO, _E = b'\n" +-0e'
 
 
-@dataclass(frozen=True)
-class Parsed:
+class Parsed(NamedTuple):
     block: DecimalRows  # the rows that were read
-    unread: list[tuple[int, int]]  # where each other row starts and ends
+    lines: Indices  # theirs, from 0
+    unread: dict[int, bytes]  # the other rows that are not empty, by their lines
 
 
 def parse(
-    content: bytes, separator: str, mark: str, width: int, chosen: Sequence[int], watched: Sequence[int] = ()
+    content: bytes,
+    separator: str,
+    mark: str,
+    width: int,
+    chosen: Sequence[int],
+    watched: Sequence[int] = (),
+    codes: Sequence[float] = (),
 ) -> Parsed | None:
-    """Read the chosen columns; None unless every line has `width` cells. A number in `watched` leaves a row unread."""
+    """Read the chosen columns of the rows that have `width` cells; None if there are none, or quotes are astray.
+
+    A row is also left unread if it may be a comment, has a number in a `watched` column, or holds one of the `codes`.
+    """
+    content = _squeezed(content) if separator == " " else content
     data = np.frombuffer(b"".join((_PADDING, b"\n", content, _PADDING)), np.uint8)
-    wanted = data == _NEWLINE
-    lines = np.count_nonzero(wanted) - 1
-    wanted |= data == ord(separator)
+    wanted = (data == _NEWLINE) | (data == ord(separator))
     quoted = b'"' in content
     if quoted and not _hide_quoted(data, wanted):
         return None
@@ -46,17 +53,25 @@ def parse(
     marks = np.flatnonzero(wanted)
     kinds = data.take(marks)
     bounds = np.flatnonzero((kinds == ord(separator)) | (kinds == _NEWLINE))  # counted in marks
-    if not lines or len(bounds) != lines * width + 1 or (kinds.take(bounds[::width]) != _NEWLINE).any():
-        return None
     edges = marks.take(bounds)
+    breaks = np.flatnonzero(kinds.take(bounds) == _NEWLINE)  # counted in bounds
+    ends = edges.take(breaks)
+    full = np.diff(breaks) == width
+    if not full.any():
+        return None
+    of_full_rows: Any = slice(None) if full.all() else np.repeat(full, np.diff(breaks))
 
     def cells(array: Indices, columns: Sequence[int]) -> Indices:
-        grid = array.reshape(lines, width)
+        grid: Indices = array[of_full_rows].reshape(-1, width)
         return grid if list(columns) == list(range(width)) else grid.take(columns, axis=1)
 
-    start, stop, last = cells(edges[:-1], chosen) + 1, cells(edges[1:], chosen).copy(), cells(bounds[1:], chosen) - 1
-    if quoted or (separator != " " and b" " in content):
-        _trim(data, start, stop)
+    def spans(columns: Sequence[int]) -> tuple[Indices, Indices]:
+        start, stop = cells(edges[:-1], columns) + 1, cells(edges[1:], columns).copy()
+        if quoted or (separator != " " and b" " in content):
+            _trim(data, start, stop)
+        return start, stop
+
+    (start, stop), last = spans(chosen), cells(bounds[1:], chosen) - 1
     bad = np.zeros(start.shape, bool)
     exponent = _take_exponents(data, marks, kinds, last, stop, bad) if exponents else None
     dotted = kinds.take(last) == ord(mark)
@@ -68,30 +83,27 @@ def parse(
     limbs, powers = _limbs(data, point, whole, fraction, exponent, bad)
     limbs *= np.repeat(1 - 2 * negative.view(np.int8).ravel(), limbs.shape[2]).reshape(limbs.shape)
 
+    if 0 not in chosen:
+        bad[:, :1] |= np.isin(data.take(spans([0])[0]), list(b"#/"))
     if watched:
-        begin, end = cells(edges[:-1], watched) + 1, cells(edges[1:], watched).copy()
-        _trim(data, begin, end)
-        bad[:, 0] |= (data.take(begin) - np.uint8(_PLUS) <= ord("9") - _PLUS).any(axis=1)
-    if not bad.any():
-        return Parsed(decimal_rows(limbs, powers), [])
-    unread = bad.any(axis=1)
-    rows, ends = np.flatnonzero(unread), edges[::width] - _MARGIN
-    spans = zip(ends[rows].tolist(), ends[rows + 1].tolist(), strict=True)
-    return Parsed(decimal_rows(limbs[~unread], powers), list(spans))
+        bad[:, 0] |= (data.take(spans(watched)[0]) - np.uint8(_PLUS) <= ord("9") - _PLUS).any(axis=1)
+    if codes:
+        bad |= np.isclose(DecimalRows(limbs, powers).floats[..., None], codes, rtol=1e-12, atol=0).any(axis=2)
+    read = full.copy()
+    if bad.any():
+        read[full] = sound = ~bad.any(axis=1)
+        limbs = limbs[sound]
+    lines = np.flatnonzero(data == _NEWLINE).searchsorted(ends[:-1]) if quoted else np.arange(len(full))
+    others = np.flatnonzero(~read & (np.diff(ends) > 1))
+    unread = {int(lines[k]): content[ends[k] - _MARGIN : ends[k + 1] - _MARGIN] for k in others}
+    return Parsed(DecimalRows(limbs, powers), lines[read], unread)
 
 
-def tidied(content: bytes, separator: str) -> bytes:
-    """Without empty lines, and without the spaces that align columns."""
-    if separator == " ":
-        content = _squeezed(content.replace(b"\t", b" "), _SPACE).replace(b" \n", b"\n")
-    return _squeezed(content, _NEWLINE)
-
-
-def _squeezed(content: bytes, byte: int) -> bytes:
-    """Without that byte where it starts a line or repeats itself."""
-    data = np.frombuffer(b"\n" + content, np.uint8)
-    spare = (data[1:] == byte) & ((data[:-1] == byte) | (data[:-1] == _NEWLINE))
-    return data[1:].compress(~spare).tobytes()
+def _squeezed(content: bytes) -> bytes:
+    """Without the spaces that align columns."""
+    data = np.frombuffer(b"\n" + content.replace(b"\t", b" "), np.uint8)
+    spare = (data[1:] == _SPACE) & ((data[:-1] == _SPACE) | (data[:-1] == _NEWLINE))
+    return data[1:].compress(~spare).tobytes().replace(b" \n", b"\n")
 
 
 def _hide_quoted(data: NDArray[np.uint8], separators: NDArray[np.bool_]) -> bool:
@@ -164,7 +176,7 @@ def _limbs(
     if bad.any():
         top, length = np.where(bad, top.flat[bad.argmin()] * (not bad.all()), top), length * ~bad
     tops: Any = top.max()
-    if tops - (top - length).min() > 31:  # columns of unlike scale get their own windows
+    if tops - (top - length).min() > 31 or top.shape[1] >= WIDE_FROM:  # columns of unlike scale get their own windows
         tops = -(-np.where(bad, top.min(), top).max(axis=0) // LIMB_DIGITS) * LIMB_DIGITS
     low = tops - top
     high = low + length

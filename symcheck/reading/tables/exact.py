@@ -1,17 +1,17 @@
-"""A whole table as fractions, for claims. Only an npy file loads NumPy."""
+"""A whole table as fractions, for claims. A built-in table does not load NumPy."""
 
 import pickle
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from symcheck.errors import InputError
 from symcheck.projects import admit
 from symcheck.reading.tables import galton
-from symcheck.reading.tables.options import Options
+from symcheck.reading.tables.options import Caller, Options
 
 MAX_CELLS = 1_000_000
 
@@ -49,56 +49,39 @@ def _unpack(packed: bytes, digest: int) -> Rows:
     return slot[0]
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     columns: tuple[str, ...]
     rows: Rows
 
 
-def read_exact(source: str, folder: Path, columns: Sequence[str] = ()) -> Table:
-    """The numeric columns (or those named) of a built-in table, or of the file at the path `source` from `folder`."""
-    options = Options(columns, caller="claim")
+def read_exact(source: str, folder: Path, words: Sequence[str] = (), caller: Caller = "claim") -> Table:
+    """The numbers of a built-in table, or of the file at the path `source` from `folder`."""
+    options = claim_options(words, caller)
     if source in galton.COLUMNS:
-        reading, rows = galton.galton_table(source, options)
-        return Table(tuple(reading.columns), Rows(rows))
+        reading, built_in = galton.galton_table(source, options)
+        return Table(tuple(reading.columns), Rows(built_in))
+    from symcheck.reading.tables.stream import open_stream
+
     path = admit(folder, source)
-    return (_read_npy if path.suffix.lower() == ".npy" else _read_cells)(path, options)
+    rows: list[tuple[Fraction, ...]] = []
+    with open_stream(path, options, in_order=True) as stream:
+        for block in stream.blocks:
+            rows += (tuple(map(Fraction, row)) for row in cast(Any, block))
+            if len(rows) * len(stream.reading.columns) > MAX_CELLS:
+                cause = f"a {caller}'s table has at most {MAX_CELLS:,} numbers; `symcheck pca` takes larger ones"
+                raise InputError(cause, str(path))
+    return Table(tuple(stream.reading.columns), Rows(rows))
 
 
-def _read_cells(path: Path, options: Options) -> Table:
-    from symcheck.reading.tables import cells
-    from symcheck.reading.tables.header import Row
-    from symcheck.reading.tables.opening import open_table
-
-    rows: list[list[str]] = []
-    with open_table(path, options, str(path)) as table:
-        layout = table.layout
-
-        def take(more: Iterable[Row]) -> None:
-            rows.extend(numbers for row in more if (numbers := layout.numbers(row)))
-            _check_size(len(rows) * len(layout.chosen), path)
-
-        for part in table.parts:
-            take(table.rows(part))
-        data, summary = layout.without_footer(table.tail)
-        take(data)
-        if summary:
-            sums = [sum(float(row[j]) for row in rows) for j in range(len(layout.chosen))]
-            take(layout.before_totals(summary, sums, len(rows)))
-    return Table(tuple(layout.reading.columns), Rows(tuple(map(cells.exact, row)) for row in rows))
-
-
-def _read_npy(path: Path, options: Options) -> Table:
-    from symcheck.reading.tables.arrays import ArrayTable, load_npy
-
-    table = ArrayTable(load_npy(path, str(path)), options, str(path))
-    _check_size(table.count * len(table.columns), path)
-    rows = Rows(tuple(map(Fraction, row)) for block in table.blocks() for row in block)
-    return Table(tuple(table.reading.columns), rows)
-
-
-def _check_size(count: int, path: Path) -> None:
-    if count > MAX_CELLS:
-        raise InputError(
-            f"a claim's table has at most {MAX_CELLS:,} numbers; `symcheck pca` takes larger ones", str(path)
-        )
+def claim_options(words: Sequence[str], caller: Caller = "claim") -> Options:
+    """From the words after the file's name in `data(...)`: columns, and settings such as "missing=-999"."""
+    settings: dict[str, Any] = {"columns": [], "exclude": [], "missing": [], "keep": []}
+    for word in words:
+        name, _, value = word.partition("=")
+        if value and name in ("columns", "exclude", "missing", "keep"):
+            settings[name].append(value)
+        elif re.fullmatch(r"(header_line|footer)=[0-9]{1,9}|decimal=[.,]|(sheet|encoding)=.+|drop_missing=yes", word):
+            settings[name] = int(value) if name in ("header_line", "footer") else value
+        else:
+            settings["columns"].append(word)
+    return Options(**settings, caller=caller)

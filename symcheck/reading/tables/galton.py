@@ -21,9 +21,10 @@ _SCALE = {"M": Fraction(1), "F": Fraction("1.08")}  # Galton's factor, which put
 
 
 def galton_table(name: str, options: Options) -> tuple[Reading, tuple[tuple[Fraction, ...], ...]]:
-    chosen, _ = options.choose(COLUMNS[name], {}, name)
-    rows = galton_rows(name) if chosen == [0, 1] else tuple(tuple(row[j] for j in chosen) for row in galton_rows(name))
-    return Reading([COLUMNS[name][j] for j in chosen], notes=[f"From {CREDIT}."]), rows
+    chosen, reading = options.choose(COLUMNS[name], {}, name)
+    reading.notes.append(f"From {CREDIT}.")
+    rows = galton_rows(name)
+    return reading, rows if chosen == [0, 1] else tuple(tuple(row[j] for j in chosen) for row in rows)
 
 
 @cache

@@ -58,9 +58,9 @@ def _read_table(file: Path) -> Any:
     from symcheck.reading.tables import read_exact
 
     try:
-        return read_exact(file.resolve().name, file.resolve().parent).rows
+        return read_exact(file.resolve().name, file.resolve().parent, caller="matrix").rows
     except InputError as error:  # the advice after the cause is for the authors of claims
-        raise InputError(error.message.partition("; data(")[0], str(file), error.line) from None
+        raise InputError(error.message, str(file), error.line) from None
 
 
 def _read_matrix_market(file: Path) -> Any:

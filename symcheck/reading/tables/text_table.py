@@ -1,0 +1,109 @@
+"""One pass over a table of text: the layout from its first rows, its numbers, then its last rows and its codes."""
+
+import os
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import IO
+
+import numpy as np
+
+from symcheck.files import decode
+from symcheck.numeric.row_blocks import Block, as_floats
+from symcheck.numeric.row_store import RowStore
+from symcheck.reading.tables import cells, delimited, digits, summaries
+from symcheck.reading.tables.cells import Row
+from symcheck.reading.tables.delimited import Piece
+from symcheck.reading.tables.layout import MOST_SUMMARIES, Layout, remarks_start
+from symcheck.reading.tables.missing_codes import Extremes
+from symcheck.reading.tables.options import Options, listed, quoted
+
+_THREADS = min(os.cpu_count() or 1, 4)
+
+
+class TextTable:
+    """With `in_order`, which is slower, all rows come as fractions and in the file's order."""
+
+    def __init__(self, file: IO[bytes], options: Options, name: str, in_order: bool, separator: str = "") -> None:
+        self.options, self.name, self.in_order = options, name, in_order
+        self.batches = delimited.batches(file, options, name)
+        head, rest = delimited.split_off(Piece(1, next(self.batches)), 0)
+        text = decode(head.content, name).removeprefix("\ufeff")
+        self.separator = separator or delimited.find_separator(text, name)
+        rows = delimited.rows(text, 1, self.separator, name)
+        sample = list(islice(rows, 12))
+        sample += islice(rows, min(1000, 200_000 * head.content.count(b"\n") // (text.count(self.separator) + 1)))
+        self.layout = layout = Layout(sample, options, name, self.separator)
+        above = [row for row in sample if row.line < layout.first_line and not layout.is_filled(row)]
+        self.comments = [row.line for row in above if cells.is_number(row.cell(layout.chosen[-1]))]
+        self.tail = Piece(layout.first_line, text.encode().split(b"\n", layout.first_line - 1)[-1] + rest.content)
+        self.extremes = Extremes(len(layout.chosen))
+
+    def blocks(self, store: RowStore) -> Generator[Block, None, None]:
+        for pieces in (self._body(), self._tail_without_footer(store)):
+            for block, lines in chain.from_iterable(self._completed(*part) for part in self._parsed_ahead(pieces)):
+                if len(lines):
+                    store.add(floats := as_floats(block))
+                    self.extremes.add(floats, lines)
+                    yield block
+        if self.comments:
+            self.layout.reading.notes.append(f"Left out as comments: line {listed(list(map(str, self.comments)))}.")
+        if store.count and self.options.caller != "matrix":
+            self.extremes.refuse_codes(store, self.layout)
+
+    def _body(self) -> Iterator[Piece]:
+        """The last rows so far are held back in `tail`, as they may be summaries."""
+        for batch in chain([b""], self.batches):
+            piece = Piece(self.tail.line, self.tail.content + batch)
+            body, self.tail = delimited.split_off(piece, MOST_SUMMARIES + (self.options.footer or 0))
+            yield body
+
+    def _tail_without_footer(self, store: RowStore) -> Iterator[Piece]:
+        layout, rows = self.layout, list(self._rows(self.tail))
+        filled = list(filter(layout.is_filled, rows))
+        end = remarks_start(filled, rows)
+        start = max(end - (self.options.footer or 0), 0)
+        if end and self.options.footer is None and (self.options.caller != "matrix" or layout.label_columns):
+            start = summaries.footer_start(layout, filled[:end], store, self.extremes.ends.max(axis=0))
+        if named := [f"{quoted(next(filter(str.strip, row.cells)))} (line {row.line})" for row in filled[start:]]:
+            layout.reading.notes.append(f"Left out as summaries or remarks: {listed(named, MOST_SUMMARIES)}.")
+        lines = self.tail.content.split(b"\n")[: filled[start].line - self.tail.line if named else -1]
+        yield Piece(self.tail.line, b"\n".join([*lines, b""]))
+
+    def _rows(self, piece: Piece) -> Iterator[Row]:
+        return delimited.rows(decode(piece.content, self.name), piece.line, self.separator, self.name)
+
+    def _parsed_ahead(self, pieces: Iterable[Piece]) -> Iterator[tuple[Piece, Future[digits.Parsed | None]]]:
+        """Each piece with what the quick parser makes of it. NumPy's loops let the threads run at once."""
+        layout = self.layout
+        form = (self.separator, layout.notation.mark, layout.width, layout.chosen, layout.watched, layout.codes)
+        quick = not (self.in_order or any(layout.units) or self.separator == layout.notation.mark)
+        # Freeing one large block, never touched, teaches glibc to keep memory between pieces: a third less time.
+        np.empty(30 << 20, np.uint8)
+        with ThreadPoolExecutor(_THREADS) as pool:
+            waiting: deque[tuple[Piece, Future[digits.Parsed | None]]] = deque()
+            for piece in pieces:
+                waiting.append((piece, pool.submit(digits.parse, piece.content if quick else b"", *form)))
+                if len(waiting) > _THREADS:
+                    yield waiting.popleft()
+            yield from waiting
+
+    def _completed(self, piece: Piece, quick: Future[digits.Parsed | None]) -> Iterator[tuple[Block, digits.Indices]]:
+        """The piece's blocks with their lines. What the quick parser left is read cell by cell."""
+        layout, plain, width = self.layout, {}, len(self.layout.chosen)
+        if parsed := quick.result():
+            yield parsed.block, piece.line + parsed.lines
+            left = self._rows(Piece(piece.line, b"".join(parsed.unread.values()))) if parsed.unread else iter(())
+            rows = [Row(piece.line + line, row.cells) for line, row in zip(parsed.unread, left, strict=True)]
+        for row in rows if parsed else self._rows(piece):
+            if layout.is_filled(row) and (numbers := layout.numbers(row)):
+                plain[row.line] = numbers
+            elif layout.comment.match(row.cell(0)):
+                self.comments.append(row.line)
+        lines = np.array(list(plain), np.intp)
+        text = "" if self.in_order else "".join(",".join(numbers) + "\n" for numbers in plain.values())
+        if parsed := digits.parse(text.encode(), ",", ".", width, range(width)):
+            yield parsed.block, lines[parsed.lines]
+            lines = lines[list(parsed.unread)]
+        yield [list(map(cells.exact, plain[line])) for line in lines.tolist()], lines
