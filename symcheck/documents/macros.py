@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+import copy
+import re
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 from symcheck import limits
 from symcheck.documents.stream import Stream, spelt
 from symcheck.documents.tokens import Fault, Token
-from symcheck.documents.vocabulary import CUSTOMARY_MACROS
+from symcheck.documents.vocabulary import CUSTOMARY_MACROS, DISPLAYS, INPUTS, UNREAD_DISPLAYS
 
 _NEW = ("\\newcommand", "\\renewcommand", "\\providecommand", "\\DeclareRobustCommand", "\\newrobustcmd")
 _DEF = ("\\def", "\\gdef", "\\edef", "\\xdef")
 _DOCUMENT = tuple(f"\\{verb}DocumentCommand" for verb in ("New", "Renew", "Provide", "Declare"))
 _PAIRED = ("\\DeclarePairedDelimiter", "\\DeclarePairedDelimiterX")
-_ENVIRONMENT = ("\\newenvironment", "\\renewenvironment")
+_DOCUMENT_ENVIRONMENT = tuple(name.replace("Command", "Environment") for name in _DOCUMENT)
+_ENVIRON = ("\\NewEnviron", "\\RenewEnviron")
+_ENVIRONMENT = ("\\newenvironment", "\\renewenvironment", *_DOCUMENT_ENVIRONMENT, *_ENVIRON)
 _LET = ("\\let", "\\NewCommandCopy", "\\LetLtxMacro")
 DEFINERS = frozenset((*_NEW, *_DEF, *_DOCUMENT, *_PAIRED, *_ENVIRONMENT, *_LET, "\\DeclareMathOperator"))
+# Outside formulas, only macros that lead to one of these are expanded.
+_STRUCTURE = re.compile(
+    "|".join(map(re.escape, ("\\[", "\\]", "$$", "\\newcommand ", "\\def \\csname ", *(f"{name} " for name in INPUTS))))
+    + rf"|\\(begin|end) \{{({'|'.join(DISPLAYS | UNREAD_DISPLAYS)})"
+)
+_CALL = re.compile(r"\\(?:begin|end) \{[^{}]*\}|\\[@a-zA-Z]+|\\.")
 
 
 class Parameter(NamedTuple):
@@ -26,15 +36,15 @@ class Parameter(NamedTuple):
 
 
 class Macro(NamedTuple):
-    body: Sequence[Token] | None  # None if the definition is beyond this reader
+    body: Sequence[Token]
     parameters: tuple[Parameter, ...] = ()
     opening: tuple[str, ...] = ()  # what must follow the name
     sized: bool = False  # a star or a size in brackets may come first
+    usable: bool = True  # False if its parameters are beyond this reader
 
 
 def _lexed(text: str) -> list[Token]:
-    stream = Stream(text + "}", lambda _: (1, 1))
-    return stream.until("}", stream.peek())
+    return Stream(text, lambda _: (1, 1)).rest()
 
 
 @cache
@@ -54,26 +64,38 @@ class Macros:
         self.supplied: dict[str, Macro] = {}  # by symcheck comments; the document's own do not replace these
         self.groups: list[dict[str, Macro]] = []  # what each open group has redefined
         self.expanded = 0  # tokens, since the count was last reset
-        self.runaways = 0  # how often the count has passed its limit
+        self.runaways: list[Token] = []  # the calls at which the count passed its limit, also in snapshots
+        self._shared = False  # with a snapshot
         self._reaching: dict[str, bool] = {}
 
     def get(self, token: Token) -> Macro | None:
-        if token.kind != "command":
-            return None
-        return self.supplied.get(token.text) or self.known.get(token.text) or self.fallbacks.get(token.text)
+        return self._named(token.text) if token.kind == "command" else None
+
+    def _named(self, name: str) -> Macro | None:
+        return self.supplied.get(name) or self.known.get(name) or self.fallbacks.get(name)
+
+    def snapshot(self) -> Macros:
+        """The macros as they are now, with a count of their own."""
+        self._shared, frozen = True, copy.copy(self)
+        frozen.expanded = 0
+        return frozen
+
+    def _update(self, macros: dict[str, Macro], supplied: bool = False) -> None:
+        if self._shared:
+            self.known, self.supplied, self._shared = dict(self.known), dict(self.supplied), False
+        (self.supplied if supplied else self.known).update(macros)
+        self._reaching = {}
 
     def close_group(self) -> None:
         if self.groups and (earlier := self.groups.pop()):
-            self.known |= earlier
-            self._reaching = {}
+            self._update(earlier)
 
     def define(self, definer: Token, stream: Stream, supplied: bool = False) -> None:
         """Read the definition that follows one of `DEFINERS`."""
         stream.accept("*")
         if definer.text in _ENVIRONMENT:
-            name, parameters = stream.word(definer), _counted_parameters(stream)
-            made = {f"\\begin{{{name}}}": Macro(stream.argument(definer), parameters)}
-            made[f"\\end{{{name}}}"] = Macro(stream.argument(definer))
+            name, (begin, end) = stream.word(definer), _environment(definer, stream)
+            made = {f"\\begin{{{name}}}": begin, f"\\end{{{name}}}": end}
         else:
             name = _name(stream, definer)
             made = {name: self._definition(definer, stream)}
@@ -81,8 +103,7 @@ class Macros:
                 return
         if self.groups and definer.text not in ("\\gdef", "\\xdef"):
             self.groups[-1] = {name: self.known[name] for name in made if name in self.known} | self.groups[-1]
-        (self.supplied if supplied else self.known).update(made)
-        self._reaching = {}
+        self._update(made, supplied)
 
     def _definition(self, definer: Token, stream: Stream) -> Macro:
         if definer.text in _NEW:
@@ -109,7 +130,7 @@ class Macros:
 
     def expand(self, call: Token, macro: Macro, stream: Stream) -> None:
         """Put the macro's text back into the stream. It takes the place of the call; arguments keep theirs."""
-        if macro.body is None:
+        if not macro.usable:
             raise Fault(f"the definition of `{call.text}` is beyond this reader", call, supply_hint(call.text))
         if macro.sized and not stream.accept("*"):
             stream.option()
@@ -132,27 +153,38 @@ class Macros:
             if len(tokens) > limits.MACRO_TOKENS:
                 break
         self.expanded += len(tokens) + 1
-        limit = limits.MACRO_TOKENS if self.runaways < limits.MACRO_RUNAWAYS else limits.MACRO_TOKENS_THEREAFTER
+        limit = limits.MACRO_TOKENS if len(self.runaways) < limits.MACRO_RUNAWAYS else limits.MACRO_TOKENS_THEREAFTER
         if self.expanded > limit:
-            self.runaways += 1
+            self.runaways.append(call)
             message = f"expanding `{call.text}` passes the limit of {limit:,} tokens"
             raise Fault(message, call, "does a macro call itself? " + supply_hint(call.text))
         stream.push([tokens[0]._replace(spaced=call.spaced), *tokens[1:]] if tokens else [])
 
-    def reaches(self, call: Token, marks: Collection[str]) -> bool:
-        """Whether the macro's text, or that of one that it calls, holds one of `marks` (always the same ones)."""
-        if call.text not in self._reaching:
-            seen, waiting, found = {call.text}, [call], False
+    def expand_structure(self, call: Token, stream: Stream) -> bool:
+        """Expands a macro if it leads to a display's edge, a file or a definition, and says whether it did."""
+        macro = self.get(call)
+        if macro is None or not self._reaches_structure(call.text):
+            return False
+        self.expand(call, macro, stream)
+        return True
+
+    def may_hold_structure(self, text: str) -> bool:
+        names = _CALL.findall(text)
+        return any(name in DEFINERS or name in INPUTS or self._reaches_structure(name) for name in names)
+
+    def _reaches_structure(self, name: str) -> bool:
+        if name not in self._reaching:
+            seen, waiting, found = {name}, [name], False
             while waiting and not found:
-                body = (macro.body or ()) if (macro := self.get(waiting.pop())) else ()
-                text = "".join(token.text + " " * token.text[1:].isalpha() for token in body)
-                found = any(mark in text for mark in marks)
-                for token in body:
-                    if token.kind == "command" and token.text not in seen and self._reaching.get(token.text, True):
-                        seen.add(token.text)
-                        waiting.append(token)
-            self._reaching |= {call.text: True} if found else dict.fromkeys(seen, False)
-        return self._reaching[call.text]
+                body = macro.body if (macro := self._named(waiting.pop())) else ()
+                text = "".join(token.text + " " * token.text[1:].replace("@", "a").isalpha() for token in body)
+                found = _STRUCTURE.search(text) is not None
+                for called in (call.replace(" ", "") for call in _CALL.findall(text)):
+                    if called not in seen and self._reaching.get(called, True):
+                        seen.add(called)
+                        waiting.append(called)
+            self._reaching |= {name: True} if found else dict.fromkeys(seen, False)
+        return self._reaching[name]
 
 
 def supply_hint(name: str) -> str:
@@ -177,10 +209,21 @@ def _counted_parameters(stream: Stream) -> tuple[Parameter, ...]:
     return Parameter(stream.option()), *[Parameter()] * (int(count) - 1)
 
 
+def _environment(definer: Token, stream: Stream) -> tuple[Macro, Macro]:
+    if definer.text in _DOCUMENT_ENVIRONMENT:
+        begin = _document_command(Stream.of(stream.argument(definer), definer), stream.argument(definer))
+        return begin, Macro(stream.argument(definer))
+    parameters, body = _counted_parameters(stream), stream.argument(definer)
+    if definer.text in _ENVIRON:
+        middle = next((index for index, token in enumerate(body) if token.text == "\\BODY"), len(body))
+        return Macro(body[:middle], parameters), Macro(body[middle + 1 :])
+    return Macro(body, parameters), Macro(stream.argument(definer))
+
+
 def _document_command(specification: Stream, body: list[Token]) -> Macro:
     parameters = []
     while (letter := specification.take()).kind != "end":
         if letter.text not in ("m", "O"):
-            return Macro(None)
+            return Macro(body, usable=False)
         parameters.append(Parameter(specification.argument(letter) if letter.text == "O" else None))
     return Macro(body, tuple(parameters))

@@ -1,60 +1,99 @@
-"""Walking through Markdown, and notebooks' Markdown cells, for symcheck comments and displays."""
+"""Walking through Markdown: its blocks in turn, and in their text the formulas and comments."""
 
 from __future__ import annotations
 
-import json
-import json.scanner
 import re
-from bisect import bisect_right
-from collections.abc import Iterator
-from typing import Any
 
 from symcheck.documents.macros import DEFINERS
+from symcheck.documents.markdown_blocks import Block, blocks
+from symcheck.documents.parts import Environment, Heading, Inline, Prose, Unread
+from symcheck.documents.spotting import RELATION, closing_dollar, closing_sign, is_bare_formula
 from symcheck.documents.stream import Locate, Stream, locator
-from symcheck.documents.tex_files import TexWalker
-from symcheck.documents.tokens import Fault, Token
-from symcheck.documents.vocabulary import LAYOUTS
-from symcheck.errors import InputError
+from symcheck.documents.tex_displays import collect_display, unclosed
+from symcheck.documents.tex_files import pass_comment, walk_tex
+from symcheck.documents.tokens import Fault
+from symcheck.documents.vocabulary import LAYOUTS, UNREAD_DISPLAYS
+from symcheck.documents.walks import Walk, mark, missing_file
 
-_DEFINER = "|".join(re.escape(name) for name in sorted(DEFINERS))
+_DEFINER = re.compile("|".join(re.escape(name) for name in sorted(DEFINERS)))
+# What markdown-it-py would not tell, or not with its place. The method of each group's name deals with it.
 _LANDMARK = re.compile(
-    rf"""^[ \t>]*(?:[-*+][ ]|\d+\.[ ])?(?P<fence>```+|~~~+|:::+(?=[ ]*\{{math\}}))[ ]*(?P<info>[^`\n]*)$
-    |(?<=\n\n)(?P<indented>[ ]{{4}}|\t)
-    |(?P<comment><!--)
-    |(?P<code>`+)
-    |<(?P<tag>pre|code|script|style)\b
+    rf"""(?P<comment><!--)
+    |(?P<colon_math>:{{3,}}[ ]*\{{math\}})
+    |(?P<script_math><script[ ]type=.math/tex;[ ]*mode=display.>)
+    |(?P<inclusion>\{{\{{<[ ]*include[ ].{{1,500}}?>\}}\}}|:{{3,}}[ ]*\{{include\}}.+|^\\(?:input|include)\{{[^}}\n]+\}})
+    |(?P<code_span>(?:\{{math\}})?`+)
+    |(?P<code_element><(?:pre|code|script|style)(?=[\s>]))
     |(?P<dollars>\$\$)
-    |(?P<inline>\$(?=\S)(?:[^$\n]|\n(?!\s*\n)){{1,2000}}?(?<=[^\s\\])\$(?!\d))
-    |(?P<bracket>\\\\?\[)
-    |\\begin\{{(?P<environment>(?:{"|".join(sorted(LAYOUTS - {"subequations"}))})\*?)\}}
-    |(?P<definer>{_DEFINER})(?![a-zA-Z])
+    |(?P<dollar>\$)
+    |(?P<brackets>\\\\?\[)
+    |(?P<parentheses>\\\\?\()
+    |(?P<environment>\\begin[ ]*\{{\w+\*?\}})
+    |(?P<definition>(?:{_DEFINER.pattern})\*?(?=[ ]*[\\{{].*\{{|[ ]*\\\w+[ =]*\\\w))
     |\\[\\$`]""",
     re.VERBOSE | re.MULTILINE,
 )
-# MyST directives whose content is Markdown, not code.
-_CONTAINER = re.compile(
-    r"\{(admonition|attention|caution|danger|hint|important|note|seealso|tip|warning|dropdown|margin|sidebar|card"
-    r"|tab-\w+|exercise|solution|prf:\w+|proof|theorem|toggle|div|=latex|=tex)\}"
-)
-_INDENTS_TEXT = re.compile(r"[ \t]*([-*+:][ \t]|\d+[.)][ \t]|!!!|\?\?\?|===|<(?!!--)|\[\^)|[ \t]")
 _PREFIX = re.compile(r"\s*symcheck\s*:", re.IGNORECASE)
-_RELATION = re.compile(r"[=<>≤≥≠≈]|\\(le|ge|ne|approx|succ|prec|equiv)")
+_MARGIN = " \t>*-+0123456789."  # the marks of quotes and lists
+_PROSE_AFTER = re.compile(r"[ \t]*(?!\(\S{1,200}\)[ \t]*$)[\w(,:]", re.MULTILINE)  # MyST puts a (label) there
+_OPTIONS = re.compile(r"\s*(?:---\n(?s:.*?)\n[ \t]*---\n|(?::[\w-]+:.*\n\s*)*)")
+_FILE_NAME = re.compile(r"""(?:child\s*=\s*(?:c\()?|include\}?\s|\\(?:input|include)\{)\s*["']?([^"'>}]*)""")
 
 
-def walk_markdown(text: str, locate: Locate, walker: TexWalker) -> None:
-    _Walk(text, locate, walker).run()
+def walk_markdown(walk: Walk, text: str, locate: Locate) -> None:
+    _Walker(walk, text, locate).run()
 
 
-class _Walk:
-    def __init__(self, text: str, locate: Locate, walker: TexWalker) -> None:
-        self.text, self.locate, self.walker = text, locate, walker
+class _Walker:
+    """A display or a comment may run on past the block that it starts in, as its lines can look like any block."""
+
+    def __init__(self, walk: Walk, text: str, locate: Locate) -> None:
+        self.walk, self.text, self.locate = walk, text, locate
+        self.offset = 0  # all before it is dealt with
+        self.end = 0  # of the block
+        self.in_prose = True
         self.sought: dict[str, re.Match[str] | None] = {}
-        self.containers: list[str] = []
 
     def run(self) -> None:
-        offset = 0
-        while match := _LANDMARK.search(self.text, offset):
-            offset = max(self.after(match), match.end())
+        starts = [0, *(match.end() for match in re.finditer("\n", self.text))]
+        for block in blocks(self.text):
+            start, self.end = (starts[line] if line < len(starts) else len(self.text) for line in block[1:3])
+            if start < self.offset:
+                block = block._replace(kind="text")
+            self.in_prose = block.kind == "text"
+            self.take_block(block, start)
+
+    def take_block(self, block: Block, start: int) -> None:
+        walk, at = self.walk, mark(self.locate, start)
+        if block.kind == "code":
+            walk.pass_over(self.text, start, self.end, self.locate, "inside code")
+        elif block.kind == "math":
+            fence = re.compile(r"(?:```+|~~~+)[ ]*(?:\{[^}\n]*\}|\S+)").search(self.text, start, self.end)
+            assert fence
+            closing = re.compile(r"^[ \t>]*(```+|~~~+)\s*\Z", re.MULTILINE).search(self.text, fence.end(), self.end)
+            self.directive_formula(fence, closing.start() if closing else self.end)
+        elif block.kind == "include":
+            self.include(block.words, start)
+        else:
+            if block.kind == "heading":
+                walk.emit(Heading(walk.file, at, block.level, block.words))
+            elif block.kind != "text":
+                walk.emit(Environment(walk.file, at, block.words, begins=block.kind == "begin"))
+            self.take_text(self.text.find("{", start) if block.kind == "begin" else self.offset)
+        self.offset = max(self.offset, self.end)
+
+    def take_text(self, position: int) -> None:
+        while position < self.end and (match := _LANDMARK.search(self.text, position, self.end)):
+            if match.lastgroup:
+                getattr(self, match.lastgroup)(match)
+            position = max(self.offset, match.end())
+        self.advance(self.end, self.end)
+
+    def advance(self, start: int, end: int) -> None:
+        """The next part lies between these offsets, and prose before it."""
+        if self.in_prose and (prose := self.text[self.offset : start]).strip():
+            self.walk.emit(Prose(self.walk.file, mark(self.locate, self.offset), prose))
+        self.offset = max(self.offset, end)
 
     def seek(self, pattern: str, start: int) -> re.Match[str] | None:
         """Offsets only grow, so the last answer often stands, and no stretch of text is searched twice."""
@@ -62,156 +101,172 @@ class _Walk:
             self.sought[pattern] = re.compile(pattern, re.MULTILINE).search(self.text, start)
         return self.sought[pattern]
 
-    def after(self, match: re.Match[str]) -> int:
-        """Deal with what starts here, and return where it ends."""
+    def line_before(self, offset: int) -> str:
+        return self.text[max(offset - 80, 0) : offset].rpartition("\n")[2]
+
+    def leave_out(self, match: re.Match[str], end: int, where: str) -> None:
+        self.advance(match.start(), end)
+        self.walk.pass_over(self.text, match.end(), end, self.locate, where)
+
+    def comment(self, match: re.Match[str]) -> None:
         text, start = self.text, match.end()
-        if match["fence"]:
-            return self.fence(match)
-        if match["indented"]:
-            above = text[max(match.start() - 5000, 0) : match.start()].rstrip().rpartition("\n")[2]
-            is_code = above.strip() and not _INDENTS_TEXT.match(above) and not above.startswith("<!--")
-            end = (
-                self.seek(r"\n(?![ ]{4}|\t|[ ]*\n)|\Z", start)
-                if is_code and "symcheck:" not in text[start : start + 30]
-                else None
-            )
-            return end.start() if end else start
-        if match["comment"]:
-            return self.comment(match)
-        if match["code"]:
-            end = self.seek(rf"(?<!`){match['code']}(?!`)|\n[ \t]*\n|\Z", start)
-            return end.end() if end and end[0].startswith("`") else start
-        if match["tag"]:
-            return end.end() if (end := self.seek(f"</{match['tag']}>", start)) else start
-        if match["inline"] or match["definer"]:
-            return self.definitions(match)
-        if match["environment"]:
-            return self.display(match, match.start(), re.escape(f"\\end{{{match['environment']}}}"))
-        if match["dollars"] or match["bracket"]:
-            return self.display(match, start, r"\$\$" if match["dollars"] else re.escape(match[0][:-1] + "]"))
-        return start
-
-    def fence(self, match: re.Match[str]) -> int:
-        fence, info = match["fence"], match["info"].strip()
-        if self.containers and not info and fence.startswith(self.containers[-1]):
-            self.containers.pop()
-            return match.end()
-        if _CONTAINER.match(info):
-            self.containers.append(fence)
-            return match.end()
-        end = self.seek(rf"^[ \t>]*{fence}{fence[0]}*[ \t]*$", match.end())
-        if re.match(r"\{?math\b(?!\w)", info):
-            start = match.end() - len(info.partition("}")[2])
-            options = re.compile(r"\s*(?:---\n(?s:.*?)\n---\n|(?::[\w-]+:.*\n\s*)*)").match(self.text, start)
-            stop = end.start() if end else len(self.text)
-            self.formula(match.start("fence"), min(options.end() if options else start, stop), stop)
-        return end.end() if end else len(self.text)
-
-    def comment(self, match: re.Match[str]) -> int:
-        start = match.end()
         end = self.seek(r"-?-->", start)
-        if _PREFIX.match(self.text, start):
-            if end is None or "<!--" in self.text[start : end.start()]:
-                self.walker.listener.fault(
-                    Fault("this comment lacks its `-->`", self.token(match.start())), always=True
-                )
-                end = self.seek("$", start)
-            for line in re.compile(".+").finditer(self.text, start, end.start() if end else start):
-                offset = (
-                    prefix.end() if (prefix := _PREFIX.match(self.text, line.start(), line.end())) else line.start()
-                )
-                self.walker.listener.comment(self.text[offset : line.end()], *self.locate(offset))
-        return end.end() if end else start
+        if not _PREFIX.match(text, start):
+            if end:
+                self.leave_out(match, end.end(), "inside an HTML comment")
+            return
+        if end is None or ((another := self.seek("<!--", start)) and another.start() < end.start()):
+            self.walk.problem(Fault("this comment lacks its `-->`", mark(self.locate, match.start())), loses_text=True)
+            end = self.seek("$", start)
+        assert end
+        self.advance(match.start(), end.end())
+        for line in re.compile(".+").finditer(text, start, end.start()):
+            offset = prefix.end() if (prefix := _PREFIX.match(text, line.start(), line.end())) else line.start()
+            pass_comment(self.walk, text[offset : line.end()], mark(self.locate, offset))
 
-    def definitions(self, match: re.Match[str]) -> int:
-        """Macros may be defined in an inline formula, or bare as for Pandoc."""
-        if match["inline"]:
-            if re.search(_DEFINER, match[0]):
-                self.walker.walk(Stream(self.text, self.locate, match.start() + 1, match.end() - 1))
-            return match.end()
+    def code_span(self, match: re.Match[str]) -> None:
+        ticks = match[0].removeprefix("{math}")
+        if (end := self.seek(rf"(?<!`){ticks}(?!`)", match.end())) and end.end() <= self.end:
+            if ticks == match[0] or "\n" in self.text[match.end() : end.start()]:
+                self.leave_out(match, end.end(), "inside code")
+            else:
+                self.inline(match, end.start(), end.end())
+
+    def code_element(self, match: re.Match[str]) -> None:
+        """A tag that is only spoken of has no end before the next of its kind."""
+        name = match[0][1:]
+        if (end := self.seek(rf"<(/?){name}(?=[\s>])>?", match.end())) and end[1]:
+            self.leave_out(match, end.end(), "inside code")
+
+    def inclusion(self, match: re.Match[str]) -> None:
+        self.advance(match.start(), match.end())
+        if match[0].startswith("\\"):
+            walk_tex(self.walk, Stream(self.text, self.locate, match.start(), match.end()))
+        else:
+            self.include(match[0], match.start())
+
+    def include(self, words: str, offset: int) -> None:
+        walk, at = self.walk, mark(self.locate, offset)
+        name = named[1].strip() if (named := _FILE_NAME.search(words)) else words
+        try:
+            if not (path := walk.find([name], at, beside_first=True)):
+                raise missing_file(name, at)
+            with walk.inside(path, at) as text:
+                walk_markdown(walk, text, locator(text))
+        except Fault as fault:
+            walk.problem(fault, loses_text=True)
+
+    def definition(self, match: re.Match[str]) -> None:
+        """Pandoc takes definitions of macros bare."""
         stream = Stream(self.text, self.locate, match.start(), min(match.start() + 5000, len(self.text)))
         try:
-            self.walker.macros.define(stream.take(), stream)
+            self.walk.macros.define(stream.take(), stream)
         except Fault:
-            return match.end()
-        return stream.offset - sum(len(token.text) for token in stream.pending)
+            return
+        self.advance(match.start(), stream.offset - sum(len(token.text) for token in stream.pending))
 
-    def token(self, offset: int) -> Token:
-        return Token("sign", "$$", *self.locate(offset))
+    def dollar(self, match: re.Match[str]) -> None:
+        end = closing_dollar(self.text, match.end(), self.end)
+        if end is None:
+            return
+        content = self.text[match.end() : end]
+        is_price = self.text[end + 1 : end + 2].isdigit() and content[0].isdigit()
+        holds_markup = re.search(r"`|<!--|</\w", content.strip("`")) or content.count("`") == 1
+        if not (is_price or holds_markup or (content != content.strip() and "\\begin{" in content)):
+            self.inline(match, end, end + 1)
 
-    def display(self, match: re.Match[str], start: int, closing: str) -> int:
-        text = self.text
-        end = self.seek(rf"{closing}|^[ \t>]*(?P<stop><!--\s*symcheck|```)", start)
-        before = text[max(match.start() - 80, 0) : match.start()].rpartition("\n")[2]
-        is_in_prose = bool(before.strip(" \t>*-+0123456789.")) and not before.rstrip().endswith("-->")
-        if end is None or end["stop"]:
-            if match["dollars"] or match["environment"] or not is_in_prose:
-                at = self.token(match.start())
-                self.walker.listener.display(at, [], Fault("this display is not closed", at))
-            return match.end()
-        content = text[start : end.start()]
-        is_in_prose |= bool(re.match(r"[ \t]*[\w(,:]", text[end.end() : end.end() + 20]))
-        is_link = bool(match["bracket"]) and not re.search(r"[\\=^<>\n]", content)
-        if not is_link and (not is_in_prose or _RELATION.search(content) or re.search(_DEFINER, content)):
-            self.formula(match.start(), start, end.end() if match["environment"] else end.start())
-        return end.end()
+    def parentheses(self, match: re.Match[str]) -> None:
+        closing = match[0][:-1] + ")"
+        end = closing_sign(self.text, match.end(), self.end, closing)
+        if end is not None and "<!--" not in self.text[match.end() : end]:
+            self.inline(match, end, end + len(closing))
 
-    def formula(self, opening: int, start: int, end: int) -> None:
-        content = self.text[start:end]
-        if self.text[max(opening - 80, 0) : opening].rpartition("\n")[2].lstrip().startswith(">"):
-            content = re.sub(r"(?m)(?<=\n)(?:[ \t]*>)+", lambda quote: " " * len(quote[0]), content)
-        content = re.sub(r"<!--.*?-->|\(\\#eq:[\w-]+\)", lambda note: " " * len(note[0]), content)
-        self.walker.macros.expanded = 0
-        self.walker.display(self.token(opening), "", Stream(content, lambda offset: self.locate(start + offset)))
+    def inline(self, opening: re.Match[str], content_end: int, end: int) -> None:
+        walk, start, at = self.walk, opening.end(), mark(self.locate, opening.start())
+        content = self.text[start:content_end].replace("`", " ")  # GitHub writes $`x`$
+        self.advance(opening.start(), end)
+        if _DEFINER.search(content):
+            collect_display(walk, Stream(self.text, self.locate, start, content_end), at, "")  # for the definitions
+        else:
+            walk.emit(
+                Inline(walk.file, at, content, lambda offset: self.locate(start + offset), walk.macros.snapshot())
+            )
+
+    def dollars(self, match: re.Match[str]) -> None:
+        self.delimited(match, r"\$\$")
+
+    def brackets(self, match: re.Match[str]) -> None:
+        """These are also how Markdown writes brackets that are no link."""
+        self.delimited(match, re.escape(match[0][:-1] + "]"))
+
+    def environment(self, match: re.Match[str]) -> None:
+        name = match[0].partition("{")[2][:-1]
+        closing = rf"\\end[ ]*\{{{re.escape(name)}\}}"
+        if name.removesuffix("*") in LAYOUTS - {"subequations"}:
+            self.delimited(match, closing)
+        elif (end := self.seek(closing, match.end())) and end.end() <= self.end:
+            self.unknown_environment(match, name, end)
+
+    def unknown_environment(self, match: re.Match[str], name: str, end: re.Match[str]) -> None:
+        """MathJax shows any environment as a display."""
+        if name in UNREAD_DISPLAYS or is_bare_formula(self.text[match.end() : end.start()]):
+            self.advance(match.start(), end.end())
+            at = mark(self.locate, match.start())
+            self.walk.emit(Unread(self.walk.file, at, f"the environment `{name}` is not read", typeset=True))
+
+    def delimited(self, match: re.Match[str], closing: str) -> None:
+        text, kind = self.text, match.lastgroup
+        end = self.seek(rf"{closing}|^[ \t>]*(?P<stop><!--\s*symcheck|```)", match.end())
+        before = self.line_before(match.start())
+        follows_prose = bool(before.strip(_MARGIN)) and not before.rstrip().endswith("-->")
+        # Signs in the middle of a sentence, with no partner in their paragraph, must not take that of a later display.
+        is_stray = follows_prose and text[match.end() : match.end() + 1] != "\n" and kind != "environment"
+        if end is None or end["stop"] or (is_stray and self.is_past_paragraph(match, end)):
+            if kind != "brackets" or not follows_prose:
+                self.advance(match.start(), match.end())
+                self.walk.emit(unclosed(self.walk, mark(self.locate, match.start())))
+            return
+        content = text[match.end() : end.start()]
+        is_formula = RELATION.search(content) or _DEFINER.search(content)
+        if kind == "brackets" and not (is_formula or re.search(r"[\\^\n]", content)):
+            return
+        is_in_sentence = not content.startswith("\n") and (follows_prose or _PROSE_AFTER.match(text, end.end()))
+        if kind == "environment":
+            self.display(match, match.start(), end.end(), end.end())
+        elif is_formula or not is_in_sentence:
+            self.display(match, match.end(), end.start(), end.end())
+        elif kind == "dollars":
+            self.inline(match, end.start(), end.end())  # as kramdown writes them
+
+    def is_past_paragraph(self, opening: re.Match[str], closing: re.Match[str]) -> bool:
+        gap = self.seek(r"\n[ \t>]*\n", opening.end())
+        return gap is not None and gap.start() < closing.start()
+
+    def script_math(self, match: re.Match[str]) -> None:
+        if end := self.seek("</script>", match.end()):
+            self.display(match, match.end(), end.start(), end.end())
+
+    def colon_math(self, match: re.Match[str]) -> None:
+        end = self.seek(r"^[ \t>]*:::+[ \t]*$|\Z", match.end())
+        assert end
+        self.directive_formula(match, end.start())
+        self.offset = end.end()
+
+    def directive_formula(self, fence: re.Match[str], end: int) -> None:
+        options = _OPTIONS.match(self.text, fence.end(), end)
+        self.display(fence, options.end() if options else fence.end(), end, end)
+
+    def display(self, opening: re.Match[str], start: int, content_end: int, end: int) -> None:
+        content, before = self.text[start:content_end], self.line_before(opening.start())
+        if quotes := before[: len(before) - len(before.lstrip(_MARGIN))].count(">"):
+            content = re.sub(rf"(?<=\n)(?:[ \t]*>){{1,{quotes}}}", _blank, content)
+        content = re.sub(r"<!--.*?-->|\(\\#eq:[\w-]+\)", _blank, content)
+        self.advance(opening.start(), end)
+        self.walk.macros.expanded = 0
+        stream = Stream(content, lambda offset: self.locate(start + offset))
+        if display := collect_display(self.walk, stream, mark(self.locate, opening.start()), ""):
+            self.walk.emit(display)
 
 
-class _Placed(str):
-    """A JSON string that knows where in the file it starts."""
-
-    offset: int
-
-
-def notebook_cells(text: str, file: str) -> Iterator[tuple[str, Locate]]:
-    """Each Markdown cell, with the places of its characters in the notebook's file."""
-
-    def placed(source: str, offset: int, strict: bool) -> tuple[str, int]:
-        value, end = json.decoder.scanstring(source, offset, strict)  # type: ignore[attr-defined]
-        string = _Placed(value)
-        string.offset = offset
-        return string, end
-
-    decoder: Any = json.JSONDecoder()
-    decoder.parse_string = placed
-    decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
-    try:
-        cells = decoder.decode(text)["cells"]
-        sources = [cell["source"] for cell in cells if cell["cell_type"] == "markdown"]
-        sources = [[source] if isinstance(source, str) else list(source) for source in sources]
-        texts = ["".join(strings) for strings in sources]
-    except json.JSONDecodeError as error:
-        raise InputError(f"this is not a notebook: {error.msg}", file, error.lineno, error.colno) from None
-    except (KeyError, TypeError, ValueError, RecursionError):
-        raise InputError("this is not a Jupyter notebook of format 4", file) from None
-    in_file = locator(text)
-    for cell, strings in zip(texts, sources, strict=True):
-        yield cell, _cell_locator(strings, text, in_file)
-
-
-def _cell_locator(strings: list[_Placed], text: str, in_file: Locate) -> Locate:
-    """The characters of a cell lie in its strings, where some are written as escapes."""
-    starts, offsets, count = [0], [strings[0].offset if strings else 0], 0
-    for string in strings:
-        starts.append(count)
-        offsets.append(string.offset)
-        for escape in re.compile(r'\\u[dD][89abAB]..\\u....|\\u....|\\.|"').finditer(text, string.offset):
-            if escape[0] == '"':
-                break
-            starts.append(starts[-1] + escape.start() - offsets[-1] + 1)
-            offsets.append(escape.end())
-        count += len(string)
-
-    def locate(offset: int) -> tuple[int, int]:
-        run = bisect_right(starts, offset) - 1
-        return in_file(offsets[run] + offset - starts[run])
-
-    return locate
+def _blank(match: re.Match[str]) -> str:
+    return " " * len(match[0])

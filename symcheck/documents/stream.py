@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from symcheck.documents.tokens import Fault, Token
 
@@ -56,6 +57,9 @@ class Stream:
             else:
                 break
         return Token("end", "", *self.locate(self.end))
+
+    def rest(self) -> list[Token]:
+        return list(takewhile(lambda token: token.kind != "end", iter(self.take, None)))
 
     def peek(self) -> Token:
         token = self.take()

@@ -1,240 +1,299 @@
-"""Walking through LaTeX for its symcheck comments, displays, macros and included files."""
+"""Walking through LaTeX. Macros are defined on the way, and included files are walked where they stand."""
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Protocol
 
-from symcheck import limits
-from symcheck.documents.macros import DEFINERS, Macros
+from symcheck.documents.macros import DEFINERS
+from symcheck.documents.parts import Comment, Environment, Heading, Inline, Prose, Unread
+from symcheck.documents.spotting import closing_dollar, closing_sign, is_bare_formula
 from symcheck.documents.stream import Stream, locator
+from symcheck.documents.tex_displays import collect_display, takes_second_dollar
 from symcheck.documents.tokens import Fault, Token
-from symcheck.documents.vocabulary import DISPLAYS
-from symcheck.errors import InputError
-from symcheck.files import read_text
-from symcheck.projects import admit
+from symcheck.documents.vocabulary import DISPLAYS, HEADINGS, IMPORTS, INPUTS, PACKAGES, UNREAD_DISPLAYS, VERBATIM
+from symcheck.documents.walks import Walk, missing_file
 
 _PROSE = re.compile(r"[^\\%${}]*")
 _COMMENT = re.compile(r"%+\s*symcheck\s*:", re.IGNORECASE)
-_PARAGRAPH_END = re.compile(r"\n[ \t]*\n")
-_CONDITIONAL = re.compile(r"\\\\|\\%|%.*|\\(if(?!f\b|thenelse)[a-z@]*|else|fi)(?![a-zA-Z])")
-_VERBATIM = frozenset(("verbatim", "Verbatim", "lstlisting", "minted", "comment", "filecontents", "alltt"))
-_INPUTS = {"\\input": ".tex", "\\include": ".tex", "\\subfile": ".tex", "\\import": ".tex", "\\subimport": ".tex"}
-_PACKAGES = {"\\usepackage": ".sty", "\\RequirePackage": ".sty", "\\documentclass": ".cls", "\\LoadClass": ".cls"}
-# Outside formulas, only macros that lead to one of these are expanded.
-_MARKS = (
-    *("\\[", "\\]", "$$", "\\input ", "\\include ", "\\newcommand ", "\\def \\csname "),
-    *(f"\\{edge} {{{name}" for edge in ("begin", "end") for name in DISPLAYS),
-)
+_COMMAND = re.compile(r"%.*|\\(?:[a-zA-Z@]+|.)")
+_BARE_NAME = re.compile(r"[ \t]+([^\s{}\\%]+)")
+_OPTION, _GROUP = r"(?:\[[^]\n]{0,500}\])?", r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,500}\}){0,500}+\}){0,500}+\}"
+_TITLE = re.compile(rf"\*?\s*{_OPTION}\s*({_GROUP})")
+_LITERAL = r"(?:\{(?:[^{}\n]|\{[^{}\n]{0,500}\}){0,2000}+\}|(\S).{0,2000}?\1)"
+# Commands whose argument TeX takes character by character.
+_INLINE_CODE = {
+    **dict.fromkeys(("\\verb", "\\spverb"), re.compile(r"\*?(\S).{0,2000}?\1")),
+    **dict.fromkeys(("\\lstinline", "\\Verb"), re.compile(rf"\*?{_OPTION}{_LITERAL}")),
+    **dict.fromkeys(("\\mintinline", "\\mint"), re.compile(rf"{_OPTION}\{{[^}}\n]{{0,50}}\}}{_LITERAL}")),
+    **dict.fromkeys(("\\url", "\\href", "\\nolinkurl", "\\path"), re.compile(r"\{[^}\n]{0,2000}\}")),
+}
+_BRACED_ARGUMENTS = re.compile(r"\s*\{")
+_CUSTOMARY_OPENINGS = ("\\be", "\\beq", "\\bea", "\\beqn", "\\beqa")
 
 
-class Listener(Protocol):
-    def enter(self, file: str) -> str: ...
-    def comment(self, text: str, line: int, column: int) -> None: ...
-    def display(self, opening: Token, tokens: Sequence[Token], fault: Fault | None = None) -> None: ...
-    def fault(self, fault: Fault, always: bool = False) -> None: ...
+def walk_tex(walk: Walk, stream: Stream, supplied: bool = False) -> None:
+    """`supplied` says that the text comes from a symcheck comment."""
+    _Walker(walk, stream, supplied).run()
 
 
-class TexWalker:
-    def __init__(self, listener: Listener, macros: Macros, main: Path) -> None:
-        self.listener, self.macros, self.folder = listener, macros, main.parent
-        self.open_files: list[Path] = []
-        self.packages: set[Path] = set()
-        self.bytes_read = self.files_read = 0
-        self.in_body = self.in_preamble = False
+def pass_comment(walk: Walk, text: str, at: Token) -> None:
+    """What follows `symcheck:`. If it is LaTeX, it supplies macros."""
+    walk.emit(Comment(walk.file, at, text))
+    if text.lstrip().startswith("\\"):
+        walk_tex(walk, Stream(text, lambda offset: (at.line, at.column + offset)), supplied=True)
 
-    def walk_file(self, path: Path, text: str, supplied: bool = False) -> None:
-        self.open_files.append(path.resolve())
-        self.bytes_read, self.files_read = self.bytes_read + len(text), self.files_read + 1
-        outer, stream = self.listener.enter(str(path)), Stream(text, locator(text))
-        stream.at_is_letter = path.suffix in _PACKAGES.values()
-        self.walk(stream, supplied)
-        self.listener.enter(outer)
-        self.open_files.pop()
 
-    def walk(self, stream: Stream, supplied: bool = False) -> None:
-        """`supplied` says that the text comes from a symcheck comment."""
-        inline_until = -1
+class _Walker:
+    def __init__(self, walk: Walk, stream: Stream, supplied: bool) -> None:
+        self.walk, self.macros, self.stream, self.supplied = walk, walk.macros, stream, supplied
+        self.is_package = stream.at_is_letter = walk.file.endswith(tuple(PACKAGES.values()))
+        self.words: list[str] = []  # the prose since the last part
+        self.words_at = Token("end", "", 1, 1)
+        self.formula_end = self.title_end = -1  # text before these offsets is no prose
+        self.conditionals = 0  # that are open
+        self.last_fi = stream.text.rfind("\\fi", stream.offset, stream.end)
+
+    def run(self) -> None:
+        stream = self.stream
         while True:
             if not stream.pending and (prose := _PROSE.match(stream.text, stream.offset, stream.end)):
                 stream.offset, self.macros.expanded = prose.end(), 0
+                self.add_words(prose[0])
             token = stream.take()
-            self.pass_comments(stream)
+            self.pass_comments()
             if token.kind == "end":
+                self.end_prose()
                 return
             try:
-                if token.text != "$":
-                    self.step(token, stream, supplied)
-                elif stream.offset <= inline_until:
-                    inline_until = -1
-                elif _takes_second_dollar(stream):
-                    self.display(token, "$", stream)
-                else:
-                    end = _PARAGRAPH_END.search(stream.text, stream.offset, stream.offset + 2000)
-                    inline_until = end.start() if end else stream.offset + 2000
+                self.step(token)
             except Fault as fault:
                 stream.pending.clear()
-                self.listener.fault(fault, always=token.text in _INPUTS)
-            except InputError as error:
-                self.listener.fault(Fault(error.message, token), always=True)
+                self.walk.problem(fault, loses_text=token.text in INPUTS or token.text in PACKAGES)
 
-    def pass_comments(self, stream: Stream) -> None:
-        comments, stream.comments = stream.comments, []
+    def add_words(self, text: str, at: Token | None = None) -> None:
+        if text and self.stream.offset > max(self.formula_end, self.title_end):
+            if not self.words:
+                self.words_at = at or Token("char", text[0], *self.stream.locate(self.stream.offset - len(text)))
+            self.words.append(text)
+
+    def end_prose(self) -> None:
+        text, self.words = "".join(self.words), []
+        if text.strip() and not (self.walk.in_preamble or self.is_package or self.supplied):
+            self.walk.emit(Prose(self.walk.file, self.words_at, text))
+
+    def pass_comments(self) -> None:
+        comments, self.stream.comments = self.stream.comments, []
         for comment in comments:
             if match := _COMMENT.match(comment.text):
-                self.listener.comment(comment.text[match.end() :], comment.line, comment.column + match.end())
+                self.end_prose()
+                at = comment._replace(column=comment.column + match.end())
+                pass_comment(self.walk, comment.text[match.end() :], at)
+            elif self.words:
+                self.words.append("\n")
 
-    def step(self, token: Token, stream: Stream, supplied: bool) -> None:
-        text = token.text
-        if text in ("{", "\\begingroup") and self.in_body:
-            self.macros.groups.append({})
-        elif text in ("}", "\\endgroup"):
-            self.macros.close_group()
-        elif text in DEFINERS:
-            self.macros.define(token, stream, supplied)
-        elif text == "\\[":
-            self.display(token, "\\]", stream)
-        elif text in ("\\begin", "\\end") and stream.peek().text == "{":
-            self.environment(token, stream.word(token), stream)
-        elif text in _INPUTS or text in _PACKAGES:
-            self.include(token, stream, supplied)
+    def step(self, token: Token) -> None:
+        text, stream = token.text, self.stream
+        if text in DEFINERS:
+            self.macros.define(token, stream, self.supplied)
+        elif text in INPUTS:
+            self.include(token)
+        elif text in PACKAGES:
+            self.load_packages(token)
         elif text in ("\\makeatletter", "\\makeatother"):
             stream.at_is_letter = text == "\\makeatletter"
-        elif text in ("\\verb", "\\lstinline", "\\url", "\\href", "\\iffalse", "\\endinput") and not stream.pending:
-            _pass_unread(text, stream)
-        elif (macro := self.macros.get(token)) and not stream.at_is_letter and self.macros.reaches(token, _MARKS):
-            self.macros.expand(token, macro, stream)
+        elif text == "\\iffalse" and not stream.pending:
+            self.leave_out(self.false_branch_end(), "inside `\\iffalse`")
+        elif text == "\\endinput":
+            self.end_file(text)
+        elif self.is_package or not self.take_structure(token):
+            self.follow_nesting(token)
+            self.add_words(" " * token.spaced + text, token)
 
-    def environment(self, token: Token, name: str, stream: Stream) -> None:
-        call, begins = token.respelt("command", f"{token.text}{{{name}}}"), token.text == "\\begin"
+    def take_structure(self, token: Token) -> bool:
+        """Deals with a token that is more than prose, and says whether it was."""
+        text, stream = token.text, self.stream
+        if text == "$":
+            self.dollar(token)
+        elif text == "\\[":
+            self.display(token, "\\]")
+        elif text == "\\(":
+            self.inline(token, "\\)", closing_sign(stream.text, stream.offset, stream.end, "\\)"))
+        elif text in ("\\begin", "\\end") and stream.peek().text == "{":
+            self.environment(token, stream.word(token))
+        elif text in _INLINE_CODE and (code := self.ahead(_INLINE_CODE[text])):
+            self.leave_out(code.end(), "inside code")
+        elif text in HEADINGS and (title := self.ahead(_TITLE)):
+            self.end_prose()
+            self.walk.emit(Heading(self.walk.file, token, HEADINGS[text], title[1][1:-1]))
+            self.title_end = title.end()
+        elif text in _CUSTOMARY_OPENINGS and not self.macros.get(token) and stream.offset > self.formula_end:
+            self.unread(token, f"`{text}` is not defined")
+        else:
+            is_internal = stream.at_is_letter and self.walk.in_preamble
+            return not is_internal and self.macros.expand_structure(token, stream)
+        return True
+
+    def ahead(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return None if self.stream.pending else pattern.match(self.stream.text, self.stream.offset, self.stream.end)
+
+    def follow_nesting(self, token: Token) -> None:
+        if token.text in ("{", "\\begingroup") and self.walk.in_body:
+            self.macros.groups.append({})
+        elif token.text in ("}", "\\endgroup"):
+            self.macros.close_group()
+        elif token.text == "\\newif":
+            self.stream.take()
+        elif token.text == "\\fi":
+            self.conditionals = max(self.conditionals - 1, 0)
+        elif self.opens_conditional(token.text, self.stream.offset):
+            self.conditionals += 1
+
+    def opens_conditional(self, name: str, end: int) -> bool:
+        """Macros such as `\\ifthenelse` and `\\iftoggle` take their branches as arguments, and have no `\\fi`."""
+        if not name.startswith("\\if") or name == "\\iff":
+            return False
+        if name in ("\\iffalse", "\\iftrue", "\\ifmmode"):
+            return True
+        macro = self.macros.known.get(name)
+        return not (macro and macro.parameters) and not _BRACED_ARGUMENTS.match(self.stream.text, end)
+
+    def false_branch_end(self) -> int:
+        depth = 1
+        for match in _COMMAND.finditer(self.stream.text, self.stream.offset, self.stream.end):
+            if self.opens_conditional(match[0], match.end()):
+                depth += 1
+            elif match[0] in ("\\fi", "\\else") and depth == 1:
+                self.conditionals += 1  # closed by the `\fi`, which is still to be read
+                return match.start()
+            elif match[0] == "\\fi":
+                depth -= 1
+        return self.stream.end
+
+    def end_file(self, command: str) -> None:
+        """Unless that depends on a condition, as in a guard against being read twice."""
+        stream = self.stream
+        in_branch = self.conditionals and stream.offset <= self.last_fi
+        if not (in_branch or stream.pending or stream.text.startswith("}", stream.offset)):
+            self.leave_out(stream.end, f"after `{command}`")
+
+    def leave_out(self, end: int, where: str) -> None:
+        stream = self.stream
+        if not self.is_package:
+            self.end_prose()
+            self.walk.pass_over(stream.text, stream.offset, end, stream.locate, where)
+        stream.offset = end
+
+    def unread(self, at: Token, reason: str) -> None:
+        self.end_prose()
+        self.walk.emit(Unread(self.walk.file, at, reason, typeset=True))
+
+    def dollar(self, token: Token) -> None:
+        stream = self.stream
+        if stream.offset <= self.formula_end:
+            return
+        if takes_second_dollar(stream):
+            self.display(token, "$")
+        else:
+            self.inline(token, "$", closing_dollar(stream.text, stream.offset, stream.end))
+
+    def inline(self, opening: Token, closing: str, end: int | None) -> None:
+        stream, start = self.stream, self.stream.offset
+        self.end_prose()
+        if any(token.text == closing for token in stream.pending[-2000:]):  # it came out of a macro
+            tokens = stream.until([closing], opening)
+            text, locate = " ".join(token.text for token in tokens), lambda offset: (opening.line, opening.column)
+        elif end is not None:
+            text, locate = stream.text[start:end], lambda offset: stream.locate(start + offset)
+            self.formula_end = end + len(closing)
+            # Otherwise the walk goes on through it, for its comments and definitions.
+            if not (stream.pending or "%" in text or self.macros.may_hold_structure(text)):
+                stream.offset = self.formula_end
+        else:
+            return
+        self.walk.emit(Inline(self.walk.file, opening, text, locate, self.macros.snapshot()))
+
+    def display(self, opening: Token, closing: str, environment: str = "") -> None:
+        self.end_prose()
+        display = collect_display(self.walk, self.stream, opening, closing, environment)
+        self.pass_comments()
+        if display:
+            self.walk.emit(display)
+
+    def environment(self, token: Token, name: str) -> None:
+        stream, begins, plain = self.stream, token.text == "\\begin", name.removesuffix("*")
+        closing = f"\\end{{{name}}}"
+        self.end_prose()
         if name == "document":
-            self.in_body, self.in_preamble = True, False
-            stream.offset = stream.offset if begins else stream.end
-        elif begins and name.removesuffix("*") in DISPLAYS:
-            self.display(token, f"\\end{{{name}}}", stream, _with_name(token, name))
-        elif begins and name.removesuffix("*") in _VERBATIM and not stream.pending:
-            end = stream.text.find(f"\\end{{{name}}}", stream.offset)
-            stream.offset = stream.end if end < 0 else end + 1
-        elif (macro := self.macros.get(call)) and self.macros.reaches(call, _MARKS):
-            self.macros.expand(call, macro, stream)
+            self.walk.in_body, self.walk.in_preamble = True, False
+            if not begins:
+                self.end_file(closing)
+        elif begins and plain in DISPLAYS:
+            self.display(token, closing, name)
+        elif begins and name == "math":
+            self.inline(token, closing, closing_sign(stream.text, stream.offset, stream.end, closing))
+        elif begins and plain in VERBATIM and not stream.pending:
+            end = stream.text.find(closing, stream.offset, stream.end)
+            self.leave_out(stream.end if end < 0 else end + len(closing), f"inside the environment `{name}`")
+        elif self.macros.expand_structure(token.respelt("command", f"{token.text}{{{name}}}"), stream):
+            return
         elif begins:
             self.macros.groups.append({})
-        else:
+            self.begin(token, name)
+        elif name != "math":
             self.macros.close_group()
+            if stream.offset > self.formula_end:
+                self.walk.emit(Environment(self.walk.file, token, name, begins=False))
 
-    def display(self, opening: Token, closing: str, stream: Stream, start: Sequence[Token] = ()) -> None:
-        """Collect a display up to `closing`, which is empty if that is the end of the stream."""
-        tokens, fault = list(start), None
-        try:
-            self.collect(tokens, opening, closing, stream)
-        except Fault as error:
-            fault = error
-            stream.pending.clear()
-        self.pass_comments(stream)
-        self.listener.display(opening, tokens if len(tokens) != 2 * len(start) else [], fault)
-
-    def collect(self, tokens: list[Token], opening: Token, closing: str, stream: Stream) -> None:
-        while (token := stream.take()).kind != "end":
-            text = token.text
-            if len(tokens) > limits.FORMULA_TOKENS:
-                raise Fault(f"this display passes the limit of {limits.FORMULA_TOKENS:,} tokens", opening)
-            if text == closing and (text != "$" or _takes_second_dollar(stream)):
-                return
-            if text in DEFINERS:
-                self.macros.define(token, stream)
-            elif text == "\\[" or (text == "\\begin" and closing and _is_display_ahead(stream) and closing != "$"):
-                stream.push([token])
-                self.pass_comments(stream)
-                self.listener.display(opening, tokens, Fault("this display is not closed", opening))
-                tokens.clear()
-                return
-            elif text == "\\end" and stream.peek().text == "{":
-                name = stream.word(token)
-                call = token.respelt("command", f"\\end{{{name}}}")
-                if (macro := self.macros.get(call)) and self.macros.reaches(call, _MARKS):
-                    self.macros.expand(call, macro, stream)
-                    continue
-                tokens += _with_name(token, name)
-                if call.text == closing:
-                    return
-            elif (macro := self.macros.get(token)) and self.macros.reaches(token, _MARKS):
-                self.macros.expand(token, macro, stream)
-            else:
-                tokens.append(token)
-        if closing:
-            raise Fault("this display is not closed", opening)
-
-    def include(self, token: Token, stream: Stream, supplied: bool) -> None:
-        if token.text in _PACKAGES:
-            self.in_preamble |= token.text == "\\documentclass" and not self.in_body
-            stream.option()
-            for name in stream.word(token).split(","):
-                path = self.find(name.strip() + _PACKAGES[token.text])
-                if path and path.resolve() not in self.packages:
-                    self.packages.add(path.resolve())
-                    self.read(path, token, supplied)
+    def begin(self, token: Token, name: str) -> None:
+        """A package that is not read here may have made this environment a display."""
+        stream, closing = self.stream, f"\\end{{{name}}}"
+        if stream.offset <= self.formula_end:
             return
-        if not stream.pending and (bare := re.compile(r"[ \t]+([^\s{}\\%]+)").match(stream.text, stream.offset)):
+        end = -1 if stream.pending else stream.text.find(closing, stream.offset, stream.offset + 2000)
+        if name.rstrip("*!") in UNREAD_DISPLAYS or (end > 0 and is_bare_formula(stream.text[stream.offset : end])):
+            self.unread(token, f"the environment `{name}` is not read")
+            self.formula_end = end + len(closing) if end > 0 else -1
+        else:
+            self.walk.emit(Environment(self.walk.file, token, name, begins=True))
+
+    def load_packages(self, token: Token) -> None:
+        walk = self.walk
+        walk.in_preamble |= token.text == "\\documentclass" and not walk.in_body
+        self.stream.option()
+        if self.stream.peek().text != "{":
+            return
+        for name in self.file_name(token).split(","):
+            path = walk.find([name.strip() + PACKAGES[token.text]], token)
+            if path and path.resolve() not in walk.packages:
+                walk.packages.add(path.resolve())
+                with walk.inside(path, token) as text:
+                    walk_tex(walk, Stream(text, locator(text)), self.supplied)
+
+    def include(self, token: Token) -> None:
+        stream, walk = self.stream, self.walk
+        self.end_prose()
+        if bare := self.ahead(_BARE_NAME):
             name, stream.offset = bare[1], bare.end()
         else:
-            name = (stream.word(token) + "/" if "import" in token.text else "") + stream.word(token)
-        if path := self.find(name + ".tex") or self.find(name):
-            self.read(path, token, supplied)
-        elif not self.in_preamble:  # there it is as a rule one of TeX's own files
-            self.listener.fault(Fault(f"cannot find the file `{name}`, so what it holds was not checked", token))
+            stream.accept("*")
+            stream.option()
+            name = self.file_name(token)
+            if token.text in IMPORTS:
+                name = f"{name or '.'}/{self.file_name(token)}"
+        if path := walk.find([name + ".tex", name], token, beside_first=token.text.startswith("\\sub")):
+            with walk.inside(path, token) as text:
+                walk_tex(walk, Stream(text, locator(text)), self.supplied)
+        elif not (walk.in_preamble or self.is_package or token.text == "\\InputIfFileExists"):
+            # In the preamble, and as a rule without braces, the name is that of one of TeX's own files.
+            walk.problem(missing_file(name, token), loses_text=not bare)
 
-    def find(self, name: str) -> Path | None:
-        for folder in (self.folder, *(path.parent for path in self.open_files[-1:])):
-            if os.path.isfile(path := admit(folder, name)):
-                return path
-        return None
-
-    def read(self, path: Path, at: Token, supplied: bool) -> None:
-        if path.resolve() in self.open_files:
-            raise Fault(f"`{path.name}` includes itself, directly or through other files", at)
-        if self.files_read >= limits.INCLUDED_FILES or len(self.open_files) >= limits.NESTING:
-            limit = f"{limits.INCLUDED_FILES:,} included files, or of {limits.NESTING} inside each other"
-            raise Fault(f"this passes the limit of {limit}", at)
-        try:
-            text = read_text(path, limits.FILE_BYTES)
-        except InputError as error:
-            raise Fault(str(error), at) from None
-        if self.bytes_read + len(text) > limits.FILE_BYTES:
-            raise Fault(f"with `{path.name}` the document passes the limit of {limits.FILE_BYTES:,} bytes", at)
-        self.walk_file(path, text, supplied)
-
-
-def _with_name(edge: Token, name: str) -> list[Token]:
-    return [edge, *(Token("char", letter, edge.line, edge.column, False) for letter in f"{{{name}}}")]
-
-
-def _takes_second_dollar(stream: Stream) -> bool:
-    if stream.pending or stream.text.startswith("$", stream.offset):
-        return stream.accept("$")
-    return False
-
-
-def _is_display_ahead(stream: Stream) -> bool:
-    name = re.compile(r"\s*\{(\w+)").match(stream.text, stream.offset)
-    return not stream.pending and name is not None and name[1] in DISPLAYS
-
-
-def _pass_unread(command: str, stream: Stream) -> None:
-    """Pass over text that TeX does not read as commands."""
-    text = stream.text
-    if command == "\\endinput":
-        stream.offset = stream.end
-    elif command == "\\iffalse":
-        depth = 1
-        for match in _CONDITIONAL.finditer(text, stream.offset):
-            word = match[1] or ""
-            depth += word.startswith("if") - (word == "fi" or (word == "else" and depth == 1))
-            if depth == 0:
-                stream.offset = match.end()
-                return
-        stream.offset = stream.end
-    elif verbatim := re.compile(r"\{[^}\n]{0,2000}\}|\*?(\S).{0,2000}?\1").match(text, stream.offset):
-        stream.offset = verbatim.end()
+    def file_name(self, of: Token) -> str:
+        """The next argument, with its macros expanded."""
+        name, inner, after_macro = "", Stream.of(self.stream.argument(of), of), False
+        while (token := inner.take()).kind != "end":
+            if macro := self.macros.get(token):
+                self.macros.expand(token, macro, inner)
+                after_macro = True  # a space there only ends the macro's name
+            else:
+                name += token.text if after_macro or not token.spaced else f" {token.text}"
+        return name.replace('"', "").strip()

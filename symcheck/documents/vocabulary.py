@@ -5,6 +5,23 @@ DISPLAYS = frozenset(
     + ("IEEEeqnarray", "empheq")
 )
 LAYOUTS = DISPLAYS | {"aligned", "alignedat", "split", "gathered", "multlined", "subequations", "subarray"}
+UNREAD_DISPLAYS = frozenset(("xxalignat", "numcases", "subnumcases", "darray", "mathpar", "mini", "maxi", "argmini"))
+VERBATIM = frozenset(("verbatim", "Verbatim", "lstlisting", "minted", "comment", "filecontents", "alltt"))
+HEADINGS = {
+    f"\\{name}": level
+    for level, name in enumerate(("part", "chapter", "section", "subsection", "subsubsection", "paragraph"))
+} | {"\\frametitle": 5}
+# These take a folder and a file.
+IMPORTS = frozenset(f"\\{sub}{name}" for sub in ("", "sub") for name in ("import", "inputfrom", "includefrom"))
+INPUTS = IMPORTS | {
+    "\\input",
+    "\\include",
+    "\\InputIfFileExists",
+    "\\subfile",
+    "\\subfileinclude",
+    "\\includestandalone",
+}
+PACKAGES = {"\\usepackage": ".sty", "\\RequirePackage": ".sty", "\\documentclass": ".cls", "\\LoadClass": ".cls"}
 
 # What these mean where the document does not say: they come from packages, or from a site's MathJax settings.
 CUSTOMARY_MACROS = r"""
@@ -18,3 +35,7 @@ CUSTOMARY_MACROS = r"""
 \def\cr{\\} \def\newline{\\} \def\MoveEqLeft{} \def\substack#1{\begin{subarray}{c}#1\end{subarray}}
 \def\pmatrix#1{\begin{pmatrix}#1\end{pmatrix}} \def\matrix#1{\begin{matrix}#1\end{matrix}} \def\eqalign#1{#1}
 """
+# LaTeX makes an environment of two commands, which authors use in environments of their own.
+CUSTOMARY_MACROS += "".join(
+    rf"\def\{name}{{\begin{{{name}}}}} \def\end{name}{{\end{{{name}}}}}" for name in sorted(DISPLAYS)
+)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import symcheck
+
 LET = ("--let", "A, B : matrix n x n")
 CHAIN = "let A, B : matrix n x n\nclaim chain: (A B)'\n  = B' A'\n  = A' B'\nclaim fine: inv(A) A = I\n"
 
@@ -119,3 +121,20 @@ def test_an_accented_file_name_in_an_ascii_locale(tmp_path):
     run = subprocess.run(words, capture_output=True, cwd=tmp_path, env=os.environ | ascii_only)
     assert (run.returncode, run.stderr) == (0, b"")
     assert "übung" in (tmp_path / "ö.html").read_text(encoding="utf-8").lower()
+
+
+UNCHECKED = "\\[ 1 = 0 \\]\n% symcheck: let a : scalar\n\\[ a = a \\]\n" + "% symcheck: skip\n\\[ a = 0 \\]\n" * 2
+
+
+def test_every_report_counts_the_displays_that_it_left(cli):
+    Path("a.tex").write_text(UNCHECKED)
+    Path("b.md").write_text("$$ 1 = 0 $$")
+    results = symcheck.check(".")
+    runs = [cli("check", ".", "-q"), cli("check", ".", "--format", "github"), cli("derive", ".", "-o", "out.html")]
+    for shown in (*(run.stdout for run in runs), repr(results)):
+        assert "a.tex:1: 1 display not checked: no `symcheck:` comment stands above" in shown
+        assert "a.tex:5: 2 displays not checked: marked `skip` (lines 5, 7)" in shown
+        assert "b.md:1: 1 display not checked" in shown
+    listed = json.loads(cli("check", ".", "--format", "json").stdout)["unchecked_displays"]
+    assert listed[1] == {"file": "a.tex", "line": 5, "column": 1, "reason": "marked `skip`"}
+    assert results and len(listed) == len(results.unchecked) == 4

@@ -1,0 +1,73 @@
+"""Collecting the tokens of one display."""
+
+import re
+
+from symcheck import limits
+from symcheck.documents.macros import DEFINERS, Macros
+from symcheck.documents.parts import Display
+from symcheck.documents.stream import Stream
+from symcheck.documents.tokens import Fault, Token
+from symcheck.documents.vocabulary import DISPLAYS
+from symcheck.documents.walks import Walk
+
+_NAME = re.compile(r"\s*\{(\w+)")
+
+
+def collect_display(walk: Walk, stream: Stream, opening: Token, closing: str, environment: str = "") -> Display | None:
+    """Up to `closing`, which is empty if that is the end of the stream. None if it held only definitions of macros."""
+    tokens = _with_name(opening, environment) if environment else []
+    edges = 2 * len(tokens)
+    try:
+        _collect(tokens, opening, closing, stream, walk.macros)
+    except _Unclosed:
+        return unclosed(walk, opening)
+    except Fault as fault:
+        stream.pending.clear()
+        return Display(walk.file, opening, tokens, walk.macros.snapshot(), fault)
+    return Display(walk.file, opening, tokens, walk.macros.snapshot()) if len(tokens) != edges else None
+
+
+def unclosed(walk: Walk, opening: Token) -> Display:
+    return Display(walk.file, opening, [], walk.macros.snapshot(), Fault("this display is not closed", opening))
+
+
+def takes_second_dollar(stream: Stream) -> bool:
+    return bool(stream.pending or stream.text.startswith("$", stream.offset)) and stream.accept("$")
+
+
+class _Unclosed(Exception):
+    pass
+
+
+def _collect(tokens: list[Token], opening: Token, closing: str, stream: Stream, macros: Macros) -> None:
+    while (token := stream.take()).kind != "end":
+        text = token.text
+        if len(tokens) > limits.FORMULA_TOKENS:
+            raise Fault(f"this display passes the limit of {limits.FORMULA_TOKENS:,} tokens", opening)
+        if text == closing and (text != "$" or takes_second_dollar(stream)):
+            return
+        if text in DEFINERS:
+            macros.define(token, stream)
+        elif text == "\\[" or (text == "\\begin" and closing not in ("", "$") and _is_display_ahead(stream)):
+            stream.push([token])
+            raise _Unclosed
+        elif text == "\\end" and stream.peek().text == "{":
+            name = stream.word(token)
+            call = token.respelt("command", f"\\end{{{name}}}")
+            if call.text == closing or not macros.expand_structure(call, stream):
+                tokens += _with_name(token, name)
+            if call.text == closing:
+                return
+        elif not macros.expand_structure(token, stream):
+            tokens.append(token)
+    if closing:
+        raise _Unclosed
+
+
+def _with_name(edge: Token, name: str) -> list[Token]:
+    return [edge, *(Token("char", letter, edge.line, edge.column, False) for letter in f"{{{name}}}")]
+
+
+def _is_display_ahead(stream: Stream) -> bool:
+    name = _NAME.match(stream.text, stream.offset)
+    return not stream.pending and name is not None and name[1] in DISPLAYS

@@ -1,0 +1,68 @@
+"""Documents as prose, headings and formulas, in the order of reading."""
+
+import pytest
+
+from symcheck.documents.opening import walk_document
+from symcheck.documents.parts import Comment, Display, Environment, Heading, Inline, Prose
+from symcheck.documents.stream import spelt
+
+TEX = r"""\documentclass{article}\title{Not prose}\begin{document}
+\section{Ranks}
+\begin{theorem}
+Let $A$ be % not this
+\emph{square} and \(x \ne 0\).
+% symcheck: skip
+\[ A x = 0 \]
+\end{theorem}
+"""
+MARKDOWN = r"""<!-- not this -->
+## Ranks
+```{theorem}
+Let $A$ be
+\emph{square} and \(x \ne 0\).
+<!-- symcheck: skip -->
+$$ A x = 0 $$
+```
+"""
+
+
+def parts_of(path, text):
+    path.write_text(text)
+    walk_document(path, (parts := []).append)
+    return parts
+
+
+def words(part):
+    match part:
+        case Prose() | Comment():
+            return " ".join(part.text.split())
+        case Inline() | Display():
+            return spelt(part.tokens)
+        case Heading():
+            return part.level, part.title
+        case Environment():
+            return part.name, part.begins
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.tex", TEX), ("a.md", MARKDOWN)])
+def test_both_languages_give_the_same_parts(tmp_path, name, text):
+    parts = parts_of(tmp_path / name, text)
+    assert [(type(part), words(part)) for part in parts] == [
+        (Heading, (2, "Ranks")),
+        (Environment, ("theorem", True)),
+        (Prose, "Let"),
+        (Inline, "A"),
+        (Prose, r"be \emph{square} and"),
+        (Inline, r"x \ne 0"),
+        (Prose, "."),
+        (Comment, "skip"),
+        (Display, "A x = 0"),
+        (Environment, ("theorem", False)),
+    ]
+    formulas = [part.tokens[0] for part in parts if isinstance(part, Inline | Display)]
+    assert [(token.line, token.column) for token in formulas] == [(4, 6), (5, 21), (7, 4)]
+
+
+def test_a_formula_keeps_the_macros_of_its_place(tmp_path):
+    formulas = parts_of(tmp_path / "a.tex", r"\def\M{A} $\M$ \def\M{B} \[ \M \] \def\M{C}")
+    assert [spelt(formula.macros.get(formula.tokens[0]).body) for formula in formulas] == ["A", "B"]
