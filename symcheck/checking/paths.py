@@ -82,7 +82,7 @@ def asks_to_be_checked(source: Source) -> bool:
 
 
 def _lacks_declarations(source: Source) -> bool:
-    return [isinstance(item, Unreadable) and item.name for item in _items(source)] == ["declarations"]
+    return any(isinstance(item, Unreadable) and item.name == "declarations" for item in _items(source))
 
 
 def _items(source: Source) -> list[Item]:
@@ -112,7 +112,11 @@ def _files(folder: Path, on_fault: Callable[[OSError], None]) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder, onerror=on_fault):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _FOREIGN_FOLDERS)
         paths = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
-        yield from (path for path in paths if path.suffix.lower() in SUFFIXES)
+        yield from (path for path in paths if path.suffix.lower() in SUFFIXES and not _is_pipe(path))
+
+
+def _is_pipe(path: Path) -> bool:
+    return os.path.exists(path) and path.is_fifo()
 
 
 def _refusal(path: Path, error: InputError, hint: str = "") -> Source:

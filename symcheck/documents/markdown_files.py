@@ -21,7 +21,8 @@ _LANDMARK = re.compile(
     rf"""(?P<comment><!--)
     |(?P<colon_math>:{{3,}}[ ]*\{{math\}})
     |(?P<script_math><script[ ]type=.math/tex;[ ]*mode=display.>)
-    |(?P<inclusion>\{{\{{<[ ]*include[ ].{{1,500}}?>\}}\}}|:{{3,}}[ ]*\{{include\}}.+|^\\(?:input|include)\{{[^}}\n]+\}})
+    |(?P<inclusion>\{{\{{<[ ]*include[ ].{{1,500}}?>\}}\}}|:{{3,}}[ ]*\{{include\}}.+
+        |^\\(?:input|include)\{{[^}}\n]+\}})
     |(?P<code_span>(?:\{{math\}})?`+)
     |(?P<code_element><(?:pre|code|script|style)(?=[\s>]))
     |(?P<dollars>\$\$)

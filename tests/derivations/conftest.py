@@ -5,6 +5,7 @@ import pytest
 
 import symcheck
 from symcheck.api.demonstration import proved, shipped_derivations
+from symcheck.checking.paths import read_paths
 
 
 @pytest.fixture(scope="session")
@@ -14,7 +15,7 @@ def folder():
 
 @pytest.fixture(scope="session")
 def demo_run(folder):
-    return proved(folder)
+    return proved(read_paths([folder]), folder)
 
 
 @pytest.fixture(scope="session")

@@ -144,7 +144,7 @@ def test_every_verdict_and_the_data_survive_a_move(derived, tmp_path, suffix):
     handout.save(path := tmp_path / "elsewhere" / f"out{suffix}")
     verdicts = ["proved", "refuted", "error", "error"]
     assert [result.verdict for result in handout.results] == verdicts
-    assert [claim.verdict for claim in symcheck.check(path, repairs=False)] == verdicts
+    assert [claim.verdict for claim in symcheck.check(path, repairs=False, allow=tmp_path)] == verdicts
 
 
 def _joined(*forms):
