@@ -63,7 +63,7 @@ def read_ratios(array: NDArray[Any], first_row: int = 0) -> list[Ratio]:
     ratios: list[Ratio] = []
     try:
         for entry in array.ravel().tolist():
-            ratios.append(_ratio(entry))
+            ratios.append(read_ratio(entry))
     except InputError as error:
         row, column = divmod(len(ratios), array.shape[1])
         raise InputError(f"entry [{first_row + row}, {column}] {error.message}") from None
@@ -144,7 +144,7 @@ def _as_array(matrix: Any) -> NDArray[Any]:
 
 
 def _split(entry: Any) -> tuple[Any, Any]:
-    """The real and imaginary parts, unrounded. What is no complex number is left for `_ratio` to judge."""
+    """The real and imaginary parts, unrounded. What is no complex number is left for `read_ratio` to judge."""
     if isinstance(entry, str):
         return _split_text(entry)
     if hasattr(entry, "as_real_imag"):  # SymPy
@@ -173,7 +173,7 @@ def _split_text(text: str) -> tuple[Any, Any]:
     return parts
 
 
-def _ratio(entry: Any) -> Ratio:
+def read_ratio(entry: Any) -> Ratio:
     if type(entry) is int:
         return entry, 1
     if isinstance(entry, str):
@@ -206,7 +206,7 @@ def _ratio(entry: Any) -> Ratio:
         if entry.imag != 0:
             raise InputError(f"is {_shown(entry)}, which is not real")
         if type(entry.real) is not type(entry):
-            return _ratio(entry.real)
+            return read_ratio(entry.real)
     raise _not_rational(entry)
 
 
@@ -214,7 +214,7 @@ def _text_ratio(text: str) -> Ratio:
     if (quotient := _QUOTIENT.fullmatch(text)) and int(quotient[2]):
         return int(quotient[1]), int(quotient[2])
     try:
-        return _ratio(Decimal(text.replace("\N{MINUS SIGN}", "-"), Context(traps=[InvalidOperation])))
+        return read_ratio(Decimal(text.replace("\N{MINUS SIGN}", "-"), Context(traps=[InvalidOperation])))
     except InvalidOperation:
         raise InputError(f"is {_shown(text)!r}, which is not a number") from None
 

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import IO
 
 import numpy as np
@@ -48,6 +48,6 @@ class RowStore:
 
 
 @contextmanager
-def row_store(width: int, spooled: bool) -> Iterator[RowStore]:
-    with ExitStack() as stack:
-        yield RowStore(width, stack.enter_context(tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)) if spooled else None)
+def row_store(width: int) -> Iterator[RowStore]:
+    with tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES) as spool:
+        yield RowStore(width, spool)

@@ -1,33 +1,20 @@
 """Tables that are already in memory, or in an npy file: arrays, data frames, lists of rows."""
 
-import math
-import numbers
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from decimal import Decimal
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symcheck.errors import InputError
+from symcheck.numeric.exact_input import read_ratio
 from symcheck.numeric.row_blocks import Floats
 from symcheck.reading.tables import cells
 from symcheck.reading.tables.options import Options, distinct_names, quoted
 
-_BLOCK_CELLS = 1 << 19
 _LARGEST = 10**cells.MAX_EXPONENT
-
-
-def load_npy(path: Path, name: str) -> NDArray[Any]:
-    try:
-        return np.lib.format.open_memmap(path, mode="r")
-    except OSError as error:
-        raise InputError(f"cannot read the file: {error.strerror}", name) from None
-    except (ValueError, EOFError):  # NumPy's message would quote the file
-        raise InputError("this is no npy file of numbers, or it is cut short", name) from None
 
 
 class ArrayTable:
@@ -41,11 +28,11 @@ class ArrayTable:
             raise InputError("the table is empty", file)
         unfit = {j: why for j, column in enumerate(columns) if (why := _unfit(column))}
         chosen, self.reading = options.choose(distinct_names(labels), unfit, file)
-        self.columns, self.codes = [columns[j] for j in chosen], cells.codes(options.missing)
+        self.columns, self.codes = [columns[j] for j in chosen], list(map(cells.value, options.missing))
         self.matrix = matrix if chosen == list(range(len(columns))) else None
 
     def blocks(self) -> Iterator[Floats | list[list[Fraction]]]:
-        step = max(_BLOCK_CELLS // len(self.columns), 4096)
+        step = max(2**19 // len(self.columns), 4096)  # a wide table is one block
         for start in range(0, self.count, step):
             rows = slice(start, start + step)
             parts = [column[rows] for column in self.columns]
@@ -70,10 +57,8 @@ class ArrayTable:
                 return None
             if value is None or abs(value) >= _LARGEST:
                 fault = "is not a finite number" if value is None else f"is past the limit of 1e{cells.MAX_EXPONENT}"
-                cause = (
-                    f"column {quoted(name)} holds {quoted(str(cell))} in row {index + 1} (index {index}), which {fault}"
-                )
-                raise InputError(cause + self.options.advice_on_gaps, self.file)
+                cause = f"holds {quoted(str(cell))} in row {index + 1} (index {index}), which {fault}"
+                raise InputError(f"column {quoted(name)} {cause}{self.options.advice_on_gaps}", self.file)
             values.append(value)
         return values
 
@@ -120,9 +105,7 @@ def _unfit(column: NDArray[Any]) -> str:
     if kind not in "OUST":
         return {"b": "true or false", "M": "dates", "m": "durations"}.get(kind, "not numbers")
     # Number-like text such as "1,5" counts, so that it gets an error and is not passed over.
-    if any(cells.holds_numbers(_as_text(cell) for cell in part) for part in (column[:100], column)):
-        return ""
-    return "text"
+    return "" if any(cells.holds_numbers(map(_as_text, part)) for part in (column[:100], column)) else "text"
 
 
 def _as_text(cell: Any) -> str:
@@ -140,18 +123,9 @@ def _fits_floats(column: NDArray[Any]) -> bool:
 
 
 def _fraction(cell: Any) -> Fraction | None:
-    if isinstance(cell, bool | np.bool_):
-        return None
-    if isinstance(cell, numbers.Rational):
-        return Fraction(int(cell.numerator), int(cell.denominator))
-    if isinstance(cell, float | np.floating):
-        return Fraction(*cell.as_integer_ratio()) if math.isfinite(cell) else None
-    if isinstance(cell, str | bytes | Decimal):
-        text = cell.decode("latin-1") if isinstance(cell, bytes) else str(cell)
-        number = cells.Notation(".", grouped=False).read(text)
+    if isinstance(cell, str | bytes):
+        number = cells.Notation(".", grouped=False).read(_as_text(cell))
         return cells.exact(number[0]) if number and not number[1] and cells.in_range(number[0]) else None
-    with suppress(AttributeError):  # mpmath's and SymPy's floats
-        sign, mantissa, exponent, bits = cell._mpf_
-        if bits >= 0 and abs(exponent) < 10_000:
-            return (1 - 2 * int(sign)) * int(mantissa) * Fraction(2) ** int(exponent)
+    with suppress(InputError):
+        return None if isinstance(cell, bool | np.bool_) else Fraction(*read_ratio(cell))
     return None

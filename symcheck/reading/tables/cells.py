@@ -124,9 +124,9 @@ def exact(number: str) -> Fraction:
     return Fraction(Decimal(number))
 
 
-def codes(texts: Sequence[str]) -> list[float]:
-    """The numbers among what a user gave as an option."""
-    return [float(number[0]) for text in texts if (number := POINT.read(text) or COMMA.read(text))]
+def value(cell: str) -> float:
+    """Its number in either notation, or NaN."""
+    return float((POINT.read(cell) or COMMA.read(cell) or ["nan"])[0])
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

@@ -80,7 +80,9 @@ def claim_options(words: Sequence[str], caller: Caller = "claim") -> Options:
         name, _, value = word.partition("=")
         if value and name in ("columns", "exclude", "missing", "keep"):
             settings[name].append(value)
-        elif re.fullmatch(r"(header_line|footer)=[0-9]{1,9}|decimal=[.,]|(sheet|encoding)=.+|drop_missing=yes", word):
+        elif re.fullmatch(
+            r"(header_line|footer)=[0-9]{1,9}|decimal=[.,]|(sheet|encoding)=.+|drop_missing=(yes|true)", word
+        ):
             settings[name] = int(value) if name in ("header_line", "footer") else value
         else:
             settings["columns"].append(word)

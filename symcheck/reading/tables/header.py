@@ -10,7 +10,8 @@ from symcheck.reading.tables.cells import Row
 from symcheck.reading.tables.numbered_header import DOUBTFUL, HEADER, header_signs
 from symcheck.reading.tables.options import Options
 
-_RULE = re.compile(r"\s*(:-+:?|-+:|-{3,}|={3,})?\s*")
+_RULE = re.compile(r"\s*(:?-+:?|={3,})?\s*")
+_SETTING = re.compile(r"\s*[^\W\d][\w.-]*(\s*=|:\s)")
 _MOST_COLUMNS = 60  # of numbers, that are looked at
 
 
@@ -28,6 +29,8 @@ class Head:
         numeric = (j for j in range(self.width) if cells.holds_numbers(row.cell(j) for row in body))
         some = (j for j in range(self.width) if any(cells.is_number(row.cell(j)) for row in body))
         self.numeric = list(islice(numeric, _MOST_COLUMNS)) or list(some)
+        if len(self.numeric) == 1 and cells.most([_SETTING.match(" ".join(row.cells)) for row in rows]):
+            raise InputError("this is no table: its lines look like settings", file)
         places = range(self.numeric[-1] + 1 if len(self.numeric) == _MOST_COLUMNS else self.width)
         self.used = [j for j in places if j in self.numeric or cells.most([row.cell(j) for row in body])]
 
@@ -57,7 +60,9 @@ class Head:
         elif any(first.cell(j) for j in range(len(labels), self.width)):
             cause = f"the header has {len(labels)} cells but the rows have {self.width}; is the separator also used"
             raise InputError(f"{cause} inside cells, as a decimal comma?{advice}", self.file, header.line)
-        return [label.strip() for label in labels] + [""] * (self.width - len(labels)), first.line, notes
+        last = max(row.line for row in (header, *self.rows) if row.line < first.line)
+        start = next(row.line for row in self.sample if row.line > last)  # so that comments from here on are named
+        return [label.strip() for label in labels] + [""] * (self.width - len(labels)), start, notes
 
     def guess(self) -> Row | None:
         start, best = self.rows.index(max(self.body, key=self.numbers)), None

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
-from itertools import pairwise, zip_longest
-from math import nan
+from itertools import zip_longest
+
+import numpy as np
 
 from symcheck.errors import InputError
 from symcheck.reading.tables import cells
@@ -30,14 +31,15 @@ class Layout:
         columns = [cut[1:] for cut in zip_longest(labels, *(r.cells[: self.width] for r in self.body), fillvalue="")]
         irregular = {j for j, column in enumerate(columns) if not cells.are_plain(column)}
         unfit = {j: why for j in irregular if (why := _unfit(labels[j], columns[j])) is not None}
+        self.excluded = options.find(options.exclude, self.names, file, self.is_credible)
         reasons = dict(sorted((unfit | self._row_names(labels, unfit, notes)).items()))
         self.label_columns = [j for j, why in reasons.items() if why not in ("", "empty", "no values")]
+        self.starts_with_number = 0 not in unfit
         self.chosen, self.reading = options.choose(self.names, reasons, file, self.is_credible)
         self.reading.notes += notes
         # Columns that show next to nothing so far may turn out to hold numbers.
-        unasked = [j for j in unfit if not (options.columns or j in options.find(options.exclude, self.names, file))]
-        self.watched = [j for j in unasked if len(set(columns[j]) - {""}) <= 1]
-        self.notation, self.codes = self._notation(separator), cells.codes(options.missing)
+        self.watched = [j for j in unfit if not (options.columns or j in self.excluded or len({*columns[j], ""}) > 2)]
+        self.notation, self.codes = self._notation(separator), list(map(cells.value, options.missing))
         self.units = [self._unit(columns[j][:200]) if j in irregular else "" for j in self.chosen]
         if self.notation == cells.COMMA:
             self.reading.notes.append("Numbers have decimal commas.")
@@ -50,7 +52,7 @@ class Layout:
         return not row.is_blank and not self.comment.match(row.cell(0))
 
     def likeness(self, row: Row, others: list[Row]) -> str:
-        among_numbers = self.chosen[0] == 0 and not cells.is_number(row.cell(0))
+        among_numbers = self.starts_with_number and not cells.is_number(row.cell(0))
         return "odd" if among_numbers else cells.likeness(row, others, self.label_columns)
 
     def column(self, j: int) -> str:
@@ -62,26 +64,26 @@ class Layout:
     def _row_names(self, labels: list[str], unfit: dict[int, str], notes: list[str]) -> dict[int, str]:
         """Leading columns that name or count the rows. Beside just one other column, a counter is the x of a line."""
         found: dict[int, str] = {}
-        texts, rows = [j for j in sorted(unfit) if unfit[j] == "text"], list(self.body)
-        while (
-            rows[2:]
-            and len(self.body) - len(rows) < MOST_SUMMARIES
-            and cells.likeness(rows[-1], rows[:2], texts) == "odd"
-        ):
-            rows.pop()
         for j in (j for j in range(self.width) if unfit.get(j) not in ("", "empty")):
-            if self.names[j] in self.options.keep or self.options.columns:
+            if self.names[j] in self.options.keep or self.options.columns or j in self.excluded:
                 break
             if not found and labels[j] in _ROW_NAMES and any(labels[j + 1 :]):
                 found[j] = "row names"
                 continue
-            steps = [b - a for a, b in pairwise(int(row.cell(j)[:30]) for row in rows if row.cell(j).isdecimal())]
-            if len(steps) < max(5, len(rows) - MOST_SUMMARIES) or min(steps) < 1 or self.options.caller == "matrix":
+            rows = [row for row in self.body if row.cell(j).isdecimal() and len(row.cell(j)) < 19]
+            steps = np.diff([int(row.cell(j)) for row in rows])
+            rising = steps[np.minimum.accumulate(steps) > 0]  # labelled summaries may follow
+            fewest = max(5, len(self.body) - MOST_SUMMARIES, 0 if "text" in unfit.values() else len(steps))
+            if len(rising) < fewest or self.options.caller == "matrix":
                 break
-            if 4 * steps.count(1) < 3 * len(steps) or self.width - len(unfit | found) < 3:
-                advice = self.options.advice(exclude="leaves it out")
-                notes.append(f"The analysis uses {self.column(j)}, though it may only label the rows{advice}.")
+            if np.mean(rising == 1) < 0.75 or self.width - len(unfit | found) < 3:
+                notes.append(f"The analysis uses {self.column(j)}, though it may only label the rows.")
                 break
+            others = [[cells.value(row.cell(k)) for row in rows[: len(rising)]] for k in range(j + 1, j + 5)]
+            if (np.abs(np.corrcoef(rising.cumsum(), others)[0, 1:]) > 0.95).any():
+                advice = self.options.advice(exclude="leaves it out", keep="takes it as data")
+                cause = "counts the rows, yet another column follows it closely: it could be a label or a measurement"
+                raise InputError(f"{self.column(j)} {cause}{advice}", self.file, rows[0].line)
             found[j] = "counts the rows"
         return found
 
@@ -106,8 +108,8 @@ class Layout:
         """A few of the row's numbers, and half a unit of the last place of each; NaN where there is none."""
         read = [self.notation.read(row.cell(self.chosen[place])) for place in self.compared_places]
         texts = [n[0] if n and cells.in_range(n[0]) and float(n[0]) not in self.codes else "" for n in read]
-        halves = [10.0 ** int(Decimal(text).as_tuple().exponent) / 2 if text else nan for text in texts]
-        return [[float(text or nan) for text in texts], halves]
+        halves = [10.0 ** int(Decimal(text).as_tuple().exponent) / 2 if text else np.nan for text in texts]
+        return [[float(text or np.nan) for text in texts], halves]
 
     def numbers(self, row: Row) -> list[str] | None:
         """A filled row's numbers as Python would write them; None if it is dropped."""
@@ -122,7 +124,8 @@ class Layout:
         for j, unit in zip(self.chosen, self.units, strict=True):
             number = self.notation.read(row.cell(j))
             unread = not number or number[1] != unit
-            if (unread and self.options.drop_missing) or (number and self.codes and float(number[0]) in self.codes):
+            coded = float(number[0]) in self.codes if number and self.codes else row.cell(j) in self.options.missing
+            if coded or (unread and self.options.drop_missing):
                 self.reading.dropped += 1
                 self.gappy.append(self.compared(row)[0])
                 return None

@@ -28,7 +28,7 @@ class Extremes:
         for sign, ends, lines in zip((-1, 1), self.ends, self.lines, strict=True):
             texts = [f"{sign * end:.12g}" for end in ends.tolist()]
             nines = np.array([t.count("9") if re.fullmatch(r"-?(9+(\.9+)?|999+\.\d+)", t) else 0 for t in texts])
-            values, kept = np.array(texts, float), [0, *cells.codes(layout.options.keep)]
+            values, kept = np.array(texts, float), [0, *map(cells.value, layout.options.keep)]
             places = np.flatnonzero(((nines > 0) | (values % 1 == 0)) & ~np.isin(values, kept))
             for k in _coded(store, places, sign, values[places], nines[places]) if len(places) else ():
                 code = texts[k]

@@ -16,7 +16,7 @@ from symcheck.errors import InputError
 from symcheck.numeric.row_blocks import Block, as_floats
 from symcheck.numeric.row_store import RowStore, row_store
 from symcheck.reading.tables import workbook
-from symcheck.reading.tables.arrays import ArrayTable, load_npy
+from symcheck.reading.tables.arrays import ArrayTable
 from symcheck.reading.tables.galton import COLUMNS, galton_table
 from symcheck.reading.tables.options import Options, Reading
 from symcheck.reading.tables.text_table import TextTable
@@ -34,26 +34,32 @@ class Stream(NamedTuple):
 @contextmanager
 def open_stream(source: Any, options: Options, in_order: bool = False) -> Iterator[Stream]:
     """`source` is the name of a built-in table, a path, or a table in memory. See `TextTable` for `in_order`."""
+    if isinstance(source, str) and source in COLUMNS:
+        reading, rows = galton_table(source, options)
+        yield _in_memory(reading, iter([rows]), len(rows))
+        return
     path = Path(source) if isinstance(source, str | os.PathLike) else None
-    with ExitStack() as stack:
-        stack.enter_context(np.errstate(all="ignore"))
-        if isinstance(source, str) and source in COLUMNS:
-            reading, rows = galton_table(source, options)
-            yield _in_memory(reading, iter([rows]), len(rows))
-        elif not path or path.suffix.lower() == ".npy":
-            array = ArrayTable(load_npy(path, str(path)), options, str(path)) if path else ArrayTable(source, options)
-            yield _in_memory(array.reading, array.blocks(), array.count)
-        else:
-            try:
-                file = stack.enter_context(path.open("rb"))
-                size = path.stat().st_size if file.seekable() else 0
-                table = _text_table(file, path, options, in_order)
-                store = stack.enter_context(row_store(len(table.layout.chosen), spooled=True))
-                blocks = stack.enter_context(closing(table.blocks(store)))
-                yield Stream(table.layout.reading, blocks, store, lambda: file.tell() / size if size else None)
-            except (OSError, EOFError, zlib.error) as error:
-                cause = getattr(error, "strerror", None) or "its compression is broken or cut short"
-                raise InputError(f"cannot read the file: {cause}", str(path)) from None
+    try:
+        with np.errstate(all="ignore"), ExitStack() as stack:
+            if not path or path.suffix.lower() == ".npy":
+                array = ArrayTable(_load_npy(path), options, str(path)) if path else ArrayTable(source, options)
+                yield _in_memory(array.reading, array.blocks(), array.count)
+                return
+            file = stack.enter_context(path.open("rb"))
+            table, size = _text_table(file, path, options, in_order), path.stat().st_size if file.seekable() else 0
+            store = stack.enter_context(row_store(len(table.layout.chosen)))
+            blocks = stack.enter_context(closing(table.blocks(store)))
+            yield Stream(table.layout.reading, blocks, store, lambda: file.tell() / size if size else None)
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or "it is broken or cut short"
+        raise InputError(f"cannot read the file: {cause}", str(path)) from None
+
+
+def _load_npy(path: Path) -> Any:
+    try:
+        return np.lib.format.open_memmap(path, mode="r")
+    except ValueError:  # NumPy's message would quote the file
+        raise InputError("this is no npy file of numbers, or it is cut short", str(path)) from None
 
 
 def _in_memory(reading: Reading, blocks: Iterator[Block], count: int) -> Stream:

@@ -35,8 +35,7 @@ class TextTable:
         sample = list(islice(rows, 12))
         sample += islice(rows, min(1000, 200_000 * head.content.count(b"\n") // (text.count(self.separator) + 1)))
         self.layout = layout = Layout(sample, options, name, self.separator)
-        above = [row for row in sample if row.line < layout.first_line and not layout.is_filled(row)]
-        self.comments = [row.line for row in above if cells.is_number(row.cell(layout.chosen[-1]))]
+        self.comments: list[str] = []
         self.tail = Piece(layout.first_line, text.encode().split(b"\n", layout.first_line - 1)[-1] + rest.content)
         self.extremes = Extremes(len(layout.chosen))
 
@@ -48,7 +47,7 @@ class TextTable:
                     self.extremes.add(floats, lines)
                     yield block
         if self.comments:
-            self.layout.reading.notes.append(f"Left out as comments: line {listed(list(map(str, self.comments)))}.")
+            self.layout.reading.notes.append(f"Left out as comments: line {listed(self.comments)}.")
         if store.count and self.options.caller != "matrix":
             self.extremes.refuse_codes(store, self.layout)
 
@@ -100,7 +99,7 @@ class TextTable:
             if layout.is_filled(row) and (numbers := layout.numbers(row)):
                 plain[row.line] = numbers
             elif layout.comment.match(row.cell(0)):
-                self.comments.append(row.line)
+                self.comments.append(str(row.line))
         lines = np.array(list(plain), np.intp)
         text = "" if self.in_order else "".join(",".join(numbers) + "\n" for numbers in plain.values())
         if parsed := digits.parse(text.encode(), ",", ".", width, range(width)):

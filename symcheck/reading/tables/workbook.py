@@ -10,7 +10,7 @@ from symcheck.reading.tables import cells
 from symcheck.reading.tables.options import Options, listed, quoted
 
 MAX_BYTES = 200_000_000
-_MOST_EMPTY_CELLS = 2_000_000  # beyond 20 for each filled one
+_MOST_EMPTY_CELLS = 1_000_000  # beyond 20 for each filled one
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]+)"[^>]*(?<!/)>(?!</)')
 
 
@@ -68,6 +68,6 @@ def _refuse_stray_cells(path: Path, title: str, name: str) -> None:
         return  # another kind of workbook
     width = sum(26**k * (letter - ord("@")) for k, letter in enumerate(reversed(last_column[1])))
     if last_row[0] * width > _MOST_EMPTY_CELLS + 20 * filled:
-        far = sorted({f"{last_row[1].decode()}{last_row[0]}", (last_column[1] + last_column[2]).decode()})
-        cause = f"the sheet {quoted(title)} has only {filled:,} cells, yet reaches to {' and '.join(far)}"
-        raise InputError(f"{cause}; delete what stands far from the table", name)
+        far = last_row[1] + b"%d" % last_row[0] if last_row[0] > filled else last_column[1] + last_column[2]
+        cause = f"the sheet {quoted(title)} has only {filled:,} cells, and one at {far.decode()}, far from the others"
+        raise InputError(f"{cause}; delete it", name)
