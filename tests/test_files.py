@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from symcheck.errors import InputError
 from symcheck.files import Output, decode
 from symcheck.reading.tables import read_exact
+from symcheck.terms.table_rows import Rows
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
@@ -49,7 +50,7 @@ def test_what_is_not_text():
 
 
 def test_a_table_that_comes_back_from_a_worker_is_not_built_again(tmp_path):
-    rows = read_exact("galton", tmp_path).rows
+    rows = Rows(read_exact("galton", tmp_path).rows)
     assert pickle.loads(pickle.dumps(rows)) is rows and hash(rows) == hash(tuple(rows))
 
 

@@ -15,8 +15,8 @@ from symcheck.errors import InputError
 from symcheck.files import Output, read_text
 from symcheck.kernel.proofs import Rejected
 from symcheck.kernel.storage import KINDS, decode, encode
-from symcheck.reading.tables.exact import Rows
 from symcheck.terms.claims import Claim, Link, Place, links
+from symcheck.terms.table_rows import Rows
 
 FORMAT, VERSION = "symcheck certificates", 1
 FILE_BYTES = 500_000_000

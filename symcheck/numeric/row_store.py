@@ -1,14 +1,14 @@
 """A table's rows kept as floats, for what needs a second pass over them."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
 import numpy as np
 
 from symcheck.errors import InputError
-from symcheck.numeric.row_blocks import Floats
+from symcheck.numeric.row_blocks import Block, Floats, as_floats
 
 _IN_MEMORY_BYTES = 1 << 23
 _READ_BYTES = 1 << 19
@@ -22,7 +22,14 @@ class RowStore:
         self._spool = spool
         self._held: list[Floats] = []
 
-    def add(self, floats: Floats) -> None:
+    def keeping(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        """Those that are not empty, each stored as it passes."""
+        for block in blocks:
+            if len(floats := as_floats(block)):
+                self._add(floats)
+                yield block
+
+    def _add(self, floats: Floats) -> None:
         self.count += len(floats)
         if self._spool is None:
             self._held.append(floats)

@@ -13,6 +13,7 @@ from symcheck.reading.scope import Function
 from symcheck.reading.tokens import Fault, Token
 from symcheck.terms.shapes import FUNCTIONS, OPTIMA, Data
 from symcheck.terms.symbols import ONE, SCALAR, Kind, Shape, Size, Symbol
+from symcheck.terms.table_rows import Rows
 from symcheck.terms.term import Term, number, var
 
 ALIASES = {"trace": "tr", "Tr": "tr", "ln": "log", "arccos": "acos", "arctan": "atan"}
@@ -327,7 +328,7 @@ class Plain(Grammar):
         key = (self.scope.folder, *words)
         if key not in self.scope.tables:
             try:
-                rows = read_exact(words[0], self.scope.folder, words[1:]).rows
+                rows = Rows(read_exact(words[0], self.scope.folder, words[1:]).rows)
             except InputError as error:
                 raise Fault(str(error), at) from None
             if not rows or not rows[0]:

@@ -28,8 +28,7 @@ def covariance(rows, ddof=1):
 @settings(derandomize=True, max_examples=150, deadline=None, database=None)
 @given(st.lists(st.tuples(CELL, CELL), min_size=1, max_size=5))
 def test_what_the_quick_parser_reads_it_reads_exactly(rows):
-    lines = [",".join(row) + "\n" for row in rows]
-    parsed = digits.parse("".join(lines).encode(), ",", ".", 2, [0, 1])
+    parsed = digits.parse("".join(",".join(row) + "\n" for row in rows).encode(), ",", ".", 2, [0, 1])
     read = [rows[k] for k in parsed.lines]
     assert sorted([*parsed.lines, *parsed.unread]) == list(range(len(rows)))
     exact = [[Fraction(cell.strip('" ')) for cell in row] for row in read]

@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from itertools import islice
+from statistics import mode
 from typing import NamedTuple
 
 MAX_DIGITS = 400
@@ -85,6 +86,9 @@ class Notation(NamedTuple):
         number = sign.strip("+") + (re.sub(r"\D", "", whole) or "0") + (f".{fraction}" if fraction else "")
         return number + (f"e{exponent}" if exponent else ""), currency + unit
 
+    def usual_unit(self, column: Iterable[str]) -> str:
+        return mode([number[1] for cell in column if (number := self.read(cell))] or [""])
+
 
 POINT, COMMA = Notation("."), Notation(",")
 
@@ -133,7 +137,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark of most of the first cells that read in only one way."""
     marked = (cell for cell in islice(cells, 20_000) if "." in cell or "," in cell)
     votes = ("." if point else "," for cell in marked if (point := bool(POINT.read(cell))) != bool(COMMA.read(cell)))
-    return next((mark for mark, _ in Counter(islice(votes, 300)).most_common(1)), None)
+    return mode(list(islice(votes, 300)) or [None])
 
 
 def most(signs: Sequence[object]) -> bool:

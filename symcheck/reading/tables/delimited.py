@@ -26,19 +26,20 @@ class Piece(NamedTuple):
 
 
 def batches(file: IO[bytes], options: Options, name: str) -> Iterator[bytes]:
-    """The file with line feeds, in an encoding that agrees with ASCII. Wide rows come many at a time."""
+    """Whole rows with line feeds, in UTF-8. Wide rows come many at a time."""
     held, lines, after_return = bytearray(), 0, False
     for block in _blocks(file, options, name):
         if lines >= 1000 or len(held) > MAX_LINE_BYTES:
-            if not lines:
+            whole, rest = split_off(Piece(1, bytes(held)), 0)
+            if not whole.content:
                 raise InputError(f"a line is longer than the limit of {MAX_LINE_BYTES:,} bytes", name)
-            yield bytes(held)
-            held, lines = bytearray(), 0
+            yield decode(whole.content, name).encode()
+            held, lines = bytearray(rest.content), 0
         block, after_return = block.removeprefix(b"\n") if after_return else block, block.endswith(b"\r")
         block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
         held += block
         lines += block.count(b"\n")
-    yield bytes(held) + b"\n"
+    yield decode(bytes(held) + b"\n", name).encode()
 
 
 def _blocks(file: IO[bytes], options: Options, name: str) -> Iterator[bytes]:

@@ -14,6 +14,11 @@ from numpy.typing import NDArray
 from symcheck.numeric.row_blocks import LIMB_DIGITS, WIDE_FROM, DecimalRows
 
 Indices = NDArray[np.intp]
+Places = Sequence[int]
+Values = Sequence[float]
+Bytes = NDArray[np.uint8]
+Counts = NDArray[np.int32]
+Flags = NDArray[np.bool_]
 _MAX_PLACES = 63
 _MAX_EXPONENT = 230  # with the places, far inside the limits of `cells` and of floats
 _MARGIN = 2 * _MAX_PLACES + 8
@@ -28,13 +33,7 @@ class Parsed(NamedTuple):
 
 
 def parse(
-    content: bytes,
-    separator: str,
-    mark: str,
-    width: int,
-    chosen: Sequence[int],
-    watched: Sequence[int] = (),
-    codes: Sequence[float] = (),
+    content: bytes, separator: str, mark: str, width: int, chosen: Places, watched: Places = (), codes: Values = ()
 ) -> Parsed | None:
     """Read the chosen columns of the rows that have `width` cells; None if there are none, or quotes are astray.
 
@@ -61,11 +60,11 @@ def parse(
         return None
     of_full_rows: Any = slice(None) if full.all() else np.repeat(full, np.diff(breaks))
 
-    def cells(array: Indices, columns: Sequence[int]) -> Indices:
+    def cells(array: Indices, columns: Places) -> Indices:
         grid: Indices = array[of_full_rows].reshape(-1, width)
         return grid if list(columns) == list(range(width)) else grid.take(columns, axis=1)
 
-    def spans(columns: Sequence[int]) -> tuple[Indices, Indices]:
+    def spans(columns: Places) -> tuple[Indices, Indices]:
         start, stop = cells(edges[:-1], columns) + 1, cells(edges[1:], columns).copy()
         if quoted or (separator != " " and b" " in content):
             _trim(data, start, stop)
@@ -106,7 +105,7 @@ def _squeezed(content: bytes) -> bytes:
     return data[1:].compress(~spare).tobytes().replace(b" \n", b"\n")
 
 
-def _hide_quoted(data: NDArray[np.uint8], separators: NDArray[np.bool_]) -> bool:
+def _hide_quoted(data: Bytes, separators: Flags) -> bool:
     """Unmark the separators inside quotes. False unless each pair of quotes stands around a whole cell."""
     quotes = np.flatnonzero(data == _QUOTE)
     if len(quotes) % 2:
@@ -118,7 +117,7 @@ def _hide_quoted(data: NDArray[np.uint8], separators: NDArray[np.bool_]) -> bool
     return True
 
 
-def _trim(data: NDArray[np.uint8], start: Indices, stop: Indices) -> None:
+def _trim(data: Bytes, start: Indices, stop: Indices) -> None:
     """Move the cells' ends past their quotes, then past their spaces."""
     quoted = data.take(start) == _QUOTE
     start += quoted
@@ -132,13 +131,8 @@ def _trim(data: NDArray[np.uint8], start: Indices, stop: Indices) -> None:
 
 
 def _take_exponents(
-    data: NDArray[np.uint8],
-    marks: Indices,
-    kinds: NDArray[np.uint8],
-    last: Indices,
-    stop: Indices,
-    bad: NDArray[np.bool_],
-) -> NDArray[np.int32] | None:
+    data: Bytes, marks: Indices, kinds: Bytes, last: Indices, stop: Indices, bad: Flags
+) -> Counts | None:
     """Each cell's exponent. `stop` and `last`, the cell's last mark, are moved to before it."""
     found = kinds.take(last) | 32 == _E
     if not found.any():
@@ -162,13 +156,8 @@ def _take_exponents(
 
 
 def _limbs(
-    data: NDArray[np.uint8],
-    point: Indices,
-    whole: NDArray[np.int32],
-    fraction: NDArray[np.int32],
-    exponent: NDArray[np.int32] | None,
-    bad: NDArray[np.bool_],
-) -> tuple[NDArray[np.int32], tuple[int, ...]]:
+    data: Bytes, point: Indices, whole: Counts, fraction: Counts, exponent: Counts | None, bad: Flags
+) -> tuple[Counts, tuple[int, ...]]:
     """The limbs of numbers with so many digits before and after the point, and each column's lowest power of ten."""
     length = whole + fraction
     bad |= (length < 1) | (length > _MAX_PLACES) | (whole < 0) | (fraction < 0)
@@ -207,8 +196,8 @@ def _limbs(
 
 
 @cache
-def _masks(size: int) -> NDArray[np.uint8]:
+def _masks(size: int) -> Bytes:
     """Row `low * size + high` keeps the bytes from `low` up to `high`."""
     low, high, place = np.ogrid[:size, :size, :size]
-    masks: NDArray[np.uint8] = (255 * ((low <= place) & (place < high))).astype(np.uint8).reshape(-1, size)
+    masks: Bytes = (255 * ((low <= place) & (place < high))).astype(np.uint8).reshape(-1, size)
     return masks

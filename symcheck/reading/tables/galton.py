@@ -1,6 +1,5 @@
 """The built-in tables, computed exactly from Galton's family heights."""
 
-import csv
 from collections import Counter
 from fractions import Fraction
 from functools import cache
@@ -30,7 +29,8 @@ def galton_table(name: str, options: Options) -> tuple[Reading, tuple[tuple[Frac
 @cache
 def galton_rows(name: str) -> tuple[tuple[Fraction, ...], ...]:
     """One row for each child: the mid-parent height, and the second column that `COLUMNS[name]` names."""
-    children = list(csv.DictReader(files("symcheck").joinpath("data/galton.csv").read_text("utf-8").splitlines()))
+    names, *lines = (line.split(",") for line in files("symcheck").joinpath("data/galton.csv").read_text().split())
+    children = [dict(zip(names, line, strict=True)) for line in lines]
     exact = cache(Fraction)
     recorded = Counter(child["family"] for child in children)
     totals = dict.fromkeys(recorded, Fraction(0))
@@ -42,6 +42,4 @@ def galton_rows(name: str) -> tuple[tuple[Fraction, ...], ...]:
             return exact(child["height"])
         return totals[child["family"]] / (recorded[child["family"]] if name == "galton" else int(child["nkids"]))
 
-    return tuple(
-        ((exact(child["father"]) + _SCALE["F"] * exact(child["mother"])) / 2, second(child)) for child in children
-    )
+    return tuple(((exact(c["father"]) + _SCALE["F"] * exact(c["mother"])) / 2, second(c)) for c in children)

@@ -1,8 +1,8 @@
 """Where a table starts: what is title, what is header and what is data."""
 
 import re
-from collections import Counter
 from itertools import dropwhile, islice
+from statistics import mode
 
 from symcheck.errors import InputError
 from symcheck.reading.tables import cells
@@ -10,7 +10,6 @@ from symcheck.reading.tables.cells import Row
 from symcheck.reading.tables.numbered_header import DOUBTFUL, HEADER, header_signs
 from symcheck.reading.tables.options import Options
 
-_RULE = re.compile(r"\s*(:?-+:?|={3,})?\s*")
 _SETTING = re.compile(r"\s*[^\W\d][\w.-]*(\s*=|:\s)")
 _MOST_COLUMNS = 60  # of numbers, that are looked at
 
@@ -25,7 +24,7 @@ class Head:
             cause = "it is empty" if not rows else "it has a header and no rows" if len(rows) == 1 else "it is all text"
             raise InputError(f"the table holds no numbers: {cause}", file)
         self.body = body = [row for row in rows[:200] if row.line >= numbered[0].line]
-        self.width = Counter(len(row.cells) for row in reversed(numbered)).most_common(1)[0][0]
+        self.width = mode(len(row.cells) for row in reversed(numbered))
         numeric = (j for j in range(self.width) if cells.holds_numbers(row.cell(j) for row in body))
         some = (j for j in range(self.width) if any(cells.is_number(row.cell(j)) for row in body))
         self.numeric = list(islice(numeric, _MOST_COLUMNS)) or list(some)
@@ -42,7 +41,7 @@ class Head:
             raise InputError("there is no header on this line", self.file, given)
         notes = [f"The header is on line {header.line}."] if header and self.rows[0].line < header.line else []
         below = [row for row in self.rows if not header or row.line > header.line]
-        below = list(dropwhile(self.is_rule if header else self.is_title, below))
+        below = list(dropwhile(_is_rule if header else self.is_title, below))
         if header and below and (self.is_units(below[0]) or self.is_second_header(below[0])):
             notes.append(f"Line {below.pop(0).line} holds units, or more of the header.")
         if not below:
@@ -99,13 +98,10 @@ class Head:
     def covers(self, row: Row) -> bool:
         return 2 * self.filled(row) > len(self.used) or all(row.cell(j) for j in self.used[1:])
 
-    def is_rule(self, row: Row) -> bool:
-        return all(map(_RULE.fullmatch, row.cells))
-
     def is_labels(self, row: Row) -> bool:
         short = 2 <= len(row.cells) < self.width and all(map(cells.is_word, row.cells))
         words = sum(cells.is_word(row.cell(j)) for j in self.numeric)
-        return short or (words > self.numbers(row) and self.covers(row) and not self.is_rule(row))
+        return short or (words > self.numbers(row) and self.covers(row) and not _is_rule(row))
 
     def is_title(self, row: Row) -> bool:
         lone = self.filled(row) <= 1 < len(self.used) and not row.has_number
@@ -128,6 +124,10 @@ class Head:
     def signs(self, row: Row) -> int:
         below = [other for other in self.body[:100] if other.line > row.line]
         return header_signs(row, below, self.numeric, [j for j in self.used if j not in self.numeric])
+
+
+def _is_rule(row: Row) -> bool:
+    return all(re.fullmatch(r"\s*(:?-+:?|={3,})?\s*", cell) for cell in row.cells)
 
 
 def _are_row_names(column: list[str], separator: str) -> bool:

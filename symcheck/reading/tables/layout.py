@@ -1,7 +1,6 @@
 """A table's columns and notation, settled from its first rows and then held against every row."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from itertools import zip_longest
@@ -40,7 +39,7 @@ class Layout:
         # Columns that show next to nothing so far may turn out to hold numbers.
         self.watched = [j for j in unfit if not (options.columns or j in self.excluded or len({*columns[j], ""}) > 2)]
         self.notation, self.codes = self._notation(separator), list(map(cells.value, options.missing))
-        self.units = [self._unit(columns[j][:200]) if j in irregular else "" for j in self.chosen]
+        self.units = [self.notation.usual_unit(columns[j][:200]) if j in irregular else "" for j in self.chosen]
         if self.notation == cells.COMMA:
             self.reading.notes.append("Numbers have decimal commas.")
         if units := [f"{quoted(n)} in {quoted(u)}" for n, u in zip(self.reading.columns, self.units, strict=True) if u]:
@@ -93,16 +92,10 @@ class Layout:
         usual, other = ",." if separator == ";" else ".,"
         for row, cell in ((row, row.cell(j)) for row in self.body if other in "".join(row.cells) for j in self.chosen):
             if other in cell and (point := cells.POINT.read(cell)) and (comma := cells.COMMA.read(cell)):
-                both = (
-                    f"{quoted(cell)} could be {point[0]} or {comma[0]}" if self.is_credible else "a number is unclear"
-                )
+                both = f"{quoted(cell)} could be {point[0]} or {comma[0]}" if self.is_credible else "a cell is unclear"
                 advice = self.options.advice(decimal="says if it is '.' or ','")
                 raise InputError(f"{both}, and no other cell shows the decimal mark{advice}", self.file, row.line)
         return cells.Notation(usual, grouped=False)
-
-    def _unit(self, column: Sequence[str]) -> str:
-        units = Counter(number[1] for cell in column if (number := self.notation.read(cell)))
-        return units.most_common(1)[0][0] if units else ""
 
     def compared(self, row: Row) -> list[list[float]]:
         """A few of the row's numbers, and half a unit of the last place of each; NaN where there is none."""

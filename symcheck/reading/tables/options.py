@@ -49,19 +49,14 @@ class Options:
         self, names: Sequence[str], unfit: dict[int, str], file: str | None, quoting: bool = True
     ) -> tuple[list[int], Reading]:
         """The columns to read. `unfit` has the reason for each that is left out unless it is asked for."""
-        excluded, asked = (
-            set(self.find(self.exclude, names, file, quoting)),
-            self.find(self.columns, names, file, quoting),
-        )
+        excluded, asked = (self.find(wanted, names, file, quoting) for wanted in (self.exclude, self.columns))
         left_out = {names[j]: why for j, why in unfit.items() if why and not asked and j not in excluded}
         if not (chosen := [j for j in asked or range(len(names)) if j not in excluded and (asked or j not in unfit)]):
             found = [f"{quoted(name)} ({why})" for name, why in left_out.items() if quoting]
             raise InputError("no column of numbers is left" + (f"; found {listed(found)}" if found else ""), file)
         return chosen, Reading([names[j] for j in chosen], left_out)
 
-    def find(
-        self, wanted: Sequence[str | int], names: Sequence[str], file: str | None, quoting: bool = False
-    ) -> list[int]:
+    def find(self, wanted: Sequence[str | int], names: Sequence[str], file: str | None, quoting: bool) -> list[int]:
         """The places of columns given by name, by number from 1, or as a list with commas."""
         found: list[int] = []
         for word in wanted:
@@ -86,9 +81,7 @@ class Options:
 
 def distinct_names(labels: Sequence[str]) -> list[str]:
     """Labels made fit to name columns: on one line, never empty, never twice."""
-    printable = (
-        text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text) for text in labels
-    )
+    printable = (t if t.isprintable() else "".join(c if c.isprintable() else " " for c in t) for t in labels)
     uses = Counter(names := [" ".join(text.split()) for text in printable])
     return [f"column {j}" if not n else f"{n} (column {j})" if uses[n] > 1 else n for j, n in enumerate(names, 1)]
 

@@ -13,7 +13,7 @@ from typing import IO, Any, NamedTuple, cast
 import numpy as np
 
 from symcheck.errors import InputError
-from symcheck.numeric.row_blocks import Block, as_floats
+from symcheck.numeric.row_blocks import Block
 from symcheck.numeric.row_store import RowStore, row_store
 from symcheck.reading.tables import workbook
 from symcheck.reading.tables.arrays import ArrayTable
@@ -34,22 +34,21 @@ class Stream(NamedTuple):
 @contextmanager
 def open_stream(source: Any, options: Options, in_order: bool = False) -> Iterator[Stream]:
     """`source` is the name of a built-in table, a path, or a table in memory. See `TextTable` for `in_order`."""
-    if isinstance(source, str) and source in COLUMNS:
-        reading, rows = galton_table(source, options)
-        yield _in_memory(reading, iter([rows]), len(rows))
-        return
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     try:
         with np.errstate(all="ignore"), ExitStack() as stack:
-            if not path or path.suffix.lower() == ".npy":
+            if isinstance(source, str) and source in COLUMNS:
+                reading, rows = galton_table(source, options)
+                yield _in_memory(reading, iter([rows]), len(rows))
+            elif not path or path.suffix.lower() == ".npy":
                 array = ArrayTable(_load_npy(path), options, str(path)) if path else ArrayTable(source, options)
                 yield _in_memory(array.reading, array.blocks(), array.count)
-                return
-            file = stack.enter_context(path.open("rb"))
-            table, size = _text_table(file, path, options, in_order), path.stat().st_size if file.seekable() else 0
-            store = stack.enter_context(row_store(len(table.layout.chosen)))
-            blocks = stack.enter_context(closing(table.blocks(store)))
-            yield Stream(table.layout.reading, blocks, store, lambda: file.tell() / size if size else None)
+            else:
+                file = stack.enter_context(path.open("rb"))
+                table, size = _text_table(file, path, options, in_order), path.stat().st_size if file.seekable() else 0
+                store = stack.enter_context(row_store(len(table.layout.chosen)))
+                blocks = store.keeping(stack.enter_context(closing(table.blocks(store))))
+                yield Stream(table.layout.reading, blocks, store, lambda: file.tell() / size if size else None)
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or "it is broken or cut short"
         raise InputError(f"cannot read the file: {cause}", str(path)) from None
@@ -64,14 +63,7 @@ def _load_npy(path: Path) -> Any:
 
 def _in_memory(reading: Reading, blocks: Iterator[Block], count: int) -> Stream:
     store = RowStore(len(reading.columns), None)
-
-    def stored() -> Iterator[Block]:
-        for block in blocks:
-            if len(floats := as_floats(block)):
-                store.add(floats)
-                yield block
-
-    return Stream(reading, stored(), store, lambda: store.count / count)
+    return Stream(reading, store.keeping(blocks), store, lambda: store.count / count)
 
 
 def _text_table(file: io.BufferedReader, path: Path, options: Options, in_order: bool) -> TextTable:

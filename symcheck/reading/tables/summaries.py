@@ -10,11 +10,12 @@ from symcheck.errors import InputError
 from symcheck.numeric.row_blocks import Floats
 from symcheck.numeric.row_store import RowStore
 from symcheck.reading.tables.cells import Row
-from symcheck.reading.tables.layout import Layout
+from symcheck.reading.tables.layout import MOST_SUMMARIES, Layout
 
 _SURE = 5  # odds; from 1 up to these the reading stops, and the user decides
 _PRIORS = np.array([0.2, *[0.003] * 3, *[0.0002] * 9])  # in the order of `_column_fits`
-_LABEL_FACTOR = {"familiar": 0.005 * (_PRIORS == 0.2), "new": 1, "odd": 200}  # a row like the rest is at most a total
+_IS_TOTAL = np.arange(len(_PRIORS)) == 0
+_LABEL_FACTOR = {"familiar": 0.005 * _IS_TOTAL, "new": 1, "odd": 200}  # a row like the rest is at most a total
 _PRIOR_BELOW_A_SUMMARY = {"familiar": 0.001, "new": 0.03, "odd": 0.2}
 _LEAST_AGREEING = np.array([0.5, 0.5, *[0.9] * 11])  # a row of totals may hold means or ratios too
 
@@ -27,7 +28,7 @@ def footer_start(layout: Layout, tail: list[Row], store: RowStore, largest: Floa
     starts = [k for k, row in enumerate(tail) if layout.likeness(row, known + tail[:k]) != "familiar"]
     if (np.abs(numbers[-1, 0]) > 1.5 * largest[places]).any():
         starts.append(len(tail) - 1)
-    starts = [k for k in starts if store.count + k > 1]
+    starts = [k for k in starts if store.count + k > 1 and k >= len(tail) - MOST_SUMMARIES]
     stored = np.sort(store.columns(places), axis=0) if starts else numbers[:0, 0]
     best, start, is_clear = 1.0, len(tail), True
     for k in starts:
@@ -44,9 +45,8 @@ def footer_start(layout: Layout, tail: list[Row], store: RowStore, largest: Floa
             best, start, is_clear = odds, k, explained and odds > _SURE
         elif start == len(tail) and labels[0] == "odd" and outsized.all():  # as the total of a longer table is
             start, is_clear = k, False
-    _refuse_inner_totals(
-        layout, [r for r in layout.body if not (is_clear and tail[start:]) or r.line < tail[start].line]
-    )
+    end = tail[start].line if is_clear and tail[start:] else np.inf
+    _refuse_inner_totals(layout, [row for row in layout.body if row.line < end])
     if not is_clear:
         advice = layout.options.advice(footer=f"says how many closing rows are no data ({len(tail) - start}, or 0)")
         cause = "this row could be a summary of the rows above it, such as their total, or an observation"
@@ -65,11 +65,8 @@ def _refuse_inner_totals(layout: Layout, rows: list[Row]) -> None:
     runs = [(k, values[:k]) for k in range(2, len(rows) - 1) if closing[k]]
     runs += [(0, values[1 : k + 1]) for k in range(2 if len(sums[0]) > 1 else len(rows) - 1, len(rows)) if opening[k]]
     for k, run in runs[:20]:
-        label, fits = layout.likeness(rows[k], rows[:k] + rows[k + 1 :]), _fits(run, numbers[k : k + 1])[0]
-        if (
-            _odds(fits * (_PRIORS == 0.2), values[k], np.delete(values, k, 0), "odd" if label == "odd" else "new")
-            > _SURE
-        ):
+        label = "odd" if layout.likeness(rows[k], rows[:k] + rows[k + 1 :]) == "odd" else "new"
+        if _odds(_fits(run, numbers[k : k + 1])[0] * _IS_TOTAL, values[k], np.delete(values, k, 0), label) > _SURE:
             advice = layout.options.advice(footer="0 keeps every row")
             raise InputError(f"this row is a total of other rows; delete it{advice}", layout.file, rows[k].line)
 

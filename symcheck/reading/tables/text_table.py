@@ -9,7 +9,6 @@ from typing import IO
 
 import numpy as np
 
-from symcheck.files import decode
 from symcheck.numeric.row_blocks import Block, as_floats
 from symcheck.numeric.row_store import RowStore
 from symcheck.reading.tables import cells, delimited, digits, summaries
@@ -28,23 +27,22 @@ class TextTable:
     def __init__(self, file: IO[bytes], options: Options, name: str, in_order: bool, separator: str = "") -> None:
         self.options, self.name, self.in_order = options, name, in_order
         self.batches = delimited.batches(file, options, name)
-        head, rest = delimited.split_off(Piece(1, next(self.batches)), 0)
-        text = decode(head.content, name).removeprefix("\ufeff")
+        text = next(self.batches).decode().removeprefix("\ufeff")
         self.separator = separator or delimited.find_separator(text, name)
         rows = delimited.rows(text, 1, self.separator, name)
         sample = list(islice(rows, 12))
-        sample += islice(rows, min(1000, 200_000 * head.content.count(b"\n") // (text.count(self.separator) + 1)))
+        sample += islice(rows, min(1000, 200_000 * text.count("\n") // (text.count(self.separator) + 1)))
         self.layout = layout = Layout(sample, options, name, self.separator)
         self.comments: list[str] = []
-        self.tail = Piece(layout.first_line, text.encode().split(b"\n", layout.first_line - 1)[-1] + rest.content)
+        self.tail = Piece(layout.first_line, text.encode().split(b"\n", layout.first_line - 1)[-1])
         self.extremes = Extremes(len(layout.chosen))
 
     def blocks(self, store: RowStore) -> Generator[Block, None, None]:
+        """The caller puts each block in the `store` before it asks for the next."""
         for pieces in (self._body(), self._tail_without_footer(store)):
             for block, lines in chain.from_iterable(self._completed(*part) for part in self._parsed_ahead(pieces)):
                 if len(lines):
-                    store.add(floats := as_floats(block))
-                    self.extremes.add(floats, lines)
+                    self.extremes.add(as_floats(block), lines)
                     yield block
         if self.comments:
             self.layout.reading.notes.append(f"Left out as comments: line {listed(self.comments)}.")
@@ -71,7 +69,7 @@ class TextTable:
         yield Piece(self.tail.line, b"\n".join([*lines, b""]))
 
     def _rows(self, piece: Piece) -> Iterator[Row]:
-        return delimited.rows(decode(piece.content, self.name), piece.line, self.separator, self.name)
+        return delimited.rows(piece.content.decode(), piece.line, self.separator, self.name)
 
     def _parsed_ahead(self, pieces: Iterable[Piece]) -> Iterator[tuple[Piece, Future[digits.Parsed | None]]]:
         """Each piece with what the quick parser makes of it. NumPy's loops let the threads run at once."""
@@ -93,12 +91,12 @@ class TextTable:
         layout, plain, width = self.layout, {}, len(self.layout.chosen)
         if parsed := quick.result():
             yield parsed.block, piece.line + parsed.lines
-            left = self._rows(Piece(piece.line, b"".join(parsed.unread.values()))) if parsed.unread else iter(())
+            left = self._rows(Piece(piece.line, b"".join(parsed.unread.values())))
             rows = [Row(piece.line + line, row.cells) for line, row in zip(parsed.unread, left, strict=True)]
         for row in rows if parsed else self._rows(piece):
             if layout.is_filled(row) and (numbers := layout.numbers(row)):
                 plain[row.line] = numbers
-            elif layout.comment.match(row.cell(0)):
+            elif layout.comment.match(row.cell(0)) and row.cell(0) != "```":
                 self.comments.append(str(row.line))
         lines = np.array(list(plain), np.intp)
         text = "" if self.in_order else "".join(",".join(numbers) + "\n" for numbers in plain.values())
