@@ -19,6 +19,8 @@ _COMMAND = re.compile(r"%.*|\\(?:[a-zA-Z@]+|.)")
 _BARE_NAME = re.compile(r"[ \t]+([^\s{}\\%]+)")
 _OPTION, _GROUP = r"(?:\[[^]\n]{0,500}\])?", r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,500}\}){0,500}+\}){0,500}+\}"
 _TITLE = re.compile(rf"\*?\s*{_OPTION}\s*({_GROUP})")
+_ARGUMENT = re.compile(_GROUP)
+_OF_TEXT = re.compile(r"\\(text|emph|ensuremath|\w*(set|setup|ref|box|note|label|index)$)")
 _LITERAL = r"(?:\{(?:[^{}\n]|\{[^{}\n]{0,500}\}){0,2000}+\}|(\S).{0,2000}?\1)"
 # Commands whose argument TeX takes character by character.
 _INLINE_CODE = {
@@ -126,7 +128,7 @@ class _Walker:
             self.end_prose()
             self.walk.emit(Heading(self.walk.file, token, HEADINGS[text], title[1][1:-1]))
             self.title_end = title.end()
-        elif text in _CUSTOMARY_OPENINGS and not self.macros.get(token) and stream.offset > self.formula_end:
+        elif token.kind == "command" and self.may_open_display(token):
             self.unread(token, f"`{text}` is not defined")
         else:
             is_internal = stream.at_is_letter and self.walk.in_preamble
@@ -135,6 +137,15 @@ class _Walker:
 
     def ahead(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         return None if self.stream.pending else pattern.match(self.stream.text, self.stream.offset, self.stream.end)
+
+    def may_open_display(self, command: Token) -> bool:
+        """Whether a macro that was defined out of sight looks like one for displays, as in `\\beq` or `\\eq{a = b}`."""
+        if self.walk.in_preamble or self.stream.offset <= self.formula_end or self.macros.get(command):
+            return False
+        if command.text in _CUSTOMARY_OPENINGS:
+            return True
+        argument = self.ahead(_ARGUMENT) if not _OF_TEXT.match(command.text) else None
+        return argument is not None and is_bare_formula(argument[0])
 
     def follow_nesting(self, token: Token) -> None:
         if token.text in ("{", "\\begingroup") and self.walk.in_body:

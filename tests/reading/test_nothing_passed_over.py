@@ -77,6 +77,7 @@ COUNTED = [
     ("a.tex", r"\begin{eqs} A = 0 \end{eqs}", "the environment `eqs` is not read"),
     ("a.tex", r"\begin{numcases}{A =} 0 & always \end{numcases}", "the environment `numcases` is not read"),
     ("a.tex", r"\beq A = 0 \eeq", r"`\beq` is not defined"),
+    ("a.tex", r"\textbf{n = 3} \tikzset{x=1cm} \eq{A = 0}", r"`\eq` is not defined"),
     ("a.tex", r"\begin{center} $\displaystyle A = 0$ \end{center}", "written as an inline formula"),
     ("a.tex", "% symcheck: skip\n\\[ A = 0 \\]", "marked `skip`"),
     ("a.md", "Text.\n\n    $$ A = 0 $$", "inside code"),
