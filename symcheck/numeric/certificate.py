@@ -25,7 +25,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from symcheck.numeric.limbs import BITS, NOTHING, Limbs, identity, matrix_product, row_product, total
+from symcheck.numeric.limbs import BITS, NOTHING, Limbs, difference_size, identity, matrix_product, row_product, total
 
 
 class Enclosure(NamedTuple):
@@ -56,26 +56,31 @@ class Candidate:
     values: list[int]  # Descending, in units of 2 ** (BITS * place).
     place: int
     metric: Rounded | None = None  # B; None for the identity.
+    # V A and V B, exact and uncarried, where `running_products` has them already.
+    matrix_image: Limbs | None = None
+    metric_image: Limbs | None = None
 
     @cached_property
     def weighted(self) -> Limbs:
         """V B."""
-        return self.vectors if self.metric is None else self.vectors @ self.metric.limbs
+        if self.metric is None:
+            return self.vectors
+        return self.vectors @ self.metric.limbs if self.metric_image is None else total([self.metric_image])
 
     @cached_property
     def residual(self) -> Limbs:
-        values = Limbs.from_integers(self.values, self.place)
-        return total(matrix_product(self.vectors, self.matrix.limbs), row_product(values, self.weighted))
+        return total(*self._sides)
+
+    @cached_property
+    def _sides(self) -> tuple[list[Limbs], list[Limbs]]:
+        """V A and D V B, uncarried."""
+        left = matrix_product(self.vectors, self.matrix.limbs) if self.matrix_image is None else [self.matrix_image]
+        return left, row_product(Limbs.from_integers(self.values, self.place), self.weighted)
 
     @cached_property
     def reach(self) -> int:
         """What the length of a pair's vectors adds to exponents."""
         return 0 if self.metric is None else self.vectors.norm()
-
-    @cached_property
-    def stretch(self) -> int:
-        """An exponent that bounds the root of B's condition number, provided that `is_sound`."""
-        return 0 if self.metric is None else _root_of_norm(self.metric) + self.reach + 1
 
     @cached_property
     def error(self) -> int:
@@ -84,7 +89,7 @@ class Candidate:
         Throughout, s >= 1/2, and a norm is at most n times the largest entry.
         """
         order_bits = len(self.values).bit_length()
-        terms = [self.residual.size(), self.matrix.error + self.reach]
+        terms = [difference_size(*self._sides), self.matrix.error + self.reach]
         if self.metric is None:
             # With |V| <= 2, the computed residual adds 2 n 2^largest to |W| / s, and the rounding of A 4 n 2^largest.
             factor = order_bits + 3
@@ -145,13 +150,10 @@ class Candidate:
         # The other true eigenvalues are half the gap away at least, and an angle is under twice its sine.
         return NOTHING if self.error == NOTHING else min(self.error - gap + 2 + stretch, 1)
 
-    def zeros(self, nullity: int) -> list[int] | None:
-        """Which eigenvalues are zero, given how many are; None while more enclosures than that hold zero."""
-        suspects = [index for index, value in enumerate(self.values) if self.may_vanish(value)]
-        return suspects if len(suspects) == nullity else None
-
-    def may_vanish(self, value: int) -> bool:
-        return value == 0 or value.bit_length() - 1 + BITS * self.place <= self.error
+    def suspects(self) -> list[int]:
+        """The values whose enclosures may hold zero. If as many eigenvalues are zero, they are these."""
+        longest = self.error + 1 - BITS * self.place
+        return [index for index, value in enumerate(self.values) if value == 0 or value.bit_length() <= longest]
 
 
 def _root_of_norm(matrix: Rounded) -> int:

@@ -18,7 +18,7 @@ from symcheck.numeric.exact_matrix import ExactMatrix, require_room
 from symcheck.numeric.limbs import BITS, NOTHING
 from symcheck.numeric.pencil import MAX_PRECISION, Pencil
 from symcheck.numeric.refinement import orthonormalised, refined
-from symcheck.numeric.starting import first_guess
+from symcheck.numeric.starting import first_candidate
 
 MAX_DIGITS = 10_000
 _GUARD_BITS = 8
@@ -47,7 +47,7 @@ def certified_eigh(
         pencil.matrix.max_rank = min(max_rank, pencil.matrix.order)
     accuracy = _Accuracy(bits, depth=None if relative else 0, vectors=relative)
     candidate, zeros = _solve(pencil, accuracy)
-    stretch = pencil.stretch(candidate)
+    stretch = pencil.stretch(candidate.reach)
     angles = tuple((run, candidate.angle(run.start, run.stop, stretch)) for run in accuracy.clusters(candidate))
     basis = Basis(candidate.vectors, pencil.exponents, pencil.metric.denominator if pencil.metric else 1, bits)
     return CertifiedEigh(_enclosures(candidate, zeros, pencil.scale, bits), digits, basis, angles)
@@ -110,30 +110,31 @@ def _solve(pencil: Pencil, accuracy: _Accuracy) -> tuple[Candidate, list[int]]:
     Every size here is an exponent of two.
     """
     order = pencil.matrix.order
+    _keep_pages(order, accuracy.bits)
     margin = order.bit_length() + 7  # How far the residual aims under the goal for the proved error.
-    guess = first_guess(pencil, accuracy.bits + margin, relative=accuracy.depth != 0)
-    norm = max(map(int.bit_length, guess.values)) + BITS * guess.place
+    candidate, defect = first_candidate(pencil, accuracy.bits + margin, relative=accuracy.depth != 0)
+    norm = max(map(int.bit_length, candidate.values)) + BITS * candidate.place
     goal = norm - accuracy.bits - BITS
     for _ in range(MAX_PRECISION // BITS):
-        candidate = pencil.candidate(guess, norm, goal - margin - 2 * BITS)
-        zeros: list[int] = []
-        if accuracy.depth is None and any(map(candidate.may_vanish, candidate.values)):
-            zeros = candidate.zeros(pencil.matrix.nullity) or []
+        suspects = candidate.suspects() if accuracy.depth is None else []
+        zeros = suspects if suspects and len(suspects) == pencil.matrix.nullity else []
         if candidate.error != NOTHING:
-            goal = accuracy.goal(candidate, zeros, pencil.stretch(candidate))
+            # A pair's first error can exceed all its values, and then the goal that they suggest is far too coarse.
+            goal = min(accuracy.goal(candidate, zeros, pencil.stretch(candidate.reach)), norm - accuracy.bits)
         aim = goal - margin - max(candidate.reach, 0)
         if candidate.error > goal:
             if norm - candidate.error > MAX_PRECISION:
                 raise InputError(f"the eigenvalues lie so far apart that they need more than {MAX_PRECISION:,} bits")
             require_room(order * order, norm - goal)
-            guess = refined(candidate, guess.defect, norm, aim, accuracy.bits + 4)
-        elif guess.defect > -accuracy.bits:
+            guess = refined(candidate, defect, norm, aim, accuracy.bits + 4)
+        elif defect > -accuracy.bits:
             margin += 2  # This step may cost the residual a few bits, so later ones aim lower.
             guess = orthonormalised(candidate, min(aim - norm - 2, -accuracy.bits - margin))
         elif candidate.is_sound():
             return candidate, zeros
         else:
             break
+        candidate, defect = pencil.candidate(guess, norm, goal - margin - 2 * BITS), guess.defect
     raise ArithmeticError("the eigenvalues could not be certified; this is a fault in symcheck")
 
 
@@ -143,6 +144,15 @@ def _enclosures(candidate: Candidate, zeros: list[int], scale: Fraction, bits: i
         Enclosure(0, 0, 0) if index in zeros else candidate.enclosure(index, scale, bits)
         for index in range(len(candidate.values))
     )
+
+
+def _keep_pages(order: int, bits: int) -> None:
+    """Take and free one block as large as all the work, without touching it.
+
+    glibc returns freed memory to the system once it exceeds twice the largest block seen, up to 32 MB. Faulting the
+    same pages in again for each temporary array takes a third of the time at order 100.
+    """
+    np.empty(min(8 * order * order * bits, 30_000_000), np.uint8)
 
 
 def _read(matrix: Any, bits: int) -> list[NDArray[Any]]:

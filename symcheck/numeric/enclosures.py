@@ -1,8 +1,10 @@
 """What the certified references return. Numbers become mpmath or flint objects only when asked for."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product, repeat
 from typing import Any, NamedTuple
 
 import flint
@@ -69,16 +71,17 @@ class CertifiedEigh(CertifiedValues):
         import mpmath
 
         order = len(self.enclosures)
-        columns = self.basis.columns
-        parts = [_mpfs([(integer, BITS * part.place) for integer in part.integers()]) for part in columns.parts()]
-        entries = (
-            parts[0]
-            if len(parts) == 1
-            else [mpmath.mp.make_mpc((a._mpf_, b._mpf_)) for a, b in zip(*parts, strict=True)]
-        )
+        parts = [_raw_mpfs(part.integers(), repeat(BITS * part.place)) for part in self.basis.columns.parts()]
+        places = product(range(order), repeat=2)
         matrix = mpmath.matrix(order, order)
-        for index, entry in enumerate(entries):
-            matrix[divmod(index, order)] = entry
+        # Assigning the entries one by one would take longer than certifying them. Its one dict holds all but zeros.
+        (entries,) = (attribute for attribute in vars(matrix).values() if isinstance(attribute, dict))
+        if len(parts) == 1:
+            make = mpmath.mp.make_mpf
+            entries.update({place: make(raw) for place, raw in zip(places, parts[0], strict=True) if raw[1]})
+        else:
+            make, pairs = mpmath.mp.make_mpc, zip(places, *parts, strict=True)
+            entries.update({place: make((real, imag)) for place, real, imag in pairs if real[1] or imag[1]})
         return matrix
 
     @cached_property
@@ -101,8 +104,24 @@ def _mpfs(numbers: list[tuple[int, int]]) -> tuple[Any, ...]:
     """Mantissas and exponents as `mpf`, without the rounding that its constructor applies."""
     import mpmath
 
-    make, exact = mpmath.mp.make_mpf, mpmath.libmp.from_man_exp
-    return tuple([make(exact(mantissa, exponent)) for mantissa, exponent in numbers])
+    return tuple(map(mpmath.mp.make_mpf, _raw_mpfs(*zip(*numbers, strict=True))))
+
+
+def _raw_mpfs(mantissas: Iterable[int], exponents: Iterable[int]) -> list[tuple[int, int, int, int]]:
+    """mpmath's own form: the sign, the odd mantissa, the exponent, and the mantissa's length."""
+    from mpmath.libmp import MPZ, fzero
+
+    raw = []
+    for mantissa, exponent in zip(mantissas, exponents, strict=False):
+        odd = abs(mantissa)
+        if not odd:
+            raw.append(fzero)
+            continue
+        if not odd & 1:
+            zeros = (odd ^ (odd - 1)).bit_length() - 1
+            odd, exponent = odd >> zeros, exponent + zeros
+        raw.append((1 if mantissa < 0 else 0, MPZ(odd), exponent, odd.bit_length()))
+    return raw
 
 
 def _nearest_float(mantissa: int, exponent: int) -> float:

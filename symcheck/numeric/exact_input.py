@@ -135,6 +135,8 @@ def _as_array(matrix: Any) -> NDArray[Any]:
     if hasattr(matrix, "to_numpy"):  # A data frame would round long integers that stand beside floats.
         mixed = np.ndim(matrix) == 2 and len(set(map(str, getattr(matrix, "dtypes", ())))) > 1
         return np.array(matrix.astype(object) if mixed and hasattr(matrix, "astype") else matrix)
+    if isinstance(matrix, flint.fmpq_mat | flint.fmpz_mat):
+        return np.fromiter(matrix.entries(), object).reshape(matrix.nrows(), matrix.ncols())
     if hasattr(matrix, "tolist"):  # SymPy, mpmath, flint
         matrix = matrix.tolist()
     try:
@@ -176,6 +178,8 @@ def _split_text(text: str) -> tuple[Any, Any]:
 def read_ratio(entry: Any) -> Ratio:
     if type(entry) is int:
         return entry, 1
+    if type(entry) is flint.fmpq:
+        return int(entry.p), int(entry.q)
     if isinstance(entry, str):
         return _text_ratio(entry)
     if isinstance(entry, Decimal) and entry.is_finite() and entry and abs(entry.adjusted()) > MAX_DECIMAL_EXPONENT:

@@ -20,7 +20,7 @@ from symcheck.numeric.moments import moments_of
 MAX_LIMBS = 50_000_000
 _SHORT_DENOMINATOR_BITS = 600
 _FEW_ROWS = 2000
-_PRIME = 2**61 - 1
+_PRIME = 2**31 - 1
 
 
 class ExactMatrix:
@@ -90,7 +90,7 @@ class ExactMatrix:
         return ExactMatrix([(p << max(shift, 0), q << max(-shift, 0)) for (p, q), shift in pairs], self.order)
 
     def diagonal_sizes(self) -> list[int]:
-        """For each diagonal entry, an exponent at most two bits above it; `NOTHING` unless it is positive."""
+        """For each diagonal entry, the exponent of a power of two just above it; `NOTHING` unless it is positive."""
         if isinstance(self.entries, Limbs):
             diagonal = self.entries.diagonal()
             return [x.bit_length() + BITS * diagonal.place if x > 0 else NOTHING for x in diagonal.integers()]
@@ -122,20 +122,34 @@ class ExactMatrix:
     def nullity(self) -> int:
         """How many eigenvalues are exactly zero."""
         if isinstance(self.entries, Limbs):
-            entries = [integer for part in self.entries.parts() for integer in part.integers()]
+            # No entry has more than a few hundred limbs that are not zero, so these sums fit 64 bits.
+            weights = [pow(2, BITS * index, _PRIME) for index in range(len(self.entries.planes))]
+            parts = self.entries.parts()
+            residues = [np.tensordot(weights, part.planes.astype(np.int64), 1) % _PRIME for part in parts]
+            modular = flint.nmod_mat(self._real_form(np.array(residues)), _PRIME)
         else:
-            entries = [flint.fmpq(p, q) for p, q in self.entries]
-        parts = np.array(entries, object).reshape(-1, self.order, self.order)
-        # R + iS has half the rank of the real matrix [[R, -S], [S, R]].
-        real = parts[0] if len(parts) == 1 else np.block([[parts[0], -parts[1]], [parts[1], parts[0]]])
-        integers, _ = flint.fmpq_mat(real.tolist()).numer_denom()
+            modular = flint.nmod_mat(self._integers, _PRIME)
+        copies = int(modular.nrows()) // self.order
         # The rank can only fall modulo a prime, so reaching the bound there settles the matter cheaply.
-        least_rank = int(flint.nmod_mat(integers, _PRIME).rank()) // len(parts)
+        least_rank = int(modular.rank()) // copies
         if least_rank > self.max_rank:
             raise InputError(f"max_rank is {self.max_rank}, but the rank is {least_rank} at least")
         if least_rank == self.max_rank:
             return self.order - least_rank
-        return self.order - int(integers.rank()) // len(parts)
+        return self.order - int(self._integers.rank()) // copies
+
+    @cached_property
+    def _integers(self) -> Any:
+        """A multiple of the real form, as a `flint.fmpz_mat`."""
+        if isinstance(self.entries, Limbs):
+            return flint.fmpz_mat(self._real_form(np.array([part.integers() for part in self.entries.parts()], object)))
+        ratios = np.array([flint.fmpq(p, q) for p, q in self.entries], object)
+        return flint.fmpq_mat(self._real_form(ratios)).numer_denom()[0]
+
+    def _real_form(self, entries: NDArray[Any]) -> Any:
+        """The rows of a real matrix; or for R + iS, those of [[R, -S], [S, R]], whose rank is twice as large."""
+        parts = entries.reshape(-1, self.order, self.order)
+        return (parts[0] if len(parts) == 1 else np.block([[parts[0], -parts[1]], [parts[1], parts[0]]])).tolist()
 
     def _unlike_its_adjoint(self) -> Any:
         """Which entries are not the conjugates of their mirror images."""

@@ -1,124 +1,179 @@
-"""The first guess at an eigendecomposition. Nothing here is trusted.
+"""Extends a float eigendecomposition whose values are well apart. Nothing here is trusted.
 
-It starts from LAPACK's. If the values are well apart, that same float decomposition also solves for each correction,
-and a step adds 40 bits for the price of a few float products. The residual W = V A - D V is updated exactly, never
-recomputed and never carried.
+That same decomposition solves for each correction, so a step adds 40 bits for the price of a few float products. Only
+the few planes of the residual W = V A - D V B that have not yet cancelled are ever formed. Where values are close, the
+first steps are Newton's, which renew the decomposition as they go, and the later ones add 20 bits.
 
-Here plane `t` of a number holds multiples of 2^(-20 t) at their true scale, the largest first. Adding the planes of W
-in that order is exact for as long as they cancel, so a plain sum gives its leading bits.
+Planes run from the largest down. Plane `t` of V and of V B counts in units of `BASE ** -t`, and plane `t` of D and of W
+in units of `BASE ** (top - t)`.
 """
 
 import math
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from symcheck.numeric.limbs import BASE, BITS, Floats, Limbs, total
-from symcheck.numeric.refinement import FLOAT_BITS, Guess
+from symcheck.numeric.certificate import Candidate, Rounded
+from symcheck.numeric.limbs import BASE, BITS, Floats, Limbs, Numbers, as_real, total
+from symcheck.numeric.running_products import RunningVectors, longest_rows
 
-_LEAST_GAP = 2.0**-22  # Over the norm. Closer values would gain less than a plane a step.
-_MOST_PLANES = 24  # Further on, doubling the precision is quicker, and squares would underflow.
-_LONGEST_ROW = 2.0**45  # Of a correction, in units of its last plane, for its products to be exact.
-
-_UNITS = BASE ** -np.arange(_MOST_PLANES + 6.0)
-_ROUNDERS = 1.5 * 2.0**52 * _UNITS  # Adding one and taking it off again rounds to that plane.
-
-
-def first_guess(matrix: Limbs, bits: int, *, relative: bool) -> Guess:
-    """Aim at a residual `bits` under the norm or, if `relative`, under the least value and the least gap."""
-    top = matrix.place + len(matrix.planes)
-    planes = matrix.planes[::-1][: _MOST_PLANES + 2]
-    planes = planes * _UNITS[1 : len(planes) + 1, None, None]
-    values, columns = np.linalg.eigh(planes[:5].sum(axis=0))
-    values, rows = values[::-1], np.ascontiguousarray(columns.conj().T[::-1])
-    listed = values.tolist()
-    norm = max(listed[0], -listed[-1])
-    gap = float((values[:-1] - values[1:]).min(initial=norm))
-    if gap <= _LEAST_GAP * norm or rows.dtype.kind == "c":
-        return Guess(Limbs.from_floats(rows, floor=-60), [int(x * BASE**4) for x in listed], top - 4, -FLOAT_BITS)
-
-    least = max(min(gap, *map(abs, listed)), norm * 2.0**-FLOAT_BITS) if relative else norm
-    depth = math.ceil((bits + math.log2(norm / least)) / BITS)
-    vectors, lifted = _lift(planes, values, rows, min(max(depth, 2), _MOST_PLANES))
-    integers = Limbs(lifted[::-1] / _UNITS[: len(lifted)][::-1, None], top + 1 - len(lifted))
-    vectors /= _UNITS[1 : len(vectors) + 1, None, None]
-    basis = total([Limbs(vectors[::-1], -len(vectors))])
-    return Guess(basis, integers.integers(), integers.place, 3 - BITS * len(vectors))
+_LONGEST_ROW = 2.0**25  # Of a plane of a step, for its products to be exact.
+_CLOSE = 2.0**-32  # A contraction that is worth Newton's steps.
+_NEWTON_PLANES = 4
+_VALUE_CUTS = BASE ** np.arange(-2.0, 2.0)[:, None]
+_WINDOW = np.arange(8)[:, None]
+_HEAD = np.array([1 << 3 * BITS, 1 << 2 * BITS, 1 << BITS, 1])
+_TAIL = BASE ** -np.arange(4.0)
+_SPARE = 8  # Planes past the last of V that a step looks at.
 
 
-def _lift(matrix: Floats, start_values: Floats, start_rows: Floats, depth: int) -> tuple[Floats, Floats]:
-    """Planes 1 to `depth` of the vectors (fewer, if it stalls) and 0 to `depth + 1` of the values."""
-    order, length = len(start_rows), depth + 4
-    residual = np.zeros((length, order, order))
-    excess = np.zeros((length, order))  # (|v|^2 - 1) / 2 for each vector
-    excess[0] = -0.5
-    # The step's two planes stand before those of the vectors, and its four planes of values after theirs, so that
-    # D dV + dD V is one product for each row.
-    slots = np.zeros((depth + 2, order, order))
-    step, vectors, by_row = slots[:2], slots[2:], slots.transpose(1, 0, 2)
-    scalars = np.zeros((length + 5, order))
-    values, value_step = scalars[:length], scalars[length:-1]
-    layout = _convolution_layout(length)
-    work = np.empty((max(length, 2 * len(matrix)), order, order))
+class FloatSolution(NamedTuple):
+    values: Floats  # Descending, in units of BASE ** place.
+    place: int
+    rows: Numbers
 
-    gaps = start_values[:, None] - start_values
-    gaps.flat[:: order + 1] = 1
-    reciprocals = 1 / gaps
-    change, value_change, plane, settled = start_rows, start_values, 2, 0
-    while True:
-        _cut(change, plane, step)
-        _cut(value_change, plane + 1, value_step)
-        values[plane - 2 : plane + 2] += value_step
-        if plane == depth:
-            vectors[plane - 2 : plane] += step
+
+def lift(
+    matrix: Rounded, metric: Rounded | None, start: FloatSolution, depth: int, contraction: float
+) -> tuple[Candidate, int] | None:
+    """A candidate with `depth` planes, or fewer if the steps stall, and the estimated exponent of its vectors' error.
+
+    `contraction` is the share of the error that a step is expected to leave. None if the start was not improved.
+    """
+    vectors = RunningVectors(matrix, metric, depth, start.rows.dtype)
+    top = max(start.place + math.frexp(np.abs(start.values).max())[1] // BITS, vectors.products[0].top)
+    state = _State(vectors, top)
+    # The changes and their length count in units of the last plane.
+    change, value_change = start.rows, start.values * BASE ** (start.place - top)
+    solver = _Solver(start.rows, value_change[:, None] - value_change)
+    longest = float(longest_rows(change))
+    for done in range(2 * depth + 4):
+        # As deep as exact products allow. From the first plane, the square of the error allows only the second.
+        most = 1 if vectors.last in (1, depth - 1) else 2
+        advance = next((planes for planes in range(most, -1, -1) if longest * BASE ** (planes - 1) <= _LONGEST_ROW), -1)
+        if advance < 0 or advance == done == 0:
             break
-
-        count = min(length - plane, len(matrix))
-        product = np.matmul(step.reshape(-1, order), matrix[:count], out=work[: 2 * count].reshape(count, -1, order))
-        residual[plane : plane + count] += product[:, :order]
-        residual[plane + 1 : plane + 1 + count] += product[: length - plane - 1, order:]
-        count = min(length - plane + 1, plane + 3)
-        factors = scalars.T.take(layout[:count, : plane + 1], axis=1)
-        np.matmul(factors, by_row[:, : plane + 1], out=work[:count].transpose(1, 0, 2))
-        residual[plane - 1 : plane - 1 + count] -= work[:count]
-
-        # |v + d|^2 / 2 grows by (v + d / 2)'d.
-        half = step * 0.5
-        vectors[plane - 2 : plane] += half
-        count = min(length - plane, plane)
-        upper, lower = (by_row[:, 2 : 2 + count] @ step.transpose(1, 2, 0)).T
-        excess[plane : plane + count] += upper
-        excess[plane + 1 : plane + 1 + count] += lower[: length - plane - 1]
-        vectors[plane - 2 : plane] += half
-
-        residual[plane - 1] = np.add.reduce(residual[settled:plane])
-        settled = plane - 1
-        coupling = np.add.reduce(residual[settled : plane + 6]) @ start_rows.T
-        value_change = coupling.diagonal().copy()
-        coupling *= reciprocals
-        coupling.flat[:: order + 1] = -np.add.reduce(excess)
-        change = coupling @ start_rows
-        longest = math.sqrt(np.vecdot(change, change).max()) / _LONGEST_ROW
-        if longest > _UNITS[plane + 1]:
+        longest *= BASE**advance
+        state.add(change * BASE**advance, value_change * BASE**advance, advance, split=longest > _LONGEST_ROW)
+        if vectors.last == depth:
+            longest *= contraction
             break
-        plane += 2 if longest <= _UNITS[plane + 2] and plane + 2 <= depth else 1
-    return vectors[:plane], values[: plane + 2]
+        if contraction > _CLOSE and done and vectors.last <= _NEWTON_PLANES:
+            solver = state.solver()
+        weighted_step = state.weigh_step()
+        change, value_change = solver.changes(state.residual(), state.excess(weighted_step))
+        longest = float(longest_rows(change))
+
+    error = math.log2(longest + 7) - BITS * vectors.last
+    values = Limbs(state.values[vectors.last + 3 : 1 : -1], top - vectors.last - 1)
+    integers = values.integers()
+    if not error < -2 * BITS + 8 or integers != sorted(integers, reverse=True):
+        return None
+    return vectors.candidate(integers, values.place), math.ceil(error)
 
 
-def _cut(numbers: Floats, last: int, planes: Floats) -> None:
-    """Fill `planes`, which end with plane `last`, with the numbers rounded to that."""
-    rounders = _ROUNDERS[last + 1 - len(planes) : last + 1]
-    rounders = rounders[:, None] if numbers.ndim == 1 else rounders[:, None, None]
-    np.add(numbers, rounders, out=planes)
-    planes -= rounders
-    planes[1:] -= planes[:-1]
+class _Solver:
+    """Solves for a step, in floats."""
+
+    def __init__(self, rows: Numbers, gaps: Floats) -> None:
+        np.fill_diagonal(gaps, 1)
+        self.rows, self.adjoint, self.reciprocals = rows, np.ascontiguousarray(rows.conj().T), 1 / gaps
+
+    def changes(self, residual: Numbers, excess: Floats) -> tuple[Numbers, Floats]:
+        coupling = residual @ self.adjoint
+        value_change = coupling.diagonal().real.copy()
+        coupling *= self.reciprocals
+        coupling.flat[:: len(coupling) + 1] = -excess / 2
+        return coupling @ self.rows, value_change
 
 
-@cache
-def _convolution_layout(length: int) -> NDArray[np.intp]:
-    """For each plane of D dV + dD V and each slot, which of the scalars multiplies it; the last one is zero."""
-    plane, slot = np.ogrid[:length, :length]
-    value, value_step = plane - slot, plane - slot + 2
-    of_step = np.where(value >= 0, value, -1)
-    return np.where(slot < 2, of_step, np.where((value_step >= 0) & (value_step < 4), length + value_step, -1))
+class _State:
+    """D and V B, and what has cancelled so far in W and in the squared lengths."""
+
+    def __init__(self, vectors: RunningVectors, top: int) -> None:
+        self.vectors, self.top = vectors, top
+        count, order, _ = vectors.planes.shape
+        self.weighted = vectors.planes
+        if len(vectors.products) > 1:
+            self.weighted = np.zeros((len(vectors.products[1].planes) + _SPARE, order, order), vectors.planes.dtype)
+        # In these two, plane t is at t + 2.
+        self.values = np.zeros((count + _SPARE, order))
+        self.squares = np.zeros((count + len(self.weighted) + _SPARE, order), np.int64)
+        self.squares[2] = -1
+        # With p the last plane of V: planes p - 2 to p + 1 of W, exactly, and all later ones rounded into a fifth.
+        self.window = np.zeros((5, order, order), vectors.planes.dtype)
+        self.settled = np.zeros_like(self.window[0])  # The sum of the planes before those, which no step changes.
+
+    def add(self, change: Numbers, value_change: Floats, advance: int, *, split: bool) -> None:
+        _append(self.settled, self.window[:advance])
+        last = self.vectors.last + advance
+        self.vectors.add(change, last, split=split)
+        cuts = np.rint(value_change * _VALUE_CUTS)
+        cuts[1:] -= cuts[:-1] * BASE
+        self.values[last : last + 4] += cuts
+
+    def solver(self) -> _Solver:
+        last, values = self.vectors.last, self.values[2 : self.vectors.last + 4]
+        rows, gaps = np.zeros_like(self.settled), np.zeros(self.settled.shape)
+        _append(rows, self.vectors.planes[: last + 1])
+        _append(gaps, values[:, :, None] - values[:, None])
+        return _Solver(rows * BASE**-last, gaps * BASE ** (-last - 1))
+
+    def weigh_step(self) -> Limbs:
+        """The last step times B, which is also added to V B."""
+        last = self.vectors.last
+        if self.weighted is self.vectors.planes:
+            return Limbs(self.vectors.step[::-1], -last)
+        product = self.vectors.products[1]
+        place = product.top - last - len(product.latest) + 1
+        step = total(
+            [Limbs(piece, place + index) for index, piece in enumerate(product.latest[::-1, ::-1].swapaxes(0, 1))]
+        )
+        self.weighted[1 - step.place - len(step.planes) : 1 - step.place] += step.planes[::-1]
+        return step
+
+    def residual(self) -> Numbers:
+        """W, in units of the last plane."""
+        last, window, product, weighted = self.vectors.last, self.window, self.vectors.products[0], self._weighted()
+        factors = -self.values.T.take(last + _WINDOW - np.arange(len(weighted)), axis=1, mode="clip")
+        factors[:, 4] = _TAIL @ factors[:, 4:]
+        np.matmul(factors[:, :5], weighted.transpose(1, 0, 2), out=as_real(window).transpose(1, 0, 2))
+        first = last - 2 - self.top + product.top
+        for index in range(max(first, 0), min(first + 8, last + len(product.latest))):
+            if index - first <= 4:
+                window[index - first] += product.planes[index]
+            else:
+                window[4] += product.planes[index] * _TAIL[index - first - 4]
+        residual: Numbers = self.settled.copy()
+        _append(residual, window)
+        residual *= BASE**-2
+        return residual
+
+    def excess(self, weighted_step: Limbs) -> Floats:
+        """By how much each v B v* exceeds one, in units of the last plane."""
+        last, step = self.vectors.last, as_real(self.vectors.step)[:, None]
+        # With d the step and v the new vector, it has grown by 2 Re(v B d*) - d B d*.
+        growth = 2 * np.vecdot(self._weighted(), step).astype(np.int64)
+        own = np.vecdot(as_real(weighted_step.planes), step).astype(np.int64)[:, ::-1]
+        own_first = 1 - weighted_step.place - len(weighted_step.planes)
+        for index, first in enumerate(range(last + 3 - len(step), last + 3)):
+            self.squares[first : first + growth.shape[1]] += growth[index]
+            self.squares[first + own_first : first + own_first + own.shape[1]] -= own[index]
+        # The sum is small, so it is right modulo 2^64, where the earlier planes count for nothing.
+        excess: Floats = (
+            _HEAD @ self.squares[last : last + 4] / BASE + _TAIL @ self.squares[last + 4 : last + 8] / BASE**2
+        )
+        return excess
+
+    def _weighted(self) -> Floats:
+        """The planes of V B that are in use."""
+        extra = 0 if self.weighted is self.vectors.planes else len(self.vectors.products[1].latest)
+        return as_real(self.weighted[: self.vectors.last + 1 + extra])
+
+
+def _append(number: Numbers, planes: Numbers) -> None:
+    """Horner's rule, in place. It is exact for as long as the planes cancel."""
+    real = as_real(number)
+    for plane in as_real(planes):
+        real *= BASE
+        real += plane

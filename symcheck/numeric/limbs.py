@@ -206,6 +206,25 @@ def total(added: Sequence[Limbs], subtracted: Sequence[Limbs] = ()) -> Limbs:
     return _trimmed(planes, place)
 
 
+def difference_size(added: Sequence[Limbs], subtracted: Sequence[Limbs]) -> int:
+    """A bound like `total(added, subtracted).size()`, without carrying and without a look at the lower planes."""
+    if len(added) != 1 or len(subtracted) != 1 or added[0].planes[0].size <= _SMALL_PLANE:
+        return total(added, subtracted).size()
+    terms = [*added, *subtracted]
+    head = np.zeros(added[0].shape, np.result_type(added[0].planes, subtracted[0].planes))
+    real, lowest = as_real(head), min(term.place for term in terms)
+    for place in range(max(term.place + len(term.planes) for term in terms) - 1, lowest - 1, -1):
+        plane = [term.planes[place - term.place] if 0 <= place - term.place < len(term.planes) else 0 for term in terms]
+        real *= BASE
+        head += plane[0] - plane[1]
+        # The difference is exact. So is the sum, unless it is past 2^53, and then the loop ends.
+        largest = max(real.max(), -real.min())
+        if largest >= 2.0**36:
+            # The planes still to come add up to little over 2^33, and rounding to far less than an eighth.
+            return (int(largest * 1.25) * _width(head)).bit_length() + BITS * place
+    return (int(largest) * _width(head)).bit_length() + BITS * lowest if largest else NOTHING
+
+
 def matrix_product(left: Limbs, right: Limbs, floor: int = NOTHING) -> list[Limbs]:
     """Uncarried pieces of `left @ right`, for `total`: exact, or good to about `2 ** floor`."""
     (count, rows, inner), (right_count, _, columns) = left.planes.shape, right.planes.shape

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symcheck.errors import InputError
-from symcheck.numeric.certificate import Candidate
+from symcheck.numeric.certificate import Candidate, Rounded
 from symcheck.numeric.exact_matrix import ExactMatrix
 from symcheck.numeric.limbs import NOTHING
 from symcheck.numeric.refinement import Guess
@@ -19,7 +19,7 @@ MAX_PRECISION = 100_000  # Bits: the digits asked for plus the spread of the eig
 
 @dataclass(frozen=True, eq=False)
 class Pencil:
-    """S A S and S B S, where the diagonal S = 2 ** exponents brings the diagonal of B's entries near one.
+    """S A S and S B S, where the diagonal S = 2 ** exponents brings the diagonal of B's entries just under one.
 
     That congruence keeps the eigenvalues and the angles in B's inner product, and divides the vectors by S.
     """
@@ -46,14 +46,22 @@ class Pencil:
         """The true eigenvalues over those of the matrices' entries, which lack their denominators."""
         return Fraction(self.metric.denominator if self.metric else 1, self.matrix.denominator)
 
-    def candidate(self, guess: Guess, norm: int, floor: int) -> Candidate:
-        """With the matrices rounded so as to move no value, of up to `2 ** norm`, by much more than `2 ** floor`."""
+    def rounded(self, norm: int, floor: int, reach: int) -> tuple[Rounded, Rounded | None]:
+        """A and B, so as to move no value, of up to `2 ** norm`, by much more than `2 ** floor`."""
         if self.metric is None:
-            return Candidate(self.matrix.rounded(floor), guess.vectors, guess.values, guess.place)
-        floor -= 2 * guess.vectors.norm()
-        metric = self.metric.rounded(floor - norm)
-        return Candidate(self.matrix.rounded(floor), guess.vectors, guess.values, guess.place, metric)
+            return self.matrix.rounded(floor), None
+        return self.matrix.rounded(floor - 2 * reach), self.metric.rounded(floor - 2 * reach - norm)
 
-    def stretch(self, candidate: Candidate) -> int:
-        """An exponent that bounds the root of the condition number of B as it was given."""
-        return 0 if self.exponents is None else candidate.stretch + int(np.ptp(self.exponents))
+    def candidate(self, guess: Guess, norm: int, floor: int) -> Candidate:
+        matrix, metric = self.rounded(norm, floor, guess.vectors.norm())
+        return Candidate(matrix, guess.vectors, guess.values, guess.place, metric)
+
+    def stretch(self, reach: int) -> int:
+        """An exponent that bounds the root of the condition number of B as it was given.
+
+        `reach` is that of a sound candidate, so the scaled B has an inverse of norm `4 ** (reach + 1)` at most.
+        """
+        if self.exponents is None:
+            return 0
+        # Its diagonal is under one, so its own norm is under its order.
+        return int(np.ptp(self.exponents)) + reach + 1 + (self.matrix.order.bit_length() + 1) // 2

@@ -122,7 +122,7 @@ def test_exact_zeros_are_told_from_tiny_values():
 
 
 def test_a_determinant_that_the_modular_rank_misses():
-    prime = 2**61 - 1
+    prime = 2**31 - 1
     assert certified_eigh([[10**200, 0], [0, prime]], 30).values[1] == prime
 
 

@@ -141,6 +141,36 @@ def test_larger_problems_against_a_formula(is_complex, with_metric):
     assert result.float_vectors == pytest.approx(np.array(result.vectors.tolist(), complex), abs=1e-16, rel=1e-15)
 
 
+def assert_solved_in_balls(A, B, digits, relative):
+    """For orders at which mpmath is slow: Arb finds the matrix in the basis of the vectors, which must be diagonal."""
+    result, order = certified_eigh(A, digits, B, relative=relative), len(A)
+    with flint.ctx.workdps(2 * digits + 150):
+        found = flint.acb_mat(result.vectors.tolist())
+        adjoint, tolerance = found.conjugate().transpose(), flint.arb(10) ** -digits
+        metric = adjoint * found if B is None else adjoint * flint.acb_mat(B.tolist()) * found
+        assert all(abs(metric[i, j] - int(i == j)) < tolerance for i in range(order) for j in range(order))
+        reduced = metric.solve(adjoint * flint.acb_mat(A.tolist()) * found)
+        norm = max(abs(ball.mid()) for ball in result.balls)
+        for i, ball in enumerate(result.balls):
+            assert abs(reduced[i, i] - ball.mid()) < ball.rad()
+            assert sum(abs(reduced[i, j]) for j in range(order) if j != i) < norm * tolerance
+            assert ball.rad() < (abs(ball.mid()) if relative else norm) * tolerance
+
+
+@pytest.mark.parametrize("decades", [2, 6, 10, 13, 15])
+@pytest.mark.parametrize("kind", ["graded", "clustered", "pair"])
+def test_close_values_at_larger_orders(kind, decades, seed=0):
+    random = np.random.default_rng([seed, decades, *kind.encode()])
+    order, is_complex = int(random.integers(8, 36)), random.random() < 0.5
+    values = np.logspace(0, -decades, order)
+    if kind == "clustered":
+        values = np.arange(order) // 4 + 1 + np.arange(order) * 10.0**-decades
+    A, B = with_values(random, values, is_complex), None
+    if kind == "pair":
+        A, B = MATRICES["random"](random, order, random.random() < 0.5), A
+    assert_solved_in_balls(A, B, int(random.integers(1, 120)), relative=random.random() < 0.5)
+
+
 @pytest.mark.parametrize("as_objects", [False, True])
 @pytest.mark.parametrize("matrix", MATRICES)
 def test_complex_singular_values_against_mpmath(matrix, as_objects, seed=0):
@@ -228,6 +258,12 @@ def test_a_metric_in_the_place_of_the_digits():
 
 def test_a_metric_that_is_only_just_positive_definite():
     assert_certified([[1, 2], [2, -1]], [[1, 1], [1, 1 + Fraction(1, 10**300)]], 30, working=1500)
+
+
+@pytest.mark.parametrize("digits", [1, 5])
+def test_few_digits_of_a_pair_whose_first_error_exceeds_its_values(digits):
+    random = np.random.default_rng(0)
+    assert_certified(MATRICES["clustered"](random, 6, True), METRICS["hilbert"](random, 6, False), digits)
 
 
 def test_threads_with_hostile_settings_agree_with_a_plain_call():
