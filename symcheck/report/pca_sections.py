@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context
 from fractions import Fraction
 from typing import Any
-
-from mpmath import libmp
 
 from symcheck.numeric.cross_validation import MPMATH_DIGITS, CrossValidation, PairCheck, SolverCheck
 from symcheck.numeric.ellipsoids import Plane
@@ -46,13 +45,11 @@ class Room:
 
 
 def decimal(number: Any, digits: int = 7) -> str:
-    """A fraction or an `mpf` as text, whatever mpmath's precision is set to."""
-    if isinstance(number, Fraction):
-        value = libmp.from_rational(number.numerator, number.denominator, 4 * digits + 40, "n")
-    else:
-        value = number._mpf_
-    text: str = libmp.to_str(value, digits, min_fixed=-5, max_fixed=max(digits, 9))
-    return text.removesuffix(".0").replace(".0e", "e")
+    """A fraction or an `mpf` as text, whatever precision the caller has set."""
+    context = Context(digits, ROUND_HALF_UP, MIN_EMIN, MAX_EMAX, traps=[])
+    exact = number if isinstance(number, Fraction) else as_fraction(number)
+    value = context.normalize(context.divide(exact.numerator, exact.denominator))
+    return format(value, "f" if -5 < value.adjusted() < max(digits, 9) else "e")
 
 
 def counted(count: int, noun: str) -> str:

@@ -138,6 +138,7 @@ def test_a_total_counts_the_dropped_rows(tmp_path):
         ([ABC, *named([*X, [99.5, 120.25, 80]])], (13, 3)),
         ([ABC[1:], *[[x, k, y] for k, x, y in counted(numbers(12, 2))]], (12, 3)),
         ([["dose", "response"], *counted(numbers(12, 1))], (12, 2)),
+        ([ABC, *(["first" if k < 90 else "second", *row] for k, row in enumerate(answers(110, 3)))], (110, 3)),
         ([["price"], [899], [999], [450], [999], [120]], (5, 1)),
         ([["t"], *[[k % 19 - 9] for k in range(40)]], (40, 1)),
     ],

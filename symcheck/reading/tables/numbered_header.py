@@ -27,7 +27,7 @@ def header_signs(row: Row, below: list[Row], numeric: list[int], label_columns: 
     def sets_apart(test: Callable[[list[float]], bool]) -> bool:
         return test(first) and 4 * sum(map(test, data)) <= len(data) + 2
 
-    order = 1 if sets_apart(lambda numbers: (counting and numbers is first) or _is_even(numbers)) else 0
+    order = 1 if sets_apart(lambda numbers: (counting and numbers == first) or _is_even(numbers)) else 0
     order += (1 if count < 8 else 2) if count >= 5 and sets_apart(_is_monotone) else 0
     order += 2 if whole and sets_apart(lambda numbers: all(1800 <= year <= 2100 for year in numbers)) else 0
 

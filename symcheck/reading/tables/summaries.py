@@ -22,29 +22,30 @@ _LEAST_AGREEING = np.array([0.5, 0.5, *[0.9] * 11])  # a row of totals may hold 
 
 def footer_start(layout: Layout, tail: list[Row], store: RowStore, largest: Floats) -> int:
     """Where the summaries start among the last rows. The rows before those are in `store`, of sizes up to `largest`."""
-    known = [row for row in layout.body[:200] if row.line < tail[0].line]
-    width = max(2_000_000 // (store.count + 1), 2)  # a long table is compared in fewer columns
+    known = [row for row in layout.body[:60] if row.line < tail[0].line]
+    width = max(500_000 // (store.count + 1), 2)  # a long table is compared in fewer columns
     numbers, places = np.array(list(map(layout.compared, tail)))[..., :width], layout.compared_places[:width]
-    starts = [k for k, row in enumerate(tail) if layout.likeness(row, known + tail[:k]) != "familiar"]
-    if (np.abs(numbers[-1, 0]) > 1.5 * largest[places]).any():
-        starts.append(len(tail) - 1)
+    # A label is familiar from the rows below it too, unless they are as near as "Q3" is to "Q1".
+    starts = [k for k, row in enumerate(tail) if layout.likeness(row, known + tail[:k] + tail[k + 3 :]) != "familiar"]
+    starts += [len(tail) - 1] if (np.abs(numbers[-1, 0]) > 1.5 * largest[places]).any() else []
     starts = [k for k in starts if store.count + k > 1 and k >= len(tail) - MOST_SUMMARIES]
-    stored = np.sort(store.columns(places), axis=0) if starts else numbers[:0, 0]
+    stored = np.sort(np.vstack([store.columns(places), *(r[:width] for r in layout.gappy)]).T) if starts else numbers
     best, start, is_clear = 1.0, len(tail), True
     for k in starts:
-        above = np.vstack([stored, *(row[:width] for row in layout.gappy), numbers[:k, 0]])
+        above = np.hstack([stored, numbers[:k, 0].T])
+        sizes = np.fmax.reduce(np.abs([largest[places].clip(0), *numbers[:k, 0]]))
         fits, labels = _fits(above, numbers[k:]), [layout.likeness(row, known + tail[:k]) for row in tail[k:]]
-        odds, explained = max(_odds(fits[0], numbers[k, 0], above, labels[0]), 1e-4), labels[0] != "familiar"
+        odds, explained = max(_odds(fits[0], numbers[k, 0], sizes, labels[0]), 1e-4), labels[0] != "familiar"
         for i, label in enumerate(labels):
             odds *= _PRIOR_BELOW_A_SUMMARY[label] * max(*fits[i], 0.1) if i else 1
             explained &= label == "odd" or fits[i].max() > 1
             if (statistic := fits[i].argmax()) > 1:  # only totals and means are ever written twice
                 fits[i + 1 :, statistic] = 0
-        outsized = np.abs(numbers[k, 0]) > np.fmax(2 * np.fmax.reduce(np.abs(above)), np.abs(np.nansum(above, 0)) / 2)
         if odds > best:
             best, start, is_clear = odds, k, explained and odds > _SURE
-        elif start == len(tail) and labels[0] == "odd" and outsized.all():  # as the total of a longer table is
-            start, is_clear = k, False
+        elif start == len(tail) and labels[0] == "odd" and (np.abs(numbers[k, 0]) > 2 * sizes).all():
+            if (np.abs(numbers[k, 0]) > np.abs(np.nansum(above, axis=1)) / 2).all():  # as a longer table's total is
+                start, is_clear = k, False
     end = tail[start].line if is_clear and tail[start:] else np.inf
     _refuse_inner_totals(layout, [row for row in layout.body if row.line < end])
     if not is_clear:
@@ -66,20 +67,21 @@ def _refuse_inner_totals(layout: Layout, rows: list[Row]) -> None:
     runs += [(0, values[1 : k + 1]) for k in range(2 if len(sums[0]) > 1 else len(rows) - 1, len(rows)) if opening[k]]
     for k, run in runs[:20]:
         label = "odd" if layout.likeness(rows[k], rows[:k] + rows[k + 1 :]) == "odd" else "new"
-        if _odds(_fits(run, numbers[k : k + 1])[0] * _IS_TOTAL, values[k], np.delete(values, k, 0), label) > _SURE:
+        sizes = np.fmax.reduce(np.abs(np.delete(values, k, 0)))
+        if _odds(_fits(run.T, numbers[k : k + 1])[0] * _IS_TOTAL, values[k], sizes, label) > _SURE:
             advice = layout.options.advice(footer="0 keeps every row")
             raise InputError(f"this row is a total of other rows; delete it{advice}", layout.file, rows[k].line)
 
 
-def _odds(fits: Floats, values: Floats, others: Floats, label: str) -> float:
-    is_largest = (np.abs(values) > np.fmax.reduce(np.abs(others))).any()  # as nearly every true total is
+def _odds(fits: Floats, values: Floats, sizes: Floats, label: str) -> float:
+    is_largest = (np.abs(values) > sizes * (1 + 1e-9)).any()  # as nearly every true total is
     priors = np.minimum(_PRIORS, 1 if is_largest else _PRIORS[1]) * _LABEL_FACTOR[label]
     return float((np.minimum(priors, 0.5) * fits).max())
 
 
-def _fits(above: Floats, numbers: Floats) -> Floats:
+def _fits(columns: Floats, numbers: Floats) -> Floats:
     """For each row and statistic, how much likelier its numbers are if they are that than if they are observed."""
-    ratios = np.array([_column_fits(column, *numbers[:, :, j].T[..., None]) for j, column in enumerate(above.T)])
+    ratios = np.array([_column_fits(column, *numbers[:, :, j].T[..., None]) for j, column in enumerate(columns)])
     enough = (ratios > 0).sum(axis=0) >= _LEAST_AGREEING * np.maximum((ratios >= 0).sum(axis=0), 1)
     return np.where(enough, np.nanprod(np.where(ratios == 0, 0.1, ratios), axis=0).clip(max=1e14), 0)
 
