@@ -13,7 +13,6 @@ from symcheck.reading.scope import Function
 from symcheck.reading.tokens import Fault, Token
 from symcheck.terms.shapes import FUNCTIONS, OPTIMA, Data
 from symcheck.terms.symbols import ONE, SCALAR, Kind, Shape, Size, Symbol
-from symcheck.terms.table_rows import Rows
 from symcheck.terms.term import Term, number, var
 
 ALIASES = {"trace": "tr", "Tr": "tr", "ln": "log", "arccos": "acos", "arctan": "atan"}
@@ -322,13 +321,13 @@ class Plain(Grammar):
         return size
 
     def table(self, at: Token) -> Term:
-        from symcheck.reading.tables import read_exact
+        from symcheck.reading.data_tables import read_data
 
         words = tuple(self.separated(lambda: self.expect_kind("string", "a name in quotes").text))
         key = (self.scope.folder, *words)
         if key not in self.scope.tables:
             try:
-                rows = Rows(read_exact(words[0], self.scope.folder, words[1:]).rows)
+                rows = read_data(words, self.scope.folder)
             except InputError as error:
                 raise Fault(str(error), at) from None
             if not rows or not rows[0]:

@@ -8,6 +8,7 @@ from typing import Any
 from symcheck.checking.results import VERDICTS, LinkResult, Result, exit_code
 from symcheck.search.examples import Value
 from symcheck.terms.claims import Unchecked, Unreadable
+from symcheck.terms.table_rows import table_notes
 from symcheck.terms.text import to_text
 
 
@@ -65,7 +66,7 @@ def _step(link: LinkResult) -> dict[str, Any]:
             }
             for repair in link.repairs
         ],
-        "notes": link.notes,
+        "notes": (*link.notes, *table_notes(link.link.statement)),
         "tried": link.tried,
         "left_to_prove": [to_text(goal) for goal in link.goals],
     }

@@ -15,6 +15,7 @@ from symcheck.files import read_text
 from symcheck.report.console import echo, harmless
 from symcheck.report.unchecked import unchecked_lines
 from symcheck.terms.claims import Place, Unchecked, Unreadable
+from symcheck.terms.table_rows import table_notes
 from symcheck.terms.text import to_text
 
 _COLOURS = {"proved": "green", "undecided": "yellow", "refuted": "red", "error": "magenta"}
@@ -123,7 +124,7 @@ def link_details(link: LinkResult) -> Iterator[str]:
         yield f"tried: {'; '.join(link.tried)}"
     for goal in map(to_text, link.goals[:_GOALS]):
         yield f"left to prove: {goal[:_GOAL_LENGTH]}{' ...' * (len(goal) > _GOAL_LENGTH)}"
-    yield from (f"note: {note}" for note in link.notes)
+    yield from (f"note: {note}" for note in (*link.notes, *table_notes(link.link.statement)))
     yield from (f"repair, proved ({repair.change}): {repair_text(repair)}" for repair in link.repairs)
 
 

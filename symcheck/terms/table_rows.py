@@ -5,9 +5,13 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any
 
+from symcheck.terms.term import Term
+
 
 class Rows(tuple[tuple[Fraction, ...], ...]):
     """A term is hashed whenever it is built, and pickled with every job and result. Its table bears each cost once."""
+
+    note = ""  # what the reader left out
 
     @cached_property
     def digest(self) -> int:
@@ -23,6 +27,11 @@ class Rows(tuple[tuple[Fraction, ...], ...]):
     def __reduce__(self) -> tuple[Any, ...]:
         _slot(self.packed)[:] = [self]
         return _unpack, (self.packed, self.digest)
+
+
+def table_notes(term: Term) -> list[str]:
+    """For reports: what was left out of the tables that the term speaks of."""
+    return sorted({getattr(node.data.rows, "note", "") for node in term.walk() if node.op == "data"} - {""})
 
 
 @lru_cache(maxsize=8)

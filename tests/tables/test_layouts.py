@@ -190,10 +190,13 @@ def test_a_missing_code_on_the_command_line():
     assert "26 rows" in run("--missing", "-999").stdout and "30 rows" in run("--keep", "-999").stdout
 
 
-def test_a_claim_settles_its_table(tmp_path):
-    (tmp_path / "t.csv").write_text("x\n1\n-999\n3\n")
+def test_a_claim_settles_its_table_and_names_what_is_left_out(tmp_path):
+    (tmp_path / "t.csv").write_text("x\n1\n-999\n#7\n3\n")
     (tmp_path / "a.claims").write_text('let X = data("t.csv", "missing=-999")\nclaim mean(X) = 2\n')
-    assert CliRunner().invoke(main, ["check", str(tmp_path / "a.claims")]).exit_code == 0
+    for form in ("text", "json"):
+        run = CliRunner().invoke(main, ["check", str(tmp_path / "a.claims"), "--format", form])
+        assert run.exit_code == 0
+        assert "t.csv: Left out as comments: line 4. Rows dropped for a missing cell: 1." in run.stdout
 
 
 def test_a_stray_cell_is_refused_only_in_the_sheet_that_is_read(tmp_path):

@@ -23,7 +23,7 @@ _UNIT = (
     f"{_CURRENCY}|%|‰|°[CF]?|℃|[kcmnµμu]?m[23²³]?|[kmµμu]?g|[mµμn]?s|m?[lL]|[kMG]?(?:Hz|Wh?|Pa|B|J)|k?cal|m[AV]"
     "|in|inch(?:es)?|ft|mi|lbs?|oz|sec|min|hr?|hours?|days?|years?|yrs?|mph|km/h|m/s|ppm|bpm|mmHg|bar|dB|deg|kr|zł"
 )
-_UNIT_LABEL = re.compile(rf"\(.*\)|\[.*\]|{_UNIT}|[KAVNWJ]|units?|-")
+UNIT_LABEL = re.compile(rf"\(.*\)|\[.*\]|{_UNIT}|[KAVNWJ]|units?|-")
 # The sign may stand before or after a currency.
 _PARTS = re.compile(
     rf"([-+]?)\s*({_CURRENCY})?\s*([-+]?)([0-9.,][0-9.,'\s]*?(?:[eEdD][-+]?[0-9]+)?)(-?)\s*([^\s0-9.,]\S{{0,9}})?"
@@ -109,10 +109,6 @@ def is_missing(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     return not (is_number(cell) or is_missing(cell) or _INFINITE.fullmatch(cell.strip()))
-
-
-def is_unit_label(cell: str) -> bool:
-    return bool(_UNIT_LABEL.fullmatch(cell.strip()))
 
 
 def in_range(number: str) -> bool:

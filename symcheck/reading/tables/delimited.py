@@ -17,7 +17,6 @@ from symcheck.reading.tables.options import Options
 
 PIECE_BYTES = 1 << 19
 MAX_LINE_BYTES = 1 << 23
-_SEPARATORS = "\t;,| "
 
 
 class Piece(NamedTuple):
@@ -106,7 +105,7 @@ def find_separator(text: str, name: str) -> str:
         return stated[1]
     lines = list(islice((line for line in io.StringIO(text) if not line.startswith(("# ", "//"))), 60))
     start = "".join(lines if sum(map(len, lines)) < 1 << 17 else sorted(lines, key=len)[-4:])  # wide lines are slow
-    present = [mark for mark in _SEPARATORS if mark in start or mark == "\t"]
+    present = [mark for mark in "\t;,| " if mark in start or mark == "\t"]
     return max(present, key=lambda separator: _merit(start, separator, name))
 
 

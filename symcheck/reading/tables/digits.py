@@ -22,7 +22,6 @@ Flags = NDArray[np.bool_]
 _MAX_PLACES = 63
 _MAX_EXPONENT = 230  # with the places, far inside the limits of `cells` and of floats
 _MARGIN = 2 * _MAX_PLACES + 8
-_PADDING = bytes(_MARGIN)
 _NEWLINE, _QUOTE, _SPACE, _PLUS, _MINUS, _ZERO, _E = b'\n" +-0e'
 
 
@@ -40,7 +39,7 @@ def parse(
     A row is also left unread if it may be a comment, has a number in a `watched` column, or holds one of the `codes`.
     """
     content = _squeezed(content) if separator == " " else content
-    data = np.frombuffer(b"".join((_PADDING, b"\n", content, _PADDING)), np.uint8)
+    data = np.frombuffer(b"".join((bytes(_MARGIN), b"\n", content, bytes(_MARGIN))), np.uint8)
     wanted = (data == _NEWLINE) | (data == ord(separator))
     quoted = b'"' in content
     if quoted and not _hide_quoted(data, wanted):

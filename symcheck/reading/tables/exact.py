@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 from symcheck.errors import InputError
 from symcheck.projects import admit
 from symcheck.reading.tables import galton
-from symcheck.reading.tables.options import Caller, Options
+from symcheck.reading.tables.options import Caller, Options, Reading
 
 MAX_CELLS = 1_000_000
 _SETTING = re.compile(r"(header_line|footer)=[0-9]{1,9}|decimal=[.,]|(sheet|encoding)=.+|drop_missing=(yes|true)")
@@ -18,6 +18,7 @@ _SETTING = re.compile(r"(header_line|footer)=[0-9]{1,9}|decimal=[.,]|(sheet|enco
 class Table(NamedTuple):
     columns: tuple[str, ...]
     rows: tuple[tuple[Fraction, ...], ...]
+    reading: Reading
 
 
 def read_exact(source: str, folder: Path, words: Sequence[str] = (), caller: Caller = "claim") -> Table:
@@ -25,7 +26,7 @@ def read_exact(source: str, folder: Path, words: Sequence[str] = (), caller: Cal
     options = claim_options(words, caller)
     if source in galton.COLUMNS:
         reading, built_in = galton.galton_table(source, options)
-        return Table(tuple(reading.columns), built_in)
+        return Table(tuple(reading.columns), built_in, reading)
     from symcheck.reading.tables.stream import open_stream
 
     path = admit(folder, source)
@@ -36,7 +37,7 @@ def read_exact(source: str, folder: Path, words: Sequence[str] = (), caller: Cal
             if len(rows) * len(stream.reading.columns) > MAX_CELLS:
                 cause = f"a {caller}'s table has at most {MAX_CELLS:,} numbers; `symcheck pca` takes larger ones"
                 raise InputError(cause, str(path))
-    return Table(tuple(stream.reading.columns), tuple(rows))
+    return Table(tuple(stream.reading.columns), tuple(rows), stream.reading)
 
 
 def claim_options(words: Sequence[str], caller: Caller = "claim") -> Options:

@@ -108,7 +108,7 @@ class Head:
         return lone and cells.is_word(row.cell(self.used[0]) or row.cell(0))
 
     def is_units(self, row: Row) -> bool:
-        units = all(cells.is_unit_label(cell) for cell in row.cells if cell.strip())
+        units = all(cells.UNIT_LABEL.fullmatch(cell.strip()) for cell in row.cells if cell.strip())
         return units and any(cells.is_word(row.cell(j)) for j in self.numeric) and not self.numbers(row)
 
     def is_second_header(self, row: Row) -> bool:

@@ -35,13 +35,11 @@ class Layout:
         self.label_columns = [j for j, why in reasons.items() if why not in ("", "empty", "no values")]
         self.starts_with_number = 0 not in unfit
         self.chosen, self.reading = options.choose(self.names, reasons, file, self.is_credible)
-        self.reading.notes += notes
         # Columns that show next to nothing so far may turn out to hold numbers.
         self.watched = [j for j in unfit if not (options.columns or j in self.excluded or len({*columns[j], ""}) > 2)]
         self.notation, self.codes = self._notation(separator), list(map(cells.value, options.missing))
         self.units = [self.notation.usual_unit(columns[j][:200]) if j in irregular else "" for j in self.chosen]
-        if self.notation == cells.COMMA:
-            self.reading.notes.append("Numbers have decimal commas.")
+        self.reading.notes += [*notes, "Numbers have decimal commas."] if self.notation == cells.COMMA else notes
         if units := [f"{quoted(n)} in {quoted(u)}" for n, u in zip(self.reading.columns, self.units, strict=True) if u]:
             self.reading.notes.append(f"Units are taken off the numbers: {listed(units)}.")
         self.compared_places = list(range(0, len(self.chosen), len(self.chosen) // 12 + 1))

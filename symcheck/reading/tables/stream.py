@@ -21,8 +21,6 @@ from symcheck.reading.tables.galton import COLUMNS, galton_table
 from symcheck.reading.tables.options import Options, Reading
 from symcheck.reading.tables.text_table import TextTable
 
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-
 
 class Stream(NamedTuple):
     reading: Reading  # complete once the blocks have all been taken
@@ -67,7 +65,7 @@ def _in_memory(reading: Reading, blocks: Iterator[Block], count: int) -> Stream:
 
 
 def _text_table(file: io.BufferedReader, path: Path, options: Options, in_order: bool) -> TextTable:
-    if (start := file.peek(4)).startswith(_WORKBOOK_STARTS):
+    if (start := file.peek(4)).startswith(workbook.FIRST_BYTES):
         content, mark, notes = workbook.read_sheet(path, options, str(path))
         options = replace(options, decimal=mark, encoding="utf-8")
         table = TextTable(io.BytesIO(content), options, str(path), in_order, "\t")

@@ -43,9 +43,8 @@ def footer_start(layout: Layout, tail: list[Row], store: RowStore, largest: Floa
                 fits[i + 1 :, statistic] = 0
         if odds > best:
             best, start, is_clear = odds, k, explained and odds > _SURE
-        elif start == len(tail) and labels[0] == "odd" and (np.abs(numbers[k, 0]) > 2 * sizes).all():
-            if (np.abs(numbers[k, 0]) > np.abs(np.nansum(above, axis=1)) / 2).all():  # as a longer table's total is
-                start, is_clear = k, False
+        elif start == len(tail) and labels[0] == "odd" and _is_outsized(numbers[k, 0], above, sizes):
+            start, is_clear = k, False
     end = tail[start].line if is_clear and tail[start:] else np.inf
     _refuse_inner_totals(layout, [row for row in layout.body if row.line < end])
     if not is_clear:
@@ -71,6 +70,11 @@ def _refuse_inner_totals(layout: Layout, rows: list[Row]) -> None:
         if _odds(_fits(run.T, numbers[k : k + 1])[0] * _IS_TOTAL, values[k], sizes, label) > _SURE:
             advice = layout.options.advice(footer="0 keeps every row")
             raise InputError(f"this row is a total of other rows; delete it{advice}", layout.file, rows[k].line)
+
+
+def _is_outsized(values: Floats, columns: Floats, sizes: Floats) -> bool:
+    """As the total is of a longer table that this one was cut from."""
+    return bool((np.abs(values) > np.maximum(2 * sizes, np.abs(np.nansum(columns, axis=1)) / 2)).all())
 
 
 def _odds(fits: Floats, values: Floats, sizes: Floats, label: str) -> float:

@@ -9,6 +9,7 @@ from symcheck.errors import InputError
 from symcheck.reading.tables import cells
 from symcheck.reading.tables.options import Options, listed, quoted
 
+FIRST_BYTES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_BYTES = 200_000_000
 _MOST_EMPTY_CELLS = 1_000_000  # beyond 20 for each filled one
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]+)"[^>]*(?<!/)>(?!</)')
