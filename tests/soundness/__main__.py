@@ -1,44 +1,37 @@
-"""Hold the prover against the evaluator on many random claims: `python -m tests.soundness 100000`."""
+"""Hold symcheck's verdicts on COUNT random statements against a naive interpreter, and print the faults."""
 
 import sys
-from collections import Counter
-from contextlib import closing
+from collections import Counter, defaultdict
 
 import click
 
-from symcheck.workers import JobLost, map_jobs
-from tests.soundness.duels import duels
-
-BATCH = 100
-BATCHES_A_POOL = 60  # New workers start with empty caches, which keeps memory flat.
-
-
-def _results(jobs, seconds, processes):
-    for start in range(0, len(jobs), BATCHES_A_POOL):
-        share = jobs[start : start + BATCHES_A_POOL]
-        with closing(map_jobs(duels, share, seconds, processes=processes)) as results:
-            for index, result in results:
-                yield ({}, [f"# {share[index][0]}: {result!r}"]) if isinstance(result, JobLost) else result
+from tests.soundness.campaign import examine
+from tests.soundness.generator import batches
+from tests.soundness.shrinking import shrunk
+from tests.soundness.trees import to_text
 
 
 @click.command(help=__doc__)
 @click.argument("count", type=int)
-@click.option("--first", default=0, help="The first seed.")
-@click.option("--effort", default=1, help="Of the prover, from 1 to 4.")
-@click.option("--seconds", default=0.04, help="For the prover, on each claim.")
-@click.option("--processes", type=int, help="All cores by default.")
-def main(count, first, effort, seconds, processes):
-    end = first + count
-    jobs = [(range(start, min(start + BATCH, end)), effort, seconds) for start in range(first, end, BATCH)]
-    total, failed = Counter(), False
-    for outcomes, faults in _results(jobs, BATCH * (seconds + 1), processes):
-        total.update(outcomes)
-        failed |= bool(faults)
+@click.argument("seed", default=0)
+@click.option("--timeout", default=0.2, help="The seconds that symcheck has for each step.")
+@click.option("--examples", default=3, help="How many faults of each kind to print, the shortest first.")
+@click.option("--shrink/--no-shrink", default=True, help="Make the printed examples smaller.")
+def main(count, seed, timeout, examples, shrink):
+    total, by_kind = Counter(), defaultdict(list)
+    for sections in batches(count, seed):
+        counts, faults = examine(sections, timeout)
+        total += counts
         for fault in faults:
-            print(fault, end="\n\n", flush=True)
-        print(f"\r{total.total()} of {count}", end="", file=sys.stderr, flush=True)
-    print(f"\n{total.total()} claims: " + ", ".join(f"{number} {outcome}" for outcome, number in total.most_common()))
-    sys.exit(failed)
+            by_kind[fault.kind].append(fault)
+        print(f"{total['statements']} statements, {sum(map(len, by_kind.values()))} faults", file=sys.stderr)
+    for faults in by_kind.values():
+        for fault in sorted(faults, key=lambda fault: len(to_text(fault.section)))[:examples]:
+            print(shrunk(fault, timeout) if shrink else fault, end="\n\n", flush=True)
+    total.update({f"FAULT: {kind}": len(faults) for kind, faults in by_kind.items()})
+    for label, number in sorted(total.items()):
+        print(f"{number:7} {label}")
+    sys.exit(1 if by_kind else 0)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from symcheck.search.counterexamples import find_counterexample
 from symcheck.search.examples import Counterexample
 from symcheck.search.instances import trials
 from symcheck.search.proving import find_proof
-from tests.soundness.random_claims import random_claim
+from tests.soundness.terms.random_claims import random_claim
 
 PROVED, REFUTED, OPEN = "proved", "refuted", "undecided"
 UNTRIED, MEANINGLESS = "proved with no instance found", "shown to have no meaning"

@@ -17,7 +17,7 @@ from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, identity, integer, number, substitute, var, zeros
 from symcheck.terms.text import to_text
 
-DATA = Path(__file__).parents[1] / "data"
+DATA = Path(__file__).parents[2] / "data"
 PACKAGE = Path(symcheck.__file__).parent
 PLACE = Place("random", 1)
 KIN = [
