@@ -13,20 +13,26 @@ from benchmarks.timing import Row, best_time
 from symcheck import certified_eigh, exact_covariance, jacobi, power
 
 
-def random_symmetric(order):
-    square = np.random.default_rng(order).standard_normal((order, order))
-    return square + square.T
+def random_square(order, is_complex=False):
+    real, imaginary = np.random.default_rng(order).standard_normal((2, order, order))
+    return real + 1j * imaginary if is_complex else real
 
 
-def with_spectrum(values):
-    basis = np.linalg.eigh(random_symmetric(len(values)))[1]
-    matrix = (basis * values) @ basis.T
-    return (matrix + matrix.T) / 2
+def random_symmetric(order, is_complex=False):
+    square = random_square(order, is_complex)
+    return square + square.conj().T
 
 
-def arb_eig(matrix, digits):
+def with_spectrum(values, is_complex=False):
+    basis = np.linalg.qr(random_square(len(values), is_complex))[0]
+    matrix = (basis * values) @ basis.conj().T
+    return (matrix + matrix.conj().T) / 2
+
+
+def arb_eig(matrix, digits, metric=None):
     with flint.ctx.workdps(digits):
-        return flint.acb_mat(matrix.tolist()).eig(right=True)
+        balls = flint.acb_mat(matrix.tolist())
+        return (balls if metric is None else flint.acb_mat(metric.tolist()).solve(balls)).eig(right=True)
 
 
 def mpmath_eigsy(matrix, digits):
@@ -59,7 +65,7 @@ def certified_rows() -> Iterator[Row]:
     for kind, matrix, digits, target in [
         ("random", random_symmetric(10), 100, "1 x"),
         ("random", random_symmetric(30), 100, "8 x"),
-        ("random", hundred, 100, "40 x"),
+        ("random", hundred, 100, "100 x"),
         ("random", random_symmetric(300), 50, "100 x"),
         ("clustered", with_spectrum(1 + np.arange(100) // 10 + 1e-13 * np.arange(100)), 100, "8 x"),
         ("condition 1e12", with_spectrum(np.logspace(0, -12, 100)), 100, "8 x"),
@@ -74,8 +80,22 @@ def certified_rows() -> Iterator[Row]:
     yield Row("certified_eigh, random, n = 1000, 50 digits", best_time(partial(certified_eigh, random_symmetric(1000))))
 
 
+def complex_and_pair_rows() -> Iterator[Row]:
+    for is_complex, decades in [(True, None), (False, 2), (False, 12), (True, 2), (True, 12)]:
+        matrix, kind = random_symmetric(100, is_complex), "complex" if is_complex else "real"
+        metric = None if decades is None else with_spectrum(np.logspace(0, -decades, 100), is_complex)
+        pair = "" if decades is None else f" pair, B of condition 1e{decades}"
+        seconds, peer = (best_time(partial(solve, matrix, 100, metric)) for solve in (certified_eigh, arb_eig))
+        yield Row(f"certified_eigh, {kind}{pair}, n = 100, 100 digits", seconds, "acb_mat.eig", peer, "20 x")
+
+
 def measure() -> Iterator[Row]:
     yield from certified_rows()
+    yield from complex_and_pair_rows()
+    covariance = exact_covariance(np.random.default_rng(0).standard_normal((1000, 500)))
+    yield Row(
+        "certified_eigh, exact covariance, n = 500, 20 digits", best_time(partial(certified_eigh, covariance, 20))
+    )
     for rows, target in [(100_000, ""), (1_000_000, "0.2 x")]:
         table = np.random.default_rng(0).standard_normal((rows, 20))
         seconds, peer = best_time(partial(exact_covariance, table)), best_time(partial(np.cov, table, rowvar=False))

@@ -109,9 +109,9 @@ class Candidate:
             return False
         small = -order.bit_length() - 2  # Entries below 2 ** small make a norm below 1/4.
         if self.metric is None:
-            coarse = weighted = self.vectors.truncated(small)
+            coarse = weighted = self.vectors.truncated(small - 4)
         else:
-            coarse = self.vectors.truncated(small - _root_of_norm(self.metric))
+            coarse = self.vectors.truncated(small - 4 - _root_of_norm(self.metric))
             # Two errors of this size in the entries of B move the product by 1/8 at most.
             floor = small - 2 * max(coarse.norm(), 0) - 2
             if self.metric.error > floor:

@@ -114,7 +114,7 @@ def _solve(pencil: Pencil, accuracy: _Accuracy) -> tuple[Candidate, list[int]]:
     margin = order.bit_length() + 7  # How far the residual aims under the goal for the proved error.
     candidate, defect = first_candidate(pencil, accuracy.bits + margin, relative=accuracy.depth != 0)
     norm = max(map(int.bit_length, candidate.values)) + BITS * candidate.place
-    goal = norm - accuracy.bits - BITS
+    goal = finest = norm - accuracy.bits - BITS
     for _ in range(MAX_PRECISION // BITS):
         suspects = candidate.suspects() if accuracy.depth is None else []
         zeros = suspects if suspects and len(suspects) == pencil.matrix.nullity else []
@@ -134,7 +134,8 @@ def _solve(pencil: Pencil, accuracy: _Accuracy) -> tuple[Candidate, list[int]]:
             return candidate, zeros
         else:
             break
-        candidate, defect = pencil.candidate(guess, norm, goal - margin - 2 * BITS), guess.defect
+        finest = min(finest, goal - margin - 2 * BITS)  # Coarser matrices would undo what the steps have gained.
+        candidate, defect = pencil.candidate(guess, norm, finest), guess.defect
     raise ArithmeticError("the eigenvalues could not be certified; this is a fault in symcheck")
 
 

@@ -126,7 +126,7 @@ def _as_matrix(matrix: Any) -> NDArray[Any]:
 
 
 def _as_array(matrix: Any) -> NDArray[Any]:
-    if isinstance(matrix, np.ndarray) and np.any(getattr(matrix, "mask", False)):
+    if isinstance(matrix, np.ndarray) and hasattr(matrix, "mask") and np.any(matrix.mask):
         raise InputError("the matrix has masked entries")
     if isinstance(matrix, np.ndarray):
         return np.asarray(matrix)

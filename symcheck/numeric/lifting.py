@@ -1,4 +1,4 @@
-"""Extends a float eigendecomposition whose values are well apart. Nothing here is trusted.
+"""Extends a float eigendecomposition whose values floats can tell apart. Nothing here is trusted.
 
 That same decomposition solves for each correction, so a step adds 40 bits for the price of a few float products. Only
 the few planes of the residual W = V A - D V B that have not yet cancelled are ever formed. Where values are close, the
@@ -20,6 +20,7 @@ from symcheck.numeric.running_products import RunningVectors, longest_rows
 _LONGEST_ROW = 2.0**25  # Of a plane of a step, for its products to be exact.
 _CLOSE = 2.0**-32  # A contraction that is worth Newton's steps.
 _NEWTON_PLANES = 4
+_USEFUL = -32  # The exponent of an error from which refinement can go on.
 _VALUE_CUTS = BASE ** np.arange(-2.0, 2.0)[:, None]
 _WINDOW = np.arange(8)[:, None]
 _HEAD = np.array([1 << 3 * BITS, 1 << 2 * BITS, 1 << BITS, 1])
@@ -67,7 +68,7 @@ def lift(
     error = math.log2(longest + 7) - BITS * vectors.last
     values = Limbs(state.values[vectors.last + 3 : 1 : -1], top - vectors.last - 1)
     integers = values.integers()
-    if not error < -2 * BITS + 8 or integers != sorted(integers, reverse=True):
+    if not error < _USEFUL or integers != sorted(integers, reverse=True):
         return None
     return vectors.candidate(integers, values.place), math.ceil(error)
 
@@ -126,19 +127,19 @@ class _State:
             return Limbs(self.vectors.step[::-1], -last)
         product = self.vectors.products[1]
         place = product.top - last - len(product.latest) + 1
-        step = total(
-            [Limbs(piece, place + index) for index, piece in enumerate(product.latest[::-1, ::-1].swapaxes(0, 1))]
-        )
+        pieces = product.latest[::-1, ::-1].swapaxes(0, 1)  # One for each plane of the step, the lowest first.
+        step = total([Limbs(piece, place + index) for index, piece in enumerate(pieces)])
         self.weighted[1 - step.place - len(step.planes) : 1 - step.place] += step.planes[::-1]
         return step
 
     def residual(self) -> Numbers:
         """W, in units of the last plane."""
         last, window, product, weighted = self.vectors.last, self.window, self.vectors.products[0], self._weighted()
+        # For each row: plane `last - 2 + k` of D V B is the sum over t of factors[k, t] times plane t of V B.
         factors = -self.values.T.take(last + _WINDOW - np.arange(len(weighted)), axis=1, mode="clip")
         factors[:, 4] = _TAIL @ factors[:, 4:]
         np.matmul(factors[:, :5], weighted.transpose(1, 0, 2), out=as_real(window).transpose(1, 0, 2))
-        first = last - 2 - self.top + product.top
+        first = last - 2 - self.top + product.top  # The plane of V A at which the window starts.
         for index in range(max(first, 0), min(first + 8, last + len(product.latest))):
             if index - first <= 4:
                 window[index - first] += product.planes[index]
@@ -160,9 +161,8 @@ class _State:
             self.squares[first : first + growth.shape[1]] += growth[index]
             self.squares[first + own_first : first + own_first + own.shape[1]] -= own[index]
         # The sum is small, so it is right modulo 2^64, where the earlier planes count for nothing.
-        excess: Floats = (
-            _HEAD @ self.squares[last : last + 4] / BASE + _TAIL @ self.squares[last + 4 : last + 8] / BASE**2
-        )
+        head, tail = _HEAD @ self.squares[last : last + 4], _TAIL @ self.squares[last + 4 : last + 8]
+        excess: Floats = head / BASE + tail / BASE**2
         return excess
 
     def _weighted(self) -> Floats:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -76,19 +77,16 @@ class Limbs:
 
     def integers(self) -> list[int]:
         """The entries of a real array, row by row, in units of `2 ** (BITS * place)`."""
-        planes = self.planes.reshape(len(self.planes), -1)
-        pairs = (len(planes) + 1) // 2
-        words = np.zeros((pairs, planes.shape[1]))
-        words[: len(planes) // 2] = planes[1::2] * BASE
-        words += planes[0::2]
-        # Each signed word is made positive by 2^53, so neighbours overlap: alternate words go to two separate numbers.
-        slots = np.zeros((2, planes.shape[1], (pairs + 1) // 2, 10), np.uint8)
-        octets = np.ascontiguousarray(words.T.astype(np.int64) + 2**53, "<i8").view(np.uint8).reshape(-1, pairs, 8)
-        slots[0, :, :, :8], slots[1, :, : pairs // 2, :8] = octets[:, 0::2], octets[:, 1::2]
-        even, odd = slots.reshape(2, planes.shape[1], -1).view(f"V{slots[0, 0].size}")[..., 0].tolist()
-        bias = (((1 << 40 * pairs) - 1) // ((1 << 40) - 1)) << 53
+        planes = self.planes.reshape(len(self.planes), -1).astype(np.int64)
+        # Words of two limbs are carried into two's complement, with one more word for the sign.
+        words = np.zeros(((len(planes) + 3) // 2, planes.shape[1]), np.int64)
+        words[: len(planes) // 2] = planes[1::2] << BITS
+        words[:-1] += planes[0::2]
+        for lower, upper in pairwise(words):
+            upper += lower >> 2 * BITS
+        low_bytes = np.ascontiguousarray(words.T, "<i8").view([("low", "V5"), ("high", "V3")])["low"].copy()
         read = int.from_bytes
-        return [read(a, "little") + (read(b, "little") << 40) - bias for a, b in zip(even, odd, strict=True)]
+        return [read(octets, "little", signed=True) for octets in low_bytes.view(f"V{5 * len(words)}")[:, 0].tolist()]
 
     @property
     def shape(self) -> tuple[int, ...]:

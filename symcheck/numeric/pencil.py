@@ -47,10 +47,11 @@ class Pencil:
         return Fraction(self.metric.denominator if self.metric else 1, self.matrix.denominator)
 
     def rounded(self, norm: int, floor: int, reach: int) -> tuple[Rounded, Rounded | None]:
-        """A and B, so as to move no value, of up to `2 ** norm`, by much more than `2 ** floor`."""
+        """A and B, so as to add little more than `2 ** floor` to the proved error of values of up to `2 ** norm`."""
         if self.metric is None:
             return self.matrix.rounded(floor), None
-        return self.matrix.rounded(floor - 2 * reach), self.metric.rounded(floor - 2 * reach - norm)
+        floor -= 3 * reach  # Rounding moves a value by its size times |V|^2, and the proof may lose |V| again.
+        return self.matrix.rounded(floor), self.metric.rounded(floor - norm)
 
     def candidate(self, guess: Guess, norm: int, floor: int) -> Candidate:
         matrix, metric = self.rounded(norm, floor, guess.vectors.norm())

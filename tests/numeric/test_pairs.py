@@ -266,6 +266,14 @@ def test_few_digits_of_a_pair_whose_first_error_exceeds_its_values(digits):
     assert_certified(MATRICES["clustered"](random, 6, True), METRICS["hilbert"](random, 6, False), digits)
 
 
+def test_zeros_of_a_pair_whose_metric_must_be_rounded_ever_finer():
+    order = 13
+    metric = METRICS["hilbert"](None, order, False)
+    result = certified_eigh(np.ones((order, order)), 5, metric)
+    inverse = flint.fmpq_mat([[flint.fmpq(*entry.as_integer_ratio()) for entry in row] for row in metric]).inv()
+    assert result.balls[0].contains(flint.arb(sum(inverse.entries()))) and result.values[1:] == (0,) * (order - 1)
+
+
 def test_threads_with_hostile_settings_agree_with_a_plain_call():
     def everything(seed):
         random = np.random.default_rng(seed)
