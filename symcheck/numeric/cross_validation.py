@@ -20,7 +20,7 @@ MPMATH_UP_TO = 50  # the order; it takes seconds there, and grows with the cube
 POWER_PAIRS = 5
 REFERENCE_DIGITS = MPMATH_DIGITS + 5
 _FLOAT_DIGITS = 17
-_BITS = 256
+_BITS, _BITS_FOR_FLOATS = 256, 110
 
 
 @dataclass(frozen=True)
@@ -81,30 +81,31 @@ def cross_validate(matrix: Any, reference: CertifiedEigh) -> CrossValidation:
 class _Judge:
     """Measures the matrix scaled by a power of two, so that floats hold it at any size.
 
-    Its matrices are integers, in units of 2^-_BITS: flint's balls would take their precision from a global setting.
+    Its matrices are integers, in units of 2^-bits: flint's balls would take their precision from a global setting.
     """
 
     def __init__(self, matrix: Any, reference: CertifiedEigh) -> None:
         self.context, order = own_context(_BITS), matrix.nrows()
+        self.bits = _BITS if order <= MPMATH_UP_TO else _BITS_FOR_FLOATS
         self.truths = [self.context.mpf(value) for value in reference.values]
         self.largest = self.truths[0] or self.context.one
         self.exponent = int(self.context.frexp(self.largest)[1])
         up, down = max(-self.exponent, 0), max(self.exponent, 0)
         self.ratios = [(int(entry.p) << up, int(entry.q) << down) for entry in matrix.entries()]
-        self.matrix = flint.fmpz_mat(order, order, [(p << _BITS) // q for p, q in self.ratios])
-        self.basis = _fixed_matrix(reference.vectors.tolist()).transpose()
+        self.matrix = flint.fmpz_mat(order, order, [(p << self.bits) // q for p, q in self.ratios])
+        self.basis = self._fixed_matrix(reference.vectors.tolist()).transpose()
         group = np.repeat(np.arange(len(reference.clusters)), [len(c.indices) for c in reference.clusters])
         self.together = group[:, None] == group
 
     def __call__(
         self, values: Any, vectors: Any, steps: Sequence[int] = (), most: int = _FLOAT_DIGITS
     ) -> tuple[PairCheck, ...]:
-        count, columns, context = len(values), _fixed_matrix(vectors.tolist()), self.context
+        count, columns, context = len(values), self._fixed_matrix(vectors.tolist()), self.context
         diagonal = flint.fmpz_mat(count, count)
         for k, value in enumerate(values):
-            diagonal[k, k] = _fixed(value)
-        residuals = np.linalg.norm(_product_floats(self.matrix * columns - columns * diagonal), axis=0)
-        cosines, together = _product_floats(self.basis * columns), self.together[:, :count]
+            diagonal[k, k] = self._fixed(value)
+        residuals = np.linalg.norm(self._floats(self.matrix * columns - columns * diagonal), axis=0)
+        cosines, together = self._floats(self.basis * columns), self.together[:, :count]
         angles = np.arctan2(np.linalg.norm(cosines * ~together, axis=0), np.linalg.norm(cosines * together, axis=0))
         norm = float(context.ldexp(self.largest, -self.exponent))
         pairs = []
@@ -117,17 +118,13 @@ class _Judge:
             pairs.append(PairCheck(public(value), digits, error, residual, float(angles[k]), iterations))
         return tuple(pairs)
 
+    def _fixed(self, number: Any) -> int:
+        return int(math.ldexp(number, self.bits) if isinstance(number, float) else to_fixed(number._mpf_, self.bits))
 
-def _fixed(number: Any) -> int:
-    if isinstance(number, float):
-        return int(math.ldexp(number, _BITS))
-    return int(to_fixed(number._mpf_, _BITS))
+    def _fixed_matrix(self, rows: list[list[Any]]) -> Any:
+        return flint.fmpz_mat([list(map(self._fixed, row)) for row in rows])
 
-
-def _fixed_matrix(rows: list[list[Any]]) -> Any:
-    return flint.fmpz_mat([list(map(_fixed, row)) for row in rows])
-
-
-def _product_floats(product: Any) -> Any:
-    floats = np.array([float(int(entry)) for entry in product.entries()]).reshape(product.nrows(), product.ncols())
-    return floats * 2.0 ** (-2 * _BITS)
+    def _floats(self, product: Any) -> Any:
+        """The product of two such matrices."""
+        floats = np.array([float(int(entry)) for entry in product.entries()]).reshape(product.nrows(), product.ncols())
+        return floats * 2.0 ** (-2 * self.bits)

@@ -12,11 +12,11 @@ from typing import Any
 
 import flint
 import numpy as np
+from mpmath.libmp import to_fixed
 from numpy.typing import NDArray
 
 from symcheck.errors import InputError
 from symcheck.numeric import limbs
-from symcheck.numeric.precise import as_fraction
 from symcheck.numeric.row_blocks import LIMB_DIGITS, WIDE_FROM, Block, DecimalRows, Floats
 
 MAX_ROWS, MAX_COLUMNS = 500, 50_000
@@ -106,8 +106,9 @@ class WideRows:
             return np.zeros((self.width, 0))
         base, spread = self._base, int(values[0] / values[-1]).bit_length() // 2
         depth = math.ceil((58 + spread) / math.log2(base))
-        scaled = [[round(as_fraction(entry) * base**depth) for entry in row[: len(values)]] for row in vectors.tolist()]
-        digits = _digits(np.array(scaled, object).T, base)
+        bits = (base**depth).bit_length()
+        fixed = [[int(to_fixed(entry._mpf_, bits)) for entry in row[: len(values)]] for row in vectors.tolist()]
+        digits = _digits(np.array(fixed, object).T * base**depth >> bits, base)
         components = np.zeros((len(values), self.width))
         for columns, planes, place, _ in self._chunks():
             sums = np.zeros((len(digits) + len(planes) + 1, len(values), planes.shape[2]))

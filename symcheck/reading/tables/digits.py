@@ -82,7 +82,7 @@ def parse(
     limbs *= np.repeat(1 - 2 * negative.view(np.int8).ravel(), limbs.shape[2]).reshape(limbs.shape)
 
     if 0 not in chosen:
-        bad[:, :1] |= np.isin(data.take(spans([0])[0]), list(b"#/"))
+        bad[:, :1] |= np.isin(data.take(spans([0])[0]), list(b"#/`"))
     if watched:
         bad[:, 0] |= (data.take(spans(watched)[0]) - np.uint8(_PLUS) <= ord("9") - _PLUS).any(axis=1)
     if codes:

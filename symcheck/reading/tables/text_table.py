@@ -91,9 +91,8 @@ class TextTable:
         layout, plain, width = self.layout, {}, len(self.layout.chosen)
         if parsed := quick.result():
             yield parsed.block, piece.line + parsed.lines
-            left = self._rows(Piece(piece.line, b"".join(parsed.unread.values())))
-            rows = [Row(piece.line + line, row.cells) for line, row in zip(parsed.unread, left, strict=True)]
-        for row in rows if parsed else self._rows(piece):
+        left = [Piece(piece.line + line, text) for line, text in parsed.unread.items()] if parsed else [piece]
+        for row in chain.from_iterable(map(self._rows, left)):
             if layout.is_filled(row) and (numbers := layout.numbers(row)):
                 plain[row.line] = numbers
             elif layout.comment.match(row.cell(0)) and row.cell(0) != "```":
