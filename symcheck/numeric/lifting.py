@@ -9,9 +9,11 @@ in units of `BASE ** (top - t)`.
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symcheck.numeric.certificate import Candidate, Rounded
 from symcheck.numeric.limbs import BASE, BITS, Floats, Limbs, Numbers, as_real, total
@@ -21,8 +23,10 @@ _LONGEST_ROW = 2.0**25  # Of a plane of a step, for its products to be exact.
 _CLOSE = 2.0**-32  # A contraction that is worth Newton's steps.
 _NEWTON_PLANES = 4
 _USEFUL = -32  # The exponent of an error from which refinement can go on.
-_VALUE_CUTS = BASE ** np.arange(-2.0, 2.0)[:, None]
+_VALUE_CUTS = BASE ** np.arange(-2.0, 4.0)[:, None]
 _WINDOW = np.arange(8)[:, None]
+_UNITS = BASE ** (2.0 - _WINDOW)
+_FOLDING = -np.eye(5)[np.minimum(_WINDOW[:, 0], 4)].T * _UNITS.T  # Eight planes of D V B into five of W.
 _HEAD = np.array([1 << 3 * BITS, 1 << 2 * BITS, 1 << BITS, 1])
 _TAIL = BASE ** -np.arange(4.0)
 _SPARE = 8  # Planes past the last of V that a step looks at.
@@ -55,7 +59,7 @@ def lift(
         if advance < 0 or advance == done == 0:
             break
         longest *= BASE**advance
-        state.add(change * BASE**advance, value_change * BASE**advance, advance, split=longest > _LONGEST_ROW)
+        state.add(change, value_change, advance, split=longest > _LONGEST_ROW)
         if vectors.last == depth:
             longest *= contraction
             break
@@ -101,24 +105,24 @@ class _State:
         self.values = np.zeros((count + _SPARE, order))
         self.squares = np.zeros((count + len(self.weighted) + _SPARE, order), np.int64)
         self.squares[2] = -1
-        # With p the last plane of V: planes p - 2 to p + 1 of W, exactly, and all later ones rounded into a fifth.
-        self.window = np.zeros((5, order, order), vectors.planes.dtype)
-        self.settled = np.zeros_like(self.window[0])  # The sum of the planes before those, which no step changes.
+        # W in units of plane p, the last of V. First the sum of the planes that no step changes any more; then planes
+        # p - 2 to p + 1, exactly; then all later ones, rounded. Added in that order, they cancel without rounding.
+        self.window = np.zeros((6, order, order), vectors.planes.dtype)
+        self._real_weighted, self._real_window = as_real(self.weighted), as_real(self.window)
 
     def add(self, change: Numbers, value_change: Floats, advance: int, *, split: bool) -> None:
-        _append(self.settled, self.window[:advance])
+        np.multiply(np.add.reduce(self.window[: advance + 1]), BASE**advance, out=self.window[0])
         last = self.vectors.last + advance
-        self.vectors.add(change, last, split=split)
-        cuts = np.rint(value_change * _VALUE_CUTS)
+        self.vectors.add(change * BASE**advance, last, split=split)
+        cuts = np.rint(value_change * _VALUE_CUTS[advance : advance + 4])
         cuts[1:] -= cuts[:-1] * BASE
         self.values[last : last + 4] += cuts
 
     def solver(self) -> _Solver:
         last, values = self.vectors.last, self.values[2 : self.vectors.last + 4]
-        rows, gaps = np.zeros_like(self.settled), np.zeros(self.settled.shape)
-        _append(rows, self.vectors.planes[: last + 1])
-        _append(gaps, values[:, :, None] - values[:, None])
-        return _Solver(rows * BASE**-last, gaps * BASE ** (-last - 1))
+        units = BASE ** -np.arange(last + 2.0)[:, None, None]
+        rows = np.add.reduce(self.vectors.planes[: last + 1] * units[:-1])
+        return _Solver(rows, np.add.reduce((values[:, :, None] - values[:, None]) * units))
 
     def weigh_step(self) -> Limbs:
         """The last step times B, which is also added to V B."""
@@ -136,18 +140,16 @@ class _State:
         """W, in units of the last plane."""
         last, window, product, weighted = self.vectors.last, self.window, self.vectors.products[0], self._weighted()
         # For each row: plane `last - 2 + k` of D V B is the sum over t of factors[k, t] times plane t of V B.
-        factors = -self.values.T.take(last + _WINDOW - np.arange(len(weighted)), axis=1, mode="clip")
-        factors[:, 4] = _TAIL @ factors[:, 4:]
-        np.matmul(factors[:, :5], weighted.transpose(1, 0, 2), out=as_real(window).transpose(1, 0, 2))
+        factors = _FOLDING @ self.values.T.take(_layout(last, len(weighted)), axis=1, mode="clip")
+        np.matmul(factors, weighted.transpose(1, 0, 2), out=self._real_window[1:].transpose(1, 0, 2))
         first = last - 2 - self.top + product.top  # The plane of V A at which the window starts.
-        for index in range(max(first, 0), min(first + 8, last + len(product.latest))):
-            if index - first <= 4:
-                window[index - first] += product.planes[index]
-            else:
-                window[4] += product.planes[index] * _TAIL[index - first - 4]
-        residual: Numbers = self.settled.copy()
-        _append(residual, window)
-        residual *= BASE**-2
+        skipped = max(-first, 0)
+        planes = product.planes[first + skipped : min(first + 8, last + len(product.latest))]
+        planes = planes * _UNITS[skipped : skipped + len(planes), None]
+        exact = planes[: max(4 - skipped, 0)]
+        window[1 + skipped : 1 + skipped + len(exact)] += exact
+        window[5] += np.add.reduce(planes[len(exact) :])
+        residual: Numbers = np.add.reduce(window)
         return residual
 
     def excess(self, weighted_step: Limbs) -> Floats:
@@ -168,12 +170,10 @@ class _State:
     def _weighted(self) -> Floats:
         """The planes of V B that are in use."""
         extra = 0 if self.weighted is self.vectors.planes else len(self.vectors.products[1].latest)
-        return as_real(self.weighted[: self.vectors.last + 1 + extra])
+        return self._real_weighted[: self.vectors.last + 1 + extra]
 
 
-def _append(number: Numbers, planes: Numbers) -> None:
-    """Horner's rule, in place. It is exact for as long as the planes cancel."""
-    real = as_real(number)
-    for plane in as_real(planes):
-        real *= BASE
-        real += plane
+@lru_cache(maxsize=256)
+def _layout(last: int, count: int) -> NDArray[np.intp]:
+    """For each plane of the window and each of V B, the place of the plane of D that goes with them."""
+    return last + _WINDOW - np.arange(count)

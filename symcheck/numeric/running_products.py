@@ -54,7 +54,8 @@ class RunningVectors:
         self.planes: Numbers = np.zeros((depth + 1, *matrix.limbs.shape), dtype)
         self._room: Numbers = np.empty((2, *matrix.limbs.shape), dtype)
         self.last = 0
-        self._lengths = np.zeros(depth + 1)
+        self._planes_added: list[int] = []
+        self._squares: list[Numbers] = []  # Of the lengths of the rows of each plane that was added.
 
     def add(self, change: Numbers, last: int, *, split: bool) -> None:
         """Add `change * BASE ** -last`, rounded to whole units, as one plane or split into two."""
@@ -66,13 +67,14 @@ class RunningVectors:
         self.step = self._room if split else self._room[1:]
         first = last + 1 - len(self.step)
         self.planes[first : last + 1] += self.step
-        self._lengths[first : last + 1] += longest_rows(self.step)
+        self._planes_added += range(first, last + 1)
+        self._squares.append(np.vecdot(self.step, self.step))
         self.last = max(self.last, last)
         for product in self.products:
             product.add(self.step, first)
 
     def candidate(self, values: list[int], place: int) -> Candidate:
-        lengths = self._lengths[: self.last + 1]
+        lengths = np.bincount(self._planes_added, np.sqrt(np.concatenate(self._squares).real.max(axis=1)))
         vectors = total([Limbs(self.planes[self.last :: -1], -self.last)])
         products = [product.exact(lengths) if lengths.max() < _EXACT else None for product in self.products]
         return Candidate(self._matrix, vectors, values, place, self._metric, *products)
