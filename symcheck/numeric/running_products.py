@@ -74,7 +74,8 @@ class RunningVectors:
             product.add(self.step, first)
 
     def candidate(self, values: list[int], place: int) -> Candidate:
-        lengths = np.bincount(self._planes_added, np.sqrt(np.concatenate(self._squares).real.max(axis=1)))
+        lengths = np.zeros(self.last + 1)
+        np.add.at(lengths, self._planes_added, np.sqrt(np.concatenate(self._squares).real.max(axis=1)))
         vectors = total([Limbs(self.planes[self.last :: -1], -self.last)])
         products = [product.exact(lengths) if lengths.max() < _EXACT else None for product in self.products]
         return Candidate(self._matrix, vectors, values, place, self._metric, *products)

@@ -11,7 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symcheck.numeric.certificate import Candidate, Enclosure, Rounded
+from symcheck.numeric.exact_matrix import ExactMatrix
 from symcheck.numeric.limbs import BITS, NOTHING, Limbs
+from symcheck.numeric.pencil import Pencil
+from symcheck.numeric.starting import first_candidate
 
 
 def candidate(matrix, rows, values, matrix_error=NOTHING):
@@ -81,6 +84,14 @@ def test_a_metric_must_be_proved_positive_definite():
     assert not with_metric(np.eye(2), np.eye(2), np.zeros((2, 2)), [1, 1]).is_sound()
     metric, rows = np.diag([2.0**-40, 1]), np.diag([2**20, 1])
     assert not with_metric(np.eye(2), metric, rows, [2**40, 1], metric_error=-39).is_sound()
+
+
+@pytest.mark.parametrize(("coupling", "grade"), [(0, 1), (0, 1e6), (1 - 1e-9, 1), (1 - 1e-6, 1e-3)])
+def test_the_stretch_bounds_the_root_of_the_condition(coupling, grade):
+    B = np.array([[1, coupling * grade], [coupling * grade, grade**2]], float)
+    pencil = Pencil.of(ExactMatrix.hermitian([np.diag([2.0, -1])]), ExactMatrix.hermitian([B]))
+    found, _ = first_candidate(pencil, 60, relative=True)
+    assert found.is_sound() and 4.0 ** pencil.stretch(found.reach) >= np.linalg.cond(B)
 
 
 def test_an_error_in_the_matrix_counts_though_the_residual_is_zero():
