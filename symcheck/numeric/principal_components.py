@@ -14,7 +14,7 @@ from symcheck.numeric.block_sums import BlockSums
 from symcheck.numeric.certified import certified_eigh
 from symcheck.numeric.cross_validation import REFERENCE_DIGITS, CrossValidation, cross_validate
 from symcheck.numeric.ellipsoids import Ellipsoids, Plane, count_inside, plane
-from symcheck.numeric.enclosures import leading_signs
+from symcheck.numeric.enclosures import CertifiedEigh, leading_signs
 from symcheck.numeric.precise import as_fraction, float_root, own_context, public
 from symcheck.numeric.row_blocks import Floats
 from symcheck.numeric.row_store import RowStore
@@ -100,12 +100,8 @@ def analyse(
     entries: list[list[Any]] = []
     if isinstance(sums, WideRows):
         ranked = [value for value in values if value]
-        vectors = sums.components(reference.vectors, ranked, factors)
-        points = (reference.float_vectors * roots)[:, :2] * math.sqrt(store.count - ddof)
-        signs = leading_signs(vectors)
-        vectors, roots = vectors * signs + 0.0, roots[: len(ranked)]
-        points[:, : len(ranked)] *= signs[:2]
-        ellipsoids = Ellipsoids(0, (), None)
+        vectors, points = _wide_axes(sums, reference, ranked, factors, roots * math.sqrt(store.count - ddof))
+        roots, ellipsoids = roots[: len(ranked)], Ellipsoids(0, (), None)
     else:
         ranked, vectors, centre = values, reference.float_vectors, np.array(centroid, float)
         entries = [[context.fdiv(int(entry.p), int(entry.q)) for entry in row] for row in matrix.tolist()]
@@ -140,6 +136,16 @@ def analyse(
         validation=cross_validate(matrix, reference),
         points=points,
     )
+
+
+def _wide_axes(
+    rows: WideRows, reference: CertifiedEigh, values: list[Any], factors: Floats, singular_values: Floats
+) -> tuple[Floats, Floats]:
+    """The components, and the rows' first two scores, from the eigenvectors of the Gram matrix."""
+    components = rows.components(reference.vectors, values, factors)
+    signs, scores = leading_signs(components), reference.float_vectors * singular_values
+    scores[:, : len(values)] *= signs
+    return components * signs + 0.0, scores[:, :2]
 
 
 def _refuse_constant_columns(columns: list[str], variances: list[Fraction]) -> None:

@@ -47,7 +47,9 @@ def spectra(tmp_path_factory):
     texts[2][7] += "0" * 70
     rows = [["sample", *(f"{400 + j / 2}" for j in range(1200))], *([f"s{k}", *row] for k, row in enumerate(texts))]
     path = tmp_path_factory.mktemp("wide") / "spectra.csv"
-    path.write_text("\n".join(map(",".join, [*rows, ["Somme", *(f"{x:.3f}" for x in X.sum(axis=0))]])))
+    path.write_text(
+        "# a long preamble\n" * 300 + "\n".join(map(",".join, [*rows, ["Somme", *(f"{x:.3f}" for x in X.sum(axis=0))]]))
+    )
     return path, X, texts
 
 

@@ -29,9 +29,11 @@ class TextTable:
         self.batches = delimited.batches(file, options, name)
         text = next(self.batches).decode().removeprefix("\ufeff")
         self.separator = separator or delimited.find_separator(text, name)
-        rows = delimited.rows(text, 1, self.separator, name)
-        sample = list(islice(rows, 12))
-        sample += islice(rows, min(1000, 200_000 * text.count("\n") // (text.count(self.separator) + 1)))
+        sample, size = [], 0
+        for row in islice(delimited.rows(text, 1, self.separator, name), 1000):
+            sample.append(row)
+            if (size := size + len(row.cells)) > max(200_000, 12 * len(row.cells)):  # a dozen wide rows will do
+                break
         self.layout = layout = Layout(sample, options, name, self.separator)
         self.comments: list[str] = []
         self.tail = Piece(layout.first_line, text.encode().split(b"\n", layout.first_line - 1)[-1])

@@ -59,7 +59,7 @@ def _read_table(file: Path) -> Any:
 
     try:
         return read_exact(file.resolve().name, file.resolve().parent, caller="matrix").rows
-    except InputError as error:  # the advice after the cause is for the authors of claims
+    except InputError as error:  # it names the resolved path
         raise InputError(error.message, str(file), error.line) from None
 
 
