@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from symcheck.errors import InputError
 from symcheck.files import Output, decode
-from symcheck.reading.tables import read_exact
+from symcheck.tables import read_exact
 from symcheck.terms.table_rows import Rows
 
 

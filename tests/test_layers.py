@@ -10,8 +10,9 @@ import symcheck
 PACKAGE = Path(symcheck.__file__).parent
 MODULES = sorted(PACKAGE.rglob("*.py"))
 ORDER = (
-    *("errors", "limits", "files", "projects", "workers", "terms", "numeric", "documents", "reading", "kernel"),
-    *("evaluate", "search", "checking", "solvers", "report", "api", "cli", "pytest_plugin", "__main__", "__init__"),
+    *("errors", "limits", "files", "projects", "workers", "terms", "numeric", "tables", "documents", "reading"),
+    *("kernel", "evaluate", "search", "checking", "solvers", "report", "api", "cli", "pytest_plugin"),
+    *("__main__", "__init__"),
 )
 
 
@@ -39,6 +40,10 @@ def test_a_package_imports_only_from_those_before_it():
 
 def test_the_evaluator_is_independent_of_the_kernel():
     assert [path for layer, used, path in layers_used() if (layer, used) == ("evaluate", "kernel")] == []
+
+
+def test_tables_know_nothing_of_terms():
+    assert [path for layer, used, path in layers_used() if (layer, used) == ("tables", "terms")] == []
 
 
 def test_no_module_is_named_like_a_public_function():

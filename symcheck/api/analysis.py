@@ -16,11 +16,11 @@ from symcheck.numeric.exact_input import require_count
 from symcheck.numeric.principal_components import PrincipalComponents, analyse, check_settings
 from symcheck.numeric.row_blocks import WIDE_FROM
 from symcheck.numeric.wide import WideRows
-from symcheck.reading.tables.options import Options, Reading
-from symcheck.reading.tables.stream import open_stream
 from symcheck.report import pca_terminal
 from symcheck.report.pca_json import as_json
 from symcheck.report.pca_sections import counted, sections
+from symcheck.tables.options import Options, Reading
+from symcheck.tables.stream import open_stream
 
 REPORT_SUFFIXES = (".html", ".htm", ".json", ".txt")
 Progress = Callable[[int, int | None], None]  # told the rows read so far, and an estimate of all if there is one

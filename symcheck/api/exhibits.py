@@ -19,7 +19,7 @@ def exhibit(inputs: Sequence[str], definition: Definition, section: Section) -> 
 
     Its file is among the `inputs`, which were read for the claims.
     """
-    from symcheck.reading.tables.galton import COLUMNS
+    from symcheck.tables.galton import COLUMNS
 
     if not is_exhibited(definition):
         return ()
@@ -37,9 +37,9 @@ def exhibit(inputs: Sequence[str], definition: Definition, section: Section) -> 
 @lru_cache(8)
 def _plane(table: Term, file: str | Path, ddof: int) -> Sequence[Block]:
     from symcheck.api.analysis import report_on
-    from symcheck.reading.tables.exact import claim_options
     from symcheck.report.pca_sections import decimal
     from symcheck.report.plots import scatter
+    from symcheck.tables.exact import claim_options
 
     name, *words = table.data.words
     try:

@@ -58,8 +58,8 @@ def command(
     # The reader has threads of its own, which BLAS's would only get in the way of.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from symcheck.api.analysis import report_on, report_suffix
-    from symcheck.reading.tables.options import Options
     from symcheck.report.progress import progress_bar
+    from symcheck.tables.options import Options
 
     if output:
         report_suffix(output)

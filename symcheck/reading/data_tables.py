@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from symcheck.reading.tables import read_exact
-from symcheck.reading.tables.options import quoted
+from symcheck.tables import read_exact
+from symcheck.tables.options import quoted
 from symcheck.terms.table_rows import Rows
 
 

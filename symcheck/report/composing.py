@@ -7,11 +7,11 @@ from itertools import groupby
 from pathlib import Path
 
 from symcheck.checking.results import Result, Verdict
-from symcheck.reading.tables.galton import COLUMNS
 from symcheck.report.document import Block, Directive, Display, Document, Heading, Paragraph, Row, Span
 from symcheck.report.formulas import Printer
 from symcheck.report.prose import joined, kind, prose, subjects
 from symcheck.report.theorems import Theorems, statement_rows, stopped
+from symcheck.tables.galton import COLUMNS
 from symcheck.terms.claims import Assumption, Claim, Declaration, Definition, Item, Note, Section, Source, Unreadable
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, conjunction

@@ -8,8 +8,8 @@ from typing import Any
 from symcheck.numeric.ellipsoids import Plane
 from symcheck.numeric.precise import as_fraction
 from symcheck.numeric.principal_components import PrincipalComponents
-from symcheck.reading.tables.options import Reading
 from symcheck.report.pca_sections import decimal
+from symcheck.tables.options import Reading
 
 _DIGITS = 20
 _MOST_ENTRIES = 250_000  # of the components, which is all of them unless the table is wide

@@ -11,7 +11,7 @@ from symcheck.numeric.ellipsoids import Plane
 from symcheck.numeric.precise import as_fraction
 from symcheck.numeric.principal_components import PrincipalComponents
 from symcheck.numeric.row_blocks import Floats
-from symcheck.reading.tables.options import Reading, listed, quoted
+from symcheck.tables.options import Reading, listed, quoted
 
 SOLVER_TITLES = {
     "power": "power method",

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import symcheck
 from symcheck.cli import main
 from symcheck.errors import InputError
-from symcheck.reading.tables import delimited, read_exact
+from symcheck.tables import delimited, read_exact
 
 SAMPLES = Path(__file__).parent / "samples"
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import symcheck
 from symcheck.errors import InputError
 from symcheck.numeric.block_sums import BlockSums
-from symcheck.reading.tables import delimited, digits
+from symcheck.tables import delimited, digits
 
 NUMBER = st.from_regex(r"[-+]?([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?", fullmatch=True)
 CELL = NUMBER | NUMBER.map('" {}"'.format) | st.text("0123456789.eE+- x", max_size=6)

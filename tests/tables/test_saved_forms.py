@@ -9,7 +9,7 @@ import pytest
 
 import symcheck
 from symcheck.errors import InputError
-from symcheck.reading.tables import exact, read_exact
+from symcheck.tables import exact, read_exact
 
 CLEAN = "name,x,y\nAnn,1.5,-2\nBob,1234.25,7\nCy,0.125,40\nDi,8,-3.5\n"
 BARE = "1.5,-2\n1234.25,7\n0.125,40\n8,-3.5\n"

@@ -55,7 +55,7 @@ def _read_grid(lines: list[str]) -> Array | None:
 
 
 def _read_table(file: Path) -> Any:
-    from symcheck.reading.tables import read_exact
+    from symcheck.tables import read_exact
 
     try:
         return read_exact(file.resolve().name, file.resolve().parent, caller="matrix").rows

@@ -45,7 +45,7 @@ def svd_families(dtype: str) -> list[Family]:
 
 
 def pca_families(dtype: str) -> list[Family]:
-    from symcheck.reading.tables import read_exact
+    from symcheck.tables import read_exact
 
     def table(name: str) -> Builder:
         return lambda shape, _: read_exact(name, Path()).rows

@@ -15,11 +15,11 @@ import numpy as np
 from symcheck.errors import InputError
 from symcheck.numeric.row_blocks import Block
 from symcheck.numeric.row_store import RowStore, row_store
-from symcheck.reading.tables import workbook
-from symcheck.reading.tables.arrays import ArrayTable
-from symcheck.reading.tables.galton import COLUMNS, galton_table
-from symcheck.reading.tables.options import Options, Reading
-from symcheck.reading.tables.text_table import TextTable
+from symcheck.tables import workbook
+from symcheck.tables.arrays import ArrayTable
+from symcheck.tables.galton import COLUMNS, galton_table
+from symcheck.tables.options import Options, Reading
+from symcheck.tables.text_table import TextTable
 
 
 class Stream(NamedTuple):

@@ -11,9 +11,9 @@ from typing import IO, NamedTuple
 
 from symcheck.errors import InputError
 from symcheck.files import decode
-from symcheck.reading.tables import cells
-from symcheck.reading.tables.cells import Row
-from symcheck.reading.tables.options import Options
+from symcheck.tables import cells
+from symcheck.tables.cells import Row
+from symcheck.tables.options import Options
 
 PIECE_BYTES = 1 << 19
 MAX_LINE_BYTES = 1 << 23

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, cast
 
 from symcheck.errors import InputError
 from symcheck.projects import admit
-from symcheck.reading.tables import galton
-from symcheck.reading.tables.options import Caller, Options, Reading
+from symcheck.tables import galton
+from symcheck.tables.options import Caller, Options, Reading
 
 MAX_CELLS = 1_000_000
 _SETTING = re.compile(r"(header_line|footer)=[0-9]{1,9}|decimal=[.,]|(sheet|encoding)=.+|drop_missing=(yes|true)")
@@ -27,7 +27,7 @@ def read_exact(source: str, folder: Path, words: Sequence[str] = (), caller: Cal
     if source in galton.COLUMNS:
         reading, built_in = galton.galton_table(source, options)
         return Table(tuple(reading.columns), built_in, reading)
-    from symcheck.reading.tables.stream import open_stream
+    from symcheck.tables.stream import open_stream
 
     path = admit(folder, source)
     rows: list[tuple[Fraction, ...]] = []

@@ -11,12 +11,12 @@ import numpy as np
 
 from symcheck.numeric.row_blocks import Block, as_floats
 from symcheck.numeric.row_store import RowStore
-from symcheck.reading.tables import cells, delimited, digits, summaries
-from symcheck.reading.tables.cells import Row
-from symcheck.reading.tables.delimited import Piece
-from symcheck.reading.tables.layout import MOST_SUMMARIES, Layout, remarks_start
-from symcheck.reading.tables.missing_codes import Extremes
-from symcheck.reading.tables.options import Options, listed, quoted
+from symcheck.tables import cells, delimited, digits, summaries
+from symcheck.tables.cells import Row
+from symcheck.tables.delimited import Piece
+from symcheck.tables.layout import MOST_SUMMARIES, Layout, remarks_start
+from symcheck.tables.missing_codes import Extremes
+from symcheck.tables.options import Options, listed, quoted
 
 _THREADS = min(os.cpu_count() or 1, 4)
 

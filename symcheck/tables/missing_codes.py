@@ -7,9 +7,9 @@ import numpy as np
 from symcheck.errors import InputError
 from symcheck.numeric.row_blocks import Floats
 from symcheck.numeric.row_store import RowStore
-from symcheck.reading.tables import cells
-from symcheck.reading.tables.digits import Indices
-from symcheck.reading.tables.layout import Layout
+from symcheck.tables import cells
+from symcheck.tables.digits import Indices
+from symcheck.tables.layout import Layout
 
 
 class Extremes:

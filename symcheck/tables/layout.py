@@ -8,10 +8,10 @@ from itertools import zip_longest
 import numpy as np
 
 from symcheck.errors import InputError
-from symcheck.reading.tables import cells
-from symcheck.reading.tables.cells import Row
-from symcheck.reading.tables.header import Head
-from symcheck.reading.tables.options import Options, distinct_names, listed, quoted
+from symcheck.tables import cells
+from symcheck.tables.cells import Row
+from symcheck.tables.header import Head
+from symcheck.tables.options import Options, distinct_names, listed, quoted
 
 MOST_SUMMARIES = 20
 _ROW_NAMES = ("", "Unnamed: 0", "rownames", "row.names")  # as R and pandas head them

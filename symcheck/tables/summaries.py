@@ -9,8 +9,8 @@ import numpy as np
 from symcheck.errors import InputError
 from symcheck.numeric.row_blocks import Floats
 from symcheck.numeric.row_store import RowStore
-from symcheck.reading.tables.cells import Row
-from symcheck.reading.tables.layout import MOST_SUMMARIES, Layout
+from symcheck.tables.cells import Row
+from symcheck.tables.layout import MOST_SUMMARIES, Layout
 
 _SURE = 5  # odds; from 1 up to these the reading stops, and the user decides
 _PRIORS = np.array([0.2, *[0.003] * 3, *[0.0002] * 9])  # in the order of `_column_fits`

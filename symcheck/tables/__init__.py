@@ -1,5 +1,5 @@
 """Tables as people save them, read as exact numbers."""
 
-from symcheck.reading.tables.exact import read_exact
+from symcheck.tables.exact import read_exact
 
 __all__ = ["read_exact"]

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache
 from importlib.resources import files
 
-from symcheck.reading.tables.options import Options, Reading
+from symcheck.tables.options import Options, Reading
 
 CREDIT = (
     "Francis Galton's family heights (1880s, inches), transcribed by J. A. Hanley "

@@ -5,10 +5,10 @@ from itertools import dropwhile, islice
 from statistics import mode
 
 from symcheck.errors import InputError
-from symcheck.reading.tables import cells
-from symcheck.reading.tables.cells import Row
-from symcheck.reading.tables.numbered_header import DOUBTFUL, HEADER, header_signs
-from symcheck.reading.tables.options import Options
+from symcheck.tables import cells
+from symcheck.tables.cells import Row
+from symcheck.tables.numbered_header import DOUBTFUL, HEADER, header_signs
+from symcheck.tables.options import Options
 
 _SETTING = re.compile(r"\s*[^\W\d][\w.-]*(\s*=|:\s)")
 _MOST_COLUMNS = 60  # of numbers, that are looked at

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from symcheck.errors import InputError
 from symcheck.numeric.exact_input import read_ratio
 from symcheck.numeric.row_blocks import Floats
-from symcheck.reading.tables import cells
-from symcheck.reading.tables.options import Options, distinct_names, quoted
+from symcheck.tables import cells
+from symcheck.tables.options import Options, distinct_names, quoted
 
 _LARGEST = 10**cells.MAX_EXPONENT
 

@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
 from symcheck.errors import InputError
-from symcheck.reading.tables import cells
-from symcheck.reading.tables.options import Options, listed, quoted
+from symcheck.tables import cells
+from symcheck.tables.options import Options, listed, quoted
 
 FIRST_BYTES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_BYTES = 200_000_000

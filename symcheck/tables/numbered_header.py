@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from math import isclose
 
-from symcheck.reading.tables.cells import Notation, Row, decimal_mark, is_number, likeness, most
+from symcheck.tables.cells import Notation, Row, decimal_mark, is_number, likeness, most
 
 DOUBTFUL, HEADER = 2, 3
 
