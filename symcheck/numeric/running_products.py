@@ -18,7 +18,7 @@ class RunningProduct:
     """V M, uncarried. Plane `t` counts in units of `BASE ** (top - t)`."""
 
     def __init__(self, matrix: Limbs, depth: int, dtype: np.dtype[np.generic]) -> None:
-        self._factors = matrix.planes[::-1].astype(dtype, order="C")
+        self._factors = matrix.planes[::-1].astype(dtype, order="C", casting="safe")
         self.top = matrix.place + len(matrix.planes) - 1
         lengths = longest_rows(self._factors.transpose(0, 2, 1))
         if len(lengths) > 1 and lengths[0] * BASE < _LONGEST_COLUMN:  # A product fewer for each plane of V.
