@@ -64,8 +64,10 @@ class Layout:
         for j in (j for j in range(self.width) if unfit.get(j) not in ("", "empty")):
             if self.names[j] in self.options.keep or self.options.columns or j in self.excluded:
                 break
-            if not found and labels[j] in _ROW_NAMES and any(labels[j + 1 :]):
+            leading = all(k in found for k in range(j) if unfit.get(k) not in ("", "empty"))
+            if leading and not found and labels[j] in _ROW_NAMES and any(labels[j + 1 :]):
                 found[j] = "row names"
+            if j in found or j in unfit:
                 continue
             rows = [row for row in self.body if row.cell(j).isdecimal() and len(row.cell(j)) < 19]
             steps = np.diff([int(row.cell(j)) for row in rows])
@@ -73,7 +75,7 @@ class Layout:
             fewest = max(5, len(self.body) - MOST_SUMMARIES, 0 if "text" in unfit.values() else len(steps))
             if len(rising) < fewest or self.options.caller == "matrix":
                 break
-            if np.mean(rising == 1) < 0.75 or self.width - len(unfit | found) < 3:
+            if not leading or np.mean(rising == 1) < 0.75 or self.width - len(unfit | found) < 3:
                 notes.append(f"The analysis uses {self.column(j)}, though it may only label the rows.")
                 break
             others = [[cells.value(row.cell(k)) for row in rows[: len(rising)]] for k in range(j + 1, j + 5)]

@@ -117,6 +117,11 @@ def test_summaries_comments_and_codes_in_a_long_table(tmp_path, monkeypatch):
     assert symcheck.pca(tmp_path / "t.csv", missing=-9999).centroid == result.centroid
 
 
+def test_a_counter_behind_a_label_is_kept_and_pointed_out(tmp_path):
+    result = symcheck.pca(saved(tmp_path, [["name", "day", "a", "b", "c"], *named(counted(X, 45301))]))
+    assert result.columns[0] == "day" and "column 'day', though it may only label the rows" in repr(result)
+
+
 def test_a_total_counts_the_dropped_rows(tmp_path):
     rows = [ABC, *named(X), ["Eve", "NA", 7, 7], summary("Summe", sum, [*X, [0, 7, 7]])]
     assert symcheck.pca(saved(tmp_path, rows), drop_missing=True).rows == 12
