@@ -14,12 +14,12 @@ from symcheck.checking.outlines import is_trivial, outline
 from symcheck.checking.results import LinkResult, Repair
 from symcheck.evaluate.limits import BRISK, time_limit
 from symcheck.evaluate.scopes import Instance
-from symcheck.reading.building import constant
 from symcheck.search.examples import Counterexample
 from symcheck.search.instances import trials
 from symcheck.search.sampling.hunts import Hunt, whole_question
 from symcheck.search.sampling.storing import restored
 from symcheck.terms.claims import Claim, links
+from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import ORDERS
 from symcheck.terms.term import Term
 

@@ -9,7 +9,7 @@ from symcheck.evaluate.matrices import Matrix, diagonal_matrix
 from symcheck.evaluate.reals import ONE, any_rotation
 from symcheck.evaluate.scopes import Instance, Rivals, Scope
 from symcheck.evaluate.spectra import Space
-from symcheck.evaluate.trials import Question
+from symcheck.evaluate.trials import Question, printed_before
 from symcheck.terms.claims import Claim
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
@@ -37,7 +37,10 @@ def survey(claim: Claim, statement: Term, rivals: Rivals | None = None) -> Surve
     assumptions = [assumption for assumption in claim.assumptions if is_finite(assumption)]
     needed = statement.free.union(*(assumption.free for assumption in assumptions))
     indices = sorted(needed, key=lambda symbol: (len(symbol.needs), symbol.order))
-    question, found = Question(indices, assumptions, statement, None, rivals), Survey()
+    question, found = (
+        Question(indices, assumptions, statement, None, rivals, printed_before(claim, statement)),
+        Survey(),
+    )
     for integers in _assignments(indices, {}):
         _go_through_choices(question, integers, found)
         if found.failure:

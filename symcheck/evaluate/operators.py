@@ -15,7 +15,8 @@ from symcheck.evaluate.limits import MAX_BITS, Unsure, check_size, require
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled, scalar
 from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import Dual, quotient, sign
-from symcheck.terms.shapes import selection
+from symcheck.terms.numbers import is_whole
+from symcheck.terms.shapes import VECTORS, selection
 from symcheck.terms.symbols import ONE as UNIT_SIZE
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Scope
 
 Rule = Callable[["Scope", Term], Matrix]
-VECTORS = {f"{kind}vec{plural}": kind for kind in ("eig", "left", "right") for plural in ("", "s")}
 _OUT_OF_RANGE = "an index is out of range"
 
 
@@ -64,9 +64,10 @@ def _power(scope: Scope, term: Term) -> Matrix:
     base, exponent = term.args
     if base.shape != SCALAR:
         return matrices.power(scope.value(base), scope.integer(exponent))
-    if exponent.size is None:
-        return scalar(scalars.real_power(scope.number(base), scope.number(exponent)))
-    count = scope.integer(exponent)
+    value = scope.number(exponent)
+    if not (is_whole(exponent) and type(value) is fmpq and value.q == 1):
+        return scalar(scalars.real_power(scope.number(base), value))
+    count = int(value)
     if base.op == "norm" and count > 0 and count % 2 == 0:  # smooth, even where the norm is not
         entries = scope.value(base.args[0]).entries
         return scalar(scalars.integer_power(dot(entries, entries), count // 2))
@@ -128,6 +129,17 @@ def _derivative(scope: Scope, term: Term) -> Matrix:
     if not point.entries:
         scope.value(function)  # for its side conditions
     return Matrix(*scope.extent(term.shape), slopes)
+
+
+def _defined(scope: Scope, term: Term) -> Matrix:
+    """An argument must have a value, even one that the definition does not use."""
+    body, *_ = map(scope.value, term.args)
+    return body
+
+
+def _held(scope: Scope, term: Term) -> Matrix:
+    body, value = term.args
+    return scope.with_values({term.data[0]: [scope.value(value)]}).value(body)
 
 
 def _expectation(scope: Scope, term: Term) -> Matrix:
@@ -235,7 +247,8 @@ def _sqrtm(scope: Scope, term: Term) -> Matrix:
 RULES: dict[str, Rule] = {
     "num": lambda _, term: scalar(literal(term.data)),
     **dict.fromkeys(("var", "member"), lambda scope, term: scope.lookup(term)),
-    "def": lambda scope, term: scope.value(term.args[0]),
+    "def": _defined,
+    "at": _held,
     "data": lambda _, term: _table(term),
     "pi": _of_scalars(scalars.pi),
     "identity": lambda scope, term: matrices.identity(scope.integer(term.args[0])),

@@ -260,7 +260,7 @@ def bounds(scope: Scope, term: Term) -> Bounds:
         return _scaled((found.score, found.ceiling), ONE * direction(term))
     if op not in _TOTAL and op not in _RISING and op not in ("div", "pow"):
         raise Unsure("the value of an optimum is not known")
-    parts = [bounds(scope, arg) for arg in term.args[: 1 if op == "def" else None]]
+    parts = [bounds(scope, arg) for arg in term.args]
     low, high = parts[0]
     if op in _RISING and (op in ("exp", "atan") or (low is not None and sign(low) >= (op == "log"))):
         low, high = (None if x is None else _RISING[op](x) for x in parts[0])

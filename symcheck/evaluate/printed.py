@@ -1,10 +1,13 @@
-"""`~=`: whether printed digits are a value rounded or truncated, with each eigenvector's sign free."""
+"""`~=`: whether printed digits are a value rounded or truncated, with each eigenvector's sign free.
+
+A vector has one sign throughout a statement, so a choice of signs must also suit the numbers that have matched before.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import combinations
 from typing import TYPE_CHECKING
@@ -15,6 +18,7 @@ from symcheck.evaluate.limits import Undefined, Unsure
 from symcheck.evaluate.matrices import Matrix, assembled, filled, scalar
 from symcheck.evaluate.reals import ONE, Number
 from symcheck.evaluate.scalars import estimate, sign
+from symcheck.terms.shapes import VECTORS
 from symcheck.terms.term import Term
 
 if TYPE_CHECKING:
@@ -31,11 +35,13 @@ class Reading:
     value: Matrix
     ways: list[set[str]]
     distance: float
+    flips: frozenset[Column]
     excuse: Undefined | None = None  # where these signs leave it without a value
+    suits_earlier: bool = True
 
     @property
-    def misses(self) -> int:
-        return sum(not ways for ways in self.ways)
+    def matches(self) -> bool:
+        return self.suits_earlier and all(self.ways)
 
 
 def last_places(scope: Scope, term: Term) -> Matrix:
@@ -61,44 +67,52 @@ def _ways(x: Number, shown: Number, unit: Number) -> set[str]:
     if sign(x - shown + unit / 2) >= 0 and sign(x - shown - unit / 2) <= 0:
         ways.add(ROUNDED)
     beyond = (x - shown) * (sign(shown) or sign(x))
-    if sign(beyond) >= 0 and sign(beyond - unit) < 0:
+    has_two_digits = sign(shown * sign(shown) - 10 * unit) >= 0
+    if has_two_digits and sign(beyond) >= 0 and sign(beyond - unit) < 0:
         ways.add(TRUNCATED)
     return ways
 
 
+def _read(scope: Scope, statement: Term, flips: frozenset[Column], columns: dict[Column, Term]) -> Reading:
+    """Adds the vectors that it meets to `columns`."""
+    left, right = statement.args
+    shown, units, inner = scope.value(right), last_places(scope, right), scope.with_flips(flips)
+    try:
+        value = inner.value(left)
+    except Undefined as error:
+        return Reading(shown, [set()], math.inf, flips, error)
+    finally:
+        columns.update(inner.chosen)
+    ways = list(map(_ways, value.entries, shown.entries, units.entries))
+    return Reading(value, ways, sum(abs(estimate(x)) for x in (value - shown).entries), flips)
+
+
 def closest(scope: Scope, statement: Term) -> tuple[Reading, bool]:
     """The choice of signs that matches best, and whether that is certain."""
-    left, right = statement.args
-    shown, units = scope.value(right), last_places(scope, right)
     columns: dict[Column, Term] = {}
+    earlier = scope.run.printed if not statement.ops.isdisjoint(VECTORS) else []
 
     def read(flips: frozenset[Column]) -> Reading:
-        inner = scope.with_flips(flips)
-        try:
-            value = inner.value(left)
-        except Undefined as error:
-            return Reading(shown, [set()], math.inf, error)
-        finally:
-            columns.update(inner.chosen)
-        ways = list(map(_ways, value.entries, shown.entries, units.entries))
-        return Reading(value, ways, sum(abs(estimate(x)) for x in (value - shown).entries))
+        found = _read(scope, statement, flips, columns)
+        if all([_read(*other, flips, columns).matches for other in earlier]):
+            return found
+        return replace(found, distance=math.inf, suits_earlier=False)
 
     def all_flips() -> Iterator[frozenset[Column]]:
-        for count in range(1, len(free) + 1):
+        for count in range(len(free) + 1):
             yield from map(frozenset, combinations(free, count))
 
-    flips: frozenset[Column] = frozenset()
-    best, free = read(flips), list(columns)
+    best, free = read(scope.run.signs), list(columns)
     scope.chosen.update({column: term for column, term in columns.items() if column[0].size > 1})
     for column in free:  # mostly, each sign can be settled alone
-        if best.misses and (other := read(flips | {column})).distance < best.distance:
-            best, flips = other, flips | {column}
-    if best.misses and len(free) <= _MAX_FREE_SIGNS:
+        if not best.matches and (other := read(best.flips ^ {column})).distance < best.distance:
+            best = other
+    if not best.matches and free and len(free) <= _MAX_FREE_SIGNS:
         for other in map(read, all_flips()):
-            best = other if best.excuse or not other.misses else best
-            if not best.misses:
+            best = other if best.excuse or other.matches else best
+            if best.matches:
                 break
-    certain = not best.misses or (len(free) <= _MAX_FREE_SIGNS and len(free) == len(columns))
+    certain = best.matches or (len(free) <= _MAX_FREE_SIGNS and len(free) == len(columns))
     if best.excuse:
         raise best.excuse if certain else Unsure("other signs may meet the side conditions")
     return best, certain
@@ -106,8 +120,20 @@ def closest(scope: Scope, statement: Term) -> tuple[Reading, bool]:
 
 def matches(scope: Scope, statement: Term) -> bool | None:
     best, certain = closest(scope, statement)
-    if best.misses:
+    if not best.matches:
         return False if certain else None
+    if not statement.ops.isdisjoint(VECTORS):
+        if best.flips and scope.run.signs_are_taken:
+            return None
+        scope.run.printed.append((scope, statement))
+        scope.run.signs = best.flips
     common = {ROUNDED, TRUNCATED}.intersection(*best.ways)
     scope.run.matches |= {min(common)} if common else {ROUNDED, TRUNCATED}
     return True
+
+
+def has_exact_vectors(statement: Term) -> bool:
+    """Whether an eigenvector or a singular vector stands in it outside `~=`."""
+    if statement.op == "approx" or statement.ops.isdisjoint(VECTORS):
+        return False
+    return "approx" not in statement.ops or statement.op in VECTORS or any(map(has_exact_vectors, statement.args))

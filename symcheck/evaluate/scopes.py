@@ -9,10 +9,11 @@ from math import prod
 
 from symcheck.evaluate.limits import MAX_BITS, MAX_OUTCOMES, Unsure, check_size, check_time, require
 from symcheck.evaluate.matrices import Matrix, scalar
-from symcheck.evaluate.operators import RULES, VECTORS
+from symcheck.evaluate.operators import RULES
 from symcheck.evaluate.optima import Optimum, Point, exact_value
 from symcheck.evaluate.reals import ONE, Number
 from symcheck.evaluate.spectra import Bases, Space
+from symcheck.terms.shapes import VECTORS
 from symcheck.terms.symbols import Shape, Size, Symbol
 from symcheck.terms.term import Term
 
@@ -48,6 +49,9 @@ class Run:
         self.doubts = 0  # optima that were not shown to be attained
         self.unattained: list[Term] = []
         self.matches: set[str] = set()  # how printed numbers matched
+        self.printed: list[tuple[Scope, Term]] = []  # each `~=` with a vector that has matched so far,
+        self.signs: frozenset[Column] = frozenset()  # and reversals of vectors under which they all do
+        self.signs_are_taken = False  # the vectors also stand outside `~=`, where nothing reverses them
 
     @property
     def faults(self) -> Faults:

@@ -5,8 +5,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from symcheck.evaluate import optima, printed
@@ -54,17 +55,41 @@ def _side_by_side(statement: Term) -> Term:
     return statement
 
 
-def _conjunction(scope: Scope, parts: Iterable[tuple[Scope, Term]], hasty: bool = False) -> Truth:
-    """A false part excuses the others' faults, as in `A = A' and eigval(A, 1) > 0`."""
-    start, found, excused = scope.run.faults, [], False
+def _conjunction(scope: Scope, parts: Iterable[tuple[Scope, Term]], hasty: bool, in_turn: bool) -> Truth:
+    """A false part excuses the others' faults, as in `eigval(A, 1) > 0 and A = A'`. `in_turn`, it also ends the whole."""
+    start, found, excused = scope.run.faults, list[Truth](), False
     for inner, part in parts:
         before = scope.run.faults
-        found.append(truth(inner, part, hasty))
+        if in_turn and None in found:
+            found.append(_perhaps_reached(scope, partial(truth, inner, part, hasty)))
+        else:
+            found.append(truth(inner, part, hasty))
         excused |= scope.run.faults == before and not found[-1]
+        if in_turn and excused and found[-1] is False:
+            break
     if excused and scope.run.faults != start:
         scope.retract(start)
         raise Unsure("a fault where another condition fails")
     return every(found)
+
+
+def _disjunction(scope: Scope, parts: Sequence[Term], hasty: bool) -> Truth:
+    for place, part in enumerate(parts, 1):
+        if (found := truth(scope, part, hasty)) is None:
+            return _perhaps_reached(scope, partial(_disjunction, scope, parts[place:], hasty)) or None
+        if found:
+            return True
+    return False
+
+
+def _perhaps_reached(scope: Scope, part: Callable[[], Truth]) -> Truth:
+    """The truth of what stands behind a guard that is too close to call, provided that it has a meaning."""
+    faults = scope.run.faults
+    with suppress(Undefined):
+        found = part()
+        if scope.run.faults == faults:
+            return found
+    raise Unsure("a guard is too close to call")
 
 
 def _premises(link: Term) -> list[Term]:
@@ -72,38 +97,27 @@ def _premises(link: Term) -> list[Term]:
 
 
 def link_truth(scope: Scope, link: Term, hasty: bool = False) -> Truth:
-    """In a link that is stated for a range, each index has side conditions of its own."""
+    """Of a whole link, whose premises and ranges stand outside "for every outcome"."""
     if link.op == "implies" and not link.is_random:
         faults = scope.run.faults
         holds = _implication(scope, link, lambda: link_truth(scope, link.args[1], hasty))
         if scope.run.faults != faults and not all(truth(scope, later) for later in _premises(link.args[1])):
             raise Unsure("a fault where a later premise fails")
         return holds
-    if link.op != "forall":
-        return surely(scope, link, hasty)
-    found, excuse = [], None
-    for inner in scope.each(link):
-        faults = scope.run.faults
-        try:
-            found.append(link_truth(inner, link.args[0], hasty))
-        except Undefined as error:
-            if scope.run.faults != faults:
-                raise Unsure("a fault at an index that does not count") from None
-            excuse = error
-    if excuse and not found:
-        raise excuse
-    return every(found)
+    if link.op == "forall":
+        return every(link_truth(inner, link.args[0], hasty) for inner in scope.each(link))
+    return surely(scope, link, hasty)
 
 
 def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
     """With `hasty`, only False matters, and no time goes into showing that irrational numbers are equal."""
     op, args = statement.op, statement.args
     if op == "and":
-        return _conjunction(scope, ((scope, part) for part in args), hasty)
+        return _conjunction(scope, ((scope, part) for part in args), hasty, in_turn=True)
     if op == "or":
-        return some(truth(scope, part, hasty) for part in args)
+        return _disjunction(scope, args, hasty)
     if op == "forall":
-        return _conjunction(scope, ((inner, args[0]) for inner in scope.each(statement)), hasty)
+        return _conjunction(scope, ((inner, args[0]) for inner in scope.each(statement)), hasty, in_turn=False)
     if op == "surely":
         return surely(scope, args[0], hasty)
     if op == "not":
@@ -126,12 +140,7 @@ def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
 def _implication(scope: Scope, statement: Term, conclusion: Callable[[], Truth]) -> Truth:
     if (given := truth(scope, statement.args[0])) is not None:
         return not given or conclusion()
-    faults = scope.run.faults
-    with suppress(Undefined):
-        found = conclusion()
-        if scope.run.faults == faults:
-            return found or None
-    raise Unsure("a premise is too close to call")
+    return _perhaps_reached(scope, conclusion) or None
 
 
 def _relation(scope: Scope, statement: Term, hasty: bool) -> Truth:

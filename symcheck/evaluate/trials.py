@@ -1,14 +1,18 @@
 """What a verdict asks of the evaluator: does this instance meet the conditions, and does the link hold?"""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from flint import fmpq
 
 from symcheck.evaluate.limits import NoValue, Undefined, Unsure, require
+from symcheck.evaluate.printed import has_exact_vectors
 from symcheck.evaluate.properties import has_property
 from symcheck.evaluate.scopes import Instance, Rivals, Scope
 from symcheck.evaluate.statements import link_truth, surely
+from symcheck.terms.claims import Claim
+from symcheck.terms.shapes import VECTORS
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
@@ -32,6 +36,7 @@ class Question:
     statement: Term
     optima: Mapping[Term, Term] | None = None  # values that have been proved
     rivals: Rivals | None = None
+    printed_before: Sequence[Term] = ()  # earlier links of the statement, whose numbers may show a vector's sign
 
     def trial(self, instance: Instance, hasty: bool = False) -> Trial | None:
         try:
@@ -43,6 +48,12 @@ class Question:
         """Raises `Undefined` if a condition certainly fails."""
         run = scope.run
         _check_declarations(scope, self.symbols)
+        if "approx" in self.statement.ops:
+            run.signs_are_taken = any(map(has_exact_vectors, (self.statement, *self.assumptions)))
+        for earlier in self.printed_before:
+            with suppress(Undefined):
+                link_truth(scope, earlier)
+        run.matches.clear()
         for assumption in self.assumptions:
             misuses = len(run.misuses)
             holds = surely(scope, assumption)
@@ -55,6 +66,17 @@ class Question:
         return Trial(
             scope, None if run.misuses else False if run.unattained else None if holds and run.doubts else holds
         )
+
+
+def printed_before(claim: Claim, statement: Term) -> list[Term]:
+    """The links before this one that print a vector, if this one does."""
+
+    def prints_vector(link: Term) -> bool:
+        return "approx" in link.ops and not link.ops.isdisjoint(VECTORS)
+
+    links = [link.statement for link in claim.links] if prints_vector(statement) else []
+    earlier = links[: links.index(statement)] if statement in links else []
+    return [link for link in earlier if prints_vector(link) and link.free <= statement.free]
 
 
 def _check_declarations(scope: Scope, symbols: Iterable[Symbol]) -> None:

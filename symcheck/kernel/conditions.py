@@ -7,11 +7,11 @@ from functools import cache, lru_cache
 from symcheck.kernel.definitions import integer_gap, new_index, real_power
 from symcheck.kernel.derivatives import as_polynomial, derivative, is_even_power_of_norm, kinks
 from symcheck.kernel.polynomials import Unsupported
-from symcheck.terms.shapes import OPTIMA, RANGES, selection
+from symcheck.terms.claims import guard_of, links
+from symcheck.terms.numbers import constant, is_whole, whole_value
+from symcheck.terms.shapes import DERIVATIVES, OPTIMA, RANGES, selection
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, conjunction, integer, number, substitute, var
-
-DERIVATIVES = frozenset(("grad", "diff"))
 
 
 def _ordered(*sizes: Size | int) -> list[Term]:
@@ -41,7 +41,20 @@ def _is_plain(size: Size) -> bool:
     return declared and all(factor > 0 for product, factor in size.parts if product) and size.value(lambda _: 1) >= 0
 
 
-def _domain(term: Term) -> list[Term]:
+def _is_natural(whole: Term) -> bool:
+    if size := whole_value(whole):
+        return _is_plain(size)
+    return whole.op in ("abs", "rank", "count", "indicator") or (whole.op == "pow" and _is_natural(whole.args[0]))
+
+
+def _is_positive(term: Term) -> bool:
+    """By the declarations alone."""
+    if term.op == "var":
+        return "positive" in term.data.properties or term.data.kind == "dimension"
+    return term.op == "exp" or (constant(term) or 0) > 0
+
+
+def domain(term: Term) -> list[Term]:
     """Where this node is defined, given that its arguments are."""
     zero = number(0)
     a, b = (*term.args, term, term)[:2]
@@ -53,10 +66,11 @@ def _domain(term: Term) -> list[Term]:
     match term.op:
         case "inv" | "div":
             return [invertible(term.args[-1])]
-        case "pow" if b.size is None:
+        case "pow" if not is_whole(b):
             return [Term("ge", a, zero), Term("or", Term("gt", a, zero), Term("gt", b, zero))]
-        case "pow" if b.size and not _is_plain(b.size):
-            return [invertible(a) if b.size.constant else Term("implies", Term("lt", b, zero), invertible(a))]
+        case "pow" if not _is_natural(b):
+            is_negative = (size := whole_value(b)) and size.constant
+            return [invertible(a) if is_negative else Term("implies", Term("lt", b, zero), invertible(a))]
         case "sqrt" | "log":
             return [Term("ge" if term.op == "sqrt" else "gt", a, zero)]
         case "tan":
@@ -120,11 +134,11 @@ def _gather(
             found[0] = [fact for inner in found[0] for fact in _for_each(inner, term)]
         elif term.op in OPTIMA:
             found = [under_optimum(fact, term) for facts in found for fact in facts]
-        elif term.op == "implies" or (
-            term.op == "mul" and term.args[0].op == "indicator"
-        ):  # as in `sum(... where ...)`
-            guard = term.args[0] if term.op == "implies" else term.args[0].args[0]
-            found[1] = [Term("implies", guard, fact) for fact in found[1]]
+        elif term.op == "at":
+            found[0] = [] if term.args[1].is_random else [substitute(x, {term.data[0]: term.args[1]}) for x in found[0]]
+        for place in range(1, len(found)):
+            if found[place] and (guard := guard_of(term, place)):
+                found[place] = [Term("implies", guard, fact) for fact in found[place]]
         facts = [fact for facts in (*found, local(term)) for fact in facts]
         return [fact for fact in dict.fromkeys(facts) if not _is_trivial(fact)]
 
@@ -134,11 +148,20 @@ def _gather(
 @lru_cache(maxsize=1024)
 def side_conditions(term: Term) -> list[Term]:
     """What must hold for the term to be defined. What depends on an optimum's variables only narrows their range."""
-    return _gather(term, _domain, lambda fact, node: [fact] * fact.free.isdisjoint(node.data))
+    return _gather(term, domain, lambda fact, node: [fact] * fact.free.isdisjoint(node.data))
+
+
+def asserted_conditions(statement: Term) -> list[Term]:
+    """The side conditions of a statement that holds: each side of an `and` is then reached."""
+    return _of_each_link(statement, side_conditions)
+
+
+def _of_each_link(statement: Term, facts: Callable[[Term], list[Term]]) -> list[Term]:
+    return list(dict.fromkeys(fact for link in links(statement) for fact in facts(link)))
 
 
 def _feasible(node: Term) -> list[Term]:
-    defined = [fact for arg in node.args for fact in side_conditions(arg) if not fact.free.isdisjoint(node.data)]
+    defined = [fact for arg in node.args for fact in asserted_conditions(arg) if not fact.free.isdisjoint(node.data)]
     return list(
         dict.fromkeys([*(fact for symbol in node.data for fact in type_facts(symbol)), *node.args[1:], *defined])
     )
@@ -147,7 +170,7 @@ def _feasible(node: Term) -> list[Term]:
 def _at_each_point(fact: Term, node: Term) -> list[Term]:
     if fact.free.isdisjoint(node.data):
         return [fact]
-    given = conjunction(part for part in _feasible(node) if DERIVATIVES.isdisjoint(part.ops))
+    given = conjunction(part for part in _feasible(node) if part.ops.isdisjoint(DERIVATIVES))
     return [Term("every", Term("implies", given, fact), data=node.data)]
 
 
@@ -165,7 +188,7 @@ def _smoothness(root: Term) -> list[Term]:
         f, x = polynomial(prepared(term.args[0])), term.args[1].data
         return _gather(f, lambda node: kinks(node) * (x in node.free), _at_each_point)
 
-    return [] if DERIVATIVES.isdisjoint(root.ops) else _gather(root, local, _at_each_point)
+    return [] if root.ops.isdisjoint(DERIVATIVES) else _gather(root, local, _at_each_point)
 
 
 def _obligations(root: Term) -> list[Term]:
@@ -180,15 +203,27 @@ def _obligations(root: Term) -> list[Term]:
 @lru_cache(maxsize=4096)
 def prepared(term: Term) -> Term:
     """The term with formulas for its derivatives and real powers, and every constraint of its optima explicit."""
-    if term.ops.isdisjoint((*DERIVATIVES, *OPTIMA, "pow")):
+    if term.ops.isdisjoint((*DERIVATIVES, *OPTIMA, "pow", "at")):
         return term
     args = (term.args[0], *_feasible(term)) if term.op in OPTIMA else term.args
     term = term.with_args(map(prepared, args))
     if term.op in OPTIMA and term.is_random:
         raise Unsupported("an optimum is random")
     if term.op == "pow" and term.args[1].size is None:
-        return real_power(*term.args)
+        return _power(*term.args)
+    if term.op == "at":
+        if "at" in (value := substitute(term.args[0], {term.data[0]: term.args[1]})).ops:
+            raise Unsupported("an expectation is taken at a random value")
+        return value
     return derivative(term) if term.op in DERIVATIVES else term
+
+
+def _power(base: Term, exponent: Term) -> Term:
+    if size := whole_value(exponent):
+        return Term("pow", base, integer(size))
+    if is_whole(exponent) and not _is_positive(base):
+        raise Unsupported("an integer exponent is no polynomial, and its base is not declared positive")
+    return real_power(base, exponent)
 
 
 def _for_every_outcome(statement: Term) -> Term:
@@ -211,15 +246,16 @@ def goal(symbols: Iterable[Symbol], assumptions: Iterable[Term], link: Term) -> 
         assumptions.append(link.args[0])
         link = link.args[1]
     given = [fact for symbol in symbols for fact in type_facts(symbol)]
-    given += [fact for assumption in assumptions for fact in (*side_conditions(assumption), assumption)]
+    given += [fact for assumption in assumptions for fact in (*asserted_conditions(assumption), assumption)]
     if link.op == "forall":  # each index has side conditions of its own
         inner = goal([], [], link.args[0])
-        given += [fact for fact in _domain(link) if not _is_trivial(fact)]
+        given += [fact for fact in domain(link) if not _is_trivial(fact)]
         wanted = [link.with_args((Term("implies", conjunction(inner.hypotheses), inner.conclusion), *link.args[1:]))]
     else:
         given += side_conditions(link)
         wanted = [_for_every_outcome(prepared(fact)) for fact in (link, *_obligations(link))]
-    wanted += [_for_every_outcome(prepared(fact)) for assumption in assumptions for fact in _obligations(assumption)]
+    owed = (fact for assumption in assumptions for fact in _of_each_link(assumption, _obligations))
+    wanted += [_for_every_outcome(prepared(fact)) for fact in owed]
     # A hypothesis says nothing of the chain rule's formula unless that is the true derivative.
     guarded = (Term("implies", conjunction(smooth), fact) if (smooth := _smoothness(fact)) else fact for fact in given)
     return Goal(tuple(dict.fromkeys(_for_every_outcome(prepared(fact)) for fact in guarded)), conjunction(wanted))

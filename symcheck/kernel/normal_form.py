@@ -196,7 +196,9 @@ class NormalForm:
                     lambda i, _: products.multiply(self, value(), products.basis(self, columns, i)),
                     shape,
                 )
-            case "max" | "min" | "data" if not scope:
+            case "max" | "min" | "data" if (
+                not scope and "approx" not in term.ops
+            ):  # `~=` looks at how a side is written
                 return Poly.of(Atom("opaque", (term,), shape))
             case op if op in OPAQUE or op in functions.BUILDERS:
                 return functions.apply(self, op, tuple(map(value, range(len(term.args)))), shape)

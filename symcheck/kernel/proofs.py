@@ -11,12 +11,12 @@ from symcheck.kernel.definitions import FALSE, integer_gap, meaning
 from symcheck.kernel.integers import is_dummy
 from symcheck.kernel.normal_form import NormalForm
 from symcheck.kernel.polynomials import Poly
-from symcheck.terms.shapes import ORDERS
+from symcheck.terms.shapes import EXPECTATIONS, ORDERS
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number, substitute, var, zeros
 
 ZERO, NONNEGATIVE, POSITIVE = 0, 1, 2
-OVER_OUTCOMES = frozenset(("E", "Var", "Cov", "Corr", "surely"))
+OVER_OUTCOMES = frozenset((*EXPECTATIONS, "surely"))
 
 
 class Rejected(Exception):

@@ -4,12 +4,12 @@ An open size is a dimension named `?`. Each operation equates the sizes that its
 """
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
 from symcheck import limits
 from symcheck.reading.tokens import Fault, Misfit, Token
+from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import NOTHING, ORDERS, RANGES, SQUARE_PROPERTIES, ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, ZERO, Size, Symbol
 from symcheck.terms.term import Term, integer, number, substitute, zeros
@@ -27,7 +27,8 @@ class Builder:
         self.weights = weights
         self.open: dict[Symbol, tuple[str, Token]] = {}
         self.solved: dict[Symbol, Size] = {}
-        self.shared: list[Symbol] = []  # sizes of which only a sum is known
+        self.in_blocks: list[Symbol] = []  # the open sizes of blocks, which something must settle
+        self.constraining: list[Term] = []  # the assumptions that became constraints of optima
         self.nesting = self.tokens_read = 0
 
     def open_term(self, op: str, at: Token) -> Term:
@@ -52,6 +53,8 @@ class Builder:
             term = Term(op, *args, data=data)
         except ShapeError as error:
             raise Misfit(str(error), at, _advice(op, args)) from None
+        if op == "block" and self.open:
+            self.in_blocks += sorted(self.open.keys() & (term.shape[0].symbols | term.shape[1].symbols))
         _check_limits(term, at)
         return term
 
@@ -72,11 +75,12 @@ class Builder:
         """Solve for one open size, if that makes the two agree. Whether they do is left to the shape rules."""
         gap = self._size(left - right)
         unknowns = sorted((symbol for symbol in gap.symbols if symbol in self.open), key=lambda s: -s.serial)
+        if (least := sum((Size.of(unknown) - 1 for unknown in unknowns), ZERO)) is gap or least is -gap:
+            self.solved |= dict.fromkeys(unknowns, ONE)  # as in `[x; 0; 0] = [y; a; b]`
+            return
         for unknown in unknowns:
             value = _root(gap, unknown)
             if value is not None and (value.constant is None or value.constant > 0):
-                if len(unknowns) > 1 and value not in map(Size.of, unknowns):
-                    self.shared += unknowns
                 self.solved[unknown] = value
                 return
 
@@ -85,11 +89,10 @@ class Builder:
         return substitute(term, values) if values else term
 
     def finish(self, term: Term, at: Token) -> Term:
-        """The term with every size settled. A zero that nothing constrains is a scalar."""
-        if self.open:
-            if len(self.solved) < len(self.open):
-                self._settle(term)
-            term = _with_plain_scalars(self.resolved(term), {})
+        """The term with every size settled. A zero that nothing constrains is a scalar, unless it is a block."""
+        if len(self.solved) < len(self.open):
+            self._settle(term)
+        term = _with_plain_scalars(self.resolved(term) if self.open else term, {})
         if weight(term, self.weights) > limits.EXPANDED_SIZE:
             raise Fault(
                 f"with its definitions and powers written out, this passes the limit of {limits.EXPANDED_SIZE:,} "
@@ -113,12 +116,11 @@ class Builder:
             if op == "ones" and self._is_open(unknown):
                 hint = "give the length: `ones(n)`, or `\\mathbf{1}_n` in LaTeX"
                 raise Misfit("nothing here tells the length of this column of ones", at, hint)
-        doubtful, self.shared = list(filter(self._is_open, self.shared)), []
-        self.solved |= {unknown: ONE for unknown in self.open if unknown not in self.solved}
-        for unknown in doubtful:
-            if self._size(Size.of(unknown)) is not ONE:
-                hint = "give its shape: `zeros(m, n)`, or `0_{m \\times n}` in LaTeX"
+        for unknown in self.in_blocks:
+            if self._is_open(unknown):
+                hint = "give its shape: `zeros(m, n)`, or `0_{m \\times n}` in LaTeX; a single 0 is `zeros(1, 1)`"
                 raise Fault("this block of zeros could have several shapes", self.open[unknown][1], hint)
+        self.solved |= {unknown: ONE for unknown in self.open if unknown not in self.solved}
 
 
 def _agreements(op: str, args: Sequence[Term], data: Any) -> Iterator[tuple[Size, Size]]:
@@ -203,23 +205,6 @@ def _advice(op: str, args: tuple[Term, ...]) -> str:
 
 def _flipped(term: Term) -> Term:
     return term.args[0] if term.op == "transpose" else term.T
-
-
-def constant(term: Term) -> Fraction | None:
-    """The value of a small piece of arithmetic on numbers."""
-    if term.op == "num":
-        return Fraction(term.data)
-    if term.op == "def":
-        return constant(term.args[0])
-    if term.free or term.depth > 8 or term.op not in ("neg", "add", "sub", "mul", "div", "pow"):
-        return None
-    a, b = constant(term.args[0]), constant(term.args[-1])
-    if a is None or b is None:
-        return None
-    if term.op == "pow":
-        bits = (a.numerator.bit_length() + a.denominator.bit_length()) * abs(b)
-        return a**b.numerator if b.denominator == 1 and a and bits < 10**6 else None
-    return {"neg": -a, "add": a + b, "sub": a - b, "mul": a * b, "div": a / b if b else None}[term.op]
 
 
 def weight(term: Term, known: dict[Term, int]) -> int:

@@ -10,14 +10,15 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from symcheck import limits
-from symcheck.reading.building import Builder, constant
+from symcheck.reading.building import Builder
 from symcheck.reading.names import Names, conjuncts
 from symcheck.reading.scope import Scope
 from symcheck.reading.tokens import Fault, Misfit, Token
 from symcheck.terms.claims import Citation
+from symcheck.terms.numbers import constant, whole_value
 from symcheck.terms.shapes import OPTIMA, PROPERTIES
 from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term, number
+from symcheck.terms.term import Term, integer, number
 
 RELATIONS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge", "~=": "approx"}
 KEYWORDS = frozenset(("and", "or", "not", "implies", "iff", "is", "in", "for", "over", "where", "when"))
@@ -295,9 +296,15 @@ class Grammar(Names):
             raise Fault(f"this number passes the limit of {limits.DIGITS:,} digits, or of 4 in its exponent", token)
         if exponent.isdigit() and self.knows("e" + exponent):
             raise Fault(f"`{token.text}` has two readings: one number, and `{digits} e{exponent}`", token)
+        if exponent and not exponent.isdigit() and self.knows(letter := token.text[len(digits)]):
+            other = f"{digits} {letter} {exponent[0]} {exponent[1:]}"
+            hint = f"write `{other}`, or `{digits} * 10^{exponent.lstrip('+')}`"
+            raise Fault(f"`{token.text}` has two readings: one number, and `{other}`", token, hint)
         return self.build(token, "num", data=token.text)
 
     def power(self, base: Term, exponent: Term, at: Token) -> Term:
+        if base.shape != SCALAR and exponent.size is None and (whole := whole_value(exponent)):
+            exponent = integer(whole)
         value = None if base.shape == SCALAR else constant(exponent)
         if value is None or value.denominator != 2:
             return self.build(at, "pow", base, exponent)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,9 +11,11 @@ from symcheck.reading.building import Builder
 from symcheck.reading.cursor import Cursor
 from symcheck.reading.scope import Broken, Family, Function, Meaning, Scope
 from symcheck.reading.tokens import Fault, Misfit, Token
-from symcheck.terms.shapes import ShapeError
+from symcheck.terms.shapes import DERIVATIVES, EXPECTATIONS, ShapeError
 from symcheck.terms.symbols import ONE, Size, Symbol
 from symcheck.terms.term import Label, Term, conjunction, integer, substitute, var
+
+_DERIVATIVE_WORDS = ("grad", "diff", "nabla", "partial")
 
 
 class Names(Cursor):
@@ -98,19 +100,37 @@ class Names(Cursor):
         if len(arguments) != (count := len(function.parameters)):
             raise Fault(f"`{name}` takes {count} argument{'s' * (count != 1)}, not {len(arguments)}", at)
         try:
-            body = self.body_of(function, arguments)
-            varied = [node.args[1] for node in body.walk() if node.op in ("grad", "diff")]
-            for i, (parameter, x) in enumerate(zip(function.parameters, arguments, strict=True)):
-                shared = sum(x.data in other.free for other in arguments) > 1
-                if x.op == "var" and x in varied and (x.data.name != parameter or shared):
-                    # A derivative by a parameter must not take in the argument's other occurrences.
-                    twin = x.data.fresh([*body.free, *self.bound, *self.scope.namesakes.get(x.data.name, ())])
-                    apart = self.body_of(function, [*arguments[:i], var(twin), *arguments[i + 1 :]])
-                    self.substituted(apart, {twin: x}, at)
+            body = self.applied_to(function, arguments, at)
         except Fault as fault:
             context = "" if fault.message.startswith("in the definition") else f"in the definition of `{name}`: "
             raise type(fault)(context + fault.message, at, fault.hint) from None
         return self.build(at, "def", body, *arguments, data=Label(name, "call"))
+
+    def applied_to(self, function: Function, arguments: Sequence[Term], at: Token) -> Term:
+        """The body with the arguments put in. Its derivatives and expectations must not take them in."""
+        try:
+            direct = self.body_of(function, arguments)
+        except Misfit:
+            if not any(word in token.text for token in function.body for word in _DERIVATIVE_WORDS):
+                raise
+            direct = None  # perhaps it is a derivative by a parameter, taken at a value
+        if direct and direct.ops.isdisjoint((*DERIVATIVES, *EXPECTATIONS)):
+            return direct
+        stand_ins: dict[Symbol, Term] = {}
+        apart = list(arguments)
+        for i, (parameter, argument) in enumerate(zip(function.parameters, arguments, strict=True)):
+            is_itself = argument.op == "var" and argument.data.name == parameter
+            is_fixed = all(symbol.is_integer for symbol in argument.free)
+            if not is_itself and not (direct and is_fixed) and argument.free.isdisjoint(self.builder.open):
+                taken = [*self.bound, *self.scope.namesakes.get(parameter, ())]
+                symbol = Symbol(parameter, argument.shape, "random" if argument.is_random else "real").fresh(taken)
+                stand_ins[symbol], apart[i] = argument, var(symbol)
+        body = self.body_of(function, apart)
+        for symbol in [symbol for symbol in stand_ins if _is_constant_under_expectations(body, symbol, stand_ins)]:
+            held = Symbol(symbol.name, symbol.shape, serial=symbol.serial)
+            body, stand_ins[held] = substitute(body, {symbol: var(held)}), stand_ins.pop(symbol)
+        body = self.substituted(body, stand_ins, at)
+        return direct if direct and "at" not in body.ops else body
 
     def body_of(self, function: Function, arguments: Sequence[Term]) -> Term:
         reader = function.grammar(function.body, function.scope, self.builder)
@@ -143,6 +163,13 @@ class Names(Cursor):
         self.local, self.bound = {**self.local, name: var(symbol)}, (*self.bound, symbol)
         return symbol
 
+    def bind_typed(self, like: Symbol) -> Symbol:
+        """Bind an optimum's variable that has its type in place. Inside definitions too, it stands for its namesake."""
+        twin, declared = self.bind(like.name, like), self.scope.names.get(like.name)
+        if isinstance(declared, Term) and declared.op == "var" and declared.data.kind in ("real", "index"):
+            self.varied = {**self.varied, declared.data: var(twin)}
+        return twin
+
     def vary(self, name: str, at: Token) -> tuple[Symbol, Symbol]:
         """Bind a twin of a declared variable, which also stands for it inside definitions. Returns both."""
         declared = self.scope.names.get(name)
@@ -156,8 +183,10 @@ class Names(Cursor):
         return declared.data, twin
 
     def assumed_of(self, variables: Sequence[Symbol], at: Token) -> list[Term]:
-        """The earlier assumptions that name these variables, said of their bound twins."""
-        naming = [part for whole in self.scope.assumptions for part in conjuncts(whole) if part.free & set(variables)]
+        """The earlier assumptions that constrain these variables, said of their bound twins."""
+        parts = (part for whole in self.scope.assumptions for part in conjuncts(whole))
+        naming = [part for part in parts if part.free & set(variables) and not _gives_value(part, variables)]
+        self.builder.constraining += naming
         return [self.substituted(part, self.varied, at) for part in naming]
 
     def all_of(self, statements: Sequence[Term], at: Token) -> Term:
@@ -168,3 +197,33 @@ class Names(Cursor):
 
 def conjuncts(statement: Term) -> tuple[Term, ...]:
     return statement.args if statement.op == "and" else (statement,)
+
+
+def _gives_value(assumption: Term, variables: Sequence[Symbol]) -> bool:
+    """Whether it says which point a variable is, as `t in argmin(...)` and `b = inv(A) y` do."""
+    if assumption.op == "in":
+        return any(point.op == "var" and point.data in variables for point in assumption.args[1:])
+    if assumption.op not in ("eq", "eq_up_to_sign", "approx"):
+        return False
+    for side, other in (assumption.args, assumption.args[::-1]):
+        if other.free.isdisjoint(variables) and (side.op == "var" or _unfolded(other).op in ("max", "min")):
+            return True
+    return False
+
+
+def _unfolded(term: Term) -> Term:
+    return _unfolded(term.args[0]) if term.op == "def" else term
+
+
+def _is_constant_under_expectations(body: Term, parameter: Symbol, arguments: Mapping[Symbol, Term]) -> bool:
+    """Whether each expectation round a random parameter is over a name of its own, which the argument holds too.
+
+    So `c` is a constant in `E((z - c)^2)`, also for the argument `z`; but `u` is random in `E(u z) - E(u) E(z)`.
+    """
+    if not parameter.is_random:
+        return False
+    shared = {symbol for symbol in arguments[parameter].free if symbol.is_random}
+    around = [node for node in body.walk() if node.op in EXPECTATIONS and parameter in node.free]
+    return all(
+        not operand.free.isdisjoint(shared) for node in around for operand in node.args if parameter in operand.free
+    )

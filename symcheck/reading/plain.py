@@ -95,17 +95,10 @@ class Plain(Grammar):
         if not self.accept("["):
             hint = "write `norm(x)`, `abs(a)` or `det(A)`" if self.sees("|", "‖") else ""
             raise self.unexpected("a value", "LaTeX is read in .tex and .md files only" if self.sees("\\") else hint)
-        self.refuse_spaced_entries()
         with self.nested():
             rows = self.separated(lambda: self.separated(self.expression), ";")
         self.expect("]")
         return self.block(rows, at)
-
-    def refuse_spaced_entries(self) -> None:
-        inside = [self.peek(distance) for distance in range(self.find(("]",), (",",)) or 0)]
-        for before, sign, after in zip(inside, inside[1:], inside[2:], strict=False):
-            if sign.text == "-" and before.kind == after.kind == "number" and sign.spaced and not after.spaced:
-                raise Fault("this has two readings: a difference, and two entries", sign, "put `,` between entries")
 
     def named(self, at: Token) -> Term:
         name = at.text
@@ -250,7 +243,7 @@ class Plain(Grammar):
             if like is None:
                 original, twin = self.vary(name.text, name)
                 declared.append(original)
-            variables.append(twin if like is None else self.bind(name.text, like))
+            variables.append(twin if like is None else self.bind_typed(like))
         given = self.assumed_of(declared, at) + (self.separated(self.statement) if self.keyword("where") else [])
         return self.optimum(op, self.within(objective, self.expression), variables, given, at)
 

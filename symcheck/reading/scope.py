@@ -51,6 +51,7 @@ class Scope:
     namesakes: dict[str, tuple[Symbol, ...]] = field(default_factory=dict)  # the symbols by name, hidden ones too
     assumptions: tuple[Term, ...] = ()
     assumed_symbols: frozenset[Symbol] = frozenset()
+    constraining: tuple[Term, ...] = ()  # the assumptions that constrain optima in definitions and assumptions
     lost_line: int | None = None  # of a statement that may be a hypothesis, and could not be read
     matrix_norm: str = ""  # what LaTeX's norm of a matrix means without a subscript: "F" or "2"
     weights: dict[Term, int] = field(default_factory=dict)  # shared by the whole file; see `building.weight`

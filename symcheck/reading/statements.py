@@ -10,6 +10,7 @@ from pathlib import Path
 from symcheck.reading.grammar import Grammar, Range, Step
 from symcheck.reading.plain import Plain
 from symcheck.reading.scope import Broken, Family, Function, Scope
+from symcheck.reading.spaced_entries import with_commas
 from symcheck.reading.tokens import Fault, Misfit, Token
 from symcheck.terms.claims import (
     Assumption,
@@ -79,12 +80,15 @@ class Statements:
         if word in ("claim", "refute"):
             name, title, rest = _heading(rest)
             with self.guarded(name, at):
+                self.refuse_spaced_entries(tokens)
                 self.claim(Plain(rest, self.scope), at, name, title, refuted=word == "refute")
         elif word == "assume":
             with self.guarded("", at, assumes=True):
+                self.refuse_spaced_entries(tokens)
                 self.assume(Plain(_heading(rest)[2], self.scope), at)
         elif word == "let":
             with self.guarded("", at, _names_declared(rest)):
+                self.refuse_spaced_entries(tokens)
                 self.let(Plain(rest, self.scope), at)
         elif word == "section":
             self.section(rest, at)
@@ -93,6 +97,15 @@ class Statements:
                 self.items.append(Note(_prose(Plain(rest, self.scope)), self.place(at)))
         elif at.kind != "end":
             self.misspelt(tokens)
+
+    def refuse_spaced_entries(self, tokens: Sequence[Token]) -> None:
+        if found := with_commas(tokens):
+            trial = Statements(self.file, self.scope.folder)
+            trial.scope = self.scope.copy()
+            trial.read(found[1])
+            if not any(isinstance(item, Unreadable) for item in trial.items):
+                hint = "put `,` between entries, or `*` between factors"
+                raise Fault("these spaces have two readings: they part entries, or they do not", found[0], hint)
 
     def misspelt(self, tokens: Sequence[Token]) -> None:
         from difflib import get_close_matches
@@ -120,9 +133,10 @@ class Statements:
     def assume(self, reader: Grammar, at: Token) -> None:
         statement = reader.checked_statement()
         reader.expect_end()
-        self.add_assumption(reader.builder.finish(statement, at), at)
+        self.add_assumption(reader.builder.finish(statement, at), reader, at)
 
-    def add_assumption(self, statement: Term, at: Token) -> None:
+    def add_assumption(self, statement: Term, reader: Grammar, at: Token) -> None:
+        self.scope.constraining += tuple(reader.builder.constraining)
         self.scope.assumptions += (statement,)
         self.scope.assumed_symbols |= statement.free
         self.items.append(Assumption(statement, self.place(at)))
@@ -151,6 +165,7 @@ class Statements:
                 "refuted" if refuted else "proved",
                 title,
                 tuple(tuple(map(finish, patterns)) for patterns in triggers),
+                tuple(dict.fromkeys((*self.scope.constraining, *reader.builder.constraining))),
             )
         )
 
@@ -219,6 +234,7 @@ class Statements:
         self.items.append(Declaration(tuple(symbols), self.place(at)))
 
     def define(self, name: str, body: Term, reader: Grammar, family: Range | None, at: Token) -> Term:
+        self.scope.constraining += tuple(reader.builder.constraining)
         if family:
             term = reader.build(at, "def", body, var(family.variable), data=Label(name, "member"))
             guards_itself = (family.first.size, family.last.size) in self.scope.extents(body, family.variable)

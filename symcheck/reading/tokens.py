@@ -63,6 +63,13 @@ def plain_name(text: str) -> str:
     return unicodedata.normalize("NFC", "".join(GREEK.get(letter) or _ACCENTS.get(letter, letter) for letter in text))
 
 
+def _lowered(raised: str) -> str:
+    """Raised letters on the line: `⁻¹ᵀ` is `^-1^T`, and `ⁿ⁺¹` is `^(n+1)`."""
+    text = unicodedata.normalize("NFKC", raised).replace("⊤", "T").replace("−", "-")
+    exponents = filter(None, re.split(r"(-?T)", text))
+    return "".join(f"^{each}" if re.fullmatch(r"\+|-?(\d+|[a-zT])", each) else f"^({each})" for each in exponents)
+
+
 def tokenize(text: str, line: int = 1, column: int = 1) -> list[Token]:
     """The tokens of plain text that starts at the given place, and an `end` token after them."""
     tokens: list[Token] = []
@@ -73,9 +80,7 @@ def tokenize(text: str, line: int = 1, column: int = 1) -> list[Token]:
         if kind == "string":
             tokens.append(token.respelt(kind, re.sub(r"[ \t]*\n\s*", " ", word[1:-1]).replace('\\"', '"')))
         elif kind == "raised":
-            inner = tokenize(unicodedata.normalize("NFKC", word).replace("⊤", "T"))[:-1]
-            tokens.append(token.respelt("sign", "^"))
-            tokens += [token.respelt(part.kind, part.text) for part in inner]
+            tokens += [token.respelt(part.kind, part.text) for part in tokenize(_lowered(word))[:-1]]
         elif word in WORDS:
             tokens.append(token.respelt("name", WORDS[word]))
         elif kind == "sign":

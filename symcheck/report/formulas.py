@@ -11,7 +11,8 @@ from typing import NamedTuple
 from symcheck.report.names import name_latex
 from symcheck.terms.shapes import BINDERS, OPTIMA
 from symcheck.terms.symbols import ONE, SCALAR, Shape, Symbol
-from symcheck.terms.term import Term, integer, var
+from symcheck.terms.term import Term, integer, number, var
+from symcheck.terms.text import cells_of
 
 RELATIONS = {
     "eq": "=",
@@ -196,8 +197,12 @@ class Printer:
         return Piece(f"0_{{{shape.text}}}", LOWERED)
 
     def _block(self, term: Term, *cells: Term) -> Piece:
-        texts = (self.side(cell).text for cell in cells)
-        rows = [" & ".join(next(texts) for _ in range(count)) for count in term.data]
+        def cell(value: Term, is_evident: bool) -> str:
+            if is_evident:
+                return self.side(value).text
+            return r"0_{1 \times 1}" if value is number(0) else self.text(value)
+
+        rows = [" & ".join(cell(*pair) for pair in row) for row in cells_of(term)]
         return Piece(r"\begin{bmatrix} " + r" \\ ".join(rows) + r" \end{bmatrix}", ATOM, MATRIX)
 
     def _add(self, term: Term, *_: Term) -> Piece:
@@ -345,6 +350,16 @@ class Printer:
 
     def _attained(self, term: Term, optimum: Term) -> Piece:
         return self.remarked(optimum, "is attained", RELATION)
+
+    def _finite(self, term: Term, expectation: Term) -> Piece:
+        return self.remarked(expectation, "is finite", RELATION)
+
+    def _interchangeable(self, term: Term, derivative: Term) -> Piece:
+        return self.remarked(derivative, "may be taken inside the expectation", RELATION)
+
+    def _at(self, term: Term, body: Term, value: Term) -> Piece:
+        fenced = _fence(self.piece(body), "[", "]")
+        return Piece(f"{fenced.text}_{{{self.name(term.data[0])} = {self.text(value)}}}", LOWERED, fenced.height)
 
     def _surely(self, term: Term, statement: Term) -> Piece:
         return self.remarked(statement, "for every outcome", FOR)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from symcheck.terms.symbols import Symbol
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, conjunction
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Claim:
     expected: Literal["proved", "refuted"] = "proved"
     title: str = ""
     triggers: tuple[tuple[Term, ...], ...] = ()  # `when PATTERN, PATTERN`: where the search tries it as a lemma
+    constraining: tuple[Term, ...] = ()  # the assumptions that became constraints of its optima, though unwritten there
 
 
 @dataclass(frozen=True)
@@ -118,3 +119,15 @@ def links(statement: Term) -> list[Term]:
     if statement.op == "forall":
         return [statement.with_args((link, *statement.args[1:])) for link in links(statement.args[0])]
     return [statement]
+
+
+def guard_of(term: Term, place: int) -> Term | None:
+    """What holds wherever the argument at this place counts. Elsewhere it need not be defined."""
+    before = term.args[:place]
+    if before and term.op in ("implies", "and"):
+        return conjunction(before)
+    if before and term.op == "or":
+        return conjunction(Term("not", part) for part in before)
+    if before and term.op == "mul" and before[0].op == "indicator":  # as in `sum(... where ...)`
+        return before[0].args[0]
+    return None

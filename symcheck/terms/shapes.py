@@ -33,11 +33,14 @@ PROPERTIES = (*SCALAR_PROPERTIES, "nonzero", "unit", "orthonormal", *SQUARE_PROP
 ORDERS = ("lt", "le", "gt", "ge")
 OPTIMA = ("max", "min", "argmax", "argmin")
 RANGES = ("sum", "prod", "count", "forall")
-BINDERS = (*RANGES, *OPTIMA, "every")
+BINDERS = (*RANGES, *OPTIMA, "every", "at")
+DERIVATIVES = ("grad", "diff")
+EXPECTATIONS = ("E", "Var", "Cov", "Corr")
+VECTORS = {f"{kind}vec{plural}": kind for kind in ("eig", "left", "right") for plural in ("", "s")}
 SCALAR_FUNCTIONS = ("sqrt", "abs", "exp", "log", "sin", "cos", "tan", "acos", "atan")
 STATEMENTS = frozenset(
     ("eq", "ne", *ORDERS, "eq_up_to_sign", "approx", "is", "in", "same_set", "and", "or", "implies", "iff", "not")
-    + ("forall", "every", "surely", "attained")
+    + ("forall", "every", "surely", "attained", "finite", "interchangeable")
 )
 
 
@@ -208,6 +211,19 @@ def _differentiable(x: Term) -> Shape:
     return x.shape
 
 
+def _held(body: Term, value: Term, *, data: tuple[Symbol]) -> Shape:
+    (symbol,) = data
+    _need(symbol.kind == "real" and not symbol.is_family, f"{symbol.name} cannot be held fixed")
+    _need(symbol.shape == _value(value) and symbol not in value.free, f"the value for {symbol.name} does not fit it")
+    return _value(body)
+
+
+def _printed(value: Term, digits: Term) -> Shape:
+    """Digits say more than their value, so nothing that equals them may take their place."""
+    _need(not digits.free, "the right side of `~=` must be a printed number, vector or matrix")
+    return _then(NOTHING, _same(value, digits))
+
+
 def _basis(size: Size, count: Term | None) -> Shape:
     return size, size if count is None else _integer(count)
 
@@ -267,6 +283,7 @@ WITH_DATA: dict[str, Rule] = {
     # The arguments of an optimum are its objective and its constraints; its variables also keep to their types.
     **dict.fromkeys(("max", "min"), lambda f, *given, data: _optimum(f, given, data)),
     **dict.fromkeys(("argmax", "argmin"), lambda f, *given, data: _then(NOTHING, _optimum(f, given, data))),
+    "at": _held,  # a derivative or an expectation, worked out first and then taken at a value of one symbol
     "every": lambda body, *, data: _statements(body),  # proofs only: for all values of the symbols' shapes
 }
 
@@ -288,7 +305,8 @@ OPERATORS: dict[str, Rule] = {
     "part": _part,  # each selector is an integer, a "span" or "all"
     "span": lambda first, last: _then(NOTHING, _integer(first), _integer(last)),
     "all": lambda: NOTHING,
-    **dict.fromkeys(("eq", "ne", "eq_up_to_sign", "approx"), lambda a, b: _then(NOTHING, _same(a, b))),
+    **dict.fromkeys(("eq", "ne", "eq_up_to_sign"), lambda a, b: _then(NOTHING, _same(a, b))),
+    "approx": _printed,
     **dict.fromkeys(ORDERS, lambda a, b: _then(NOTHING, _scalar(a, b))),
     "in": lambda best, *points: _fit(tuple(map(_value, points)), _optimal_set(best)),  # one point for each variable
     "same_set": lambda a, b: _fit(_optimal_set(a), _optimal_set(b)),
@@ -296,10 +314,12 @@ OPERATORS: dict[str, Rule] = {
     **dict.fromkeys(("and", "or"), _statements),
     **dict.fromkeys(("implies", "iff"), lambda a, b: _statements(a, b)),
     "not": lambda a: _statements(a),
-    # These three occur only in proofs.
+    "indicator": lambda a: _then(SCALAR, _statements(a)),
+    # These two occur only in proofs,
     "surely": lambda a: _statements(a),  # for every outcome
     "attained": lambda a: _then(NOTHING, _need(a.op in ("max", "min"), "an optimum is needed here")),
-    "indicator": lambda a: _then(SCALAR, _statements(a)),
+    # and these only in reports: an expectation is finite; a derivative may be taken inside the expectation.
+    **dict.fromkeys(("finite", "interchangeable"), lambda a: _then(NOTHING, _value(a))),
 }
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
-from symcheck.terms.shapes import BINDERS, STATEMENTS, ShapeError, shape_of
+from symcheck.terms.shapes import BINDERS, DERIVATIVES, EXPECTATIONS, STATEMENTS, ShapeError, shape_of
 from symcheck.terms.symbols import ONE, Shape, Size, Symbol
 
 
@@ -56,7 +56,7 @@ class Term:
             free = free.union(*(symbol.needs for symbol in data)).difference(data)
             if any(not symbol.needs.isdisjoint(data) for symbol in free):
                 raise ShapeError("the declaration of another name depends on this bound variable")
-        elif op in ("E", "Var", "Cov", "Corr", "surely"):
+        elif op in EXPECTATIONS or op == "surely":
             self.is_random = False
         self.free, self.ops = free, ops
         cls._known[key] = self
@@ -162,7 +162,9 @@ def conjunction(statements: Iterable[Term]) -> Term:
 
 
 def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
-    """Put terms for free symbols, all at once. Bound variables are renamed where they would capture.
+    """Put terms for free symbols, all at once, and capture nothing.
+
+    Bound variables are renamed, and `at` keeps a value out of a derivative or expectation that would take it in.
 
     Raises `ShapeError` unless each value fits its symbol, and each symbol whose size changes is replaced too.
     A family can be replaced only by a member of another family, whose index is ignored.
@@ -190,22 +192,39 @@ def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
                 raise ShapeError(f"the size of {node.data.name} would change")
             value = values.get(node.data, node)
             return value if node.op == "var" else value.with_args(map(visit, node.args))
-        if node.op in ("grad", "diff") and (old := node.args[1].data) in values:
-            others = [
-                node.args[0].free - values.keys(),
-                *(v.free for s, v in values.items() if s is not old and s in node.free),
-            ]
-            if any(values[old].data in free for free in others):
-                raise ShapeError(f"the derivative by {old.name} would take in another variable")
+        if (captured := _captured(node, values)) is not None:
+            others = {symbol: value for symbol, value in values.items() if symbol is not captured}
+            taken = node.free.union(*(value.free for value in values.values()))
+            held = Symbol(captured.name, values[captured].shape).fresh(taken)
+            return Term("at", substitute(node, {**others, captured: var(held)}), values[captured], data=(held,))
         if node.op not in BINDERS:
             return node.with_args(map(visit, node.args))
         inner = {symbol: value for symbol, value in values.items() if symbol in node.free}
-        taken = set(node.free).union(*(value.free for value in inner.values()))
+        taken = node.free.union(*(value.free for value in inner.values()))
         for symbol in node.data:
             renamed = symbol.resized({s: v.size for s, v in inner.items() if s.is_integer and v.size}).fresh(taken)
-            taken.add(renamed)
+            taken |= {renamed}
             inner[symbol] = var(renamed)
         bound = tuple(inner[symbol].data for symbol in node.data)
         return Term(node.op, *(substitute(arg, inner) for arg in node.args), data=bound)
 
     return visit(term) if values else term
+
+
+def _captured(node: Term, values: Mapping[Symbol, Term]) -> Symbol | None:
+    """A symbol whose value this node would vary or average, though it does not vary or average the symbol."""
+    if node.op not in DERIVATIVES and node.op not in EXPECTATIONS:
+        return None
+    replaced = sorted(node.free & values.keys())
+    if node.op in EXPECTATIONS:
+        return next((symbol for symbol in replaced if values[symbol].is_random and not symbol.is_random), None)
+    old = node.args[1].data
+    new = values.get(old, node.args[1])
+    is_variable = new.op == node.args[1].op and new.data.kind == "real"
+    if not is_variable or (new.data is not old and new.data in node.free and new.data not in values):
+        captured = old
+    else:
+        captured = next((symbol for symbol in replaced if symbol is not old and new.data in values[symbol].free), None)
+    if captured and (captured.is_family or captured.is_random):
+        raise ShapeError(f"the derivative by {old.name} would take in another variable")
+    return captured

@@ -7,13 +7,14 @@ from itertools import accumulate, count
 
 from symcheck.terms.shapes import BINDERS, OPTIMA
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
-from symcheck.terms.term import Term, integer
+from symcheck.terms.term import Term, integer, number
 
 # How tightly a form holds together, from loosest to tightest.
 _FOR, _IFF, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _NEGATIVE, _PRODUCT, _POWER, _POSTFIX, _ATOM = range(13)
 RELATION_SIGNS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "approx": "~="}
 _CONNECTIVES = {"iff": _IFF, "implies": _IMPLIES, "or": _OR, "and": _AND}
 _CALLED = {"identity": "I", "larger": "max", "smaller": "min"}
+_REMARKS = {"finite": "is finite", "interchangeable": "may be taken inside the expectation"}
 
 
 def to_text(term: Term) -> str:
@@ -115,17 +116,12 @@ class _Printer:
         return f"{_CALLED.get(op, op)}({self.listed(args)})" if args else ":" if op == "all" else op
 
     def block(self, term: Term) -> str:
-        rows = [term.args[end - size : end] for size, end in zip(term.data, accumulate(term.data), strict=True)]
-        is_grid = len({tuple(cell.shape[1] for cell in row) for row in rows}) == 1
+        def cell(value: Term, is_evident: bool) -> str:
+            if _is_zero(value) and is_evident:
+                return "0"
+            return "zeros(1, 1)" if value is number(0) else self.text(value)
 
-        def cell(row: tuple[Term, ...], j: int) -> str:
-            if row[j].op == "zeros" and is_grid and _is_plain(row[j]):
-                lines = row, [other[j] for other in rows]
-                if all(any(other.shape != SCALAR and other.op != "zeros" for other in line) for line in lines):
-                    return "0"
-            return self.text(row[j])
-
-        return "[" + "; ".join(", ".join(cell(row, j) for j in range(len(row))) for row in rows) + "]"
+        return "[" + "; ".join(", ".join(cell(*pair) for pair in row) for row in cells_of(term)) + "]"
 
     def statement(self, term: Term) -> tuple[str, int]:
         op, args = term.op, term.args
@@ -149,6 +145,8 @@ class _Printer:
             return f"{f'({points})' if args[2:] else points} in {self.text(args[0])}", _RELATION
         if op == "eq_up_to_sign":
             return f"{self.text(args[0])} = +-{self.text(args[1], _PRODUCT)}", _RELATION
+        if op in _REMARKS:
+            return f"{self.text(args[0])} {_REMARKS[op]}", _RELATION
         if op in ("surely", "attained"):
             return f"{op}({self.text(args[0])})", _ATOM
         left, right = self.beside(args[0], args[1], _SUM), self.beside(args[1], args[0], _SUM)
@@ -158,6 +156,8 @@ class _Printer:
         op, (body, *rest) = term.op, term.args
         if op == "every":
             return f"{self.text(body, _IFF)} for every {', '.join(self.names[symbol] for symbol in term.data)}", _FOR
+        if op == "at":
+            return f"({self.text(body)} at {self.names[term.data[0]]} = {self.text(rest[0])})", _ATOM
         if op in OPTIMA:
             where = " where " + " and ".join([self.text(part, _NOT) for part in rest]) if rest else ""
             return f"{op}({self.text(body)} over {', '.join(map(self.variable, term.data))}{where})", _ATOM
@@ -165,10 +165,8 @@ class _Printer:
         return (text, _FOR) if op == "forall" else (f"{op}({text})", _ATOM)
 
     def variable(self, symbol: Symbol) -> str:
-        """An optimum's variable is a later twin of a declared one. Any other needs its type."""
+        """With its type in place, so that the text shows the whole feasible set and no assumption adds to it."""
         name = self.names[symbol]
-        if symbol.serial and name == symbol.name:
-            return name
         if symbol.bounds:
             return f"{name} in {self.size(symbol.bounds[0])}..{self.size(symbol.bounds[1])}"
         return f"{name} : {self.type(symbol)}"
@@ -187,6 +185,24 @@ class _Printer:
         return " ".join(
             [*symbol.properties, *{"random": ["random"], "iid": ["iid", "random"]}.get(symbol.kind, []), noun]
         )
+
+
+def cells_of(block: Term) -> list[list[tuple[Term, bool]]]:
+    """Row by row, each cell with whether its neighbours would give a `0` in its place the right shape."""
+    rows = [block.args[end - size : end] for size, end in zip(block.data, accumulate(block.data), strict=True)]
+    is_grid = len({tuple(cell.shape[1] for cell in row) for row in rows}) == 1
+    has_matrix = any(cell.shape != SCALAR and not _is_zero(cell) for cell in block.args)
+
+    def is_evident(row: tuple[Term, ...], j: int) -> bool:
+        if not (is_grid and has_matrix):
+            return all(cell.shape == SCALAR for cell in block.args)
+        return not all(map(_is_zero, row)) and not all(_is_zero(other[j]) for other in rows)
+
+    return [[(cell, is_evident(row, j)) for j, cell in enumerate(row)] for row in rows]
+
+
+def _is_zero(term: Term) -> bool:
+    return term is number(0) or (term.op == "zeros" and _is_plain(term))
 
 
 def _is_plain(term: Term) -> bool:

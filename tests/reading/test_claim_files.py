@@ -40,8 +40,8 @@ let j : index n
         ("(a = 0 or b = 0) and A is not psd", "(a = 0 or b = 0) and not A is psd"),
         ("A is positive semi-definite", "A is psd"),
         ("z_i' z_k = 0 for i, k in 1..m where i != k", "(i != k implies z_i' z_k = 0 for k in 1..m) for i in 1..m"),
-        ("max(a, b) >= max(x' y over x where x' x = 1)", None),
-        ("(a, b) in argmin(a^2 + b^2 over a, b)", None),
+        ("max(a, b) >= max(x' y over x where x' x = 1)", "max(a, b) >= max(x' y over x : vector n where x' x = 1)"),
+        ("(a, b) in argmin(a^2 + b^2 over a, b)", "(a, b) in argmin(a^2 + b^2 over a : scalar, b : scalar)"),
         ("x ~= x", "error: the right side of `~=` must be a printed number, vector or matrix"),
         ("[a; b] ≈ [1.50, −2]′", "[a; b] ~= [1.50; -2]"),
         ("x’ A⁻¹ x ≤ a² × b", "x' A^-1 x <= a^2 b"),
@@ -72,7 +72,7 @@ def test_statement(read_file, written, reading):
         ("tr(I) = n", 10, "size of I", "I(n)"),
         ("[I, 0; 0, 0] = A", 8, "size of I", ""),
         ("[1 2; 3 4] = A", 10, "side by side", ""),
-        ("[1 -2] = a", 10, "two readings", ""),
+        ("norm([1 -2]) = a", 12, "two readings", ""),
         ("a^b^2 = a", 10, "two readings", ""),
         ("A B", 7, "not a statement", ""),
         ("(A = B", 13, "expected `)`", ""),
@@ -165,7 +165,7 @@ def test_an_optimum_binds_through_definitions_and_keeps_earlier_assumptions(read
     ).claims
     optimum = claim.statement.args[0].args[0]
     assert sorted(symbol.name for symbol in optimum.free) == ["p", "u"]
-    assert to_text(optimum) == "max(g(s) over v where v[1] = 0)"
+    assert to_text(optimum) == "max(g(s) over v : unit vector p where v[1] = 0)"
 
 
 def test_bound_variables_capture_nothing(read_file):

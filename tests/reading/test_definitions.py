@@ -5,18 +5,25 @@ from pathlib import Path
 import pytest
 
 from symcheck.reading.claim_files import read_claims
-from symcheck.terms.claims import Claim, Unreadable
+from symcheck.terms.text import to_text
 
 DEFINITIONS = "let y, t, s : scalar\nlet g(t) = diff(t y, t)\nlet h(t, s) = diff(t s, t)\n"
 
 
 @pytest.mark.parametrize(
-    ("call", "read_as"),
-    [("g(y)", Unreadable), ("h(y, y)", Unreadable), ("h(t, t)", Unreadable), ("g(s)", Claim), ("h(s, y)", Claim)],
+    ("call", "body"),
+    [
+        ("g(y)", "(diff(t y, t) at t = y)"),
+        ("g(2)", "(diff(t y, t) at t = 2)"),
+        ("h(y, y)", "(diff(y s, y) at s = y)"),
+        ("h(t, t)", "(diff(t s, t) at s = t)"),
+        ("g(s)", "diff(s y, s)"),
+        ("h(s, y)", "diff(s y, s)"),
+    ],
 )
-def test_a_derivative_by_a_parameter_takes_in_no_other_variable(call, read_as):
-    source = read_claims(f"{DEFINITIONS}claim {call} = y\n", "a.claims", Path())
-    assert isinstance(source.sections[-1].items[-1], read_as)
+def test_a_derivative_by_a_parameter_takes_in_no_other_variable(call, body):
+    claim = read_claims(f"{DEFINITIONS}claim {call} = y\n", "a.claims", Path()).sections[-1].items[-1]
+    assert to_text(claim.statement.args[0].args[0]) == body
 
 
 @pytest.mark.parametrize("optimum", ["max(j over i, j)", "max(max(j over j) over i)"])

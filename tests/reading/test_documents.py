@@ -90,7 +90,7 @@ def test_a_faulty_step_leaves_the_others(read_file):
         (r"\tilde{y}^{(k)} = A^k x, \quad k = 1, \dots, m", ["let ytilde_k = A^k x"]),
         (r"S_B = B^TB, \; \hat\sigma_1 = 2, \; w^* = x", ["let S_B = B' B", "let sigmahat_1 = 2", "let wstar = x"]),
         (r"s_{jk} = x_j x_k", ["let s = sum(sum(x[j] x[k] I(n)[:, j] I(n)[:, k]' for k in 1..n) for j in 1..n)"]),
-        (r"w = \arg\min_x x^TAx", ["assume w in argmin(x' A x over x)"]),
+        (r"w = \arg\min_x x^TAx", ["assume w in argmin(x' A x over x : vector n)"]),
         (r"H = I_n - \frac1n \mathbf{1}\mathbf{1}^T", ["let H = I - 1 / n * ones(n) ones(n)'"]),
         (r"H = I - \frac{\mathbf{11}^T}{n}", ["let H = I - ones(n) ones(n)' / n"]),
         (r"s^2 = x^Tx, \quad t = s^2 + s", ["let s2 = x' x", "let s = sqrt(s2)", "let t = s2 + s"]),

@@ -12,6 +12,7 @@ from symcheck.terms.claims import links
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, Size, Symbol
 from symcheck.terms.term import Term, integer, number, substitute, var
+from symcheck.terms.text import to_text
 from tests.kernel.phrases import say, symbol, term
 from tests.kernel.random_terms import K, Terms, differ, random_instance, random_term, value
 
@@ -55,6 +56,19 @@ def test_substitution_is_simultaneous_and_leaves_bound_variables():
     assert moved.free == {best.data[0]}
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "text"),
+    [
+        ("a", "c", "diff(c b, c)"),
+        ("a", "b", "(diff(a b, a) at a = b)"),
+        ("a", "2 c", "(diff(a b, a) at a = 2 c)"),
+        ("b", "a", "(diff(a b, a) at b = a)"),
+    ],
+)
+def test_a_derivative_captures_nothing(old, new, text):
+    assert to_text(substitute(term("diff(a b, a)"), {symbol(old): term(new)})) == text
+
+
 def test_a_bound_variable_takes_its_new_size():
     best = term("max(u' u over u)")
     assert substitute(best, {symbol("n"): number(2)}).data[0].shape == (Size.of(2), ONE)
@@ -67,8 +81,6 @@ def test_a_bound_variable_takes_its_new_size():
         ("tr(A)", "n", "m"),
         ("k + 1", "k", "a"),
         ("f_1", "f_1", "a"),
-        ("diff(a b, a)", "a", "b"),
-        ("diff(a b, a)", "a", "2 c"),
     ],
 )
 def test_a_value_that_does_not_fit_is_refused(text, old, new):

@@ -252,7 +252,7 @@ class DisplayReader:
         statements, like = self.statements, best.data[0]
         symbol = statements.scope.declare(Symbol(name, like.shape, like.kind, like.properties, like.bounds))
         statements.items.append(Declaration((symbol,), statements.place(at)))
-        statements.add_assumption(Term("in", best, var(symbol)), at)
+        statements.add_assumption(Term("in", best, var(symbol)), reader, at)
 
 
 def _ranges_of(reader: Latex, letters: list[Token], clauses: Clauses, value: Term) -> list[Range]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from symcheck.reading.building import constant
 from symcheck.reading.latex.joining import group_end, holds, split
 from symcheck.reading.latex.naming import Naming
 from symcheck.reading.latex.operands import BRACKETS, spelling
@@ -12,6 +11,7 @@ from symcheck.reading.latex.patterns import DOTS, listed
 from symcheck.reading.latex.vocabulary import FUNCTION_NAMES
 from symcheck.reading.plain import Plain
 from symcheck.reading.tokens import Fault, Misfit, Token
+from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import SCALAR_FUNCTIONS
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term

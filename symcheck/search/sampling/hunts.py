@@ -10,7 +10,7 @@ from random import Random
 
 from symcheck.evaluate.limits import Unsure, out_of_time
 from symcheck.evaluate.scopes import Instance
-from symcheck.evaluate.trials import Question, Trial
+from symcheck.evaluate.trials import Question, Trial, printed_before
 from symcheck.search.sampling.dice import Recipe, Style
 from symcheck.search.sampling.goals import wishes
 from symcheck.search.sampling.problems import SPECTRAL, Draw, Problem, Sizes, connected
@@ -52,7 +52,9 @@ def whole_question(
     mentioned = statement.free.union(claim.symbols, *(assumption.free for assumption in claim.assumptions))
     symbols = list(dict.fromkeys([*claim.symbols, *sorted(mentioned.union(*(s.needs for s in mentioned)))]))
     symbols.sort(key=lambda symbol: len(symbol.needs) if symbol.is_integer else len(symbols))
-    return Question(symbols, claim.assumptions, statement, optima, RandomRivals(rivals))
+    return Question(
+        symbols, claim.assumptions, statement, optima, RandomRivals(rivals), printed_before(claim, statement)
+    )
 
 
 class Hunt:

@@ -14,14 +14,14 @@ from flint import fmpq
 
 from symcheck.evaluate.limits import NoValue, Undefined, check_size, out_of_time, require
 from symcheck.evaluate.matrices import Matrix, column
-from symcheck.evaluate.operators import VECTORS, literal
+from symcheck.evaluate.operators import literal
 from symcheck.evaluate.reals import ONE, ZERO
 from symcheck.evaluate.scopes import Instance, Scope
 from symcheck.evaluate.spectra import Space
 from symcheck.evaluate.statements import surely
 from symcheck.search.sampling.dice import FRAMES, Dice, Recipe, Style
 from symcheck.search.sampling.solving import Solver, Values
-from symcheck.terms.shapes import OPTIMA, ShapeError
+from symcheck.terms.shapes import OPTIMA, VECTORS, ShapeError
 from symcheck.terms.symbols import ONE as UNIT_SIZE
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, substitute

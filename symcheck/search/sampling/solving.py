@@ -12,7 +12,6 @@ from symcheck.evaluate import matrices
 from symcheck.evaluate.limits import NoValue, Unsure, check_size
 from symcheck.evaluate.lines import between
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled
-from symcheck.evaluate.operators import VECTORS
 from symcheck.evaluate.reals import ONE, ZERO, Number, Real, real_roots
 from symcheck.evaluate.scalars import atan, rationalised, sign, sqrt, unknown
 from symcheck.evaluate.scopes import Scope
@@ -20,6 +19,7 @@ from symcheck.evaluate.statements import surely
 from symcheck.evaluate.towers import Tower
 from symcheck.search.sampling.dice import FRAMES, Dice, has_all, mirror_of, plain_matrices, with_entry
 from symcheck.search.sampling.goals import Equation, equations
+from symcheck.terms.shapes import VECTORS
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
