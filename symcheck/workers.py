@@ -179,7 +179,7 @@ class _Process:
                 _send(self._child.stdin, job)
             reply = _take(self._replies, seconds)
             if reply is None:
-                raise JobCrash(self._cause_of_death())
+                raise self._cause_of_death()
         except BaseException as error:
             self.kill()
             if isinstance(error, Empty):
@@ -199,13 +199,15 @@ class _Process:
         with contextlib.suppress(OSError):
             self._child.stdin.close()
 
-    def _cause_of_death(self) -> str:
+    def _cause_of_death(self) -> JobLost:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._child.wait(1)
+        if hasattr(signal, "SIGPROF") and self._child.returncode == -signal.SIGPROF:
+            return JobTimeout("it used up its processor time")
         self._listener.join(0.2)
         lines = self._last_words.decode(errors="replace").strip().splitlines()
         fatal = [line for line in lines if "fatal" in line.lower()] or lines[-1:]
-        return "; ".join([f"the process ended with exit code {self._child.returncode}", *fatal[-1:]])
+        return JobCrash("; ".join([f"the process ended with exit code {self._child.returncode}", *fatal[-1:]]))
 
     def _collect_replies(self) -> None:
         with self._child.stdout as pipe:
@@ -237,6 +239,19 @@ def _receive(pipe: IO[bytes]) -> bytes | None:
     size = int.from_bytes(pipe.read(8))
     message = pipe.read(size)
     return message if 0 < size == len(message) else None
+
+
+@contextlib.contextmanager
+def watchdog(seconds: float) -> Generator[None]:
+    """For a job: ends its worker after so much processor time, which other busy processes do not use up."""
+    if not hasattr(signal, "setitimer"):
+        yield
+        return
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def serve() -> None:

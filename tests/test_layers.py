@@ -10,7 +10,7 @@ import symcheck
 PACKAGE = Path(symcheck.__file__).parent
 MODULES = sorted(PACKAGE.rglob("*.py"))
 ORDER = (
-    *("errors", "limits", "files", "projects", "workers", "terms", "numeric", "tables", "documents", "reading"),
+    *("errors", "limits", "work", "files", "projects", "workers", "terms", "numeric", "tables", "documents", "reading"),
     *("kernel", "evaluate", "search", "checking", "solvers", "report", "api", "cli", "pytest_plugin"),
     *("__main__", "__init__"),
 )

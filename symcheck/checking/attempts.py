@@ -7,22 +7,31 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from symcheck.checking.meaning.expectations import provisos
+from symcheck.checking.meaning.faults import fault_of
+from symcheck.checking.meaning.occasions import Occasion, occasions
+from symcheck.checking.meaning.ties import held_fixed, tied_optima, two_readings, untied
 from symcheck.checking.results import LinkResult
 from symcheck.errors import InputError
 from symcheck.kernel.certificates import Certificate, Theorem, check_certificate
-from symcheck.kernel.conditions import side_conditions
+from symcheck.kernel.conditions import asserted_conditions
+from symcheck.kernel.definitions import TRUE
 from symcheck.kernel.proofs import Rejected
 from symcheck.search.counterexamples import find_counterexample, settle
 from symcheck.search.examples import Counterexample, Empty, Example, Misuse, Settled
 from symcheck.search.instances import check_witness, equal_dimensions, find_witness
 from symcheck.search.proving import Stuck, find_contradiction, find_proof
-from symcheck.terms.claims import Claim
+from symcheck.terms.claims import Claim, Link
 from symcheck.terms.term import Term
+
+_SIDE_SECONDS = 0.5  # for a question on the side, such as whether the other reading is false
+_GLANCE_SECONDS = 0.03
+_REPLAY_SHARE = 0.05
 
 
 @dataclass(frozen=True)
 class Setting:
-    """What an attempt may use. An `effort` fixes the amount of work, so that it does not depend on the clock."""
+    """What an attempt may use. `seconds` are of counted work, and an `effort` makes for a short search."""
 
     claim: Claim
     seconds: float
@@ -32,7 +41,8 @@ class Setting:
 
 
 def begin(known: LinkResult, setting: Setting) -> LinkResult:
-    return calculate(_with_conditions(known, setting.claim), setting)
+    known = _understood(known, setting.claim)
+    return known if known.verdict == "error" else calculate(known, setting)
 
 
 def calculate(known: LinkResult, setting: Setting) -> LinkResult:
@@ -42,27 +52,52 @@ def calculate(known: LinkResult, setting: Setting) -> LinkResult:
 
 def refute(known: LinkResult, setting: Setting) -> LinkResult:
     """Every link meets this before the prover, so it is also the evaluator's cross-check of each proof."""
-    found = find_counterexample(setting.claim, known.link.statement, setting.seconds, setting.effort, setting.optima)
+    claim, statement = setting.claim, known.link.statement
+    found = find_counterexample(claim, statement, setting.seconds, setting.effort, setting.optima)
+    tied = tied_optima(claim, statement) if isinstance(found, Counterexample) else []
+    if tied and not _is_false_untied(claim, statement):
+        return _error(known, two_readings(claim, tied[0]))
     return _with_evidence(known, found)
 
 
 def exemplify(known: LinkResult, setting: Setting) -> LinkResult:
-    """Show that the link is about something."""
-    found = find_witness(setting.claim, known.link.statement, setting.seconds)
-    return _with_evidence(known, found) if isinstance(found, Misuse) else _concluded(replace(known, witness=found))
+    """Show that the link is about something. A witness that is known already stands for the first occasion."""
+    claim, statement = setting.claim, known.link.statement
+    witness, known = known.witness, replace(known, witness=None)
+    is_defined = known.settled and not statement.free  # so it need not be worked out again
+    for place, occasion in enumerate(occasions(claim, statement)):
+        found = witness if place == 0 and witness else _instance(occasion, TRUE if is_defined else statement, setting)
+        if isinstance(found, Misuse):
+            return _with_evidence(known, found)
+        if found is None and not _is_excused(occasion, statement, setting):
+            return replace(known, idle=occasion)
+        witness = witness or found
+    return _concluded(replace(known, witness=witness, idle=None))
 
 
 def contradict(known: LinkResult, setting: Setting) -> LinkResult:
-    if not find_contradiction(setting.claim, setting.seconds):
+    """Show why there is no witness."""
+    claim, statement, seconds = setting.claim, known.link.statement, setting.seconds
+    if find_contradiction(claim, seconds):
+        return _error(known, "the declarations and assumptions contradict each other")
+    if (idle := known.idle) is None:
         return known
-    return replace(known, verdict="error", message="the declarations and assumptions contradict each other")
+    if idle.kind == "variation":
+        is_doubtful = _is_false_untied(claim, statement) or find_contradiction(idle.within(claim), seconds)
+        return _error(known, two_readings(claim, idle.subject)) if is_doubtful else known
+    if idle.kind in ("range", "guard") and find_contradiction(idle.within(claim), seconds):
+        return _error(known, f"this is about nothing: the hypotheses leave no instance in which {idle}")
+    if (idle.conditions or idle.kind == "steps") and find_contradiction(idle.within(claim, defined=True), seconds):
+        cause = "keep a size below a constant" if idle.kind == "growth" else "contradict a hypothesis or each other"
+        return _error(known, f"the side conditions {cause}: they leave no instance in which {idle}")
+    return known
 
 
 def prove(known: LinkResult, setting: Setting) -> LinkResult:
     try:
         found = find_proof(setting.claim, known.link, setting.lemmas, setting.seconds, setting.effort)
     except InputError as error:
-        return replace(known, verdict="error", message=error.message)
+        return _error(known, error.message)
     if isinstance(found, Stuck):
         return replace(known, goals=tuple(found.goals), tried=tuple(dict.fromkeys((*known.tried, *found.tried))))
     try:
@@ -72,19 +107,20 @@ def prove(known: LinkResult, setting: Setting) -> LinkResult:
 
 
 def replay(known: LinkResult, setting: Setting, certificate: Certificate | None, stored: Any) -> LinkResult:
-    """Check a stored proof and witness."""
-    if certificate is None:
-        return begin(known, setting)
-    if stored is None:  # an irrational instance is not stored, so it is sought again
-        witness = exemplify(known, setting).witness
-    elif check_witness(setting.claim, known.link.statement, stored):
-        witness = Example((), stored=stored)
-    else:
-        return replace(known, verdict="error", message="rejected: the stored instance does not meet the conditions")
-    try:
-        return _with_proof(replace(_with_conditions(known, setting.claim), witness=witness), setting.claim, certificate)
-    except Rejected as rejection:
-        return replace(known, verdict="error", message=f"rejected: {rejection}")
+    """Check a stored proof and witness. Other instances, such as irrational ones, are sought again."""
+    claim = setting.claim
+    known = begin(known, setting) if certificate is None else _understood(known, claim)
+    if known.verdict != "undecided":
+        return known
+    if certificate is not None:
+        try:
+            known = _with_proof(known, claim, certificate)
+        except Rejected as rejection:
+            return _error(known, f"rejected: {rejection}")
+        if stored is not None and check_witness(claim, known.link.statement, stored):
+            known = replace(known, witness=Example((), stored=stored))
+    known = exemplify(known, replace(setting, seconds=_REPLAY_SHARE * setting.seconds))
+    return known if known.verdict != "undecided" else contradict(known, replace(setting, seconds=_SIDE_SECONDS))
 
 
 def compare_dimensions(known: LinkResult, setting: Setting) -> LinkResult:
@@ -93,9 +129,43 @@ def compare_dimensions(known: LinkResult, setting: Setting) -> LinkResult:
     return replace(known, notes=(*known.notes, *notes))
 
 
-def _with_conditions(known: LinkResult, claim: Claim) -> LinkResult:
-    parts = (*claim.assumptions, known.link.statement)
-    return replace(known, conditions=tuple(dict.fromkeys(fact for part in parts for fact in side_conditions(part))))
+def _understood(known: LinkResult, claim: Claim) -> LinkResult:
+    """With all that it takes for granted, or as an error."""
+    statement = known.link.statement
+    if fault := fault_of(claim, statement):
+        return _error(known, fault)
+    parts = (*claim.assumptions, statement)
+    conditions = [fact for part in parts for fact in (*asserted_conditions(part), *provisos(part))]
+    notes = tuple(dict.fromkeys(held_fixed(claim, statement)))
+    return replace(known, conditions=tuple(dict.fromkeys(conditions)), notes=notes)
+
+
+def _instance(occasion: Occasion, statement: Term, setting: Setting) -> Example | None:
+    claim, seconds = occasion.within(setting.claim), setting.seconds
+    if occasion.kind == "growth":  # it only spares the search for a contradiction
+        claim, statement, seconds = occasion.within(setting.claim, defined=True), TRUE, _GLANCE_SECONDS
+    also = frozenset(occasion.reach.symbols).union(*(guard.free for guard in occasion.reach.guards))
+    return find_witness(claim, statement, seconds, also)
+
+
+def _is_excused(occasion: Occasion, statement: Term, setting: Setting) -> bool:
+    claim, seconds = setting.claim, setting.seconds
+    if occasion.kind == "variation":
+        other = untied(claim, statement)
+        found = find_proof(other, Link(other.statement, claim.place), {}, 2 * seconds)
+        return isinstance(found, Certificate) and bool(check_certificate(other, other.statement, found))
+    if occasion.kind == "growth" and not find_contradiction(occasion.within(claim, defined=True), _SIDE_SECONDS):
+        return True
+    return occasion.kind in ("growth", "branch") and find_contradiction(occasion.within(claim), seconds)
+
+
+def _is_false_untied(claim: Claim, statement: Term) -> bool:
+    other = untied(claim, statement)
+    return find_counterexample(other, other.statement, _SIDE_SECONDS, effort=2) is not None
+
+
+def _error(known: LinkResult, message: str) -> LinkResult:
+    return replace(known, verdict="error", message=message, certificate=None, tried=(), goals=())
 
 
 def _with_proof(known: LinkResult, claim: Claim, certificate: Certificate) -> LinkResult:
@@ -104,7 +174,7 @@ def _with_proof(known: LinkResult, claim: Claim, certificate: Certificate) -> Li
 
 
 def _concluded(known: LinkResult) -> LinkResult:
-    if known.certificate is None or known.witness is None:
+    if known.witness is None or not (known.certificate or known.settled):
         return known
     return replace(known, verdict="proved", message="", tried=())
 
@@ -117,11 +187,11 @@ def _with_evidence(known: LinkResult, found: Any) -> LinkResult:
     known = replace(known, message="", tried=(), goals=())
     match found:
         case Settled():
-            return replace(known, verdict="proved", notes=found.notes)
+            return _concluded(replace(known, settled=True, notes=(*known.notes, *found.notes)))
         case Counterexample():
             return replace(known, verdict="refuted", counterexample=found)
         case Misuse():
             return replace(known, verdict="error", message=found.message, counterexample=found)
         case Empty():
-            return replace(known, verdict="error", message=found.reason)
+            return _error(known, f"this is about nothing: {found.reason}")
     raise TypeError(f"not evidence: {found!r}")

@@ -1,15 +1,18 @@
 """Steps for proved claims that came with none. They are checked like any claim, and kept only if all are proved."""
 
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 
-from symcheck.checking.results import Result
+from symcheck.checking.plan import wall_seconds
+from symcheck.checking.results import INTERNAL_ERROR, Result, report_internal_error
 from symcheck.checking.runner import Progress, check_sources
 from symcheck.terms.claims import Claim, Item, Link, Source
 from symcheck.terms.term import Term
+from symcheck.work import allowance
 from symcheck.workers import JobLost, core_count, map_jobs
 
+_SECONDS_PER_LINK = 10  # of counted work
 _CLAIMS_PER_WORKER = 20  # fewer do not repay the start of a process
 
 
@@ -20,9 +23,13 @@ def steps_for(
     bare = [position for position, result in enumerate(results) if _is_bare(result)]
     chains: dict[int, Claim] = {}
     processes = min(core_count(), 1 + len(bare) // _CLAIMS_PER_WORKER)
-    with closing(map_jobs(_in_steps, [(results[at],) for at in bare], 2 * seconds, processes=processes)) as found:
+    with closing(
+        map_jobs(_in_steps, [(results[at],) for at in bare], wall_seconds(seconds), processes=processes)
+    ) as found:
         for index, chain in found:
-            if chain and not isinstance(chain, JobLost):
+            if isinstance(chain, str):
+                report_internal_error(chain, results[bare[index]].item.place)
+            elif chain and not isinstance(chain, JobLost):
                 chains[bare[index]] = chain
     if not chains:
         return {}
@@ -44,16 +51,19 @@ def _is_bare(result: Result) -> bool:
     return result.verdict == "proved" and has_certificate and not any(link.link.reason for link in result.links)
 
 
-def _in_steps(result: Result) -> Claim | None:
+def _in_steps(result: Result) -> Claim | str | None:
+    """A string tells of an internal error, which must not cost the user the document."""
     from symcheck.search.explaining import explain
 
     claim = result.item
     assert isinstance(claim, Claim)
     steps: list[Link] = []
     for link in result.links:
-        found: Sequence[Link] = ()
-        with suppress(Exception):  # the claim is proved all the same, and must not cost the user the document
-            found = explain(claim, link.link, link.certificate) if link.certificate else ()
+        try:
+            with allowance(_SECONDS_PER_LINK):
+                found = explain(claim, link.link, link.certificate) if link.certificate else []
+        except Exception as error:
+            return f"{INTERNAL_ERROR} in the search for steps: {error!r}"
         steps += found or [link.link]
     if not any(step.reason for step in steps):
         return None

@@ -8,10 +8,12 @@ from importlib import import_module
 from typing import Any
 
 from symcheck.checking import attempts
+from symcheck.checking.plan import runaway_seconds
 from symcheck.checking.results import LinkResult
 from symcheck.kernel.certificates import Theorem, check_certificate
 from symcheck.terms.claims import Claim, Link
 from symcheck.terms.term import Term
+from symcheck.workers import watchdog
 
 MEMORY_BYTES = 2 << 30
 
@@ -46,11 +48,18 @@ def attempt(
     """The fields of the link's result that the attempt changes."""
     claim, link = _links[number]
     theorems = {lemma: [_theorems[each] for each in numbers] for lemma, numbers in lemmas.items()}
-    optima = _optima([_links[each][1].statement for numbers in lemmas.values() for each in numbers])
+    earlier = (_links[each] for numbers in lemmas.values() for each in numbers)
+    optima = _optima([proved.statement for lemma, proved in earlier if _has_hypotheses_of(claim, lemma)])
     before = LinkResult(link, **known)
     function = getattr(import_module("symcheck.checking.repairs") if name == "repair" else attempts, name)
-    after = function(before, attempts.Setting(claim, seconds, effort, theorems, optima))
+    with watchdog(runaway_seconds(seconds)):
+        after = function(before, attempts.Setting(claim, seconds, effort, theorems, optima))
     return {field: value for field, value in vars(after).items() if value is not getattr(before, field)}
+
+
+def _has_hypotheses_of(claim: Claim, lemma: Claim) -> bool:
+    """A name that is declared anew takes with it what its declaration said, such as that a size is large enough."""
+    return set(lemma.symbols) <= set(claim.symbols) and set(lemma.assumptions) <= set(claim.assumptions)
 
 
 def _optima(proved: list[Term]) -> dict[Term, Term]:

@@ -1,4 +1,4 @@
-"""The order in which a link meets the attempts, and each one's share of the time limit.
+"""The order in which a link meets the attempts, and each one's share of the work that the time limit stands for.
 
 Quick ones come first, as they decide nearly everything. The long searches start afresh, so each runs only once.
 """
@@ -21,12 +21,22 @@ class Attempt(NamedTuple):
 Stage = tuple[Attempt, ...]
 
 
+def runaway_seconds(work: float) -> float:
+    """The processor time after which an attempt with so many seconds of work is taken to be out of control."""
+    return 4 * work + 3
+
+
+def wall_seconds(work: float) -> float:
+    """For a worker that hangs without using the processor, or whose system cannot count that use."""
+    return 10 * runaway_seconds(work)
+
+
 def is_open(known: LinkResult) -> bool:
     return known.verdict == "undecided" and not known.disputed
 
 
 def _unproved(known: LinkResult) -> bool:
-    return is_open(known) and known.certificate is None
+    return is_open(known) and known.certificate is None and not known.settled
 
 
 def _unwitnessed(known: LinkResult) -> bool:
@@ -53,5 +63,5 @@ STAGES: tuple[Stage, ...] = (
     (Attempt("prove", _PROVING, 0.6, _unproved, uses_lemmas=True),),
     (Attempt("refute", _REFUTING, 0.17, _unproved, uses_lemmas=True),),
 )
-REMARK = Attempt("compare_dimensions", "", 0.04, _conditional)
-REPAIR = Attempt("repair", "", 0.2, lambda known: known.verdict == "refuted")
+REMARK = Attempt("compare_dimensions", "the comparison of dimensions", 0.04, _conditional)
+REPAIR = Attempt("repair", "the search for a repair", 0.2, lambda known: known.verdict == "refuted")

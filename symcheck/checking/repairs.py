@@ -1,6 +1,5 @@
 """For a refuted link, the nearest statements that can be proved."""
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -12,7 +11,7 @@ from symcheck.checking.attempts import Setting
 from symcheck.checking.omissions import hypotheses
 from symcheck.checking.outlines import is_trivial, outline
 from symcheck.checking.results import LinkResult, Repair
-from symcheck.evaluate.limits import BRISK, time_limit
+from symcheck.evaluate.limits import BRISK, work_limit
 from symcheck.evaluate.scopes import Instance
 from symcheck.search.examples import Counterexample
 from symcheck.search.instances import trials
@@ -22,14 +21,21 @@ from symcheck.terms.claims import Claim, links
 from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import ORDERS
 from symcheck.terms.term import Term
+from symcheck.work import allowance, is_used_up, meter, seconds_left
 
 _NUMERAL = frozenset(("num", "neg", "block"))
 _DRAWS = 5
-_GLANCE = 0.1  # of the time, for a first look at one guess
+_GUESS_UNITS = 200
+_GLANCE = 0.1  # of the work, for a first look at one guess
 
 
 def repair(known: LinkResult, setting: Setting) -> LinkResult:
     """Adds at most one edited statement and one missing hypothesis; for wrong figures, the digits and the divisor."""
+    with allowance(setting.seconds):
+        return replace(known, repairs=tuple(filter(None, _repairs(known, setting))))
+
+
+def _repairs(known: LinkResult, setting: Setting) -> list[Repair | None]:
     statement, mender = known.link.statement, _Mender(known, setting)
     if statement.op == "approx" or (statement.op == "eq" and not statement.free and statement.args[1].ops <= _NUMERAL):
         divisors = (Repair("the other divisor gives these figures", other) for other in slips.other_divisors(statement))
@@ -40,7 +46,7 @@ def repair(known: LinkResult, setting: Setting) -> LinkResult:
         assumed = (Repair("add a hypothesis", statement, extra) for extra in hypotheses(whole))
         found = [mender.first_proved(edited, mender.mends, 0.65)]
         found.append(mender.first_proved(assumed, mender.suffices, 0.25 if found[0] else 1))
-    return replace(known, repairs=tuple(filter(None, found)))
+    return found
 
 
 def _right_figures(known: LinkResult) -> Iterator[Repair]:
@@ -63,26 +69,29 @@ def _in_decimals(term: Term) -> Term:
 class _Mender:
     def __init__(self, known: LinkResult, setting: Setting) -> None:
         self.known, self.claim, self.glance = known, setting.claim, _GLANCE * setting.seconds
-        self.end = time.monotonic() + setting.seconds
         self.hunt = Hunt(whole_question(self.claim, known.link.statement, rivals=2))
 
     def first_proved(self, guesses: Iterator[Repair], passes: Callable[[Repair], bool], share: float) -> Repair | None:
-        """Few false guesses pass, so each one that does may take most of the time that is left."""
-        deadline = time.monotonic() + share * (self.end - time.monotonic())
-        for guess in self._worth_trying(guesses):
-            if (left := deadline - time.monotonic()) <= 0:
-                break
-            if passes(guess) and self._is_proved(guess, 0.6 * left):
-                return guess
+        """Few false guesses pass, so each one that does may take most of the work that is left."""
+        with allowance(share * seconds_left()):
+            for guess in self._worth_trying(guesses):
+                if is_used_up():
+                    break
+                if passes(guess) and self._is_proved(guess, 0.6 * seconds_left()):
+                    return guess
         return None
 
     def _is_proved(self, guess: Repair, seconds: float) -> bool:
         """By the same attempts as a claim."""
         claim = self._mended(guess)
-        known = attempts.calculate(LinkResult(claim.links[0], "undecided"), Setting(claim, seconds))
-        if known.verdict == "undecided" and False not in trials(claim, guess.statement, 15, self.glance):
+        known = attempts.begin(LinkResult(claim.links[0], "undecided"), Setting(claim, seconds))
+        if (
+            known.verdict == "undecided"
+            and not known.settled
+            and False not in trials(claim, guess.statement, 15, self.glance)
+        ):
             known = attempts.prove(known, Setting(claim, seconds))
-        if known.certificate:
+        if known.certificate or known.settled:
             known = attempts.exemplify(known, Setting(claim, self.glance))
         return known.verdict == "proved"
 
@@ -95,7 +104,9 @@ class _Mender:
         """It fails on no sample, and is defined on one where the link fails: it does not just dodge the bad cases."""
         statement = guess.statement
         before, after = self.known.link.statement.free, statement.free
-        if after - before or any(not symbol.is_integer for symbol in before - after):
+        if after - before or ("at" in statement.ops) != ("at" in self.known.link.statement.ops):
+            return False
+        if any(not symbol.is_integer for symbol in before - after):
             return False
         # An inequality whose sides are always equal is a copy of one side in disguise.
         return self._fits_samples(statement) and not (
@@ -104,7 +115,7 @@ class _Mender:
 
     def _fits_samples(self, statement: Term) -> bool:
         question, helps = replace(self.hunt.question, statement=statement), False
-        with time_limit(self.glance, BRISK):
+        with work_limit(self.glance, BRISK):
             for instance, failed in self.samples:
                 if trial := question.trial(instance, hasty=True):
                     if trial.holds is False or trial.misuses:
@@ -119,7 +130,7 @@ class _Mender:
     @cached_property
     def samples(self) -> list[tuple[Instance, bool]]:
         """Instances of the link, each with whether the link fails on it."""
-        with time_limit(2 * self.glance, BRISK):
+        with work_limit(2 * self.glance, BRISK):
             example = self.known.counterexample
             first = restored(example and example.stored, self.hunt.whole.symbols)
             others = [draw.instance for draw in islice(self.hunt.varied(), _DRAWS) if draw]
@@ -131,6 +142,7 @@ class _Mender:
         given = {outline(link) for assumption in self.claim.assumptions for link in links(assumption)}
         seen: set[object] = {(outline(self.known.link.statement), None)}
         for guess in guesses:
+            meter.spent += _GUESS_UNITS
             key = outline(guess.statement), guess.assumption and outline(guess.assumption)
             if key not in seen and given.isdisjoint(key) and not is_trivial(guess):
                 seen.add(key)

@@ -7,8 +7,9 @@ from pathlib import Path
 from symcheck.checking.attempts import Setting, replay
 from symcheck.checking.certificate_files import Proof, load_certificates
 from symcheck.checking.jobs import prepare
+from symcheck.checking.plan import wall_seconds
 from symcheck.checking.results import LinkResult, Result
-from symcheck.checking.runner import GRACE_SECONDS, Progress
+from symcheck.checking.runner import Progress
 from symcheck.terms.claims import Claim, Link
 from symcheck.terms.text import declaration_text, to_text
 from symcheck.workers import JobLost, map_jobs
@@ -22,7 +23,7 @@ def replay_file(path: Path, seconds: float, progress: Progress | None = None) ->
         for link, proof in zip(claim.links, proofs, strict=True)
     ]
     done: dict[int, LinkResult] = {}
-    with closing(map_jobs(_replayed, jobs, seconds + GRACE_SECONDS, prepare)) as answers:
+    with closing(map_jobs(_replayed, jobs, wall_seconds(seconds), prepare)) as answers:
         for number, answer in answers:
             if isinstance(answer, JobLost):
                 answer = LinkResult(jobs[number][1], "undecided", f"not checked: {answer}")

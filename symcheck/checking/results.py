@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from symcheck.kernel.certificates import Certificate
 from symcheck.search.examples import Example
 from symcheck.terms.claims import Claim, Link, Place, Unreadable
 from symcheck.terms.term import Term
 
+if TYPE_CHECKING:
+    from symcheck.checking.meaning.occasions import Occasion
+
 Verdict = Literal["proved", "undecided", "refuted", "error"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # from best to worst
+INTERNAL_ERROR = "internal error"
 
 
 @dataclass(frozen=True)
@@ -31,15 +36,18 @@ class LinkResult:
     message: str = ""  # why it is an error or undecided
     conditions: tuple[Term, ...] = ()
     certificate: Certificate | None = None  # of a link that the kernel proved; None if arithmetic settled it
+    settled: bool = False  # arithmetic showed it to be true in each of its finitely many cases
     axioms: tuple[str, ...] = ()
     lemmas: tuple[str, ...] = ()
     witness: Example | None = None  # of a proved link: an instance that meets every condition
+    idle: Occasion | None = None  # without a witness: what no instance was found for
     counterexample: Example | None = None  # or, for an error, the instance that shows it
     repairs: tuple[Repair, ...] = ()
     notes: tuple[str, ...] = ()
     tried: tuple[str, ...] = ()
     goals: tuple[Term, ...] = ()  # what was left to prove
     disputed: bool = False  # the kernel and the evaluator disagree, so it stays undecided
+    stopped: bool = False  # the clock ended a search, so another machine might have decided it
     seconds: float = 0.0
 
 
@@ -80,3 +88,8 @@ class Result:
 def exit_code(results: Iterable[Result]) -> int:
     surprises = {result.verdict for result in results if not result.as_expected}
     return 2 if "error" in surprises else 1 if surprises - {"undecided"} else 3 if surprises else 0
+
+
+def report_internal_error(message: str, place: Place) -> None:
+    """A fault of symcheck's own costs only one verdict, but is always shown. The tests turn it into a failure."""
+    warnings.warn_explicit(message, RuntimeWarning, place.file, place.line)

@@ -8,19 +8,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from dataclasses import dataclass, replace
 from queue import LifoQueue
+from typing import Any
 
 from symcheck.checking import plan
 from symcheck.checking.plan import Attempt, Stage
 from symcheck.checking.pool import Hand, borrowed
-from symcheck.checking.results import LinkResult, Result
+from symcheck.checking.results import INTERNAL_ERROR, LinkResult, Result, report_internal_error
 from symcheck.errors import InputError
 from symcheck.terms.claims import Claim, Source, Unreadable
 from symcheck.workers import JobCrash, JobTimeout, core_count
 
 DEFAULT_SECONDS = 5.0
-GRACE_SECONDS = 1.5  # between an attempt's own deadline and the killing of its worker
 NEAREST_LEMMAS = 60  # so that time stays linear in a long section; a citation reaches further back
-_PATIENCE = 0.15  # of the time limit: an earlier link that takes longer is not waited for
+_PATIENCE = 0.15  # of the time limit: after that, a proof starts without waiting for an earlier link
 
 Progress = Callable[[int, int], None]  # told how many links are finished, of how many
 
@@ -150,51 +150,44 @@ class Checker:
             threads.shutdown(cancel_futures=True)
 
     def _attempt(self, hand: Hand, task: _Task, attempt: Attempt) -> None:
-        """A proof waits a little for earlier links. If it fails without some of them, it is tried again."""
+        """A proof may start before the earlier links are decided. It counts only if they then give no more lemmas."""
         if not (attempt.name == "prove" and attempt.uses_lemmas):
-            self._run(hand, task, attempt, _lemmas(task, attempt))
+            task.known = self._run(hand, task, attempt, _lemmas(task, attempt))
             return
         for earlier in task.earlier():
             if earlier.running:
                 patience = min(earlier.since, time.monotonic()) + _PATIENCE * self._seconds - time.monotonic()
                 wait([earlier.running], max(patience, 0))
-        task.since, spent, lemmas = time.monotonic(), task.known.seconds, _lemmas(task, attempt)
-        self._run(hand, task, attempt, lemmas)
-        if attempt.wanted(task.known):
-            wait([earlier.running for earlier in task.earlier() if earlier.running])
-            if (more := _lemmas(task, attempt)) != lemmas:
-                task.known = replace(task.known, seconds=spent)
-                self._run(hand, task, attempt, more)
+        task.since, lemmas = time.monotonic(), _lemmas(task, attempt)
+        found = self._run(hand, task, attempt, lemmas)
+        wait([earlier.running for earlier in task.earlier() if earlier.running])
+        task.known = found if (more := _lemmas(task, attempt)) == lemmas else self._run(hand, task, attempt, more)
 
-    def _run(self, hand: Hand, task: _Task, attempt: Attempt, lemmas: dict[str, list[int]]) -> None:
+    def _run(self, hand: Hand, task: _Task, attempt: Attempt, lemmas: dict[str, list[int]]) -> LinkResult:
         known, seconds = task.known, attempt.share * self._seconds
-        deciding = plan.is_open(known)
-        if deciding and attempt.name != "refute":  # a prover that overruns does not take the refuter's share
-            seconds = min(seconds, self._seconds - known.seconds)
-        if seconds <= 0:
-            return
         start, changes = None, {}
         try:
             self._brief(hand, lemmas)
             fields = {name: value for name, value in vars(known).items() if name != "link"}
             start = time.perf_counter()
             job = (attempt.name, task.number, fields, seconds, attempt.effort, lemmas)
-            changes = hand.run("attempt", *job, seconds=seconds + GRACE_SECONDS)
+            changes = hand.run("attempt", *job, seconds=plan.wall_seconds(seconds))
         except Exception as error:
-            if deciding:
-                changes["message"] = _mishap(attempt, error)
+            changes = _mishap(known, attempt, error)
+        if str(changes.get("message")).startswith(INTERNAL_ERROR):
+            report_internal_error(changes["message"], task.known.link.place)
         elapsed = time.perf_counter() - start if start else 0.0
         known = replace(known, **changes, seconds=known.seconds + elapsed)
         if plan.is_open(known) and attempt.name == "refute":
             known = replace(known, tried=tuple(dict.fromkeys((*known.tried, "counterexamples, small and degenerate"))))
-        task.known = known
+        return known
 
     def _brief(self, hand: Hand, lemmas: dict[str, list[int]]) -> None:
         if hand.loaded is not self._token:
             hand.run("load", [(task.claim, task.known.link) for task in self._tasks])
             hand.loaded, hand.learnt = self._token, set()
         for number in sorted({number for numbers in lemmas.values() for number in numbers} - hand.learnt):
-            hand.run("learn", number, self._tasks[number].known.certificate, seconds=self._seconds + GRACE_SECONDS)
+            hand.run("learn", number, self._tasks[number].known.certificate, seconds=plan.wall_seconds(self._seconds))
             hand.learnt.add(number)
 
 
@@ -217,22 +210,29 @@ def _lemmas(task: _Task, attempt: Attempt) -> dict[str, list[int]]:
     return lemmas
 
 
-def _mishap(attempt: Attempt, error: Exception) -> str:
+def _mishap(known: LinkResult, attempt: Attempt, error: Exception) -> dict[str, Any]:
+    """The fields of the result that change."""
     if isinstance(error, JobTimeout):
-        return f"{attempt.doing} ran out of time"
-    if isinstance(error, MemoryError | RecursionError):
-        return f"{attempt.doing} ran out of memory"
-    if isinstance(error, JobCrash):
-        return f"{attempt.doing} was cut short, perhaps for lack of memory: {error}"
-    return f"internal error in {attempt.doing}: {error!r}"
+        message = f"{attempt.doing} ran out of time"
+    elif isinstance(error, MemoryError | RecursionError):
+        message = f"{attempt.doing} ran out of memory"
+    elif isinstance(error, JobCrash):
+        message = f"{attempt.doing} was cut short, perhaps for lack of memory: {error}"
+    else:
+        return {"message": f"{INTERNAL_ERROR} in {attempt.doing}: {error!r}"}
+    if not plan.is_open(known):
+        return {"notes": (*known.notes, message)}
+    return {"message": message, "stopped": known.stopped or isinstance(error, JobTimeout)}
 
 
 def _final(known: LinkResult) -> LinkResult:
     if not plan.is_open(known):
-        return known
-    if known.certificate is not None:
-        message = "it follows from the conditions, but no instance could be confirmed: "
+        return replace(known, stopped=False)
+    lack = f"no instance was found in which {known.idle}" if known.idle else ""
+    if known.certificate is not None or known.settled:
+        message = f"it follows from the conditions, but {lack or 'no instance could be confirmed'}: "
         message += "they may contradict each other, or the values may be too large to compute"
         return replace(known, message=message, certificate=None, axioms=(), lemmas=(), tried=())
-    notes = () if known.witness else ("no instance was found that meets all the conditions",)
-    return replace(known, message=known.message or "neither a proof nor a counterexample was found", notes=notes)
+    notes = () if known.witness else (lack or "no instance was found that meets all the conditions",)
+    message = known.message or "neither a proof nor a counterexample was found"
+    return replace(known, message=message, notes=(*known.notes, *notes))

@@ -37,10 +37,8 @@ def survey(claim: Claim, statement: Term, rivals: Rivals | None = None) -> Surve
     assumptions = [assumption for assumption in claim.assumptions if is_finite(assumption)]
     needed = statement.free.union(*(assumption.free for assumption in assumptions))
     indices = sorted(needed, key=lambda symbol: (len(symbol.needs), symbol.order))
-    question, found = (
-        Question(indices, assumptions, statement, None, rivals, printed_before(claim, statement)),
-        Survey(),
-    )
+    question = Question(indices, assumptions, statement, None, rivals, printed_before(claim, statement))
+    found = Survey()
     for integers in _assignments(indices, {}):
         _go_through_choices(question, integers, found)
         if found.failure:

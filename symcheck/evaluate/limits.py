@@ -1,12 +1,12 @@
-"""The two ways in which evaluation gives no value, and the limits of size and time that it keeps to."""
+"""The two ways in which evaluation gives no value, and the limits of size and work that it keeps to."""
 
-import math
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 from flint import ctx
+
+from symcheck.work import allowance, meter
 
 PRECISION = 128  # bits of a first enclosure
 MAX_BITS = 1 << 20  # of one rational number
@@ -28,29 +28,24 @@ class Unsure(NoValue):
     """Nothing follows: the question was too close to call, too large, or of a kind that one instance cannot answer."""
 
 
-_deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 algebra: ContextVar[int] = ContextVar("algebra", default=THOROUGH)
 
 
 @contextmanager
-def time_limit(seconds: float, work: int = THOROUGH) -> Iterator[None]:
-    """Evaluate inside this. It can only shorten an outer limit of time."""
-    deadline, allowance = _deadline.set(min(_deadline.get(), time.monotonic() + seconds)), algebra.set(work)
+def work_limit(seconds: float, comparison: int = THOROUGH) -> Iterator[None]:
+    """Evaluate inside this. It can only shorten an outer limit on the whole work."""
+    earlier = algebra.set(comparison)
     try:
-        with ctx.workprec(PRECISION):
+        with allowance(seconds), ctx.workprec(PRECISION):
             yield
     finally:
-        _deadline.reset(deadline)
-        algebra.reset(allowance)
+        algebra.reset(earlier)
 
 
-def out_of_time() -> bool:
-    return time.monotonic() > _deadline.get()
-
-
-def check_time() -> None:
-    if time.monotonic() > _deadline.get():
-        raise Unsure("the time is over")
+def spend(units: int = 1) -> None:
+    meter.spent += units
+    if meter.spent > meter.limit:
+        raise Unsure("the work that was allowed is done")
 
 
 def check_size(size: float, limit: int = MAX_ENTRIES) -> None:

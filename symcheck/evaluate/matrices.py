@@ -8,9 +8,10 @@ from itertools import islice
 
 from flint import fmpq, fmpq_mat
 
-from symcheck.evaluate.limits import MAX_BITS, MAX_ENTRIES, Unsure, check_size, check_time, require
+from symcheck.evaluate.limits import MAX_BITS, MAX_ENTRIES, Unsure, check_size, require, spend
 from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import Dual, estimate, evident_sign, height, quotient, root_of_nonnegative, sign
+from symcheck.work import meter
 
 _MAX_CUBIC_WORK = 30_000_000  # FLINT cannot be interrupted
 _SINGULAR = "a matrix that is inverted is singular"
@@ -23,6 +24,7 @@ class Matrix:
 
     def __init__(self, rows: int, columns: int, entries: list[Number]) -> None:
         self.rows, self.columns, self.entries = rows, columns, entries
+        meter.spent += 4 + len(entries) // 3
 
     @staticmethod
     def build(rows: int, columns: int, entry: Callable[[int, int], Number]) -> Matrix:
@@ -175,7 +177,7 @@ def power(a: Matrix, exponent: int) -> Matrix:
     check_size(exponent, 1 << 64)
     half = power(a, exponent // 2)
     check_size(half.height * a.rows, MAX_BITS)
-    check_time()
+    spend()
     return half @ half @ a if exponent % 2 else half @ half
 
 
@@ -186,7 +188,7 @@ def characteristic(a: Matrix) -> tuple[list[Number], Matrix]:
     """
     coefficients, adjugate, product = [ONE], a, filled(a.rows, a.rows)
     for k in range(1, a.rows + 1):
-        check_time()
+        spend()
         adjugate = product + diagonal_matrix([coefficients[-1]] * a.rows)
         product = a @ adjugate
         coefficients.append(-trace(product) / k)
@@ -209,7 +211,7 @@ def echelon(a: Matrix, known_rank: int | None = None) -> tuple[list[list[Number]
         return rows, [next(j for j, x in enumerate(row) if x) for row in rows]
     waiting, rows, pivots = [a.row(i) for i in range(a.rows)], [], list[int]()
     while len(pivots) != known_rank:
-        check_time()
+        spend()
         places = [(i, j) for i, row in enumerate(waiting) for j, x in enumerate(row) if x and j not in pivots]
         places.sort(key=lambda place: -abs(estimate(waiting[place[0]][place[1]])))
         if (place := next(((i, j) for i, j in places if sign(waiting[i][j])), None)) is None:
@@ -259,7 +261,7 @@ def orthonormalised(vectors: Iterable[list[Number]], metric: Matrix | None = Non
     """Gram and Schmidt's process on independent vectors. Roots are taken last, so that the rest stays rational."""
     done: list[tuple[list[Number], list[Number], Number]] = []
     for vector in vectors:
-        check_time()
+        spend()
         for earlier, image, square in done:
             share = dot(vector, image) / square
             vector = [x - share * y for x, y in zip(vector, earlier, strict=True)]
@@ -273,7 +275,7 @@ def orthonormalised(vectors: Iterable[list[Number]], metric: Matrix | None = Non
 def is_definite(a: Matrix, strictly: bool) -> bool:
     """Whether a symmetric matrix is positive definite, or semidefinite, by its Schur complements."""
     while a.rows:
-        check_time()
+        spend()
         corner, rest = sign(a[0, 0]), range(1, a.rows)
         edge = a.part(rest, [0])
         if corner < 0 or (corner == 0 and (strictly or not is_zero(edge))):

@@ -8,7 +8,7 @@ from math import prod
 
 from flint import fmpq
 
-from symcheck.evaluate.limits import Unsure, check_time
+from symcheck.evaluate.limits import Unsure, spend
 from symcheck.evaluate.matrices import Matrix
 from symcheck.evaluate.reals import ONE, ZERO, Number, Real
 from symcheck.evaluate.scalars import integer_power, is_formula, rationalised, sign
@@ -58,7 +58,7 @@ def remainder(terms: Terms, divisors: Sequence[Terms]) -> Terms:
     terms = dict(terms)
     leaders = [(max(divisor, key=_graded), divisor) for divisor in divisors if divisor]
     while degree(terms) > 2:
-        check_time()
+        spend()
         top = max(terms, key=_graded)
         lead, divisor = next((pair for pair in leaders if all(map(operator.le, pair[0], top))), ((), {}))
         if not divisor:

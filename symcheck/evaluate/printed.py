@@ -94,7 +94,8 @@ def closest(scope: Scope, statement: Term) -> tuple[Reading, bool]:
 
     def read(flips: frozenset[Column]) -> Reading:
         found = _read(scope, statement, flips, columns)
-        if all([_read(*other, flips, columns).matches for other in earlier]):
+        others = [_read(*other, flips, columns) for other in earlier]
+        if all(other.matches for other in others):
             return found
         return replace(found, distance=math.inf, suits_earlier=False)
 

@@ -19,7 +19,8 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpq_poly
 
-from symcheck.evaluate.limits import PRECISION, check_time
+from symcheck.evaluate.limits import PRECISION, spend
+from symcheck.work import meter
 
 Number: TypeAlias = Any  # fmpq, Real or, under a derivative, Dual
 ZERO, ONE = fmpq(0), fmpq(1)
@@ -36,6 +37,7 @@ class Real:
         self.op, self.args, self.enclose, self.data = op, args, enclose, data
         self.ball: arb = enclose(*[arg.ball if type(arg) is Real else arb(arg) for arg in args])
         self.precision = 0
+        meter.spent += 4
 
     def __add__(self, other: Number) -> Number:
         if not isinstance(other, (Real, fmpq, int)):
@@ -98,7 +100,7 @@ def enclosure(number: Number) -> arb:
     precision = ctx.prec
     if precision > max(PRECISION, number.precision):
         for node in ancestry([number], lambda node: node.precision >= precision):
-            check_time()
+            spend(2 + precision // 256)
             node.ball = node.enclose(*[arg.ball if type(arg) is Real else arb(arg) for arg in node.args])
             node.precision = precision
     return number.ball

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from math import prod
 
-from symcheck.evaluate.limits import MAX_BITS, MAX_OUTCOMES, Unsure, check_size, check_time, require
+from symcheck.evaluate.limits import MAX_BITS, MAX_OUTCOMES, Unsure, check_size, require, spend
 from symcheck.evaluate.matrices import Matrix, scalar
 from symcheck.evaluate.operators import RULES
 from symcheck.evaluate.optima import Optimum, Point, exact_value
@@ -89,7 +89,7 @@ class Scope:
         return self
 
     def _child(self, bound: Iterable[Symbol] = (), changes: str = "") -> Scope:
-        check_time()
+        spend()
         child = Scope()
         child.run, child.parent, child.integers, child.values = self.run, self, self.integers, self.values
         child.outcome, child.level, child.flips, child.chosen = self.outcome, self.level, self.flips, self.chosen
@@ -124,7 +124,7 @@ class Scope:
         if (found := scope._known.get(term)) is None:
             found = scope._known[term] = _RULES[term.op](scope, term)
             if term.depth > _DEEP or len(found.entries) > 1000:
-                check_time()
+                spend()
                 check_size(found.height, MAX_BITS)
                 check_size(found.height * len(found.entries), 1000 * MAX_BITS)
         return found

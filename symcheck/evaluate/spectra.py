@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpq_poly
 
-from symcheck.evaluate.limits import PRECISION, Unsure, check_size, check_time
+from symcheck.evaluate.limits import PRECISION, Unsure, check_size, spend
 from symcheck.evaluate.matrices import (
     Matrix,
     characteristic,
@@ -92,7 +92,7 @@ class Spectrum:
         for k, value in enumerate(distinct):
             part = identity(order) * sqrt(value * sign(value))
             for other in distinct[:k] + distinct[k + 1 :]:
-                check_time()
+                spend()
                 part = part @ (self.matrix - diagonal_matrix([other] * order)) * (ONE / (value - other))
             total += part
         return total
@@ -158,7 +158,7 @@ def _nearly_diagonal(a: arb_mat) -> arb_mat:
     """Jacobi's rotations. Each angle is a guess, but the balls hold a matrix that is exactly similar."""
     order = a.nrows()
     for _ in range(ctx.prec.bit_length() + order):
-        check_time()
+        spend()
         planes = [(i, j) for i in range(order) for j in range(i) if not a[i, j].contains(0)]
         for i, j in planes:
             angle = arb.atan2(2 * a[i, j].mid(), (a[i, i] - a[j, j]).mid()).mid() / 2

@@ -56,7 +56,7 @@ def _side_by_side(statement: Term) -> Term:
 
 
 def _conjunction(scope: Scope, parts: Iterable[tuple[Scope, Term]], hasty: bool, in_turn: bool) -> Truth:
-    """A false part excuses the others' faults, as in `eigval(A, 1) > 0 and A = A'`. `in_turn`, it also ends the whole."""
+    """A false part excuses the others' faults, as in `eigval(A, 1) > 0 and A = A'`. `in_turn`, it guards them."""
     start, found, excused = scope.run.faults, list[Truth](), False
     for inner, part in parts:
         before = scope.run.faults

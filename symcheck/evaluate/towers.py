@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz_mpoly_ctx
 
-from symcheck.evaluate.limits import Unsure, algebra, check_size, check_time
+from symcheck.evaluate.limits import Unsure, algebra, check_size, spend
 from symcheck.evaluate.reals import ARITHMETIC, Number, Real, ancestry, ball_sign, enclosure
 
 Polynomial: TypeAlias = Any
@@ -81,10 +81,10 @@ class Tower:
 
     def _spend(self, work: int) -> None:
         """Before each step, since FLINT cannot be interrupted."""
-        check_time()
         self._allowance -= work
         if self._allowance < 0:
             raise Unsure("the exact comparison is too much work")
+        spend(10 + work // 400)
 
     def _normal_form(self, node: Real, args: list[Quotient]) -> Quotient:
         if node.op == "reciprocal":
@@ -181,6 +181,6 @@ def _words(*polynomials: Polynomial) -> int:
 def _evaluated(polynomial: Polynomial, balls: dict[int, arb]) -> arb:
     total = arb(0)
     for powers, factor in polynomial.terms():
-        check_time()
+        spend()
         total += math.prod((balls[slot] ** power for slot, power in enumerate(powers) if power), start=arb(factor))
     return total

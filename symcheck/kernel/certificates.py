@@ -11,6 +11,7 @@ from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.proofs import Rejected, Sequent, check_step
 from symcheck.terms.claims import Claim
 from symcheck.terms.term import Term
+from symcheck.work import uncounted
 
 
 class Step(NamedTuple):
@@ -45,7 +46,8 @@ def verify(certificate: Certificate) -> Checked:
     """What the certificate proves, or `Rejected`."""
     if certificate not in _checked:
         try:
-            _checked[certificate] = _verify(certificate)
+            with uncounted():
+                _checked[certificate] = _verify(certificate)
         except (
             Unsupported,
             ValueError,

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from math import gcd
 
 from symcheck.terms.symbols import Size, Symbol
+from symcheck.work import meter
 
 Row = dict[tuple[Symbol, ...], int]  # a linear form that is at least zero; the key () holds its constant
 
@@ -52,6 +53,7 @@ class Integers:
 
 def _infeasible(rows: list[Row]) -> bool:
     while len(rows) < 500:
+        meter.spent += 5 * len(rows)
         if any(row.keys() == {()} and row[()] < 0 for row in rows):
             return True
         unknowns = sorted({product for row in rows for product in row if product})

@@ -196,9 +196,7 @@ class NormalForm:
                     lambda i, _: products.multiply(self, value(), products.basis(self, columns, i)),
                     shape,
                 )
-            case "max" | "min" | "data" if (
-                not scope and "approx" not in term.ops
-            ):  # `~=` looks at how a side is written
+            case "max" | "min" | "data" if not scope and "approx" not in term.ops:  # equals are not alike to `~=`
                 return Poly.of(Atom("opaque", (term,), shape))
             case op if op in OPAQUE or op in functions.BUILDERS:
                 return functions.apply(self, op, tuple(map(value, range(len(term.args)))), shape)

@@ -14,6 +14,7 @@ from zlib import crc32
 
 from symcheck.terms.symbols import SCALAR, ZERO, Shape, Size, Symbol
 from symcheck.terms.term import Term
+from symcheck.work import meter
 
 Number = int | Fraction
 Word = tuple["Atom", ...]
@@ -76,6 +77,7 @@ class Poly:
 
     def __init__(self, shape: Shape, terms: dict[Monomial, Number]) -> None:
         self.shape, self.terms = shape, {} if ZERO in shape else terms
+        meter.spent += 3 * len(terms)
 
     @staticmethod
     def number(value: Number) -> Poly:

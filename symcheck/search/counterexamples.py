@@ -6,12 +6,11 @@ from contextlib import suppress
 from itertools import islice
 
 from symcheck.evaluate.closed import is_finite, survey
-from symcheck.evaluate.limits import BRISK, NoValue, time_limit
+from symcheck.evaluate.limits import BRISK, NoValue, work_limit
 from symcheck.evaluate.printed import ROUNDED, TRUNCATED
 from symcheck.evaluate.scopes import Instance
 from symcheck.evaluate.trials import Trial
 from symcheck.search.examples import Counterexample, Empty, Misuse, Settled
-from symcheck.search.instances import find_witness
 from symcheck.search.sampling import describing
 from symcheck.search.sampling.climbing import climb, margin
 from symcheck.search.sampling.dice import SYMMETRIC
@@ -37,12 +36,12 @@ _MATCHES = {
 def find_counterexample(
     claim: Claim, statement: Term, seconds: float, effort: int | None = None, optima: Mapping[Term, Term] | None = None
 ) -> Counterexample | Misuse | None:
-    """An effort of 1 or 2 tries a fixed number of instances; None goes on until the time is over.
+    """An effort of 1 or 2 tries a fixed number of instances; None goes on until the work is used up.
 
     `optima` holds the values that have been proved, in this scope, for `max` and `min` terms.
     """
     hunt = Hunt(whole_question(claim, statement, optima), patience=12 if effort == 1 else 100)
-    with time_limit(seconds, BRISK if effort else 10 * BRISK):
+    with work_limit(seconds, BRISK if effort else 10 * BRISK):
         found = next(_failures(hunt, _trials(hunt, effort)), None)
     return found and _presented(hunt, *found)
 
@@ -52,7 +51,7 @@ def settle(claim: Claim, statement: Term, seconds: float) -> Settled | Counterex
     if not is_finite(statement):
         return None
     hunt = Hunt(whole_question(claim, statement))
-    with time_limit(seconds):
+    with work_limit(seconds):
         try:
             found = survey(claim, statement, hunt.whole.rivals)
         except (NoValue, RecursionError):
@@ -60,10 +59,6 @@ def settle(claim: Claim, statement: Term, seconds: float) -> Settled | Counterex
         if found.failure is None:
             if not found.cases:
                 return Empty(found.excuse or "an index has no value")
-            if claim.symbols or claim.assumptions:
-                witness = find_witness(claim, statement, seconds)
-                if witness is None or isinstance(witness, Misuse):
-                    return witness
             return Settled(found.cases, (_MATCHES[frozenset(found.matches)],) if found.matches else ())
         failure = None
         if set(hunt.problem.symbols) <= set(found.failure.integers):
@@ -117,7 +112,7 @@ def _may_misuse(hunt: Hunt) -> bool:
 
 
 def _presented(hunt: Hunt, instance: Instance, whole: Trial) -> Counterexample | Misuse:
-    with time_limit(_FINISHING_SECONDS, BRISK), suppress(NoValue):
+    with work_limit(_FINISHING_SECONDS, BRISK), suppress(NoValue):
         if not whole.misuses and _may_misuse(hunt):  # a claim without meaning is an error, even where it is also false
             tried = (
                 hunt.question.trial(draw.instance, hasty=True) for draw in islice(hunt.varied(), _MISUSE_DRAWS) if draw
@@ -129,7 +124,7 @@ def _presented(hunt: Hunt, instance: Instance, whole: Trial) -> Counterexample |
             return bool(trial.misuses) if misused else trial.holds is False
 
         instance = shrunk(hunt, instance, is_alike)
-    with time_limit(_FINISHING_SECONDS):
+    with work_limit(_FINISHING_SECONDS):
         if (smaller := hunt.completed(instance)) and _is_failure(smaller):
             whole = smaller
         if whole.misuses:

@@ -81,7 +81,7 @@ class Misuse(Example):
 
 @dataclass(frozen=True)
 class Settled:
-    """The link is true in each of its finitely many cases, and an instance meets all the conditions."""
+    """The link is true in each of its finitely many cases."""
 
     cases: int
     notes: tuple[str, ...] = ()

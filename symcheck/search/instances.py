@@ -1,11 +1,11 @@
 """Witnesses: a claim about nothing is never proved, so each proof needs an instance that meets all the conditions."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import combinations, islice
 from typing import Any
 
-from symcheck.evaluate.limits import BRISK, THOROUGH, out_of_time, time_limit
+from symcheck.evaluate.limits import BRISK, THOROUGH, work_limit
 from symcheck.evaluate.outsized import can_be_met
 from symcheck.evaluate.scopes import Instance, Scope
 from symcheck.evaluate.trials import Question, Trial
@@ -19,6 +19,7 @@ from symcheck.terms.claims import Claim
 from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
+from symcheck.work import is_used_up
 
 _BRISK_DRAWS = 60
 _SIZE_DRAWS = 120
@@ -26,13 +27,16 @@ _OUTSIZED = 400  # entries of a symbol that is not written out, in a claim that 
 _INVERTING = frozenset(("inv", "pow", "part", "eigval", "eigvec", "eigvecs", "singval"))
 
 
-def find_witness(claim: Claim, statement: Term, seconds: float) -> Example | Misuse | None:
-    hunt = Hunt(whole_question(claim, statement, rivals=2))
-    with time_limit(seconds):
+def find_witness(
+    claim: Claim, statement: Term, seconds: float, also: Collection[Symbol] = ()
+) -> Example | Misuse | None:
+    """`also` are symbols to choose together with those of the statement."""
+    hunt = Hunt(whole_question(claim, statement, rivals=2), also=also)
+    with work_limit(seconds):
         if _has_outsized_instance(hunt.whole):
             return Example((), notes=("each large matrix is zero, or has ones down its diagonal",))
         for position, draw in enumerate(ascending(hunt.problem)):
-            with time_limit(seconds, BRISK if position < _BRISK_DRAWS and hunt.problem.symbols else THOROUGH):
+            with work_limit(seconds, BRISK if position < _BRISK_DRAWS and hunt.problem.symbols else THOROUGH):
                 found = draw and hunt.question.trial(draw.instance, hasty=True) and hunt.completed(draw.instance)
             if found:
                 return (describing.misuse if found.misuses else describing.example)(found, hunt.problem.symbols)
@@ -76,7 +80,7 @@ def _has_outsized_instance(whole: Question) -> bool:
 def truth_on(claim: Claim, statement: Term, stored: Any, seconds: float = 5) -> Trial | None:
     """The trial of `Example.stored`, or None unless that certainly meets all the conditions."""
     question = whole_question(claim, statement)
-    with time_limit(seconds):
+    with work_limit(seconds):
         instance = restored(stored, question.symbols)
         return None if instance is None else question.trial(instance)
 
@@ -89,7 +93,7 @@ def check_witness(claim: Claim, statement: Term, stored: Any) -> bool:
 def trials(claim: Claim, statement: Term, count: int, seconds: float = 10) -> Iterator[bool | None]:
     """The link's truth on up to `count` varied instances that meet its conditions. A misuse counts as False."""
     hunt = Hunt(whole_question(claim, statement))
-    with time_limit(seconds, BRISK):
+    with work_limit(seconds, BRISK):
         tried = (hunt.question.trial(draw.instance, hasty=True) for draw in islice(hunt.varied(), 10 * count) if draw)
         found = [False if trial.misuses else trial.holds for trial in islice(filter(None, tried), count)]
     return iter(found)
@@ -103,7 +107,7 @@ def equal_dimensions(claim: Claim, statement: Term, seconds: float) -> list[tupl
     if not pairs or not (problem.assumptions or problem.ops & _INVERTING or any(s.properties for s in problem.symbols)):
         return []
     seen: set[tuple[int, ...]] = set()
-    with time_limit(seconds, BRISK):
+    with work_limit(seconds, BRISK):
         for draw in filter(None, islice(hunt.varied(wishful=False), _SIZE_DRAWS)):
             sizes = sizes_of(problem, draw.instance)
             equal = [(a, b) for a, b in pairs if sizes[a] == sizes[b]]
@@ -111,4 +115,4 @@ def equal_dimensions(claim: Claim, statement: Term, seconds: float) -> list[tupl
                 seen.add(tuple(sizes.values()))
                 if not (pairs := equal):
                     break
-        return pairs if len(seen) > 1 and not out_of_time() else []
+        return pairs if len(seen) > 1 and not is_used_up() else []

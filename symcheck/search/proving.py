@@ -2,7 +2,6 @@
 
 import math
 import sys
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,10 +14,10 @@ from symcheck.kernel.conditions import Goal, goal
 from symcheck.kernel.definitions import FALSE
 from symcheck.kernel.normal_form import MOST_SPELLED_OUT, conjuncts
 from symcheck.kernel.polynomials import Unsupported
-from symcheck.kernel.proofs import Rejected, gap
+from symcheck.kernel.proofs import Rejected, gap, normal_form
 from symcheck.search.library.loading import library
 from symcheck.search.prover import cases, exploring, goals, hints
-from symcheck.search.prover.context import Context, OutOfSteps, OutOfTime, Search
+from symcheck.search.prover.context import Context, OutOfSteps, OutOfWork, Search
 from symcheck.search.prover.denominators import cleared
 from symcheck.search.prover.equations import sides
 from symcheck.search.prover.evident import learn_evident_signs
@@ -29,6 +28,7 @@ from symcheck.terms.claims import Claim, Link
 from symcheck.terms.shapes import NOTHING, OPTIMA, ShapeError
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
+from symcheck.work import allowance
 
 
 class Round(NamedTuple):
@@ -90,13 +90,20 @@ def search_proof(
     effort: int | None = None,
 ) -> Certificate | Stuck:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 6000))
-    deadline = time.perf_counter() + seconds
     for citation in link.citations:
         if citation.name not in (*hints.METHODS, *earlier, *known.by_name):
             place = link.place
             raise InputError(
                 f"there is no proved claim or lemma named {citation.name}", place.file, place.line, place.column
             )
+    normal_form.cache_clear()  # what an earlier search worked out would leave this one more work to spend
+    with allowance(seconds):
+        return _in_rounds(claim, link, earlier, known, effort)
+
+
+def _in_rounds(
+    claim: Claim, link: Link, earlier: Mapping[str, list[Lemma]], known: Library, effort: int | None
+) -> Certificate | Stuck:
     tried: dict[str, None] = {}
     left: tuple[Term, ...] = ()
     try:
@@ -105,8 +112,8 @@ def search_proof(
         recalled = {
             name: kept for name, lemmas in earlier.items() if (kept := [x for x in lemmas if _bears_on(x, wanted)])
         } | cited
-        samples = cache(lambda: first_samples(claim, link.statement, deadline - time.perf_counter()))
-        searches = [Search(known, deadline, entrywise, tried=tried) for entrywise in _modes(wanted)]
+        samples = cache(lambda: first_samples(claim, link.statement))
+        searches = [Search(known, entrywise, tried=tried) for entrywise in _modes(wanted)]
         attempts = [(one, search) for one in ROUNDS for search in searches if one.power <= (effort or ROUNDS[-1].power)]
         # The second way of writing fixed sizes trails the first.
         attempts.sort(key=lambda pair: pair[0].power and pair[0].power + 1.5 * searches.index(pair[1]))
@@ -120,8 +127,8 @@ def search_proof(
                     return found
                 if power == 1 and not left:
                     left = tuple(_remainders(ctx, wanted.conclusion))
-    except OutOfTime:
-        tried["more, until the time was up"] = None
+    except OutOfWork:
+        tried["more, until the work that the time limit allows was done"] = None
     except (Unsupported, ShapeError, RecursionError) as error:
         tried[f"algebra, but {error}"] = None
     return Stuck(left, tuple(tried))

@@ -218,9 +218,10 @@ def _captured(node: Term, values: Mapping[Symbol, Term]) -> Symbol | None:
     replaced = sorted(node.free & values.keys())
     if node.op in EXPECTATIONS:
         return next((symbol for symbol in replaced if values[symbol].is_random and not symbol.is_random), None)
-    old = node.args[1].data
+    old: Symbol = node.args[1].data
     new = values.get(old, node.args[1])
     is_variable = new.op == node.args[1].op and new.data.kind == "real"
+    captured: Symbol | None
     if not is_variable or (new.data is not old and new.data in node.free and new.data not in values):
         captured = old
     else:

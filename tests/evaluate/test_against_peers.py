@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from symcheck.evaluate import matrices, scalars
-from symcheck.evaluate.limits import Undefined, time_limit
+from symcheck.evaluate.limits import Undefined, work_limit
 from symcheck.evaluate.matrices import Matrix
 from symcheck.evaluate.reals import enclosure, radical
 from symcheck.evaluate.scopes import Instance, Scope
@@ -50,7 +50,7 @@ def value(claim, **tables):
     integers = {}
     for symbol, (a,) in values.items():
         integers |= {d: n for size, n in zip(symbol.shape, (a.rows, a.columns), strict=True) for d in size.symbols}
-    with time_limit(30):
+    with work_limit(30):
         return Scope.on(Instance(integers, values)).value(claim.statement.args[0])
 
 

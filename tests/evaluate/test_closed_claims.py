@@ -33,7 +33,7 @@ def settled(read):
         "sum(1 / j for j in 3..2) = 0 and det(I(0)) = 1",
         "sum(1 / (j - 2) for j in 1..4 where j != 2) = 1 / 2",
         "1 = 2 implies 1 / 0 = 3",
-        "(j - 2) / (j - 2) = 1 for j in 1..3",
+        "(j - 2) / (j - 2) = 1 for j in 1..3 where j != 2",
         CUBIC + "sqrtm(S) sqrtm(S) = S",
         CUBIC + "S eigvec(S, 2) = eigval(S, 2) eigvec(S, 2)",
         CUBIC + "prod(eigval(S, j) for j in 1..3) = det(S)",
@@ -64,7 +64,7 @@ def test_true(settled, text):
         "sqrt(2) = sqrt(2 + 10^-400)",
         "acos(-1/2) = pi / 3",
         "atan(tan(2)) = 2",
-        "1 / (j - 2) > 0 for j in 1..3",
+        "1 / (j - 2) > 0 for j in 1..3 where j != 2",
         "eigvec([2, 1; 1, 2], 1) = [1; 1] / sqrt(2)",
         "eigvec([2, 1; 1, 2], 1) = eigvec([4, 2; 2, 4], 1)",
         "eigvec([2, 1; 1, 2], 1) ~= [0.707; -0.707]",
@@ -99,7 +99,7 @@ def test_false_for_some_rotations(read, text):
         "1 / (sqrt(2) sqrt(3) - sqrt(6)) = 0",
         "(-8)^(1/3) = -2",
         "sum(1 for j in 3..1) = 0",
-        "1 = 1 or log(0) = 1",
+        "1 = 2 or log(0) = 1",
         "assume 1 = 2 | 3 = 3",
     ],
 )
@@ -129,7 +129,7 @@ def test_misuse(settled, text):
 
 @pytest.mark.parametrize(
     ("digits", "words"),
-    [("[0.67; 0.33]", "value rounded"), ("[0.66; 0.33]", "truncated, not"), ("[0.66; 0.3]", "truncated, not")],
+    [("[0.67; 0.33]", "value rounded"), ("[0.66; 0.33]", "truncated, not"), ("[0.66; 0.3]", "some truncated")],
 )
 def test_how_digits_matched(settled, digits, words):
     assert words in settled(f"[2; 1] / 3 ~= {digits}").notes[0]

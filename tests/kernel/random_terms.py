@@ -7,7 +7,7 @@ from unittest.mock import patch
 from flint import fmpq
 
 from symcheck.evaluate import matrices, scopes
-from symcheck.evaluate.limits import BRISK, NoValue, Undefined, time_limit
+from symcheck.evaluate.limits import BRISK, NoValue, Undefined, work_limit
 from symcheck.evaluate.matrices import Matrix
 from symcheck.evaluate.operators import RULES
 from symcheck.evaluate.scalars import evident_sign, sign
@@ -202,7 +202,7 @@ def value(term, instance):
     """None where it is not defined."""
     scope = Scope.on(instance)
     try:
-        with time_limit(5, BRISK):
+        with work_limit(5, BRISK):
             found = scope.value(term)
     except NoValue:
         return None
@@ -261,5 +261,5 @@ def total_value(term, instance):
 
 
 def differ(a, b):
-    with time_limit(5, BRISK):
+    with work_limit(5, BRISK):
         return (a.rows, a.columns) != (b.rows, b.columns) or any(map(evident_sign, (a - b).entries))

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symcheck.evaluate.limits import time_limit
+from symcheck.evaluate.limits import work_limit
 from symcheck.evaluate.scopes import Scope
 from symcheck.evaluate.statements import surely
 from symcheck.kernel.conditions import goal, side_conditions
@@ -22,7 +22,7 @@ def test_the_side_conditions_hold_wherever_a_term_has_a_value(seed):
     found = random_term(seed)
     instance = random_instance(Random(seed), found.free)
     if value(found, instance):
-        with time_limit(60):
+        with work_limit(60):
             assert False not in [surely(Scope.on(instance), fact, hasty=True) for fact in side_conditions(found)]
 
 

@@ -31,7 +31,7 @@ def compare(term, other, seed, provided=TRUE):
 
 def test_the_random_terms_hold_every_operator():
     used = frozenset().union(*(random_term(seed).ops for seed in range(1000)))
-    assert set(OPERATORS) - used - STATEMENTS == {"grad", "diff", *OPTIMA}
+    assert set(OPERATORS) - used - STATEMENTS == {"grad", "diff", "at", *OPTIMA}
 
 
 @pytest.mark.parametrize("entrywise", [False, True])

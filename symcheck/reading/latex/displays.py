@@ -234,7 +234,7 @@ class DisplayReader:
             reader.is_in_space(value)
         reader.expect_end()
         if value.op in ("argmax", "argmin") and len(value.data) == 1 and not head.squared:
-            self.declare_optimal(head.name, reader.builder.finish(value, at), at)
+            self.declare_optimal(head.name, reader.builder.finish(value, at), reader, at)
             return
         ranges = _ranges_of(reader, letters, clauses, value)
         if len(ranges) == 2:
@@ -247,7 +247,7 @@ class DisplayReader:
             value = reader.build(at, "sqrt", square)
         statements.define(name, value, reader, family, at)
 
-    def declare_optimal(self, name: str, best: Term, at: Token) -> None:
+    def declare_optimal(self, name: str, best: Term, reader: Latex, at: Token) -> None:
         """`w = argmax ...` names some point of the set."""
         statements, like = self.statements, best.data[0]
         symbol = statements.scope.declare(Symbol(name, like.shape, like.kind, like.properties, like.bounds))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -26,12 +25,14 @@ from symcheck.search.prover.samples import narrowed
 from symcheck.terms.shapes import ORDERS
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number, var
+from symcheck.work import meter
 
 T = TypeVar("T")
+_STEP_UNITS = 110
 NEGATIONS = {"le": "gt", "lt": "ge", "ge": "lt", "gt": "le", "eq": "ne", "ne": "eq"}
 
 
-class OutOfTime(Exception):
+class OutOfWork(Exception):
     pass
 
 
@@ -44,7 +45,6 @@ class Search:
     """What all the contexts of one attempt share."""
 
     library: Library
-    deadline: float
     entrywise: bool = False
     cited: list[Lemma] = field(default_factory=list)  # hints: lemmas for the goal itself
     generals: list[Lemma] = field(default_factory=list)  # hints: lemmas for any index that a proof comes to
@@ -56,14 +56,15 @@ class Search:
     matches: dict[Any, list[Binding]] = field(default_factory=dict)
     samples: list[Scope] = field(default_factory=list)
     serial: int = 100
-    allowance: float = math.inf  # steps left to this attempt: unlike time, the same on every machine
+    allowance: float = math.inf  # steps left to this round
 
     def tick(self) -> None:
         self.allowance -= 1
         if self.allowance < 0:
             raise OutOfSteps
-        if time.perf_counter() > self.deadline:
-            raise OutOfTime
+        meter.spent += _STEP_UNITS
+        if meter.spent > meter.limit:
+            raise OutOfWork
 
     def index(self) -> Symbol:
         self.serial += 1

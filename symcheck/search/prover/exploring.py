@@ -24,7 +24,7 @@ MOST_DEPTH = 5
 def conclude(ctx: Context, lemma: Lemma, binding: Binding, power: int) -> Fact | None:
     try:
         instance = lemma.instance(binding)
-    except (ShapeError, Rejected, KeyError):
+    except (ShapeError, Rejected):
         return None
     if instance.statement.op != "implies":
         return instance

@@ -13,6 +13,7 @@ from symcheck.search.prover.spelling import added, multiplied
 from symcheck.terms.shapes import BINDERS, ShapeError
 from symcheck.terms.symbols import SCALAR, Size, Symbol
 from symcheck.terms.term import Term, identity, integer, number, substitute, var
+from symcheck.work import meter
 
 Binding = dict[Symbol, Term]
 SYNONYMS = frozenset(
@@ -133,6 +134,7 @@ class Matcher:
         return None if found is None else found | {symbol: value}
 
     def match(self, pattern: Term, target: Term, binding: Binding) -> Iterator[Binding]:
+        meter.spent += 20
         found: Binding | None
         if pattern.size is not None and target.size is not None:
             if (found := self.size(pattern.size, target.size, binding)) is not None:

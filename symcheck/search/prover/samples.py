@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -10,7 +11,7 @@ from random import Random
 
 from flint import fmpq
 
-from symcheck.evaluate.limits import BRISK, NoValue, time_limit
+from symcheck.evaluate.limits import BRISK, NoValue, work_limit
 from symcheck.evaluate.matrices import Matrix
 from symcheck.evaluate.scopes import Scope
 from symcheck.evaluate.statements import truth
@@ -25,13 +26,13 @@ LARGEST_SIZE = 4
 PATIENCE = 0.05  # seconds for one statement on one sample
 
 
-def first_samples(claim: Claim, link: Term, seconds: float) -> list[Scope]:
+def first_samples(claim: Claim, link: Term) -> list[Scope]:
     assumptions = list(claim.assumptions)
     while link.op == "implies" and not link.is_random:
         assumptions.append(link.args[0])
         link = link.args[1]
     hunt, found = Hunt(whole_question(replace(claim, assumptions=tuple(assumptions)), link, rivals=0)), []
-    with time_limit(seconds, BRISK):
+    with work_limit(math.inf, BRISK):
         for draw in islice(hunt.varied(wishful=False), MOST_DRAWS):
             small = draw and all(value <= LARGEST_SIZE for value in draw.instance.integers.values())
             if draw and small and (trial := hunt.question.trial(draw.instance, hasty=True)) and not trial.misuses:
@@ -48,11 +49,17 @@ def first_samples(claim: Claim, link: Term, seconds: float) -> list[Scope]:
 
 
 def _truth(scope: Scope, statement: Term, hasty: bool) -> bool | None:
-    with time_limit(PATIENCE, BRISK), suppress(NoValue, KeyError):
+    if _unknowns(scope, statement):
+        return None
+    with work_limit(PATIENCE, BRISK), suppress(NoValue):
         misuses = len(scope.run.misuses)
         found = truth(scope, statement, hasty)
         return found if len(scope.run.misuses) == misuses else None
     return None
+
+
+def _unknowns(scope: Scope, statement: Term) -> list[Symbol]:
+    return sorted(symbol for symbol in statement.free if symbol not in scope.integers and symbol not in scope.values)
 
 
 def _is_testable(statement: Term) -> bool:
@@ -83,10 +90,8 @@ def narrowed(samples: list[Scope], assumptions: list[Term]) -> list[Scope]:
     """The samples that meet more assumptions, with values for the symbols that these bring in."""
     statement, random, found = Term("and", *assumptions), Random(0), []
     for scope in samples if _is_testable(statement) else ():
-        new = [
-            symbol for symbol in sorted(statement.free) if symbol not in scope.integers and symbol not in scope.values
-        ]
+        new = sorted(_unknowns(scope, statement), key=lambda symbol: len(symbol.needs))
         if len(new) <= 2 and not any(symbol.is_family or symbol.is_random for symbol in new):
-            with suppress(NoValue, KeyError):
+            with suppress(NoValue):
                 found += [inner for inner in _extended(scope, new, random) if _truth(inner, statement, hasty=False)]
     return found if len(found) <= MOST_SAMPLES else random.sample(found, MOST_SAMPLES)

@@ -7,7 +7,7 @@ from random import Random
 
 from flint import fmpq
 
-from symcheck.evaluate.limits import NoValue, out_of_time
+from symcheck.evaluate.limits import NoValue
 from symcheck.evaluate.scalars import estimate
 from symcheck.evaluate.scopes import Scope
 from symcheck.evaluate.statements import SIGNS, truth
@@ -16,6 +16,7 @@ from symcheck.search.sampling.hunts import Hunt, sizes_of
 from symcheck.search.sampling.problems import Draw
 from symcheck.terms.shapes import ORDERS
 from symcheck.terms.term import Term
+from symcheck.work import is_used_up
 
 
 def margin(trial: Trial, statement: Term) -> float:
@@ -56,7 +57,7 @@ def _largest_summand(scope: Scope, term: Term) -> float:
 def climb(hunt: Hunt, draw: Draw, best: float, steps: int) -> Iterator[Trial]:
     random, sizes, reach = Random(draw.recipe.seed), sizes_of(hunt.problem, draw.instance), 0.5
     for _ in range(steps):
-        if not draw.numbers or out_of_time():
+        if not draw.numbers or is_used_up():
             return
         changes = dict(enumerate(draw.numbers))
         for position in random.sample(range(len(changes)), min(len(changes), random.choice((1, 1, 2, 3, 99)))):

@@ -11,6 +11,7 @@ from symcheck.evaluate.limits import NoValue
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled, identity, pseudo_inverse
 from symcheck.evaluate.properties import has_property
 from symcheck.evaluate.reals import ONE, ZERO, Number
+from symcheck.work import meter
 
 FRAMES = frozenset(("unit", "orthonormal", "orthogonal"))
 SYMMETRIC = frozenset(("symmetric", "psd", "pd", "projection", "diagonal"))
@@ -41,6 +42,7 @@ class Recipe:
 
 class Dice:
     def __init__(self, recipe: Recipe, constants: Sequence[fmpq] = ()) -> None:
+        meter.spent += 120
         self.random, self.style, self._changes = Random(recipe.seed), recipe.style, recipe.changes
         self.drawn: list[fmpq] = []
         self._constants = constants

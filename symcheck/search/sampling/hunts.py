@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count, islice
 from random import Random
 
-from symcheck.evaluate.limits import Unsure, out_of_time
+from symcheck.evaluate.limits import BRISK, work_limit
 from symcheck.evaluate.scopes import Instance
 from symcheck.evaluate.trials import Question, Trial, printed_before
 from symcheck.search.sampling.dice import Recipe, Style
@@ -18,6 +18,7 @@ from symcheck.search.sampling.rivals import RandomRivals
 from symcheck.terms.claims import Claim
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
+from symcheck.work import is_used_up, meter, uncounted
 
 TRUE = Term("and")
 GENERIC = Style(4, spectral=0.7)
@@ -44,6 +45,7 @@ _BLIND = (Style(1, zeros=0.35, negative=0.5, blind=True), Style(2, zeros=0.5, sp
 _SIZE_RANGES = ((2, 2), (2, 3), (1, 3), (2, 3), (1, 2), (3, 4), (1, 1), (2, 2), (1, 4), (2, 3), (4, 6))
 _LARGE_RANGES = ((1, 12), (7, 12), (10, 40), (1, 9), (30, 300))
 _LARGE_ENTRIES = 100
+_FILLING_UNITS, _FILLING_SECONDS = 30, 0.5  # for values of the symbols that do not bear on the link
 
 
 def whole_question(
@@ -52,17 +54,17 @@ def whole_question(
     mentioned = statement.free.union(claim.symbols, *(assumption.free for assumption in claim.assumptions))
     symbols = list(dict.fromkeys([*claim.symbols, *sorted(mentioned.union(*(s.needs for s in mentioned)))]))
     symbols.sort(key=lambda symbol: len(symbol.needs) if symbol.is_integer else len(symbols))
-    return Question(
-        symbols, claim.assumptions, statement, optima, RandomRivals(rivals), printed_before(claim, statement)
-    )
+    printed = printed_before(claim, statement)
+    return Question(symbols, claim.assumptions, statement, optima, RandomRivals(rivals), printed)
 
 
 class Hunt:
     """Only the symbols that bear on the link are varied. The rest are filled in when an instance is to be shown."""
 
-    def __init__(self, whole: Question, patience: int = 300) -> None:
+    def __init__(self, whole: Question, patience: int = 300, also: Collection[Symbol] = ()) -> None:
         self.whole, self._patience = whole, patience
-        symbols, assumptions = connected(whole.statement.free, whole.symbols, whole.assumptions, through_sizes=False)
+        seeds = whole.statement.free.union(also)
+        symbols, assumptions = connected(seeds, whole.symbols, whole.assumptions, through_sizes=False)
         self.problem = Problem(tuple(symbols), tuple(assumptions), whole.statement)
         self.question = replace(whole, symbols=symbols, assumptions=assumptions)
 
@@ -70,10 +72,10 @@ class Hunt:
         return Recipe(seed, style if style.shared or self.problem.ops & SPECTRAL else replace(style, spectral=0))
 
     def varied(self, wishful: bool = True) -> Iterator[Draw | None]:
-        """Endless, but for the time limit. A draw that fails gives None, so that callers can count attempts."""
+        """Endless, but for the limit on work. A draw that fails gives None, so that callers can count attempts."""
         random, coincidences = Random(0), wishes(self.problem.statement) if wishful else []
         for seed in count():
-            if out_of_time():
+            if is_used_up():
                 return
             least, most = _SIZE_RANGES[seed % len(_SIZE_RANGES)]
             sizes = self.problem.random_sizes(random, least, most)
@@ -91,7 +93,7 @@ class Hunt:
         coincidences = wishes(self.problem.statement)
         for seed in range(attempts):
             wish = coincidences[seed // 4 % len(coincidences)] if coincidences and seed % 4 == 3 else None
-            if not out_of_time() and (
+            if not is_used_up() and (
                 found := self.problem.draw(sizes, self.recipe(seed, SIMPLE[seed % len(SIMPLE)]), wish)
             ):
                 yield found
@@ -105,10 +107,8 @@ class Hunt:
             group, given = connected(symbols[:1], symbols, assumptions, through_sizes=True)
             needs = set().union(*(symbol.needs for symbol in group), *(assumption.free for assumption in given))
             fixed = tuple((symbol, integers[symbol]) for symbol in sorted(needs) if symbol not in group)
-            try:
-                found = _any_instance(Problem(tuple(group), tuple(given), TRUE, fixed), self._patience)
-            except Unsure:
-                found = None
+            found = _any_instance(Problem(tuple(group), tuple(given), TRUE, fixed), self._patience)
+            meter.spent += _FILLING_UNITS if found else _FILLING_UNITS * self._patience
             if found is None:
                 return None
             integers.update(found.integers)
@@ -119,7 +119,7 @@ class Hunt:
 
 
 def ascending(problem: Problem) -> Iterator[Draw | None]:
-    """Small sizes and simple entries first, then ever more of each; endless, but for the time limit."""
+    """Small sizes and simple entries first, then ever more of each; endless, but for the limit on work."""
     random, seeds, known, stream = Random(0), count(), list[Sizes](), problem.smallest_sizes()
     styles = SIMPLE + VARIED[1:5]
     for lap in count():
@@ -128,7 +128,7 @@ def ascending(problem: Problem) -> Iterator[Draw | None]:
             beyond = position >= len(known) or (lap > 1 and position % 4 == 3)
             sizes = problem.random_sizes(random, 1, 3 + lap % 6) if beyond else known[position]
             for attempt in range(3):
-                if out_of_time():
+                if is_used_up():
                     return
                 style = styles[(3 * lap + attempt) % len(styles)]
                 yield None if sizes is None else problem.draw(sizes, Recipe(next(seeds), style))
@@ -141,18 +141,15 @@ def _by_luck(problem: Problem, sizes: Sizes, seed: int) -> Draw | None:
     if not problem.assumptions or problem.entries(sizes) > 9:
         return None
     recipes = (Recipe(seed * 100 + k, _BLIND[k % 3 == 2]) for k in range(30))
-    return next(filter(None, (problem.draw(sizes, recipe) for recipe in recipes if not out_of_time())), None)
+    return next(filter(None, (problem.draw(sizes, recipe) for recipe in recipes if not is_used_up())), None)
 
 
 @lru_cache(maxsize=512)
 def _any_instance(problem: Problem, patience: int) -> Instance | None:
     question = Question(problem.symbols, problem.assumptions, TRUE, None, RandomRivals(2))
-    for draw in islice(ascending(problem), patience):
-        if draw and question.trial(draw.instance):
-            return draw.instance
-    if out_of_time():
-        raise Unsure("the time is over")  # which is not cached
-    return None
+    with uncounted(), work_limit(_FILLING_SECONDS, BRISK):
+        draws = filter(None, islice(ascending(problem), patience))
+        return next((draw.instance for draw in draws if question.trial(draw.instance)), None)
 
 
 def sizes_of(problem: Problem, instance: Instance) -> dict[Symbol, int]:

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz, fmpz_mat
 
-from symcheck.evaluate.limits import Unsure, check_size, time_limit
+from symcheck.evaluate.limits import Unsure, check_size, work_limit
 from symcheck.evaluate.matrices import Matrix
 from symcheck.evaluate.reals import Number, enclosure, real_roots
 from symcheck.evaluate.scalars import evident_sign, height, rationalised, sign
@@ -22,7 +22,7 @@ def matrix_term(a: Matrix, digits: int = DIGITS, in_digits: bool = False) -> tup
     """The term, and whether it is exact."""
     if not a.entries:
         return zeros((Size.of(a.rows), Size.of(a.columns))), True
-    with time_limit(0.2):
+    with work_limit(0.2):
         exact = [None if in_digits else _exact(x) for x in a.entries]
     return block([term or _approximate(x, digits) for term, x in zip(exact, a.entries, strict=True)], a), all(exact)
 

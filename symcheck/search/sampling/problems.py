@@ -12,7 +12,7 @@ from random import Random
 
 from flint import fmpq
 
-from symcheck.evaluate.limits import NoValue, Undefined, check_size, out_of_time, require
+from symcheck.evaluate.limits import NoValue, Undefined, check_size, require
 from symcheck.evaluate.matrices import Matrix, column
 from symcheck.evaluate.operators import literal
 from symcheck.evaluate.reals import ONE, ZERO
@@ -25,6 +25,7 @@ from symcheck.terms.shapes import OPTIMA, VECTORS, ShapeError
 from symcheck.terms.symbols import ONE as UNIT_SIZE
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, substitute
+from symcheck.work import is_used_up, meter
 
 Sizes = Mapping[Symbol, int]
 SPECTRAL = frozenset(("eigval", "eigvals", "sqrtm", "singval", "norm2", *VECTORS))
@@ -124,6 +125,7 @@ class Problem:
         return [a for a in self.assumptions if all(symbol.is_integer for symbol in a.free) and a not in self._on_sizes]
 
     def is_plausible(self, sizes: Sizes) -> bool:
+        meter.spent += 20
         scope = Scope.on(Instance({**dict(self.fixed), **sizes}))
         try:
             for symbol in self.symbols:
@@ -170,7 +172,7 @@ class Problem:
                 sizes[random.choice(self.dimensions)] = random.choice(landmarks)
             if self.is_plausible(sizes):
                 return sizes
-            if not sizes or out_of_time():
+            if not sizes or is_used_up():
                 break
         return None
 

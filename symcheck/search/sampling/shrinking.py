@@ -6,7 +6,6 @@ from itertools import chain, islice
 
 from flint import fmpq
 
-from symcheck.evaluate.limits import out_of_time
 from symcheck.evaluate.matrices import Matrix
 from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import estimate
@@ -15,6 +14,7 @@ from symcheck.evaluate.trials import Trial
 from symcheck.search.sampling.dice import mirror_of, plain_matrices, with_entry
 from symcheck.search.sampling.hunts import Hunt, sizes_of
 from symcheck.search.sampling.problems import Sizes
+from symcheck.work import is_used_up
 
 _SMALLER_SIZES = 40
 _ATTEMPTS = 12
@@ -32,7 +32,7 @@ def shrunk(hunt: Hunt, instance: Instance, is_failure: Callable[[Trial], bool]) 
 
     total = sum(sizes_of(hunt.problem, instance).values())
     for sizes in islice(hunt.problem.smallest_sizes(), _SMALLER_SIZES):
-        if sum(sizes.values()) >= total or out_of_time():
+        if sum(sizes.values()) >= total or is_used_up():
             break
         candidates = chain(_cut(hunt, instance, sizes), (draw.instance for draw in hunt.simple(sizes, _ATTEMPTS)))
         if found := next(filter(fails_wholly, candidates), None):
@@ -53,7 +53,7 @@ def shrunk(hunt: Hunt, instance: Instance, is_failure: Callable[[Trial], bool]) 
                 for edit in _edits(member, hunt.problem.properties[symbol]):
                     current = list(instance.values[symbol])
                     for simpler in edit(current[k]):
-                        if (edits := edits + 1) > _MAX_EDITS or out_of_time():
+                        if (edits := edits + 1) > _MAX_EDITS or is_used_up():
                             return instance
                         values = {**instance.values, symbol: [*current[:k], simpler, *current[k + 1 :]]}
                         if fails(candidate := replace(instance, values=values)):

@@ -1,0 +1,131 @@
+"""A proof must be about something. These are the situations that a link speaks of, each of which needs an instance."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from symcheck.checking.meaning.reaches import Part, Reach, arguments, parts
+from symcheck.checking.meaning.sizes import size_fault
+from symcheck.checking.meaning.ties import tied_optima
+from symcheck.kernel.conditions import side_conditions, type_facts
+from symcheck.kernel.definitions import integer_gap
+from symcheck.kernel.proofs import normal_form
+from symcheck.terms.claims import Claim
+from symcheck.terms.shapes import RANGES
+from symcheck.terms.symbols import Symbol
+from symcheck.terms.term import Term, conjunction, number
+from symcheck.terms.text import to_text
+
+_LARGE = 4
+_ENCLOSING = frozenset((*RANGES, "implies", "and", "or"))
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """With no instance, an occasion is a fault, unless it is of these kinds and has the excuse:
+
+    - "branch": what follows `or` or `and`. It would not be reached even without side conditions.
+    - "growth": sizes that are not small. Side conditions are not shown to exclude them.
+    - "variation": two feasible points of a tied optimum with different values. The link holds without the ties too.
+    """
+
+    kind: Literal["whole", "steps", "range", "guard", "branch", "growth", "variation"]
+    subject: Term  # what it is an occasion for
+    reach: Reach = Reach()
+    conditions: tuple[Term, ...] = ()  # of what stands there
+
+    def within(self, claim: Claim, defined: bool = False) -> Claim:
+        """The claim with the occasion among its hypotheses, and if `defined` its side conditions too."""
+        guards = self.reach.guards
+        if self.kind in ("guard", "branch", "range") and any(guard.is_random for guard in guards):
+            guards = (Term("gt", Term("E", Term("indicator", conjunction(guards))), number(0)),)  # at some outcome
+        conditions = self.conditions if defined else ()
+        symbols = (*claim.symbols, *self.reach.symbols)
+        return replace(claim, symbols=symbols, assumptions=(*claim.assumptions, *guards, *conditions))
+
+    def __str__(self) -> str:
+        if self.kind == "range":
+            first, last = map(to_text, self.subject.args[1:])
+            return f"the range `{self.subject.data[0].name} in {first}..{last}` is not empty"
+        return {
+            "whole": "the statement is defined",
+            "steps": "all the steps are defined",
+            "variation": f"the objective of `{to_text(self.subject)}` is not constant",
+        }.get(self.kind, f"`{to_text(self.subject)}`")
+
+
+def occasions(claim: Claim, link: Term) -> list[Occasion]:
+    own = tuple(side_conditions(link))
+    found = [Occasion("whole", link, conditions=own)]
+    if others := _conditions_of_other_links(claim, link):
+        found.append(Occasion("steps", claim.statement, Reach((), others), own))
+    if not link.ops.isdisjoint(_ENCLOSING):
+        inner = {each.reach: each for part in parts(link, claim.symbols) for each in _inside(part, claim)}
+        found += [replace(each, conditions=(*each.conditions, *own)) for each in inner.values()]
+    return [*found, *_growth(own), *(_variation(claim, optimum) for optimum in tied_optima(claim, link))]
+
+
+def _conditions_of_other_links(claim: Claim, link: Term) -> tuple[Term, ...]:
+    """The last link that has side conditions answers for all of them together."""
+    conditional = [each.statement for each in claim.links if side_conditions(each.statement)]
+    if link not in conditional[-1:]:
+        return ()
+    sound = (each for each in conditional[:-1] if not size_fault(each, claim.symbols, claim.assumptions))
+    others = dict.fromkeys(fact for each in sound for fact in side_conditions(each))
+    return tuple(fact for fact in others if fact not in side_conditions(link))
+
+
+def _inside(part: Part, claim: Claim) -> Iterator[Occasion]:
+    term = part.term
+    if term.op not in _ENCLOSING:
+        return
+    first, *later = arguments(part, claim.symbols)
+    if term.op in RANGES:
+        if not _is_never_empty(first.reach, claim):
+            yield _occasion("range", term, first)
+        if (term.op, first.term.op) == ("count", "and") or (term.op == "sum" and _has_condition(first.term)):
+            body = list(arguments(first, claim.symbols))[1]  # as `where` is read
+            yield _occasion("guard", body.reach.guards[-1], body)
+    elif term.op == "implies":
+        yield _occasion("guard", first.term, later[0])
+    else:
+        yield from (_occasion("branch", each.reach.guards[-1], each) for each in later if side_conditions(each.term))
+
+
+def _has_condition(summand: Term) -> bool:
+    return summand.op == "mul" and summand.args[0].op == "indicator"
+
+
+def _occasion(kind: Literal["range", "guard", "branch"], subject: Term, part: Part) -> Occasion:
+    return Occasion(kind, subject, part.reach, tuple(side_conditions(part.term)))
+
+
+def _is_never_empty(reach: Reach, claim: Claim) -> bool:
+    *outer, index = reach.symbols
+    assert index.bounds
+    facts = [fact for symbol in (*claim.symbols, *outer) if symbol.is_integer for fact in type_facts(symbol)]
+    return normal_form(Term("and", *facts), False).integers.nonnegative(index.bounds[1] - index.bounds[0])
+
+
+def _growth(conditions: tuple[Term, ...]) -> Iterator[Occasion]:
+    """Plain comparisons of integers have been looked at before."""
+    others = [fact for fact in conditions if not integer_gap(fact)]
+    nodes = [node for fact in others for node in fact.walk()]
+    if dimensions := dict.fromkeys(node for node in nodes if node.op == "var" and node.data.kind == "dimension"):
+        constants = (node.size.constant or 0 for node in nodes if node.size)
+        least = max([_LARGE, *(constant + 2 for constant in constants if constant < 10)])
+        guards = tuple(Term("ge", dimension, number(least)) for dimension in dimensions)
+        yield Occasion("growth", conjunction(guards), Reach((), guards), conditions)
+
+
+def _variation(claim: Claim, optimum: Term) -> Occasion:
+    """A variable of an outer binder stands for any value here."""
+    outer = sorted(optimum.free.difference(claim.symbols), key=lambda symbol: len(symbol.needs))
+    symbols: list[Symbol] = [*outer]
+    guards, values = list[Term](), list[Term]()
+    for _ in range(2):
+        objective = next(arguments(Part(optimum, Reach(), optimum), (*claim.symbols, *symbols)))
+        symbols += objective.reach.symbols
+        guards += objective.reach.guards
+        values.append(objective.term)
+    return Occasion("variation", optimum, Reach(tuple(symbols), (*guards, Term("ne", *values))))

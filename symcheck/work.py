@@ -1,0 +1,49 @@
+"""Searches are limited by the work that they count, not by the clock, so a verdict is the same on any machine.
+
+Each costly step spends about as many units as it takes microseconds on an ordinary idle computer. So a limit can be
+given in seconds of such work. A process runs one search at a time.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+UNITS_PER_SECOND = 1_000_000
+
+
+class _Meter:
+    __slots__ = ("spent", "limit")
+
+    def __init__(self) -> None:
+        self.spent, self.limit = 0, math.inf
+
+
+meter = _Meter()  # hot loops add to `meter.spent` themselves
+
+
+def seconds_left() -> float:
+    return (meter.limit - meter.spent) / UNITS_PER_SECOND
+
+
+def is_used_up() -> bool:
+    return meter.spent > meter.limit
+
+
+@contextmanager
+def allowance(seconds: float) -> Iterator[None]:
+    """It can only shorten an outer one."""
+    outer, meter.limit = meter.limit, min(meter.limit, meter.spent + int(min(seconds, 1e9) * UNITS_PER_SECOND))
+    try:
+        yield
+    finally:
+        meter.limit = outer
+
+
+@contextmanager
+def uncounted() -> Iterator[None]:
+    """For work whose result is cached: what a search may do must not depend on what the process did before."""
+    spent, limit, meter.limit = meter.spent, meter.limit, math.inf
+    try:
+        yield
+    finally:
+        meter.spent, meter.limit = spent, limit
