@@ -13,20 +13,22 @@ from symcheck.checking.meaning.occasions import Occasion, occasions
 from symcheck.checking.meaning.ties import held_fixed, tied_optima, two_readings, untied
 from symcheck.checking.results import LinkResult
 from symcheck.errors import InputError
-from symcheck.kernel.certificates import Certificate, Theorem, check_certificate
+from symcheck.kernel.certificates import Certificate, OtherStatement, Theorem, check_certificate
 from symcheck.kernel.conditions import asserted_conditions
 from symcheck.kernel.definitions import TRUE
 from symcheck.kernel.proofs import Rejected
 from symcheck.search.counterexamples import find_counterexample, settle
 from symcheck.search.examples import Counterexample, Empty, Example, Misuse, Settled
-from symcheck.search.instances import check_witness, equal_dimensions, find_witness
-from symcheck.search.proving import Stuck, find_contradiction, find_proof
+from symcheck.search.instances import check_witness, equal_dimensions, find_variation, find_witness, trials
+from symcheck.search.proving import Stuck, find_contradiction, find_proof, find_proof_again
+from symcheck.search.sampling.storing import restored
 from symcheck.terms.claims import Claim, Link
+from symcheck.terms.numbers import is_whole
 from symcheck.terms.term import Term
 
 _SIDE_SECONDS = 0.5  # for a question on the side, such as whether the other reading is false
 _GLANCE_SECONDS = 0.03
-_REPLAY_SHARE = 0.05
+_REPLAY_SECONDS = 3.0  # for each search that a replay needs
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def refute(known: LinkResult, setting: Setting) -> LinkResult:
     claim, statement = setting.claim, known.link.statement
     found = find_counterexample(claim, statement, setting.seconds, setting.effort, setting.optima)
     tied = tied_optima(claim, statement) if isinstance(found, Counterexample) else []
-    if tied and not _is_false_untied(claim, statement):
+    if tied and _may_hold_untied(claim, statement):
         return _error(known, two_readings(claim, tied[0]))
     return _with_evidence(known, found)
 
@@ -77,20 +79,23 @@ def exemplify(known: LinkResult, setting: Setting) -> LinkResult:
 
 def contradict(known: LinkResult, setting: Setting) -> LinkResult:
     """Show why there is no witness."""
-    claim, statement, seconds = setting.claim, known.link.statement, setting.seconds
+    claim, seconds = setting.claim, setting.seconds
     if find_contradiction(claim, seconds):
         return _error(known, "the declarations and assumptions contradict each other")
     if (idle := known.idle) is None:
         return known
-    if idle.kind == "variation":
-        is_doubtful = _is_false_untied(claim, statement) or find_contradiction(idle.within(claim), seconds)
-        return _error(known, two_readings(claim, idle.subject)) if is_doubtful else known
     if idle.kind in ("range", "guard") and find_contradiction(idle.within(claim), seconds):
         return _error(known, f"this is about nothing: the hypotheses leave no instance in which {idle}")
     if (idle.conditions or idle.kind == "steps") and find_contradiction(idle.within(claim, defined=True), seconds):
         cause = "keep a size below a constant" if idle.kind == "growth" else "contradict a hypothesis or each other"
         return _error(known, f"the side conditions {cause}: they leave no instance in which {idle}")
     return known
+
+
+def doubt_ties(known: LinkResult, setting: Setting) -> LinkResult:
+    """The objective of a tied optimum seems constant, and the link is not proved without the tie."""
+    assert known.idle
+    return _error(known, two_readings(setting.claim, known.idle.subject))
 
 
 def prove(known: LinkResult, setting: Setting) -> LinkResult:
@@ -108,19 +113,19 @@ def prove(known: LinkResult, setting: Setting) -> LinkResult:
 
 def replay(known: LinkResult, setting: Setting, certificate: Certificate | None, stored: Any) -> LinkResult:
     """Check a stored proof and witness. Other instances, such as irrational ones, are sought again."""
-    claim = setting.claim
+    claim, statement = setting.claim, known.link.statement
+    searching = replace(setting, seconds=min(setting.seconds, _REPLAY_SECONDS))
     known = begin(known, setting) if certificate is None else _understood(known, claim)
-    if known.verdict != "undecided":
-        return known
-    if certificate is not None:
+    if certificate is not None and known.verdict == "undecided":
+        if stored is not None and restored(stored, claim.symbols) is None:
+            return _error(known, "rejected: the stored instance is damaged")
         try:
             known = _with_proof(known, claim, certificate)
         except Rejected as rejection:
-            return _error(known, f"rejected: {rejection}")
-        if stored is not None and check_witness(claim, known.link.statement, stored):
+            return _decided_afresh(known, searching, certificate, rejection)
+        if stored is not None and check_witness(claim, statement, stored):
             known = replace(known, witness=Example((), stored=stored))
-    known = exemplify(known, replace(setting, seconds=_REPLAY_SHARE * setting.seconds))
-    return known if known.verdict != "undecided" else contradict(known, replace(setting, seconds=_SIDE_SECONDS))
+    return _exemplified(known, searching)
 
 
 def compare_dimensions(known: LinkResult, setting: Setting) -> LinkResult:
@@ -140,10 +145,34 @@ def _understood(known: LinkResult, claim: Claim) -> LinkResult:
     return replace(known, conditions=tuple(dict.fromkeys(conditions)), notes=notes)
 
 
+def _exemplified(known: LinkResult, setting: Setting) -> LinkResult:
+    known = exemplify(known, setting) if known.verdict == "undecided" else known
+    return contradict(known, setting) if known.verdict == "undecided" else known
+
+
+def _decided_afresh(known: LinkResult, setting: Setting, certificate: Certificate, rejection: Rejected) -> LinkResult:
+    """Release 0.1.0 let a proof assume more side conditions behind `or` and `and`, and for exponents such as `n^2`."""
+    claim = setting.claim
+    nodes = [node for term in (known.link.statement, *claim.assumptions) for node in term.walk()]
+    has_guard = any(node.op in ("or", "and") for node in nodes)
+    has_power = any(node.op == "pow" and node.args[1].size is None and is_whole(node.args[1]) for node in nodes)
+    if not isinstance(rejection, OtherStatement) or not (has_guard or has_power):
+        return _error(known, f"rejected: {rejection}")
+    reason = "the stored proof takes more for granted than the statement's side conditions"
+    if (known := refute(known, replace(setting, effort=2))).verdict != "undecided":
+        return replace(known, message=f"rejected: {known.message or reason}")
+    if isinstance(found := find_proof_again(claim, known.link, certificate, setting.seconds), Stuck):
+        return _error(known, f"rejected: {reason}")
+    known = replace(known, notes=(*known.notes, f"{reason}, so it was proved again"))
+    return _exemplified(_with_proof(known, claim, found), setting)
+
+
 def _instance(occasion: Occasion, statement: Term, setting: Setting) -> Example | None:
     claim, seconds = occasion.within(setting.claim), setting.seconds
     if occasion.kind == "growth":  # it only spares the search for a contradiction
         claim, statement, seconds = occasion.within(setting.claim, defined=True), TRUE, _GLANCE_SECONDS
+    if occasion.kind == "variation":
+        return find_variation(claim, occasion.subject, seconds)
     also = frozenset(occasion.reach.symbols).union(*(guard.free for guard in occasion.reach.guards))
     return find_witness(claim, statement, seconds, also)
 
@@ -151,17 +180,23 @@ def _instance(occasion: Occasion, statement: Term, setting: Setting) -> Example 
 def _is_excused(occasion: Occasion, statement: Term, setting: Setting) -> bool:
     claim, seconds = setting.claim, setting.seconds
     if occasion.kind == "variation":
-        other = untied(claim, statement)
-        found = find_proof(other, Link(other.statement, claim.place), {}, 2 * seconds)
-        return isinstance(found, Certificate) and bool(check_certificate(other, other.statement, found))
+        return _is_proved(untied(claim, statement), 2 * seconds)
     if occasion.kind == "growth" and not find_contradiction(occasion.within(claim, defined=True), _SIDE_SECONDS):
         return True
     return occasion.kind in ("growth", "branch") and find_contradiction(occasion.within(claim), seconds)
 
 
-def _is_false_untied(claim: Claim, statement: Term) -> bool:
+def _may_hold_untied(claim: Claim, statement: Term) -> bool:
+    """Not if it is false there too, or seems to have no meaning there."""
     other = untied(claim, statement)
-    return find_counterexample(other, other.statement, _SIDE_SECONDS, effort=2) is not None
+    if find_counterexample(other, other.statement, _SIDE_SECONDS, effort=2):
+        return False
+    return bool(list(trials(other, other.statement, 1, _SIDE_SECONDS))) or _is_proved(other, _SIDE_SECONDS)
+
+
+def _is_proved(claim: Claim, seconds: float) -> bool:
+    found = find_proof(claim, Link(claim.statement, claim.place), {}, seconds)
+    return isinstance(found, Certificate) and bool(check_certificate(claim, claim.statement, found))
 
 
 def _error(known: LinkResult, message: str) -> LinkResult:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from symcheck.checking.results import Result
+from symcheck.checking.stored_statements import check_readable
 from symcheck.errors import InputError
 from symcheck.files import Output, read_text
 from symcheck.kernel.proofs import Rejected
@@ -92,5 +93,6 @@ def _claim(entry: dict[str, Any], value: tuple[Any, ...]) -> tuple[Claim, list[P
     place = Place(str(entry["file"]), int(entry["line"]), int(entry["column"]))
     parts = tuple(Link(link, place) for link in links(statement))
     claim = Claim(str(entry["name"]), statement, parts, symbols, assumptions, place)
+    check_readable(claim)
     proofs = zip(certificates, entry["witnesses"], parts, strict=True)
     return claim, [(certificate, witness) for certificate, witness, _ in proofs]

@@ -43,6 +43,10 @@ def _unwitnessed(known: LinkResult) -> bool:
     return is_open(known) and known.witness is None
 
 
+def _tied(known: LinkResult) -> bool:
+    return is_open(known) and known.idle is not None and known.idle.kind == "variation"
+
+
 def _conditional(known: LinkResult) -> bool:
     return known.verdict == "proved" and known.certificate is not None and bool(known.conditions)
 
@@ -59,7 +63,11 @@ STAGES: tuple[Stage, ...] = (
         Attempt("contradict", "the search for a contradiction among the assumptions", 0.1, _unwitnessed),
         Attempt("prove", _PROVING, 0.1, _unproved, effort=1),
     ),
-    (Attempt("refute", _REFUTING, 0.08, _unproved, effort=2), Attempt("exemplify", _WITNESSING, 0.25, _unwitnessed)),
+    (
+        Attempt("refute", _REFUTING, 0.08, _unproved, effort=2),
+        Attempt("exemplify", _WITNESSING, 0.25, _unwitnessed),
+        Attempt("doubt_ties", "the comparison of two readings", 0, _tied),
+    ),
     (Attempt("prove", _PROVING, 0.6, _unproved, uses_lemmas=True),),
     (Attempt("refute", _REFUTING, 0.17, _unproved, uses_lemmas=True),),
 )

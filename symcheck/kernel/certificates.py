@@ -14,6 +14,10 @@ from symcheck.terms.term import Term
 from symcheck.work import uncounted
 
 
+class OtherStatement(Rejected):
+    """The certificate is sound, but not a proof of this link from these hypotheses."""
+
+
 class Step(NamedTuple):
     rule: str
     conclusion: Term
@@ -112,11 +116,11 @@ class Theorem:
 
 
 def check_certificate(claim: Claim, link: Term, certificate: Certificate) -> Theorem:
+    shown = verify(certificate)
     try:
         wanted = goal(claim.symbols, claim.assumptions, link)
     except Unsupported as error:
-        raise Rejected(str(error)) from error
-    shown = verify(certificate)
+        raise OtherStatement(str(error)) from error
     if shown.conclusion is not wanted.conclusion or not set(shown.hypotheses) <= set(wanted.hypotheses):
-        raise Rejected("the certificate proves another statement")
+        raise OtherStatement("the certificate proves another statement")
     return Theorem(claim, link, certificate, _SEAL)

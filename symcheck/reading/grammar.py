@@ -21,7 +21,6 @@ from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, integer, number
 
 RELATIONS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge", "~=": "approx"}
-KEYWORDS = frozenset(("and", "or", "not", "implies", "iff", "is", "in", "for", "over", "where", "when"))
 _SPELT_OUT = {
     **dict.fromkeys(("positivedefinite", "symmetricpositivedefinite", "spd"), "pd"),
     **dict.fromkeys(("positivesemidefinite", "nonnegativedefinite"), "psd"),

@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator
 from symcheck import limits
 from symcheck.errors import InputError
 from symcheck.reading.cursor import T
-from symcheck.reading.grammar import KEYWORDS, Grammar
+from symcheck.reading.grammar import Grammar
 from symcheck.reading.scope import Function
 from symcheck.reading.tokens import Fault, Token
 from symcheck.terms.shapes import FUNCTIONS, OPTIMA, Data
 from symcheck.terms.symbols import ONE, SCALAR, Kind, Shape, Size, Symbol
 from symcheck.terms.term import Term, number, var
+from symcheck.terms.text import KEYWORDS
 
 ALIASES = {"trace": "tr", "Tr": "tr", "ln": "log", "arccos": "acos", "arctan": "atan"}
 _SIZED = {"I": "identity", "ones": "ones", "zeros": "zeros"}

@@ -15,6 +15,7 @@ from symcheck.terms.text import to_text
 def as_json(results: Sequence[Result], unchecked: Sequence[Unchecked] = ()) -> str:
     counts = Counter(result.verdict for result in results)
     report = {
+        "stopped_by_clock": sum(link.stopped for result in results for link in result.links),
         "claims": [_claim(result) for result in results],
         "unchecked_displays": [{**vars(display.place), "reason": display.reason} for display in unchecked],
         "summary": {verdict: counts[verdict] for verdict in VERDICTS},

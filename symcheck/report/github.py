@@ -6,7 +6,7 @@ from pathlib import Path
 
 from symcheck.checking.results import Result
 from symcheck.projects import work_tree
-from symcheck.report.terminal import details, link_details, summary, verdict_words
+from symcheck.report.terminal import clock_warning, details, link_details, summary, verdict_words
 from symcheck.report.unchecked import unchecked_groups
 from symcheck.terms.claims import Place, Unchecked
 
@@ -17,7 +17,7 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 def as_annotations(results: Sequence[Result], unchecked: Sequence[Unchecked] = ()) -> str:
     lines = [line for result in results if not result.as_expected for line in _annotations(result)]
     notices = [_command("notice", place, "not checked", line) for place, line in unchecked_groups(unchecked)]
-    return "\n".join([*lines, *notices, summary(results)])
+    return "\n".join([*clock_warning(results), *lines, *notices, summary(results)])
 
 
 def _annotations(result: Result) -> Iterator[str]:

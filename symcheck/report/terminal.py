@@ -54,7 +54,15 @@ def print_report(
     """`quiet` leaves out the results that are as expected."""
     quoter = Quoter(texts)
     entries = [entry(result, quoter) for result in results if not (quiet and result.as_expected)]
-    echo("\n\n".join([*entries, closing(results, unchecked)]))
+    echo("\n\n".join([*clock_warning(results), *entries, closing(results, unchecked)]))
+
+
+def clock_warning(results: Sequence[Result]) -> list[str]:
+    """A report's first line, where its verdicts may depend on the machine."""
+    if not (count := sum(link.stopped for result in results for link in result.links)):
+        return []
+    steps = "1 undecided step" if count == 1 else f"{count} undecided steps"
+    return [f"note: the clock stopped the search for {steps}; a faster machine or a longer --timeout may decide more"]
 
 
 def closing(results: Sequence[Result], unchecked: Sequence[Unchecked]) -> str:

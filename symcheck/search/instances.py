@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import combinations, islice
 from typing import Any
 
-from symcheck.evaluate.limits import BRISK, THOROUGH, work_limit
+from symcheck.evaluate.limits import BRISK, THOROUGH, NoValue, work_limit
+from symcheck.evaluate.optima import score
 from symcheck.evaluate.outsized import can_be_met
+from symcheck.evaluate.scalars import evident_sign
 from symcheck.evaluate.scopes import Instance, Scope
 from symcheck.evaluate.trials import Question, Trial
 from symcheck.kernel.conditions import side_conditions
@@ -14,6 +17,7 @@ from symcheck.search.examples import Example, Misuse
 from symcheck.search.sampling import describing
 from symcheck.search.sampling.hunts import TRUE, Hunt, ascending, sizes_of, whole_question
 from symcheck.search.sampling.problems import MAX_DRAWN, Problem
+from symcheck.search.sampling.rivals import RandomRivals
 from symcheck.search.sampling.storing import restored
 from symcheck.terms.claims import Claim
 from symcheck.terms.shapes import OPTIMA
@@ -42,6 +46,20 @@ def find_witness(
                 return (describing.misuse if found.misuses else describing.example)(found, hunt.problem.symbols)
             if not hunt.problem.symbols and position > _BRISK_DRAWS:
                 break
+    return None
+
+
+def find_variation(claim: Claim, optimum: Term, seconds: float) -> Example | None:
+    """An instance in which the objective has two values on the feasible set."""
+    hunt = Hunt(whole_question(claim, TRUE), also=optimum.free)
+    with work_limit(seconds, BRISK):
+        for draw in filter(None, hunt.varied(wishful=False)):
+            with suppress(NoValue):
+                scope = hunt.question.evaluate(Scope.on(draw.instance, None, RandomRivals(2))).scope
+                scores = (score(scope, optimum, point) for point in RandomRivals(4)(scope, optimum, None))
+                values = [value for value in scores if value is not None]
+                if any(evident_sign(value - values[0]) for value in values[1:]):
+                    return Example(())
     return None
 
 

@@ -62,15 +62,22 @@ def find_proof(
     """`lemmas` are the earlier claims of the scope. `effort` bounds the power of the search, which starts at 0."""
     wanted = {*(citation.name for citation in link.citations), *list(lemmas)[-MOST_EARLIER_CLAIMS:]}
     earlier = {
-        name: [_as_lemma(f"{name}.here{i}", theorem) for i, theorem in enumerate(theorems)]
+        name: [_as_lemma(f"{name}.here{i}", theorem.certificate) for i, theorem in enumerate(theorems)]
         for name, theorems in lemmas.items()
         if name in wanted
     }
     return search_proof(claim, link, earlier, library(), seconds, effort)
 
 
-def _as_lemma(name: str, theorem: Theorem) -> Lemma:
-    return Lemma(name, by("lemma", verify(theorem.certificate).statement, data=(name, theorem.certificate)))
+def find_proof_again(claim: Claim, link: Link, old: Certificate, seconds: float) -> Certificate | Stuck:
+    """With a proof of nearly the same statement at hand, and the lemmas that it cites."""
+    proofs = {"stored.1": old, **old.cited}
+    earlier = {name: [_as_lemma(f"{name}.stored", proof)] for name, proof in proofs.items()}
+    return search_proof(claim, link, earlier, library(), seconds)
+
+
+def _as_lemma(name: str, proof: Certificate) -> Lemma:
+    return Lemma(name, by("lemma", verify(proof).statement, data=(name, proof)))
 
 
 def find_contradiction(claim: Claim, seconds: float) -> bool:

@@ -13,7 +13,8 @@ from symcheck.terms.term import Term, integer, number
 _FOR, _IFF, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _NEGATIVE, _PRODUCT, _POWER, _POSTFIX, _ATOM = range(13)
 RELATION_SIGNS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "approx": "~="}
 _CONNECTIVES = {"iff": _IFF, "implies": _IMPLIES, "or": _OR, "and": _AND}
-_CALLED = {"identity": "I", "larger": "max", "smaller": "min"}
+KEYWORDS = frozenset(("and", "or", "not", "implies", "iff", "is", "in", "for", "over", "where", "when"))
+CALLED = {"identity": "I", "larger": "max", "smaller": "min", "norm2": "norm"}
 _REMARKS = {"finite": "is finite", "interchangeable": "may be taken inside the expectation"}
 
 
@@ -113,7 +114,7 @@ class _Printer:
             return f"norm({self.text(args[0])}, 2)"
         if op == "cov" and args[1:]:
             return f"cov({self.text(args[0])}, ddof={self.text(args[1])})"
-        return f"{_CALLED.get(op, op)}({self.listed(args)})" if args else ":" if op == "all" else op
+        return f"{CALLED.get(op, op)}({self.listed(args)})" if args else ":" if op == "all" else op
 
     def block(self, term: Term) -> str:
         def cell(value: Term, is_evident: bool) -> str:

@@ -1,10 +1,13 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 from symcheck.checking.certificate_files import digest
 
+DATA = Path(__file__).parent / "data"
+EARLIER_MEANING = (DATA / "earlier_meaning.claims").read_text(encoding="utf-8")
 CLAIMS = """let A, B : matrix n x n
 claim reversed: (A B)' = B' A'
 claim chain: inv(A) A B = B = B''
@@ -34,7 +37,7 @@ def test_proofs_replay_without_their_source(cli, stored):
 
 
 def test_a_file_of_the_first_version_still_replays(cli):
-    assert cli("replay", str(Path(__file__).parent / "data" / "certificates_1.json")).exit_code == 0
+    assert cli("replay", str(DATA / "certificates_1.json")).exit_code == 0
 
 
 def test_any_change_is_noticed(cli, stored):
@@ -68,7 +71,7 @@ def test_figures_are_computed_again(cli, stored):
 def test_the_witness_is_checked(cli, stored, witness):
     stored["claims"][1]["witnesses"][0] = witness
     run = replayed(cli, stored)
-    assert run.exit_code == 2 and "stored instance" in run.stdout
+    assert run.exit_code == 2 and "stored instance is damaged" in run.stdout
 
 
 def test_a_later_version_is_refused(cli, stored):
@@ -96,3 +99,35 @@ def test_a_table_is_stored_with_its_claims(cli):
     assert cli("check", "a.claims", "--certificates", "proofs.json").exit_code == 0
     Path("t.csv").unlink()
     assert cli("replay", "proofs.json").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [("approx", "must be a printed number"), ("galton", "other rows stand"), ("two_is_one", "no file of claims could")],
+)
+def test_a_forged_file_is_rejected(cli, name, reason):
+    run = cli("replay", str(DATA / "forged" / f"{name}.json"))
+    assert run.exit_code == 2 and reason in run.stderr
+
+
+@pytest.mark.parametrize(("old", "new"), [("A", "2"), ("A", "B + B"), ("real", "imaginary"), ("dimension", "integer")])
+def test_a_symbol_is_one_that_could_be_declared(cli, stored, old, new):
+    table = stored["proofs"]["table"]
+    table[table.index(old)] = new
+    assert "no file of claims could give this statement" in replayed(cli, stored).stderr
+
+
+def test_what_is_printed_is_what_was_checked(cli):
+    Path("a.claims").write_text(
+        "let x : positive scalar\nlet old = x\nlet x : scalar\nlet M = 1\nlet N = M\nlet M = 2\nclaim old + M > N"
+    )
+    assert cli("check", "a.claims", "--certificates", "proofs.json").exit_code == 0
+    shown = cli("replay", "proofs.json").stdout
+    assert "read as: x2 + 2 > 1" in shown and "let x : scalar; let x2 : positive scalar" in shown
+
+
+def test_proofs_of_the_first_release_are_held_to_todays_meaning(cli):
+    """0.1.0 proved all of earlier_meaning.claims."""
+    report = json.loads(cli("replay", "--format", "json", str(DATA / "earlier_meaning.json")).stdout)
+    verdicts = {claim["name"]: claim["verdict"] for claim in report["claims"]}
+    assert verdicts == {name: name.rpartition("_")[2] for name in re.findall(r"claim (\w+):", EARLIER_MEANING)}

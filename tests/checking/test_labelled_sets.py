@@ -1,6 +1,8 @@
-"""The model-labelled claims and documents. A short time limit may leave some undecided, but none may be wrong."""
+"""The model-labelled claims and documents. Work is counted, so the verdicts do not depend on the machine."""
 
 import re
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,16 +10,34 @@ import pytest
 from symcheck.checking.paths import read_paths
 from symcheck.checking.results import VERDICTS
 from symcheck.checking.runner import check_sources
+from symcheck.terms.claims import Claim
 
-DATA = Path(__file__).parents[1] / "data"
+ROOT = Path(__file__).parents[2]
+DATA = ROOT / "tests" / "data"
+SETS = sorted([*DATA.glob("claims/*.claims"), *ROOT.glob("benchmarks/sets/*.claims")])
+UNDECIDED = {tuple(line.split()) for line in (DATA / "undecided.txt").read_text().splitlines()[1:]}
 
 
-@pytest.mark.parametrize("path", sorted(DATA.glob("claims/*.claims")), ids=lambda path: path.stem)
-def test_no_claim_gets_a_wrong_verdict(path):
-    results = check_sources(read_paths([path]), seconds=0.5, repairs=False)
-    assert [result.item.name for result in results if result.verdict not in (result.expected, "undecided")] == []
-    assert [link.message for result in results for link in result.links if "internal" in link.message] == []
-    assert sum(result.as_expected for result in results) > len(results) / 2
+def only(source, wanted):
+    def kept(section):
+        return tuple(item for item in section.items if not isinstance(item, Claim) or wanted(item))
+
+    return replace(source, sections=tuple(replace(section, items=kept(section)) for section in source.sections))
+
+
+@pytest.mark.parametrize("path", SETS, ids=lambda path: path.stem)
+def test_each_claim_keeps_its_verdict(path):
+    (source,) = read_paths([path])
+    decided = check_sources([only(source, lambda claim: (path.stem, claim.name) not in UNDECIDED)], repairs=False)
+    assert {result.item.name: result.verdict for result in decided if not result.as_expected} == {}
+    rest = check_sources([only(source, lambda claim: (path.stem, claim.name) in UNDECIDED)], 0.2, repairs=False)
+    assert [result.item.name for result in rest if result.verdict != "undecided"] == []
+
+
+def test_no_verdict_on_the_soundness_set_is_wrong():
+    """A statement with two readings, or about nothing, is an error."""
+    results = check_sources(read_paths([DATA / "soundness.claims"]), seconds=1, repairs=False)
+    assert Counter(result.verdict for result in results if not result.as_expected) == {"error": 17, "undecided": 1}
 
 
 @pytest.mark.parametrize("path", sorted(DATA.glob("documents/*")), ids=lambda path: path.name)

@@ -1,5 +1,6 @@
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +8,9 @@ from symcheck.checking import jobs, pool, runner
 from symcheck.checking.runner import Checker, check_sources
 from symcheck.errors import InputError
 from symcheck.reading.claim_files import read_claims
+from symcheck.search.counterexamples import find_counterexample
+from symcheck.search.proving import Stuck, find_proof
+from symcheck.work import UNITS_PER_SECOND, meter
 from symcheck.workers import Worker
 
 TEXT = """let A, B : matrix n x n
@@ -49,9 +53,7 @@ def faulty(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ("while True: pass", "ran out of time"),
         ("os._exit(9)", "cut short"),
-        ("1 / 0", "internal error"),
         pytest.param(
             f"bytearray({2 * jobs.MEMORY_BYTES})",
             "ran out of memory",
@@ -61,11 +63,41 @@ def faulty(tmp_path, monkeypatch):
 )
 def test_a_runaway_claim_costs_only_its_own_verdict(faulty, check, fault, cause):
     faulty(fault)
-    results = check(TEXT, seconds=1.0)
+    results = check(TEXT, seconds=0.2)
     assert [result.verdict for result in results.values()] == ["proved", "undecided", "refuted"]
     assert cause in results["victim"].links[0].message
 
 
+def test_the_first_line_says_that_the_clock_stopped_a_search(faulty, cli):
+    faulty("while rest[-1] is None: pass\n            return attempts.Stuck((), ())")
+    Path("a.claims").write_text(TEXT)
+    report = cli("check", "a.claims", "--timeout", "0.2").stdout
+    assert report.startswith("note: the clock stopped the search for 1 undecided step")
+    assert "ran out of time" in report and report.endswith("1 proved, 1 undecided, 1 refuted\n")
+
+
+def test_an_internal_error_is_always_shown(faulty, check):
+    faulty("1 / 0")
+    with pytest.warns(RuntimeWarning, match="internal error in the search for a proof"):
+        results = check(TEXT, seconds=1.0)
+    assert [result.verdict for result in results.values()] == ["proved", "undecided", "refuted"]
+    with pytest.raises(RuntimeWarning):  # as in every other test
+        check(TEXT, seconds=1.0)
+
+
+def test_a_search_does_the_same_work_whatever_came_before():
+    text = "let A, B : pd matrix n x n\nclaim det(A + B)^(1 / n) >= det(A)^(1 / n) + det(B)^(1 / n)"
+    claim = read_claims(text).sections[0].items[-1]
+    spent = []
+    for _ in range(2):
+        before = meter.spent
+        assert isinstance(find_proof(claim, claim.links[0], {}, 0.2), Stuck)
+        assert find_counterexample(claim, claim.statement, 0.1) is None
+        spent.append(meter.spent - before)
+    assert spent[0] == spent[1] > 0.25 * UNITS_PER_SECOND
+
+
+@pytest.mark.filterwarnings("ignore:internal error")
 def test_lemmas_come_from_earlier_proved_claims_of_the_scope(faulty, check):
     faulty("raise RuntimeError(sorted(name for name, theorems in lemmas.items() if theorems))")
     text = """let A, B : matrix n x n

@@ -3,10 +3,10 @@
 import pytest
 
 from symcheck.kernel.axioms import axioms
-from symcheck.kernel.certificates import check_certificate, verify
 from symcheck.reading.sources import read_source
 from symcheck.search.instances import trials
-from symcheck.search.library.loading import FOLDER, library
+from symcheck.search.library.__main__ import generated
+from symcheck.search.library.loading import FOLDER, PROOFS, library
 from symcheck.terms.claims import Claim, Unreadable
 
 THEORIES = sorted(FOLDER.glob("*.claims"))
@@ -18,12 +18,13 @@ def lemmas(path):
     return [item for item in items if isinstance(item, Claim)]
 
 
-@pytest.mark.parametrize("path", THEORIES, ids=lambda path: path.stem)
-def test_the_kernel_accepts_each_stored_proof(path):
-    for claim in lemmas(path):
-        for link, entry in zip(claim.links, library().by_name[claim.name], strict=True):
-            theorem = check_certificate(claim, link.statement, library().source(entry.name))
-            assert entry.lemma.general.statement is verify(theorem.certificate).statement
+def test_no_generated_file_is_stale_in_any_clause():
+    """The kernel checks each stored proof on the way, and the patterns and efforts are written anew."""
+    faults = []
+    files = dict(generated([], faults))
+    assert faults == []
+    assert sorted(files) == sorted(PROOFS.iterdir())
+    assert [path.name for path, text in files.items() if path.read_text(encoding="ascii") != text] == []
 
 
 @pytest.mark.parametrize("path", THEORIES, ids=lambda path: path.stem)

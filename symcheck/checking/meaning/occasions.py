@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from symcheck.checking.meaning.reaches import Part, Reach, arguments, parts
-from symcheck.checking.meaning.sizes import size_fault
-from symcheck.checking.meaning.ties import tied_optima
-from symcheck.kernel.conditions import side_conditions, type_facts
+from symcheck.checking.meaning.sizes import integer_facts, size_fault
+from symcheck.checking.meaning.ties import ties_of
+from symcheck.kernel.conditions import side_conditions
 from symcheck.kernel.definitions import integer_gap
 from symcheck.kernel.proofs import normal_form
 from symcheck.terms.claims import Claim
-from symcheck.terms.shapes import RANGES
-from symcheck.terms.symbols import Symbol
+from symcheck.terms.shapes import OPTIMA, RANGES
 from symcheck.terms.term import Term, conjunction, number
 from symcheck.terms.text import to_text
 
@@ -62,7 +61,7 @@ def occasions(claim: Claim, link: Term) -> list[Occasion]:
     if not link.ops.isdisjoint(_ENCLOSING):
         inner = {each.reach: each for part in parts(link, claim.symbols) for each in _inside(part, claim)}
         found += [replace(each, conditions=(*each.conditions, *own)) for each in inner.values()]
-    return [*found, *_growth(own), *(_variation(claim, optimum) for optimum in tied_optima(claim, link))]
+    return [*found, *_growth(own), *_variations(claim, link)]
 
 
 def _conditions_of_other_links(claim: Claim, link: Term) -> tuple[Term, ...]:
@@ -82,7 +81,7 @@ def _inside(part: Part, claim: Claim) -> Iterator[Occasion]:
     first, *later = arguments(part, claim.symbols)
     if term.op in RANGES:
         if not _is_never_empty(first.reach, claim):
-            yield _occasion("range", term, first)
+            yield _occasion("range", term, first._replace(reach=first.reach.guarded(Term("le", *term.args[1:]))))
         if (term.op, first.term.op) == ("count", "and") or (term.op == "sum" and _has_condition(first.term)):
             body = list(arguments(first, claim.symbols))[1]  # as `where` is read
             yield _occasion("guard", body.reach.guards[-1], body)
@@ -103,8 +102,8 @@ def _occasion(kind: Literal["range", "guard", "branch"], subject: Term, part: Pa
 def _is_never_empty(reach: Reach, claim: Claim) -> bool:
     *outer, index = reach.symbols
     assert index.bounds
-    facts = [fact for symbol in (*claim.symbols, *outer) if symbol.is_integer for fact in type_facts(symbol)]
-    return normal_form(Term("and", *facts), False).integers.nonnegative(index.bounds[1] - index.bounds[0])
+    integers = normal_form(integer_facts((*claim.symbols, *outer)), False).integers
+    return integers.nonnegative(index.bounds[1] - index.bounds[0])
 
 
 def _growth(conditions: tuple[Term, ...]) -> Iterator[Occasion]:
@@ -118,14 +117,8 @@ def _growth(conditions: tuple[Term, ...]) -> Iterator[Occasion]:
         yield Occasion("growth", conjunction(guards), Reach((), guards), conditions)
 
 
-def _variation(claim: Claim, optimum: Term) -> Occasion:
-    """A variable of an outer binder stands for any value here."""
-    outer = sorted(optimum.free.difference(claim.symbols), key=lambda symbol: len(symbol.needs))
-    symbols: list[Symbol] = [*outer]
-    guards, values = list[Term](), list[Term]()
-    for _ in range(2):
-        objective = next(arguments(Part(optimum, Reach(), optimum), (*claim.symbols, *symbols)))
-        symbols += objective.reach.symbols
-        guards += objective.reach.guards
-        values.append(objective.term)
-    return Occasion("variation", optimum, Reach(tuple(symbols), (*guards, Term("ne", *values))))
+def _variations(claim: Claim, link: Term) -> Iterator[Occasion]:
+    for statement in (*claim.assumptions, link) if claim.constraining else ():
+        for part in parts(statement, claim.symbols):
+            if part.term.op in OPTIMA and ties_of(part.term, claim):
+                yield Occasion("variation", part.term, part.reach)

@@ -24,7 +24,7 @@ _OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "
 
 @lru_cache(maxsize=1024)
 def size_fault(statement: Term, symbols: tuple[Symbol, ...], assumptions: tuple[Term, ...]) -> str | None:
-    declared = [fact for symbol in symbols if symbol.is_integer for fact in type_facts(symbol)]
+    declared = integer_facts(symbols).args
     frames = [symbol.shape for symbol in symbols if "orthonormal" in symbol.properties]
     hypotheses = [*declared, *(Term("ge", integer(rows), integer(columns)) for rows, columns in frames), *assumptions]
     unguarded: list[Size] = []
@@ -39,6 +39,11 @@ def size_fault(statement: Term, symbols: tuple[Symbol, ...], assumptions: tuple[
     if len(unguarded) > 1 and (world := _World(hypotheses)).is_possible() and world.contradicts(unguarded):
         return "its side conditions on indices and sizes contradict each other, or keep a size below a constant"
     return None
+
+
+def integer_facts(symbols: Iterable[Symbol]) -> Term:
+    """What the declarations say of the dimensions and indices."""
+    return Term("and", *(fact for symbol in symbols if symbol.is_integer for fact in type_facts(symbol)))
 
 
 def _gap(statement: Term) -> tuple[str, Size] | None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symcheck.checking.meaning.reaches import parts
+from symcheck.checking.meaning.sizes import integer_facts
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.proofs import normal_form
 from symcheck.terms.claims import Claim, links
@@ -58,8 +59,9 @@ def cancelled_variable(statement: Term) -> str | None:
     for optimum in (node for node in statement.walk() if node.op in ("argmax", "argmin")):
         objective, variables = optimum.args[0], set(optimum.data)
         defined = [node for node in objective.walk() if node.op == "def" and node.free & variables]
+        simplified = normal_form(integer_facts(sorted(objective.free)), False)
         with suppress(Unsupported):
-            if defined and variables.isdisjoint(normal_form(Term("and"), False)(objective).free):
+            if defined and variables.isdisjoint(simplified(objective).free):
                 name, variable = defined[-1].data.name, optimum.data[0].name
                 return (
                     f"`{to_text(objective)}` does not depend on `{variable}`, as the definition of `{name}` varies "

@@ -72,16 +72,15 @@ def _theory(shelf: Shelf, path: Path, old: dict[str, str], faults: list[str]) ->
                 yield line
 
 
-def build(only: list[str]) -> list[str]:
-    """Returns what went wrong. If `only` names theories, the others are taken as they are stored."""
+def generated(only: list[str], faults: list[str]) -> Iterator[tuple[Path, str]]:
+    """Each file of proofs as it should be. If `only` names theories, the others are taken as they are stored."""
     shelf = Shelf()
-    faults: list[str] = []
     lines = [
         line_of(_lemma(claim, number, axiom_statement(claim, link.statement)), title)
         for title, claim in axiom_claims()
         for number, link in enumerate(claim.links, 1)
     ]
-    write_atomically(PROOFS / "00_axioms.tsv", "".join(line + "\n" for line in lines))
+    yield PROOFS / "00_axioms.tsv", "".join(line + "\n" for line in lines)
     for line in lines:
         shelf.add_line(line)
     for path in sorted(FOLDER.glob("*.claims")):
@@ -92,9 +91,11 @@ def build(only: list[str]) -> list[str]:
                 shelf.add_line(line)
         else:
             old = {line.split('"')[1]: line for line in lines}
-            write_atomically(store, "".join([line + "\n" for line in _theory(shelf, path, old, faults)]))
-    return faults
+            yield store, "".join(line + "\n" for line in _theory(shelf, path, old, faults))
 
 
 if __name__ == "__main__":
-    sys.exit("\n".join(build(sys.argv[1:])) or None)
+    found_faults: list[str] = []
+    for file, text in generated(sys.argv[1:], found_faults):
+        write_atomically(file, text)
+    sys.exit("\n".join(found_faults) or None)

@@ -1,0 +1,28 @@
+"""What a statement means: binding, guards, definedness and constraints, as docs/language.md gives them."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from symcheck.checking.runner import check_sources
+from symcheck.reading.claim_files import read_claims
+from symcheck.report.terminal import details
+
+DATA = Path(__file__).parents[1] / "data"
+LINES = (DATA / "meaning.claims").read_text(encoding="utf-8").splitlines()
+CLAIMS = {number: line for number, line in enumerate(LINES, 1) if line.startswith(("claim", "refute"))}
+
+
+@pytest.fixture(scope="module")
+def results():
+    found = check_sources([read_claims("\n".join(LINES))], repairs=False)
+    return {result.item.place.line: result for result in found}
+
+
+@pytest.mark.parametrize("line", CLAIMS, ids=CLAIMS.values())
+def test_rule(results, line):
+    kind, words = re.match(r"(?:# (error|note|condition): (.*))?", LINES[line - 2]).groups("")
+    report = "\n".join(details(results[line]))
+    assert results[line].verdict == ("error" if kind == "error" else results[line].expected), report
+    assert words in report
