@@ -20,6 +20,7 @@ from symcheck.terms.shapes import VECTORS, selection
 from symcheck.terms.symbols import ONE as UNIT_SIZE
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
+from symcheck.work import uncounted
 
 if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Scope
@@ -47,6 +48,7 @@ def literal(digits: str) -> fmpq:
 
 
 @lru_cache(maxsize=4)
+@uncounted()
 def _table(term: Term) -> Matrix:
     rows = term.data.rows
     return Matrix(len(rows), len(rows[0]), [fmpq(x.numerator, x.denominator) for row in rows for x in row])

@@ -25,7 +25,8 @@ def test_strings():
 
 def test_only_a_proof_is_true():
     results = [
-        symcheck.prove(text, let="a : scalar", timeout=0.5) for text in ("1 / (a - a) = 1", "a = b", "a a = a^2")
+        symcheck.prove(text, let="a : scalar", timeout=0.5)
+        for text in ("exp(a) >= 1 + a + a^2 / 2 + a^3 / 6", "a = b", "a a = a^2")
     ]
     assert [(result.verdict, bool(result)) for result in results] == [
         ("undecided", False),

@@ -61,8 +61,8 @@ def test_citations(check):
         ("claim 1 = 2", 1),
         ("refute 1 = 1", 1),
         ("claim 1 = 2\nclaim 1 =", 2),
-        ("let a : scalar\nclaim 1 / (a - a) = 1\nclaim 1 = 2", 1),
-        ("let a : scalar\nclaim 1 / (a - a) = 1", 3),
+        ("let a : scalar\nclaim exp(a) >= 1 + a + a^2 / 2 + a^3 / 6\nclaim 1 = 2", 1),
+        ("let a : scalar\nclaim exp(a) >= 1 + a + a^2 / 2 + a^3 / 6", 3),
     ],
 )
 def test_exit_codes(check, text, code):

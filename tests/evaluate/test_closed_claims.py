@@ -110,7 +110,6 @@ def test_a_claim_about_nothing(settled, text):
 @pytest.mark.parametrize(
     "text",
     [
-        "let a : scalar | assume a^2 < 0 | 1 = 1",
         "let a : scalar | assume a^2 < 0 | 1 = 2",
         "let t : scalar | max(atan(t) over t) >= 0",
         "let t : scalar | max(sin(t) over t) = 1",

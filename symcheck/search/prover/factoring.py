@@ -7,9 +7,11 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from symcheck.kernel.polynomials import Atom, Monomial, Number, Poly, Word, merge, whole
 from symcheck.terms.symbols import SCALAR
+from symcheck.work import uncounted
 
 
 @lru_cache(maxsize=1024)
+@uncounted()
 def factorised(poly: Poly) -> tuple[Number, list[tuple[Poly, int]]]:
     """A number and irreducible factors with their multiplicities. Only the last factor can be a matrix."""
     atoms: list[Atom] = sorted({atom for scalars, _ in poly.terms for atom, _ in scalars}, key=lambda atom: atom.key)
