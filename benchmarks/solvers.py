@@ -37,7 +37,7 @@ def measure() -> Iterator[Row]:
         "`symcheck solver sklearn.decomposition:PCA`, failure shrunk",
         command_time(*SOLVER, "sklearn.decomposition:PCA", "--kind", "pca"),
     )
-    small = [case.matrix for case in cases if case.size <= 65]
+    small = [case.problem.A for case in cases if case.problem.size <= 65 and np.isfinite(case.problem.A).all()]
     yield Row(
         f"`check_solver` on the {len(small)} cases to n = 65, one worker",
         best_time(lambda: symcheck.check_solver(np.linalg.eigh, "eigh", max_size=65, jobs=1)),

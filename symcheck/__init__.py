@@ -11,12 +11,14 @@ _HOMES = {
     "check": "symcheck.api.claims",
     "prove": "symcheck.api.claims",
     "assert_dominant": "symcheck.api.solver_checks",
+    "assert_eig": "symcheck.api.solver_checks",
     "assert_eigh": "symcheck.api.solver_checks",
     "assert_eigvalsh": "symcheck.api.solver_checks",
     "assert_pca": "symcheck.api.solver_checks",
     "assert_solver": "symcheck.api.solver_checks",
     "assert_svd": "symcheck.api.solver_checks",
     "check_solver": "symcheck.api.solver_checks",
+    "Command": "symcheck.solvers.targets",
     "solver_tests": "symcheck.api.solver_testing",
     "pca": "symcheck.api.analysis",
     "derive": "symcheck.api.derivations",
@@ -34,6 +36,7 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from symcheck.api.claims import prove as prove
     from symcheck.api.derivations import derive as derive
     from symcheck.api.solver_checks import assert_dominant as assert_dominant
+    from symcheck.api.solver_checks import assert_eig as assert_eig
     from symcheck.api.solver_checks import assert_eigh as assert_eigh
     from symcheck.api.solver_checks import assert_eigvalsh as assert_eigvalsh
     from symcheck.api.solver_checks import assert_pca as assert_pca
@@ -48,6 +51,7 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from symcheck.numeric.jacobi_method import jacobi as jacobi
     from symcheck.numeric.moments import exact_covariance as exact_covariance
     from symcheck.numeric.power_method import power as power
+    from symcheck.solvers.targets import Command as Command
 else:
     __all__ = sorted(_HOMES)
 

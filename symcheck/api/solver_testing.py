@@ -4,6 +4,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,14 @@ import pytest
 from symcheck.errors import InputError
 from symcheck.report.solver_text import finding_text
 from symcheck.solvers.baselines import Baseline, BaselineFile, entry_of, settings_of
+from symcheck.solvers.conventions import options_for
 from symcheck.solvers.findings import MAX_SHRUNK, finding_of
 from symcheck.solvers.gallery.cases import cases_for
 from symcheck.solvers.options import Options
+from symcheck.solvers.problems import Case
 from symcheck.solvers.runner import Runner
-from symcheck.solvers.targets import is_loading, target_of
-from symcheck.solvers.trials import Case, Trial
+from symcheck.solvers.targets import Command, is_loading, target_of
+from symcheck.solvers.trials import Trial
 from symcheck.workers import Worker
 
 
@@ -35,11 +38,13 @@ def solver_tests(
     if is_loading():  # a worker imports the test module only to find the solver in it
         return lambda: None
     folder = Path(sys._getframe(1).f_globals.get("__file__", "")).parent.absolute()
-    matrices = Options(kind, **options).matrices
-    options["matrices"] = [folder / given if isinstance(given, str | os.PathLike) else given for given in matrices]
-    if isinstance(solver, str) and solver.rpartition(":")[0].endswith(".py"):
+    stated = options_for(solver, kind, **options)
+    stated = replace(stated, matrices=[_from(folder, given) for given in stated.matrices])
+    if isinstance(solver, Command):
+        solver = replace(solver, folder=folder / solver.folder)
+    elif isinstance(solver, str) and solver.rpartition(":")[0].endswith(".py"):
         solver = str(folder / solver)
-    suite = _Suite(solver, Options(kind, **options), folder / baseline if baseline else None)
+    suite = _Suite(solver, stated, folder / baseline if baseline else None)
 
     def test(case: Case, request: pytest.FixtureRequest) -> None:
         try:
@@ -48,6 +53,13 @@ def solver_tests(
             raise pytest.fail.Exception(f"error: {error}", pytrace=False) from None
 
     return pytest.mark.parametrize("case", cases_for(suite.options), ids=lambda case: case.name)(test)
+
+
+def _from(folder: Path, given: Any) -> Any:
+    """A matrix, or a pair of them, with any path starting at the folder."""
+    if isinstance(given, tuple):
+        return tuple(_from(folder, part) for part in given)
+    return folder / given if isinstance(given, str | os.PathLike) else given
 
 
 class _Suite:
@@ -75,7 +87,7 @@ class _Suite:
         if trial.status == "fail":
             self._failures += 1
             finding = finding_of([trial], runner, shrink=self._failures <= MAX_SHRUNK)
-            pytest.fail(finding_text(finding, runner.target, runner.options), pytrace=False)
+            pytest.fail(finding_text(finding, runner.subject), pytrace=False)
 
     def _started(self, config: pytest.Config) -> tuple[Runner, Worker]:
         if self._error:

@@ -1,33 +1,81 @@
 """A few lines of Python that show a solver's failure without symcheck."""
 
 import base64
+import inspect
+import textwrap
 import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from symcheck.solvers.judging import unit_of
-from symcheck.solvers.kinds import KINDS
-from symcheck.solvers.options import Options
-from symcheck.solvers.recipes import MAX_LITERAL_ENTRIES
-from symcheck.solvers.reference import reference_for
-from symcheck.solvers.scaling import Array
+from symcheck.solvers.conventions import fitted_svd, starting_block
+from symcheck.solvers.kinds import kind_of
+from symcheck.solvers.problems import Layout, Problem
+from symcheck.solvers.programs import answer_arrays, answer_form, problem_line
+from symcheck.solvers.recipes import MAX_LITERAL_ENTRIES, is_diagonal
+from symcheck.solvers.runner import Subject
+from symcheck.solvers.scaling import Array, is_sparse
 from symcheck.solvers.targets import Target
-from symcheck.solvers.trials import FAIL_RATIO, Case, Fault, Layout, Trial
+from symcheck.solvers.trials import Fault, Trial
 
-RESIDUALS = {
-    "eigh": "A @ V - V * w",
-    "dominant": "(A @ v - value * v) / np.linalg.norm(v)",
-    "svd": "A - U[:, : len(s)] * s @ Vt[: len(s)]",
-    "pca": "C @ components.T - components.T * variances",
-}
-BASES = {"eigh": ["V"], "svd": ["U", "Vt.T"], "pca": ["components.T"]}
+STARTS = 200  # that a script tries, where the failure depends on the start
+LAYOUTS = {Layout.FORTRAN: "np.asfortranarray({})", Layout.STRIDED: "{}.repeat(2, axis=1)[:, ::2]"}
 
 
-def reproducer(trial: Trial, target: Target, options: Options) -> str:
+class _Code(str):
+    """Python that stands for an argument."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def reproducer(trial: Trial, subject: Subject) -> str:
     """A script that raises, crashes or hangs while the fault is there."""
-    lines = ["import numpy as np", *_import_lines(target), "", *_matrix_lines(trial.case)]
-    return "\n".join([*lines, *_call_lines(trial, target, options), *_check_lines(trial, options)]) + "\n"
+    case, is_random = trial.case, 0 < trial.failed_starts < trial.starts
+    body = [*_call_lines(trial, subject, "seed" if is_random else str(case.seed)), *_check_lines(trial, subject)]
+    if is_random:
+        body = [textwrap.indent(line, "    ") for line in ["np.random.seed(seed)", *body]]
+        body.insert(0, f"for seed in range({case.seed}, {case.seed + STARTS}):")
+    layout = LAYOUTS.get(case.layout)
+    laid_out = [f"{name} = {layout.format(name)}" for name in case.problem.matrices if layout]
+    return "\n".join([*_head_lines(case.problem, subject), "", *_problem_lines(case.problem), *laid_out, *body]) + "\n"
+
+
+def _head_lines(problem: Problem, subject: Subject) -> list[str]:
+    target, convention, options = subject
+    lines = ["import numpy as np"]
+    if options.input != "dense":
+        lines.append("import scipy.sparse.linalg")
+    lines += _program_lines(problem, subject) if target.command else _import_lines(target)
+    if convention.library_name == "lobpcg":
+        lines.append(_quoted(starting_block))
+    if convention.style in ("class", "estimator") and options.kind == "svd":
+        lines.append(_quoted(fitted_svd))
+    return lines
+
+
+def _quoted(function: Callable[..., Any]) -> str:
+    """Its source without the annotations, which would need imports."""
+    body = inspect.getsource(function).partition(":\n")[2]
+    return f"\ndef {function.__name__}({', '.join(inspect.signature(function).parameters)}):\n{body.rstrip()}"
+
+
+def _program_lines(problem: Problem, subject: Subject) -> list[str]:
+    shapes, are_complex = answer_form(kind_of(subject.options), *problem.shape)
+    command = f"{list(subject.target.command)!r}, cwd={subject.target.folder!r}"
+    return [
+        "import subprocess",
+        _quoted(problem_line),
+        _quoted(answer_arrays),
+        f"\ndef solver(*matrices, seed, k={min(problem.shape)}):",
+        "    line = problem_line(matrices, k, seed)",
+        f"    lines = subprocess.check_output({command}, input=line, text=True).splitlines()",
+        "    answer = next(line.strip() for line in lines if line.split()[:1] in (['ok'], ['error']))",
+        "    assert answer.startswith('ok'), answer",
+        f"    return answer_arrays(answer[2:], {shapes}, {are_complex}){'[0]' if len(shapes) == 1 else ''}",
+    ]
 
 
 def _import_lines(target: Target) -> list[str]:
@@ -46,98 +94,96 @@ def _import_lines(target: Target) -> list[str]:
     return [*lines, f"from {target.module} import {first} as solver"]
 
 
-def _matrix_lines(case: Case) -> list[str]:
-    matrix = case.matrix
+def _problem_lines(problem: Problem) -> list[str]:
+    if problem.source and problem.entries > MAX_LITERAL_ENTRIES:
+        lines = problem.source.splitlines()
+    else:
+        lines = [f"{name} = {_matrix_text(matrix)}" for name, matrix in problem.matrices.items()]
+        if any("unpacked(" in line for line in lines):
+            lines[:0] = [
+                "import base64, zlib",
+                "unpacked = lambda text, dtype: np.frombuffer(zlib.decompress(base64.b64decode(text)), dtype)",
+            ]
+    if problem.A.dtype != float and (problem.source or problem.A.dtype != complex):
+        lines += [f"{name} = {name}.astype(np.{problem.A.dtype})" for name in problem.matrices]
+    return lines
+
+
+def _matrix_text(matrix: Any) -> str:
+    if is_sparse(matrix):
+        parts = ", ".join(map(_packed, (matrix.data, matrix.indices, matrix.indptr)))
+        return f"scipy.sparse.csr_array(({parts}), {matrix.shape}, copy=True)"
+    if len(matrix) > 2 and is_diagonal(matrix):
+        return f"np.diag({_numbers(np.diag(matrix))})"
     if matrix.size <= MAX_LITERAL_ENTRIES:
         rows = ",\n              ".join(map(_numbers, matrix))
-        lines = [f"A = np.array([{rows}])"]
-    elif case.source:
-        lines = case.source.splitlines()
-    elif np.array_equal(matrix, np.triu(np.tril(matrix.T, 1), -1)):
-        lines = [f"e = {_numbers(np.diag(matrix, 1))}"]
-        lines.append(f"A = np.diag({_numbers(np.diag(matrix))}) + np.diag(e, 1) + np.diag(e, -1)")
-    else:
-        packed = base64.b64encode(zlib.compress(matrix.astype("<f8").tobytes())).decode()
-        lines = ["import base64, zlib", f"packed = zlib.decompress(base64.b64decode({packed!r}))"]
-        lines.append(f"A = np.frombuffer(packed, '<f8').reshape{matrix.shape}.copy()")
-    if matrix.dtype != float:
-        lines.append(f"A = A.astype(np.{matrix.dtype})")
-    layouts = {Layout.FORTRAN: ["A = np.asfortranarray(A)"], Layout.STRIDED: ["A = A.repeat(2, axis=1)[:, ::2]"]}
-    return lines + layouts.get(case.layout, [])
+        return f"np.array([{rows}])"
+    if len(matrix) == matrix.shape[1] and np.array_equal(matrix, np.triu(np.tril(matrix, 1), -1)):
+        return " + ".join(f"np.diag({_numbers(np.diag(matrix, band))}, {band})" for band in (-1, 0, 1))
+    return f"{_packed(matrix)}.reshape{matrix.shape}.copy()"
+
+
+def _packed(array: Array) -> str:
+    return f"unpacked({base64.b64encode(zlib.compress(array.tobytes())).decode()!r}, {array.dtype.str!r})"
 
 
 def _numbers(numbers: Array) -> str:
-    return f"[{', '.join(str(number) for number in numbers)}]"
+    words = [str(x) if np.isfinite(x) else f"{type(x.item()).__name__}('{x}')" for x in numbers]
+    return f"[{', '.join(word.strip('()') if word.startswith('(') else word for word in words)}]"
 
 
-def _call_lines(trial: Trial, target: Target, options: Options) -> list[str]:
-    arguments = [f"{name}={value!r}" for name, value in options.arguments.items()]
-    if target.style == "function":
-        lines, outputs = [], ", ".join(KINDS[options.kind].outputs)
+def _call(problem: Problem, subject: Subject, seed: str, matrices: dict[str, str]) -> tuple[list[str], str]:
+    """The lines that prepare a call, and the expression for its result."""
+    _, convention, options = subject
+    given = matrices | {"seed": seed, "block": f"starting_block(A, {problem.k}, {seed})"}
+    if options.input == "operator":
+        given["A"] = f"scipy.sparse.linalg.aslinearoperator({given['A']})"
+    positional, keywords = convention.arguments(problem, options, {name: _Code(text) for name, text in given.items()})
+    values, named = [repr(value) for value in positional], [f"{name}={value!r}" for name, value in keywords.items()]
+    if convention.style in ("function", "program"):
+        return [], f"solver({', '.join([*values, *named])})"
+    if convention.style == "class":
+        lines = [f"model = solver({', '.join(named)})"]
     else:
-        lines, outputs = (
-            [f"model = solver({', '.join(arguments)})" if target.style == "class" else "model = solver"],
-            "",
-        )
+        lines = ["model = solver", *(f"model.{setting}" for setting in named)]
+    result = "fitted_svd(model, A)" if options.kind == "svd" else "model.explained_variance_, model.components_"
+    return [*lines, f"model.fit({values[0]})"], result
 
-    def call(data: str) -> str:
-        return f"solver({', '.join([data, *arguments])})" if outputs else f"model.fit({data})"
 
+def _call_lines(trial: Trial, subject: Subject, seed: str) -> list[str]:
+    problem = trial.case.problem
+    names = list(problem.matrices)
+    if subject.options.input == "dense":
+        lines, given = [], {name: name for name in names}
+    else:
+        lines = [f"sparse_{name} = scipy.sparse.csr_array({name}, copy=True)" for name in names]
+        given = {name: f"sparse_{name}" for name in names}
+    setup, result = _call(problem, subject, seed, given)
+    bare = setup or [result]
     if trial.fault is Fault.CHANGED_INPUT:
-        return [*lines, "before = A.copy()", call("A"), "assert np.array_equal(A, before)"]
-    reused, other = trial.case.layout is Layout.REUSED, "2 * A[::-1, ::-1]"
-    if reused:
-        lines += [f"B = {other}", call("B"), "B[:] = A"]
-    main = call("B" if reused else "A")
-    if trial.fault in (Fault.HANG, Fault.CRASH, Fault.EXCEPTION):
-        lines.append(main)
-    elif not outputs:
-        lines += [main, "variances, components = model.explained_variance_, model.components_"]
-    elif trial.fault is Fault.NOT_CONVERGED:
-        lines += ["import warnings; warnings.simplefilter('error')", f"assert getattr({main}, 'converged', True)"]
-    else:
-        lines.append(f"{outputs} = {trial.reading.format(main)}")
-    return lines + [call(other)] * reused
+        lines += [f"{name}_before = {name}.copy()" for name in given.values()]
+        return [*lines, *bare, *(f"assert not ({name} != {name}_before).sum()" for name in given.values())]
+    after: list[str] = []
+    if trial.case.layout is Layout.REUSED:
+        lines += [f"saved_{name}, {name} = {name}, 2 * {name}[::-1, ::-1].copy()" for name in names]
+        lines += [*bare, *(f"{name}[:] = saved_{name}" for name in names)]
+        other_setup, other = _call(problem, subject, seed, {name: f"2 * {name}[::-1, ::-1]" for name in names})
+        after = other_setup or [other]
+    if trial.fault is Fault.NOT_CONVERGED:
+        strict = "import warnings; warnings.simplefilter('error')"
+        return [*lines, strict, *setup, f"assert getattr({'model' if setup else result}, 'converged', True)"]
+    if trial.is_lost or trial.fault is Fault.EXCEPTION:
+        return [*lines, *bare]
+    outputs = ", ".join(kind_of(subject.options).outputs)
+    return [*lines, *setup, f"{outputs} = {result if setup else trial.reading.format(result)}", *after]
 
 
-def _check_lines(trial: Trial, options: Options) -> list[str]:
-    kind = KINDS[options.kind]
-    if trial.fault is Fault.NOT_FINITE:
-        return [f"assert {' and '.join(f'np.isfinite({name}).all()' for name in kind.outputs)}"]
-    if trial.fault is Fault.SHAPE:
-        shapes = zip(kind.outputs, kind.shapes(*trial.case.matrix.shape)[0], strict=True)
-        return [f"assert np.shape({name}) == {shape} and np.isrealobj({name})" for name, shape in shapes]
-    if trial.fault is not Fault.WRONG:
-        return []
-    reference = reference_for(trial.case.matrix, options)
-    limit = FAIL_RATIO * unit_of(trial.case, options)
-    bound = f"{np.ldexp(limit * reference.norm, reference.exponent):.1e}"
-    values, measure = kind.outputs[kind.values_at], _clearest_measure(trial)
-    if measure == "orthogonality":
-        return [
-            f"assert np.linalg.norm({basis}.T @ {basis} - np.eye({basis}.shape[1]), 1) <= {limit:.1e}".replace(
-                ".T.T", ""
-            )
-            for basis in BASES[options.kind]
-        ]
-    if measure == "residual":
-        covariance = [f"C = np.atleast_2d(np.cov(A.T, ddof={options.ddof}))"] * (options.kind == "pca")
-        return [*covariance, f"assert np.linalg.norm({RESIDUALS[options.kind]}, 1) <= {bound}"]
-    if measure == "order":
-        ascending = f" or (np.diff({values}) >= -{bound}).all()" * (options.kind != "pca")
-        return [f"assert (np.diff({values}) <= {bound}).all(){ascending}"]
-    exact = np.ldexp(reference.values[::-1], reference.exponent)
-    if options.kind == "dominant":
-        dominant = np.unique(exact[np.abs(exact) >= np.abs(exact).max() - float(bound)])
-        return [f"exact = np.array({_numbers(dominant)})", f"assert np.abs(value - exact).min() <= {bound}"]
-    if measure == "relative" and reference.value_scales is not None:
-        bound = f"{limit * reference.value_scales[0] / reference.values[0]:.1e} * np.abs(exact)"
-    return [f"exact = {_numbers(exact)}", f"assert (np.abs(np.sort({values}) - exact) <= {bound}).all()"]
-
-
-def _clearest_measure(trial: Trial) -> str:
-    """Wrong values are the plainest to see, unless there are too many to list."""
-    failed = [name for name, ratio in sorted(trial.ratios.items(), key=lambda item: -item[1]) if ratio > FAIL_RATIO]
-    if "values" in failed and min(trial.case.matrix.shape) <= 8:
-        return "values"
-    return next((name for name in failed if name != "values"), "values")
+def _check_lines(trial: Trial, subject: Subject) -> list[str]:
+    kind, problem = kind_of(subject.options), trial.case.problem
+    if trial.fault is not Fault.SHAPE:
+        return trial.check.splitlines()
+    shapes = zip(kind.outputs, kind.shapes(*problem.shape, problem.count)[0], strict=True)
+    return [
+        f"assert np.shape({name}) == {shape}" + ("" if kind.is_complex(place) else f" and np.isrealobj({name})")
+        for place, (name, shape) in enumerate(shapes)
+    ]

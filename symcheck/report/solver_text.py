@@ -3,13 +3,12 @@
 import textwrap
 from collections import Counter
 
-import numpy as np
-
 from symcheck.report.solver_reproducer import reproducer
 from symcheck.solvers.findings import Finding
-from symcheck.solvers.options import Options, matches
+from symcheck.solvers.options import matches
+from symcheck.solvers.problems import Regime
+from symcheck.solvers.runner import Subject
 from symcheck.solvers.runs import Run
-from symcheck.solvers.targets import Target
 from symcheck.solvers.trials import FAIL_RATIO, PASS_RATIO, Fault, Trial
 
 HEADLINES = {
@@ -24,6 +23,11 @@ HEADLINES = {
     Fault.REGRESSION: "clearly worse than the baseline",
     Fault.INACCURATE: "less accurate than LAPACK asks",
 }
+REGIMES = {
+    Regime.ORDINARY: "",
+    Regime.EXTREME: ", at extreme scales",
+    Regime.NOT_FINITE: ", on input that holds NaN or infinity",
+}
 MAX_NAMES, MAX_REPRODUCER_CHARACTERS = 6, 4000
 
 
@@ -34,8 +38,8 @@ def run_text(run: Run) -> str:
         if run.counts[status]
     )
     sections = [
-        f"{run.target.label} as {run.options.kind}, in {run.options.dtype}",
-        *(finding_text(finding, run.target, run.options) for finding in run.findings),
+        _title(run.subject),
+        *(finding_text(finding, run.subject) for finding in run.findings),
         _worst_ratios(run),
         "\n".join(_notes(run)),
         f"{run.verdict}: {_cases(len(run.trials))} in {run.seconds:.1f} s ({counts})",
@@ -43,34 +47,47 @@ def run_text(run: Run) -> str:
     return _printable("\n\n".join(section for section in sections if section))
 
 
-def finding_text(finding: Finding, target: Target, options: Options) -> str:
+def _title(subject: Subject) -> str:
+    options = subject.options
+    kind = " ".join([*filter(options.states, ["truncated", "generalised"]), options.kind])
+    stated = [f"{name} {getattr(options, name)}" for name in ("which", "input", "approximate") if options.states(name)]
+    return ", ".join([f"{subject.target.label} as {kind}", *stated, f"in {options.dtype}"])
+
+
+def finding_text(finding: Finding, subject: Subject) -> str:
     lines = [f"pattern: {pattern}" for pattern in finding.patterns]
+    if finding.regime is Regime.EXTREME and finding.status == "fail":
+        lines.append("if the solver is not meant for such scales, state its range with --min-scale and --max-scale")
     if finding.fault is Fault.REGRESSION:
         lines += [f"{trial.case.name}: {trial.detail}" for trial in finding.trials[:MAX_NAMES]]
-        lines += [f"and {len(finding.trials) - MAX_NAMES} more"] * (len(finding.trials) > MAX_NAMES)
+        if len(finding.trials) > MAX_NAMES:
+            lines.append(f"and {len(finding.trials) - MAX_NAMES} more")
     else:
-        lines += [f"cases: {_names(list(finding.trials))}"] * (len(finding.trials) > 1) + _example_lines(finding)
-    if script := script_of(finding, target, options):
+        if len(finding.trials) > 1:
+            lines.append(f"cases: {_names(list(finding.trials))}")
+        lines += _example_lines(finding)
+    if script := script_of(finding, subject):
         if len(script) > MAX_REPRODUCER_CHARACTERS:
             lines.append("the script that reproduces it is long: --reproducer FILE.py writes it, and the JSON holds it")
         else:
             lines += ["to reproduce:", "", textwrap.indent(script.rstrip(), "  ")]
-    headline = f"{finding.status}: {HEADLINES[finding.fault]} ({_cases(len(finding.trials))})"
+    headline = f"{finding.status}: {HEADLINES[finding.fault]}{REGIMES[finding.regime]} ({_cases(len(finding.trials))})"
     return _printable("\n".join([headline, textwrap.indent("\n".join(lines), "  ")]))
 
 
-def script_of(finding: Finding, target: Target, options: Options) -> str | None:
-    has_one = finding.status == "fail" and finding.fault is not Fault.REGRESSION
-    return reproducer(finding.example, target, options) if has_one else None
+def script_of(finding: Finding, subject: Subject) -> str | None:
+    is_fair = finding.status == "warn" and finding.fault in (Fault.INACCURATE, Fault.NOT_CONVERGED)
+    has_one = not is_fair and finding.fault is not Fault.REGRESSION
+    return reproducer(finding.example, subject) if has_one else None
 
 
 def _example_lines(finding: Finding) -> list[str]:
     example = finding.example
     original = next(trial for trial in finding.trials if trial.case.name == example.case.name)
     lines = [f"{original.case.name}: {original.detail}"]
-    if not np.array_equal(original.case.matrix, example.case.matrix):
-        rows, columns = example.case.matrix.shape
-        verb = "shrunk" if example.case.matrix.size < original.case.matrix.size else "simplified"
+    if not original.case.problem.is_same(example.case.problem):
+        rows, columns = example.case.problem.shape
+        verb = "shrunk" if rows * columns < original.case.problem.entries else "simplified"
         lines.append(f"{verb} to the {rows} x {columns} matrix below: {example.detail}")
     return lines
 
@@ -85,26 +102,27 @@ def _worst_ratios(run: Run) -> str:
 
 
 def _notes(run: Run) -> list[str]:
-    notes = []
+    failed, starts = run.starts
+    notes = [f"randomised: {failed:,} of {starts:,} starts failed ({failed / starts:.1%})"] if starts else []
     for reason in Counter(trial.detail for trial in run.trials if trial.status == "skipped"):
         skipped = [trial for trial in run.trials if trial.status == "skipped" and trial.detail == reason]
         notes.append(f"skipped: {_names(skipped)} ({reason})")
     if accepted := [trial for trial in run.trials if trial.status == "accepted"]:
         notes.append(f"accepted failures: {_names(accepted)}")
-    for pattern in dict.fromkeys(run.options.accept):
+    for pattern in dict.fromkeys(run.subject.options.accept):
         statuses = {trial.status for trial in run.trials if matches(trial.case.name, [pattern])}
         if statuses and statuses <= {"pass", "warn"}:
             notes.append(f"accepted, but no longer failing: {pattern}")
-    return notes + [f"baseline: {run.baseline_note}"] * bool(run.baseline_note)
+    return [*notes, f"baseline: {run.baseline_note}"] if run.baseline_note else notes
 
 
 def _names(trials: list[Trial]) -> str:
-    more = f" and {len(trials) - MAX_NAMES} more" * (len(trials) > MAX_NAMES)
+    more = f" and {len(trials) - MAX_NAMES} more" if len(trials) > MAX_NAMES else ""
     return ", ".join(trial.case.name for trial in trials[:MAX_NAMES]) + more
 
 
 def _cases(count: int) -> str:
-    return f"{count} case{'s' * (count != 1)}"
+    return "1 case" if count == 1 else f"{count} cases"
 
 
 def _printable(text: str) -> str:

@@ -18,6 +18,8 @@ FORMAT, VERSION = "symcheck-solver-baseline", 1
 MAX_BYTES = 10_000_000
 # The options that change what a ratio means.
 SETTINGS = ("kind", "dtype", "tolerance", "ddof", "seed")
+# Those that are recorded only where they are stated.
+VARIANTS = ("generalised", "truncated", "which", "input", "approximate")
 # A ratio is clearly worse at this many times its old value, which counts as 1 at least.
 WORSENING = 8
 
@@ -35,8 +37,8 @@ class Baseline:
         old = self.cases.get(trial.case.name)
         if old is None or "fault" in old or trial.status not in ("pass", "warn"):
             return trial
-        if trial.fault is Fault.NOT_CONVERGED:
-            changes = [f"it used to converge, and now: {trial.detail}"]
+        if trial.fault and not trial.ratios:
+            changes = [f"it used to {'converge' if old else 'return'}, and now: {trial.detail}"]
         else:
             changes = [
                 f"{name} ratio rose from {old[name]:.2g} to {ratio:.2g}"
@@ -67,11 +69,11 @@ class Baseline:
 
 
 def settings_of(options: Options) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in SETTINGS}
+    return {name: getattr(options, name) for name in (*SETTINGS, *filter(options.states, VARIANTS))}
 
 
 def entry_of(trial: Trial) -> Entry:
-    if not trial.ratios:
+    if trial.fault and not trial.ratios:
         return {"fault": str(trial.fault)}
     return {name: float(f"{round(ratio, 1):.2g}") for name, ratio in trial.ratios.items()}
 

@@ -1,86 +1,91 @@
 """From a solver's answer to a verdict on it."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
-from symcheck.solvers.answers import Unreadable, shaped
-from symcheck.solvers.kinds import KINDS, Reference
+from symcheck.solvers.answers import arrays_of, shaped
+from symcheck.solvers.kinds import kind_of
+from symcheck.solvers.kinds.base import Answer, Kind
+from symcheck.solvers.measures import Error, Reference, ShortAtTie, Unreadable
 from symcheck.solvers.options import Options
-from symcheck.solvers.reference import reference_for
-from symcheck.solvers.scaling import Array
-from symcheck.solvers.slips import slips_of
-from symcheck.solvers.trials import FAIL_RATIO, PASS_RATIO, Case, Fault, Trial
+from symcheck.solvers.problems import Case, Problem
+from symcheck.solvers.scaling import normalised
+from symcheck.solvers.trials import FAIL_RATIO, MISSED, PASS_RATIO, SHORT_LIKE_LAPACK, Fault, Trial
 
-# Single precision at n = 100 would otherwise excuse an error of a tenth of the norm.
-MAX_ROUNDING_UNIT = 5e-6
-# Errors that overflow are cut to this, since JSON has no infinity.
-MAX_ERROR = 1e99
+# The same matrix comes again with each k and each start.
+_latest: list[tuple[Options, Problem, Reference]] = []
 
 
-def unit_of(case: Case, options: Options) -> float:
-    """The relative error that counts as a ratio of 1. A tolerance bounds a 2-norm, and the measures are 1-norms."""
-    rounding = min(case.size * options.ulp, MAX_ROUNDING_UNIT)
-    return max(rounding, options.tolerance * math.sqrt(case.size) / PASS_RATIO)
+def reference_for(problem: Problem, kind: Kind) -> Reference:
+    whole = replace(problem, k=None)
+    for options, known, reference in _latest:
+        if _settings(options) == _settings(kind.options) and known.is_same(whole):
+            return reference
+    reference = kind.reference(whole)
+    _latest[:] = [(kind.options, whole, reference)]
+    return reference
+
+
+def _settings(options: Options) -> Options:
+    return replace(options, arguments={}, matrices=())  # these may hold arrays, which do not compare
 
 
 @np.errstate(all="ignore")
-def judge(case: Case, answer: Sequence[Array], options: Options) -> Trial:
-    reference, unit = reference_for(case.matrix, options), unit_of(case, options)
-
-    def measured(arrays: Sequence[Array]) -> dict[str, float]:
-        errors = KINDS[options.kind].errors(reference, shaped(arrays, options.kind, case.matrix.shape))
-        if options.any_order:
-            errors.pop("order", None)
-        finite = {name: float(error) if error < MAX_ERROR else MAX_ERROR for name, error in errors.items()}
-        # An eigenvector of any length is still an eigenvector, so its length can earn no more than a warning.
-        return {
-            name: min(error / unit, FAIL_RATIO) if name == "length" else error / unit for name, error in finite.items()
-        }
-
-    def is_right(arrays: Sequence[Array]) -> bool:
-        try:
-            return max(measured(arrays).values()) <= FAIL_RATIO
-        except Unreadable:
-            return False
-
-    for name, array in zip(KINDS[options.kind].outputs, answer, strict=True):
+def judge(case: Case, answer: Answer, options: Options) -> Trial:
+    kind, problem = kind_of(options), case.problem
+    for name, array in zip(kind.outputs, answer, strict=True):
         if not np.isfinite(array).all():
-            return Trial(case, "fail", Fault.NOT_FINITE, f"{name} holds {'NaN' if np.isnan(array).any() else 'inf'}")
+            detail = f"{name} holds {'NaN' if np.isnan(array).any() else 'inf'}"
+            return Trial(case, "fail", Fault.NOT_FINITE, detail, check=f"assert np.isfinite({name}).all()")
+    reference = reference_for(problem, kind)
     try:
-        ratios = measured(answer)
+        errors = kind.errors(reference, problem, shaped(answer, kind, problem))
+    except ShortAtTie as error:
+        return Trial(case, "fail", Fault.SHAPE, str(error), slips=(SHORT_LIKE_LAPACK,))
     except Unreadable as error:
-        return Trial(case, "fail", Fault.SHAPE, str(error), slips=slips_of(options.kind, case.matrix, answer, is_right))
-    ratio = max(ratios.values())
-    if ratio <= PASS_RATIO:
+        return Trial(case, "fail", Fault.SHAPE, str(error), slips=tuple(_slips(kind, reference, problem, answer)))
+    ratios = {name: error.ratio for name, error in errors.items()}
+    if max(ratios.values()) <= PASS_RATIO:
         return Trial(case, "pass", ratios=ratios)
     detail = ", ".join(f"{name} ratio {ratio:.3g}" for name, ratio in ratios.items() if ratio > PASS_RATIO)
-    if ratios["values"] > PASS_RATIO:
-        detail += _worst_value(answer[KINDS[options.kind].values_at].ravel(), reference)
-    elif ratios.get("orthogonality", 0) > PASS_RATIO:
-        detail += f"; the vectors are {ratios['orthogonality'] * unit:.2g} from orthonormal"
-    elif ratios.get("length", 0) > PASS_RATIO:
-        detail += "; the vector is not of unit length"
-    if ratio <= FAIL_RATIO:
+    if words := [error.words for error in errors.values() if error.words and error.ratio > PASS_RATIO]:
+        detail += f"; {words[0]}"
+    if not (failed := _failed(errors)):
         return Trial(case, "warn", Fault.INACCURATE, detail, ratios)
-    return Trial(case, "fail", Fault.WRONG, detail, ratios, slips_of(options.kind, case.matrix, answer, is_right))
+    slips = tuple(_slips(kind, reference, problem, answer))
+    if options.truncated and failed == ["values"] and "residual" in errors:
+        slips += (MISSED,)
+    clearest = "values" if "values" in failed else max(failed, key=ratios.__getitem__)
+    return Trial(case, "fail", Fault.WRONG, detail, ratios, slips, errors[clearest].assertion)
 
 
-def _worst_value(values: Array, reference: Reference) -> str:
-    exact = np.ldexp(reference.values, reference.exponent)
-    if len(values) < len(exact):  # only the dominant one was asked for
-        exact = exact[[np.abs(exact).argmax()]]
-    values = np.sort(values)[::-1]
-    worst = np.abs(values - exact).argmax()
-    return f"; it gave {values[worst]:.15g} for {exact[worst]:.15g}"
+def _failed(errors: dict[str, Error]) -> list[str]:
+    return [name for name, error in errors.items() if error.ratio > FAIL_RATIO]
+
+
+def _slips(kind: Kind, reference: Reference, problem: Problem, answer: Answer) -> Iterator[str]:
+    """Common mistakes, recognised from one wrong answer."""
+    for slip, mended in kind.repairs(problem, answer):
+        with suppress(Unreadable):
+            arrays = shaped(arrays_of(mended if len(mended) > 1 else mended[0], kind), kind, problem)
+            is_finite = all(np.isfinite(array).all() for array in arrays)
+            if is_finite and not _failed(kind.errors(reference, problem, arrays)):
+                yield slip
+    numbers = np.concatenate([normalised(part).real.ravel() for part in answer if part.size] or [np.zeros(1)])
+    if kind.options.is_double and (numbers.astype(np.float32) == numbers).all() and (numbers * 2**16 % 1).any():
+        single = "complex64" if kind.options.is_complex else "float32"
+        yield f"every number returned fits in single precision (state {single} if that is meant)"
+    usual = kind.shapes(*problem.shape, problem.count)[0][kind.values_at]
+    if "truncated" not in kind.refused and not problem.k and answer[kind.values_at].size < np.prod(usual):
+        yield "only some of the values are returned (state truncated if that is meant)"
+    yield from kind.symptoms(problem, answer)
 
 
 @np.errstate(all="ignore")
-def may_give_up(case: Case, options: Options) -> bool:
+def may_give_up(problem: Problem, options: Options) -> bool:
     """Whether "did not converge" is a fair reply: from an iterative solver, where the values sought are close."""
-    if options.kind != "dominant" and not options.tolerance:
-        return False
-    reference = reference_for(case.matrix, options)
-    magnitudes = np.sort(np.abs(reference.values))[::-1][: 2 if options.kind == "dominant" else None]
-    return bool((4 * magnitudes[1:] >= magnitudes[:-1]).any())
+    kind = kind_of(options)
+    return (kind.iterates or options.tolerance > 0) and kind.has_close_values(reference_for(problem, kind))

@@ -5,13 +5,15 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from symcheck.errors import InputError
-from symcheck.solvers.kinds import KINDS
-from symcheck.solvers.scaling import Array, scaled_condition
+
+DTYPES = ("float64", "float32", "complex128", "complex64")
+CHOICES = {"which": ("largest", "smallest", "magnitude"), "input": ("dense", "sparse", "operator")}
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,14 @@ class Options:
     kind: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
     dtype: Any = "float64"
+    generalised: bool = False
+    truncated: bool = False
+    which: str = "largest"
+    k: int | None = None
+    spare: int = 0
+    input: str = "dense"
+    approximate: float = 0.0
+    starts: int | None = None
     tolerance: float = 0.0
     relative: bool = False
     any_order: bool = False
@@ -29,6 +39,8 @@ class Options:
     tall: bool = False
     min_size: int = 1
     max_size: int | None = None
+    min_scale: float = 0.0
+    max_scale: float = math.inf
     matrices: Sequence[Any] = ()
     only: Sequence[str] = ()
     accept: Sequence[str] = ()
@@ -36,40 +48,47 @@ class Options:
     timeout: float | None = None
 
     def __post_init__(self) -> None:
-        if self.kind not in KINDS:
-            raise InputError(f"unknown kind {self.kind!r}; the kinds are {', '.join(KINDS)}")
-        if self.dtype not in ("float64", "float32", float, np.float64, np.float32):
-            raise InputError(f"dtype must be float64 or float32, not {self.dtype!r}")
+        if self.dtype not in (*DTYPES, float, complex, np.float64, np.float32, np.complex128, np.complex64):
+            raise InputError(f"dtype must be one of {', '.join(DTYPES)}, not {self.dtype!r}")
         object.__setattr__(self, "dtype", np.dtype(self.dtype).name)
         for name in ("matrices", "only", "accept"):
             given = getattr(self, name)
             object.__setattr__(self, name, (given,) if isinstance(given, str | os.PathLike) else tuple(given))
-        symmetric = KINDS[self.kind].symmetric
+        for name, choices in CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise InputError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
+        for name in ("which", "k", "spare", "input", "approximate"):
+            if self.states(name) and not self.truncated:
+                raise InputError(f"{name} applies to a truncated solver only")
+        for name, least in [("k", 1), ("starts", 1), ("spare", 0)]:
+            if self.states(name) and not (isinstance(given := getattr(self, name), Integral) and int(given) >= least):
+                raise InputError(f"{name} must be a whole number, {least} or more")
         for holds, complaint in [
             (0 <= self.tolerance <= 1e-2, "the tolerance must be between 0 and 0.01"),
+            (0 <= self.approximate <= 10, "approximate must be between 0 and 10"),
             (self.timeout is None or 0 < self.timeout < math.inf, "the timeout must be a positive number of seconds"),
             (self.ddof in (0, 1), "ddof must be 0 or 1"),
-            (self.ddof == 1 or self.kind == "pca", "ddof applies to the kind pca only"),
-            (symmetric or not self.positive_definite, f"positive definite does not apply to the kind {self.kind}"),
+            (0 <= self.min_scale <= self.max_scale, "the least scale must be between 0 and the greatest"),
             (0 <= self.seed < 2**32, "the seed must be between 0 and 4,294,967,295"),
         ]:
             if not holds:
                 raise InputError(complaint)
 
+    def states(self, name: str) -> bool:
+        """Whether the option differs from its default."""
+        return bool(getattr(self, name) != getattr(Options, name))
+
     @property
     def ulp(self) -> float:
         return float(np.finfo(self.dtype).eps)
 
-    def admits(self, matrix: Array) -> bool:
-        """Whether the matrix lies in the solver's domain."""
-        rows, columns = matrix.shape
-        return (
-            self.min_size <= min(rows, columns)
-            and (self.max_size is None or max(rows, columns) <= self.max_size)
-            and (rows >= columns or not self.tall)
-            and (rows > 1 or self.kind != "pca")
-            and (not self.positive_definite or scaled_condition(matrix) * 10 * rows * self.ulp < 1)
-        )
+    @property
+    def is_complex(self) -> bool:
+        return bool(self.dtype.startswith("complex"))
+
+    @property
+    def is_double(self) -> bool:
+        return self.dtype in ("float64", "complex128")
 
 
 def matches(name: str, patterns: Sequence[str]) -> bool:

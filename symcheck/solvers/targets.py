@@ -5,8 +5,10 @@ import importlib.util
 import keyword
 import os
 import pickle
+import shlex
 import sys
 import traceback
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from importlib.machinery import ModuleSpec
@@ -24,6 +26,14 @@ def is_loading() -> bool:
 
 
 @dataclass(frozen=True)
+class Command:
+    """A solver that is a program: `Command("./mysolver --fast")`, or the list of its words. No shell runs it."""
+
+    words: str | Sequence[str | os.PathLike[str]]
+    folder: str | os.PathLike[str] = "."  # in which it runs
+
+
+@dataclass(frozen=True)
 class Target:
     label: str
     folder: str = ""  # goes on the path, for the module and its neighbours
@@ -32,7 +42,7 @@ class Target:
     file: str = ""
     pickled: bytes = b""
     module_files: dict[str, str] = field(default_factory=dict)  # of the process that made the pickle
-    style: str = ""  # "function", "class" or "estimator", once a worker has loaded it
+    command: Sequence[str] = ()  # of a program, which runs in the folder
 
     def load(self) -> Any:
         global _loading
@@ -89,10 +99,22 @@ class _KnownFiles:
 
 
 def target_of(solver: Any) -> Target:
-    """`solver` is `FILE.py:NAME`, `module:NAME`, a function, or an estimator or its class."""
+    """`solver` is `FILE.py:NAME`, `module:NAME`, a function, an estimator or its class, or a `Command`."""
     if _loading:
         raise InputError("the solver's module runs symcheck when it is imported; put that under `if __name__ == ...`")
+    if isinstance(solver, Command):
+        return _program(solver)
     return _named(solver) if isinstance(solver, str) else _pickled(solver)
+
+
+def _program(command: Command) -> Target:
+    try:
+        words = shlex.split(command.words) if isinstance(command.words, str) else list(map(str, command.words))
+    except ValueError as error:
+        raise InputError(f"cannot read the command: {str(error).lower()}") from None
+    if not words:
+        raise InputError("the command is empty")
+    return Target(shlex.join(words), os.path.abspath(command.folder), command=words)
 
 
 def _named(text: str) -> Target:

@@ -79,13 +79,27 @@ def test_endless_crashes_end_the_run(zoo_file, monkeypatch):
     assert (report.verdict, report.counts) == ("fail", {"pass": 2, "fail": 1, "skipped": 6})
 
 
+def test_a_slow_first_call_is_no_hang(zoo_file):
+    assert symcheck.check_solver(f"{zoo_file}:compiles", "eigh", only="random-n[12]", timeout=0.5).verdict == "pass"
+
+
+def test_a_truncated_complex_pair_from_files_with_its_baseline(folder):
+    np.save("A.npy", [[2, 1j], [-1j, 3]])
+    Path("B.csv").write_text("2,1\n1,2\n")
+    words = ["scipy.linalg:eigh", "--kind", "eigh", "--generalised", "--dtype", "complex128", "--matrix", "A.npy,B.csv"]
+    words += ["--only", "file-*", "--baseline", "b.json"]
+    assert solver(*words, "--truncated", "--update-baseline")[0] == 0
+    assert list(json.loads(Path("b.json").read_text())["cases"]) == ["file-A.npy-B.csv-k1", "file-A.npy-B.csv-k2"]
+    assert "recorded with truncated True" in solver(*words)[1]
+
+
 def test_a_fault_of_state_is_said_to_be_one(zoo_file):
     assert "depends on earlier calls" in solver(f"{zoo_file}:tires", "--kind", "eigh", *FEW)[1]
 
 
 def test_a_closure_reaches_the_worker():
     factor = 2
-    with pytest.raises(AssertionError, match="it gave -2 for -1"):
+    with pytest.raises(AssertionError, match="it gave -6 for -3"):
         symcheck.assert_solver(lambda A: factor * np.linalg.eigvalsh(A), "eigvalsh", only="negative-times-1e0-n1")
 
 

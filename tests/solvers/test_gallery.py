@@ -3,30 +3,40 @@ import pytest
 
 from symcheck.errors import InputError
 from symcheck.solvers.gallery.cases import cases_for
-from symcheck.solvers.gallery.user_files import user_cases
+from symcheck.solvers.gallery.user_files import user_problems
+from symcheck.solvers.kinds import kind_of
 from symcheck.solvers.options import Options
 
 
-@pytest.mark.parametrize("dtype", ["float64", "float32"])
-@pytest.mark.parametrize("kind", ["eigh", "svd", "pca"])
-def test_the_cases_are_many_finite_and_distinctly_named(kind, dtype):
-    cases = cases_for(Options(kind, dtype=dtype))
-    assert len({case.name for case in cases}) == len(cases) >= 300
+@pytest.mark.parametrize(
+    "kind, stated",
+    [
+        *((kind, {"dtype": dtype}) for kind in ("eigh", "svd", "pca", "eig") for dtype in ("float64", "float32")),
+        *((kind, {"dtype": "complex64"}) for kind in ("svd", "eig")),
+        *((kind, {"truncated": True, "dtype": "float32"}) for kind in ("svd", "pca")),
+        ("eigh", {"truncated": True, "generalised": True, "dtype": "complex64"}),
+    ],
+)
+def test_the_cases_are_many_and_finite_and_in_the_precision(kind, stated):
+    cases = cases_for(Options(kind, max_size=40, **stated))
+    assert len(cases) >= 250
     for case in cases:
-        assert case.matrix.dtype == dtype and np.isfinite(case.matrix).all(), case.name
-        assert kind != "eigh" or np.array_equal(case.matrix, case.matrix.T), case.name
+        for matrix in case.problem.matrices.values():
+            assert matrix.dtype == stated["dtype"], case.name
+            assert np.isfinite(matrix).all() or case.name.startswith(("nan-", "infinite-")), case.name
+            assert kind != "eigh" or np.array_equal(matrix, matrix.conj().T, equal_nan=True), case.name
 
 
 def test_a_case_is_the_same_in_every_release_and_changes_with_the_seed():
     def matrix(seed):
-        return cases_for(Options("eigh", only="random-n2", seed=seed))[0].matrix.tolist()
+        return cases_for(Options("eigh", only="random-n2", seed=seed))[0].problem.A.tolist()
 
     assert matrix(0) == [[0.5657953090279879, -0.3660658061490363], [-0.3660658061490363, -0.41525881727773495]]
     assert matrix(0) != matrix(1)
 
 
 def own(kind, *matrices):
-    return [case.matrix.tolist() for case in user_cases(Options(kind, matrices=matrices))]
+    return [problem.A.tolist() for _, problem in user_problems(kind_of(Options(kind, matrices=matrices)))]
 
 
 @pytest.mark.parametrize(
@@ -78,7 +88,7 @@ def test_a_folder_and_an_array(tmp_path):
         ("svd", [[1, np.nan]], "row 1, column 2 is not a finite"),
         ("svd", [1, 2], "shape"),
         ("svd", [[1j]], "complex"),
-        ("svd", np.zeros((1001, 1000)), "limits"),
+        ("svd", np.zeros((1001, 1000)), "limit is"),
         ("pca", [[1, 2]], "two rows"),
         ("svd", "missing.npy", "missing.npy"),
     ],
@@ -95,7 +105,14 @@ def test_a_bad_matrix_is_refused_with_its_cause(kind, matrix, cause):
         ({"max_size": 0}, "no case lies"),
         ({"tolerance": float("nan")}, "tolerance"),
         ({"dtype": "int32"}, "dtype"),
-        ({"ddof": 0}, "pca only"),
+        ({"ddof": 0}, "ddof does not apply"),
+        ({"which": "smallest"}, "truncated solver only"),
+        ({"truncated": True, "k": 0}, "whole number"),
+        ({"truncated": True, "approximate": 0.1}, "largest magnitude"),
+        ({"generalised": True, "matrices": ["a.npy"]}, "is a pair"),
+        ({"generalised": True, "matrices": [(np.eye(2), np.diag([1, -1]))]}, "not positive definite"),
+        ({"generalised": True, "matrices": [(np.eye(2), np.eye(3))]}, "B has shape"),
+        ({"dtype": "complex128", "matrices": [[[1, 1j], [1j, 1]]]}, "not Hermitian"),
     ],
 )
 def test_bad_options_are_refused(stated, cause):

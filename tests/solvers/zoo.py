@@ -486,6 +486,14 @@ def quits(A):
     return sys.exit("\x1b[2Jno") if len(A) == 3 else np.linalg.eigh(A)
 
 
+def compiles(A):
+    time.sleep(_memory.pop("compiling", 0))
+    return np.linalg.eigh(A)
+
+
+_memory["compiling"] = 1
+
+
 def tires(A):
     _memory["calls"] = _memory.get("calls", 0) + 1
     w, V = np.linalg.eigh(A)

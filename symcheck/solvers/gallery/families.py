@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symcheck.solvers.scaling import Array
+from symcheck.solvers.problems import STARTS, Problem
+from symcheck.solvers.scaling import Array, adjoint
 
 Shape = tuple[int, int]
 
@@ -20,7 +21,7 @@ class Draw:
 
     def __init__(self, name: str, seed: int, dtype: str, random: np.random.RandomState) -> None:
         self._key: list[int] | None = [seed, zlib.crc32(name.encode())]
-        self._random = random
+        self._random, self._is_complex = random, dtype.startswith("complex")
         limits = np.finfo(dtype)
         self.ulp, self.tiny, self.huge = float(limits.eps), float(limits.tiny), float(limits.max)
 
@@ -33,6 +34,9 @@ class Draw:
 
     def normal(self, *shape: int) -> Array:
         return self.random.standard_normal(shape)
+
+    def complex_normal(self, *shape: int) -> Array:
+        return np.asarray(self.normal(*shape) + 1j * self.normal(*shape))
 
     def uniform(self, *shape: int) -> Array:
         return self.random.uniform(-1, 1, shape)
@@ -53,9 +57,7 @@ class Draw:
         return mirrored(self.similar(np.diag(np.asarray(values, float))))
 
     def similar(self, matrix: Array) -> Array:
-        for vector in self._mirrors(len(matrix)):
-            matrix = reflected(reflected(matrix, vector).T, vector)
-        return matrix
+        return similar(matrix, self.mirrors(len(matrix)))
 
     def with_singular_values(self, shape: Shape, values: Any) -> Array:
         matrix = np.zeros(shape)
@@ -63,21 +65,35 @@ class Draw:
         return self.rotated(self.rotated(matrix).T).T
 
     def rotated(self, matrix: Array) -> Array:
-        for vector in self._mirrors(len(matrix)):
+        for vector in self.mirrors(len(matrix)):
             matrix = reflected(matrix, vector)
         return matrix
 
-    def _mirrors(self, n: int) -> Array:
-        return self.normal(min(n, 16), n)
+    def mirrors(self, n: int) -> Array:
+        """The reflections that make a random orthogonal matrix, or a unitary one for a complex solver."""
+        return (self.complex_normal if self._is_complex else self.normal)(min(n, 16), n)
 
 
 class Family(NamedTuple):
-    """`build(size, draw)` makes the case `name-SIZE`; a size is an order n or a shape."""
+    """`build(size, draw)` makes the case `name-SIZE`, as a matrix or a `Problem`; a size is an order n or a shape."""
 
     name: str
     sizes: Sequence[Any]
     build: Callable[[Any, Draw], Any]
     optional: bool = False
+    cuts: Sequence[int] = ()  # the values of k for a truncated solver, where they matter
+    starts: int = STARTS
+
+    def problem(self, size: Any, draw: Draw) -> Problem:
+        built = self.build(size, draw)
+        return built if isinstance(built, Problem) else Problem(np.asarray(built) * 1.0)
+
+    def changed(self, change: Callable[[Problem, Draw], Problem]) -> "Family":
+        return self._replace(build=lambda size, draw: change(self.problem(size, draw), draw))
+
+
+def constant(name: str, rows: Any) -> Family:
+    return Family(name, [len(rows)], lambda n, _: rows)
 
 
 def enlarged(families: Sequence[Family], names: Sequence[str], sizes: Sequence[Any]) -> list[Family]:
@@ -87,12 +103,21 @@ def enlarged(families: Sequence[Family], names: Sequence[str], sizes: Sequence[A
 
 
 def reflected(matrix: Array, vector: Array) -> Array:
-    column = vector[:, None]
-    return np.asarray(matrix - column * (column * matrix).sum(axis=0) * (2 / (vector * vector).sum()))
+    column, squared_length = vector[:, None], (vector.conj() * vector).real.sum()
+    return np.asarray(matrix - column * (column.conj() * matrix).sum(axis=0) * (2 / squared_length))
+
+
+def similar(matrix: Array, mirrors: Array) -> Array:
+    """Q M Q' if there is an even number of mirrors, or if M is Hermitian; else Q M' Q'."""
+    for vector in mirrors:
+        matrix = reflected(adjoint(reflected(matrix, vector)), vector)
+    return matrix
 
 
 def mirrored(matrix: Array) -> Array:
-    return np.asarray(np.tril(matrix) + np.tril(matrix, -1).T)
+    """The Hermitian matrix with this lower triangle."""
+    below = np.tril(matrix, -1)
+    return np.asarray(below + np.diag(np.diag(matrix).real) + adjoint(below))
 
 
 def tridiagonal(diagonal: Any, beside: Any) -> Array:
@@ -107,12 +132,12 @@ def scaled(family: Family, exponents: Sequence[int]) -> list[Family]:
     """The family times each power of ten."""
 
     def times(factor: float) -> Callable[[Any, Draw], Any]:
-        return lambda size, draw: np.asarray(family.build(size, draw)) * factor
+        return lambda size, draw: family.problem(size, draw).A * factor
 
     return [Family(f"{family.name}-times-1e{k}", family.sizes, times(float(f"1e{k}"))) for k in exponents]
 
 
-def scale_exponents(dtype: str) -> list[int]:
+def scale_exponents(is_double: bool) -> list[int]:
     """From mild scales to those whose squares, and then whose small parts, leave the range of the floats."""
-    sizes = [4, 8, 12, 16, 20, 25, 40, 80, 150, 170, 250, 300] if dtype == "float64" else [2, 4, 8, 12, 17, 24, 30]
+    sizes = [4, 8, 12, 16, 20, 25, 40, 80, 150, 170, 250, 300] if is_double else [2, 4, 8, 12, 17, 24, 30]
     return [sign * k for k in sizes for sign in (-1, 1)]

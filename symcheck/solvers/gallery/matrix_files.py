@@ -2,7 +2,6 @@
 
 import bz2
 import gzip
-import importlib
 import io
 import re
 from contextlib import suppress
@@ -14,7 +13,7 @@ import numpy as np
 from symcheck.errors import InputError
 from symcheck.files import read_text
 from symcheck.solvers.gallery.families import mirrored
-from symcheck.solvers.scaling import Array
+from symcheck.solvers.scaling import Array, scipy_module
 
 MAX_ORDER, MAX_ENTRIES = 1_000, 1_000_000
 MAX_BYTES = 100 * MAX_ENTRIES
@@ -24,7 +23,7 @@ _FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])(?:[dD](?=[-+]?\d)|(?=[-+]\d{3}\b))")
 
 
 def read_matrix(file: Path, symmetric: bool) -> Any:
-    """An array, rows of numbers, or a SciPy sparse matrix."""
+    """An array, or rows of numbers."""
     suffix = file.suffix.lower()
     if ".mtx" in file.name.lower():
         return _read_matrix_market(file)
@@ -70,7 +69,7 @@ def _read_matrix_market(file: Path) -> Any:
             text = _FORTRAN_EXPONENT.sub("e", stream.read(MAX_BYTES + 1))
         if len(text) > MAX_BYTES:
             raise ValueError(f"it is larger than the limit of {MAX_BYTES:,} bytes")
-        scipy_io = importlib.import_module("scipy.io")
+        scipy_io = scipy_module("io")
         rows, columns, _, form, field, _ = scipy_io.mminfo(io.StringIO(text))
         if rows * columns > MAX_ENTRIES:
             raise ValueError(f"it is {rows} x {columns}, and the limit is {MAX_ENTRIES:,} entries")
@@ -78,7 +77,7 @@ def _read_matrix_market(file: Path) -> Any:
         matrix = scipy_io.mmread(io.StringIO(text))
     except InputError:
         raise
-    except (ImportError, OSError, EOFError, ValueError, OverflowError) as error:
+    except (OSError, EOFError, ValueError, OverflowError) as error:
         raise InputError(f"cannot read the Matrix Market file: {error}", str(file)) from None
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 

@@ -21,8 +21,8 @@ PAIR = [(6, 3), (3, 4)]
 HARD_WHEN_LARGE = ["condition-1e9", "rank-half", "repeated", "zero-column", "graded-columns"]
 
 
-def svd_families(dtype: str) -> list[Family]:
-    exponents = scale_exponents(dtype)
+def svd_families(is_double: bool) -> list[Family]:
+    exponents = scale_exponents(is_double)
     square = [(n, n) for n in (2, 3, 8, 20)]
     usual = [
         Family("random", [*SMALL_SHAPES, *LARGE_SHAPES, (1, 40), (40, 1)], _random),
@@ -39,20 +39,41 @@ def svd_families(dtype: str) -> list[Family]:
         Family("negative-identity", [(1, 1), *USUAL], lambda shape, _: -np.eye(*shape)),
         *scaled(Family("random", PAIR, _random), exponents),
         *scaled(Family("random", [(1, 1), (34, 33)], _random), exponents[-2:]),
+        *_closed_form_families(exponents),
     ]
     large = enlarged(usual, HARD_WHEN_LARGE, [(66, 66), (130, 130), (320, 3), (3, 320), (34, 70)])
     return [*usual, *large, *enlarged(usual, ["random", "condition-1e9"], [(300, 257), (1025, 8)])]
 
 
-def pca_families(dtype: str) -> list[Family]:
+def _closed_form_families(exponents: list[int]) -> list[Family]:
+    """Graphics and mechanics have formulas of their own for 2 x 2 and 3 x 3, and these are their special cases."""
+    both = [(2, 2), (3, 3)]
+    identity = Family("identity", both, lambda shape, _: np.eye(*shape))
+    diagonals = {"rising": [1, 2, 3], "signed": [1, -3, 2], "singular": [0, 2, 1], "tied": [2, -2, 1]}
+    return [
+        *(family._replace(sizes=[(3, 3)]) for family in EITHER if family.sizes in (USUAL, PAIR)),
+        *(family._replace(sizes=[(2, 2)]) for family in EITHER if family.sizes == PAIR),
+        *(Family(f"diagonal-{name}", both, _diagonal(values)) for name, values in diagonals.items()),
+        Family("reflection", both, lambda shape, _: np.eye(*shape)[::-1]),
+        Family("negative-identity", [(3, 3)], lambda shape, _: -np.eye(*shape)),
+        *(Family(f"condition-1e{k}", [(3, 3)], _condition(10.0**k)) for k in (3, 6, 9, 12)),
+        Family("repeated", [(3, 3)], _spectrum(lambda _: [2, 2, 1])),
+        Family("repeated-smallest", [(3, 3)], _spectrum(lambda _: [2, 1, 1])),
+        Family("rank-two", [(3, 3)], _spectrum(lambda _: [2, 1, 0])),
+        *scaled(identity, [*exponents[2:4], *exponents[-2:]]),
+        *scaled(Family("random", both, _random), exponents),
+    ]
+
+
+def pca_families(is_double: bool) -> list[Family]:
     from symcheck.tables import read_exact
 
     def table(name: str) -> Builder:
-        return lambda shape, _: read_exact(name, Path()).rows
+        return lambda shape, _: np.array(read_exact(name, Path()).rows, float)
 
     # Variances are squares, and must themselves be floats.
-    largest, offsets = (140, (2, 4, 6, 9, 12)) if dtype == "float64" else (15, (1, 2, 3, 4))
-    exponents = [k for k in scale_exponents(dtype) if abs(k) < largest] + [-largest, largest]
+    largest, offsets = (140, (2, 4, 6, 9, 12)) if is_double else (15, (1, 2, 3, 4))
+    exponents = [k for k in scale_exponents(is_double) if abs(k) < largest] + [-largest, largest]
     many_rows = [(100, 10), (513, 7), (1025, 2), (1025, 3)]
     usual = [
         Family("random", [*SMALL_SHAPES, *LARGE_SHAPES, (30, 1), *many_rows], _random),
@@ -74,7 +95,8 @@ def pca_families(dtype: str) -> list[Family]:
     ]
     hard = [*HARD_WHEN_LARGE, "constant-column", f"offset-1e{offsets[3]}"]
     large = enlarged(usual, hard, [(140, 66), (34, 70), (3, 110), (1100, 4)])
-    return [*usual, *large, *enlarged(usual, ["random", hard[-1]], [(600, 60), (5001, 2)])]
+    large += enlarged(usual, ["random", hard[-1]], [(600, 60), (5001, 2)])
+    return [*usual, *large, Family("long", [(200_003, 3)], _long, optional=True, cuts=[2])]
 
 
 def _random(shape: Shape, draw: Draw) -> Array:
@@ -87,6 +109,15 @@ def _centred(data: Array) -> Array:
 
 def _ramp(shape: Shape) -> Array:
     return np.arange(shape[0])[:, None] * np.arange(1.0, shape[1] + 1)
+
+
+def _long(shape: Shape, draw: Draw) -> Array:
+    """Its rows drift, and the last is an outlier, so that no sample of them and no mean of blocks will do."""
+    return _with_row(draw.normal(*shape) + _ramp(shape) / shape[0] + 10, -1, 100)
+
+
+def _diagonal(values: list[int]) -> Builder:
+    return lambda shape, _: np.diag(values[: shape[0]])
 
 
 def _offset(mean: float) -> Builder:

@@ -10,12 +10,13 @@ import numpy as np
 from symcheck.solvers.gallery.families import (
     Draw,
     Family,
+    constant,
     enlarged,
     geometric,
     mirrored,
-    reflected,
     scale_exponents,
     scaled,
+    similar,
     tridiagonal,
 )
 from symcheck.solvers.scaling import Array
@@ -29,20 +30,20 @@ HARD_WHEN_LARGE = [
 ]  # fmt: skip
 
 
-def families(dtype: str) -> list[Family]:
-    exponents = scale_exponents(dtype)
+def families(is_double: bool) -> list[Family]:
+    exponents = scale_exponents(is_double)
     usual = [
         Family("random", EVERY_SIZE, lambda n, draw: draw.symmetric(n)),
         Family("definite", [1, 2, 3, 4, 7, 16, 33, 65, 129], lambda n, draw: draw.definite(n)),
         *_lapack_types(),
         *CLASSICS,
-        *(Family(name, sizes, _from_spectrum(values)) for name, sizes, values in SPECTRA),
+        *(Family(name, sizes, from_spectrum(values)) for name, sizes, values in SPECTRA),
         *STRUCTURES,
         *_small_patterns(),
         *scaled(Family("random", [5], lambda n, draw: draw.symmetric(n)), exponents),
         *scaled(Family("definite", [2], lambda n, draw: draw.definite(n)), exponents),
-        *scaled(Family("second-difference", [12], lambda n, _: _second_difference(n)), exponents[2::4]),
-        *scaled(Family("second-difference", [50], lambda n, _: _second_difference(n)), exponents[10:12]),
+        *scaled(Family("second-difference", [12], lambda n, _: second_difference(n)), exponents[2::4]),
+        *scaled(Family("second-difference", [50], lambda n, _: second_difference(n)), exponents[10:12]),
         *scaled(Family("negative", [1], lambda n, _: [[-3.0]]), [0, *exponents[-2:]]),
         *scaled(Family("random", [33], lambda n, draw: draw.symmetric(n)), [*exponents[8:10], *exponents[-2:]]),
     ]
@@ -91,17 +92,17 @@ def _lapack_types() -> Iterator[Family]:
         *extremes("even", rotated(even)),
         ("random", lambda n, draw: draw.symmetric(n)),
         *extremes("random", lambda n, draw: draw.symmetric(n)),
-        ("positive-even", _from_spectrum(even)),
-        ("positive-geometric", _from_spectrum(graded)),
-        ("positive-clustered", _from_spectrum(clustered)),
-        *extremes("positive", _from_spectrum(even)),
+        ("positive-even", from_spectrum(even)),
+        ("positive-geometric", from_spectrum(graded)),
+        ("positive-clustered", from_spectrum(clustered)),
+        *extremes("positive", from_spectrum(even)),
         ("tridiagonal", dominant_tridiagonal),
     ]
     for number, (name, build) in enumerate(types, 1):
         yield Family(f"lapack{number:02}-{name}", [1] * (number < 3) + [2, 3, 5, 10, 20], build)
 
 
-def _from_spectrum(values: Callable[[int, Draw], Any]) -> Callable[[int, Draw], Array]:
+def from_spectrum(values: Callable[[int, Draw], Any]) -> Callable[[int, Draw], Array]:
     return lambda n, draw: draw.with_eigenvalues(values(n, draw))
 
 
@@ -115,7 +116,7 @@ def _entries(formula: Callable[[Array, Array, int], Any]) -> Callable[[int, Draw
     return build
 
 
-def _second_difference(n: int) -> Array:
+def second_difference(n: int) -> Array:
     return tridiagonal(np.full(n, 2), -1)
 
 
@@ -133,17 +134,17 @@ def _hadamard(n: int) -> Array:
     return np.ones((1, 1)) if n == 1 else np.kron([[1, 1], [1, -1]], _hadamard(n // 2))
 
 
-def _laplacian(adjacency: Array) -> Array:
+def laplacian(adjacency: Array) -> Array:
     return np.asarray(np.diag(adjacency.sum(axis=0)) - adjacency)
 
 
-def _cycle(n: int) -> Array:
+def cycle(n: int) -> Array:
     return np.asarray(np.roll(np.eye(n), 1, 0) + np.roll(np.eye(n), -1, 0))
 
 
-def _grid(n: int) -> Array:
+def grid(n: int) -> Array:
     side = math.isqrt(n)
-    return np.asarray(np.kron(_second_difference(side), np.eye(side)) + np.kron(np.eye(side), _second_difference(side)))
+    return np.asarray(np.kron(second_difference(side), np.eye(side)) + np.kron(np.eye(side), second_difference(side)))
 
 
 ROSSER = [
@@ -169,8 +170,8 @@ CLASSICS = [
     Family("pei", [2, 3, 4, 10, 33], lambda n, _: np.eye(n) + 1),
     Family("pei-nearly-singular", [5, 12], lambda n, _: np.eye(n) * 1e-6 + 1),
     Family("ones", [3, 4, 9, 33], lambda n, _: np.ones((n, n))),
-    Family("second-difference", [2, 3, 4, 10, 50], lambda n, _: _second_difference(n)),
-    Family("second-difference-negated", [3, 10], lambda n, _: -_second_difference(n)),
+    Family("second-difference", [2, 3, 4, 10, 50], lambda n, _: second_difference(n)),
+    Family("second-difference-negated", [3, 10], lambda n, _: -second_difference(n)),
     Family("clement", [4, 9, 20], lambda n, _: tridiagonal(np.zeros(n), np.sqrt([k * (n - k) for k in range(1, n)]))),
     Family("lehmer", [3, 12], _entries(lambda i, j, n: np.minimum(i, j) / np.maximum(i, j))),
     Family("minij", [4, 25], _entries(lambda i, j, n: np.minimum(i, j))),
@@ -181,10 +182,10 @@ CLASSICS = [
     Family("pascal", [4, 12], lambda n, _: [[math.comb(i + j, i) for i in range(n)] for j in range(n)]),
     Family("exchange", [4, 5, 12], lambda n, _: np.eye(n)[::-1]),
     Family("path", [4, 7, 18], lambda n, _: tridiagonal(np.zeros(n), 1)),
-    Family("cycle", [4, 5, 12], lambda n, _: _cycle(n)),
-    Family("cycle-laplacian", [3, 4, 9, 20], lambda n, _: _laplacian(_cycle(n))),
-    Family("graph-laplacian", [6, 19], lambda n, draw: _laplacian(1.0 * (draw.symmetric(n) > 0))),
-    Family("grid-laplacian", [9, 36], lambda n, _: _grid(n)),
+    Family("cycle", [4, 5, 12], lambda n, _: cycle(n)),
+    Family("cycle-laplacian", [3, 4, 9, 20], lambda n, _: laplacian(cycle(n))),
+    Family("graph-laplacian", [6, 19], lambda n, draw: laplacian(1.0 * (draw.symmetric(n) > 0))),
+    Family("grid-laplacian", [9, 36], lambda n, _: grid(n)),
 ]
 
 
@@ -221,12 +222,12 @@ def _graded(n: int, draw: Draw, last: float) -> Array:
     return mirrored(draw.definite(n) * grades * grades[:, None])
 
 
-def _shuffled(matrix: Array, draw: Draw) -> Array:
+def shuffled(matrix: Array, draw: Draw) -> Array:
     order = draw.random.permutation(len(matrix))
     return np.asarray(matrix[order][:, order])
 
 
-def _blocks(first: Array, second: Array) -> Array:
+def blocks(first: Array, second: Array) -> Array:
     corner = np.zeros((len(first), len(second)))
     return np.block([[first, corner], [corner.T, second]])
 
@@ -250,14 +251,14 @@ def _nearly_tridiagonal(size: float) -> Callable[[int, Draw], Array]:
     return lambda n, draw: tridiagonal(4 + draw.uniform(n), np.resize([1, -1], n - 1)) + size * draw.symmetric(n)
 
 
-def _hidden_from(start: Callable[[int], Any]) -> Callable[[int, Draw], Array]:
+def hidden_from(start: Callable[[int], Any]) -> Callable[[int, Draw], Array]:
     """A matrix whose second eigenvector is `start(n)`, so that an iteration from there never leaves it."""
 
     def build(n: int, draw: Draw) -> Array:
         vector = np.asarray(start(n), float)
         vector[0] += math.sqrt((vector * vector).sum())
-        inner = _blocks(np.array([[2.0]]), draw.with_eigenvalues(np.r_[3, 1 + draw.uniform(n - 2) / 2]))
-        return mirrored(reflected(reflected(inner, vector).T, vector))
+        inner = blocks(np.array([[2.0]]), draw.with_eigenvalues(np.r_[3, 1 + draw.uniform(n - 2) / 2]))
+        return mirrored(similar(inner, vector[None]))
 
     return build
 
@@ -279,21 +280,21 @@ STRUCTURES = [
     Family("arrowhead", [4, 13], _arrowhead),
     Family("bipartite", [4, 10], _bipartite),
     Family("diagonal-unsorted", [3, 7], lambda n, _: np.diag(np.resize([2, 5, 1, 4], n))),
-    Family("reducible", [3, 6, 18], lambda n, draw: _blocks(draw.definite(n // 2), 3 * draw.definite(n - n // 2))),
-    Family("reducible-shuffled", [4, 12], lambda n, draw: _shuffled(np.kron(np.eye(2), draw.symmetric(n // 2)), draw)),
-    Family("reducible-decoy", [5, 8], lambda n, _: _blocks(np.array([[n - 2.0]]), np.ones((n - 1, n - 1)))),
-    Family("zero-first-row", [3, 6], lambda n, draw: _blocks(np.zeros((1, 1)), draw.symmetric(n - 1))),
-    Family("zero-last-row", [3, 6], lambda n, draw: _blocks(draw.symmetric(n - 1), np.zeros((1, 1)))),
+    Family("reducible", [3, 6, 18], lambda n, draw: blocks(draw.definite(n // 2), 3 * draw.definite(n - n // 2))),
+    Family("reducible-shuffled", [4, 12], lambda n, draw: shuffled(np.kron(np.eye(2), draw.symmetric(n // 2)), draw)),
+    Family("reducible-decoy", [5, 8], lambda n, _: blocks(np.array([[n - 2.0]]), np.ones((n - 1, n - 1)))),
+    Family("zero-first-row", [3, 6], lambda n, draw: blocks(np.zeros((1, 1)), draw.symmetric(n - 1))),
+    Family("zero-last-row", [3, 6], lambda n, draw: blocks(draw.symmetric(n - 1), np.zeros((1, 1)))),
     Family("weak-link", [2, 4], _weak_link),
     Family("shifted-1e4", [3, 8], lambda n, draw: 1e4 * np.eye(n) + draw.symmetric(n)),
     Family("shifted-1e6", [2, 3], lambda n, draw: 1e6 * np.eye(n) + draw.symmetric(n)),
     Family("shifted-1e8", [2, 8], lambda n, draw: 1e8 * np.eye(n) + draw.symmetric(n)),
     Family("graded-down", [2, 3, 10], lambda n, draw: _graded(n, draw, 1e-20)),
     Family("graded-up", [2, 3, 10, 33], lambda n, draw: _graded(n, draw, 1e-20)[::-1, ::-1]),
-    Family("graded-shuffled", [4, 12], lambda n, draw: _shuffled(_graded(n, draw, 1e-40), draw)),
-    Family("hidden-from-ones", [3, 8], _hidden_from(np.ones)),
-    Family("hidden-from-ramp", [3, 8], _hidden_from(lambda n: np.arange(n) + 1)),
-    Family("hidden-from-alternating", [3, 8], _hidden_from(lambda n: np.resize([1, -1], n))),
+    Family("graded-shuffled", [4, 12], lambda n, draw: shuffled(_graded(n, draw, 1e-40), draw)),
+    Family("hidden-from-ones", [3, 8], hidden_from(np.ones)),
+    Family("hidden-from-ramp", [3, 8], hidden_from(lambda n: np.arange(n) + 1)),
+    Family("hidden-from-alternating", [3, 8], hidden_from(lambda n: np.resize([1, -1], n))),
     *(Family(f"nearly-diagonal-1e-{k}", [2, 6], _nearly_diagonal(10.0**-k)) for k in (3, 5, 7, 9, 10, 11, 18)),
     *(Family(f"nearly-tridiagonal-1e-{k}", [4, 9], _nearly_tridiagonal(10.0**-k)) for k in (4, 6, 8, 10)),
 ]
@@ -305,9 +306,5 @@ def _small_patterns() -> Iterator[Family]:
         if any(entries):
             a, b, c = entries
             word = "".join("0pm"[entry] for entry in entries)
-            yield _constant(f"signs-{word}", [[a, b], [b, c]])
-            yield _constant(f"hollow-{word}", [[0, a, b], [a, 0, c], [b, c, 0]])
-
-
-def _constant(name: str, rows: list[list[int]]) -> Family:
-    return Family(name, [len(rows)], lambda n, _: rows)
+            yield constant(f"signs-{word}", [[a, b], [b, c]])
+            yield constant(f"hollow-{word}", [[0, a, b], [a, 0, c], [b, c, 0]])
