@@ -33,7 +33,7 @@ def exponent_of(matrix: Any) -> int:
 
 def shifted(matrix: Any, exponent: int) -> Any:
     """The matrix times 2**exponent, in double precision."""
-    result = (matrix if is_sparse(matrix) else np.asarray(matrix)).astype(np.result_type(matrix.dtype, float))
+    result: Any = (matrix if is_sparse(matrix) else np.asarray(matrix)).astype(np.result_type(matrix.dtype, float))
     entries = result.data if is_sparse(result) else result
     for part in [entries.real, entries.imag] if np.iscomplexobj(entries) else [entries]:
         np.ldexp(part, exponent, out=part)
