@@ -10,7 +10,7 @@ from pathlib import Path
 from symcheck import limits
 from symcheck.errors import InputError
 from symcheck.kernel.proofs import Rejected
-from symcheck.reading.tables import galton, read_exact
+from symcheck.tables import galton, read_exact
 from symcheck.terms.claims import Claim
 from symcheck.terms.shapes import BINDERS, RANGES, WITH_DATA, Data, ShapeError
 from symcheck.terms.symbols import SCALAR, Size, Symbol
