@@ -80,34 +80,36 @@ class Reference:
 def value_errors(reference: Reference, given: Array, name: str, count: int, which: str) -> dict[str, Error]:
     """How far the values are from the `count` that were asked for. Those that were left out count as zeros."""
     values = np.sort(np.r_[reference.scaled(given).ravel(), np.zeros(count - given.size)])[::-1]
-    choices = list(_choices(reference, count, which))
-    wanted = min(choices, key=lambda places: np.abs(values - reference.values[places]).max())
-    exact, excused = reference.values[wanted], np.broadcast_to(reference.excused, reference.values.shape)[wanted]
-    unit = widened(reference.unit * reference.norm, excused)
-    if given.size < np.count_nonzero(np.abs(exact) > excused + FAIL_RATIO * unit):
-        complaint = ShortAtTie if _is_rounded_tie(reference, wanted) else Unreadable
-        raise complaint(f"{name} holds {given.size} of the {count} values, and the rest are not all zero")
-    if given.size < count:
-        name = f"np.r_[{name}, np.zeros({count} - len({name}))]"
-    if len(choices) > 1 and np.ptp([np.sign(reference.values[places]).sum() for places in choices]):
-        # Either root of a tie is right, so where the magnitudes are wrong as well it is they that are shown.
-        magnitudes = [np.sort(np.abs(numbers))[::-1] for numbers in (values, exact)]
-        if np.abs(magnitudes[0] - magnitudes[1]).max() > np.abs(values - exact).max() / 2:
-            (values, exact), name = magnitudes, f"np.abs({name})"
+    excused = np.broadcast_to(reference.excused, reference.values.shape)
+    units = widened(reference.unit * reference.norm, excused)
+    text = name if given.size == count else f"np.r_[{name}, np.zeros({count} - len({name}))]"
 
-    def worst(units: Array, excuses: Array) -> Error:
-        distances = np.abs(values - exact)
-        i = int(np.argmax((distances - excuses) / units))
-        gave, right = np.ldexp([values[i], exact[i]], reference.exponent).tolist()
-        value = f"np.sort({name})[{-1 - i}]" if given.ndim else name
+    def worst(values: Array, exact: Array, places: Array, text: str, units: Array = units) -> Error:
+        distances = np.abs(values - exact[places])
+        i = int(np.argmax((distances - excused[places]) / units[places]))
+        gave, right = np.ldexp([values[i], exact[places[i]]], reference.exponent).tolist()
+        value = f"np.sort({text})[{-1 - i}]" if given.ndim else text
         formula = f"abs({value} {'+' if right < 0 else '-'} {abs(right)!r})"
         words = f"it gave {gave:.15g} for {right:.15g}"
-        return Error(distances[i], units[i], formula, reference.exponent, excuses[i], words)
+        return Error(distances[i], units[places[i]], formula, reference.exponent, excused[places[i]], words)
 
-    errors = {"values": worst(unit, excused)}
-    if reference.value_scales is not None:
-        errors["relative"] = worst(widened(reference.unit * reference.value_scales[wanted], excused), excused)
-    return errors
+    magnitudes, limits = np.abs(reference.values), excused + FAIL_RATIO * units
+    choices = [
+        (worst(values, reference.values, places, text), places) for places in _choices(magnitudes, limits, count, which)
+    ]
+    error, wanted = min(choices, key=lambda choice: choice[0].ratio)
+    if given.size < np.count_nonzero(magnitudes[wanted] > limits[wanted]):
+        complaint = ShortAtTie if _is_rounded_tie(reference, wanted) else Unreadable
+        raise complaint(f"{name} holds {given.size} of the {count} values, and the rest are not all zero")
+    if len(choices) > 1:
+        # Either root of a tie is right, so where the magnitudes are wrong as well it is they that are shown.
+        by_size = wanted[np.argsort(-magnitudes[wanted])]
+        unsigned = worst(np.sort(np.abs(values))[::-1], magnitudes, by_size, f"np.abs({text})")
+        error = unsigned if unsigned.ratio > FAIL_RATIO else error
+    if reference.value_scales is None:
+        return {"values": error}
+    own_units = widened(reference.unit * reference.value_scales, excused)
+    return {"values": error, "relative": worst(values, reference.values, wanted, text, own_units)}
 
 
 def _is_rounded_tie(reference: Reference, wanted: Array) -> bool:
@@ -117,17 +119,16 @@ def _is_rounded_tie(reference: Reference, wanted: Array) -> bool:
     return bool(is_tie) and isinstance(reference.matrix, np.ndarray) and bool(np.tril(reference.matrix, -1).any())
 
 
-def _choices(reference: Reference, count: int, which: str) -> Iterator[Array]:
-    """The places of the values that were asked for. By magnitude, a tie of ±λ at the cut leaves a choice."""
-    total = len(reference.values)
-    if which != "magnitude":
-        yield np.arange(count) if which == "largest" else np.arange(total - count, total)
+def _choices(magnitudes: Array, limits: Array, count: int, which: str) -> Iterator[Array]:
+    """The places of the values that were asked for. By magnitude, a tie of ±λ within the limits leaves a choice."""
+    total = len(magnitudes)
+    if which != "magnitude" or count == total:
+        yield np.arange(total - count, total) if which == "smallest" else np.arange(count)
         return
-    magnitudes = np.abs(reference.values)
-    tie = FAIL_RATIO * reference.unit * reference.norm + np.max(reference.excused)
-    for from_top in range(count + 1) if count < total else [count]:
-        places = np.r_[:from_top, total - count + from_top : total]
-        if magnitudes[places].min() >= magnitudes[from_top : total - count + from_top].max(initial=0) - tie:
+    for from_top in range(count + 1):
+        left_out = slice(from_top, total - count + from_top)
+        places = np.delete(np.arange(total), left_out)
+        if (magnitudes + limits)[places].min() >= magnitudes[left_out].max():
             yield places
 
 
