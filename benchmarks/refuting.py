@@ -11,9 +11,9 @@ import sympy
 from benchmarks.timing import Row, best_time
 from symcheck.reading.claim_files import read_claims
 from symcheck.reading.sources import read_source
-from symcheck.search.counterexamples import find_counterexample, settle
-from symcheck.search.examples import Settled
-from symcheck.search.instances import find_witness
+from symcheck.refuter.counterexamples import find_counterexample, settle
+from symcheck.refuter.examples import Settled
+from symcheck.refuter.instances import find_witness
 from symcheck.terms.claims import Claim, Source
 
 SETS = Path(__file__).parents[1] / "tests" / "data" / "claims"

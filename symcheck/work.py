@@ -7,8 +7,19 @@ given in seconds of such work. A process runs one search at a time.
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 UNITS_PER_SECOND = 1_000_000
+
+
+class Tally(NamedTuple):
+    """Where some of a search's work went."""
+
+    tactic: str
+    purpose: str
+    tries: int
+    facts: int
+    seconds: float  # of counted work, without that of the tactics that it called
 
 
 class _Meter:

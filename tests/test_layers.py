@@ -3,39 +3,74 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import symcheck
 
 PACKAGE = Path(symcheck.__file__).parent
 MODULES = sorted(PACKAGE.rglob("*.py"))
+NAMED = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path for path in MODULES
+}
+TACTICS = "symcheck.prover.tactics"
 ORDER = (
     *("errors", "limits", "work", "files", "projects", "workers", "terms", "numeric", "tables", "documents", "reading"),
-    *("kernel", "evaluate", "search", "checking", "solvers", "report", "api", "cli", "pytest_plugin"),
+    *(
+        "kernel",
+        "evaluate",
+        "refuter",
+        "prover",
+        "explain",
+        "checking",
+        "solvers",
+        "report",
+        "api",
+        "cli",
+        "pytest_plugin",
+    ),
     *("__main__", "__init__"),
 )
 
 
-def imports(path):
+def imports(tree):
     """Dotted names, also from inside functions."""
-    for node in ast.walk(ast.parse(path.read_bytes())):
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            assert not node.level, f"{path} has a relative import"
+            assert not node.level, "an import is relative"
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def modules_used(path):
+    """When it runs: an import for the type checker alone does not count."""
+    tree = ast.parse(path.read_bytes())
+    tree.body = [
+        node for node in tree.body if not (isinstance(node, ast.If) and "TYPE_CHECKING" in ast.dump(node.test))
+    ]
+    return {name if name in NAMED else name.rpartition(".")[0] for name in imports(tree)} & NAMED.keys()
 
 
 def layers_used():
     for path in MODULES:
         layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for name in imports(path):
+        for name in imports(ast.parse(path.read_bytes())):
             if name.startswith("symcheck.") and name != "symcheck.__version__":
                 yield layer, name.split(".")[1], path
 
 
 def test_a_package_imports_only_from_those_before_it():
     assert [(path, used) for layer, used, path in layers_used() if ORDER.index(used) > ORDER.index(layer)] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    TopologicalSorter({name: modules_used(path) for name, path in NAMED.items()}).prepare()
+
+
+def test_no_tactic_imports_another_and_the_core_imports_none():
+    below = {name: path for name, path in NAMED.items() if name.startswith(("symcheck.prover.core", TACTICS))}
+    assert [name for name, path in below.items() if any(used.startswith(TACTICS) for used in modules_used(path))] == []
 
 
 def test_the_evaluator_is_independent_of_the_kernel():
@@ -52,7 +87,9 @@ def test_no_module_is_named_like_a_public_function():
 
 
 def test_type_checkers_see_the_public_names():
-    declared = {name for name in imports(PACKAGE / "__init__.py") if name.startswith("symcheck.")}
+    declared = {
+        name for name in imports(ast.parse((PACKAGE / "__init__.py").read_bytes())) if name.startswith("symcheck.")
+    }
     assert declared == {f"{getattr(symcheck, name).__module__}.{name}" for name in symcheck.__all__}
 
 

@@ -17,11 +17,12 @@ from symcheck.kernel.certificates import Certificate, OtherStatement, Theorem, c
 from symcheck.kernel.conditions import asserted_conditions
 from symcheck.kernel.definitions import TRUE
 from symcheck.kernel.proofs import Rejected
-from symcheck.search.counterexamples import find_counterexample, settle
-from symcheck.search.examples import Counterexample, Empty, Example, Misuse, Settled
-from symcheck.search.instances import check_witness, equal_dimensions, find_variation, find_witness, trials
-from symcheck.search.proving import Stuck, find_contradiction, find_proof, find_proof_again
-from symcheck.search.sampling.storing import restored
+from symcheck.prover.core.tactic import Ledger
+from symcheck.prover.search import Stuck, find_contradiction, find_proof, find_proof_again
+from symcheck.refuter.counterexamples import find_counterexample, settle
+from symcheck.refuter.examples import Counterexample, Empty, Example, Misuse, Settled
+from symcheck.refuter.instances import check_witness, equal_dimensions, find_variation, find_witness, trials
+from symcheck.refuter.storing import restored
 from symcheck.terms.claims import Claim, Link
 from symcheck.terms.numbers import is_whole
 from symcheck.terms.term import Term
@@ -40,6 +41,7 @@ class Setting:
     effort: int | None = None
     lemmas: Mapping[str, list[Theorem]] = field(default_factory=dict)
     optima: Mapping[Term, Term] = field(default_factory=dict)  # the values that those lemmas give to optima
+    ledger: Ledger | None = None
 
 
 def begin(known: LinkResult, setting: Setting) -> LinkResult:
@@ -100,7 +102,7 @@ def doubt_ties(known: LinkResult, setting: Setting) -> LinkResult:
 
 def prove(known: LinkResult, setting: Setting) -> LinkResult:
     try:
-        found = find_proof(setting.claim, known.link, setting.lemmas, setting.seconds, setting.effort)
+        found = find_proof(setting.claim, known.link, setting.lemmas, setting.seconds, setting.effort, setting.ledger)
     except InputError as error:
         return _error(known, error.message)
     if isinstance(found, Stuck):

@@ -53,7 +53,7 @@ def _is_bare(result: Result) -> bool:
 
 def _in_steps(result: Result) -> Claim | str | None:
     """A string tells of an internal error, which must not cost the user the document."""
-    from symcheck.search.explaining import explain
+    from symcheck.explain import explain
 
     claim = result.item
     assert isinstance(claim, Claim)

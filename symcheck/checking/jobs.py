@@ -8,11 +8,13 @@ from importlib import import_module
 from typing import Any
 
 from symcheck.checking import attempts
-from symcheck.checking.plan import runaway_seconds
-from symcheck.checking.results import LinkResult
+from symcheck.checking.plan import Attempt, runaway_seconds
+from symcheck.checking.results import Effort, LinkResult
 from symcheck.kernel.certificates import Theorem, check_certificate
+from symcheck.prover.core.tactic import Ledger
 from symcheck.terms.claims import Claim, Link
 from symcheck.terms.term import Term
+from symcheck.work import UNITS_PER_SECOND, meter
 from symcheck.workers import watchdog
 
 MEMORY_BYTES = 2 << 30
@@ -43,18 +45,21 @@ def learn(number: int, certificate: Any) -> None:
 
 
 def attempt(
-    name: str, number: int, known: dict[str, Any], seconds: float, effort: int | None, lemmas: dict[str, list[int]]
+    planned: Attempt, number: int, known: dict[str, Any], seconds: float, lemmas: dict[str, list[int]]
 ) -> dict[str, Any]:
-    """The fields of the link's result that the attempt changes."""
+    """The fields of the link's result that the attempt changes. Its trace is that of this attempt alone."""
     claim, link = _links[number]
     theorems = {lemma: [_theorems[each] for each in numbers] for lemma, numbers in lemmas.items()}
     earlier = (_links[each] for numbers in lemmas.values() for each in numbers)
     optima = _optima([proved.statement for lemma, proved in earlier if _has_hypotheses_of(claim, lemma)])
-    before = LinkResult(link, **known)
-    function = getattr(import_module("symcheck.checking.repairs") if name == "repair" else attempts, name)
+    module = import_module("symcheck.checking.repairs") if planned.name == "repair" else attempts
+    before, ledger, start = LinkResult(link, **known), Ledger(), meter.spent
     with watchdog(runaway_seconds(seconds)):
-        after = function(before, attempts.Setting(claim, seconds, effort, theorems, optima))
-    return {field: value for field, value in vars(after).items() if value is not getattr(before, field)}
+        setting = attempts.Setting(claim, seconds, planned.effort, theorems, optima, ledger)
+        after = getattr(module, planned.name)(before, setting)
+    effort = Effort(planned.doing, (meter.spent - start) / UNITS_PER_SECOND, ledger.tallies() if ledger.tries else ())
+    changes = {field: value for field, value in vars(after).items() if value is not getattr(before, field)}
+    return changes | {"trace": (effort,)}
 
 
 def _has_hypotheses_of(claim: Claim, lemma: Claim) -> bool:

@@ -68,8 +68,8 @@ STAGES: tuple[Stage, ...] = (
         Attempt("exemplify", _WITNESSING, 0.25, _unwitnessed),
         Attempt("doubt_ties", "the comparison of two readings", 0, _tied),
     ),
-    (Attempt("prove", _PROVING, 0.6, _unproved, uses_lemmas=True),),
-    (Attempt("refute", _REFUTING, 0.17, _unproved, uses_lemmas=True),),
+    (Attempt("prove", _PROVING, 0.75, _unproved, uses_lemmas=True),),
+    (Attempt("refute", _REFUTING, 0.3, _unproved, uses_lemmas=True),),
 )
 REMARK = Attempt("compare_dimensions", "the comparison of dimensions", 0.04, _conditional)
 REPAIR = Attempt("repair", "the search for a repair", 0.2, lambda known: known.verdict == "refuted")

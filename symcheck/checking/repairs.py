@@ -13,10 +13,10 @@ from symcheck.checking.outlines import is_trivial, outline
 from symcheck.checking.results import LinkResult, Repair
 from symcheck.evaluate.limits import BRISK, work_limit
 from symcheck.evaluate.scopes import Instance
-from symcheck.search.examples import Counterexample
-from symcheck.search.instances import trials
-from symcheck.search.sampling.hunts import Hunt, whole_question
-from symcheck.search.sampling.storing import restored
+from symcheck.refuter.examples import Counterexample
+from symcheck.refuter.instances import trials
+from symcheck.refuter.storing import restored
+from symcheck.refuter.streams import InstanceStream, whole_question
 from symcheck.terms.claims import Claim, links
 from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import ORDERS
@@ -42,7 +42,7 @@ def _repairs(known: LinkResult, setting: Setting) -> list[Repair | None]:
         found = [mender.first_proved(guesses, lambda guess: True, 1) for guesses in (_right_figures(known), divisors)]
     else:
         edited = (Repair(*edit) for edit in slips.edits(statement))
-        whole = Term("and", statement, *mender.hunt.question.assumptions)
+        whole = Term("and", statement, *mender.stream.question.assumptions)
         assumed = (Repair("add a hypothesis", statement, extra) for extra in hypotheses(whole))
         found = [mender.first_proved(edited, mender.mends, 0.65)]
         found.append(mender.first_proved(assumed, mender.suffices, 0.25 if found[0] else 1))
@@ -69,7 +69,7 @@ def _in_decimals(term: Term) -> Term:
 class _Mender:
     def __init__(self, known: LinkResult, setting: Setting) -> None:
         self.known, self.claim, self.glance = known, setting.claim, _GLANCE * setting.seconds
-        self.hunt = Hunt(whole_question(self.claim, known.link.statement, rivals=2))
+        self.stream = InstanceStream(whole_question(self.claim, known.link.statement, points=2))
 
     def first_proved(self, guesses: Iterator[Repair], passes: Callable[[Repair], bool], share: float) -> Repair | None:
         """Few false guesses pass, so each one that does may take most of the work that is left."""
@@ -114,7 +114,7 @@ class _Mender:
         )
 
     def _fits_samples(self, statement: Term) -> bool:
-        question, helps = replace(self.hunt.question, statement=statement), False
+        question, helps = replace(self.stream.question, statement=statement), False
         with work_limit(self.glance, BRISK):
             for instance, failed in self.samples:
                 if trial := question.trial(instance, hasty=True):
@@ -132,9 +132,9 @@ class _Mender:
         """Instances of the link, each with whether the link fails on it."""
         with work_limit(2 * self.glance, BRISK):
             example = self.known.counterexample
-            first = restored(example and example.stored, self.hunt.whole.symbols)
-            others = [draw.instance for draw in islice(self.hunt.varied(), _DRAWS) if draw]
-            tried = [(instance, self.hunt.question.trial(instance, hasty=True)) for instance in others]
+            first = restored(example and example.stored, self.stream.whole.symbols)
+            others = [draw.instance for draw in islice(self.stream.varied(), _DRAWS) if draw]
+            tried = [(instance, self.stream.question.trial(instance, hasty=True)) for instance in others]
         drawn = [(instance, trial.holds is False) for instance, trial in tried if trial]
         return [(first, True), *drawn] if first else drawn
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
 from symcheck.kernel.certificates import Certificate
-from symcheck.search.examples import Example
+from symcheck.refuter.examples import Example
 from symcheck.terms.claims import Claim, Link, Place, Unreadable
 from symcheck.terms.term import Term
+from symcheck.work import Tally
 
 if TYPE_CHECKING:
     from symcheck.checking.meaning.occasions import Occasion
@@ -27,6 +28,15 @@ class Repair:
     change: str  # such as "swap two factors"
     statement: Term
     assumption: Term | None = None
+
+
+@dataclass(frozen=True)
+class Effort:
+    """One attempt on a link: what it did, its counted work, and for the prover where that went."""
+
+    doing: str
+    seconds: float
+    tallies: tuple[Tally, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,7 @@ class LinkResult:
     disputed: bool = False  # the kernel and the evaluator disagree, so it stays undecided
     stopped: bool = False  # the clock ended a search, so another machine might have decided it
     seconds: float = 0.0
+    trace: tuple[Effort, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -168,10 +168,11 @@ class Checker:
         start, changes = None, {}
         try:
             self._brief(hand, lemmas)
-            fields = {name: value for name, value in vars(known).items() if name != "link"}
+            fields = {name: value for name, value in vars(known).items() if name not in ("link", "trace")}
             start = time.perf_counter()
-            job = (attempt.name, task.number, fields, seconds, attempt.effort, lemmas)
+            job = (attempt, task.number, fields, seconds, lemmas)
             changes = hand.run("attempt", *job, seconds=plan.wall_seconds(seconds))
+            changes["trace"] = (*known.trace, *changes["trace"])
         except Exception as error:
             changes = _mishap(known, attempt, error)
         if str(changes.get("message")).startswith(INTERNAL_ERROR):

@@ -25,6 +25,7 @@ style = click.option(
 )
 quiet = click.option("-q", "--quiet", is_flag=True, help="Leave out the results that are as expected.")
 no_repairs = click.option("--no-repairs", is_flag=True, help="Do not try to mend false claims.")
+trace = click.option("--trace", is_flag=True, help="Show, on standard error, what was tried and where the work went.")
 force = click.option("--force", is_flag=True, help="Replace a file that symcheck did not write, or that was edited.")
 allow = click.option(
     "--allow",
@@ -57,6 +58,7 @@ def check_and_report(
     no_repairs: bool,
     certificates: Path | None,
     force: bool,
+    trace: bool,
     quiet: bool = False,
     texts: Mapping[str, str] | None = None,
 ) -> NoReturn:
@@ -72,6 +74,10 @@ def check_and_report(
         output.check()
     with progress_bar() as progress:
         results = check_sources(sources, timeout, not no_repairs, progress)
+    if trace:
+        from symcheck.report.trace import trace_text
+
+        echo(trace_text(results) + "\n", err=True)
     try:
         if certificates:
             echo(_save_proofs(results, output), err=True)

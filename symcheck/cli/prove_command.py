@@ -15,6 +15,7 @@ from symcheck.cli import claim_options
 @claim_options.style
 @claim_options.timeout(5)
 @claim_options.no_repairs
+@claim_options.trace
 @claim_options.certificates
 @claim_options.force
 @claim_options.allow

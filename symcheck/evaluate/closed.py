@@ -7,7 +7,7 @@ from itertools import combinations
 from symcheck.evaluate.limits import Undefined, Unsure, check_size
 from symcheck.evaluate.matrices import Matrix, diagonal_matrix
 from symcheck.evaluate.reals import ONE, any_rotation
-from symcheck.evaluate.scopes import Instance, Rivals, Scope
+from symcheck.evaluate.scopes import Instance, Proposer, Scope
 from symcheck.evaluate.spectra import Space
 from symcheck.evaluate.trials import Question, printed_before
 from symcheck.terms.claims import Claim
@@ -32,12 +32,12 @@ def is_finite(term: Term) -> bool:
     return all(symbol.kind == "index" for symbol in term.free)
 
 
-def survey(claim: Claim, statement: Term, rivals: Rivals | None = None) -> Survey:
+def survey(claim: Claim, statement: Term, proposer: Proposer | None = None) -> Survey:
     """Of a finite statement, under the finite assumptions: leaving out the others only adds cases. Raises `Unsure`."""
     assumptions = [assumption for assumption in claim.assumptions if is_finite(assumption)]
     needed = statement.free.union(*(assumption.free for assumption in assumptions))
     indices = sorted(needed, key=lambda symbol: (len(symbol.needs), symbol.order))
-    question = Question(indices, assumptions, statement, None, rivals, printed_before(claim, statement))
+    question = Question(indices, assumptions, statement, None, proposer, printed_before(claim, statement))
     found = Survey()
     for integers in _assignments(indices, {}):
         _go_through_choices(question, integers, found)
@@ -63,7 +63,7 @@ def _go_through_choices(question: Question, integers: Mapping[Symbol, int], foun
     waiting: list[dict[Space, Matrix]] = [{}]
     while waiting and not found.failure:
         instance = Instance(integers, turns=waiting.pop())
-        scope = Scope.on(instance, None, question.rivals)
+        scope = Scope.on(instance, None, question.proposer)
         try:
             trial, stop = question.evaluate(scope), None
         except (Undefined, Unsure) as error:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from symcheck.evaluate import matrices, scalars, statements
+from symcheck.evaluate import matrices, scalars
 from symcheck.evaluate.limits import MAX_BITS, Unsure, check_size, require
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled, scalar
 from symcheck.evaluate.reals import ONE, ZERO, Number
@@ -113,7 +113,7 @@ def _prod(scope: Scope, term: Term) -> Matrix:
 
 
 def _indicator(scope: Scope, statement: Term) -> Number:
-    if (found := statements.truth(scope, statement)) is None:
+    if (found := scope.truth(statement)) is None:
         raise Unsure("a statement that is counted is too close to call")
     return ONE if found else ZERO
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING
 
-from symcheck.evaluate import lines, scalars, statements
+from symcheck.evaluate import lines, scalars
 from symcheck.evaluate.limits import NoValue, Undefined, Unsure, require
 from symcheck.evaluate.matrices import Matrix, scalar
 from symcheck.evaluate.properties import has_property
@@ -20,6 +20,7 @@ from symcheck.evaluate.quadratics import Point as Point
 from symcheck.evaluate.quadratics import Unbounded, ceiling
 from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import evident_sign, is_formula, sign
+from symcheck.evaluate.truths import SIGNS, every
 from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term
@@ -65,7 +66,7 @@ def score(scope: Scope, term: Term, point: Point) -> Number | None:
             inner = inner.with_integer(symbol, index)
     faults = scope.run.faults
     try:
-        allowed = statements.every(statements.truth(inner, constraint) for constraint in term.args[1:])
+        allowed = every(map(inner.truth, term.args[1:]))
         if allowed is None or scope.run.faults != faults:
             raise Unsure("a constraint is too close to call")
         return inner.number(term.args[0]) * direction(term) if allowed else None
@@ -132,7 +133,7 @@ def _by_bounds(scope: Scope, term: Term, near: Point | None) -> Optimum:
             if top is not None and not sign(top - value):
                 return Optimum(point, top, top, True)
         found.append((point, value))
-    found += _scored(scope, term, scope.run.rivals(scope, term, near) if scope.run.rivals else ())
+    found += _scored(scope, term, scope.run.proposer(scope, term, near) if scope.run.proposer else ())
     if not found:
         raise Unsure("no feasible point was found")
     point, best = max(found, key=lambda scored: scalars.estimate(scored[1]))
@@ -205,12 +206,12 @@ def telling_point(scope: Scope, statement: Term) -> tuple[Point, Term, Term] | N
 def bounded_truth(scope: Scope, statement: Term) -> bool | None:
     """Of a relation in which the value of an optimum is only bounded."""
     sides = [bounds(scope, side) for side in statement.args]
-    if statement.op not in statements.SIGNS or statement.args[0].shape != SCALAR:
+    if statement.op not in SIGNS or statement.args[0].shape != SCALAR:
         return None
     low, high = _added(sides[0], _scaled(sides[1], -ONE))
     least = -1 if low is None else _sign_or(low, -1)
     most = 1 if high is None else _sign_or(high, 1)
-    verdicts = {found in statements.SIGNS[statement.op] for found in range(least, most + 1)}
+    verdicts = {found in SIGNS[statement.op] for found in range(least, most + 1)}
     return verdicts.pop() if len(verdicts) == 1 else None
 
 

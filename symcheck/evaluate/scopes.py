@@ -13,13 +13,15 @@ from symcheck.evaluate.operators import RULES
 from symcheck.evaluate.optima import Optimum, Point, exact_value
 from symcheck.evaluate.reals import ONE, Number
 from symcheck.evaluate.spectra import Bases, Space
+from symcheck.evaluate.statements import truth
+from symcheck.evaluate.truths import Truth
 from symcheck.terms.shapes import VECTORS
 from symcheck.terms.symbols import Shape, Size, Symbol
 from symcheck.terms.term import Term
 
 Column = tuple[Space, int]
 Faults = tuple[int, int]
-Rivals = Callable[["Scope", Term, Point | None], Iterable[Point]]
+Proposer = Callable[["Scope", Term, Point | None], Iterable[Point]]
 _RULES = {**RULES, "max": exact_value, "min": exact_value}
 _DEEP = 8  # Only deeper terms can square a number often enough to matter.
 
@@ -40,10 +42,10 @@ class Instance:
 
 
 class Run:
-    """What all the scopes on one instance share. `rivals` proposes points for an optimum, and is not trusted."""
+    """What all the scopes on one instance share. `proposer` proposes points for an optimum, and is not trusted."""
 
-    def __init__(self, instance: Instance, optima: Mapping[Term, Term], rivals: Rivals | None) -> None:
-        self.instance, self.proved_optima, self.rivals = instance, optima, rivals
+    def __init__(self, instance: Instance, optima: Mapping[Term, Term], proposer: Proposer | None) -> None:
+        self.instance, self.proved_optima, self.proposer = instance, optima, proposer
         self.bases = Bases(instance.turns)
         self.misuses: list[tuple[Term, str]] = []  # an argument, and the property that it lacks
         self.doubts = 0  # optima that were not shown to be attained
@@ -80,9 +82,9 @@ class Scope:
     _known: dict[Term, Matrix]
 
     @staticmethod
-    def on(instance: Instance, optima: Mapping[Term, Term] | None = None, rivals: Rivals | None = None) -> Scope:
+    def on(instance: Instance, optima: Mapping[Term, Term] | None = None, proposer: Proposer | None = None) -> Scope:
         self = Scope()
-        self.run, self.parent = Run(instance, optima or {}, rivals), None
+        self.run, self.parent = Run(instance, optima or {}, proposer), None
         self.integers, self.values = instance.integers, instance.values
         self.outcome, self.level, self.flips, self.chosen = None, 0, frozenset(), {}
         self._known, self.optima = {}, {}
@@ -128,6 +130,9 @@ class Scope:
                 check_size(found.height, MAX_BITS)
                 check_size(found.height * len(found.entries), 1000 * MAX_BITS)
         return found
+
+    def truth(self, statement: Term) -> Truth:
+        return truth(self, statement)
 
     def retract(self, faults: Faults) -> None:
         """Forget the faults after these, and the values, as they may rest on a stand-in."""

@@ -1,4 +1,4 @@
-"""The truth of a statement: True, False, or None where it is certainly defined but could not be decided.
+"""The truth of a statement on an instance.
 
 `Undefined` says that a side condition fails, and `Unsure` that one might.
 """
@@ -15,28 +15,12 @@ from symcheck.evaluate.limits import Undefined, Unsure
 from symcheck.evaluate.matrices import Matrix, is_zero
 from symcheck.evaluate.properties import has_property
 from symcheck.evaluate.scalars import evident_sign, sign
+from symcheck.evaluate.truths import SIGNS, Truth, every, negated, some
 from symcheck.terms.shapes import ORDERS
 from symcheck.terms.term import Term
 
 if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Scope
-
-Truth = bool | None
-SIGNS = {"eq": {0}, "ne": {-1, 1}, "lt": {-1}, "le": {-1, 0}, "gt": {1}, "ge": {0, 1}}  # of left minus right
-
-
-def every(truths: Iterable[Truth]) -> Truth:
-    """It looks at them all, as each must be defined."""
-    found = set(truths)
-    return False if False in found else None if None in found else True
-
-
-def negated(truth: Truth) -> Truth:
-    return None if truth is None else not truth
-
-
-def some(truths: Iterable[Truth]) -> Truth:
-    return negated(every(map(negated, truths)))
 
 
 def surely(scope: Scope, statement: Term, hasty: bool = False) -> Truth:

@@ -9,7 +9,7 @@ from flint import fmpq
 from symcheck.evaluate.limits import NoValue, Undefined, Unsure, require
 from symcheck.evaluate.printed import has_exact_vectors
 from symcheck.evaluate.properties import has_property
-from symcheck.evaluate.scopes import Instance, Rivals, Scope
+from symcheck.evaluate.scopes import Instance, Proposer, Scope
 from symcheck.evaluate.statements import link_truth, surely
 from symcheck.terms.claims import Claim
 from symcheck.terms.shapes import VECTORS
@@ -35,12 +35,12 @@ class Question:
     assumptions: Sequence[Term]
     statement: Term
     optima: Mapping[Term, Term] | None = None  # values that have been proved
-    rivals: Rivals | None = None
+    proposer: Proposer | None = None
     printed_before: Sequence[Term] = ()  # earlier links of the statement, whose numbers may show a vector's sign
 
     def trial(self, instance: Instance, hasty: bool = False) -> Trial | None:
         try:
-            return self.evaluate(Scope.on(instance, self.optima, self.rivals), hasty)
+            return self.evaluate(Scope.on(instance, self.optima, self.proposer), hasty)
         except (NoValue, RecursionError):
             return None
 

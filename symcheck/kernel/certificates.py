@@ -31,6 +31,7 @@ class Certificate:
 
     steps: tuple[Step, ...]
     cited: Mapping[str, "Certificate"] = field(default_factory=dict)
+    tactics: tuple[str, ...] = ()  # that found each step. They are for readers, and are neither checked nor stored.
 
 
 class Checked(NamedTuple):

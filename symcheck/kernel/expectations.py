@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from symcheck.kernel import sums
 from symcheck.kernel.polynomials import Atom, Poly
-from symcheck.kernel.products import UNIT, basis, entry, multiply, product, scalar, spell, trace, transpose
+from symcheck.kernel.products import UNIT, basis, delta, entry, multiply, product, scalar, spell, trace, transpose
 from symcheck.terms.symbols import ONE, Size, Symbol
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def _moment(nf: NormalForm, picked: list[tuple[Poly, Size, Size]]) -> Poly:
         first = Poly.of(Atom("member", (family, family.bounds[0]), family.shape))
         alike = [(first, i, j) for _, i, j in picked]
         together, apart = _joint(nf, alike), product(nf, *(_joint(nf, [one]) for one in alike))
-        return apart + multiply(nf, sums.delta(nf, members[0].args[1] - members[-1].args[1]), together - apart)
+        return apart + multiply(nf, delta(nf, members[0].args[1] - members[-1].args[1]), together - apart)
     return _joint(nf, picked)
 
 

@@ -25,7 +25,7 @@ def apply(nf: NormalForm, op: str, args: tuple[Any, ...], shape: Shape) -> Poly:
     if op == "ones":
         return products.ones(nf, shape[0])
     if op in ("delta", "atleast"):
-        return (sums.delta if op == "delta" else sums.atleast)(nf, args[0])
+        return (products.delta if op == "delta" else products.atleast)(nf, args[0])
     return BUILDERS[op](nf, *args) if op in BUILDERS else Poly.of(Atom(op, args, shape))
 
 
@@ -82,13 +82,13 @@ def pinv(nf: NormalForm, a: Poly) -> Poly:
     if not a.terms:
         return Poly(a.shape[::-1], {})
     if ONE in a.shape and a.shape != SCALAR:
-        return products.multiply(nf, pinv(nf, square(nf, Atom("norm", (a,)))), products.transpose(nf, a))
+        return products.multiply(nf, pinv(nf, products.square(nf, Atom("norm", (a,)))), products.transpose(nf, a))
     if atom := sole(a):
         if atom.op == "pinv":
             inner: Poly = atom.args[0]
             return inner
         if atom.op in ("root", "norm"):
-            return products.multiply(nf, a, pinv(nf, square(nf, atom)))
+            return products.multiply(nf, a, pinv(nf, products.square(nf, atom)))
         if nf.is_nonzero(atom):
             return products.scalar(((atom, -1),))
         if atom.op != "diag":
@@ -102,12 +102,6 @@ def pinv(nf: NormalForm, a: Poly) -> Poly:
         core = _entrywise(nf, rest, pinv) or Poly.of(Atom("pinv", (rest,), a.shape[::-1]))
     inverses = (raised(nf, Poly.of(atom), -exponent) for atom, exponent in shared)
     return products.product(nf, *inverses, core).times(whole(1 / Fraction(factor)))
-
-
-def square(nf: NormalForm, a: Atom) -> Poly:
-    if a.op == "norm":
-        return products.trace(nf, products.multiply(nf, products.transpose(nf, a.args[0]), a.args[0]))
-    return a.args[0] if a.op == "root" else Poly.of(a)
 
 
 def _root_of_number(nf: NormalForm, value: Number) -> Poly:
@@ -140,7 +134,7 @@ def norm(nf: NormalForm, a: Poly) -> Poly:
     if (turned.shape[1] is not ONE, turned.key) < (rest.shape[1] is not ONE, rest.key):  # a vector stands as a column
         factor, rest = factor * scale, turned
     atom = Atom("norm", (rest,))
-    gram = square(nf, atom) if len(rest.terms) == 1 else None
+    gram = products.square(nf, atom) if len(rest.terms) == 1 else None
     plain = gram is not None and len(gram.terms) == 1 and all(map(nf.is_positive, gram.atoms()))
     parts = [sqrtm(nf, gram) if gram and plain else Poly.of(atom)]
     for atom, exponent in shared:
@@ -170,7 +164,7 @@ def power(nf: NormalForm, a: Poly, exponent: Size) -> Poly:
     if a.constant == 1:
         return a
     if not a.terms:
-        return products.multiply(nf, sums.delta(nf, exponent), raised(nf, a, 0))
+        return products.multiply(nf, products.delta(nf, exponent), raised(nf, a, 0))
     factor, shared, rest = content_of(nf, a)
     if (atom := sole(a)) and atom.op == "pinv" and a.shape == SCALAR:
         return pinv(nf, power(nf, atom.args[0], exponent))

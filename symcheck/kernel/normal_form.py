@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache, partial
 from typing import Any
 
-from symcheck.kernel import expectations, functions, products, sums
+from symcheck.kernel import expectations, functions, products, sums, words
 from symcheck.kernel.definitions import definition, integer_gap
 from symcheck.kernel.integers import Integers, is_dummy
-from symcheck.kernel.polynomials import Atom, Poly, Unsupported, Word, whole
+from symcheck.kernel.polynomials import Atom, Poly, Unsupported, whole
 from symcheck.terms.shapes import selection
 from symcheck.terms.symbols import ONE, SCALAR, ZERO, Shape, Size, Symbol
 from symcheck.terms.term import Term
@@ -58,9 +59,11 @@ class NormalForm:
                 step = {symbol: Size.of(symbol) - size * sums.slope(size, symbol)}
                 self._solved = {old: value.replace(step) for old, value in self._solved.items()} | step
         self._terms: dict[tuple[Term, Scope], Poly] = {}
-        self.words: dict[Word, Poly] = {}
-        self.traces: dict[Word, Poly] = {}
-        self.flips: dict[Atom, Poly] = {}
+        # The steps that lead back to the top. `products` and `sums` reach them through this object.
+        self.settle = cache(partial(words.settled, self))
+        self.trace_of = cache(partial(words.rotated, self))
+        self.flip = cache(partial(words.flipped, self))
+        self.apply, self.raised = partial(functions.apply, self), partial(functions.raised, self)
         self.renamings: dict[tuple[Any, ...], Poly] = {}
 
     def __call__(self, term: Term) -> Poly:
@@ -180,7 +183,7 @@ class NormalForm:
                 outer = tuple(pair for pair in scope if pair[0] is not term.data[0])
                 return sums.ranged(self, self._visit(term.args[0], (*outer, (term.data[0], Size.of(index)))), index)
             case "indicator" if gap := integer_gap(term.args[0]):
-                found = (sums.atleast if gap[0] == "ge" else sums.delta)(self, gap[1].replace(values))
+                found = (products.atleast if gap[0] == "ge" else products.delta)(self, gap[1].replace(values))
                 return products.UNIT - found if gap[0] == "ne" else found
             case "E":
                 return expectations.expectation(self, value())

@@ -10,15 +10,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import permutations, product
 from typing import TYPE_CHECKING
 
-from symcheck.kernel import functions, products
+from symcheck.kernel import products
 from symcheck.kernel.integers import is_dummy
 from symcheck.kernel.polynomials import Atom, Poly, Unsupported, Word, monomial_key, nested
+from symcheck.kernel.products import MOST_PEELED, atleast
 from symcheck.terms.symbols import ONE, Size, Symbol
 
 if TYPE_CHECKING:
     from symcheck.kernel.normal_form import NormalForm
 
-MOST_PEELED = 8
 MOST_INDICES = 6
 Taken = Iterable[Iterable[Symbol]]
 
@@ -42,7 +42,7 @@ def rename(nf: NormalForm, a: Poly, values: Mapping[Symbol, Size]) -> Poly:
     shape = (a.shape[0].replace(values), a.shape[1].replace(values))
     parts = []
     for (scalars, word), factor in a.terms.items():
-        factors = [functions.raised(nf, _renamed(nf, atom, values), exponent) for atom, exponent in scalars]
+        factors = [nf.raised(_renamed(nf, atom, values), exponent) for atom, exponent in scalars]
         letters = [_renamed(nf, letter, values) for letter in word] or [products.spell((), shape)]
         parts.append(products.product(nf, products.product(nf, *factors), products.product(nf, *letters)).times(factor))
     return Poly.sum(shape, parts)
@@ -68,7 +68,7 @@ def _renamed(nf: NormalForm, a: Atom, values: Mapping[Symbol, Size]) -> Poly:
             ]
             if a.op == "opaque" or any(isinstance(x, Symbol) and not x.needs.isdisjoint(values) for x in args):
                 raise Unsupported("an optimum or a declaration depends on a summation index")
-            result = functions.apply(nf, a.op, tuple(args), shape[::-1] if a.flipped else shape)
+            result = nf.apply(a.op, tuple(args), shape[::-1] if a.flipped else shape)
             result = products.transpose(nf, result) if a.flipped else result
         nf.renamings[key] = result
     return nf.renamings[key]
@@ -128,29 +128,6 @@ def counted(nf: NormalForm, a: Atom) -> Size | None:
         return None
     count, known = test.args[0] + Size.of(a.args[1]), nf.integers.nonnegative
     return count if a.args[1] not in count.symbols and known(count) and known(a.shape[0] - count) else None
-
-
-def delta(nf: NormalForm, size: Size) -> Poly:
-    """1 if `size` is zero, else 0."""
-    if nf.integers.nonzero(size):
-        return Poly.number(0)
-    if nf.integers.nonnegative(size) and nf.integers.nonnegative(-size):
-        return products.UNIT
-    return Poly.of(Atom("delta", (size if size.parts[0][1] > 0 else -size,)))
-
-
-def atleast(nf: NormalForm, size: Size) -> Poly:
-    """1 if `size >= 0`, else 0. The atom's size has no small constant: that is split off as deltas."""
-    if nf.integers.nonnegative(size) or nf.integers.nonnegative(-size - 1):
-        return Poly.number(int(nf.integers.nonnegative(size)))
-    if size.parts[0][1] > 0:
-        return products.UNIT - atleast(nf, -size - 1)
-    constant = dict(size.parts).get((), 0)
-    if 0 < constant <= MOST_PEELED:
-        return atleast(nf, size - 1) + delta(nf, size)
-    if -MOST_PEELED <= constant < 0:
-        return atleast(nf, size + 1) - delta(nf, size + 1)
-    return Poly.of(Atom("atleast", (size,)))
 
 
 def _within(nf: NormalForm, index: Size, first: Size, last: Size) -> Poly:
@@ -287,7 +264,7 @@ def _eliminated(nf: NormalForm, body: Poly, index: Symbol) -> Poly | None:
         return None if index in rest.free else rest
 
     def turned(letters: Word) -> Word:
-        return tuple(letter for atom in reversed(letters) for letter in products.flip(nf, atom).atoms())
+        return tuple(letter for atom in reversed(letters) for letter in nf.flip(atom).atoms())
 
     def cut_row(letters: Word) -> Poly | None:
         """M, if the word is `e_j' M` and M does not depend on j."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from symcheck.checking.results import VERDICTS, LinkResult, Result, exit_code
-from symcheck.search.examples import Value
+from symcheck.refuter.examples import Value
 from symcheck.terms.claims import Unchecked, Unreadable
 from symcheck.terms.table_rows import table_notes
 from symcheck.terms.text import to_text

@@ -7,9 +7,9 @@ import pytest
 from symcheck.checking import jobs, pool, runner
 from symcheck.checking.runner import Checker, check_sources
 from symcheck.errors import InputError
+from symcheck.prover.search import Stuck, find_proof
 from symcheck.reading.claim_files import read_claims
-from symcheck.search.counterexamples import find_counterexample
-from symcheck.search.proving import Stuck, find_proof
+from symcheck.refuter.counterexamples import find_counterexample
 from symcheck.work import UNITS_PER_SECOND, meter
 from symcheck.workers import Worker
 
@@ -69,7 +69,7 @@ def test_a_runaway_claim_costs_only_its_own_verdict(faulty, check, fault, cause)
 
 
 def test_the_first_line_says_that_the_clock_stopped_a_search(faulty, cli):
-    faulty("while rest[-1] is None: pass\n            return attempts.Stuck((), ())")
+    faulty("while rest[1] is None: pass\n            return attempts.Stuck((), ())")
     Path("a.claims").write_text(TEXT)
     report = cli("check", "a.claims", "--timeout", "0.2").stdout
     assert report.startswith("note: the clock stopped the search for 1 undecided step")
@@ -114,7 +114,7 @@ claim later: A'' = A
 
 
 def test_a_lemma_that_is_proved_late_is_still_used(faulty, check):
-    faulty("if rest[-1] == 1 or (link.reason and not lemmas): return attempts.Stuck((), ())")
+    faulty("if rest[1] == 1 or (link.reason and not lemmas): return attempts.Stuck((), ())")
     text = "let A : matrix n x n\nclaim victim: tr(A)\n = tr(A')\n = tr(A'') because \"needs the first\""
     assert check(text)["victim"].verdict == "proved"
 

@@ -1,8 +1,8 @@
 import pytest
 
-from symcheck.search.counterexamples import find_counterexample, settle
-from symcheck.search.examples import Counterexample, Empty, Misuse, Settled
-from symcheck.search.instances import find_witness
+from symcheck.refuter.counterexamples import find_counterexample, settle
+from symcheck.refuter.examples import Counterexample, Empty, Misuse, Settled
+from symcheck.refuter.instances import find_witness
 from symcheck.terms.text import to_text
 
 CUBIC = "let S = [4, 1, 1; 1, 3, 0.5; 1, 0.5, 2] | let v : unit vector 3 | "

@@ -11,9 +11,9 @@ import sympy
 
 from symcheck.evaluate.operators import RULES
 from symcheck.reading.sources import read_source
-from symcheck.search.counterexamples import find_counterexample, settle
-from symcheck.search.examples import Counterexample, Empty, Example, Misuse, Settled
-from symcheck.search.instances import check_witness, equal_dimensions, find_witness, trials, truth_on
+from symcheck.refuter.counterexamples import find_counterexample, settle
+from symcheck.refuter.examples import Counterexample, Empty, Example, Misuse, Settled
+from symcheck.refuter.instances import check_witness, equal_dimensions, find_witness, trials, truth_on
 from symcheck.terms.claims import Claim
 from symcheck.terms.shapes import OPERATORS, OPTIMA, STATEMENTS
 from symcheck.terms.term import number
@@ -261,7 +261,7 @@ def test_results_do_not_depend_on_the_hash_seed():
     script = f"""
 from pathlib import Path
 from symcheck.reading.sources import read_source
-from symcheck.search.counterexamples import find_counterexample
+from symcheck.refuter.counterexamples import find_counterexample
 for section in read_source(Path({str(DATA / "claims" / "traps.claims")!r})).sections[:22]:
     for claim in section.items[-1:]:
         found = find_counterexample(claim, claim.statement, 60, 1)

@@ -6,7 +6,7 @@ import pytest
 
 import symcheck.kernel.axioms
 from symcheck.kernel.axioms import axiom_claims, axioms
-from symcheck.search.instances import trials
+from symcheck.refuter.instances import trials
 
 LINKS = [
     pytest.param(claim, link.statement, id=f"{claim.name}-{i}")

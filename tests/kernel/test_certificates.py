@@ -13,7 +13,7 @@ from symcheck.kernel.certificates import Certificate, Step, Theorem, check_certi
 from symcheck.kernel.definitions import FALSE
 from symcheck.kernel.proofs import Rejected
 from symcheck.kernel.storage import decode, encode
-from symcheck.search.proving import find_proof
+from symcheck.prover.search import find_proof
 from symcheck.terms.term import Term, number
 from tests.kernel.phrases import claim
 from tests.kernel.random_terms import random_term

@@ -11,7 +11,7 @@ from symcheck.kernel.definitions import TRUE
 from symcheck.kernel.integers import is_dummy
 from symcheck.kernel.normal_form import NormalForm, conjuncts
 from symcheck.kernel.polynomials import Unsupported
-from symcheck.search.prover.spelling import term_of
+from symcheck.prover.core.as_terms import term_of
 from symcheck.terms.shapes import OPERATORS, OPTIMA, STATEMENTS
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term

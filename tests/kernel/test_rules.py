@@ -7,7 +7,7 @@ from symcheck.kernel.certificates import Certificate, Step, verify
 from symcheck.kernel.conditions import prepared
 from symcheck.kernel.definitions import FALSE, TRUE, meaning
 from symcheck.kernel.proofs import RULES, Rejected, hole
-from symcheck.search.prover.facts import assumed, by, certificate, logic
+from symcheck.prover.core.facts import assumed, by, certificate, logic
 from symcheck.terms.symbols import ONE, Symbol
 from symcheck.terms.term import Term, number, var, zeros
 from tests.kernel.phrases import say, symbol, term

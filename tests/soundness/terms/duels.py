@@ -4,10 +4,10 @@ import traceback
 from collections import Counter
 
 from symcheck.kernel.certificates import Certificate, check_certificate
-from symcheck.search.counterexamples import find_counterexample
-from symcheck.search.examples import Counterexample
-from symcheck.search.instances import trials
-from symcheck.search.proving import find_proof
+from symcheck.prover.search import find_proof
+from symcheck.refuter.counterexamples import find_counterexample
+from symcheck.refuter.examples import Counterexample
+from symcheck.refuter.instances import trials
 from tests.soundness.terms.random_claims import random_claim
 
 PROVED, REFUTED, OPEN = "proved", "refuted", "undecided"

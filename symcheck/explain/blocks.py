@@ -1,0 +1,91 @@
+"""Moves for matrices that are written out in entries or blocks, and for Kronecker products."""
+
+from symcheck.explain.laws import Say, block_of, grid_of
+from symcheck.explain.products import (
+    Product,
+    joined,
+    on_nodes,
+    on_products,
+    on_sums,
+    product_of,
+)
+from symcheck.prover.core.as_terms import added
+from symcheck.terms.shapes import selection
+from symcheck.terms.symbols import SCALAR
+from symcheck.terms.term import Term, identity, zeros
+
+
+def blocks(term: Term, say: Say) -> Term:
+    def multiply(product: Product) -> list[Product] | None:
+        word = product.word
+        for at in range(len(word) - 1):
+            left, right = grid_of(word[at]), grid_of(word[at + 1])
+            if left and right and [cell.shape[1] for cell in left[0]] == [row[0].shape[0] for row in right]:
+                say(
+                    "multiply the blocks"
+                    if any(cell.shape != SCALAR for cell in word[at].args)
+                    else "multiply the matrices"
+                )
+                rows = [
+                    [
+                        added([a * b for a, b in zip(row, column, strict=True)], SCALAR)
+                        for column in zip(*right, strict=True)
+                    ]
+                    for row in left
+                ]
+                return [product.factor.times(joined([*word[:at], block_of(rows), *word[at + 2 :]]))]
+        return None
+
+    return on_products(term, multiply)
+
+
+def into_blocks(term: Term, say: Say) -> Term:
+    """A combination of matrices that are cut alike is taken entry by entry."""
+
+    def combine(products: list[Product]) -> list[Product] | None:
+        if not products or any(len(part.word) != 1 or part.word[0].op != "block" for part in products):
+            return None
+        matrices = [part.word[0] for part in products]
+        if len({(matrix.data, *(cell.shape for cell in matrix.args)) for matrix in matrices}) > 1:
+            return None
+        cells = (
+            added([part.factor.term * cell for part, cell in zip(products, alike, strict=True)], SCALAR)
+            for alike in zip(*(matrix.args for matrix in matrices), strict=True)
+        )
+        return [product_of(matrices[0].with_args(cells))]
+
+    def read(node: Term) -> Term | None:
+        if (
+            node.op == "part"
+            and (grid := grid_of(node.args[0]))
+            and all(cell.shape == SCALAR for cell in node.args[0].args)
+        ):
+            places = [first.constant for first, _ in selection(*node.args)]
+            return grid[places[0] - 1][places[1] - 1] if node.shape == SCALAR and places[0] and places[1] else None
+        grid = grid_of(node) or [[node]]
+        unit = all(
+            cell is (identity(cell.shape[0]) if i == j else zeros(cell.shape))
+            for i, row in enumerate(grid)
+            for j, cell in enumerate(row)
+        )
+        return identity(node.shape[0]) if unit and node.shape[0] is node.shape[1] else None
+
+    say("entry by entry")
+    return on_nodes(on_sums(term, combine), read)
+
+
+def kronecker(term: Term, say: Say) -> Term:
+    def mix(product: Product) -> list[Product] | None:
+        word = product.word
+        for at, (a, b) in enumerate(zip(word, word[1:], strict=False)):
+            if (
+                a.op == b.op == "kron"
+                and a.args[0].shape[1] is b.args[0].shape[0]
+                and a.args[1].shape[1] is b.args[1].shape[0]
+            ):
+                both = Term("kron", a.args[0] * b.args[0], a.args[1] * b.args[1])
+                return [product.factor.times(joined([*word[:at], both, *word[at + 2 :]]))]
+        return None
+
+    say("the mixed-product rule")
+    return on_products(term, mix)

@@ -1,0 +1,190 @@
+"""The laws of algebra as moves. Each applies one law wherever it can, and tells `say` its name."""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+
+from symcheck.explain.products import (
+    LINEAR,
+    MOST_REPEATS,
+    SUMS,
+    Product,
+    exponent,
+    flipped,
+    inverted,
+    joined,
+    letters,
+    on_nodes,
+    on_products,
+    product_of,
+    summands,
+    total,
+    transposed,
+)
+from symcheck.explain.wording import EXPAND, ROOT, SCALAR_TRANSPOSE, definition_of
+from symcheck.kernel.definitions import definition
+from symcheck.prover.core.as_terms import multiplied
+from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.term import Term, number
+
+Say = Callable[[str], object]
+Move = Callable[[Term, Say], Term]
+MOST_TERMS = 16
+
+
+def inner_products(term: Term, say: Say) -> Term:
+    def squares(product: Product) -> list[Product] | None:
+        for side in ("scalars", "divisors"):
+            scalars = list(getattr(product, side))
+            if norm := next((s for s in scalars if s.op in ("norm", "sqrt", "abs") and scalars.count(s) > 1), None):
+                a = norm.args[0]
+                if norm.op == "sqrt":
+                    say(ROOT)
+                    square = a
+                elif a.shape == SCALAR:
+                    say("squaring drops the sign")
+                    square = a * a
+                elif ONE in a.shape:
+                    say("a squared length is an inner product")
+                    square = flipped(a) * a if a.shape[1] is ONE else a * flipped(a)
+                else:
+                    say("a squared norm is a trace")
+                    square = Term("tr", flipped(a) * a)
+                scalars.remove(norm)
+                scalars.remove(norm)
+                rest = product._replace(**{side: tuple(scalars)})  # type: ignore[arg-type]
+                changed = rest.times(product_of(square if side == "scalars" else number(1) / square))
+                return squares(changed) or [changed]
+        return None
+
+    def dots(node: Term) -> Term | None:
+        if node.op == "dot":
+            say("the dot product as a matrix product")
+            return definition(node)
+        return None
+
+    return on_products(on_nodes(term, dots), squares)
+
+
+def unfolding(*ops: str) -> Move:
+    def move(term: Term, say: Say) -> Term:
+        def unfold(node: Term) -> Term | None:
+            if node.op not in ops:
+                return None
+            say(definition_of(node))
+            return definition(node)
+
+        return on_nodes(term, unfold)
+
+    return move
+
+
+def transpose_of(a: Term) -> Term:
+    """With the transposes moved inwards as far as they go."""
+    if a.shape == SCALAR:
+        return a
+    parts = summands(a)
+    if a.op in ("sum", "E") and len(product_of(a.args[0]).word) > 1:
+        return a.with_args((transpose_of(a.args[0]), *a.args[1:]))
+    if grid := grid_of(a):
+        return block_of([[transpose_of(cell) for cell in column] for column in zip(*grid, strict=True)])
+    return total(map(transposed, parts), a.shape[::-1])
+
+
+def transposes(term: Term, say: Say) -> Term:
+    def push(node: Term) -> Term | None:
+        a = node.args[0] if node.args else node
+        if (base := inverted(node)) and base.op == "transpose":
+            say("inverse and transpose commute")
+            return node.with_args((base.args[0], *node.args[1:])).T
+        if node.op == "transpose" and (base := inverted(a)) and base.op == "mul" and base.shape != SCALAR:
+            say("inverse and transpose commute")
+            return a.with_args((transpose_of(base), *a.args[1:]))
+        if node.op == "E" and a.op == "transpose":
+            say("linearity of expectation")
+            return Term("E", a.args[0]).T
+        if node.op == "sum" and a.op == "transpose":
+            say("transpose of a sum")
+            return node.with_args((a.args[0], *node.args[1:])).T
+        if node.op != "transpose" or (result := transpose_of(a)) is node:
+            return None
+        kinds = {"add": "a sum", "sub": "a sum", "sum": "a sum", "block": "a block matrix"}
+        say(SCALAR_TRANSPOSE if a.shape == SCALAR else f"transpose of {kinds.get(a.op, 'a product')}")
+        return result
+
+    while (pushed := on_nodes(term, push)) is not term:
+        term = pushed
+    return term
+
+
+def expanded(product: Product) -> list[Product]:
+    """With no brackets left, unless that takes too many terms."""
+    found = [Product(SCALAR, product.coefficient, divisors=product.divisors)]
+    for factors in (*map(letters, product.scalars), product.word):
+        run = [Product(SCALAR)]
+        for factor in factors:
+            inner = factor.args[0] if factor.op == "transpose" else factor
+            if inner is not factor and inner.op in (*SUMS, "mul", "div", "neg"):
+                factor = transpose_of(inner)
+            elif 1 < (count := exponent(factor) or 0) <= MOST_REPEATS:
+                factor = multiplied([factor.args[0]] * count)
+            elif factor.op not in SUMS:
+                run = [left.times(product_of(factor)) for left in run]
+                continue
+            parts = [part for summand in summands(factor) for part in expanded(summand)]
+            run = [left.times(right) for left in run for right in parts]
+            if len(run) > MOST_TERMS:
+                return [product]
+        found = [left.times(right) for left in found for right in run]
+        if len(found) > MOST_TERMS:
+            return [product]
+    return [part._replace(shape=product.shape) for part in found]
+
+
+def multiply_out(term: Term, say: Say) -> Term:
+    def opened(product: Product) -> list[Product] | None:
+        if (parts := expanded(product)) == [product]:
+            return None
+        factors = [*(letter for scalar in product.scalars for letter in letters(scalar)), *product.word]
+        turned = any(factor.op == "transpose" and factor.args[0].op in ("mul", "div", "neg") for factor in factors)
+        say("transpose of a product" if turned and len(parts) == 1 else EXPAND)
+        return parts
+
+    return on_products(term, opened, LINEAR)
+
+
+def multiply_out_above(term: Term, say: Say) -> Term:
+    """A fraction keeps its one denominator."""
+    product = product_of(term)
+    kept = [divisor for divisor in product.divisors if divisor.op in SUMS]
+    if not kept:
+        return term
+    rest = product._replace(divisors=tuple(divisor for divisor in product.divisors if divisor not in kept))
+    return multiply_out(rest.term, say) / multiplied(kept)
+
+
+def inverse_of_product(term: Term, say: Say) -> Term:
+    def reverse(node: Term) -> Term | None:
+        product = product_of(inverted(node) or node)
+        if not inverted(node) or not product.word or any(letter.shape != node.shape for letter in product.word):
+            return None
+        if len(product.word) == 1 and product.factor == Product(SCALAR) and not inverted(product.word[0]):
+            return None
+        word = [inverted(letter) or node.with_args((letter, *node.args[1:])) for letter in reversed(product.word)]
+        return joined(word).term / product.factor.term
+
+    say("inverse of a product")
+    return on_nodes(term, reverse)
+
+
+def grid_of(term: Term) -> list[Sequence[Term]] | None:
+    if term.op != "block":
+        return None
+    rows: list[Sequence[Term]] = [
+        term.args[end - size : end] for size, end in zip(term.data, accumulate(term.data), strict=True)
+    ]
+    return rows if len({tuple(cell.shape[1] for cell in row) for row in rows}) == 1 else None
+
+
+def block_of(rows: Sequence[Sequence[Term]]) -> Term:
+    cells = [cell for row in rows for cell in row]
+    return Term("block", *cells, data=tuple(map(len, rows))) if cells[1:] else cells[0]

@@ -1,0 +1,211 @@
+"""Moves that use the linearity of sums, traces, expectations and covariances."""
+
+from collections.abc import Callable, Sequence
+
+from symcheck.explain.laws import Say, transpose_of
+from symcheck.explain.products import (
+    Product,
+    flipped,
+    letters,
+    mirrored,
+    on_nodes,
+    product_of,
+    summands,
+    total,
+)
+from symcheck.explain.wording import CYCLIC, SCALAR_TRANSPOSE
+from symcheck.prover.core.as_terms import multiplied
+from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.term import Term, integer, number
+
+
+def _varies(node: Term) -> Callable[[Term], bool]:
+    return (lambda part: node.data[0] in part.free) if node.op == "sum" else lambda part: part.is_random
+
+
+def _constant_ends(word: Sequence[Term], varies: Callable[[Term], bool]) -> tuple[int, int]:
+    places = [at for at, letter in enumerate(word) if varies(letter)]
+    return (places[0], places[-1] + 1) if places else (0, 0)
+
+
+def _pulled_out(node: Term, product: Product) -> Term:
+    """The sum or expectation of one product, with the constant factors outside."""
+    varies = _varies(node)
+    if not varies(product.term):
+        count = integer((node.args[2] - node.args[1] + number(1)).size or ONE) if node.op == "sum" else number(1)
+        return count * product.term
+    outer = product.factor._replace(
+        scalars=tuple(s for s in product.scalars if not varies(s)),
+        divisors=tuple(s for s in product.divisors if not varies(s)),
+    )
+    inner = [s for s in product.scalars if varies(s)]
+    word = list(product.word)
+    if word and not any(map(varies, word)):
+        outer, word = outer._replace(shape=product.shape, word=product.word), []
+    elif not word:
+        outer = outer._replace(shape=product.shape)
+    for scalar in [s for s in inner if s.op == "mul"]:
+        if not word or word[-1].shape[1] is ONE:
+            word += letters(scalar)
+        elif word[0].shape[0] is ONE:
+            word[:0] = letters(scalar)
+        else:
+            continue
+        inner.remove(scalar)
+    start, end = _constant_ends(word, varies)
+    body = multiplied([*inner, *word[start:end]])
+    if below := [s for s in product.divisors if varies(s)]:
+        body = body / multiplied(below)
+    whole = (
+        node.with_args((flipped(body), *node.args[1:])).T
+        if body.op == "transpose"
+        else node.with_args((body, *node.args[1:]))
+    )
+    return outer.term * multiplied([*word[:start], whole, *word[end:]])
+
+
+def linearity(term: Term, say: Say) -> Term:
+    def split(node: Term) -> Term | None:
+        if node.op not in ("sum", "E", "tr"):
+            return None
+        parts = summands(node.args[0])
+        if node.op == "tr":
+            terms = [part.factor.term * _trace(part, say) for part in parts]
+        else:
+            terms = [_pulled_out(node, part) for part in parts]
+        result = total((product for part in terms for product in summands(part)), node.shape)
+        if len(parts) == 1 and result.op == node.op and summands(result.args[0]) == parts:
+            return None
+        if len(parts) != 1 or parts[0].word or node.op != "tr" or parts[0].factor != Product(SCALAR):
+            say("linearity of " + {"sum": "the sum", "E": "expectation", "tr": "the trace"}[node.op])
+        return result
+
+    # Inner products must face the right way first.
+    return on_nodes(term, split) if face_inwards(term, len) is term else term
+
+
+def entries(term: Term, say: Say) -> Term:
+    def split(node: Term) -> Term | None:
+        if node.op != "part":
+            return None
+        parts = summands(node.args[0])
+        taken = (
+            part.factor.times(product_of(node.with_args((Product(part.shape, word=part.word).term, *node.args[1:]))))
+            for part in parts
+        )
+        return total(taken, node.shape)
+
+    say("take entries term by term")
+    return on_nodes(term, split)
+
+
+def _trace(product: Product, say: Say) -> Term:
+    if not product.word:
+        say("the trace of the identity" if product.shape != SCALAR else "a scalar is its own trace")
+        return integer(product.shape[0])
+    return Term("tr", multiplied(product.word))
+
+
+def trace_inside(term: Term, say: Say) -> Term:
+    def enter(node: Term) -> Term | None:
+        if node.op != "tr":
+            return None
+        product = product_of(node.args[0])
+        places = [at for at, letter in enumerate(product.word) if letter.op in ("sum", "E")]
+        if len(places) != 1:
+            return None
+        word, outer = list(product.word), product.word[places[0]]
+        if any(map(_varies(outer), word)) or len(product_of(outer.args[0]).word) < 2:
+            return None
+        word[places[0]] = outer.args[0]
+        say("linearity of the trace")
+        return product.factor.term * outer.with_args((Term("tr", multiplied(word)), *outer.args[1:]))
+
+    return on_nodes(term, enter)
+
+
+def trace_outside(term: Term, say: Say) -> Term:
+    """`E(x' A x)` becomes `tr(A E(x x'))`."""
+
+    def leave(node: Term) -> Term | None:
+        if node.op not in ("sum", "E") or (body := product_of(node.args[0])) != Product(
+            SCALAR, scalars=body.scalars[:1]
+        ):
+            return None
+        word = letters(body.term)
+        if [_varies(node)(letter) for letter in word] != [True, *[False] * (len(word) - 2), True]:
+            return None
+        say(CYCLIC)
+        say("linearity of the trace")
+        return Term("tr", multiplied([*word[1:-1], node.with_args((word[-1] * word[0], *node.args[1:]))]))
+
+    return on_nodes(term, leave)
+
+
+def face_inwards(term: Term, say: Say) -> Term:
+    """Under a sum or an expectation, `(a' x)^2` becomes `a' x x' a`, so that the constants can come out."""
+
+    def turned(scalar: Term, varies: Callable[[Term], bool], end: int) -> Term:
+        word = letters(scalar)
+        return multiplied(mirrored(word)) if not varies(word[end]) and varies(word[-1 - end]) else scalar
+
+    def orient(node: Term) -> Term | None:
+        if node.op not in ("sum", "E"):
+            return None
+        varies, before, after = _varies(node), summands(node.args[0]), []
+        for product in before:
+            scalars = list(product.scalars)
+            places = [at for at, scalar in enumerate(scalars) if scalar.op == "mul" and varies(scalar)]
+            ends = (
+                [-1, 0]
+                if product.shape == SCALAR
+                else [0]
+                if product.shape[1] is ONE
+                else [-1] * (product.shape[0] is ONE)
+            )
+            if len(places) == len(ends):
+                for at, end in zip(places, ends, strict=True):
+                    scalars[at] = turned(scalars[at], varies, end)
+            after.append(product._replace(scalars=tuple(scalars)))
+        return None if after == before else node.with_args((total(after, node.shape), *node.args[1:]))
+
+    say(SCALAR_TRANSPOSE)
+    return on_nodes(term, orient)
+
+
+def bilinearity(term: Term, say: Say) -> Term:
+    def pieces(x: Term) -> list[tuple[Term, Term]]:
+        """Each random summand as a constant times a random column."""
+        found = []
+        for product in (part for part in summands(x) if part.term.is_random):
+            random = [scalar for scalar in product.scalars if scalar.is_random]
+            word = [*product.word, *(letter for scalar in random for letter in letters(scalar))]
+            outer = product.factor._replace(scalars=tuple(s for s in product.scalars if not s.is_random)).term
+            start, _ = _constant_ends(word, lambda letter: letter.is_random)
+            simple = not outer.is_random and start == len(word) - 1
+            found.append((multiplied([outer, *word[:start]]), word[start]) if simple else (number(1), product.term))
+        return found
+
+    def split(node: Term) -> Term | None:
+        if node.op not in ("Var", "Cov"):
+            return None
+        x, y = node.args[0], node.args[-1]
+        if y.op == "part" and y.shape == x.shape == SCALAR and len(y.args) == 2 and y.args[0].shape[1] is ONE:
+            whole, index = y.args
+            return (
+                Term("part", Term("Var", whole), index, index) if x is y else Term("part", Term("Cov", whole, x), index)
+            )
+        terms = [
+            a * (Term("Var", x) if x is y else Term("Cov", x, y)) * transpose_of(b)
+            for a, x in pieces(node.args[0])
+            for b, y in pieces(node.args[-1])
+        ]
+        result = total(map(product_of, terms), node.shape)
+        return (
+            None
+            if result.op == node.op and [summands(x) for x in result.args] == [summands(x) for x in node.args]
+            else result
+        )
+
+    say("covariance is bilinear")
+    return on_nodes(term, split)

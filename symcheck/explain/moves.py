@@ -1,0 +1,208 @@
+"""Every move that one claim allows, in the order in which a lecturer would try them."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from itertools import combinations
+from typing import NamedTuple
+
+from symcheck.explain import blocks, laws, linearity, rules
+from symcheck.explain.gradients import differentiate
+from symcheck.explain.laws import Move, Say, expanded
+from symcheck.explain.likeness import LAWS, Likeness
+from symcheck.explain.products import (
+    OPEN,
+    Product,
+    joined,
+    length,
+    on_nodes,
+    on_products,
+    on_sums,
+    product_of,
+    shown,
+    summands,
+    tidy,
+    unbracketed,
+)
+from symcheck.explain.rules import Rule
+from symcheck.explain.setting import Setting
+from symcheck.explain.wording import COLLECT, CYCLIC, definition_of, since
+from symcheck.terms.claims import Citation
+from symcheck.terms.shapes import ShapeError
+from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.term import Term
+
+MOST_UNREDUCED_LENGTH = 90
+
+
+class Edge(NamedTuple):
+    result: Term
+    reasons: tuple[str, ...]
+    citations: tuple[Citation, ...]
+    cost: float  # to the reader
+
+
+class Option(NamedTuple):
+    move: Move
+    ops: tuple[str, ...] = ()  # it needs one of these in the term
+    folds: str = ""  # the name that it brings in; it would undo the move that unfolds it
+    unfolds: str = ""
+    citations: tuple[Citation, ...] = ()
+
+
+def _is_sum_of_members(node: Term) -> bool:
+    return node.op == "sum" and node.args[0].op == "member"
+
+
+class Moves:
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self.likenesses = [
+            Likeness(setting, chosen) for count in range(len(LAWS) + 1) for chosen in combinations(LAWS, count)
+        ]
+        self.shortening = list(rules.shortening(setting))
+        defined = [node for node in setting.link.statement.walk() if node.op == "def"]
+        outermost = dict.fromkeys(node.data.name for node in sorted(defined, key=lambda node: -node.depth))
+        # A lecturer turns the sum of the observations into their mean, and seldom the other way.
+        self._means = {node.data.name for node in defined if any(map(_is_sum_of_members, shown(node.args[0])))}
+        self.options = [
+            Option(partial(differentiate, setting), ("grad", "diff")),
+            Option(self._symmetry, ("transpose",)),
+            Option(partial(self._rewrite, self.shortening)),
+            Option(self._collect),
+            Option(self._rotate, ("tr",)),
+            Option(partial(self._cancel, list(rules.cancelling(setting)))),
+            Option(laws.inner_products, ("norm", "dot", "sqrt", "abs")),
+            Option(linearity.bilinearity, ("Var", "Cov")),
+            *(
+                Option(partial(self._rewrite, found), folds=node.data.name if node.op == "def" else node.op)
+                for node in (*defined, *(node for node in setting.subterms if node.op == "mean"))
+                if node.free <= setting.symbols and (found := list(rules.folding(node)))
+            ),
+            Option(linearity.face_inwards, ("sum", "E")),
+            Option(linearity.linearity, ("sum", "E", "tr")),
+            Option(linearity.entries, ("part",)),
+            Option(blocks.blocks, ("block",)),
+            Option(blocks.kronecker, ("kron",)),
+            Option(laws.multiply_out_above, ("div",)),
+            Option(laws.multiply_out),
+            Option(laws.transposes, ("transpose",)),
+            Option(laws.inverse_of_product, ("inv", "pow")),
+            Option(blocks.into_blocks, ("block",)),
+            Option(laws.unfolding("Corr", "tan", "singval", "norm2"), ("Corr", "tan", "singval", "norm2")),
+            Option(linearity.trace_outside, ("sum", "E")),
+            *(Option(partial(self._unfold, name), ("def",), unfolds=name) for name in outermost),
+            *(Option(partial(self._rewrite, [rule]), citations=rule.citations) for rule in rules.lemmas(setting)),
+            *(Option(laws.unfolding(*ops), ops, unfolds=ops[0]) for ops in (("Var", "Cov"), ("cov",), ("mean",))),
+            Option(linearity.trace_inside, ("tr",)),
+        ]
+        self._edges: dict[tuple[int, Term], Edge | None] = {}
+
+    def edges(self, term: Term, unfolded: Collection[str] = ()) -> Iterator[tuple[Option, Edge]]:
+        for at, option in enumerate(self.options):
+            if option.folds in unfolded or (option.ops and term.ops.isdisjoint(option.ops)):
+                continue
+            if (at, term) not in self._edges:
+                self._edges[at, term] = self._made(option, term)
+            if edge := self._edges[at, term]:
+                yield option, edge
+
+    def _made(self, option: Option, term: Term) -> Edge | None:
+        reasons: list[str] = []
+        try:
+            result = option.move(term, reasons.append)
+            if result is not term and length(result) > MOST_UNREDUCED_LENGTH:
+                result = self._reduced(result, reasons.append)
+        except ShapeError:  # a term that is rebuilt can spell a size in another way
+            return None
+        if result is term or not reasons or result.shape != term.shape or tidy(result) is tidy(term):
+            return None
+        result, said = result if option.ops == ("def",) else tidy(result), tuple(dict.fromkeys(reasons))
+        cost = 0.3 * (1 + len(said)) + length(result) / 25 + 3 * (option.unfolds in self._means)
+        return Edge(result, said, option.citations, cost)
+
+    def _reduced(self, term: Term, say: Say) -> Term:
+        """A line that is too long to be worth showing goes straight on to what is left of it."""
+        return self._collect(tidy(self._rewrite(self.shortening, tidy(term), say)), say)
+
+    def _unfold(self, name: str, term: Term, say: Say) -> Term:
+        def unfold(node: Term) -> Term | None:
+            if node.op != "def" or node.data.name != name:
+                return None
+            say(definition_of(node))
+            return node.args[0]
+
+        return on_nodes(term, unfold, OPEN | {"det"})
+
+    def _symmetry(self, term: Term, say: Say) -> Term:
+        statement = self.setting.link.statement
+        in_question = statement.args[: statement.op == "is"]
+
+        def drop(node: Term) -> Term | None:
+            a = node.args[0] if node.op == "transpose" else None
+            if not a or a.op in ("mul", "div", "neg", "add", "sub", "block") or a.shape == SCALAR or a in in_question:
+                return None
+            if self.setting.value(node) != self.setting.value(a):
+                return None
+            subject = unbracketed(a.args[0] if a.op in ("inv", "pow", "sqrtm", "pinv") else a)
+            say(since(Term("is", subject, data="symmetric"), "by symmetry"))
+            return a
+
+        return on_nodes(term, drop)
+
+    def _rewrite(self, given: Sequence[Rule], term: Term, say: Say) -> Term:
+        def change(product: Product) -> list[Product] | None:
+            before = product
+            for rule in (*given, *given):
+                if (after := rule.applied(self.setting, product)) and after != product:
+                    say(rule.reason)
+                    product = after
+                    if any(rule.applied(self.setting, part) for part in summands(rule.result)):
+                        break
+            return None if product is before else [product]
+
+        return on_products(term, change) if given else term
+
+    def _cancel(self, given: Sequence[Rule], term: Term, say: Say) -> Term:
+        def change(products: list[Product]) -> list[Product] | None:
+            collected = self.likenesses[0].collected
+            if not len(collected(products)) == len(products) > 1:
+                return None
+            for rule in given:
+                for at, product in enumerate(products):
+                    if after := rule.applied(self.setting, product):
+                        shorter = collected([*products[:at], *expanded(after), *products[at + 1 :]])
+                        if len(shorter) < len(products):
+                            say(rule.reason)
+                            return shorter
+            return None
+
+        return on_sums(term, change) if given else term
+
+    def _collect(self, term: Term, say: Say) -> Term:
+        def change(products: list[Product]) -> list[Product] | None:
+            if len(products) < 2 or (fewest := len(self.likenesses[-1].collected(products))) == len(products):
+                return None
+            likeness = next(one for one in self.likenesses if len(one.collected(products)) == fewest)
+            for reason in (*likeness.laws, COLLECT):
+                say(reason)
+            return likeness.collected(products)
+
+        return on_sums(term, change)
+
+    def _rotate(self, term: Term, say: Say) -> Term:
+        """Turn a trace into an inner product, or so that its two ends can cancel."""
+
+        def shortens(word: Sequence[Term]) -> bool:
+            return any(rule.word and rule.applied(self.setting, joined(word)) for rule in self.shortening)
+
+        def turn(node: Term) -> Term | None:
+            product = product_of(node.args[0]) if node.op == "tr" else Product(SCALAR)
+            turns = [product.word[at:] + product.word[:at] for at in range(1, len(product.word))]
+            if word := next((word for word in turns if word[0].shape[0] is ONE), None):
+                return product.factor.times(joined(word)).term
+            if turns and not shortens(product.word) and (word := next(filter(shortens, reversed(turns)), None)):
+                return Term("tr", product.factor.times(joined(word)).term)
+            return None
+
+        say(CYCLIC)
+        return on_nodes(term, turn)

@@ -1,0 +1,194 @@
+"""Learning what the axioms and lemmas say of the things that a goal mentions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from symcheck.prover.core import (
+    denominators,
+    nearby,
+)
+from symcheck.prover.core.as_terms import multiplied, word_term
+from symcheck.prover.core.context import Context
+from symcheck.prover.core.facts import logic
+from symcheck.prover.core.lemmas import Entry, Lemma, Trigger, head
+from symcheck.prover.core.matching import Binding, Matcher, view
+from symcheck.prover.core.tactic import tactic
+from symcheck.terms.symbols import SCALAR
+from symcheck.terms.term import Term, identity, number
+
+MOST_MATCHES = 12
+MOST_GUESSES = 24
+MOST_DEPTH = 5
+
+
+def _bindings(around: nearby.Surroundings, lemma: Lemma, trigger: Trigger) -> Iterator[Binding]:
+    ctx = around.ctx
+    matcher = Matcher(ctx.nf, frozenset(lemma.variables).union(*(pattern.free for pattern in trigger)))
+
+    def matched(place: int, binding: Binding) -> Iterator[Binding]:
+        if place == len(trigger):
+            yield from islice(guessed(binding), MOST_GUESSES)
+            return
+        for target in around.candidates(trigger[place], lemma.backward and not place):
+            if (key := (trigger[place], target, *binding.items())) not in ctx.search.matches:
+                ctx.search.tick()
+                ctx.search.matches[key] = list(islice(matcher.match(trigger[place], target, binding), MOST_MATCHES))
+            for found in ctx.search.matches[key]:
+                yield from matched(place + 1, found)
+
+    def guessed(binding: Binding) -> Iterator[Binding]:
+        missing = [symbol for symbol in lemma.variables if symbol not in binding]
+        if not missing:
+            yield binding
+            return
+        symbol = min(missing, key=lambda s: (s.kind == "dimension", s.is_integer))
+        if symbol.is_family or any(symbol in other.needs for other in lemma.variables if symbol.kind == "dimension"):
+            return
+        fitting = (
+            found for value in around.guesses(symbol) if (found := matcher.bind(symbol, value, binding)) is not None
+        )
+        for found in islice(fitting, 8):
+            yield from guessed(found)
+
+    return matched(0, lemma.given)
+
+
+def _try(around: nearby.Surroundings, lemma: Lemma, effort: int) -> list[Term]:
+    ctx, learnt = around.ctx, []
+    for trigger in lemma.triggers:
+        for binding in list(islice(_bindings(around, lemma, trigger), 200)):
+            matrices = [binding[symbol] for symbol in lemma.variables if symbol.shape != SCALAR]
+            if lemma.effort and matrices and all(value.shape == SCALAR for value in matrices):
+                continue  # scalars have lemmas of their own
+            key = (lemma.general.statement, *(nearby.value_key(ctx, binding[symbol]) for symbol in lemma.variables))
+            if key in ctx.done or not ctx.is_worth_trying(key, effort):
+                continue
+            ctx.note_failure(key, effort)
+            if fact := ctx.instance(lemma, binding, effort):
+                ctx.done.add(key)
+                ctx.learn(fact)
+                learnt.append(fact.statement)
+            else:
+                ctx.note_failure(key, effort)
+    return learnt
+
+
+def _inverse(ctx: Context, target: Term, effort: int) -> None:
+    """An inverse cancels where that can be shown; any pseudo-inverse meets Penrose's conditions."""
+    a, inverse = view(target).args[0], view(target)
+    if (key := ("inverse", nearby.value_key(ctx, a))) in ctx.done or not ctx.is_worth_trying(key, effort):
+        return
+    ctx.note_failure(key, effort)
+    square = a.shape[0] is a.shape[1]
+    ctx.wake()
+    if square and not any(
+        ctx.rewriter.normal(ctx.nf(both - identity(a.shape[0]))).terms for both in (a * inverse, inverse * a)
+    ):
+        ctx.done.add(key)
+        _reverse_product(ctx, a)
+        return
+    if a.shape == SCALAR:
+        fact = ctx.prove(Term("ne", a, number(0)), effort) and ctx.use("quotient", x=a)
+    else:
+        fact = ctx.prove(Term("is", a, data="invertible"), effort) if square else None
+    if fact:
+        ctx.done.add(key)
+    elif fact := ctx.use("penrose", A=a):
+        ctx.note_failure(key, effort)
+    if fact:
+        ctx.learn(fact)
+
+
+def _reverse_product(ctx: Context, a: Term) -> None:
+    """The square factors of an invertible product are invertible, and its inverse is theirs in reverse."""
+    poly = ctx.nf(a)
+    word = next(iter(poly.terms))[1] if len(poly.terms) == 1 else ()
+    cuts = [0, *(i + 1 for i, letter in enumerate(word) if letter.shape[1] is a.shape[0])]
+    parts = [word_term(word[start:end]) for start, end in zip(cuts, cuts[1:], strict=False)]
+    if len(parts) < 2 or a.shape == SCALAR:
+        return
+    whole = multiplied(parts)
+    for part, i in {part: i for i, part in enumerate(parts)}.items():
+        before, after = (
+            multiplied([identity(a.shape[0]), *parts[:i]]),
+            multiplied([*parts[i + 1 :], identity(a.shape[0])]),
+        )
+        if fact := ctx.use("invertible_factor", A=before, B=part, C=after):
+            ctx.learn(fact)
+    ctx.wake()
+    inverse = multiplied([Term("pinv", part) for part in reversed(parts)])
+    if fact := ctx.use("inverse_unique", A=whole, B=inverse):
+        ctx.learn(fact)
+
+
+@tactic("the cited lemmas")
+def use_cited(ctx: Context, goal: Term, effort: int) -> None:
+    """Learn what the author points to, which may be all that the goal needs."""
+    search = ctx.search
+    if goal in search.main_goals and search.cited:
+        around, cited = nearby.Surroundings(ctx, goal), search.cited
+        search.cited = []  # not again within their own hypotheses
+        try:
+            for lemma in cited:
+                ctx.mentioned += _try(around, lemma, effort)
+        finally:
+            search.cited = cited
+
+
+@tactic("the lemmas")
+def explore(ctx: Context, goal: Term, effort: int, signs: bool) -> None:
+    """Learn the instances of lemmas that the goal and the hypotheses suggest; inequalities only where signs matter."""
+    if (depth := ctx.depth["exploring"]) >= MOST_DEPTH:
+        return
+    with ctx.using("exploring"):
+        _explore(ctx, nearby.Surroundings(ctx, goal), effort, signs, depth)
+
+
+def _explore(ctx: Context, around: nearby.Surroundings, effort: int, signs: bool, depth: int) -> None:
+    fresh = [subject for subject in ctx.subjects if (effort and not depth) or _is_near(subject, around.goal)]
+    below, rounds = max(effort - 1, 0), effort + 1
+    if depth == 0:
+        fresh, rounds = fresh + ctx.mentioned, rounds + 1
+    for round_ in range(rounds):
+        for statement in fresh:
+            around.add(statement)
+        fresh = []
+        for implication in list(ctx.implications):
+            if implication in ctx.implications and (premise := ctx.prove(implication.statement.args[0], below)):
+                ctx.implications = [other for other in ctx.implications if other is not implication]
+                ctx.learn(logic(implication.statement.args[1], implication, premise))
+                fresh.append(implication.statement.args[1])
+        for target in reversed(list(around.targets.get("pinv", ()))):
+            _inverse(ctx, target, effort)
+        for lemma in list(ctx.generals):
+            if lemma.effort <= effort:
+                fresh += _try(around, lemma, below)
+        heads = {*around.targets, *map(head, around.aims), *map(head, ctx.subjects)}
+        entries = dict.fromkeys(entry for name in sorted(heads) for entry in ctx.search.library.by_head.get(name, ()))
+        for entry in sorted(entries, key=lambda entry: (not entry.backward, entry.effort)):
+            if _least_effort(entry, signs, round_) <= effort and any(map(heads.issuperset, entry.heads)):
+                if entry.lemma.speaks_of_entries and not ctx.nf.entrywise:
+                    continue
+                fresh += (learnt := _try(around, entry.lemma, below))
+                if learnt and (
+                    around.goal in ctx.known or (around.goal.op == "eq" and denominators.at_hand(ctx, around.goal))
+                ):
+                    return
+        if not fresh:
+            break
+
+
+def _least_effort(entry: Entry, signs_are_wanted: bool, round_: int) -> int:
+    effort = entry.effort
+    if entry.order and not signs_are_wanted:
+        effort += 1
+    if entry.effort and round_:  # a later round looks at the lemmas' own terms, so it takes only the surer lemmas
+        effort += round_ if entry.order else round_ - 1
+    return effort
+
+
+def _is_near(subject: Term, goal: Term) -> bool:
+    shared = subject.free & goal.free
+    return subject.op not in ("is", "ne") and any(not symbol.is_integer for symbol in shared)

@@ -1,0 +1,139 @@
+"""The first context of a search: the hypotheses, the earlier claims, and what the author cites."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from symcheck.kernel.conditions import Goal, prepared, type_facts
+from symcheck.prover.core.context import Context, Search
+from symcheck.prover.core.facts import Fact, assumed
+from symcheck.prover.core.lemmas import Lemma
+from symcheck.prover.core.matching import Binding, Matcher, view
+from symcheck.terms.claims import Citation, Claim, Link
+from symcheck.terms.shapes import NOTHING
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.term import Term, number, var
+
+METHODS = ("point", "cases", "induction", "effort", "backward")
+
+
+def _relevant(claim: Claim, link: Link, wanted: Goal) -> list[Term]:
+    """The hypotheses, less the types of unused symbols, so that the theorem is as general as it reads."""
+    mentioned = [
+        link.statement,
+        *claim.assumptions,
+        *(value for citation in link.citations for _, value in citation.arguments),
+    ]
+    used = frozenset().union(*(term.free for term in mentioned))
+    unused = [
+        symbol
+        for symbol in claim.symbols
+        if symbol not in used and not ("orthonormal" in symbol.properties and symbol.needs <= used)
+    ]
+    return [fact for fact in wanted.hypotheses if fact.free.isdisjoint(unused)]
+
+
+def first_context(
+    search: Search, claim: Claim, link: Link, wanted: Goal, earlier: Mapping[str, list[Lemma]], effort: int
+) -> Context:
+    hypotheses = _relevant(claim, link, wanted)
+    facts = list(map(assumed, hypotheses))
+    search.cited, search.generals, search.points, search.splits, search.inductions = [], [], [], [], []
+    ctx = Context(search, facts)
+    if effort and (more := list(_background(ctx, hypotheses))):
+        ctx = Context(search, facts + more)
+    ctx.indices += [
+        var(s) for s in claim.symbols if s.kind == "index" and all(fact in ctx.known for fact in type_facts(s))
+    ]
+    for citation in link.citations:
+        values = [prepared(value) for _, value in citation.arguments]
+        if citation.name in earlier:
+            search.cited += [_in_scope(ctx, lemma, citation, claim.symbols) for lemma in earlier[citation.name]]
+        elif citation.name in METHODS:
+            search.points += values * (citation.name == "point")
+            search.splits += [value for value in values if value.is_statement] * (citation.name == "cases")
+            search.inductions += [value.data for value in values if value.op == "var"] * (citation.name == "induction")
+        else:
+            search.cited += [
+                one for entry in search.library.by_name[citation.name] for one in _cited(ctx, entry.lemma, citation)
+            ]
+    search.generals = [lemma for lemma in search.cited if any(_is_open_integer(lemma, s) for s in lemma.variables)]
+    ctx.generals += search.generals
+    for name, lemmas in earlier.items():
+        for lemma in lemmas:
+            if lemma.conclusion.op == "in":
+                search.points += lemma.conclusion.args[1:]
+            if name not in (citation.name for citation in link.citations):
+                search.cited.append(_in_scope(ctx, lemma, Citation(name), claim.symbols))
+    return ctx
+
+
+def _is_open_integer(lemma: Lemma, symbol: Symbol) -> bool:
+    sizes = any(symbol in other.needs for other in lemma.variables)
+    return symbol.is_integer and symbol not in lemma.given and not sizes
+
+
+def _background(ctx: Context, hypotheses: list[Term]) -> Iterator[Fact]:
+    """Consequences of the hypotheses that the normal form can build in, or that lemmas look for."""
+    nf = ctx.nf
+    constrained = frozenset[Symbol]().union(*(x.free for x in hypotheses if x.op == "eq"))
+    for symbol in sorted(s for s in ctx.symbols if not s.is_family and s.kind == "real" and s.shape[0] is not ONE):
+        # A property counts the same whether it is declared or assumed as an equation.
+        for name in (
+            ("unit",)
+            if symbol.shape[1] is ONE
+            else ("orthonormal", "projection")[: 1 + (symbol.shape[0] is symbol.shape[1])]
+        ):
+            statement = Term("is", var(symbol), data=name)
+            if fact := ctx.prove(statement, 0) if symbol in constrained else ctx.known.get(statement):
+                yield from [fact] * (statement not in hypotheses)
+                yield from filter(None, [ctx.use("orthonormal_fit", W=var(symbol))] if name == "orthonormal" else [])
+    for symbol in sorted(ctx.symbols):
+        if symbol.kind != "real" or symbol.is_family or symbol.shape[0] is not symbol.shape[1]:
+            continue
+        poly = nf(var(symbol))
+        if symbol.shape == SCALAR:
+            bounded = any(symbol in piece.poly.free and len(piece.poly.terms) <= 2 for piece in ctx.signs)
+            wanted = ["positive"] * (bounded and not nf.is_positive(next(poly.atoms())))
+        else:
+            rewritten = any(len(rule.word) == 1 and symbol in rule.word[0].free for rule in ctx.rewriter.rules)
+            wanted = ["symmetric", "skew"] * (rewritten and symbol not in nf.symmetric | nf.skew)
+        yield from filter(None, (ctx.prove(Term("is", var(symbol), data=name), 0) for name in wanted))
+
+
+def _given(ctx: Context, lemma: Lemma, citation: Citation) -> Binding:
+    matcher = Matcher(ctx.nf, frozenset(lemma.variables))
+    binding: Binding = {}
+    for name, value in citation.arguments:
+        for symbol in lemma.variables:
+            if symbol.name == name:
+                binding = matcher.bind(symbol, prepared(value), binding) or binding
+    return binding
+
+
+def _in_scope(ctx: Context, lemma: Lemma, citation: Citation, symbols: Sequence[Symbol]) -> Lemma:
+    """An earlier claim speaks of the same values, unless the citation gives others; its indices may be any."""
+    binding = _given(ctx, lemma, citation)
+    sized = {need for symbol in lemma.variables for need in symbol.needs}
+    for symbol in lemma.variables:
+        if symbol in symbols and symbol not in binding and (not symbol.is_integer or symbol in sized):
+            binding[symbol] = Term("member", number(1), data=symbol) if symbol.is_family else var(symbol)
+    return replace(lemma, triggers=((),), effort=0, backward=False, given=binding)
+
+
+def _cited(ctx: Context, lemma: Lemma, citation: Citation) -> Iterator[Lemma]:
+    """A cited lemma is tried against the goal, by its own triggers, and wherever a function in it occurs."""
+    given, conclusion = _given(ctx, lemma, citation), lemma.conclusion
+    cited = replace(lemma, effort=0, given=given, backward=False)
+    if all(symbol in given for symbol in lemma.variables if not symbol.is_integer):
+        yield replace(cited, triggers=((),))
+        return
+    plain = ("add", "sub", "mul", "neg", "var", "num", "transpose", "identity", "zeros")
+    functions = [
+        (node,)
+        for node in conclusion.walk()
+        if node.shape != NOTHING and view(node).op not in plain and node.free <= conclusion.free
+    ]
+    yield replace(cited, triggers=((conclusion,),), backward=True)
+    yield replace(cited, triggers=lemma.triggers or tuple(functions[:3]) or ((),), backward=lemma.backward)

@@ -1,0 +1,62 @@
+"""Taking a statement apart at `and`, `or`, `implies`, `not` and "for every"."""
+
+from __future__ import annotations
+
+from symcheck.kernel.definitions import FALSE, integer_gap
+from symcheck.prover.core.context import Context, negation
+from symcheck.prover.core.facts import Fact, by, discharged, generalised, logic
+from symcheck.prover.core.tactic import tactic
+from symcheck.terms.term import Term
+
+
+@tactic("each part")
+def each_part(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    """Prove the parts of an `and` in turn, and stop at the first that fails."""
+    facts = []
+    for part in statement.args:
+        if not (fact := ctx.prove(part, effort)):
+            return None
+        facts.append(fact)
+    return logic(statement, *facts)
+
+
+@tactic("supposing")
+def supposing(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    """Assume the premise, or what is denied, and reach the conclusion or a contradiction."""
+    assumption, wanted = statement.args[0], statement.args[1] if statement.op == "implies" else FALSE
+    if statement.op == "not" and (opposite := negation(assumption)) is not statement:
+        return (fact := ctx.prove(opposite, effort)) and logic(statement, fact)
+    if integer_gap(assumption) and (fact := ctx.prove(negation(assumption), 0)):
+        return logic(statement, fact)
+    child = ctx.assuming(assumption)
+    fact = child.prove(FALSE, 0) if child.rewriter.absurd else None
+    fact = fact or child.prove(wanted, effort) or child.prove(FALSE, max(effort - 1, 0))
+    return fact and logic(statement, discharged(assumption, fact))
+
+
+@tactic("one alternative")
+def either(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    """Prove one part of an `or`: alone if that is easy, and else given that the others fail."""
+    for part in statement.args:
+        if fact := ctx.prove(part, min(effort, 1)):
+            return logic(statement, fact)
+    for i, part in enumerate(statement.args if effort else ()):
+        others = Term("and", *map(negation, statement.args[:i] + statement.args[i + 1 :]))
+        if fact := ctx.prove(Term("implies", others, part), effort):
+            return logic(statement, fact)
+    return None
+
+
+@tactic("an arbitrary value")
+def for_every(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    """What is shown for a value of which nothing is assumed holds for all."""
+    if any(not subject.free.isdisjoint(statement.data) for subject in ctx.subjects):
+        return None
+    fact = ctx.about(statement.data).prove(statement.args[0], effort)
+    return fact and generalised(statement.data, fact)
+
+
+@tactic("an arbitrary outcome")
+def for_every_outcome(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    """The hypotheses hold at every outcome, so what follows from them does too."""
+    return (fact := ctx.prove(statement.args[0], effort)) and by("generalise", statement, fact)

@@ -1,0 +1,143 @@
+"""Turns statements that an instance should meet into equations for the solver."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from symcheck.evaluate import optima
+from symcheck.evaluate.matrices import Matrix, filled, is_zero
+from symcheck.evaluate.properties import EQUATIONS
+from symcheck.evaluate.reals import ONE, ZERO, Number
+from symcheck.evaluate.scalars import estimate
+from symcheck.evaluate.scopes import Scope
+from symcheck.evaluate.statements import surely
+from symcheck.evaluate.truths import SIGNS
+from symcheck.refuter.sampler import Sampler
+from symcheck.terms.shapes import ORDERS
+from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.term import Term, number, zeros
+
+_OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
+Indices = Mapping[Symbol, int]
+
+
+@dataclass(frozen=True)
+class Equation:
+    """`image` of the value of `term` should be zero, for the sake of `statement`. Both may hold bound `indices`."""
+
+    statement: Term
+    term: Term
+    indices: Indices = field(default_factory=dict)
+    image: Callable[[Matrix], Matrix] = lambda a: a
+    slack: Number = ZERO  # how far from zero to aim, for an inequality
+
+    def _inside(self, scope: Scope) -> Scope:
+        for symbol, value in self.indices.items():
+            scope = scope.with_integer(symbol, value)
+        return scope
+
+    def residual(self, scope: Scope) -> list[Number]:
+        outcomes = self._inside(scope).outcomes(self.term)
+        return [x for _, inner in outcomes for x in self.image(inner.value(self.term)).entries]
+
+    def is_met(self, scope: Scope) -> bool:
+        if self.statement.op == "eq" and not self.term.is_random and self.statement.args[0].op != "rank":
+            return is_zero(self.image(self._inside(scope).value(self.term)))
+        return bool(surely(self._inside(scope), self.statement))
+
+
+def negation(statement: Term) -> Term:
+    op, args = statement.op, statement.args
+    if op in _OPPOSITE:
+        return Term(_OPPOSITE[op], *args)
+    if op in ("and", "or"):
+        return Term("or" if op == "and" else "and", *map(negation, args))
+    if op == "implies":
+        return Term("and", args[0], negation(args[1]))
+    if op == "iff":
+        return Term("iff", args[0], negation(args[1]))
+    if op == "is" and statement.data in ("invertible", "nonzero"):
+        return _singular(args[0]) if statement.data == "invertible" else Term("eq", args[0], zeros(args[0].shape))
+    return args[0] if op == "not" else Term("not", statement)
+
+
+def _singular(a: Term) -> Term:
+    squares = [a] if a.shape[0] is a.shape[1] else [a.T * a, a * a.T]
+    equations = [Term("eq", Term("det", square), number(0)) for square in squares]
+    return equations[0] if len(equations) == 1 else Term("and", *equations)
+
+
+def wishes(statement: Term) -> list[Term]:
+    """Coincidences that sampling would miss, and on which the link may fail."""
+    found = [] if statement.op in ("eq", "in", "same_set", "approx") else [negation(statement)]
+    for part in statement.walk():
+        if not part.free <= statement.free or not part.free:
+            continue
+        if part.op in ("rank", "pinv") or (part.op == "is" and part.data == "pd"):
+            found.append(_singular(part.args[0]))
+        elif part.op in ("lt", "gt") or (part.op in _OPPOSITE and part is not statement and part.op != "eq"):
+            found.append(Term("eq", *part.args))
+        elif part.op in ("implies", "iff"):
+            found += part.args[: 1 + (part.op == "iff")]
+        elif part.op == "indicator":
+            found += [part.args[0], negation(part.args[0])]
+    return found
+
+
+def equations(scope: Scope, statement: Term, sampler: Sampler, indices: Indices) -> Iterator[Equation]:
+    """The statement's own equations, met or not, and others that would mend what else in it is false."""
+    op, args = statement.op, statement.args
+    if op in ("and", "surely"):
+        for part in args:
+            yield from equations(scope, part, sampler, indices)
+    elif op == "forall":
+        index = statement.data[0]
+        for inner in scope.each(statement):
+            yield from equations(inner, args[0], sampler, {**indices, index: inner.integers[index]})
+    elif op == "implies":
+        if surely(scope, args[0]):
+            yield from equations(scope, args[1], sampler, indices)
+    elif op == "not":
+        if (opposite := negation(args[0])) is not statement:
+            yield from equations(scope, opposite, sampler, indices)
+    elif op == "eq" and not any(side.op == "rank" for side in args):
+        left, right = args
+        yield Equation(statement, left.args[0] if left.op == "norm" and right is number(0) else left - right, indices)
+    elif op == "is" and statement.data in ("symmetric", "skew", "diagonal"):
+        yield Equation(statement, args[0], indices, EQUATIONS[statement.data][0])
+    elif not surely(scope, statement):
+        yield from _mending(scope, statement, sampler, indices)
+
+
+def _mending(scope: Scope, statement: Term, sampler: Sampler, indices: Indices) -> Iterator[Equation]:
+    def aim(term: Term, target: Matrix | None) -> Iterator[Equation]:
+        if target is not None:
+            yield Equation(statement, term, indices, lambda a: a - target)
+
+    op, args = statement.op, statement.args
+    if op == "or":
+        yield from equations(scope, sampler.random.choice(args), sampler, indices)
+    elif op == "iff":
+        side = sampler.random.choice(args)
+        yield from equations(scope, negation(side) if surely(scope, side) else side, sampler, indices)
+    elif op == "eq_up_to_sign":
+        yield Equation(statement, sampler.random.choice((args[0] - args[1], args[0] + args[1])), indices)
+    elif op == "is":
+        yield from aim(args[0], sampler.matrix(*scope.extent(args[0].shape), (statement.data,)))
+    elif op == "in":
+        for term, best in zip(args[1:], optima.optimum(scope, args[0]).point, strict=True):
+            yield from aim(term, best)
+    elif op in SIGNS and (ranks := [side for side in args if side.op == "rank"]):
+        side = sampler.random.choice(ranks)
+        rows, columns = scope.extent(side.args[0].shape)
+        other = estimate(scope.number(args[side is args[0]]))
+        way = 1 if side is args[0] else -1
+        allowed = [r for r in range(min(rows, columns) + 1) if way * ((r > other) - (r < other)) in SIGNS[op]]
+        if allowed:
+            yield from aim(side.args[0], sampler.of_rank(rows, columns, sampler.random.choice(allowed)))
+    elif op in ORDERS:
+        slack = abs(sampler.number()) or ONE * (0 not in SIGNS[op])
+        yield Equation(statement, args[0] - args[1], indices, slack=slack * (1 if 1 in SIGNS[op] else -1))
+    elif op == "ne" and args[0].shape == SCALAR:
+        yield from aim(args[0] - args[1], filled(1, 1, sampler.number() or ONE))
+    elif op == "approx":
+        yield Equation(statement, args[0] - args[1], indices)

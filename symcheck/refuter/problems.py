@@ -1,0 +1,284 @@
+"""The part of a claim that bears on one link, and how to draw its sizes and values."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations_with_replacement, islice
+from random import Random
+
+from flint import fmpq
+
+from symcheck.evaluate.limits import NoValue, Undefined, check_size, require
+from symcheck.evaluate.matrices import Matrix, column
+from symcheck.evaluate.operators import literal
+from symcheck.evaluate.reals import ONE, ZERO
+from symcheck.evaluate.scopes import Instance, Scope
+from symcheck.evaluate.spectra import Space
+from symcheck.evaluate.statements import surely
+from symcheck.refuter.sampler import FRAMES, Recipe, Sampler, Style
+from symcheck.refuter.solving import Solver, Values
+from symcheck.terms.shapes import OPTIMA, VECTORS, ShapeError
+from symcheck.terms.symbols import ONE as UNIT_SIZE
+from symcheck.terms.symbols import Symbol
+from symcheck.terms.term import Term, substitute
+from symcheck.work import is_used_up, meter
+
+Sizes = Mapping[Symbol, int]
+SPECTRAL = frozenset(("eigval", "eigvals", "sqrtm", "singval", "norm2", *VECTORS))
+MAX_DRAWN = 20_000  # entries of one symbol's value
+_MAX_PRODUCT_OUTCOMES = 256
+
+
+class RandomTurns(dict[Space, Matrix]):
+    """Chooses each eigenbasis when evaluation first asks for it."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__()
+        self._seed = seed
+
+    def get(self, space: Space, default: None = None) -> Matrix:  # type: ignore[override]
+        if space not in self:
+            seed = self._seed * 1009 + space.matrix * 101 + space.first * 7 + len(space.kind)
+            self[space] = Sampler(Recipe(seed, Style(negative=0.5))).frame(space.size)
+        return self[space]
+
+
+@dataclass(frozen=True)
+class Draw:
+    instance: Instance
+    recipe: Recipe
+    numbers: Sequence[fmpq]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Symbols, each after those that it needs, and the assumptions on them. `fixed` holds integers from outside."""
+
+    symbols: tuple[Symbol, ...]
+    assumptions: tuple[Term, ...]
+    statement: Term
+    fixed: tuple[tuple[Symbol, int], ...] = ()
+
+    @cached_property
+    def dimensions(self) -> list[Symbol]:
+        return [symbol for symbol in self.symbols if symbol.is_integer and not symbol.bounds]
+
+    @cached_property
+    def parts(self) -> list[Term]:
+        return list(Term("and", self.statement, *self.assumptions).walk())
+
+    @cached_property
+    def ops(self) -> frozenset[str]:
+        return frozenset(part.op for part in self.parts)
+
+    @cached_property
+    def constants(self) -> list[fmpq]:
+        return [literal(part.data) for part in self.parts if part.op == "num" and len(part.data) < 60]
+
+    @cached_property
+    def properties(self) -> dict[Symbol, tuple[str, ...]]:
+        """The declared ones, and those that are assumed of a bare name."""
+        found = {symbol: symbol.properties for symbol in self.symbols}
+        for assumption in self.assumptions:
+            for part in assumption.args if assumption.op == "and" else (assumption,):
+                if part.op == "is" and part.args[0].op == "var" and part.args[0].data in found:
+                    found[part.args[0].data] += (part.data,)
+        return found
+
+    @cached_property
+    def _definitions(self) -> dict[Symbol, Term]:
+        """From assumptions such as `X = U D V'`. It is easier to put these in than to solve them."""
+        found: dict[Symbol, Term] = {}
+        for assumption in self.assumptions:
+            for name, value in (assumption.args, assumption.args[::-1]) if assumption.op == "eq" else ():
+                if (
+                    name.op == "var"
+                    and name.data.kind == "real"
+                    and not name.data.properties
+                    and name.data not in found
+                ):
+                    with suppress(ShapeError):
+                        value = substitute(value, found)
+                        if name.data not in value.free and not value.is_random and value.ops.isdisjoint(OPTIMA):
+                            found = {symbol: substitute(term, {name.data: value}) for symbol, term in found.items()}
+                            found[name.data] = value
+                            break
+        return found
+
+    def _goals(self, wish: Term | None) -> tuple[list[Term], Mapping[Symbol, Term]]:
+        goals = [*self.assumptions, wish] if wish else list(self.assumptions)
+        try:
+            return [substitute(goal, self._definitions) for goal in goals], self._definitions
+        except ShapeError:  # one of them is the variable of a derivative
+            return goals, {}
+
+    @cached_property
+    def _on_sizes(self) -> list[Term]:
+        return [a for a in self.assumptions if all(symbol.kind == "dimension" for symbol in a.free) and a.free]
+
+    @cached_property
+    def _on_indices(self) -> list[Term]:
+        return [a for a in self.assumptions if all(symbol.is_integer for symbol in a.free) and a not in self._on_sizes]
+
+    def is_plausible(self, sizes: Sizes) -> bool:
+        meter.spent += 20
+        scope = Scope.on(Instance({**dict(self.fixed), **sizes}))
+        try:
+            for symbol in self.symbols:
+                if all(need in scope.integers for need in symbol.needs):
+                    rows, columns = scope.extent(symbol.shape)
+                    count = len(scope.indices(symbol)) if symbol.bounds else 1
+                    if min(rows, columns) < 0 or (symbol.is_integer and not count):
+                        return False
+                    if not FRAMES.isdisjoint(symbol.properties) and (
+                        columns > rows or ("skew" in symbol.properties and rows % 2)
+                    ):
+                        return False
+                    if symbol.needs and not symbol.is_integer and rows * columns * count > MAX_DRAWN:
+                        return False
+            return all(surely(scope, assumption) for assumption in self._on_sizes)
+        except NoValue:
+            return False
+
+    def entries(self, sizes: Sizes) -> int:
+        """Roughly, of the largest value in an instance and its evaluation."""
+        scope = Scope.on(Instance(defaultdict(lambda: 1, sizes)))
+        families = [symbol for symbol in self.symbols if symbol.is_family]
+        counts = [scope.size((s.bounds[1] - s.bounds[0] + 1) * s.shape[0] * s.shape[1]) for s in families if s.bounds]
+        return max(counts + [scope.size(rows * columns) for rows, columns in {part.shape for part in self.parts}])
+
+    def smallest_sizes(self) -> Iterator[Sizes]:
+        """By their total, as far as it is cheap to list them."""
+        everything = (
+            {symbol: 1 + raised.count(symbol) for symbol in self.dimensions}
+            for extra in range(40 if self.dimensions else 1)
+            for raised in combinations_with_replacement(self.dimensions, extra)
+        )
+        return filter(self.is_plausible, islice(everything, 500))
+
+    def random_sizes(self, random: Random, least: int, most: int) -> Sizes | None:
+        landmarks = [int(c) + step for c in self.constants if c.q == 1 and 2 < c < 10**4 for step in (0, 1, 2)]
+        for attempt in range(200):
+            top = most + attempt // 12
+            if random.random() < 0.25:
+                sizes = dict.fromkeys(self.dimensions, random.randint(least, top))
+            else:
+                sizes = {symbol: random.randint(least if attempt < 4 else 1, top) for symbol in self.dimensions}
+            if landmarks and sizes and (attempt > 8 or most > 6) and random.random() < 0.5:
+                sizes[random.choice(self.dimensions)] = random.choice(landmarks)
+            if self.is_plausible(sizes):
+                return sizes
+            if not sizes or is_used_up():
+                break
+        return None
+
+    def draw(self, sizes: Sizes, recipe: Recipe, wish: Term | None = None) -> Draw | None:
+        """An instance that probably meets the assumptions, and if possible the wish."""
+        sampler = Sampler(recipe, self.constants)
+        with suppress(NoValue):
+            scope = self._with_indices(sizes, sampler)
+            weights, noise = self._chance(scope, sampler)
+            values: Values = {
+                symbol: self._members(scope, symbol, sampler, len(weights), noise.get(symbol))
+                for symbol in self.symbols
+                if not symbol.is_integer
+            }
+            turns = RandomTurns(recipe.seed) if recipe.seed % 4 and not self.ops.isdisjoint(VECTORS) else {}
+            base = Instance(scope.integers, {}, weights, turns)
+            goals, definitions = self._goals(wish)
+            if not goals or self._solve(Solver(Scope.on(base), values, sampler, noise, self.properties), goals) or wish:
+                if definitions:
+                    scope = Scope.on(base).with_values(values)
+                    values |= {symbol: [scope.value(term)] for symbol, term in definitions.items()}
+                return Draw(replace(base, values=values), recipe, sampler.drawn)
+        return None
+
+    @staticmethod
+    def _solve(solver: Solver, goals: Sequence[Term]) -> bool:
+        try:
+            return solver.meet(goals)
+        except Undefined:
+            return False
+        except NoValue:  # the evaluator may yet succeed, as it is given points for optima
+            return True
+
+    def _with_indices(self, sizes: Sizes, sampler: Sampler) -> Scope:
+        for _ in range(20):
+            integers = {**dict(self.fixed), **sizes}
+            scope = Scope.on(Instance(integers))
+            with suppress(Undefined):
+                for symbol in self.symbols:
+                    if symbol.is_integer and symbol.bounds:
+                        require(choices := scope.indices(symbol), "an index has no value")
+                        integers[symbol] = choices[-1] if sampler.chance(0.15) else sampler.random.choice(choices)
+                if all(surely(scope, assumption) is not False for assumption in self._on_indices):
+                    return scope
+        raise Undefined("no indices fit")
+
+    def _chance(self, scope: Scope, sampler: Sampler) -> tuple[list[fmpq], Values]:
+        """The atoms' weights, and perhaps uncorrelated signs (Walsh functions) for all the random vectors' entries."""
+        chancy = [symbol for symbol in self.symbols if symbol.is_random]
+        if not chancy:
+            return [ONE], {}
+        entries = sum(scope.size(symbol.shape[0] * symbol.shape[1]) for symbol in chancy)
+        draws = max(len(scope.indices(symbol)) if symbol.kind == "iid" else 1 for symbol in chancy)
+        white = 1 << entries.bit_length()
+        assumed = any(a.ops & {"Var", "Cov", "E", "Corr"} for a in self.assumptions)
+        if sampler.chance(0.7 if assumed else 0.1) and white ** min(draws, 9) <= _MAX_PRODUCT_OUTCOMES:
+            waves, noise = iter(sampler.random.sample(range(1, white), entries)), {}
+            for symbol in chancy:
+                if symbol.shape[1] is UNIT_SIZE and (symbol.kind == "iid" or not symbol.is_family):
+                    own = list(islice(waves, scope.size(symbol.shape[0])))
+                    noise[symbol] = [column([ONE - 2 * ((w & k).bit_count() % 2) for w in own]) for k in range(white)]
+            return [fmpq(1, white)] * white, dict(noise)
+        count = sampler.random.choice(
+            (2, 2, 3, entries + 1, entries + 2) if sampler.style.largest > 2 else (1, 2, 2, 2, 3, entries + 1)
+        )
+        while count > 1 and count ** min(draws, 9) > _MAX_PRODUCT_OUTCOMES:
+            count -= 1
+        shares = [abs(sampler.number()) or ONE for _ in range(count)] if sampler.chance(0.3) else [ONE] * count
+        return [share / sum(shares) for share in shares], {}
+
+    def _members(
+        self, scope: Scope, symbol: Symbol, sampler: Sampler, atoms: int, noise: Sequence[Matrix] | None
+    ) -> list[Matrix]:
+        rows, columns = scope.extent(symbol.shape)
+        if noise and not self.properties[symbol]:
+            mixing, mean = sampler.dense(rows, rows), sampler.dense(rows, 1) * int(sampler.chance(0.5))
+            return [mixing @ atom + mean for atom in noise]
+        count = len(scope.indices(symbol)) if symbol.is_family and symbol.kind != "iid" else 1
+        count *= atoms if symbol.is_random else 1
+        if count == 1 and rows * columns > MAX_DRAWN:  # this one has most properties
+            return [Matrix.build(rows, columns, lambda i, j: ONE if i == j else ZERO)]
+        check_size(count * rows * columns, MAX_DRAWN)
+        members = [a for _ in range(count) if (a := sampler.matrix(rows, columns, self.properties[symbol]))]
+        require(len(members) == count, "no value has the properties")
+        return members[:1] * count if count > 1 and sampler.chance(sampler.style.special / 4) else members
+
+
+def connected(
+    seeds: Collection[Symbol], symbols: Sequence[Symbol], assumptions: Sequence[Term], through_sizes: bool
+) -> tuple[list[Symbol], list[Term]]:
+    """The symbols that assumptions tie to the seeds, and those assumptions. All random symbols share their chance."""
+    inside, chosen, known = set(seeds), set(), set(symbols)
+    while True:
+        before = len(inside)
+        for assumption in assumptions:
+            ties = [s for s in assumption.free if through_sizes or s.kind != "dimension"] or assumption.free
+            if not ties or not inside.isdisjoint(ties):
+                chosen.add(assumption)
+                inside |= assumption.free & known
+        random = any(symbol.is_random for symbol in inside)
+        for symbol in symbols:
+            if (
+                symbol in inside
+                or (random and symbol.is_random)
+                or (through_sizes and not inside.isdisjoint(symbol.needs))
+            ):
+                inside |= {symbol, *symbol.needs} & known
+        if len(inside) == before:
+            return [symbol for symbol in symbols if symbol in inside], [a for a in assumptions if a in chosen]

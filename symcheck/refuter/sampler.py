@@ -1,0 +1,206 @@
+"""Seeded random numbers and matrices, with the declared properties built in."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from random import Random
+
+from flint import fmpq
+
+from symcheck.evaluate.limits import NoValue
+from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled, identity, pseudo_inverse
+from symcheck.evaluate.properties import has_property
+from symcheck.evaluate.reals import ONE, ZERO, Number
+from symcheck.work import meter
+
+FRAMES = frozenset(("unit", "orthonormal", "orthogonal"))
+SYMMETRIC = frozenset(("symmetric", "psd", "pd", "projection", "diagonal"))
+_EXTRAS = ("symmetric", "skew", "diagonal", "orthogonal", "psd", "pd", "idempotent", "projection")
+
+
+@dataclass(frozen=True)
+class Style:
+    largest: int = 3
+    zeros: float = 0.0  # this and the rest are chances
+    negative: float = 0.4
+    fractions: float = 0.0
+    extremes: float = 0.0  # of a very large or small number, or of one from the claim
+    special: float = 0.0  # of a singular or otherwise structured matrix
+    spectral: float = 0.0  # of a matrix built from a rational spectrum
+    shared: float = 0.0  # of the same eigenvectors as before
+    blind: bool = False  # nothing is solved for, so that many draws can be tried
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a draw depends on. `changes` replaces some of the numbers drawn, by their position."""
+
+    seed: int
+    style: Style
+    changes: Mapping[int, fmpq] = field(default_factory=dict)
+
+
+class Sampler:
+    def __init__(self, recipe: Recipe, constants: Sequence[fmpq] = ()) -> None:
+        meter.spent += 120
+        self.random, self.style, self._changes = Random(recipe.seed), recipe.style, recipe.changes
+        self.drawn: list[fmpq] = []
+        self._constants = constants
+        self._frames: dict[int, Matrix] = {}
+        self._earlier: list[Matrix] = []
+
+    def chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def number(self) -> fmpq:
+        style, uniform = self.style, self.random.random
+        x = fmpq(0 if uniform() < style.zeros else 1 + int(uniform() * style.largest))
+        if uniform() < style.fractions:
+            x /= self.random.choice((2, 2, 3, 4, 5, 10))
+        if uniform() < style.extremes:
+            if self._constants and uniform() < 0.5:
+                x = self.random.choice(self._constants) + self.random.choice((0, 0, 1, -1, fmpq(1, 1000)))
+            else:
+                x *= fmpq(10) ** self.random.choice((-12, -6, -3, -2, -1, -1, 1, 1, 2, 3, 6, 12))
+        self.drawn.append(self._changes.get(len(self.drawn), -x if uniform() < style.negative else x))
+        return self.drawn[-1]
+
+    def dense(self, rows: int, columns: int) -> Matrix:
+        return Matrix.build(rows, columns, lambda _i, _j: self.number())
+
+    def of_rank(self, rows: int, columns: int, rank: int) -> Matrix:
+        return self.dense(rows, rank) @ self.dense(rank, columns)
+
+    def frame(self, size: int) -> Matrix:
+        """A rational orthogonal matrix: reflections, then a permutation of the columns and of their signs."""
+        if size not in self._frames or not self.chance(self.style.shared):
+            frame = identity(size)
+            for _ in range(
+                self.random.randint(0, 1) if self.style.largest < 3 else self.random.randint(1, min(size, 3) or 1)
+            ):
+                normal = self.dense(size, 1)
+                if square := dot(normal.entries, normal.entries):
+                    frame -= frame @ normal @ (normal.T * (2 / square))
+            self._frames[size] = frame
+        signs = diagonal_matrix([-ONE if self.chance(self.style.negative) else ONE for _ in range(size)])
+        return self._frames[size].part(range(size), self.random.sample(range(size), size)) @ signs
+
+    def matrix(self, rows: int, columns: int, properties: Collection[str] = ()) -> Matrix | None:
+        for attempt in range(8):
+            with suppress(NoValue):
+                if attempt < 4 and self.chance(self.style.special):
+                    found = self._special(rows, columns, set(properties))
+                else:
+                    found = self._typed(rows, columns, set(properties))
+                if (found.rows, found.columns) == (rows, columns) and has_all(found, properties):
+                    self._earlier.append(found)
+                    return found
+        return next((plain for plain in plain_matrices(rows, columns) if has_all(plain, properties)), None)
+
+    def _typed(self, rows: int, columns: int, wanted: set[str]) -> Matrix:
+        if wanted & {"positive", "nonnegative"}:
+            return Matrix.build(rows, columns, lambda _i, _j: abs(self.number()))
+        if "skew" in wanted:
+            return self._skew(rows, bool(wanted & FRAMES))
+        if wanted & SYMMETRIC or "idempotent" in wanted:
+            return self._from_spectrum(rows, wanted)
+        if wanted & FRAMES and columns <= rows:
+            return self.frame(rows).part(range(rows), range(columns))
+        if columns == 1 < rows and self.chance(self.style.shared):
+            return column(self.frame(rows).column(0)).times(self.number())
+        if min(rows, columns) > 1 and self.chance(self.style.spectral):
+            stretch = Matrix.build(rows, columns, lambda i, j: self.number() if i == j else ZERO)
+            return self.frame(rows) @ stretch @ self.frame(columns).T
+        return self.dense(rows, columns)
+
+    def _triangle(self, size: int) -> Matrix:
+        """Strictly upper."""
+        return Matrix.build(size, size, lambda i, j: self.number() if i < j else ZERO)
+
+    def _skew(self, size: int, orthogonal: bool) -> Matrix:
+        if not orthogonal:
+            return (upper := self._triangle(size)) - upper.T
+        frame, turns = self.frame(size), Matrix.build(size, size, lambda i, j: ONE * (j - i) * (i // 2 == j // 2))
+        return frame @ turns @ frame.T
+
+    def _from_spectrum(self, size: int, wanted: set[str]) -> Matrix:
+        if wanted <= {"symmetric", "psd", "pd", "invertible", "nonzero"} and not self.chance(self.style.spectral):
+            if not wanted & {"psd", "pd"}:
+                return (upper := self._triangle(size)) + upper.T + diagonal_matrix(self.dense(size, 1).entries)
+            low = "pd" not in wanted and self.chance(0.4)
+            factor = self.dense(size, self.random.randint(1, size or 1) if low else size)
+            return factor @ factor.T
+        values: list[Number] = self.dense(size, 1).entries
+        if size > 1 and self.chance(self.style.special):
+            values[0] = values[-1]
+        if wanted & {"idempotent", "projection"}:
+            values = [ONE * self.chance(0.5) for _ in values]
+        elif wanted & FRAMES:
+            values = [ONE if self.chance(0.5) else -ONE for _ in values]
+        if wanted & {"psd", "pd"}:
+            values = list(map(abs, values))
+        if wanted & {"pd", "invertible"}:
+            values = [value or ONE for value in values]
+        if "diagonal" in wanted:
+            return diagonal_matrix(values)
+        basis = self.frame(size) if wanted & (SYMMETRIC | FRAMES) else self.dense(size, size)
+        return basis @ diagonal_matrix(values) @ pseudo_inverse(basis)
+
+    def _special(self, rows: int, columns: int, wanted: set[str]) -> Matrix:
+        def low_rank() -> Matrix:
+            return self.of_rank(rows, columns, self.random.randint(1, max(1, min(rows, columns) - 1)))
+
+        def centred() -> Matrix:
+            a = self.dense(rows, columns)
+            return a * rows - filled(rows, rows, ONE) @ a
+
+        def similar(core: Matrix) -> Matrix:
+            basis = identity(rows) + self._triangle(rows).T
+            return basis @ core @ pseudo_inverse(basis)
+
+        forms: list[Callable[[], Matrix]] = [
+            low_rank,
+            low_rank,
+            centred,
+            lambda: self.random.choice(plain_matrices(rows, columns)) * self.random.choice((ONE, self.number())),
+            lambda: self._typed(rows, columns, wanted | {"orthonormal"}),
+        ]
+        if kin := [a for a in self._earlier if (a.rows, a.columns) == (rows, columns)]:
+            forms += [lambda: self.random.choice(kin), lambda: self.random.choice(kin) * self.number()]
+        if turned := [a for a in self._earlier if (a.columns, a.rows) == (rows, columns)]:
+            forms += [lambda: pseudo_inverse(self.random.choice(turned)), lambda: self.random.choice(turned).T]
+        if rows == columns > 1:
+            forms += [lambda: self._typed(rows, rows, wanted | {self.random.choice(_EXTRAS)})] * 4
+            forms += [
+                lambda: similar(self._triangle(rows)),
+                lambda: self._typed(rows, rows, {"idempotent"}) * 2 - identity(rows),
+            ]
+        return self.random.choice(forms)()
+
+
+def mirror_of(properties: Collection[str]) -> int:
+    """The factor by which a type repeats an entry across the diagonal; zero if it does not."""
+    return -1 if "skew" in properties else 0 if SYMMETRIC.isdisjoint(properties) else 1
+
+
+def with_entry(a: Matrix, i: int, j: int, x: Number, mirror: int) -> Matrix:
+    entries = list(a.entries)
+    if mirror:
+        entries[j * a.columns + i] = x * mirror
+    entries[i * a.columns + j] = x
+    return a.like(entries)
+
+
+def has_all(a: Matrix, properties: Collection[str]) -> bool:
+    return all(has_property(a, name) for name in properties)
+
+
+def plain_matrices(rows: int, columns: int) -> list[Matrix]:
+    """Simplest first."""
+    return [
+        filled(rows, columns),
+        Matrix.build(rows, columns, lambda i, j: ONE * (i == j == 0)),
+        Matrix.build(rows, columns, lambda i, j: ONE * (i == j)),
+        Matrix.build(rows, columns, lambda i, j: ONE * (rows - i == columns - j == 1)),
+        filled(rows, columns, ONE),
+    ]

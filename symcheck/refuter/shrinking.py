@@ -1,0 +1,114 @@
+"""Makes a failing instance simpler: smaller sizes first, then fewer outcomes, then shorter entries."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+from flint import fmpq
+
+from symcheck.evaluate.matrices import Matrix
+from symcheck.evaluate.reals import ONE, ZERO, Number
+from symcheck.evaluate.scalars import estimate
+from symcheck.evaluate.scopes import Instance, Scope
+from symcheck.evaluate.trials import Trial
+from symcheck.refuter.problems import Sizes
+from symcheck.refuter.sampler import mirror_of, plain_matrices, with_entry
+from symcheck.refuter.streams import InstanceStream, sizes_of
+from symcheck.work import is_used_up
+
+_SMALLER_SIZES = 40
+_ATTEMPTS = 12
+_MAX_EDITS = 300
+
+
+def shrunk(stream: InstanceStream, instance: Instance, is_failure: Callable[[Trial], bool]) -> Instance:
+    def fails(candidate: Instance) -> bool:
+        trial = stream.question.trial(candidate, hasty=True)
+        return trial is not None and is_failure(trial)
+
+    def fails_wholly(candidate: Instance) -> bool:
+        trial = stream.completed(candidate) if fails(candidate) else None
+        return trial is not None and is_failure(trial)
+
+    total = sum(sizes_of(stream.problem, instance).values())
+    for sizes in islice(stream.problem.smallest_sizes(), _SMALLER_SIZES):
+        if sum(sizes.values()) >= total or is_used_up():
+            break
+        candidates = chain(_cut(stream, instance, sizes), (draw.instance for draw in stream.simple(sizes, _ATTEMPTS)))
+        if found := next(filter(fails_wholly, candidates), None):
+            instance = found
+            break
+    if stream.problem.symbols:
+        count = sum(len(a.entries) for members in instance.values.values() for a in members)
+        attempts = _ATTEMPTS * (8 if cost(instance)[1] > 5 * count else 1)
+        others = (draw.instance for draw in stream.simple(sizes_of(stream.problem, instance), attempts))
+        instance = next(filter(fails, sorted((o for o in others if cost(o) < cost(instance)), key=cost)), instance)
+    if instance.turns and fails(plain := replace(instance, turns={})):
+        instance = plain
+    edits, before = 0, None
+    while instance is not before:
+        before = instance
+        for symbol, members in before.values.items():
+            for k, member in enumerate(members):
+                for edit in _edits(member, stream.problem.properties[symbol]):
+                    current = list(instance.values[symbol])
+                    for simpler in edit(current[k]):
+                        if (edits := edits + 1) > _MAX_EDITS or is_used_up():
+                            return instance
+                        values = {**instance.values, symbol: [*current[:k], simpler, *current[k + 1 :]]}
+                        if fails(candidate := replace(instance, values=values)):
+                            instance = candidate
+                            break
+    return instance
+
+
+def _cost(x: Number) -> float:
+    if type(x) is not fmpq:
+        return 200
+    return float((abs(x.p) ** 2).bit_length() + 3 * (x.q - 1).bit_length() + 0.5 * (x < 0))
+
+
+def cost(instance: Instance) -> tuple[int, float]:
+    entries = [x for members in instance.values.values() for a in members for x in a.entries]
+    return len(instance.weights), sum(map(_cost, [*entries, *instance.weights]))
+
+
+def _cut(stream: InstanceStream, instance: Instance, sizes: Sizes) -> Iterator[Instance]:
+    """The leading part of each value."""
+    if all(size <= instance.integers[symbol] for symbol, size in sizes.items()):
+        scope = Scope.on(Instance({**instance.integers, **sizes}))
+        values = {}
+        for symbol, members in instance.values.items():
+            rows, columns = scope.extent(symbol.shape)
+            if symbol.bounds and symbol.kind != "iid":
+                first, last = scope.extent(symbol.bounds)
+                members = members[: (last - first + 1) * (len(instance.weights) if symbol.is_random else 1)]
+            values[symbol] = [a.part(range(min(rows, a.rows)), range(min(columns, a.columns))) for a in members]
+        yield replace(instance, integers=scope.integers, values=values)
+
+
+def _edits(shape: Matrix, properties: tuple[str, ...]) -> Iterator[Callable[[Matrix], Iterator[Matrix]]]:
+    """Each edit gives simpler versions of a matrix, the simplest first."""
+    mirror = mirror_of(properties)
+
+    def whole(a: Matrix) -> Iterator[Matrix]:
+        scaled = [a * fmpq(a.flint().numer_denom()[1])] if a.is_rational and len(a.entries) > 1 else []
+        if 2 < (largest := max(abs(estimate(x)) for x in a.entries)) < 1e300:
+            scaled += [a.like(fmpq(round(estimate(x) / largest * top)) for x in a.entries) for top in (1, 2, 4, 10, 30)]
+        limit = sum(map(_cost, a.entries))
+        return (b for b in [*plain_matrices(a.rows, a.columns)[:4], *scaled] if sum(map(_cost, b.entries)) < limit)
+
+    def entry(i: int, j: int) -> Callable[[Matrix], Iterator[Matrix]]:
+        return lambda a: (with_entry(a, i, j, x, mirror) for x in _simpler(a[i, j]))
+
+    if len(shape.entries) > 1:
+        yield whole
+    yield from (entry(i, j) for i in range(shape.rows) for j in range(i if mirror else 0, shape.columns))
+
+
+def _simpler(x: Number) -> list[fmpq]:
+    near = x if type(x) is fmpq else fmpq(round(max(-1e15, min(1e15, estimate(x))) * 1000), 1000)
+    roundings = [fmpq((near * scale).round(), scale) for scale in (1, 2, 10, 100, 1000)]
+    whole = roundings[0]
+    options = [ZERO, ONE, -ONE, 2 * ONE, abs(near), *roundings, fmpq((whole / 2).trunc()), fmpq((whole / 10).trunc())]
+    return sorted(dict.fromkeys(option for option in options if _cost(option) < _cost(x)), key=_cost)
