@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -33,6 +34,11 @@ ORDER = (
 )
 
 
+@cache
+def parsed(path):
+    return ast.parse(path.read_bytes())
+
+
 def imports(tree):
     """Dotted names, also from inside functions."""
     for node in ast.walk(tree):
@@ -45,17 +51,17 @@ def imports(tree):
 
 def modules_used(path):
     """When it runs: an import for the type checker alone does not count."""
-    tree = ast.parse(path.read_bytes())
-    tree.body = [
-        node for node in tree.body if not (isinstance(node, ast.If) and "TYPE_CHECKING" in ast.dump(node.test))
+    body = [
+        node for node in parsed(path).body if not (isinstance(node, ast.If) and "TYPE_CHECKING" in ast.dump(node.test))
     ]
+    tree = ast.Module(body, [])
     return {name if name in NAMED else name.rpartition(".")[0] for name in imports(tree)} & NAMED.keys()
 
 
 def layers_used():
     for path in MODULES:
         layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for name in imports(ast.parse(path.read_bytes())):
+        for name in imports(parsed(path)):
             if name.startswith("symcheck.") and name != "symcheck.__version__":
                 yield layer, name.split(".")[1], path
 
@@ -87,9 +93,7 @@ def test_no_module_is_named_like_a_public_function():
 
 
 def test_type_checkers_see_the_public_names():
-    declared = {
-        name for name in imports(ast.parse((PACKAGE / "__init__.py").read_bytes())) if name.startswith("symcheck.")
-    }
+    declared = {name for name in imports(parsed(PACKAGE / "__init__.py")) if name.startswith("symcheck.")}
     assert declared == {f"{getattr(symcheck, name).__module__}.{name}" for name in symcheck.__all__}
 
 

@@ -47,6 +47,10 @@ def _tied(known: LinkResult) -> bool:
     return is_open(known) and known.idle is not None and known.idle.kind == "variation"
 
 
+def _refuted(known: LinkResult) -> bool:
+    return known.verdict == "refuted"
+
+
 def _conditional(known: LinkResult) -> bool:
     return known.verdict == "proved" and known.certificate is not None and bool(known.conditions)
 
@@ -72,4 +76,4 @@ STAGES: tuple[Stage, ...] = (
     (Attempt("refute", _REFUTING, 0.3, _unproved, uses_lemmas=True),),
 )
 REMARK = Attempt("compare_dimensions", "the comparison of dimensions", 0.04, _conditional)
-REPAIR = Attempt("repair", "the search for a repair", 0.2, lambda known: known.verdict == "refuted")
+REPAIR = Attempt("repair", "the search for a repair", 0.2, _refuted)

@@ -108,7 +108,7 @@ def test_contradictory_assumptions(bound, contradictory):
 
 def test_the_certificate_does_not_depend_on_the_hash_seed():
     script = (
-        "from tests.search.test_proving import attempt; from symcheck.kernel.storage import encode;"
+        "from tests.prover.test_proving import attempt; from symcheck.kernel.storage import encode;"
         'print(encode([attempt("let S : pd matrix p x p | let v : unit vector p'
         " | claim max(v' S v over v) = eigval(S, 1)\")[1]]))"
     )
