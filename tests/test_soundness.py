@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.soundness.campaign import examine
+from tests.soundness.generator import batches
 from tests.soundness.judging import judge
 from tests.soundness.naive.scopes import claims_of
 from tests.soundness.parsing import parse_section
@@ -68,6 +70,14 @@ def judged(text, values=None):
     counterexample = {"values": values, "exact": True, "choices": {}, "notes": []}
     step = {"verdict": "refuted" if values else "proved", "message": "", "counterexample": counterexample}
     return judge(claims_of(section(text))[-1], step | {"conditions": [], "steps": [step]})
+
+
+def test_random_claims_and_past_faults_get_no_wrong_verdict():
+    (sections,) = batches(200, seed=0)
+    counts, faults = examine([*sections, *(section(text) for text, _, _ in FOUND.values())], timeout=0.2)
+    assert not faults, "\n\n".join(map(str, faults))
+    assert counts["proved and judged"] >= 30
+    assert counts["refuted and judged"] >= 30
 
 
 @pytest.mark.parametrize(("text", "values", "fault"), FOUND.values(), ids=FOUND)
