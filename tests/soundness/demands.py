@@ -1,9 +1,7 @@
 """What the language demands of a claim by its form alone."""
 
-from tests.soundness.naive.scopes import conjuncts, free_symbols
+from tests.soundness.naive.scopes import conjuncts, expectations, free_symbols
 from tests.soundness.trees import ABSENT, CONNECTIVES
-
-EXPECTATIONS = ("E", "Var", "Cov")
 
 
 def _calls(node, *functions):
@@ -12,7 +10,7 @@ def _calls(node, *functions):
 
 def demanded_error(claim):
     """The cause, if the claim must be an error."""
-    if _calls(claim.statement, *EXPECTATIONS) and not any(map(claim.is_random, claim.types)):
+    if expectations(claim.statement) and not any(map(claim.is_random, claim.types)):
         return "nothing is random"
     ties = [free_symbols(assumption) for assumption in claim.assumptions if assumption.label == "="]
     for derivative in _calls(claim.statement, "diff", "grad"):
@@ -26,7 +24,7 @@ def demanded_error(claim):
 
 def omits_finiteness(claim, conditions):
     """Whether the claim has the expectation of an exponential, which may be infinite, and no condition says so."""
-    powers = [call.args[0] for mean in _calls(claim.statement, *EXPECTATIONS) for call in _calls(mean, "exp")]
+    powers = [call.args[0] for mean in expectations(claim.statement) for call in _calls(mean, "exp")]
     is_listed = any("E(" in condition or "finite" in condition for condition in conditions)
     return not is_listed and any(claim.is_random(power.label) for power in powers)
 
@@ -56,7 +54,7 @@ def has_plain_conditions(claim):
 
     conditions = list(claim.assumptions)
     for part in (part for statement in (claim.statement, *claim.assumptions) for part in statement.walk()):
-        if part.op in ("implies", "or") or part.label in ("sqrt", "log", "inv"):
+        if part.op in ("implies", "or") or part.label in ("sqrt", "log", "inv", "indicator"):
             conditions.append(part.args[0])
         elif part.op == "pow" and not part.args[1].label.isdigit():
             conditions += part.args

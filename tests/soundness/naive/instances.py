@@ -9,7 +9,7 @@ from tests.soundness.naive.interpreter import CHANCES, OUTCOME, Interpreter
 from tests.soundness.naive.matrices import grid, identity, inverse, tidy
 from tests.soundness.naive.optima import Unattained
 from tests.soundness.naive.scalars import Undefined, Unknown, whole
-from tests.soundness.naive.scopes import free_symbols, spelling
+from tests.soundness.naive.scopes import EXPECTATIONS, free_symbols, spelling
 from tests.soundness.parsing import parse
 
 TRUE, FALSE, UNDEFINED, UNKNOWN = "true", "false", "undefined", "unknown"
@@ -128,7 +128,7 @@ def has_declared_types(claim, at):
 
 
 def _has_bare_random(claim, node):
-    if node.op == "call" and node.label in ("E", "Var", "Cov"):
+    if node.op == "call" and node.label in EXPECTATIONS:
         return False
     return claim.is_random(node.label) or any(_has_bare_random(claim, arg) for arg in node.args)
 

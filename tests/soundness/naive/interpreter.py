@@ -4,6 +4,7 @@ A node `op` is evaluated by the method `on_op`, and a call of `f` by `FUNCTIONS[
 has none of these is unknown, so the grammar may run ahead of the interpreter.
 """
 
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import product
@@ -53,7 +54,6 @@ FUNCTIONS = {
 OPERATORS = {
     "add": add,
     "sub": subtract,
-    "mul": multiply,
     "div": lambda top, bottom: multiply(top, scalars.divide(1, scalar(bottom))),
     "neg": lambda value: multiply(-1, value),
     "transpose": transpose,
@@ -145,6 +145,14 @@ class Interpreter:
         body, *arguments = node.args
         return self.value(body, at | dict(zip(node.words, self.values(arguments, at), strict=True)))
 
+    def on_mul(self, node, at):
+        first = node
+        while first.op == "mul":
+            first = first.args[0]
+        if first.label == "indicator" and not self.value(first, at):
+            return 0
+        return multiply(*self.values(node.args, at))
+
     def on_pow(self, node, at):
         base, exponent = node.args
         if base.label == "norm" and exponent == number(2):  # exact, and smooth at zero
@@ -196,7 +204,7 @@ class Interpreter:
         return matrices.PROPERTIES[node.label](self.value(node.args[0], at))
 
     def on_and(self, node, at):
-        return _all_hold(lambda side: self.value(side, at), node.args)
+        return self.value(node.args[0], at) and self.value(node.args[1], at)
 
     def on_or(self, node, at):
         return self.value(node.args[0], at) or self.value(node.args[1], at)
@@ -284,7 +292,7 @@ class Interpreter:
     def call_max(self, node, at):
         direction = 1 if node.label == "max" else -1
         if node.args[0].op == "over":
-            return direction * self.greatest(node.args[0], direction, at)
+            return direction * self.greatest(self.untied(node.args[0], at), direction, at)
         if len(node.args) == 1:
             raise Unknown
         return direction * optima.greatest_of(lambda a: direction * scalar(a), self.values(node.args, at))
@@ -292,10 +300,18 @@ class Interpreter:
     call_min = call_max
 
     def is_optimal(self, point, optimum, at):
-        (over,), direction = optimum.args, 1 if optimum.label == "argmax" else -1
+        over, direction = self.untied(optimum.args[0], at), 1 if optimum.label == "argmax" else -1
         values = self.values(point.args if point.op == "tuple" else [point], at)
         best, height = self.greatest(over, direction, at), self.height(over, direction, values, at)
         return height is not None and sign(height - best) == 0
+
+    def untied(self, over, at):
+        """Where an assumed equation leaves the objective constant, a verdict must also be right without it."""
+        loose = over._replace(args=over.args[:3] + tuple(link for link in over.args[3:] if link.label != "="))
+        with suppress(Unattained):
+            if loose != over and sign(self.greatest(over, 1, at) + self.greatest(over, -1, at)) == 0:
+                return loose
+        return over
 
     def has_type(self, value, kind, at):
         if kind.label in ("range", "index"):

@@ -13,6 +13,7 @@ from tests.soundness.trees import ABSENT, Node, name
 
 INTEGER = Node("type", label="integer")
 DIMENSION = Node("type", label="dimension")
+EXPECTATIONS = ("E", "Var", "Cov")
 
 
 class Claim(NamedTuple):
@@ -37,6 +38,10 @@ def free_symbols(node):
     if node.op in ("name", "member") and "#" in node.label:
         found.add(node.label)
     return found - set(node.words) if node.op in ("for", "over", "apply") else found
+
+
+def expectations(node):
+    return [part for part in node.walk() if part.op == "call" and part.label in EXPECTATIONS]
 
 
 def conjuncts(statement):
@@ -117,7 +122,24 @@ class _Scope:
             raise Unknown
         if node.op == "member":
             return node._replace(label=known.label)
-        return known._replace(args=known.args + node.args) if node.op == "call" and known else node
+        return self.applied(known, node.args) if node.op == "call" and known else node
+
+    def applied(self, definition, arguments):
+        """An argument is worked out first, unless the expectations of the definition are also over it."""
+        (body,) = definition.args
+        inside = [arg for mean in expectations(body) for arg in mean.args]
+        own = self.random_in(body)
+        for parameter, argument in zip(definition.words, arguments, strict=True):
+            if not inside or not (held := self.random_in(argument)):
+                continue
+            if expectations(argument) and own & held:
+                raise Unknown  # Does `y + E(z)` hold z?
+            if not own & held or any(parameter in free_symbols(arg) and not self.random_in(arg) for arg in inside):
+                body = body.substituted({parameter: argument})
+        return definition._replace(args=(body, *arguments))
+
+    def random_in(self, node):
+        return {symbol for symbol in free_symbols(node) if "random" in self.types.get(symbol, ABSENT).words}
 
     def optimum(self, node, bound):
         """Its arguments become the objective, the `where`, the type, and the assumptions that are constraints."""
@@ -141,8 +163,9 @@ class _Scope:
 def _constrains(assumption, symbols):
     if not symbols & free_symbols(assumption):
         return False
-    if assumption.label in ("in", "=") and free_symbols(assumption.args[0]) <= symbols:
-        if assumption.label == "=" and assumption.args[0].op == "name":
-            raise Unknown  # `t = 2` may be said to give the variable its value, or to constrain it
-        return assumption.label == "="
-    return True
+    if assumption.label not in ("in", "="):
+        return True
+    left, right = assumption.args
+    if assumption.label == "=" and (right.label in symbols or (left.label in symbols & free_symbols(right))):
+        raise Unknown  # `s = t` and `t = t^2` may or may not be said to give t its value
+    return left.label not in symbols
