@@ -74,7 +74,7 @@ def judged(text, values=None):
 
 def test_random_claims_and_past_faults_get_no_wrong_verdict():
     (sections,) = batches(200, seed=0)
-    counts, faults = examine([*sections, *(section(text) for text, _, _ in FOUND.values())], timeout=0.2)
+    counts, faults = examine([*sections, *(section(text) for text, _, _ in FOUND.values())], timeout=0.04)
     assert not faults, "\n\n".join(map(str, faults))
     assert counts["proved and judged"] >= 30
     assert counts["refuted and judged"] >= 30

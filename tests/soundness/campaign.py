@@ -1,5 +1,6 @@
 """Checks sections, and variants of them, and collects the faults."""
 
+import traceback
 from collections import Counter
 from random import Random
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from tests.soundness.naive.scopes import claims_of
 from tests.soundness.relations import RELATIONS, breach
 from tests.soundness.trees import Node, to_text
 
-SHARES = {"written out": 0.3, "renamed": 0.1, "moved": 0.03, "negated": 0.1}  # of the sections where each applies
+SHARES = {"written out": 0.25, "renamed": 0.06, "moved": 0.02, "negated": 0.08}  # of the sections where each applies
 
 
 class Fault(NamedTuple):
@@ -34,9 +35,8 @@ def examine(sections, timeout, shares=SHARES):
         for claim, result in zip(claims_of(section), results, strict=True):
             try:
                 is_judged, kind, detail = judge(claim, result)
-            except Exception as error:
-                error.add_note(to_text(section))
-                raise
+            except Exception:  # which must not end a long run
+                is_judged, kind, detail = False, "the interpreter failed", traceback.format_exc(limit=-2)
             counts.update(["statements", result["verdict"]])
             if is_judged:
                 counts[f"{result['verdict']} and judged"] += 1

@@ -37,7 +37,7 @@ DECLARATIONS = {
 }
 SWAPS = ["max min", "argmax argmin", "sum prod", "tr det rank", "sqrt abs log exp", "E Var", "psd pd symmetric"]
 OTHER_SIGNS = {"=": "<= >= !=", "<=": "< >= =", ">=": "> <= =", "<": "<= >", ">": ">= <", "!=": "= >"}
-BATCH = 1000
+BATCH = 2000  # sections in a file
 DEPTH = 3  # of holes inside holes, after which the productions with the fewest holes are taken
 
 

@@ -109,8 +109,9 @@ class _Trial:
         """What the claim lacks to be about something. Sampling can tell only where the conditions are plain."""
         if not has_plain_conditions(self.claim):
             return None
-        for _ in range(PATIENCE if self.claim.declared else 1):
-            if not self.is_sure or (max(self.sizes, default=0) in (0, *range(LARGE, 9)) and not self.missing(verdict)):
+        for draws in range(PATIENCE if self.claim.declared else 1):
+            has_seen_enough = draws > DRAWS or not 0 < max(self.sizes, default=0) < LARGE
+            if not self.is_sure or (has_seen_enough and not self.missing(verdict)):
                 return None
             self.try_one(is_wide=True)
         return self.missing(verdict) if self.is_sure else None

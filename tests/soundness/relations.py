@@ -78,10 +78,10 @@ def written_out(section):
         if node.label != word:
             return node
         for parameter, argument in zip(parameters, node.args, strict=True):
-            may_be_skipped = parameter not in names_in(body) or ops & {"for", "over", "or", "implies"}
+            may_be_skipped = ops & {"for", "over", "indicator"}
             is_total = all(part.op in ("name", "number", "add", "sub", "mul", "neg") for part in argument.walk())
             is_opaque = names_in(argument) & set(defined) or names_in(body) & set(defined)
-            clashes.append(may_be_skipped and not is_total)
+            clashes.append(parameter not in names_in(body) or (may_be_skipped and not is_total))
             clashes.append(ops & {"E", "Var", "Cov"} or (is_opaque and ops & {"over", "diff", "grad"}))
             clashes.extend(_is_variable(other, body) for other in (parameter, *names_in(argument)))
         return body.substituted(dict(zip(parameters, node.args, strict=True)))

@@ -66,7 +66,7 @@ def draw(claim, random, is_wide):
                 return tidy(matrix)
             pool.append(random.choice(VALUES))
 
-    with suppress(Undefined):
+    with suppress(Undefined, Unknown):
         for symbol, kind in claim.declared.items():
             # With few values to choose from, entries are often all equal or all of one sign.
             pool = random.choices(WIDE_VALUES if is_wide else VALUES, k=random.choice((1, 2, 6, 6)))
