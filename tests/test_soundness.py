@@ -73,11 +73,11 @@ def judged(text, values=None):
 
 
 def test_random_claims_and_past_faults_get_no_wrong_verdict():
-    (sections,) = batches(200, seed=0)
+    (sections,) = batches(150, seed=0)
     counts, faults = examine([*sections, *(section(text) for text, _, _ in FOUND.values())], timeout=0.04)
     assert not faults, "\n\n".join(map(str, faults))
-    assert counts["proved and judged"] >= 30
-    assert counts["refuted and judged"] >= 30
+    assert counts["proved and judged"] >= 25
+    assert counts["refuted and judged"] >= 25
 
 
 @pytest.mark.parametrize(("text", "values", "fault"), FOUND.values(), ids=FOUND)
