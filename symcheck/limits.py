@@ -2,6 +2,7 @@
 
 FILE_BYTES = 10_000_000  # of a file together with all that it includes
 NOTEBOOK_BYTES = 200_000_000  # a notebook also holds its pictures
+SETTINGS_BYTES = 200_000  # of a site's conf.py or _config.yml
 INCLUDED_FILES = 1_000
 FORMULA_TOKENS = 100_000  # in one statement, with the bodies of the functions that it calls
 MACRO_TOKENS = 50_000  # that the macros of one display may expand to

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from symcheck.errors import InputError
@@ -30,25 +32,56 @@ class Project:
     @contextmanager
     def reading(self) -> Iterator[list[str]]:
         """In this block `admit` keeps to the project. Gives the list of the files that it was asked for."""
-        named: list[str] = []
-        mark = _reading.set((self, named))
+        reading = _Reading(self)
+        mark = _reading.set(reading)
         try:
-            yield named
+            yield reading.named
         finally:
             _reading.reset(mark)
 
 
-_reading: ContextVar[tuple[Project, list[str]] | None] = ContextVar("reading", default=None)
+@dataclass
+class _Reading:
+    project: Project
+    named: list[str] = field(default_factory=list)
+    consulted: list[str] = field(default_factory=list)
+
+
+_reading: ContextVar[_Reading | None] = ContextVar("reading", default=None)
+
+
+@contextmanager
+def consulting() -> Iterator[None]:
+    """The files named in this block are no part of the document, as a book's main file is none of a chapter."""
+    reading = _reading.get()
+    count = len(reading.named) if reading else 0
+    yield
+    if reading:
+        reading.consulted += reading.named[count:]
+
+
+def consulted_files() -> tuple[str, ...]:
+    reading = _reading.get()
+    return tuple(dict.fromkeys(reading.consulted)) if reading else ()
+
+
+def folders_above(file: Path) -> Iterator[Path]:
+    """Its own folder first, and on as far as the project goes."""
+    project = _current(file.parent).project
+    yield from takewhile(project.holds, Path(os.path.abspath(file)).parents)
+
+
+def _current(folder: Path) -> _Reading:
+    return _reading.get() or _Reading(Project([folder]))
 
 
 def admit(folder: Path, name: str) -> Path:
     """The file that a document in `folder` names. Every such file must pass through here before it is opened."""
     if "\0" in name:
         raise InputError("a file's name cannot hold a null character")
-    project, named = _reading.get() or (Project([folder]), [])
-    path = folder / name
-    named.append(str(path))
-    if not project.holds(path):
+    reading, path = _current(folder), folder / name
+    reading.named.append(str(path))
+    if not reading.project.holds(path):
         raise InputError(
             f"`{name}` leads outside the project, so it is not read; to allow it, give its folder to --allow "
             "(allow= in Python, --symcheck-allow in pytest)"

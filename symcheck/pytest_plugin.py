@@ -25,7 +25,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     """A document counts if it has a symcheck comment."""
     suffix = file_path.suffix.lower()
-    is_document = suffix in (".tex", ".md", ".markdown", ".qmd", ".rmd", ".ipynb") and os.access(file_path, os.R_OK)
+    suffixes = (".tex", ".md", ".markdown", ".qmd", ".rmd", ".rst", ".ipynb")
+    is_document = suffix in suffixes and os.access(file_path, os.R_OK)
     if suffix != ".claims" and not (is_document and b"symcheck:" in file_path.read_bytes().replace(b"\0", b"")):
         return None
     from symcheck.api.claim_tests import ClaimFile

@@ -105,7 +105,7 @@ def _read_folder(folder: Path, project: Project, ignored: Container[str]) -> lis
 
 
 def _included(source: Source) -> set[str]:
-    return set(map(os.path.realpath, source.inputs)) - {os.path.realpath(source.file)}
+    return set(map(os.path.realpath, set(source.inputs) - set(source.consulted))) - {os.path.realpath(source.file)}
 
 
 def _files(folder: Path, on_fault: Callable[[OSError], None]) -> Iterator[Path]:

@@ -9,13 +9,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from symcheck import limits
+from symcheck.documents.vocabulary import CODE_DIRECTIVES
 
-# Between braces, any other name is taken for a directive that holds Markdown: extensions add those all the time.
-_CODE = re.compile(
-    r"\.|(code(-\w+)?|sourcecode|literalinclude|raw|eval-rst|doctest|test\w+|jupyter-\w+|mermaid|graphviz|dot|tikz"
-    r"|i?python3?|r|julia|ojs|bash|sh|sql|stan|rcpp|cpp|c|js|css|octave|matlab)$",
-    re.IGNORECASE,
-)
 _DIRECTIVE = re.compile(r"\{\s*([^\s,}]+)")
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?=\w+:)(?s:.*?)\n(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _INDENTED = re.compile(r"[ ]{4}|[ ]*\t")
@@ -86,7 +81,7 @@ def _fenced(fence: Token, first: int, end: int, depth: int) -> Iterator[Block]:
         yield Block("math", first, end)
     elif name == "include" or (name and re.search(r"\bchild\s*=", info)):
         yield Block("include", first, end, info)
-    elif not name or _CODE.match(name) or depth >= limits.NESTING:
+    elif not name or CODE_DIRECTIVES.match(name) or depth >= limits.NESTING:
         yield Block("code", first, end)
     else:
         yield Block("begin", first, first + 1, name)

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import re
 
-from symcheck.documents.macros import DEFINERS
 from symcheck.documents.markdown_blocks import Block, blocks
-from symcheck.documents.parts import Environment, Heading, Inline, Prose, Unread
+from symcheck.documents.parts import Environment, Heading, Prose, Unread
 from symcheck.documents.spotting import RELATION, closing_dollar, closing_sign, is_bare_formula
 from symcheck.documents.stream import Locate, Stream, locator
-from symcheck.documents.tex_displays import collect_display, unclosed
+from symcheck.documents.tex_displays import DEFINER, emit_display, emit_inline, unclosed
 from symcheck.documents.tex_files import pass_comment, walk_tex
 from symcheck.documents.tokens import Fault
 from symcheck.documents.vocabulary import LAYOUTS, UNREAD_DISPLAYS
 from symcheck.documents.walks import Walk, mark, missing_file
 
-_DEFINER = re.compile("|".join(re.escape(name) for name in sorted(DEFINERS)))
 # What markdown-it-py would not tell, or not with its place. The method of each group's name deals with it.
 _LANDMARK = re.compile(
     rf"""(?P<comment><!--)
@@ -30,14 +28,18 @@ _LANDMARK = re.compile(
     |(?P<brackets>\\\\?\[)
     |(?P<parentheses>\\\\?\()
     |(?P<environment>\\begin[ ]*\{{\w+\*?\}})
-    |(?P<definition>(?:{_DEFINER.pattern})\*?(?=[ ]*[\\{{].*\{{|[ ]*\\\w+[ =]*\\\w))
+    |(?P<definition>(?:{DEFINER.pattern})\*?(?=[ ]*[\\{{].*\{{|[ ]*\\\w+[ =]*\\\w))
     |\\[\\$`]""",
     re.VERBOSE | re.MULTILINE,
 )
+_LAYOUT = re.compile(rf"\\begin\{{(?:{'|'.join(sorted(LAYOUTS | UNREAD_DISPLAYS))})")
 _PREFIX = re.compile(r"\s*symcheck\s*:", re.IGNORECASE)
 _MARGIN = " \t>*-+0123456789."  # the marks of quotes and lists
 _PROSE_AFTER = re.compile(r"[ \t]*(?!\(\S{1,200}\)[ \t]*$)[\w(,:]", re.MULTILINE)  # MyST puts a (label) there
 _OPTIONS = re.compile(r"\s*(?:---\n(?s:.*?)\n[ \t]*---\n|(?::[\w-]+:.*\n\s*)*)")
+# The labels of bookdown and of MyST's directive; those of MyST and Quarto after `$$`.
+_LABEL_WITHIN = re.compile(r"\(\\#(eq:[\w-]+)\)|^[ \t]*:?(?:label|name):[ \t]+(\S+)", re.MULTILINE)
+_LABEL_AFTER = re.compile(r"[ \t]*(?:\(([\w:.-]{1,200})\)[ \t]*$|\{#(eq-[\w-]+))", re.MULTILINE)
 _FILE_NAME = re.compile(r"""(?:child\s*=\s*(?:c\()?|include\}?\s|\\(?:input|include)\{)\s*["']?([^"'>}]*)""")
 
 
@@ -53,6 +55,7 @@ class _Walker:
         self.offset = 0  # all before it is dealt with
         self.end = 0  # of the block
         self.in_prose = True
+        self.unclosed_until = 0  # definitions before it lie within one that was never closed
         self.sought: dict[str, re.Match[str] | None] = {}
 
     def run(self) -> None:
@@ -159,10 +162,15 @@ class _Walker:
 
     def definition(self, match: re.Match[str]) -> None:
         """Pandoc takes definitions of macros bare."""
-        stream = Stream(self.text, self.locate, match.start(), min(match.start() + 5000, len(self.text)))
+        end = min(match.start() + 5000, len(self.text))
+        if match.start() < self.unclosed_until:
+            return
+        stream = Stream(self.text, self.locate, match.start(), end)
         try:
             self.walk.macros.define(stream.take(), stream)
         except Fault:
+            gap = self.seek(r"\n[ \t>]*\n|\Z", match.end())
+            self.unclosed_until = min(stream.offset, gap.start()) if gap else 0
             return
         self.advance(match.start(), stream.offset - sum(len(token.text) for token in stream.pending))
 
@@ -173,7 +181,7 @@ class _Walker:
         content = self.text[match.end() : end]
         is_price = self.text[end + 1 : end + 2].isdigit() and content[0].isdigit()
         holds_markup = re.search(r"`|<!--|</\w", content.strip("`")) or content.count("`") == 1
-        if not (is_price or holds_markup or (content != content.strip() and "\\begin{" in content)):
+        if not (is_price or holds_markup or (content != content.strip() and _LAYOUT.search(content))):
             self.inline(match, end, end + 1)
 
     def parentheses(self, match: re.Match[str]) -> None:
@@ -183,15 +191,9 @@ class _Walker:
             self.inline(match, end, end + len(closing))
 
     def inline(self, opening: re.Match[str], content_end: int, end: int) -> None:
-        walk, start, at = self.walk, opening.end(), mark(self.locate, opening.start())
-        content = self.text[start:content_end].replace("`", " ")  # GitHub writes $`x`$
+        content = self.text[opening.end() : content_end].replace("`", " ")  # GitHub writes $`x`$
         self.advance(opening.start(), end)
-        if _DEFINER.search(content):
-            collect_display(walk, Stream(self.text, self.locate, start, content_end), at, "")  # for the definitions
-        else:
-            walk.emit(
-                Inline(walk.file, at, content, lambda offset: self.locate(start + offset), walk.macros.snapshot())
-            )
+        emit_inline(self.walk, content, opening.end(), self.locate, mark(self.locate, opening.start()))
 
     def dollars(self, match: re.Match[str]) -> None:
         self.delimited(match, r"\$\$")
@@ -228,7 +230,7 @@ class _Walker:
                 self.walk.emit(unclosed(self.walk, mark(self.locate, match.start())))
             return
         content = text[match.end() : end.start()]
-        is_formula = RELATION.search(content) or _DEFINER.search(content)
+        is_formula = RELATION.search(content) or DEFINER.search(content)
         if kind == "brackets" and not (is_formula or re.search(r"[\\^\n]", content)):
             return
         is_in_sentence = not content.startswith("\n") and (follows_prose or _PROSE_AFTER.match(text, end.end()))
@@ -261,12 +263,11 @@ class _Walker:
         content, before = self.text[start:content_end], self.line_before(opening.start())
         if quotes := before[: len(before) - len(before.lstrip(_MARGIN))].count(">"):
             content = re.sub(rf"(?<=\n)(?:[ \t]*>){{1,{quotes}}}", _blank, content)
+        label = _LABEL_WITHIN.search(self.text, opening.end(), content_end) or _LABEL_AFTER.match(self.text, end)
         content = re.sub(r"<!--.*?-->|\(\\#eq:[\w-]+\)", _blank, content)
         self.advance(opening.start(), end)
-        self.walk.macros.expanded = 0
-        stream = Stream(content, lambda offset: self.locate(start + offset))
-        if display := collect_display(self.walk, stream, mark(self.locate, opening.start()), ""):
-            self.walk.emit(display)
+        name = label[1] or label[2] if label else ""
+        emit_display(self.walk, content, start, self.locate, mark(self.locate, opening.start()), name)
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -4,11 +4,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 from symcheck import limits
+from symcheck.documents.books import take_book_macros
 from symcheck.documents.parts import Part
+from symcheck.documents.rst_files import walk_rst
+from symcheck.documents.sites import take_site_settings
 from symcheck.documents.stream import Stream, locator
 from symcheck.documents.tex_files import walk_tex
 from symcheck.documents.walks import Walk
 from symcheck.files import read_text
+
+
+def comment_form(path: Path) -> str:
+    """How a symcheck comment is written in this file, with `{}` for its text."""
+    return {".tex": "% symcheck: {}", ".rst": ".. symcheck: {}"}.get(path.suffix.lower(), "<!-- symcheck: {} -->")
 
 
 def walk_document(path: Path, emit: Callable[[Part], None]) -> None:
@@ -17,9 +25,14 @@ def walk_document(path: Path, emit: Callable[[Part], None]) -> None:
     text = read_text(path, limits.NOTEBOOK_BYTES if suffix == ".ipynb" else limits.FILE_BYTES)
     if suffix == ".tex":
         walk.size = len(text)
+        take_book_macros(walk, text)
         walk_tex(walk, Stream(text, locator(text)))
         return
-    # LaTeX need not wait for markdown-it-py to load.
+    take_site_settings(walk)
+    if suffix == ".rst":
+        walk_rst(walk, text, locator(text))
+        return
+    # The others need not wait for markdown-it-py to load.
     from symcheck.documents.markdown_files import walk_markdown
     from symcheck.documents.notebooks import notebook_cells
 

@@ -4,12 +4,13 @@ import re
 
 from symcheck import limits
 from symcheck.documents.macros import DEFINERS, Macros
-from symcheck.documents.parts import Display
-from symcheck.documents.stream import Stream
+from symcheck.documents.parts import Display, Inline
+from symcheck.documents.stream import Locate, Stream
 from symcheck.documents.tokens import Fault, Token
 from symcheck.documents.vocabulary import DISPLAYS
 from symcheck.documents.walks import Walk
 
+DEFINER = re.compile("|".join(re.escape(name) for name in sorted(DEFINERS)))
 _NAME = re.compile(r"\s*\{(\w+)")
 
 
@@ -25,6 +26,25 @@ def collect_display(walk: Walk, stream: Stream, opening: Token, closing: str, en
         stream.pending.clear()
         return Display(walk.file, opening, tokens, walk.macros.snapshot(), fault)
     return Display(walk.file, opening, tokens, walk.macros.snapshot()) if len(tokens) != edges else None
+
+
+def emit_display(walk: Walk, content: str, start: int, locate: Locate, at: Token, label: str = "") -> None:
+    """A display whose end the markup around it has told. `start` is the offset of its content."""
+    walk.macros.expanded = 0
+    stream = Stream(content, lambda offset: locate(start + offset))
+    if display := collect_display(walk, stream, at, ""):
+        if label and display.tokens:
+            display.tokens[:0] = _with_name(at.respelt("command", "\\label"), label)
+        walk.emit(display)
+
+
+def emit_inline(walk: Walk, content: str, start: int, locate: Locate, at: Token) -> None:
+    """Likewise. MathJax lets an inline formula define macros for the whole page."""
+    inline = Inline(walk.file, at, content, lambda offset: locate(start + offset), walk.macros.snapshot())
+    if DEFINER.search(content):
+        collect_display(walk, Stream(content, inline.locate), at, "")
+    else:
+        walk.emit(inline)
 
 
 def unclosed(walk: Walk, opening: Token) -> Display:

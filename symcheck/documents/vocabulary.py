@@ -1,4 +1,6 @@
-"""The environments and macros of LaTeX that a walk through a document has to know."""
+"""The environments, macros and directives that a walk through a document has to know."""
+
+import re
 
 DISPLAYS = frozenset(
     ("equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray", "displaymath", "dmath", "xalignat")
@@ -7,6 +9,12 @@ DISPLAYS = frozenset(
 LAYOUTS = DISPLAYS | {"aligned", "alignedat", "split", "gathered", "multlined", "subequations", "subarray"}
 UNREAD_DISPLAYS = frozenset(("xxalignat", "numcases", "subnumcases", "darray", "mathpar", "mini", "maxi", "argmini"))
 VERBATIM = frozenset(("verbatim", "Verbatim", "lstlisting", "minted", "comment", "filecontents", "alltt"))
+# Any other name is taken for a directive that holds prose: extensions of Sphinx add those all the time.
+CODE_DIRECTIVES = re.compile(
+    r"\.|(code(-\w+)?|sourcecode|literalinclude|parsed-literal|raw|eval-rst|doctest|test\w+|jupyter-\w+|plot|mermaid"
+    r"|graphviz|dot|tikz|i?python3?|r|julia|ojs|bash|sh|sql|stan|rcpp|cpp|c|js|css|octave|matlab)$",
+    re.IGNORECASE,
+)
 HEADINGS = {
     f"\\{name}": level
     for level, name in enumerate(("part", "chapter", "section", "subsection", "subsubsection", "paragraph"))

@@ -11,9 +11,10 @@ from symcheck.documents.parts import Part, Problem, Unread
 from symcheck.documents.spotting import displays_in
 from symcheck.documents.stream import Locate
 from symcheck.documents.tokens import Fault, Token
+from symcheck.documents.vocabulary import INPUTS
 from symcheck.errors import InputError
 from symcheck.files import read_text
-from symcheck.projects import admit
+from symcheck.projects import admit, folders_above
 
 
 class Walk:
@@ -22,6 +23,8 @@ class Walk:
         self.macros = Macros()
         self.open_files = [main]
         self.file = str(main)
+        self.home = main.parent  # the folder of the whole book or site
+        self.default_role = ""  # what text between backquotes is, in reStructuredText
         self.packages: set[Path] = set()
         self.in_body = self.in_preamble = False
         self.size = self.files_read = 0
@@ -35,8 +38,13 @@ class Walk:
             self.emit(Unread(self.file, mark(locate, offset), where))
 
     def find(self, names: list[str], at: Token, beside_first: bool = False) -> Path | None:
-        """A file beside the main one, or beside the one that is being read."""
-        folders = [self.open_files[0].parent, self.open_files[-1].parent]
+        """A file beside the main one, or beside the one that is being read.
+
+        Notes often share a preamble that lies in a folder above them, from which TeX is run.
+        """
+        folders = dict.fromkeys((self.home, self.open_files[0].parent, self.open_files[-1].parent))
+        if self.in_preamble and at.text in INPUTS:
+            folders |= dict.fromkeys(folders_above(self.open_files[0]))
         refusals = []
         for name in names:
             for folder in reversed(folders) if beside_first else folders:

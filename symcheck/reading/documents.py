@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from symcheck.documents.opening import walk_document
+from symcheck.documents.opening import comment_form, walk_document
 from symcheck.documents.parts import Comment, Display, Inline, Part, Problem, Unread
 from symcheck.documents.tokens import Fault, Token
 from symcheck.reading.latex.displays import DisplayReader, Role
@@ -21,7 +21,7 @@ _NORMS = {"frobenius": "F", "spectral": "2"}
 def read_document(path: Path) -> Source:
     document = Document(path)
     walk_document(path, document.take)
-    return document.source("% symcheck: {}" if path.suffix.lower() == ".tex" else "<!-- symcheck: {} -->")
+    return document.source(comment_form(path))
 
 
 class Document:

@@ -6,11 +6,11 @@ from pathlib import Path
 from symcheck import limits
 from symcheck.errors import InputError
 from symcheck.files import read_text
-from symcheck.projects import Project, admit
+from symcheck.projects import Project, admit, consulted_files
 from symcheck.reading.claim_files import read_claims
 from symcheck.terms.claims import Source
 
-DOCUMENT_SUFFIXES = (".tex", ".md", ".markdown", ".qmd", ".rmd", ".ipynb")
+DOCUMENT_SUFFIXES = (".tex", ".md", ".markdown", ".qmd", ".rmd", ".rst", ".ipynb")
 SUFFIXES = (".claims", *DOCUMENT_SUFFIXES)
 
 
@@ -18,7 +18,7 @@ def read_source(path: Path, project: Project | None = None) -> Source:
     """Faults inside the file become `Unreadable` items. A file that cannot be read at all raises `InputError`."""
     with (project or Project([path])).reading() as named:
         source = _read(admit(path.parent, path.name))
-    return replace(source, inputs=tuple(dict.fromkeys(named)))
+        return replace(source, inputs=tuple(dict.fromkeys(named)), consulted=consulted_files())
 
 
 def _read(path: Path) -> Source:

@@ -108,6 +108,7 @@ class Source:
     sections: tuple[Section, ...]
     inputs: tuple[str, ...] = ()  # the file itself, and all that it names: included files, macro files and tables
     unchecked: tuple[Unchecked, ...] = ()
+    consulted: tuple[str, ...] = ()  # those inputs that are no part of it, such as its book's main file
 
 
 def links(statement: Term) -> list[Term]:

@@ -66,3 +66,27 @@ def test_both_languages_give_the_same_parts(tmp_path, name, text):
 def test_a_formula_keeps_the_macros_of_its_place(tmp_path):
     formulas = parts_of(tmp_path / "a.tex", r"\def\M{A} $\M$ \def\M{B} \[ \M \] \def\M{C}")
     assert [spelt(formula.macros.get(formula.tokens[0]).body) for formula in formulas] == ["A", "B"]
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("$$\na = b\n$$ (eq:one)\n", "eq:one"),
+        ("$$ a = b $$ {#eq-one}\n", "eq-one"),
+        ("$$ a = b (\\#eq:one) $$\n", "eq:one"),
+        ("```{math}\n:label: one\n\na = b\n```\n", "one"),
+    ],
+)
+def test_markdown_labels_are_given_as_in_latex(tmp_path, text, label):
+    (display,) = (part for part in parts_of(tmp_path / "a.md", text) if isinstance(part, Display))
+    assert words(display).replace(" ", "") == rf"\label{{{label}}}a=b"
+
+
+def test_an_unclosed_definition_costs_only_its_paragraph(tmp_path):
+    parts = parts_of(tmp_path / "a.md", "\\def\\a{" * 7000 + "\n\n\\def\\b{c}\n\n$$ a = b $$\n")
+    assert list(parts[-1].macros.known) == ["\\b"]
+
+
+def test_an_inline_matrix_may_stand_on_lines_of_its_own(tmp_path):
+    parts = parts_of(tmp_path / "a.md", "Take\n$\n v = \\begin{array}{c} 1 \\end{array}\n$\nand $w$.\n")
+    assert [type(part) for part in parts] == [Prose, Inline, Prose, Inline, Prose]
