@@ -9,7 +9,7 @@ from pathlib import Path
 import symcheck
 from benchmarks.timing import Row, best_time, command_time
 from symcheck.api.demonstration import shipped_derivations
-from symcheck.reading.claim_files import read_statement
+from symcheck.elaboration.statements import read_statement
 from symcheck.report.formulas import to_latex
 
 SYMCHECK = (sys.executable, "-m", "symcheck")

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import Row, best_time
-from symcheck.reading.sources import read_source
+from symcheck.elaboration.sources import read_source
 from symcheck.terms.claims import Claim
 
 LETS = ("let X : matrix n x p", "let W : orthonormal matrix p x k")

@@ -9,8 +9,8 @@ from pathlib import Path
 import sympy
 
 from benchmarks.timing import Row, best_time
-from symcheck.reading.claim_files import read_claims
-from symcheck.reading.sources import read_source
+from symcheck.elaboration.sources import read_source
+from symcheck.elaboration.statements import read_claims
 from symcheck.refuter.counterexamples import find_counterexample, settle
 from symcheck.refuter.examples import Settled
 from symcheck.refuter.instances import find_witness

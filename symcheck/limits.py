@@ -15,4 +15,5 @@ EXPONENT_OF_SUM = 100  # where the base is a sum with variables in it
 ENTRIES = 10**9  # of a matrix of fixed size
 RANGE_LENGTH = 1_000_000
 DIGITS = 2_000  # of a number as written
+READINGS = 32  # of one statement
 NAME_LENGTH = 200

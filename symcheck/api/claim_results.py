@@ -114,7 +114,7 @@ class ClaimResult(_Typeset):
         """SymPy's matrices and numbers. The keys are the caller's SymPy symbols, or else names."""
         import sympy
 
-        from symcheck.reading.sympy_terms import counts_from_one
+        from symcheck.elaboration.sympy_terms import counts_from_one
 
         if self.verdict != "refuted" or not (link := self._result.deciding) or not link.counterexample:
             return None

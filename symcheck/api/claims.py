@@ -33,7 +33,7 @@ def prove(
             raise InputError("a statement given as a string takes strings for `let` and `assume`")
         (source, texts), originals = read_strings(statement, lets, assumptions, as_paths(allow)), None
     else:
-        from symcheck.reading.sympy_claims import read_sympy
+        from symcheck.elaboration.sympy_claims import read_sympy
 
         if lets:
             raise InputError("`let` goes with a statement given as a string; SymPy's symbols carry their own shapes")

@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from symcheck import limits
+from symcheck.elaboration.sources import SUFFIXES, read_source
+from symcheck.elaboration.statements import read_statement
 from symcheck.errors import InputError
 from symcheck.files import read_text
 from symcheck.projects import Project
-from symcheck.reading.claim_files import read_statement
-from symcheck.reading.sources import SUFFIXES, read_source
 from symcheck.terms.claims import Claim, Item, Place, Section, Source, Unchecked, Unreadable
 
 _FOREIGN_FOLDERS = ("node_modules", "site-packages", "__pycache__")

@@ -11,6 +11,7 @@ from queue import LifoQueue
 from typing import Any
 
 from symcheck.checking import plan
+from symcheck.checking.agreement import agreed, readings
 from symcheck.checking.plan import Attempt, Stage
 from symcheck.checking.pool import Hand, borrowed
 from symcheck.checking.results import INTERNAL_ERROR, LinkResult, Result, report_internal_error
@@ -80,12 +81,11 @@ class Checker:
                     continue
                 self.items.append(item)
                 self._tasks_of.append(own := [])
-                for link in item.links if isinstance(item, Claim) else ():
-                    assert isinstance(item, Claim)
+                for claim, link in readings(item):
                     names = [cited.name for cited in link.citations if cited.name in named or cited.name in shared]
                     cited = {name: named.get(name) or shared.get(name, []) for name in names}
                     rank = last.rank + 1 if last else 0
-                    last = _Task(len(self._tasks), item, LinkResult(link, "undecided"), last, cited, rank)
+                    last = _Task(len(self._tasks), claim, LinkResult(link, "undecided"), last, cited, rank)
                     self._tasks.append(last)
                     own.append(last)
                 named[item.name] = own
@@ -111,7 +111,8 @@ class Checker:
         self._advance(wanted, plan.STAGES[:1], note)
         self._advance(_with_earlier([task for task in wanted if plan.is_open(task.known)]), plan.STAGES, note)
         self._sweep([task for task in wanted if task in pending], afterwards, finish)
-        return [Result(self.items[at], tuple(_final(task.known) for task in self._tasks_of[at])) for at in positions]
+        finals = {at: [_final(task.known) for task in self._tasks_of[at]] for at in positions}
+        return [Result(self.items[at], tuple(agreed(finals[at]))) for at in positions]
 
     def _advance(self, tasks: list[_Task], stages: Sequence[Stage], done: Callable[[_Task], None]) -> None:
         for number, stage in enumerate(stages):

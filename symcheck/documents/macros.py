@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from symcheck import limits
 from symcheck.documents.stream import Stream, spelt
-from symcheck.documents.tokens import Fault, Token
+from symcheck.documents.tokens import Fault, Token, token_of
 from symcheck.documents.vocabulary import CUSTOMARY_MACROS, DISPLAYS, INPUTS, UNREAD_DISPLAYS
 
 _NEW = ("\\newcommand", "\\renewcommand", "\\providecommand", "\\DeclareRobustCommand", "\\newrobustcmd")
@@ -192,7 +192,7 @@ def supply_hint(name: str) -> str:
 
 
 def _moved(token: Token, call: Token) -> Token:
-    return Token(token.kind, token.text, call.line, call.column, token.spaced)
+    return token_of((token.kind, token.text, call.line, call.column, token.spaced, "", 0))
 
 
 def _name(stream: Stream, definer: Token) -> str:

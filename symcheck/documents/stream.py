@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 
-from symcheck.documents.tokens import Fault, Token
+from symcheck.documents.tokens import Fault, Token, token_of
 
 Locate = Callable[[int], tuple[int, int]]
 _TOKEN = re.compile(r"(\s*)(?:(%.*)|(\\(?:[a-zA-Z]+|(?s:.)))|(\S))?")
@@ -53,7 +53,7 @@ class Stream:
                 self.comments.append(Token("comment", match[2], *self.locate(match.end(1))))
             elif word := match[3] or match[4]:
                 word = "\\ " if word[1:].isspace() else word
-                return Token("command" if match[3] else "char", word, *self.locate(match.end(1)), spaced)
+                return token_of(("command" if match[3] else "char", word, *self.locate(match.end(1)), spaced, "", 0))
             else:
                 break
         return Token("end", "", *self.locate(self.end))

@@ -1,5 +1,7 @@
 """A token with its place, and a fault at one."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from symcheck.errors import InputError
@@ -15,7 +17,11 @@ class Token(NamedTuple):
     gap: int = 0  # the space that LaTeX prints before it: 1 is thin, 2 is wide, 3 is a quad or more
 
     def respelt(self, kind: str, text: str) -> "Token":
-        return Token(kind, text, self.line, self.column, self.spaced, self.font, self.gap)
+        return token_of((kind, text) + self[2:])
+
+
+# From all seven fields. Where every character makes a token, this takes half the time of `Token(...)`.
+token_of: Callable[[tuple[object, ...]], Token] = partial(tuple.__new__, Token)
 
 
 class Fault(InputError):

@@ -3,9 +3,9 @@
 from functools import cache
 from pathlib import Path
 
+from symcheck.elaboration.statements import read_claims
 from symcheck.kernel.conditions import goal
 from symcheck.kernel.normal_form import conjuncts
-from symcheck.reading.claim_files import read_claims
 from symcheck.terms.claims import Claim
 from symcheck.terms.term import Term
 

@@ -72,7 +72,7 @@ def find_proof(
 ) -> Certificate | Stuck:
     """`lemmas` are the earlier claims of the scope. The effort grows from 0, and the ledger learns where the work went.
 
-    >>> from symcheck.reading.claim_files import read_claims
+    >>> from symcheck.elaboration.statements import read_claims
     >>> claim = read_claims("let A : invertible matrix n x n\\nclaim inv(A) A = I").sections[0].items[-1]
     >>> "rewriting" in find_proof(claim, claim.links[0], {}, 5).tactics
     True

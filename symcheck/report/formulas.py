@@ -9,6 +9,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from symcheck.report.names import name_latex
+from symcheck.syntax.words import TAKES_FACTOR, TAKES_POWER
 from symcheck.terms.shapes import BINDERS, OPTIMA
 from symcheck.terms.symbols import ONE, SCALAR, Shape, Symbol
 from symcheck.terms.term import Term, integer, number, var
@@ -98,6 +99,11 @@ def _times(left: Piece, right: Piece) -> Piece:
     return _join(r" \, " if wordy else " ", (left, right), PRODUCT)
 
 
+def _open_after_sum(call: Term, piece: Piece) -> Piece:
+    """A factor after `cos(a + b)` could be read as part of the argument."""
+    return piece._replace(open=call.op) if call.op in TAKES_FACTOR and call.args[0].op in ("add", "sub") else piece
+
+
 class Printer:
     def __init__(self, names: Collection[str], declared: Iterable[Symbol] = ()) -> None:
         self.names, self.declared = names, {symbol.name: symbol for symbol in declared}
@@ -119,7 +125,7 @@ class Printer:
         if (special := getattr(self, f"_{op}", None)) is not None:
             piece: Piece = special(term, *args)
             return piece
-        return self.call(_BUILT_IN.get(op, rf"\operatorname{{{op}}}"), args)
+        return _open_after_sum(term, self.call(_BUILT_IN.get(op, rf"\operatorname{{{op}}}"), args))
 
     def text(self, term: Term) -> str:
         return self.piece(term).text
@@ -149,7 +155,8 @@ class Printer:
 
     def raised(self, base: Term, exponent: str) -> Piece:
         piece = _at_least(LOWERED, self.piece(base))
-        if base.op == "tr" and exponent[0] in "-+":  # books mean the trace of the inverse by tr(A)^-1
+        is_open = base.op in TAKES_POWER and base.args[0].op not in ("var", "def", "member")
+        if is_open or (base.op == "tr" and exponent[0] in "-+"):  # books mean the trace of the inverse by tr(A)^-1
             piece = _fence(piece)
         return Piece(f"{piece.text}^{{{exponent}}}", RAISED, piece.height)
 
@@ -206,12 +213,15 @@ class Printer:
         return Piece(r"\begin{bmatrix} " + r" \\ ".join(rows) + r" \end{bmatrix}", ATOM, MATRIX)
 
     def _add(self, term: Term, *_: Term) -> Piece:
+        indices = {symbol.name for symbol in term.free if symbol.kind == "index"}
+        hides = bool(indices) and any(part.data[0].name in indices for part in term.walk() if part.op in BINDERS)
+        reaching = ("optimum", "sum", "prod") if hides else ("optimum",)  # these could take in the later terms
         tail = []
         while term.op in ("add", "sub"):  # a loop, because long sums are deep
             tail += [_at_least(TENSOR, self.side(term.args[1])), Piece("+" if term.op == "add" else "-")]
             term = term.args[0]
         *parts, last = self.side(term), *reversed(tail)
-        return _join(" ", [*(_fence(part) if part.open == "optimum" else part for part in parts), last], SUM)
+        return _join(" ", [*(_fence(part) if part.open in reaching else part for part in parts), last], SUM)
 
     _sub = _add
 

@@ -30,6 +30,9 @@ class Link:
     place: Place
     reason: str = ""
     citations: tuple[Citation, ...] = ()
+    rivals: tuple[Term, ...] = ()  # its other readings. It has a verdict only if they all have the same one
+    advice: str = ""  # how to write it with one reading
+    proviso: str = ""  # unread words that may restrict it, so that a proof stands but a counterexample does not
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ from click.testing import CliRunner
 
 from symcheck.checking.runner import check_sources
 from symcheck.cli import main
-from symcheck.reading.claim_files import read_claims
+from symcheck.elaboration.statements import read_claims
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from symcheck.checking.runner import check_sources
-from symcheck.reading.claim_files import read_claims
+from symcheck.elaboration.statements import read_claims
 from symcheck.report.terminal import details
 
 DATA = Path(__file__).parents[1] / "data"

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from symcheck.checking import slips
 from symcheck.checking.repairs import is_trivial
 from symcheck.checking.results import Repair
-from symcheck.reading.claim_files import read_statement
+from symcheck.elaboration.statements import read_statement
 from symcheck.report.terminal import repair_text
 from symcheck.terms.text import to_text
 

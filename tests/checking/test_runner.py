@@ -6,9 +6,9 @@ import pytest
 
 from symcheck.checking import jobs, pool, runner
 from symcheck.checking.runner import Checker, check_sources
+from symcheck.elaboration.statements import read_claims
 from symcheck.errors import InputError
 from symcheck.prover.search import Stuck, find_proof
-from symcheck.reading.claim_files import read_claims
 from symcheck.refuter.counterexamples import find_counterexample
 from symcheck.work import UNITS_PER_SECOND, meter
 from symcheck.workers import Worker

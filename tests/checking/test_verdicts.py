@@ -4,7 +4,7 @@ import pytest
 
 from symcheck.checking import attempts
 from symcheck.checking.results import LinkResult, exit_code
-from symcheck.reading.claim_files import read_statement
+from symcheck.elaboration.statements import read_statement
 
 SQUARE = "let A, B : matrix n x n\n"
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import symcheck
 from symcheck.api.derivations import Derivations
 from symcheck.checking.results import LinkResult, Result
-from symcheck.reading.claim_files import read_claims
-from symcheck.reading.sources import read_source
+from symcheck.elaboration.sources import read_source
+from symcheck.elaboration.statements import read_claims
 from symcheck.terms.claims import Claim, Unreadable
 from symcheck.terms.shapes import BINDERS
 from symcheck.terms.symbols import ONE, SCALAR

@@ -10,7 +10,7 @@ import pytest
 from symcheck.api.demonstration import second_proofs
 from symcheck.checking.runner import Checker
 from symcheck.checking.stored_proofs import check_with_stored
-from symcheck.reading.claim_files import read_claims
+from symcheck.elaboration.statements import read_claims
 
 HEADLINE_FILES = ("02_spectrum", "03_closest_line", "04_closest_subspace", "05_ellipse", "06_pearson_line")
 

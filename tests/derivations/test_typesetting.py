@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from symcheck.reading.claim_files import read_statement
+from symcheck.elaboration.statements import read_statement
 from symcheck.report.document import Document, Formula, Paragraph, Row
 from symcheck.report.formulas import Printer, to_latex
 from symcheck.report.line_breaking import fitted, width

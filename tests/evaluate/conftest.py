@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from symcheck.reading.claim_files import read_claims
+from symcheck.elaboration.statements import read_claims
 from symcheck.terms.claims import Claim
 
 

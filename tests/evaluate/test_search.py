@@ -9,8 +9,8 @@ import mpmath
 import pytest
 import sympy
 
+from symcheck.elaboration.sources import read_source
 from symcheck.evaluate.operators import RULES
-from symcheck.reading.sources import read_source
 from symcheck.refuter.counterexamples import find_counterexample, settle
 from symcheck.refuter.examples import Counterexample, Empty, Example, Misuse, Settled
 from symcheck.refuter.instances import check_witness, equal_dimensions, find_witness, trials, truth_on
@@ -260,7 +260,7 @@ def test_trials(read):
 def test_results_do_not_depend_on_the_hash_seed():
     script = f"""
 from pathlib import Path
-from symcheck.reading.sources import read_source
+from symcheck.elaboration.sources import read_source
 from symcheck.refuter.counterexamples import find_counterexample
 for section in read_source(Path({str(DATA / "claims" / "traps.claims")!r})).sections[:22]:
     for claim in section.items[-1:]:

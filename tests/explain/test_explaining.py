@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from symcheck.elaboration.statements import read_claims
 from symcheck.explain import explain
 from symcheck.explain.chains import MOST_STEPS
 from symcheck.explain.laws import multiply_out, transposes
@@ -16,7 +17,6 @@ from symcheck.explain.setting import Line, Setting
 from symcheck.kernel.certificates import Certificate, check_certificate
 from symcheck.kernel.normal_form import NormalForm
 from symcheck.prover.search import find_proof
-from symcheck.reading.claim_files import read_claims
 from symcheck.report.prose import prose
 from symcheck.terms.claims import Claim
 from symcheck.terms.term import Term

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from symcheck.reading.claim_files import read_claims
+from symcheck.elaboration.statements import read_claims
 from symcheck.terms.term import Term
 
 DECLARED = """let A, B : matrix n x n | let R : matrix m x n | let u, v : vector n | let a, b, c : scalar

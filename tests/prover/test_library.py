@@ -2,10 +2,10 @@
 
 import pytest
 
+from symcheck.elaboration.sources import read_source
 from symcheck.kernel.axioms import axioms
 from symcheck.prover.library.__main__ import generated
 from symcheck.prover.library.loading import FOLDER, PROOFS, library
-from symcheck.reading.sources import read_source
 from symcheck.refuter.instances import trials
 from symcheck.terms.claims import Claim, Unreadable
 

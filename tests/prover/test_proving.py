@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from symcheck.elaboration.sources import read_source
+from symcheck.elaboration.statements import read_claims
 from symcheck.errors import InputError
 from symcheck.kernel.certificates import Certificate, check_certificate
 from symcheck.prover.core.simplex import solve
 from symcheck.prover.core.tactic import PURPOSES, Ledger
 from symcheck.prover.search import Stuck, find_contradiction, find_proof
-from symcheck.reading.claim_files import read_claims
-from symcheck.reading.sources import read_source
 from symcheck.terms.claims import Claim
 from symcheck.terms.text import to_text
 from symcheck.work import UNITS_PER_SECOND, meter

@@ -1,6 +1,6 @@
 import pytest
 
-from symcheck.reading.sources import read_source
+from symcheck.elaboration.sources import read_source
 from symcheck.terms.claims import Assumption, Claim, Definition, Unreadable
 from symcheck.terms.text import to_text
 

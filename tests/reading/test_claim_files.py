@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from symcheck.reading.claim_files import read_claims, read_statement
+from symcheck.elaboration.statements import read_claims, read_statement
 from symcheck.terms.claims import Note, Place, Unreadable
 from symcheck.terms.text import declaration_text, to_text
 
@@ -61,7 +61,7 @@ def test_statement(read_file, written, reading):
 @pytest.mark.parametrize(
     ("written", "column", "message", "hint"),
     [
-        ("x A x' = a", 9, "cannot multiply n x 1 by n x n", "`x' A`"),
+        ("x A x' = a", 9, "cannot multiply n x 1 by n x n", "`x' A x`"),
         ("X = X'", 9, "m x n and n x m", "`X' = X'`"),
         ("A + 1 = A", 9, "n x n and a scalar", "multiply it by `I`"),
         ("A >= B", 9, "a scalar is needed", "is psd"),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from symcheck.reading.claim_files import read_claims
+from symcheck.elaboration.statements import read_claims
 from symcheck.terms.text import to_text
 
 DEFINITIONS = "let y, t, s : scalar\nlet g(t) = diff(t y, t)\nlet h(t, s) = diff(t s, t)\n"

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from symcheck.reading.claim_files import read_claims
-from symcheck.reading.sources import read_source
+from symcheck.elaboration.sources import read_source
+from symcheck.elaboration.statements import read_claims
 from symcheck.terms.claims import Claim, Unreadable
 from symcheck.terms.shapes import BINDERS
 from symcheck.terms.symbols import Symbol
@@ -36,7 +36,7 @@ def with_numbered_binders(term, depth=0):
 
 @pytest.mark.parametrize(("lets", "case"), list(cases()))
 def test_formula(lets, case, tmp_path):
-    formula, _, reading = case.replace(" !!> ", " ==> ").partition(" ==> ")
+    formula, _, reading = case.replace(" !!> ", " ==> ").replace(" ??> ", " ==> ").partition(" ==> ")
     path = tmp_path / "notes.tex"
     path.write_text("".join(f"% symcheck: {let}\n" for let in lets) + f"\\[ {formula} \\]\n", encoding="utf-8")
     source = read_source(path)
@@ -48,8 +48,9 @@ def test_formula(lets, case, tmp_path):
     statements = [part if part.startswith("let ") else f"claim {part}" for part in reading.split(" ;; ")]
     plain = read_claims("\n".join(lets + statements))
     assert errors == items(plain, Unreadable) == []
-    found, wanted = (
-        [with_numbered_binders(claim.statement) for claim in side] for side in (found, items(plain, Claim))
-    )
+    rivals = [rival for claim in found for link in claim.links for rival in link.rivals]
+    assert bool(rivals) == (" ??> " in case)
+    found = [with_numbered_binders(term) for term in (*(claim.statement for claim in found), *rivals)]
+    wanted = [with_numbered_binders(claim.statement) for claim in items(plain, Claim)]
     assert list(map(to_text, found)) == list(map(to_text, wanted))
     assert found == wanted

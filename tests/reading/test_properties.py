@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from symcheck.reading.claim_files import read_claims
+from symcheck.elaboration.statements import read_claims
 from symcheck.terms.claims import Claim
 from symcheck.terms.shapes import FUNCTIONS, ShapeError
 from symcheck.terms.symbols import Symbol

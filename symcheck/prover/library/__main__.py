@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from symcheck.elaboration.sources import read_source
 from symcheck.errors import InputError
 from symcheck.files import write_atomically
 from symcheck.kernel.axioms import axiom_claims, axiom_statement
@@ -15,7 +16,6 @@ from symcheck.prover.core.facts import assumed
 from symcheck.prover.core.lemmas import Lemma, settings
 from symcheck.prover.library.loading import FOLDER, PROOFS, Shelf, line_of
 from symcheck.prover.search import Stuck, search_proof
-from symcheck.reading.sources import read_source
 from symcheck.terms.claims import Claim, Link, Unreadable
 from symcheck.terms.term import Term
 from symcheck.terms.text import to_text

@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 import symcheck
-from symcheck.reading.sources import read_source
+from symcheck.elaboration.sources import read_source
 from symcheck.terms.claims import Claim, Link, Place, links
 from symcheck.terms.shapes import NOTHING, OPTIMA, ORDERS, SCALAR_FUNCTIONS, SQUARE_PROPERTIES, ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from symcheck.elaboration.statements import read_claims
 from symcheck.kernel.certificates import Certificate
-from symcheck.reading.claim_files import read_claims
 from symcheck.terms.claims import Claim
 from symcheck.terms.shapes import OPERATORS
 from tests.soundness.terms import duels

@@ -1,0 +1,246 @@
+"""A display becomes claims, hypotheses or definitions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from symcheck.documents.macros import Macros
+from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.definitions import Head, define_head, head_of, is_new
+from symcheck.elaboration.equations import Equation, equations
+from symcheck.elaboration.faults import Misfit, Undeclared
+from symcheck.elaboration.logic import citations
+from symcheck.elaboration.reader import Reader, unreadable
+from symcheck.elaboration.readings import RULES, elaborate
+from symcheck.elaboration.statements import Statements, finished
+from symcheck.syntax.latex.layout import Phrase, parse_display
+from symcheck.syntax.plain import PlainParser
+from symcheck.syntax.tree import Node, items, joined, leaf, names_in, spelling, stretch, tokens_of
+from symcheck.terms.claims import Claim, Link
+from symcheck.terms.term import var
+
+_EXPRESSIONS = ("run", "sum", "signed")
+_ARROWS = ("\\to", "\\gets", "\\mapsto", "\\impliedby")  # between two equations, they say that neither is claimed
+
+
+@dataclass
+class Role:
+    """What the comments before a display say of it."""
+
+    at: Token | None = None
+    kind: str = "claim"  # or "refute", "skip", "assume", "define"
+    name: str = ""
+    citations: dict[int, Sequence[Token]] = field(default_factory=dict)  # for each step, the tokens after `by`
+    previous: Equation | None = None  # that of the display before, if no comment stands between
+
+
+class DisplayReader:
+    def __init__(self, statements: Statements, role: Role, opening: Token) -> None:
+        self.statements, self.scope, self.role, self.opening = statements, statements.scope, role, opening
+        self.claims = 0
+
+    def read(self, tokens: Sequence[Token], macros: Macros) -> Equation | None:
+        """Returns the last equation, with which the next display may go on."""
+        kind, found = self.role.kind, list[Equation]()
+        is_given = kind in ("assume", "define")
+        with self.statements.guarded(self.role.name, self.opening, assumes=is_given):
+            phrases, labels = parse_display(tokens, macros)
+            if not (found := equations(phrases, self.scope, is_given)):
+                raise Fault("this display holds no equation", self.opening, "write `symcheck: skip` before it")
+        for equation in found:
+            self.go_on(equation)
+            equation.conditions = [phrase for phrase in equation.conditions if not self.is_defined_in_place(phrase)]
+            equation.remarks = [self.weighed(phrase) for phrase in equation.remarks]
+            tree = equation.tree
+            is_marked = kind == "claim" and tree.kind == "chain" and tree.signs[1].text == ":="
+            if kind == "define" or (is_marked and is_new(self.scope, tree.parts[0])):
+                self.define(equation)
+            elif kind == "assume":
+                self.assume(equation)
+            else:
+                last_line = max(token.line for token in tokens_of(tree)) if labels else 0
+                own = [label.text for label in labels if label.line <= last_line + 1]
+                del labels[: len(own)]
+                self.claim(equation, self.role.name or "".join(own[:1]))
+        return found[-1] if found else None
+
+    def go_on(self, equation: Equation) -> None:
+        """A display that opens with a relation goes on from the last side of the one before."""
+        tree, previous = equation.tree, self.role.previous
+        if not previous or tree.kind != "chain" or tree.parts[0].kind != "empty":
+            return
+        if previous.tree.kind in _EXPRESSIONS:
+            self.statements.items.pop()  # the error that it was no equation
+        if previous.tree.kind in (*_EXPRESSIONS, "chain"):
+            side = previous.tree.parts[-1] if previous.relations else previous.tree
+            equation.tree = tree._replace(parts=(side, *tree.parts[1:]))
+            equation.conditions = equation.conditions or previous.conditions
+        self.role.previous = None
+
+    def is_defined_in_place(self, phrase: Phrase) -> bool:
+        """In `..., where S = X^T X`, a new name is defined before the rest is read."""
+        trees = phrase.tree.parts if phrase.tree.kind == "and" else [phrase.tree]
+        for tree in trees:
+            if tree.kind != "chain" or len(tree.parts) != 2 or tree.signs[1].text not in ("=", ":="):
+                return False
+            is_index = spelling(tree.parts[0]) in list("ijklmnt") and len(list(tokens_of(tree.parts[1]))) < 4
+            if is_index or tree.parts[1].kind == "span" or not is_new(self.scope, tree.parts[0]):
+                return False
+        for tree in trees:
+            self.define(Equation(tree))
+        return True
+
+    def weighed(self, remark: Phrase) -> Phrase:
+        """A remark that cannot restrict the declared names is a reason."""
+        if remark.joint == "aside":
+            try:
+                elaborate(remark.tree, self.scope)
+            except Fault as fault:
+                words = leaf(remark.tree.at.respelt("prose", spelling(remark.tree)))
+                return remark._replace(
+                    joint="reason" if isinstance(fault, Misfit | Undeclared) else "proviso", tree=words
+                )
+        if remark.joint == "description":
+            named = [self.scope.variable(word.strip(",.")) for word in remark.tree.at.text.split() if word != "a"]
+            symbols = [symbol for symbol in list(filter(None, named)) or self.scope.symbols if not symbol.is_integer]
+            is_known = [bool(symbol.properties) or symbol in self.scope.assumed_symbols for symbol in symbols]
+            is_reason = self.role.kind in ("assume", "define") or (all if any(named) else any)(is_known)
+            return remark._replace(joint="reason") if is_reason else remark
+        return remark
+
+    def assume(self, equation: Equation) -> None:
+        """What a hypothesis says of declared variables after "where" or in brackets is assumed too."""
+
+        def is_fact(phrase: Phrase) -> bool:
+            symbols = [self.scope.variable(token.text) for token in names_in(phrase.tree)]
+            is_ranged = any(
+                token.text in "ijkl" and token.text not in self.scope.names for token in names_in(phrase.tree)
+            )
+            return not is_ranged and any(symbol and not symbol.is_integer for symbol in symbols)
+
+        facts, word = [phrase for phrase in equation.remarks if phrase.joint == "aside"], ""
+        for phrase in equation.conditions:
+            word = phrase.joint if phrase.joint.startswith("\\") else word
+            facts += [phrase] if word == "\\where" and is_fact(phrase) else []
+        with self.statements.guarded("", equation.tree.at, assumes=True):
+            _refuse_provisos(equation)
+            main = Equation(
+                equation.tree, [each for each in equation.conditions if each not in facts], equation.constraints
+            )
+            for part in (main, *(Equation(fact.tree) for fact in facts)):
+                self.statements.assume(lambda reader: part.read(reader, part.tree, False), part.tree.at, part.tree.at)  # noqa: B023
+
+    def claim(self, equation: Equation, name: str) -> None:
+        """Each link that can be read is kept, whatever is wrong with the others."""
+        statements, tree = self.statements, equation.tree
+        self.claims += 1
+        name = f"{name} ({self.claims})" if self.role.name and self.claims > 1 else name
+        start = len(statements.items)
+        with statements.guarded(name, tree.at):
+            statements.items.append(self.claimed(equation, tree, name))
+            return
+        links = (
+            list(tree.parts)
+            if tree.kind == "and"
+            else [stretch(tree, k, k + 2) for k in range(len(equation.relations))]
+        )
+        if len(links) < 2 or self.scope.lost_line or any(sign.text in _ARROWS for sign in equation.relations[:-1]):
+            return
+        whole, readable = statements.items.pop(), []
+        for link in links:
+            with statements.guarded(name, link.at):
+                self.claimed(equation, link, name)
+                readable.append(link)
+        faults = {item.place: item for item in statements.items[start:]}
+        statements.items[start:] = {**faults, whole.place: whole}.values()
+        if readable and faults:
+            with statements.guarded(name, tree.at):
+                statements.items.append(self.claimed(equation, joined("and", readable), name))
+
+    def claimed(self, equation: Equation, tree: Node, name: str) -> Claim:
+        at = equation.tree.at
+        if tree.kind in _EXPRESSIONS and at.text != "(":
+            if stray := [item for item in items(tree) if item.kind in ("unreadable", "unpaired", "prose")]:
+                raise unreadable(stray[0])
+            raise Fault("this is an expression, not an equation", at, "write `symcheck: skip` before the display")
+        try:
+            claim = self.statements.claim(
+                lambda reader: equation.read(reader, tree), at, at, name, self.role.kind == "refute"
+            )
+        except Undeclared as fault:
+            left, *rest = tree.parts if equation.relations and tree.signs[1].text == "=" else [tree]
+            if fault.at == at and rest and is_new(self.scope, left) and at.text not in spelling(rest[0]):
+                fault.hint = f"if this display defines it, write `symcheck: define` before it; else {fault.hint}"
+            raise
+        if not equation.remarks and not self.role.citations:
+            return claim
+        return replace(
+            claim, links=tuple(self.remarked(link, step, equation) for step, link in enumerate(claim.links, 1))
+        )
+
+    def remarked(self, link: Link, step: int, equation: Equation) -> Link:
+        def is_among(relations: Sequence[Token]) -> bool:
+            return link.place in map(self.statements.place, relations)
+
+        for phrase in equation.remarks:
+            reach = phrase.beside if phrase.joint == "description" else equation.reach(phrase)
+            text = phrase.tree.at.text if phrase.joint != "aside" else ""
+            if phrase.joint not in ("reason", "aside") and (
+                is_among(reach) or not equation.relations or not phrase.beside
+            ):
+                link = replace(link, proviso=text)
+            if is_among(phrase.beside[-1:]):
+                link = replace(link, reason=link.reason or text)
+        if tokens := self.role.citations.get(step):
+            parser, reader = PlainParser(tokens, self.scope.names), Reader(self.scope, RULES, {})
+            bound = (symbol for term in link.statement.walk() if term.op == "forall" for symbol in term.data)
+            reader.local = {symbol.name: var(symbol) for symbol in bound}
+            cited = citations(reader, parser.whole(lambda: parser.listed(parser.citation)))
+            link = replace(link, citations=finished(reader, cited, tokens[0]))
+        return link
+
+    def define(self, equation: Equation) -> None:
+        """The first link of a chain is the definition, and the others are claims."""
+        tree, signs = equation.tree, [sign.text for sign in equation.relations]
+        sides = list(tree.parts) if signs else [tree]
+        if signs == ["=:"] or (len(signs) == 1 and not head_of(self.scope, sides[0]) and is_new(self.scope, sides[1])):
+            sides.reverse()
+        head = head_of(self.scope, sides[0])
+        with self.statements.guarded("", tree.at, head.names if head else [tree.at.text]):
+            if not head or not signs or signs[0] not in ("=", ":=", "=:", "\\doteq", "in"):
+                hint = "for a hypothesis, write `symcheck: assume`"
+                raise Fault("a definition has a name, `=` and a formula", tree.at, hint)
+            _refuse_provisos(equation)
+            has_space = len(signs) > 1 and signs[-1] == "in"
+            conditions = equation.conditions + [phrase for phrase in equation.remarks if phrase.joint == "aside"]
+            spaces = [phrase for phrase in conditions if _is_space(phrase.tree)]
+            body = Equation(sides[1], [each for each in conditions if each not in spaces], equation.constraints)
+            place = self.statements.place(tree.at)
+            self.statements.items += define_head(
+                self.scope, head, body, sides[-1] if has_space else None, tree.at, place
+            )
+            for phrase in spaces:
+                if spelling(phrase.tree.parts[0]) not in head.parameters and not head.script:
+                    elaborate(phrase.tree, self.scope)
+            if len(signs) > (2 if has_space else 1):
+                rest = replace(equation, tree=stretch(tree, 1, -1 if has_space else None))
+                rest.conditions = body.conditions or self.indices_of(head)
+                self.claim(rest, self.role.name)
+
+    def indices_of(self, head: Head) -> list[Phrase]:
+        letters = names_in(head.script) if head.script and head.stem + "_" in self.scope.names else []
+        return [
+            Phrase(";", Node("run", each, (leaf(each),)), 0) for each in letters if each.text not in self.scope.names
+        ]
+
+
+def _is_space(tree: Node) -> bool:
+    return tree.kind == "chain" and tree.signs[1].text == "in" and tree.parts[1].at.text == "R"
+
+
+def _refuse_provisos(equation: Equation) -> None:
+    """Without them a hypothesis or a definition might say more than it was meant to."""
+    for phrase in equation.remarks:
+        if phrase.joint in ("proviso", "words"):
+            raise unreadable(phrase.tree)

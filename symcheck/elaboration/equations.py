@@ -1,0 +1,222 @@
+"""The phrases of a display as equations, each with its conditions, constraints and remarks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.latex.optima import OPTIMA
+from symcheck.elaboration.latex.ranges import Clause, clauses_of, qualified
+from symcheck.elaboration.reader import Reader, unreadable
+from symcheck.elaboration.scope import Scope
+from symcheck.syntax.latex.commands import ARROWS, ORDERS, QUALIFIERS, RELATIONS
+from symcheck.syntax.latex.layout import REMARKS, Phrase
+from symcheck.syntax.tree import Node, items, joined, leaf, lone, names_in, spelling, tokens_of
+from symcheck.terms.term import Term
+
+_ROW_ADVICE = "a condition or a formula beside one step may restrict that step, others too, or none; "
+_ROW_ADVICE += "write `\\text{since }` before a reason, and give a step with a condition a display of its own"
+
+
+@dataclass
+class Equation:
+    tree: Node
+    conditions: list[Phrase] = field(default_factory=list)
+    constraints: list[Node] = field(default_factory=list)  # after "subject to"
+    remarks: list[Phrase] = field(default_factory=list)
+
+    @property
+    def relations(self) -> tuple[Token, ...]:
+        return self.tree.signs[1:] if self.tree.kind == "chain" else ()
+
+    def clauses(self, phrases: list[Phrase]) -> list[Clause]:
+        if not phrases:
+            return []
+        signs = tuple(
+            phrase.tree.at.respelt("sign", phrase.joint if phrase.joint in QUALIFIERS else ",") for phrase in phrases
+        )
+        return clauses_of(Node("list", signs[0], tuple(phrase.tree for phrase in phrases), signs))
+
+    def reach(self, phrase: Phrase) -> tuple[Token, ...]:
+        """The most relations that a remark may bear on: from its own row on, or all if it alone closes the chain."""
+        own = [place for place, relation in enumerate(self.relations) if relation in phrase.beside]
+        is_last = not own or own[-1] + 1 == len(self.relations)
+        if is_last and all(other.row == phrase.row for other in self.conditions if self.is_local(other)):
+            return self.relations
+        return self.relations[min(own, default=0) :]
+
+    def read(self, reader: Reader, tree: Node, is_claim: bool = True) -> Term:
+        """The tree, which is this equation or some of its links, under the conditions."""
+        self.prepare(reader, tree)
+        if not self.conditions and not self.remarks:
+            return reader.term(tree)
+        local = [phrase for phrase in self.conditions if self.is_local(phrase)]
+        whole = [phrase for phrase in self.conditions if phrase not in local]
+        asides = [phrase for phrase in self.remarks if phrase.joint == "aside"]
+        ways = 3 if len({phrase.row for phrase in local}) > 1 else 2
+        way = reader.choose("", (local + asides)[0].tree.at, _ROW_ADVICE, ways) if local or asides else 0
+        reader.has_cases = way == 2
+        for phrase in local + (asides if way == 1 else []):
+            if phrase in asides and self.reach(phrase) == self.relations:
+                whole.append(phrase._replace(joint="\\if"))
+                continue
+            for relation in self.reach(phrase) if way == 1 else phrase.beside:
+                reader.guards.setdefault(relation, []).append(phrase.tree)
+        clauses = self.clauses(whole)
+        named = {token.text for _, part in clauses for token in names_in(part)}
+        indices = {t.text: t for p in local for t in names_in(p.tree) if len(t.text) == 1 and t.text in "ijkl"}
+        clauses += [
+            (";", Node("run", t, (leaf(t),)))
+            for text, t in indices.items()
+            if not reader.knows(text) and text not in named
+        ]
+        return qualified(reader, tree, clauses, is_claim) if clauses else reader.term(tree)
+
+    def prepare(self, reader: Reader, tree: Node) -> None:
+        for phrase in self.remarks:
+            if phrase.joint == "words" and (not self.relations or set(phrase.beside[-1:]) <= set(tokens_of(tree))):
+                raise unreadable(phrase.tree)
+        reader.constraints = self.constraints
+        if self.constraints and _count_optima(self.tree) != 1:
+            hint = "write the constraints under each"
+            raise Fault('"subject to" needs exactly one optimum before it', self.constraints[0].at, hint)
+
+    def is_local(self, phrase: Phrase) -> bool:
+        """Whether this condition stands beside just one of several rows. A range holds for them all."""
+        if not phrase.beside or not set(phrase.beside) < set(self.relations) or phrase.joint == "\\forall":
+            return False
+        closes_sentence = phrase.beside[-1] == self.relations[-1] and (phrase.opens_row or phrase.joint in (",", ";"))
+        is_alone = all(other.row == phrase.row for other in self.conditions)
+        is_range = phrase.tree.kind == "run" or any(t.text in ("..", ".,", "in") for t in tokens_of(phrase.tree))
+        return not is_range and not (closes_sentence and is_alone)
+
+
+def _count_optima(node: Node) -> int:
+    own = [item for item in items(node) if item.at.text in OPTIMA]
+    return len(own) + sum(_count_optima(part) for part in node.parts if part.kind != "script")
+
+
+def equations(phrases: list[Phrase], scope: Scope, assumed: bool) -> list[Equation]:
+    done: list[Equation] = []
+    leading = Equation(phrases[0].tree) if phrases else None  # holds what comes before its equation
+    for _, row in groupby(phrases, lambda phrase: phrase.row):
+        assert leading
+        first, is_condition = len(done), False
+        for phrase in row:
+            if phrase.joint == "\\then" and is_condition and not phrase.opens_row:
+                message = "this condition has two readings: of the equation before it, and of the one after it"
+                raise Fault(message, phrase.tree.at, "put each equation on a row of its own")
+            if phrase.joint in ("\\then", "\\st", *REMARKS) and phrase.joint != "aside":
+                is_condition = False
+            elif phrase.joint in QUALIFIERS or (is_condition and phrase.joint == "," and not phrase.opens_row):
+                is_condition = True
+            elif done or is_condition:
+                follows_bound = bool(done) and _is_bound(done[-1].tree, scope)
+                is_condition = _qualifies(phrase, scope, assumed, is_condition, follows_bound)
+            if is_condition and (phrase.opens_row or not done):
+                leading.conditions.append(phrase)
+            elif is_condition:
+                _qualify(done[first:] or done[-1:], [phrase])
+            elif phrase.joint in REMARKS:
+                (done[-1] if done else leading).remarks.append(phrase)
+            elif phrase.joint == "\\st":
+                (done[-1] if done else leading).constraints.append(phrase.tree)
+            elif phrase.joint == "beside":
+                message = "what stands beside this step has two readings: a reason, and a claim"
+                raise Fault(
+                    message, phrase.tree.at, "write `\\text{since }` before a reason, or a comma before a claim"
+                )
+            else:
+                leading.tree = phrase.tree
+                done.append(leading)
+                leading = Equation(phrase.tree)
+        if done and leading.conditions:  # nothing followed them in their row
+            _qualify(done[first:] or done[-1:], leading.conditions)
+            leading.conditions = []
+        done[first:] = _joined_by_arrow(done[first:])
+    if len(done) > 1 and any(token.text == "-+" for each in done for token in tokens_of(each.tree)):
+        return _joined_by_signs(done)
+    return done
+
+
+def _qualify(row: list[Equation], phrases: list[Phrase]) -> None:
+    """A condition holds for the last equation, and for those before it in its row that have no other."""
+    shared = row[-1].conditions
+    for equation in row:
+        if equation.conditions == shared:
+            equation.conditions = [*shared, *phrases]
+
+
+def _qualifies(phrase: Phrase, scope: Scope, assumed: bool, continuing: bool, follows_bound: bool) -> bool:
+    """Whether this is a range such as `i = 1, ..., n`, or a condition such as `i != j` or `x != 0`."""
+    tree, tokens = phrase.tree, list(tokens_of(phrase.tree))
+    texts, names = [token.text for token in tokens], [token.text for token in tokens if token.kind == "name"]
+    if RELATIONS.isdisjoint(texts):
+        return continuing
+    if texts[0] in RELATIONS or not names or tree.kind not in ("chain", "list", "and"):
+        return False
+    if "in" in texts:
+        return continuing or (texts[1] in ("in", ",") and not {"argmax", "argmin"} & set(texts))
+    signs = (*ORDERS, "!=", "=", "+", "-", ",", "..", ".,", "'")
+    is_simple = all(token.kind in ("name", "number") or token.text in signs for token in tokens)
+    is_index = [
+        name not in scope.names or bool((symbol := scope.variable(name)) and symbol.is_integer) for name in names
+    ]
+    if ".." in texts or (is_simple and all(is_index) and all(len(name) == 1 for name in names)):
+        if "=" in texts:
+            return continuing or ".." in texts or (texts[0] in "ijkl" and texts[1] in "=,")
+        if not assumed or continuing or any(name not in scope.names for name in names):
+            return True
+        if "!=" in texts and len(names) > 1:
+            message = "this has two readings: a condition on all indices, and an assumption about the declared ones"
+            raise Fault(message, tokens[0], "write `\\forall i, j` before it, or `\\text{ and }`")
+        return False
+    has_number = any(token.kind == "number" or token.text == "\\zeros" for token in tokens)
+    is_assumed_of = not scope.assumed_symbols.isdisjoint(map(scope.variable, names))
+    may_be_claim = assumed or follows_bound or (not has_number and (phrase.opens_row or is_assumed_of))
+    return _is_bound(tree, scope) and (continuing or not may_be_claim)
+
+
+def _is_bound(tree: Node, scope: Scope) -> bool:
+    """Whether this only compares variables with numbers or with each other, as `0 < a, b < 1` does."""
+
+    def is_simple(side: Node) -> bool:
+        if lone(side, "name"):
+            return bool(scope.variable(side.at.text)) or side.at.text not in scope.names
+        return all(token.text == "pi" for token in names_in(side))
+
+    chains = [part for _, part in clauses_of(tree)]
+    is_ordered = all(c.kind == "chain" and {sign.text for sign in c.signs[1:]} <= {*ORDERS, "!="} for c in chains)
+    return is_ordered and all(is_simple(side) for chain in chains for side in chain.parts)
+
+
+def _joined_by_arrow(row: list[Equation]) -> list[Equation]:
+    """In a row with one arrow, the equations before it are all premises, and those after it all conclusions."""
+    arrows = [place for place, equation in enumerate(row) if equation.tree.kind in ARROWS]
+    if len(arrows) != 1 or len(row) == 1:
+        return row
+    main, trees = row[arrows[0]], [equation.tree for equation in row]
+    first, *middle, last = main.tree.parts
+    subjects = [spelling(tree.parts[0]) for tree in (last, *trees[arrows[0] + 1 :]) if tree.kind == "chain"]
+    if len(set(subjects)) < len(subjects):
+        raise Fault("this comma has two readings: `and`, and `or`", trees[-1].at, "write `\\text{ or }`")
+    sides = joined("and", [*trees[: arrows[0]], first]), *middle, joined("and", [last, *trees[arrows[0] + 1 :]])
+    return [_merged(main.tree._replace(parts=sides, at=trees[0].at), row)]
+
+
+def _joined_by_signs(done: list[Equation]) -> list[Equation]:
+    """A `\\mp` ties an equation to the others that hold a `\\pm`."""
+    signed = [each for each in done if {"+-", "-+"} & {token.text for token in tokens_of(each.tree)}]
+    if len(signed) == 1:
+        return done
+    if any(len(each.relations) != 1 for each in signed):
+        raise Fault("cannot tell which of these signs go together", signed[0].tree.at, "write the cases with `or`")
+    merged = _merged(joined("either sign", [each.tree for each in signed]), signed)
+    return [merged, *(each for each in done if each not in signed)]
+
+
+def _merged(tree: Node, parts: list[Equation]) -> Equation:
+    conditions = {phrase: None for part in parts for phrase in part.conditions}
+    constraints = [node for part in parts for node in part.constraints]
+    return Equation(tree, list(conditions), constraints, [phrase for part in parts for phrase in part.remarks])

@@ -1,0 +1,11 @@
+"""The faults that tell something of their cause."""
+
+from symcheck.documents.tokens import Fault
+
+
+class Misfit(Fault):
+    """A fault of shapes alone. It rules out one reading, and leaves the others."""
+
+
+class Undeclared(Fault):
+    """A name has no meaning in the scope."""

@@ -1,0 +1,126 @@
+"""Which rule reads the next item of a LaTeX product, and what then follows it."""
+
+import re
+from collections.abc import Callable
+
+from symcheck.documents.macros import supply_hint
+from symcheck.documents.tokens import Fault
+from symcheck.elaboration.arithmetic import Run, literal
+from symcheck.elaboration.latex import groups, names, operators, optima, ranges, scripts
+from symcheck.elaboration.latex.products import product
+from symcheck.elaboration.patterns import DOTS
+from symcheck.elaboration.reader import Reader, unreadable
+from symcheck.syntax.latex.commands import BEYOND
+from symcheck.syntax.tree import Node, spelling
+from symcheck.terms.symbols import SCALAR
+from symcheck.terms.term import Term, number, var
+
+_POSTFIX = ("^", "_", "'", "\\top", "!")
+
+
+def run(reader: Reader, node: Node) -> Term:
+    if len(node.parts) == 1 and node.at.kind == "number":  # as most exponents are
+        return literal(reader, node.at)
+    return product(Run(reader, node, _factor))
+
+
+def _factor(run: Run) -> Term:
+    reader, first = run.reader, run.next
+    term = _operand(run)
+    while (at := run.stack[-1].at).text in _POSTFIX or at.kind == "number":
+        if at.text == "^" and not _is_prescript(run, term):
+            term = scripts.raised(run, term, run.take())
+        elif run.accept("'"):
+            term = scripts.primed(reader, term, at, has_primes=first.kind == "group" and _has_transposes(first, term))
+        elif run.accept("\\top"):
+            term = reader.build(at, "transpose", term)
+        elif at.text == "_":
+            term = scripts.entry(run, term, run.take().parts[0], at)
+        elif run.accept("!"):
+            with reader.nested(at):
+                reader.bound += tuple(term.free)
+                index = reader.bind("i", at)
+            term = reader.build(at, "prod", var(index), number(1), term, data=(index,))
+        elif at.kind == "number" and term.op == "num":
+            raise Fault("two numbers stand side by side", at, "put `\\cdot` between factors")
+        else:
+            break
+    return term
+
+
+def _has_transposes(group: Node, term: Term) -> bool:
+    return "'" in spelling(group) and "transpose" in term.ops
+
+
+def _is_prescript(run: Run, base: Term) -> bool:
+    """Whether the next script is the `{}^t` of `A \\, {}^t B`, which transposes what follows it."""
+    script = run.next
+    if script.at.font != "detached" or run.peek(1).kind not in ("name", "group"):
+        return False
+    if not scripts.is_transpose(run.reader, script) or base.op in ("member", "part"):
+        return False
+    advice = "`{}^t` transposes what stands before it or after it; write `^\\top` after that"
+    return bool(script.at.gap or base.shape == SCALAR or run.reader.choose("", script.at, advice))
+
+
+def _name(run: Run) -> Term:
+    at, (word, count) = run.next.at, names.word_ahead(run)
+    function = names.function_named(run, word, count)
+    del run.stack[-count:]
+    if function in optima.OPTIMA:
+        return optima.optimum_ahead(run, function, at)
+    return operators.function_call(run, function, at) if function else names.named(run, word, at)
+
+
+def _numeral(run: Run) -> Term:
+    at = run.take().at
+    if at.text in ("0", "1") and run.sees("_"):
+        return groups.filled(run.reader, "zeros" if at.text == "0" else "ones", scripts.take_script(run, "_"), at)
+    if run.sees("\\frac") and re.fullmatch(r"\d+\\frac\d\d+", at.text + spelling(run.next)):
+        message = "a whole number before a fraction has two readings: their sum, and their product"
+        raise Fault(message, at, "write `+` or `\\cdot`")
+    return literal(run.reader, at)
+
+
+def _prescript(run: Run) -> Term:
+    if not scripts.is_transpose(run.reader, script := run.take()):
+        raise Fault("this superscript follows nothing", script.at)
+    with run.reader.nested(script.at):
+        return run.reader.build(script.at, "transpose", run.factor())
+
+
+def _dots(run: Run) -> Term:
+    run.take()
+    return DOTS
+
+
+_SIGNS: dict[str, Callable[[Run], Term]] = {
+    **dict.fromkeys(("(", "[", "\\{"), groups.bracketed),
+    **dict.fromkeys(("<|", "<||"), groups.bars),
+    **dict.fromkeys(("\\sum", "\\prod"), ranges.big_operator),
+    **dict.fromkeys(("\\nabla", "\\partial"), operators.derivative),
+    "\\langle": groups.inner_product,
+    "\\begin": groups.table,
+    "\\sqrt": groups.root,
+    "\\frac": operators.fraction,
+    "#": ranges.count,
+    "^": _prescript,
+    "...": _dots,
+}
+
+
+def _operand(run: Run) -> Term:
+    node, at = run.next, run.next.at
+    if node.kind == "name":
+        return _name(run)
+    if node.kind == "number":
+        return _numeral(run)
+    if node.kind in run.reader.rules:  # a term that an operator has taken in, or given back
+        return run.reader.term(run.take())
+    if at.kind == "sign" and at.text in _SIGNS and node.kind != "empty":
+        return _SIGNS[at.text](run)
+    if node.kind == "unknown":
+        raise Fault(f"the command `{at.text}` is not defined", at, supply_hint(at.text))
+    if at.text in BEYOND:
+        raise Fault(f"a formula with `{at.text}` cannot be checked", at, "write `symcheck: skip` before it")
+    raise unreadable(node)

@@ -1,0 +1,157 @@
+"""The items that hold formulas: brackets, matrices, bars and roots."""
+
+from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.arithmetic import Run, matrix
+from symcheck.elaboration.faults import Misfit
+from symcheck.elaboration.latex.scripts import run_of, take_script
+from symcheck.elaboration.logic import sizes_in
+from symcheck.elaboration.reader import Reader
+from symcheck.syntax.latex.commands import QUALIFIERS, TIMES
+from symcheck.syntax.tree import Node, items, lone, spelling, split
+from symcheck.terms.numbers import constant
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.term import Term, integer, number, var
+
+
+def bracketed(run: Run) -> Term:
+    reader, group = run.reader, run.take()
+    at, inner = group.at, group.parts[0]
+    signs = {sign.text for sign in inner.signs} if inner.kind == "list" else set()
+    if signs & {",", ";"} and signs.isdisjoint(QUALIFIERS) and at.text != "\\{":
+        rows = _cells(reader, [split(row, ",") for row in split(inner, ";")], at)
+        return _tuple(reader, rows[0], group) if len(rows) == 1 else matrix(reader, rows, at)
+    return (at.text == "[" and _spaced_row(reader, inner, at)) or reader.term(inner)
+
+
+def _tuple(reader: Reader, cells: list[Term], group: Node) -> Term:
+    """A row, unless custom gives it another meaning."""
+    at, (first, *others) = group.at, cells
+    is_pair = len(others) == 1 and first.shape == others[0].shape != SCALAR
+    if is_pair and at.text == "[" and first.shape[0] is first.shape[1]:
+        if reader.choose("", at, "`[A, B]` is two blocks or a commutator; write a `bmatrix`, or `AB - BA`"):
+            return reader.build(at, "sub", first * others[0], others[0] * first)
+    elif is_pair and at.text == "(" and first.shape[1] is ONE:
+        if reader.choose("", at, "`(x, y)` is two columns or an inner product; write `[x, y]`, or `x^\\top y`"):
+            return reader.build(at, "dot", first, others[0])
+    elif at.text == "(" and first.shape == SCALAR and reader.choose("", at, "a row or a column", is_fallback=True):
+        return matrix(reader, [[cell] for cell in cells], at)
+    return matrix(reader, [cells], at)
+
+
+def _spaced_row(reader: Reader, inner: Node, at: Token) -> Term | None:
+    """`[u \\; v]` or `[A | b]`, unless that is a product."""
+    cells: list[list[Node]] = []
+    for part in split(inner, "|"):
+        cells.append([])
+        for item in items(part) or [part]:
+            is_operator = item.at.text in TIMES or (cells[-1] and cells[-1][-1].at.text in TIMES)
+            if item.at.gap > 1 and cells[-1] and not is_operator:
+                cells.append([])
+            cells[-1].append(item)
+    if len(cells) < 2:
+        return None
+    try:
+        row = matrix(reader, _cells(reader, [[run_of(*cell) for cell in cells]], at), at)
+    except Misfit:
+        return None
+    try:
+        reader.term(inner)
+    except Fault:
+        return row
+    raise Fault("this has two readings: a product, and a row of entries", at, "put commas between entries")
+
+
+def _cells(reader: Reader, rows: list[list[Node]], at: Token) -> list[list[Term]]:
+    """An empty cell is zero, and a row of bars only draws the columns."""
+    rows = [row for row in rows if {spelling(cell) for cell in row} - {"", "|"}]
+    if not rows:
+        raise Fault("this matrix is empty", at)
+    return [[number(0) if cell.kind == "empty" else reader.term(cell) for cell in row] for row in rows]
+
+
+def table(run: Run) -> Term:
+    at, (inner,) = run.next.at, run.take().parts
+    if at.font == "cases":
+        raise Fault("`cases` can stand only as the whole right side of an equation", at)
+    return matrix(run.reader, _cells(run.reader, [split(row, "\\cell") for row in split(inner, "\\row")], at), at)
+
+
+def bars(run: Run) -> Term:
+    reader, at, (inner,) = run.reader, run.next.at, run.take().parts
+    doubled = lone(inner, "group") if at.text == inner.at.text == "<|" else None
+    term, script = reader.term(doubled.parts[0] if doubled else inner), take_script(run, "_")
+    is_vector = ONE in term.shape
+    if doubled and not script and term.shape == SCALAR:
+        return reader.build(at, "abs", reader.build(at, "abs", term))
+    if doubled and not script and term.shape[0] is term.shape[1]:
+        hint = "write `\\|A\\|_F`, or `|\\det A|`"
+        raise Fault("`||A||` has two readings: a norm, and the size of the determinant", at, hint)
+    if at.text == "<|" and not doubled and not script:
+        return reader.build(at, "abs" if term.shape == SCALAR else "norm" if is_vector else "det", term)
+    kind = spelling(script).removeprefix("ell_").removeprefix("ell^") or (
+        "F" if is_vector else reader.scope.matrix_norm
+    )
+    if not kind:
+        advice = (
+            "the norm is Frobenius or spectral; write `\\|A\\|_F` or `\\|A\\|_2`, or `symcheck: norm frobenius` once"
+        )
+        kind = ("F", "2")[reader.choose("", at, advice)]
+    if kind in ("F", "f", "Fro", "fro", "Frob", "HS", "2", "op"):
+        return reader.build(at, "norm2" if kind in ("2", "op") and not is_vector else "norm", term)
+    if kind == "*":
+        return reader.build(at, "tr", reader.build(at, "sqrtm", reader.build(at, "mul", term.T, term)))
+    if kind in ("1", "\\infty") and is_vector:
+        return _entrywise_norm(reader, term, kind, at)
+    if is_vector and script and script.at.kind == "name" and (weight := reader.term(script)).shape != SCALAR:
+        return reader.build(at, "sqrt", reader.build(at, "mul", reader.build(at, "mul", term.T, weight), term))
+    raise Fault(f"cannot read the norm `{kind}` of this", at, "the norms are 2, F and *, and for vectors 1 and \\infty")
+
+
+def _entrywise_norm(reader: Reader, vector: Term, kind: str, at: Token) -> Term:
+    length = vector.shape[0] * vector.shape[1]
+    with reader.nested(at):
+        reader.bound += tuple(vector.free)
+        index = reader.bind("i", at, None if kind == "1" else Symbol("i", kind="index", bounds=(ONE, length)))
+    size = reader.build(at, "abs", reader.build(at, "part", vector, var(index)))
+    if kind == "1":
+        return reader.build(at, "sum", size, number(1), integer(length), data=(index,))
+    return reader.build(at, "max", size, data=(index,))
+
+
+def inner_product(run: Run) -> Term:
+    reader, at, (inner,) = run.reader, run.next.at, run.take().parts
+    if len(sides := split(inner, ",", "|")) != 2:
+        raise Fault("an inner product has two sides, with a comma between", at)
+    left, right = map(reader.term, sides)
+    if (script := take_script(run, "_")) and spelling(script) not in ("F", "2"):
+        return reader.build(at, "mul", reader.build(at, "mul", left.T, reader.term(script)), right)
+    if left.shape[1] is ONE:
+        return reader.build(at, "dot", left, right)
+    reader.build(at, "add", left, right)
+    return reader.build(at, "tr", reader.build(at, "mul", left.T, right))
+
+
+def root(run: Run) -> Term:
+    reader, at, (written, inner) = run.reader, run.next.at, run.take().parts
+    radicand = reader.term(inner)
+    if spelling(written) in ("", "2"):
+        return reader.build(at, "sqrt" if radicand.shape == SCALAR else "sqrtm", radicand)
+    degree = reader.term(written)
+    exponent = reader.build(at, "div", number(1), degree)
+    is_positive = (constant(radicand) or 0) > 0 or (radicand.op == "var" and "positive" in radicand.data.properties)
+    if is_positive or (constant(degree) or 0) % 2 != 1:
+        return reader.build(at, "pow", radicand, exponent)
+    size = reader.build(at, "pow", reader.build(at, "abs", radicand), exponent)  # an odd root keeps the sign
+    return (number(1) - number(2) * Term("indicator", Term("lt", radicand, number(0)))) * size
+
+
+def filled(reader: Reader, op: str, script: Node | None, at: Token) -> Term:
+    """`I`, ones or zeros, with the size in a subscript or else from the place."""
+    if not script:
+        return reader.builder.open_term(op, at)
+    sizes = [reader.size(size) for size in sizes_in(script)]
+    if op == "zeros":
+        return reader.build(at, op, *sizes, *([] if sizes[1:] else [number(1)]))
+    if op == "ones" and len(sizes) == 2:
+        return reader.build(at, "mul", reader.build(at, op, sizes[0]), reader.build(at, op, sizes[1]).T)
+    return reader.build(at, op, *dict.fromkeys(sizes))

@@ -1,0 +1,177 @@
+"""Optima in LaTeX: their variables, their constraints, and how far their objectives reach."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.arithmetic import Run, function, next_summand, total
+from symcheck.elaboration.binders import optimum, vary
+from symcheck.elaboration.latex.names import as_declared, script_name
+from symcheck.elaboration.latex.products import product
+from symcheck.elaboration.latex.ranges import Binding, Clause, clauses_of, qualified
+from symcheck.elaboration.latex.scripts import run_of, take_script
+from symcheck.elaboration.logic import real_space
+from symcheck.elaboration.reader import Reader, ready
+from symcheck.syntax.latex.commands import BRACKETS, INDEX_LETTERS, TIMES
+from symcheck.syntax.tree import Node, items, names_in, split, tokens_of
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.term import Term, var
+
+OPTIMA = ("max", "min", "sup", "inf", "argmax", "argmin")
+_PARTIAL = ("div", "inv", "pinv", "log", "tan", "rank", "indicator", "count", "eigvec", "eigvecs", "max", "min", "neg")
+
+
+def optimum_ahead(run: Run, name: str, at: Token) -> Term:
+    reader, below, written = run.reader, take_script(run, "_"), None
+    op, under = {"sup": "max", "inf": "min"}.get(name, name), [below] if below else []
+    if run.sees(*BRACKETS) and (not below or run.sees("\\{")):
+        inner, *conditions = split(run.next.parts[0], ":", "|", "\\st")
+        if conditions or not (below or reader.constraints):
+            run.take()
+            if not conditions:
+                return function(reader, name, [reader.term(part) for part in split(inner, ",")], at)
+            written, under = inner, under + conditions
+    clauses = [clause for node in (*under, *reader.constraints) for clause in clauses_of(node, ":")]
+    if not clauses:
+        raise Fault(f"`{name}` needs its variable", at, f"write `\\{name[-3:]}_{{v}}`")
+    with reader.nested(at):
+        letters = [token.text for _, part in clauses for token in names_in(part)]
+        declared = [symbol for letter in letters[:1] if (symbol := reader.scope.variable(letter))]
+        has_index = letters[:1] and letters[0] in INDEX_LETTERS and all(symbol.kind == "index" for symbol in declared)
+        if has_index and letters[0] not in reader.local:
+            return _over_index(run, op, Binding(reader, clauses, summing=True), written, at)
+        variables, constraints = _variables(reader, clauses, at)
+        twins, given = vary(reader, variables, at)
+        given += _constraints(reader, constraints)
+        objective = reader.term(written) if written else _objective(run, op, twins)
+        if op != name and not _is_attained(objective, twins, given):
+            raise Fault(f"`\\{name}` can be checked only where it is plainly attained", at, f"write `\\{op}` if it is")
+        return optimum(reader, op, objective, twins, given, at)
+
+
+def _name(reader: Reader, parts: Sequence[Node]) -> Token | None:
+    """The name that these items spell: `v`, `v_1` or `v'`."""
+    if not parts or parts[0].kind != "name" or any(part.kind != "name" and part.at.text not in "_'" for part in parts):
+        return None
+    rest = ("_" + script_name(part.parts[0]) if part.parts else part.at.text for part in parts[1:])
+    return parts[0].at.respelt(
+        "name", as_declared(reader, parts[0].at.text, parts[0].at, bool(parts[1:])) + "".join(rest)
+    )
+
+
+def _variables(reader: Reader, clauses: list[Clause], at: Token) -> tuple[list[Token | Symbol], list[Node]]:
+    """Those that stand alone or with their space, and those that only a constraint shows. Then the constraints."""
+    found: dict[str, Token | Symbol] = {}
+    constraints, is_named, may_follow = [], False, True
+    for joint, part in clauses:
+        may_follow &= not is_named or joint == ","  # after a name and a colon come only constraints
+        is_typed = part.kind == "chain" and [sign.text for sign in part.signs[1:]] == ["in"]
+        space = real_space(reader, part.parts[1]) if is_typed else None
+        if name := _name(reader, items(part.parts[0] if space else part)):
+            if (declared := reader.scope.variable(name.text)) and space and declared.shape != space:
+                raise Fault(f"`{name.text}` is declared with another shape", name)
+            advice = "the variable ranges over all this space, or keeps to what is declared and assumed of it; "
+            advice += "drop the space, or use a new letter"
+            is_restricted = space and declared and (declared.properties or declared in reader.scope.assumed_symbols)
+            is_free = not reader.knows(name.text) or (is_restricted and reader.choose("", name, advice))
+            found[name.text] = Symbol(name.text, space) if space and is_free else name
+            is_named = True
+            continue
+        constraints.append(part)
+        uses = _variables_in(reader, part.parts[len(part.parts) // 3] if part.kind == "chain" else part)
+        subjects = {name for name in uses if uses.count(name) > 1} or set(uses)
+        if len(subjects) == 1 and may_follow and found.keys().isdisjoint(_variables_in(reader, part)):
+            found |= {name: part.at.respelt("name", name) for name in subjects}
+        elif not found:
+            letters = [token for token in names_in(part) if len(token.text) == 1 and token.text not in "TIF"]
+            if unknown := [token for token in letters if not reader.is_declared(token.text)]:
+                raise reader.unknown(unknown[0].text, unknown[0])
+            hint = "name it, as in `\\max_{v : \\|v\\| = 1}`"
+            raise Fault("cannot tell which variable this optimum is over", at, hint)
+    return list(found.values()), constraints
+
+
+def _variables_in(reader: Reader, node: Node) -> list[str]:
+    """Each use of a declared real variable."""
+    names = []
+    for place, part in enumerate(node.parts):
+        options = [name.text for end in (place + 2, place + 1) if (name := _name(reader, node.parts[place:end]))]
+        symbols = [symbol for option in options if (symbol := reader.scope.variable(option)) and symbol.kind == "real"]
+        names += [symbols[0].name] if symbols else _variables_in(reader, part)
+    return names
+
+
+def _constraints(reader: Reader, parts: list[Node]) -> list[Term]:
+    """Some may be ranges, as in `v^T u_j = 0, j < k`, for those that have a new index."""
+
+    def is_new(token: Token) -> bool:
+        return token.text in INDEX_LETTERS and not reader.is_declared(token.text)
+
+    def is_range(part: Node) -> bool:
+        sides = part.parts if part.kind == "chain" else [part]
+        return any(is_new(item.at) for side in sides for item in items(side))
+
+    ranges = [("\\for", part) for part in reversed(parts) if is_range(part)]
+    return [
+        qualified(reader, part, ranges, False) if ranges and any(map(is_new, names_in(part))) else reader.term(part)
+        for part in parts
+        if not is_range(part)
+    ]
+
+
+def _over_index(run: Run, op: str, binding: Binding, written: Node | None, at: Token) -> Term:
+    reader = run.reader
+    objective = reader.term(written) if written else _objective(run, op, [index.symbol for index in binding.indices])
+    typed = {
+        symbol: var(Symbol(symbol.name, SCALAR, "index", (), (first.size or ONE, last.size or ONE), symbol.serial))
+        for symbol, first, last in binding.ranges(objective)
+    }
+    objective, *given = (reader.substituted(term, typed, at) for term in (objective, *binding.conditions))
+    return optimum(reader, op, objective, [variable.data for variable in typed.values()], given, at)
+
+
+def _objective(run: Run, op: str, variables: Sequence[Symbol]) -> Term:
+    """The next product, and the terms after it up to the last one that holds a variable. Another optimum may end it."""
+    reader, stems = run.reader, {symbol.name.partition("_")[0] for symbol in variables}
+    run.open_end()
+
+    def ends_it(found: Sequence[Node], place: int) -> bool:
+        if op.startswith("arg") or found[place].at.text not in OPTIMA:
+            return False
+        own = [script.parts[0].at.text for script in found[place + 1 : place + 2] if script.at.text == "_"]
+        texts = {
+            token.text for node in (*found[place:], *(term for _, term in run.following)) for token in tokens_of(node)
+        }
+        held = [meaning for text in texts if isinstance(meaning := reader.scope.names.get(text), Term)]
+        return not stems.isdisjoint(own) or not (
+            texts & stems or any(term.free & reader.varied.keys() for term in held)
+        )
+
+    rest = run.stack[:0:-1]
+    if end := next((place for place in range(1, len(rest)) if ends_it(rest, place)), None):
+        end -= 1 if end > 1 and rest[end - 1].at.text in TIMES else 0
+        return reader.term(run_of(*(run.take() for _ in range(end))))
+    parts = [(run.last.respelt("sign", "+"), run.signed(product))]
+    while run.following:
+        found = items(node.parts[0] if (node := run.following[-1][1]).kind == "signed" else node)
+        if any(ends_it(found, place) for place in range(len(found))):
+            break
+        parts.append(next_summand(reader, run.following))
+    while parts[1:] and not op.startswith("arg") and parts[-1][1].free.isdisjoint(variables):
+        sign, term = parts.pop()
+        run.following.append((sign, ready(term, sign)))
+    return total(reader, parts)
+
+
+def _is_attained(objective: Term, variables: Sequence[Symbol], given: Sequence[Term]) -> bool:
+    """Whether this is a continuous function on a sphere or a ball."""
+    closed = all(part.op in ("eq", "le", "ge") for part in given)
+    smooth = all(term.ops.isdisjoint(_PARTIAL) for term in (objective, *given))
+    lengths = {part.args[0] for part in given if part.op in ("eq", "le") and not part.args[1].free}
+
+    def is_bounded(symbol: Symbol) -> bool:
+        v = var(symbol)
+        return "unit" in symbol.properties or not lengths.isdisjoint((Term("norm", v), v.T * v))
+
+    return closed and smooth and all(is_bounded(s) and set(s.properties) <= {"unit"} for s in variables)

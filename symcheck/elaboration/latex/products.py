@@ -1,0 +1,98 @@
+"""How the factors of a LaTeX product hold together."""
+
+from collections.abc import Callable, Sequence
+
+from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.arithmetic import Run, Signed, multiplied
+from symcheck.elaboration.binders import over_ranges
+from symcheck.elaboration.faults import Misfit
+from symcheck.elaboration.patterns import DOTS, pattern
+from symcheck.elaboration.reader import Reader, ready
+from symcheck.syntax.latex.commands import TIMES
+from symcheck.syntax.tree import BLANK, leaf
+from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.term import Term
+
+BIG = ("\\sum", "\\prod")
+DERIVATIVES = ("\\nabla", "\\partial")
+
+
+def product(run: Run) -> Term:
+    return run.tensor(_factors)
+
+
+def _factors(run: Run) -> Term:
+    factors = [(BLANK, run.signed())]
+    while len(run.stack) > 1 and not run.sees("⊗", "⊙"):
+        start, (sign, divisor) = run.next.at, factors[-1]
+        at, term = next_factor(run)
+        is_close = sign.text == "/" and not (at.text or start.gap or start.text in BIG)
+        advice = "`a / b c` is `(a / b) c` or `a / (b c)`; use `\\frac`, or add brackets"
+        if is_close and term.shape == SCALAR and run.reader.choose("", at, advice):
+            factors[-1] = sign, run.reader.build(at, "mul", divisor, term)
+        else:
+            factors.append((at, term))
+    return fold(run.reader, factors) if len(factors) > 1 else factors[0][1]
+
+
+def next_factor(run: Run) -> Signed:
+    sign = run.accept(*TIMES) if len(run.stack) > 2 else None
+    return (sign.at, run.signed()) if sign else (run.next.at.respelt("sign", ""), run.factor())
+
+
+def side_by_side(run: Run, goes_on: Callable[[list[Signed]], bool]) -> list[Signed]:
+    """The factors that an operator without brackets may reach over."""
+    with run.reader.nested(run.last):
+        factors = [(run.last.respelt("sign", ""), run.signed())]
+        while len(run.stack) > 1 and not run.sees("⊗", "⊙", "...") and goes_on(factors):
+            factors.append(next_factor(run))
+    return factors
+
+
+def give_back(run: Run, factors: Sequence[Signed]) -> None:
+    for at, term in reversed(factors):
+        run.put_back(*([leaf(at)] if at.text else []), ready(term, at))
+
+
+def reaches(reader: Reader, factors: list[Signed], apply: Callable[[Term], Term]) -> dict[int, Term]:
+    """What an operator makes of the first so many factors, for each count at which the shapes fit."""
+    results, misfits = {}, []
+    for count in range(1, min(len(factors), 64) + 1):
+        try:
+            results[count] = apply(fold(reader, factors[:count]))
+        except Misfit as misfit:
+            misfits.append(misfit)
+    if not results:
+        raise misfits[-1]
+    return results
+
+
+def fold(reader: Reader, factors: Sequence[Signed]) -> Term:
+    factors = list(factors)
+    while DOTS in (terms := [term for _, term in factors]):
+        at = factors[terms.index(DOTS) or -1][0]
+        template, over, start, end = pattern(reader, terms, at)
+        if any(sign.text == "/" for sign, _ in factors[start:end]):
+            raise Fault("cannot tell what these dots stand for", at)
+        factors[start:end] = [(factors[start][0], over_ranges(reader, "prod", template, [over], None, at))]
+    done, rest = factors[:1], factors[:0:-1]
+    while rest:
+        at, term = rest.pop()
+        if at.text in ("/", "\\cdot"):
+            left = multiplied(reader, done)
+            while rest and not rest[-1][0].text and _waits(left, at, term):
+                term = multiplied(reader, [(at, term), rest.pop()])
+            if at.text == "\\cdot" and left.shape[1] is ONE is term.shape[1] and SCALAR not in (left.shape, term.shape):
+                done = [(at, reader.build(at, "dot", left, term))]
+                continue
+        done.append((at, term))
+    return multiplied(reader, done)
+
+
+def _waits(left: Term, sign: Token, right: Term) -> bool:
+    """Whether what stands after the sign needs its next factor first, as in `a / x^T x` and `A \\cdot x^T y`."""
+    if sign.text == "/":
+        return right.shape != SCALAR
+    if left.shape[1] is ONE:
+        return left.shape != SCALAR and (right.shape[1] is not ONE or right.shape == SCALAR)
+    return left.shape[1] is not right.shape[0] and right.shape[1] is not ONE

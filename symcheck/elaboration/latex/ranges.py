@@ -1,0 +1,377 @@
+"""Ranges and conditions, and what they govern: sums, products, counts and "for all"."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.arithmetic import Run
+from symcheck.elaboration.binders import over_ranges
+from symcheck.elaboration.latex.products import BIG, fold, give_back, product, side_by_side
+from symcheck.elaboration.latex.scripts import name_token, run_of, take_script
+from symcheck.elaboration.logic import real_space
+from symcheck.elaboration.reader import Range, Reader, Step
+from symcheck.syntax.latex.commands import ARROWS, BRACKETS, INDEX_LETTERS, ORDERS, QUALIFIERS
+from symcheck.syntax.parser import unexpected
+from symcheck.syntax.tree import BLANK, Node, items, joined, leaf, lone, names_in, spelling, split, stretch, tokens_of
+from symcheck.terms.symbols import ONE, Size, Symbol
+from symcheck.terms.term import Term, integer
+
+Clause = tuple[str, Node]  # one range or condition, with the sign or word before it
+_INTEGER_LETTERS = (*INDEX_LETTERS, "m", "n")
+
+
+def clauses_of(node: Node, word: str = ",") -> list[Clause]:
+    """Each item of a list. Names that share a relation each get it: `x, y > 0` is `x > 0, y > 0`."""
+    done: list[Clause] = []
+    for sign, part in _flattened(node, word):
+        last = done[-1][1] if done and sign == "," else None
+        if last and last.kind == "chain" and part.kind == "run":
+            if last.signs[-1].text == "\\perp":  # `v \perp u_1, ..., u_k`
+                others = joined("list", [*split(last.parts[-1], ","), part], part.at.respelt("sign", ","))
+                done[-1] = done[-1][0], last._replace(parts=(*last.parts[:-1], others))
+                continue
+            part = last._replace(parts=(last.parts[0], part)) if _is_lower_bound(last) else part
+        elif last and part.kind == "chain" and len(part.parts) == 2 and _is_name(part.parts[0]):
+            start = len(done)
+            while start and _shares(done[start - 1][1], part) and (start == len(done) or done[start][0] == ","):
+                start -= 1
+            if start < len(done) and _is_lower_bound(first := done[start][1]):
+                part = Node("chain", part.at, (first.parts[0], *part.parts), (*first.signs, part.signs[1]))
+            for place, (word, earlier) in enumerate(done[start:], start):
+                front = earlier if earlier.kind == "chain" else joined("chain", [earlier])
+                done[place] = (
+                    word,
+                    front._replace(parts=(*front.parts, part.parts[-1]), signs=(*front.signs, part.signs[-1])),
+                )
+        done.append((sign, part))
+    return done
+
+
+def _flattened(node: Node, word: str) -> Iterator[Clause]:
+    if node.kind not in ("list", "and"):
+        yield from [(word, node)] if node.kind != "empty" else []
+        return
+    for sign, part in zip(node.signs, node.parts, strict=True):
+        word = sign.text if sign is not BLANK and not (word in QUALIFIERS and sign.text not in QUALIFIERS) else word
+        yield from _flattened(part, word)
+        word = word if part.kind == "empty" else ""
+
+
+def _is_name(node: Node) -> bool:
+    """With any subscript and primes."""
+    return node.at.kind == "name" and node.kind == "run" and all(item.at.text in "_'" for item in node.parts[1:])
+
+
+def _is_lower_bound(node: Node) -> bool:
+    is_pair = node.kind == "chain" and len(node.parts) == 2 and node.signs[1].text in ("<", "<=")
+    return is_pair and not names_in(node.parts[0]) and _is_name(node.parts[1])
+
+
+def _shares(earlier: Node, relation: Node) -> bool:
+    """Whether the relation of a later name holds for this one too."""
+    sign, subject = relation.signs[1].text, earlier.parts[-1] if _is_lower_bound(earlier) else earlier
+    if not _is_name(subject) or spelling(subject) in (
+        spelling(relation.parts[0]),
+        *map(str, _texts(relation.parts[1])),
+    ):
+        return False
+    return sign in ("<", "<=") if subject is not earlier else sign != "\\perp"
+
+
+def _texts(node: Node) -> set[str]:
+    return {token.text for token in names_in(node)}
+
+
+class Index(NamedTuple):
+    at: Token
+    symbol: Symbol
+    first: Size | None  # None where it is not written
+    last: Size | None
+
+
+class Binding:
+    """Reads `i, j = 1, ..., n`, `1 <= i < j <= n`, `j != i` and the like, and binds the indices in them.
+
+    Under a sum, the first name is bound even if it is declared, and `last` is what stands above the sum.
+    """
+
+    def __init__(
+        self, reader: Reader, clauses: Sequence[Clause], summing: bool = False, last: Size | None = None
+    ) -> None:
+        self.reader, self.summing, self.last = reader, summing, last
+        self.indices: list[Index] = []
+        self.conditions: list[Term] = []
+        self.variables: list[tuple[Token, Term]] = []  # "for all x", where x is no index
+        ranged = {part.at.text for _, part in clauses if self.span(part)}
+
+        def rank(part: Node) -> int:
+            """Ranges come first, each after any whose index is in its ends. Then come bare names, and conditions."""
+            if span := self.span(part):
+                return 0 if ranged.isdisjoint(_texts(span)) else 1
+            return 2 if part.kind == "run" else 3
+
+        quantifies, marked = False, list[tuple[Node, bool]]()
+        for word, part in clauses:
+            quantifies = word in ("\\forall", "\\for") if word in QUALIFIERS else quantifies or not marked
+            marked.append((part, quantifies and not summing))
+        for part, quantifies in sorted(marked, key=lambda pair: rank(pair[0])):
+            self.read(part, quantifies)
+
+    def span(self, part: Node) -> Node | None:
+        """What follows `i =` or `i \\in`, if that is a range of integers."""
+        if part.kind != "chain" or len(part.parts) != 2 or not (name := name_token(part.parts[0])):
+            return None
+        sign, side, group = part.signs[1].text, part.parts[1], lone(part.parts[1], "group")
+        if sign == "in" and group and group.at.text == "[" and group.parts[0].kind != "list":
+            return joined(
+                "span", [run_of(leaf(part.at.respelt("number", "1"))), *group.parts], part.at.respelt("sign", "..")
+            )
+        side = group.parts[0] if sign == "in" and group and group.at.text == "\\{" else side
+        is_range = side.kind == "span" and (
+            self.summing or self.is_free(name) or any(each.text == ".." for each in side.signs)
+        )
+        return side if is_range and sign in ("=", "in") else None
+
+    def ends(self, span: Node) -> tuple[Size, Size]:
+        values = [self.reader.integer(part) for part in span.parts if part.kind != "empty"]
+        listed = values[:-1] if any(sign.text == ".." for sign in span.signs) else values
+        step = -1 if values[-1].constant is not None and (values[0] - values[-1] - 1).value(lambda _: 10**9) >= 0 else 1
+        if any(later - earlier is not Size.of(step) for earlier, later in zip(listed, listed[1:], strict=False)):
+            raise Fault("a range goes in steps of 1", span.at, "write the general value, as in `2i - 1`")
+        return (values[0], values[-1]) if step > 0 else (values[-1], values[0])
+
+    def is_free(self, name: Token | None) -> bool:
+        """Whether this is a name that is free to be bound: a new one, or that of a declared index."""
+        if name is None or name.text in self.reader.local:
+            return False
+        declared = self.reader.scope.variable(name.text)
+        return declared.kind == "index" if declared else not isinstance(self.reader.scope.names.get(name.text), Term)
+
+    def is_new(self, name: Token | None) -> bool:
+        return name is not None and not self.reader.is_declared(name.text)
+
+    def bind(self, name: Token, first: Size | None = None, last: Size | None = None) -> None:
+        self.indices.append(Index(name, self.reader.bind(name.text, name), first, last))
+        self.reader.spans[self.indices[-1].symbol] = first, last
+
+    def read(self, part: Node, quantifies: bool) -> None:
+        if span := self.span(part):
+            self.bind(name_token(part.parts[0]) or part.at, *self.ends(span))
+        elif part.kind == "chain":
+            self.relation(part, quantifies)
+        elif names := [name] if (name := name_token(part)) else names_in(part) if self.summing else []:
+            if len(names) > 1 and len(names) != len(items(part)):
+                raise unexpected(part.at)
+            for name in names:
+                if self.summing or self.is_free(name):
+                    self.bind(name, None, self.last)
+                elif name.text not in self.reader.local:
+                    self.variables.append((name, self.reader.term(part)))
+        elif _is_name(part):
+            self.variables.append((part.at, self.reader.term(part)))
+        else:
+            self.conditions.append(self.reader.term(part))
+
+    def relation(self, part: Node, quantifies: bool) -> None:
+        reader, signs = self.reader, [sign.text for sign in part.signs[1:]]
+        names = [name_token(side) for side in part.parts]
+        leads = self.summing and not self.conditions and (not self.indices or _is_lower_bound(stretch(part, 0, 2)))
+        can_bind = [name if self.is_free(name) or leads else None for name in names]
+        subject, group = names[1] if len(names) > 2 else names[0], lone(part.parts[1], "group")
+        space = real_space(reader, part.parts[1]) if signs == ["in"] else None
+        is_bounded = len(names) == 3 and not any(map(names_in, part.parts[::2])) or (signs == ["in"] and group)
+        is_real = space or (is_bounded and subject and subject.text.rstrip("'") not in _INTEGER_LETTERS)
+        if subject and is_real and not self.summing and self.is_new(subject):  # it is declared in place
+            reader.bind(subject.text, subject, Symbol(subject.text, space or (ONE, ONE)))
+            can_bind, quantifies = [None] * len(names), True
+        if signs == ["="] and self.summing and names[0]:
+            self.bind(names[0], reader.integer(part.parts[1]), self.last)
+        elif signs == ["in"] and can_bind[0] and not space:
+            if (
+                not group
+                or len(ends := split(group.parts[0], ",")) != 2
+                or spelling(group)[:: len(spelling(group)) - 1] != "[]"
+            ):
+                hint = "write its range, as in `i = 1, \\dots, n`, and any condition after it"
+                raise Fault(f"an index cannot run over the set `{spelling(part.parts[1])}`", part.parts[1].at, hint)
+            self.bind(can_bind[0], *map(reader.integer, ends))
+        elif len(names) > 2 and set(signs) <= {"<", "<="} and all(can_bind[1:-1]):
+            low, high = reader.integer(part.parts[0]), reader.integer(part.parts[-1])
+            for name, sign in zip(filter(None, names[1:-1]), signs, strict=False):
+                self.bind(name, low + 1 if sign == "<" else low, high - 1 if signs[-1] == "<" else high)
+                low = Size.of(self.indices[-1].symbol)
+        elif len(names) == 2 and can_bind[0] and (leads or self.is_new(names[0])):
+            self.compared_index(part, can_bind[0], names[1], leads)
+        else:
+            for name in filter(None, names):
+                if self.is_new(name):
+                    self.bind(name)
+            condition = reader.term(part)
+            self.conditions += [] if space else [condition]
+            if (quantifies or space) and subject and not reader.is_integer(subject.text):
+                self.variables.append((subject, reader.term(part.parts[names.index(subject)])))
+
+    def compared_index(self, part: Node, name: Token, other: Token | None, leads: bool) -> None:
+        """`j != i`, `i < j` or `j > k`. The right side is bound too if it is a new name."""
+        sign = part.signs[1].text
+        if other and self.is_new(other):
+            self.bind(other, None, self.last)
+        elif leads and self.is_free(other) and self.is_free(name) and not self.is_new(name):
+            message = f"this sum has two readings: over `{name.text}`, and over both indices"
+            raise Fault(message, name, "write the ranges, as in `\\sum_{j=1, j \\ne i}^n`")
+        bound = self.reader.term(part.parts[1]).size if sign in ORDERS else None
+        if bound is None:
+            self.bind(name, None, self.last)
+            self.conditions.append(self.reader.term(part))
+        elif sign.startswith(">"):
+            self.bind(name, bound + 1 if sign == ">" else bound, self.last)
+        else:
+            self.bind(name, None, bound - 1 if sign == "<" else bound)
+
+    def ranges(self, body: Term) -> list[Range]:
+        """The ends that are not written come from what the indices pick in the body."""
+        ranges = []
+        for at, symbol, first, last in self.indices:
+            if first is None or last is None:
+                declared = self.reader.scope.variable(at.text)
+                found = self.reader.scope.extents(body, symbol) or (
+                    {declared.bounds} if declared and declared.bounds else ()
+                )
+                firsts, lasts = {first or low for low, _ in found}, {last or high for _, high in found}
+                if len(firsts) > 1 or len(lasts) > 1:
+                    both = " and ".join(sorted(f"{low}..{high}" for low, high in found))
+                    raise Fault(f"the range of `{at.text}` has two readings: {both}", at, "write the range")
+                low, high = (firsts.pop(), lasts.pop()) if found else (first or ONE, last)
+                for start, end in self.reader.scope.extents(body, symbol, shifted=True):  # `x_{i+1}` must exist too
+                    low = start if ((start - low).constant or 0) > 0 else low
+                    high = end if high and ((high - end).constant or 0) > 0 else high
+                first, last = first or low, last or high
+            if last is None:
+                hint = f"write it, as in `{at.text} = 1, \\dots, n`, or declare `let {at.text} : scalar`"
+                raise Fault(f"nothing here tells the range of `{at.text}`", at, hint)
+            ranges.append(Range(symbol, integer(first), integer(last)))
+        return ranges
+
+    def over(self, op: str, body: Term, at: Token) -> Term:
+        condition = self.reader.all_of(self.conditions, at) if self.conditions else None
+        return over_ranges(self.reader, op, body, self.ranges(body), condition, at)
+
+
+def listed_statement(reader: Reader, node: Node) -> Term:
+    """Statements with commas between, and any ranges and conditions. A later "for" applies to all before it."""
+    body, *phrases = split(node, *QUALIFIERS)
+    if phrases:
+        words = [sign.text for sign in node.signs if sign.text in QUALIFIERS]
+        clauses = [clauses_of(phrase, word) for word, phrase in zip(words, phrases, strict=True)]
+        return qualified(
+            reader, body, [clause for phrase in reversed(clauses) for clause in phrase], is_whole_claim=False
+        )
+    parts = clauses_of(node)
+    if stray := [sign for sign in node.signs[1:] if sign.text != "," or any(p.kind != "chain" for _, p in parts)]:
+        raise unexpected(stray[0])
+    if node.parts[0].kind == "empty" or node.parts[-1].kind == "empty":
+        raise unexpected(node.signs[-1])
+    return reader.all_of([reader.term(part) for _, part in parts], node.at)
+
+
+def qualified(reader: Reader, body: Node, clauses: list[Clause], is_whole_claim: bool) -> Term:
+    """A statement under ranges and conditions."""
+    at = clauses[0][1].at if clauses else body.at
+    if not clauses or any(part.kind in ARROWS for _, part in clauses):
+        raise Fault('cannot tell how far this "for all" or "if" reaches', at, "put its statement in brackets")
+    with reader.nested(at):
+        binding = Binding(reader, clauses)
+        statement = reader.term(body)
+        given = frozenset[Symbol]().union(*(condition.free for condition in binding.conditions))
+        binding.indices = [each for each in binding.indices if each.symbol in statement.free | given or each.last]
+        arrows = [link for link in (statement.args if statement.op == "and" else [statement]) if link.op in ARROWS]
+        for name, variable in binding.variables:
+            real = {symbol for symbol in variable.free if not symbol.is_integer}
+            is_local = any(_lone_sides(arrow, real) for arrow in arrows) or (real & given and not real & statement.free)
+            if not is_whole_claim or is_local:
+                hint = "declared names stand for all values in a claim, and for given ones in a hypothesis"
+                raise Fault(f'"for all {name.text}" can be checked only of a whole claim', name, hint)
+        return _over_indices(reader, binding, statement, arrows, follows=(at.line, at.column) > body.at[2:4])
+
+
+def _lone_sides(arrow: Term, symbols: set[Symbol]) -> list[int]:
+    """The one side that speaks of these, if "for all" means something else over that side than over the whole."""
+    sides = [place for place, side in enumerate(arrow.args) if side.free & symbols]
+    return sides if len(sides) == 1 and (arrow.op, sides) != ("implies", [1]) else []
+
+
+def _over_indices(reader: Reader, binding: Binding, statement: Term, arrows: list[Term], follows: bool) -> Term:
+    if not binding.indices:
+        return binding.over("forall", statement, reader.steps[-1].at if reader.steps else BLANK)
+    at, symbols = binding.indices[0].at, {index.symbol for index in binding.indices}
+    picks = any(reader.scope.extents(condition, symbol) for condition in binding.conditions for symbol in symbols)
+    if picks and symbols.isdisjoint(statement.free):  # as in `x = 0 if x_i = 0 for all i`
+        premise = reader.all_of(binding.conditions, at)
+        return reader.build(
+            at, "implies", over_ranges(reader, "forall", premise, binding.ranges(premise), None, at), statement
+        )
+    sides = [place for arrow in arrows for place in _lone_sides(arrow, symbols)]
+    advice = '"for all" reaches over one side of the arrow or over both; put brackets round what it applies to'
+    if sides and arrows != [statement]:
+        raise Fault(f"this has two readings: {advice}", at)
+    if not sides or not ((follows and sides == [1]) or reader.choose("", at, advice)):
+        return binding.over("forall", statement, at)
+    parts = [
+        binding.over("forall", side, at) if [place] == sides else side for place, side in enumerate(statement.args)
+    ]
+    reader.steps.append(Step(reader.build(at, statement.op, *parts), reader.steps[-1].at))
+    return reader.steps[-1].statement
+
+
+def big_operator(run: Run) -> Term:
+    reader, at, below, above = run.reader, run.take().at, take_script(run, "_"), take_script(run, "^")
+    if not below or lone(below, "number"):
+        unknown = {t.text: t for item in run.stack for t in names_in(item) if not reader.is_declared(t.text)}
+        letters = [run_of(leaf(unknown[letter])) for letter in (*INDEX_LETTERS, "n", "t") if letter in unknown]
+        below = (
+            joined("chain", [*letters, below], at.respelt("sign", "=")) if below else letters[0] if letters else None
+        )
+        below = below if len(letters) == 1 else None
+    with reader.nested(at):
+        binding = Binding(reader, clauses_of(below) if below else [], True, reader.integer(above) if above else None)
+        if not binding.indices or binding.variables:
+            raise Fault("cannot tell the index of this sum", at, "write `\\sum_{i=1}^n`")
+        symbols, is_bracketed = {index.symbol for index in binding.indices}, run.sees(*BRACKETS, "\\frac")
+        body = run.signed(product) if at.text == "\\sum" else _multiplicand(run, symbols, at)
+        _refuse_stray_index(run, binding, at)
+        if body.op in ("mul", "div") and not is_bracketed:  # as in the quotient of two sums
+            inner, other = body.args
+            if other.op in ("sum", "prod") and symbols.isdisjoint(other.free):
+                return reader.build(at, body.op, binding.over(at.text[1:], inner, at), other)
+        return binding.over(at.text[1:], body, at)
+
+
+def _refuse_stray_index(run: Run, binding: Binding, at: Token) -> None:
+    """In `\\sum_i a_i + b_i` with a declared `i`, the second term may be meant as part of the sum."""
+    declared = {index.at.text for index in binding.indices if index.at.text in run.reader.scope.names}
+    for _, term in run.following if declared else ():
+        texts = {token.text for token in tokens_of(term)}
+        if declared & texts and texts.isdisjoint((*BIG, "max", "min")):
+            raise Fault("this has two readings: with the later term inside the sum, and outside it", at, "add brackets")
+
+
+def _multiplicand(run: Run, symbols: set[Symbol], at: Token) -> Term:
+    """Unlike a sum, a product changes with a constant factor, so one at the end must be plainly outside."""
+    factors = side_by_side(run, lambda _: run.starts_factor() or run.peek(1).at.text not in BIG)
+    advice = "the last factor is inside the product or outside it; add brackets"
+    while len(factors) > 1 and symbols.isdisjoint(factors[-1][1].free):
+        if factors[-1][1].op not in ("prod", "sum") and run.reader.choose("", at, advice):
+            break
+        give_back(run, [factors.pop()])
+    return fold(run.reader, factors)
+
+
+def count(run: Run) -> Term:
+    reader, at = run.reader, run.take().at
+    if not run.sees("\\{") or len(parts := split(run.take().parts[0], ":", "|")) != 2:
+        raise Fault("a count is written `\\#\\{ 1 \\le i \\le n : ... \\}`", at)
+    with reader.nested(at):
+        binding = Binding(reader, clauses_of(parts[0]), summing=True)
+        return binding.over("count", reader.term(parts[1]), at)

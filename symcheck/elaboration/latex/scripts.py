@@ -1,0 +1,154 @@
+"""What primes, superscripts and subscripts do to a value."""
+
+from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.arithmetic import Run, power, to_the_t
+from symcheck.elaboration.faults import Misfit
+from symcheck.elaboration.logic import sizes_in
+from symcheck.elaboration.patterns import DOTS
+from symcheck.elaboration.plain import selector
+from symcheck.elaboration.reader import Reader
+from symcheck.syntax.tree import Node, items, leaf, lone, spelling, split, tokens_of
+from symcheck.terms.shapes import describe
+from symcheck.terms.symbols import ONE, SCALAR, Size
+from symcheck.terms.term import Term, number, var
+
+_WHOLE_LINE = ("\\cdot", "*", ".")
+
+
+def run_of(*parts: Node) -> Node:
+    return Node("run", parts[0].at, parts)
+
+
+def script_of(at: Token, mark: str, inner: Node) -> Node:
+    sign = at.respelt("sign", mark)
+    return Node("script", sign, (inner,), (sign,), spelling(inner))
+
+
+def take_script(run: Run, mark: str) -> Node | None:
+    """What the next item holds, if it is a script with this mark."""
+    script = run.accept(mark)
+    return script.parts[0] if script and script.parts[0].kind != "empty" else None
+
+
+def name_token(node: Node) -> Token | None:
+    """The name, with its primes, if the node is no more than that."""
+    first, *primes = items(node) or [node]
+    if first.kind != "name" or any(prime.at.text != "'" for prime in primes):
+        return None
+    return first.at.respelt("name", spelling(node))
+
+
+def square_name(name: str) -> str:
+    """What a definition of `s^2` or `sigma_w^2` is called: `s2`, `sigma2_w`. `s` is then its root."""
+    stem, mark, script = name.partition("_")
+    return f"{stem}2{mark}{script}"
+
+
+def is_transpose(reader: Reader, script: Node) -> bool:
+    """Of a prime, a `\\top` or a superscript."""
+    if script.kind == "sign" or script.at.text != "^":
+        return script.kind == "sign" and script.at.text in ("'", "\\top")
+    return _is_transpose_mark(reader, script.value, script.parts[0].at)
+
+
+def _is_transpose_mark(reader: Reader, text: str, at: Token) -> bool:
+    return text in ("\\top", "T", "'") or (text in ("t", "H", "tr") and (bool(at.font) or not reader.knows(text)))
+
+
+def primed(reader: Reader, base: Term, at: Token, has_primes: bool) -> Term:
+    """A prime is the transpose, but on a scalar it may be a derivative. `has_primes` tells of transposes inside."""
+    reals = sorted(symbol for symbol in base.free if not symbol.is_integer)
+    variables = [
+        symbol for symbol in reals if symbol.shape == SCALAR and symbol.kind == "real" and not symbol.is_family
+    ]
+    is_function = base.op == "def" and base.data.style == "call"
+    if not variables or has_primes or (base.shape != SCALAR and not is_function):
+        return reader.build(at, "transpose", base)
+    options = [reader.build(at, "transpose", base)] if base.shape != SCALAR or variables != reals else []
+    options += [reader.build(at, "diff", base, var(symbol)) for symbol in variables]
+    advice = "a prime is a transpose or a derivative; write `^\\top`, or `\\frac{d}{dt}`"
+    return options[reader.choose(repr(variables), at, advice, len(options))]
+
+
+def raised(run: Run, base: Term, script: Node) -> Term:
+    reader, at, inner, text = run.reader, script.at, script.parts[0], script.value
+    if text.startswith("^") and items(inner):  # a macro that holds its own `^`
+        run.put_back(*items(inner))
+        return base
+    mark = inner.parts[0].at if inner.kind == "signed" else inner.at
+    if _is_transpose_mark(reader, text.removeprefix("-"), mark):
+        is_letter = mark.text == "T" and mark.font in ("", "plain")
+        transpose = to_the_t(reader, base, at) if is_letter else reader.build(at, "transpose", base)
+        return reader.build(at, "pow", transpose, number(-1)) if text.startswith("-") else transpose
+    if text in ("+", "†"):
+        advice = "`a^+` is a pseudoinverse or the positive part; write `a^\\dagger`, or `\\max(a, 0)`"
+        if text == "+" and base.shape == SCALAR and reader.choose("", at, advice):
+            return reader.build(at, "larger", base, number(0))
+        return reader.build(at, "pinv", base)
+    if text == "2" and base.op == "def" and base.args[0].op == "sqrt":
+        square = base.args[0].args[0]
+        if square.op == "def" and square.data.name == square_name(base.data.name):
+            return square
+    if text == "*":
+        raise Fault("`^*` has two readings: a transpose, and part of a name", at, "write `^\\top`, or declare `xstar`")
+    if (group := lone(inner, "group")) and len(list(tokens_of(group))) == 3 and base.op in ("var", "def"):
+        name = base.data.name
+        hint = f"declare the family, as in `let {name}_i : vector p for i in 1..n`, or drop the brackets"
+        raise Fault(f"`{name}^{text}` has two readings: a power, and a member of a family", at, hint)
+    if not text:
+        raise Fault("this superscript is empty", at)
+    return power(reader, base, reader.term(inner), at)
+
+
+def indices(script: Node, count: int) -> list[Node]:
+    """`ij` is two indices where two are needed, as are `12`, `i1` and `i(j+1)`."""
+    pieces: list[list[Node]] = []
+    for item in items(script):
+        if pieces and item.at.text in ("'", "_", "^"):
+            pieces[-1].append(item)
+        else:
+            pieces.append([item])
+    if count == 2 and lone(script, script.at.kind) and len(script.at.text) == 2:
+        return [run_of(leaf(script.at.respelt(script.at.kind, letter))) for letter in script.at.text]
+    if len(pieces) == 2 and count == 1 and script.at.kind == "name":
+        raise Fault(f"`{spelling(script)}` looks like two indices, but one is needed here", script.at)
+    return [run_of(*piece) for piece in pieces] if len(pieces) == 2 == count else split(script, ",")
+
+
+def refuse_order_statistic(script: Node, at: Token) -> None:
+    group = lone(script, "group")
+    if group and group.at.text == "(":
+        message = f"the subscript `{spelling(script)}` has two readings: an index, and a rank among the sorted values"
+        raise Fault(message, at, "for an index, drop the brackets")
+
+
+def refuse_free_index(reader: Reader, script: Node, last: Size | None) -> None:
+    if (index := name_token(script)) and len(index.text) == 1 and not reader.is_declared(index.text):
+        raise reader.unknown(index.text, index, f"{index.text} : index {last}")
+
+
+def entry(run: Run, whole: Term, script: Node, at: Token) -> Term:
+    reader = run.reader
+    if script.kind == "run" and len(sizes := sizes_in(script)) == 2:  # a reminder of the shape
+        if (shape := tuple(map(reader.integer, sizes))) != whole.shape:
+            raise Misfit(f"this is {describe(whole.shape)}, not {shape[0]} x {shape[1]}", at)
+        return whole
+    refuse_order_statistic(script, at)
+    parts = indices(script, 1 if ONE in whole.shape else 2)
+    for part, size in zip(parts, whole.shape[::-1] if whole.shape[0] is ONE else whole.shape, strict=False):
+        refuse_free_index(reader, part, size)
+    selectors = [DOTS if spelling(part) in _WHOLE_LINE else selector(reader, part) for part in parts]
+    if len(parts) == 1 and ONE not in whole.shape:
+        name, j = whole.data.name if whole.op in ("var", "def") else "A", spelling(script)
+        advice = f"one index picks a column or a row; write `{name}_{{:,{j}}}` or `{name}_{{{j},:}}`, or define it"
+        way = reader.choose("", at, advice, 3)
+        line = reader.build(at, "part", whole, *((*selectors, DOTS) if way else (DOTS, *selectors)))
+        return line.T if way == 2 else line
+    if len(parts) == 2 and run.sees("^", "'") and all(each.size is not None for each in selectors):
+        advice = "write `(A^{-1})_{ij}` for an entry of the inverse, or `(A_{ij})^{-1}` for the inverse of an entry"
+        is_inverted = whole.shape[0] is whole.shape[1] and (run.next.value or " ")[0] in "-+†"
+        if run.accept("'"):
+            whole = reader.build(at, "transpose", whole)
+        elif is_transpose(reader, run.next) or (is_inverted and not reader.choose("", at, advice)):
+            whole = raised(run, whole, run.take())
+    return reader.build(at, "part", whole, *selectors)

@@ -1,0 +1,310 @@
+"""Statements: connectives, chains and their relations."""
+
+from __future__ import annotations
+
+from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.binders import over_ranges
+from symcheck.elaboration.building import NOUGHT
+from symcheck.elaboration.faults import Misfit
+from symcheck.elaboration.patterns import DOTS, pattern
+from symcheck.elaboration.plain import bind_ranges
+from symcheck.elaboration.reader import Reader, Step, unreadable
+from symcheck.syntax.latex.commands import OTHER_RELATIONS, QUALIFIERS
+from symcheck.syntax.parser import unexpected
+from symcheck.syntax.tree import Node, items, lone, spelling, split, stretch
+from symcheck.terms.claims import Citation
+from symcheck.terms.shapes import describe
+from symcheck.terms.symbols import ONE, Shape, Size
+from symcheck.terms.term import Term, integer
+
+_RELATIONS = {"=": "eq", ":=": "eq", "=:": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_DEFINITE = {"\\succeq": "psd", "\\preceq": "psd", "\\succ": "pd", "\\prec": "pd"}
+_SETS = ("argmax", "argmin")
+
+
+def arrows(reader: Reader, node: Node) -> Term:
+    """In a document, each arrow of a chain leads from the statement just before it."""
+    sides = [reader.term(part) for part in node.parts]
+    links = [_step(reader, at, node.kind, *pair) for at, *pair in zip(node.signs[1:], sides, sides[1:], strict=False)]
+    return reader.all_of(links, node.at)
+
+
+def disjunction(reader: Reader, node: Node) -> Term:
+    return _step(reader, node.signs[1], "or", *map(reader.term, node.parts))
+
+
+def conjunction(reader: Reader, node: Node) -> Term:
+    return reader.all_of([reader.term(part) for part in node.parts], node.at)
+
+
+def negation(reader: Reader, node: Node) -> Term:
+    return _step(reader, node.at, "not", reader.term(node.parts[0]))
+
+
+def either_sign(reader: Reader, node: Node) -> Term:
+    """Equations that share their `\\pm` and `\\mp`. They hold with all the upper signs, or with all the lower ones."""
+    readings = []
+    for reader.lower_sign in (False, True):
+        sides = [(reader.term(link.parts[0]), reader.term(link.parts[1]), link.signs[1]) for link in node.parts]
+        readings.append(reader.all_of([_compared(reader, *each) for each in sides], node.at))
+    reader.lower_sign, reader.double_signs = False, 0
+    return _step(reader, node.at, "or", *readings)
+
+
+def _step(reader: Reader, at: Token, op: str, *parts: Term) -> Term:
+    reader.steps.append(Step(reader.build(at, op, *parts), at))
+    return reader.steps[-1].statement
+
+
+def remarked(reader: Reader, node: Node) -> Term:
+    """A statement in brackets, or with ranges, and then `because` or `by`."""
+    inner = node.parts[0]
+    with reader.nested(node.at):
+        ranges, condition = bind_ranges(reader, inner) if inner.kind == "for" else ([], None)
+        body = reader.term(inner.parts[0] if ranges else inner)
+        if not body.is_statement:
+            raise unexpected(node.signs[1])
+        reader.steps.append(annotated(reader, reader.steps[-1] if ranges else Step(body, node.at), node))
+        return over_ranges(reader, "forall", body, ranges, condition, node.at)
+
+
+def annotated(reader: Reader, step: Step, node: Node) -> Step:
+    for remark in node.parts[1:] if node.kind == "remarked" else ():
+        if remark.kind == "string":
+            step = step._replace(reason=remark.at.text)
+        else:
+            step = step._replace(citations=step.citations + citations(reader, remark))
+    return step
+
+
+def citations(reader: Reader, node: Node) -> tuple[Citation, ...]:
+    def argument(lemma: str, part: Node) -> tuple[str | None, Term]:
+        if lemma != "cases" and part.kind == "chain" and part.signs[1].text == "=" and lone(part.parts[0], "name"):
+            return part.at.text, reader.term(stretch(part, 1))
+        return None, reader.term(part)
+
+    found = []
+    for cited in split(node, ","):
+        given = [part for group in cited.parts[1:] for part in split(group.parts[0], ",") if part.kind != "empty"]
+        found.append(Citation(cited.at.text, tuple(argument(cited.at.text, part) for part in given)))
+    return tuple(found)
+
+
+def chain(reader: Reader, node: Node) -> Term:
+    if (points := _points(reader, node)) is not None:
+        return points
+    sides, links = [_both_signs(reader, _bare(node.parts[0]))], list[Term]()
+    remaining = list(zip(node.signs[1:], node.parts[1:], strict=True))[::-1]
+    while remaining:
+        at, written = remaining.pop()
+        side, left = _bare(written), sides[0] if reader.has_cases and at in reader.guards else sides[-1]
+        right = left
+        if lone(side, "sign") and side.at.text == "..." and remaining and remaining[-1][0].text == at.text:
+            right = [reader.term(remaining.pop()[1])]
+            link = _dotted_chain(reader, [terms[0] for terms in sides], right[0], links, at)
+        elif at.text == "in" and is_in_space(reader, left[0], side, at):
+            if links or remaining:
+                continue
+            link = reader.build(at, "eq", left[0], left[0])
+        elif special := _special_link(reader, left, at, side):
+            if remaining and at.text == "=":
+                raise unexpected(remaining[-1][0], hint="`cases` and `\\pm` must end their chain")
+            link = special
+        else:
+            right = _both_signs(reader, side)
+            if len(right) > len(left) and remaining:
+                raise unexpected(remaining[-1][0], hint="a side with `\\pm` must end its chain")
+            link = _signed_link(reader, left, right, at)
+        if at in reader.guards:
+            link = reader.build(at, "implies", reader.all_of([*map(reader.term, reader.guards[at])], at), link)
+        sides.append(right)
+        links.append(link)
+        reader.steps.append(annotated(reader, Step(link, at), written))
+    return reader.all_of(links, node.at)
+
+
+def _bare(side: Node) -> Node:
+    return side.parts[0] if side.kind == "remarked" else side
+
+
+def _points(reader: Reader, node: Node) -> Term | None:
+    """`(a, b) in argmax(...)`, with `=` too and either way round in LaTeX."""
+    if len(node.parts) != 2 or (at := node.signs[1]).text not in ("in", "="):
+        return None
+    for side, other in (node.parts, node.parts[::-1]):
+        group = lone(_bare(side), "group")
+        if group and group.at.text == "(" and other.at.text in _SETS and len(split(group.parts[0], ",")) > 1:
+            points = [reader.term(point) for point in split(group.parts[0], ",")]
+            link = reader.build(at, "in", reader.term(_bare(other)), *points)
+            reader.steps.append(annotated(reader, Step(link, at), node.parts[1]))
+            return link
+    return None
+
+
+def _both_signs(reader: Reader, side: Node) -> list[Term]:
+    """The side, and if it holds a `\\pm`, the side with the lower sign too."""
+    before = reader.double_signs
+    terms = [reader.term(side)]
+    if reader.double_signs > before:
+        reader.lower_sign = True
+        terms.append(reader.term(side))
+        reader.lower_sign, reader.double_signs = False, before
+    return terms
+
+
+def _signed_link(reader: Reader, left: list[Term], right: list[Term], at: Token) -> Term:
+    """With `\\pm` on both sides it holds for each sign, and with `\\pm` on one side for some sign."""
+    upper = _compared(reader, left[0], right[0], at)
+    if len(left) == len(right) == 1:
+        return upper
+    if len(left) != len(right) and at.text not in ("=", "~="):
+        raise Fault("`\\pm` has two readings here: for each sign, and for one of them", at, "write `and` or `or`")
+    lower = _compared(reader, left[-1], right[-1], at)
+    return reader.all_of([upper, lower], at) if len(left) == len(right) else reader.build(at, "or", upper, lower)
+
+
+def _special_link(reader: Reader, sides: list[Term], at: Token, side: Node) -> Term | None:
+    """A link whose right side is no value."""
+    left, group = sides[0], lone(side, "group")
+    if at.text in OTHER_RELATIONS:
+        raise Fault(f"a formula with `{at.text}` cannot be checked", at, "write `symcheck: skip` before it")
+    if len(sides) > 1:
+        return None
+    if at.text == "is":
+        link = reader.build(at, "is", left, data=(side.parts[0] if side.kind == "not" else side).value)
+        return reader.build(at, "not", link) if side.kind == "not" else link
+    if at.text == "=" and side.kind == "signed" and side.at.text == "+-":
+        return reader.build(at, "eq_up_to_sign", left, reader.term(side.parts[0]))
+    if at.text == "=" and group and group.at.font == "cases":
+        return _cases(reader, left, group.parts[0], at)
+    if at.text == "\\perp" and side.kind == "list":
+        others, links = [reader.term(part) for part in side.parts], []
+        if DOTS in others:
+            template, over, start, end = pattern(reader, others, at)
+            links.append(over_ranges(reader, "forall", _compared(reader, left, template, at), [over], None, at))
+            del others[start:end]
+        return reader.all_of(links + [_compared(reader, left, other, at) for other in others], at)
+    if at.text == "in" and group and side.kind == "run" and group.parts[0].kind in ("list", "span"):
+        return _in_set(reader, left, group, at)
+    return None
+
+
+def _in_set(reader: Reader, left: Term, group: Node, at: Token) -> Term:
+    """An interval, or a few values in braces."""
+    values = group.parts[0].parts
+    if any(sign.text not in ("", ",", ".,") for sign in group.parts[0].signs):
+        raise unreadable(group.parts[0])
+    if group.at.text == "\\{":
+        return reader.build(at, "or", *(reader.build(at, "eq", left, reader.term(value)) for value in values))
+    if len(values) != 2 or group.at.text not in ("(", "["):
+        raise Fault("an interval has two ends", group.at)
+    low, high = ("le" if bracket.text in "[]" else "lt" for bracket in group.signs)
+    bounds = [] if spelling(values[0]) == "-\\infty" else [reader.build(at, low, reader.term(values[0]), left)]
+    bounds += (
+        [] if spelling(values[1]).lstrip("+") == "\\infty" else [reader.build(at, high, left, reader.term(values[1]))]
+    )
+    return reader.all_of(bounds or [reader.build(at, "le", left, left)], at)
+
+
+def _compared(reader: Reader, left: Term, right: Term, at: Token) -> Term:
+    text = at.text
+    if text == "\\doteq":
+        text = "~=" if not right.free and any(t.op == "num" and "." in t.data for t in right.walk()) else "="
+    if text in _DEFINITE:
+        larger, smaller = (left, right) if "succ" in text else (right, left)
+        difference = reader.build(at, "sub", larger, smaller)
+        is_zero = smaller is NOUGHT or smaller.op == "zeros"
+        return reader.build(at, "is", larger if is_zero else difference, data=_DEFINITE[text])
+    if text == "\\perp":
+        if left.is_random or right.is_random:
+            raise Fault("`\\perp` of random variables has two readings: independent, and orthogonal", at)
+        return reader.build(at, "eq", reader.build(at, "mul", reader.build(at, "transpose", left), right), NOUGHT)
+    if text == "~=":
+        if not left.free and "def" not in left.ops and (right.free or "def" in right.ops):
+            left, right = right, left
+        if (printed := _printed(right)) is None:
+            raise Fault("the right side of `~=` must be a printed number, vector or matrix", at)
+        return reader.build(at, "approx", left, printed)
+    if text == "in":
+        return reader.build(at, "in", right, left)
+    if text not in _RELATIONS:
+        raise unexpected(at)
+    if _RELATIONS[text] == "eq" and (left.op in _SETS or right.op in _SETS):
+        if left.op in _SETS and right.op in _SETS:
+            return reader.build(at, "same_set", left, right)
+        return reader.build(at, "in", *((left, right) if left.op in _SETS else (right, left)))
+    return reader.build(at, _RELATIONS[text], left, right)
+
+
+def _printed(term: Term) -> Term | None:
+    """The term as a number or a table of numbers, if it is one."""
+    if term.op == "transpose" and (inner := _printed(term.args[0])) and inner.op == "block":
+        width, height = inner.data[0], len(inner.data)
+        return Term("block", *(cell for j in range(width) for cell in inner.args[j::width]), data=(height,) * width)
+    cells = term.args if term.op == "block" else (term,)
+    return term if all((cell.args[0] if cell.op == "neg" else cell).op == "num" for cell in cells) else None
+
+
+def _dotted_chain(reader: Reader, sides: list[Term], right: Term, links: list[Term], at: Token) -> Term:
+    """`a_1 >= a_2 >= ... >= a_n` says that each is at least the next. This takes the place of the links before."""
+    template, (index, first, last), start, _ = pattern(reader, [*sides, DOTS, right], at)
+    link = _compared(reader, template, reader.substituted(template, {index: integer(Size.of(index) + 1)}, at), at)
+    if any(earlier.op != link.op for earlier in links[start:]):
+        raise Fault("cannot tell which relation these dots repeat", at)
+    del links[start:]
+    return reader.build(at, "forall", link, first, integer((last.size or ONE) - 1), data=(index,))
+
+
+def real_space(reader: Reader, node: Node) -> Shape | None:
+    """The shape that `\\mathbb{R}^{m \\times n}` stands for."""
+    found = items(node) if node.kind == "run" else ()
+    if not found or node.at.text != "R" or (node.at.font != "bb" and reader.knows("R")):
+        return None
+    if len(found) > 2 or (found[1:] and (found[1].at.text != "^" or found[1].value in ("+", "*"))):
+        return None
+    rows, columns, *more = [*map(reader.integer, sizes_in(found[1].parts[0]) if found[1:] else ()), ONE, ONE]
+    return (rows, columns) if len(more) < 3 else None
+
+
+def sizes_in(node: Node) -> list[Node]:
+    """The sizes in `m \\times n` or `m, n`."""
+    cuts = [place for place, item in enumerate(items(node)) if item.at.text == "×"]
+    if len(cuts) != 1 or cuts[0] in (0, len(node.parts) - 1):
+        return split(node, ",")
+    return [Node("run", parts[0].at, parts) for parts in (node.parts[: cuts[0]], node.parts[cuts[0] + 1 :])]
+
+
+def is_in_space(reader: Reader, term: Term, side: Node, at: Token) -> bool:
+    """Whether the side is `\\mathbb{R}^{m \\times n}`, which says only what the declarations do."""
+    if (shape := real_space(reader, side)) is None:
+        return False
+    for size, wanted in zip(term.shape, shape, strict=True):
+        reader.builder.equate(size, wanted)
+    if (found := reader.builder.resolved(term).shape) != shape:
+        raise Misfit(f"the shapes differ: {describe(found)} and {describe(shape)}", at)
+    return True
+
+
+def _cases(reader: Reader, left: Term, table: Node, at: Token) -> Term:
+    conditions, links = list[Term](), []
+    for row in split(table, "\\row"):
+        if cells := [part for part in split(row, "\\cell", ",", ";", *QUALIFIERS) if spelling(part).strip(".")]:
+            value, *rest = map(_without_full_stop, cells)
+            if not rest:
+                raise Fault("each case needs its condition", row.at)
+            is_rest = [spelling(part) for part in rest] == ["otherwise"]
+            given = [reader.build(at, "not", earlier) for earlier in conditions] if is_rest else map(reader.term, rest)
+            conditions.append(reader.all_of(list(given), at))
+            links.append(
+                _step(reader, row.at, "implies", conditions[-1], reader.build(at, "eq", left, reader.term(value)))
+            )
+    if not links:
+        raise Fault("there is no case here", at)
+    return reader.all_of(links, at)
+
+
+def _without_full_stop(node: Node) -> Node:
+    if node.kind not in ("run", "chain", "sum", "signed"):
+        return node
+    last = () if node.parts[-1].at.text == "." and node.kind == "run" else (_without_full_stop(node.parts[-1]),)
+    return node._replace(parts=node.parts[:-1] + last) if node.parts[:-1] + last else node

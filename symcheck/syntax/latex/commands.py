@@ -1,0 +1,200 @@
+"""The LaTeX commands and English phrases that formulas may hold, by what they do."""
+
+import re
+
+from symcheck.syntax import plain_tokens
+from symcheck.syntax.words import spellings
+
+
+def _commands(names: str) -> list[str]:
+    return ["\\" + name for name in names.split()]
+
+
+def _table(**meanings: str) -> dict[str, str]:
+    return {command: meaning for meaning, names in meanings.items() for command in _commands(names)}
+
+
+# Letters run together into words in the fonts "upright", "italic" and "text" only.
+FONTS = _table(
+    bold="mathbf boldsymbol bm pmb mathbfit symbf symbfit symbfup bold Bold boldmath textbf vec overrightarrow "
+    "mathbold vv overrightharpoon utilde undertilde vb",
+    upright="mathrm mathsf mathtt operatorname operatornamewithlimits mathup symup",
+    italic="mathit",
+    plain="mathnormal mathsfit",
+    bb="mathbb mathds mathbbm Bbb",
+    cal="mathcal",
+    scr="mathscr",
+    frak="mathfrak",
+    under="underline",
+)
+ALPHABETS = ("bb", "cal", "scr", "frak", "under")  # fonts in which a letter may well be another name
+FONT_SWITCHES = _table(bold="bf bfseries", upright="rm sf tt", plain="it mit", cal="cal")
+TEXT = frozenset(_commands("text textrm textit textsf texttt textnormal textup textsc textsl emph mbox hbox"))
+ACCENTS = _table(bar="bar overline widebar", hat="hat widehat", tilde="tilde widetilde", dot="dot", check="check")
+ACCENTS |= _table(ring="mathring", ddot="ddot", breve="breve")
+GAPS = {
+    **dict.fromkeys(_commands(", : > thinspace medspace"), 1),
+    **dict.fromkeys([*_commands("; thickspace enspace enskip space"), "\\ ", "~", "\u00a0"], 2),
+    **dict.fromkeys(_commands("quad qquad hfill blacksquare square Box checkmark"), 3),
+}
+# Layout, with the number of arguments that go with it. What follows is read as if it were not there.
+LAYOUT = {
+    **dict.fromkeys("$\u200b\u2060\u2061\u2062\ufeff", 0),
+    **dict.fromkeys(
+        _commands(
+            "! / - displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag negthinspace "
+            "negmedspace negthickspace allowbreak nobreak relax protect strut mathstrut qedhere qed displaybreak "
+            "hline hdashline centering small footnotesize scriptsize tiny normalsize large Large LARGE huge Huge "
+            "xspace delimsize pause expandafter long global allowdisplaybreaks m@th mathop mathord mathbin mathrel "
+            "mathinner mathopen mathclose ensuremath lefteqn shoveleft shoveright mathclap mathllap mathrlap Aboxed "
+            "smashoperator"
+        ),
+        0,
+    ),
+    **dict.fromkeys(_commands("color textcolor vphantom vspace class cssId style href noalign cline index"), 1),
+    **dict.fromkeys(_commands("htmlClass htmlId footnote marginpar raisetag raisebox scalebox tikzmark"), 1),
+    "\\setlength": 2,
+}
+KERNS = _commands("kern mkern hskip mskip")  # a length follows, without braces
+OVERLAYS = _commands("alert structure uncover visible onslide")  # beamer's, for what ends up shown
+# Decorations that show a part as one thing, without being brackets.
+MARKERS = _commands("underbrace overbrace underbracket overbracket boxed cancel bcancel xcancel smash")
+FRACTIONS = _commands("frac dfrac tfrac cfrac nicefrac sfrac")
+REFERENCES = _commands("eqref ref cref Cref autoref cite textcircled")
+SIZES = {f"\\{size}{side}": side for size in ("big", "Big", "bigg", "Bigg") for side in ("l", "r", "m", "")}
+SIZES |= {"\\left": "l", "\\right": "r", "\\mleft": "l", "\\mright": "r", "\\middle": "m"}
+
+LETTERS = {f"\\{prefix}{name}": name for name in {*plain_tokens.GREEK.values(), "ell"} for prefix in ("", "var", "up")}
+VARIANTS = ("varepsilon", "vartheta", "varphi", "varrho", "varsigma")
+LETTERS |= {"\\" + name: name for name in VARIANTS}
+OPERATOR_NAMES = _commands("det exp log ln sin cos tan arccos arctan max min sup inf arg")
+INDEX_LETTERS = ("i", "j", "k", "l", "ell")
+
+# These are known, but say something that is no claim of linear algebra.
+OTHER_RELATIONS = _commands("to gets mapsto sim propto subset subseteq ll gg notin impliedby")
+BEYOND = frozenset(
+    OTHER_RELATIONS
+    + _commands("int iint lim cup cap exists binom oplus Pr lfloor lceil arcsin sinh cosh tanh cot ker dim")
+)
+SIGNS = {command: command for command in BEYOND} | plain_tokens.SIGNS
+SIGNS |= spellings(
+    {
+        "<=": r"\le \leq \leqslant \leqq",
+        ">=": r"\ge \geq \geqslant \geqq",
+        "<": r"\lt",
+        ">": r"\gt",
+        "!=": r"\ne \neq",
+        "=": r"\equiv ≡",
+        ":=": r"\coloneqq \coloneq \triangleq \defeq \eqdef ≔ ≜",
+        "=:": r"\eqqcolon",
+        "~=": r"\approx \simeq \approxeq \cong \thickapprox",
+        "\\succeq": r"\succeq \succcurlyeq ⪰ ≽",
+        "\\preceq": r"\preceq \preccurlyeq ⪯ ≼",
+        "\\succ": r"\succ ≻",
+        "\\prec": r"\prec ≺",
+        "\\perp": r"\perp \bot ⊥ ⟂",
+        "in": r"\in ∈",
+        "\\to": r"\rightarrow \longrightarrow →",
+        "\\gets": r"\leftarrow \longleftarrow ←",
+        "\\impliedby": r"\Leftarrow \Longleftarrow ⇐",
+        "implies": r"\implies \Rightarrow \Longrightarrow ⇒ ⟹",
+        "iff": r"\iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺",
+        "and": r"\land \wedge \& ∧",
+        "or": r"\lor \vee ∨",
+        "not": r"\neg \lnot ¬",
+        "\\forall": r"\forall ∀",
+        "\\then": r"\therefore ∴",
+        "\\cdot": r"\cdot \cdotp \bullet \centerdot \vdot · ⋅ ∙ •",
+        "*": r"\ast \star \* ∗",
+        "×": r"\times",
+        "/": r"\div \slash",
+        "+-": r"\pm",
+        "-+": r"\mp ∓",
+        "⊗": r"\otimes",
+        "⊙": r"\odot \circ ∘",
+        "...": r"\dots \ldots \cdots \dotsb \dotsc \dotsm \vdots \ddots \hdots ⋯ ⋮ ⋱",
+        "'": r"\prime",
+        "\\top": r"\top \intercal ⊤ ⊺",
+        "†": r"\dagger \dag",
+        "\\sum": r"\sum ∑",
+        "\\prod": r"\prod ∏",
+        "\\partial": r"\partial ∂",
+        "\\nabla": r"\nabla \grad \triangledown \bigtriangledown ∇",
+        "\\infty": r"\infty ∞",
+        "\\doteq": r"\doteq",
+        "#": r"\#",
+        "%": r"\%",
+        ":": r"\colon",
+        "(": r"\lparen \lgroup",
+        ")": r"\rparen \rgroup",
+        "[": r"\lbrack",
+        "]": r"\rbrack",
+        "\\{": r"\{ \lbrace",
+        "\\}": r"\} \rbrace",
+        "\\langle": r"\langle \lang ⟨ 〈",
+        "\\rangle": r"\rangle \rang ⟩ 〉",
+        "|": r"\vert \mid ∣",
+        "||": r"\| \Vert \parallel ‖ ∥",
+        "<|": r"\lvert",
+        "|>": r"\rvert",
+        "<||": r"\lVert",
+        "||>": r"\rVert",
+    }
+)
+ORDERS = ("<", "<=", ">", ">=")
+RELATIONS = frozenset(
+    (
+        "=",
+        "!=",
+        *ORDERS,
+        "~=",
+        ":=",
+        "=:",
+        "in",
+        "is",
+        *_commands("doteq perp succeq preceq succ prec"),
+        *OTHER_RELATIONS,
+    )
+)
+ARROWS = ("implies", "iff")
+TIMES = ("\\cdot", "*", "×", "/")
+INFIX = frozenset(("+", "-", "+-", "-+", *TIMES, "⊗", "⊙"))
+BRACKETS = ("(", "[", "\\{")
+CLOSING = {"(": ")", "[": "]", "{": "}", "\\{": "\\}", "<|": "|>", "<||": "||>", "\\langle": "\\rangle"}
+CLOSING |= {"\\begin": "\\end"}
+
+WITH_ARGUMENT = ("alignat", "xalignat", "alignedat", "array", "subarray", "IEEEeqnarray", "empheq")
+MATRICES = frozenset(
+    bracket + name for bracket in ("", "p", "b", "B", "v", "V") for name in ("matrix", "smallmatrix", "NiceMatrix")
+)
+
+QUALIFIERS = ("\\forall", "\\for", "\\if", "\\where")
+PHRASES = {
+    phrase: meaning
+    for meaning, phrases in {
+        "and": "and",
+        "or": "or",
+        "not": "not",
+        "implies": "implies|implies that",
+        "iff": "iff|if and only if",
+        "\\forall": "for all|for every|for each|for any",
+        "\\for": "for",
+        "\\if": "if|when|whenever|provided|provided that|assuming|at|as long as",
+        "\\where": "where|with",
+        "\\st": "s.t|s. t|st|subject to|such that|subj. to",
+        "\\then": "so|so that|hence|thus|then|therefore|i.e|that is|and so|and hence|and thus|and therefore|while",
+        "otherwise": "otherwise|else",
+    }.items()
+    for phrase in phrases.split("|")
+}
+# Words beside a step: those that open a reason, those that may restrict the step, and those that describe a value.
+REASON = re.compile(r"\W*(since|because|by|as|using|use|from|see|via|recall)\b|\W*∵")
+CONDITION = re.compile(
+    r"\W*(for(?! any| all| every)|at|in|on|under|with|where|given|assume|suppose|let|take|mod|modulo|plus|minus|"
+    r"otherwise|else)\b|.*\b(if|when|whenever|provided|assuming|unless|only|except|case|up to|in general|approx\w*|"
+    r"\w+ order|false|wrong)\b"
+)
+DESCRIPTION = re.compile(
+    r"symmetric|diagonal|ortho|invertible|singular|definite|positive|negative|zero|unit\b|idempotent|commut|"
+    r"independent|uncorrelated|cent[er]+d|full.rank|constant|small|large|equal|\bp?s?p[sd]+\b"
+)

@@ -1,0 +1,321 @@
+"""Putting cleaned tokens together: digits into numbers, text into keywords, and bars and brackets into pairs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
+
+from symcheck.documents.tokens import Token, token_of
+from symcheck.syntax.latex import commands as words
+from symcheck.syntax.parser import CONNECTIVES
+from symcheck.syntax.words import LATEX_FUNCTIONS, PROPERTY_NAMES
+
+BREAKS = ("&", "&&", "\\\\")
+JOINING = words.RELATIONS | words.INFIX | set(CONNECTIVES)
+_DEPTH_CHANGES = dict.fromkeys(words.CLOSING, 1) | dict.fromkeys(words.CLOSING.values(), -1)
+_PAIRS = {":=": ":=", "=:": "=:", "<=": "<=", ">=": ">=", "!=": "!=", "==": "=", "=>": "implies"}
+_PAIRS |= {"argmax": "argmax", "argmin": "argmin"}
+_RENAMED = {"arg max": "argmax", "arg min": "argmin", "maximize": "max", "minimize": "min"}
+_RENAMED |= {"maximise": "max", "minimise": "min"}
+_ENDS_COMPOUND = frozenset(("=", ":", ">", ".", "%", "max", "min", "Sigma", *_RENAMED))
+_LOOSE = words.RELATIONS | {*CONNECTIVES, *BREAKS, ",", ".", ";", "\\cell", "\\row", "+"}
+_NUMERAL = re.compile(r"\.\.+|[1-9]\d{0,2}(?:[_,]\d{3})+(?!\d)(?:\.\d+)?|\d+,\d+|\d*\.\d+|\d+|[.,]")
+# A range, in a text with a letter for each token: `a` a name, `n` a number, `d` dots, `E` the sign `in`, `S` a `\{`.
+_END = "n?[an](?:[-+][an])*"
+_RANGE = re.compile(
+    rf"(?:(?<=[a'&]=|=&|ES){_END}(?:,{_END})*,?|(?<=_\{{){_END})d,?(?=[an(])|(?<=a=|ES)n(?:,n)+(?![-+an=<_^])"
+)
+_CLASSES = {"...": "d", "in": "E", "\\{": "S", "!=": "<", "<=": "<", ">=": "<", ">": "<"}
+
+
+def sign(at: Token, text: str) -> Token:
+    return token_of(("sign", text, at.line, at.column, at.spaced, "", 0))
+
+
+def joined(tokens: list[Token]) -> list[Token]:
+    """Each pass runs only if it has something to do."""
+    texts, kinds = {token.text for token in tokens}, {token.kind for token in tokens}
+    if "digit" in kinds:
+        tokens = list(_numbers(tokens))
+    tokens = _compounds(tokens)
+    if "mark" in kinds:
+        tokens = _unmarked(tokens)
+    if not texts.isdisjoint(("|", "||", "<")):
+        tokens = _paired_bars(tokens)
+    if "_" in texts:
+        _put_subscripts_first(tokens)
+    if "×" in texts or "\\cdot" in texts:
+        tokens = list(_scientific(tokens))
+    if not texts.isdisjoint((",", "...", ".")):
+        _mark_ranges(tokens)
+    return _paired_brackets(_without_lone_brace(list(_worded(tokens))))
+
+
+def depth_change(token: Token) -> int:
+    return _DEPTH_CHANGES.get(token.text, 0) if token.kind == "sign" else 0
+
+
+def ends_operand(token: Token) -> bool:
+    return token.kind in ("name", "number") or depth_change(token) < 0 or token.text in ("'", "\\top")
+
+
+def group_end(tokens: Sequence[Token], start: int) -> int:
+    """The position after the bracket that closes the one at `start`, or after the token if it opens none."""
+    depth = 0
+    for position in range(start, len(tokens)):
+        if (depth := depth + depth_change(tokens[position])) <= 0:
+            return position + 1
+    return len(tokens)
+
+
+def outer(tokens: Sequence[Token]) -> Iterator[tuple[int, Token]]:
+    """The tokens outside all brackets, and the opening ones, with their positions."""
+    depth = 0
+    for position, token in enumerate(tokens):
+        if not depth:
+            yield position, token
+        if token.text in _DEPTH_CHANGES:
+            depth = max(depth + depth_change(token), 0)
+
+
+def holds(tokens: Sequence[Token], signs: Collection[str]) -> bool:
+    return any(token.text in signs for _, token in outer(tokens))
+
+
+def _numbers(tokens: list[Token]) -> Iterator[Token]:
+    for kind, group in groupby(tokens, attrgetter("kind")):
+        if kind != "digit":
+            yield from group
+            continue
+        for is_bold, digits in groupby(group, lambda digit: digit.font in ("bold", "bb", "under")):
+            yield from _numerals(list(digits), is_bold)
+
+
+def _numerals(digits: list[Token], is_bold: bool) -> Iterator[Token]:
+    text = digits[0].text + "".join(("", "_", "_", " ")[digit.gap] + digit.text for digit in digits[1:])
+    start = 0
+    for word in _NUMERAL.findall(text):
+        at, start = digits[start], start + len(word.replace("_", ""))
+        if "," in word and re.fullmatch(r"[1-9]\d{0,2},\d{3}", word):
+            readings = f"{word.replace(',', '')} and {word.replace(',', '.')}"
+            yield at.respelt("unreadable", f"`{word}` has two readings: {readings}")
+        elif is_bold and word in ("0", "1", "11"):
+            yield from (at.respelt("name", "\\zeros" if word == "0" else "\\ones") for _ in word)
+        elif word[-1].isdigit():
+            is_decimal = word.count(",") == 1 and "." not in word
+            yield at.respelt("number", word.replace(",", "." if is_decimal else "").replace("_", ""))
+        else:
+            yield at.respelt("sign", "..." if len(word) > 1 else word)
+
+
+def _compounds(tokens: list[Token]) -> list[Token]:
+    done = tokens[:1] and [sign(tokens[0], "")]
+    for position, token in enumerate(tokens):
+        text, last = token.text, done[-1]
+        if text not in _ENDS_COMPOUND:
+            done.append(token)
+            continue
+        pair = _PAIRS.get(last.text + text) if last.text and (token.kind == "name" or not token.spaced) else None
+        if pair == "!=" and not last.spaced and (done[-2].kind == "number" or done[-2].text in "nmk)"):
+            pair = None  # `n!=1` prints as a factorial
+        if pair:
+            done[-1] = last.respelt(token.kind, pair)
+        elif text == "." and [letter.text for letter in done[-3:]] == list("s.t"):
+            done[-3:] = [sign(done[-3], "\\st")]
+        elif text == "%" and last.kind == "number":
+            done[-1] = last.respelt("number", last.text + "e-2")
+        elif text in ("max", "min") and [letter.text for letter in done[-3:]] == list("arg"):
+            done[-3:] = [token.respelt("name", "arg" + text)]
+        elif text == "Sigma" and [part.text for part in tokens[position + 1 : position + 5 : 3]] == ["_", "="]:
+            done.append(token.respelt("sign", "\\sum"))
+        elif text in _RENAMED:
+            done.append(token.respelt("name", _RENAMED[text]))
+        else:
+            done.append(token)
+    return done[1:]
+
+
+def _unmarked(tokens: list[Token]) -> list[Token]:
+    """Drop braces and boxes over parts. Around a sum, one may or may not be meant as brackets."""
+    done: list[Token] = []
+    starts: list[tuple[int, Token]] = []
+    gap = 0
+    for position, token in enumerate(tokens):
+        if token.kind != "mark":
+            done.append(token._replace(gap=gap) if gap > token.gap else token)
+            gap = 0
+        elif token.text == "(":
+            starts.append((len(done), token))
+            gap = max(gap, token.gap)
+        else:
+            start, mark = starts.pop()
+            before = done[start - 1] if start else sign(token, "+")
+            after = next((t for t in tokens[position + 1 : position + 9] if t.kind != "mark"), sign(token, "+"))
+            free_before = before.text in _LOOSE or depth_change(before) > 0 or mark.gap > 2
+            free_after = after.text in (*_LOOSE, "-", "\\note") or depth_change(after) < 0 or after.gap > 2
+            if holds(done[start + 1 :], ("+", "-")) and not (free_before and (free_after or after.kind == "prose")):
+                message = "this marked sum has two readings: with brackets around it, and without"
+                done[start:] = [mark.respelt("unreadable", message)]
+    return done
+
+
+def _paired_bars(tokens: list[Token]) -> list[Token]:
+    """A bar closes the one that is open, if an operand has just ended; else it opens. `<a, b>` is paired alike."""
+    done: list[Token] = []
+    opened: list[tuple[int, str]] = []  # a position, and the bar as written if it may turn out to have no partner
+
+    def give_up_bars() -> None:
+        while opened and opened[-1][1]:
+            position, text = opened.pop()
+            done[position] = done[position].respelt("sign", text)
+
+    remaining = enumerate(tokens)
+    for position, token in remaining:
+        text, top = token.text, opened[-1][1] if opened else ""
+        if token.kind == "sign" and text in ("|", "||"):
+            after_operand = bool(done) and ends_operand(done[-1])
+            is_double = text == "|" and [after.text for after in tokens[position + 1 : position + 2]] == ["|"]
+            if is_double and not (top == "|" and after_operand):
+                text += next(remaining)[1].text
+            if after_operand and top == text:
+                opened.pop()
+                token = token.respelt("sign", text + ">")
+            else:
+                opened.append((len(done), text))
+                token = token.respelt("sign", "<" + text)
+        elif text == "<" and _opens_inner_product(tokens[position + 1 : position + 100], done):
+            opened.append((len(done), text))
+            token = token.respelt("sign", "\\langle")
+        elif text == ">" and top == "<":
+            opened.pop()
+            token = token.respelt("sign", "\\rangle")
+        elif (change := depth_change(token)) > 0:
+            opened.append((len(done), ""))
+        elif change < 0:
+            give_up_bars()
+            del opened[-1:]
+        done.append(token)
+    give_up_bars()
+    return done
+
+
+def _opens_inner_product(following: list[Token], before: list[Token]) -> bool:
+    """Whether a `<` is that of `<a, b>`, rather than the relation."""
+    end = next((p for p, token in outer(following) if token.text in words.RELATIONS or depth_change(token) < 0), None)
+    if end is None or following[end].text != ">" or [token.text for _, token in outer(following[:end])].count(",") != 1:
+        return False
+    after = following[end + 1] if following[end + 1 :] else sign(following[0], ".")
+    return not (before and ends_operand(before[-1])) or after.text in (*_LOOSE, "^") or depth_change(after) < 0
+
+
+def _put_subscripts_first(tokens: list[Token]) -> None:
+    """`x^T_i` prints as `x_i^T` does."""
+    for start, token in enumerate(tokens):
+        if token.text in ("^", "'") and token.kind == "sign":
+            middle = group_end(tokens, start + 1) if token.text == "^" else start + 1
+            if middle < len(tokens) and tokens[middle].text == "_":
+                end = group_end(tokens, middle + 1)
+                tokens[start:end] = tokens[middle:end] + tokens[start:middle]
+
+
+def _scientific(tokens: list[Token]) -> Iterator[Token]:
+    """`1.5 \\times 10^{-3}` is one number, so that it counts as printed to two digits."""
+    position = 0
+    while position < len(tokens):
+        token, position = tokens[position], position + 1
+        if token.kind == "number" and "e" not in token.text and tokens[position - 2].text != "/":
+            following = " ".join(part.text for part in tokens[position : position + 8])
+            if match := re.match(r"(?:×|\\cdot) 10 \^ \{ ((?:- )?\d{1,4}) \}(?! [\^_])", following):
+                token = token.respelt("number", f"{token.text}e{match[1].replace(' ', '')}")
+                position += len(match[0].split())
+        yield token
+
+
+def _mark_ranges(tokens: list[Token]) -> None:
+    """In `i = 1, 2, ..., n` and `i = 1, 2, 3` the dots become `..` and the commas `.,`, which divide no phrases."""
+    kinds = {"name": "a", "number": "n", "prose": " ", "unreadable": " "}
+    text = "".join(kinds.get(token.kind) or _CLASSES.get(token.text, token.text[0]) for token in tokens)
+    for match in _RANGE.finditer(text):
+        for position in range(*match.span()):
+            if text[position] in ",d":
+                tokens[position] = sign(tokens[position], ".." if text[position] == "d" else ".,")
+
+
+def _worded(tokens: list[Token]) -> Iterator[Token]:
+    """Text becomes keywords, names or prose."""
+    for position, token in enumerate(tokens):
+        if (token.font not in ("text", "upright") and token.kind != "prose") or token.text in LATEX_FUNCTIONS:
+            yield token
+            continue
+        phrase = token.text.lower().strip(" ,.:;")
+        before = tokens[position - 1] if position else sign(token, "\\\\")
+        match = re.fullmatch(
+            r"(is )?(not )?(?:an? )?([\w -]+?)(?: matrix| vector)?(?: (and|or|if|for all|for))?", phrase
+        )
+        name = re.sub("[ -]", "", match[3]) if match else ""
+        follows_subject = before.kind == "name" and before.font != "text" and token.gap < 3
+        if phrase in words.PHRASES:
+            yield token.respelt("sign", words.PHRASES[phrase])
+        elif match and name in PROPERTY_NAMES and (match[1] or follows_subject):
+            yield from (sign(token, word) for word in (["is", "not"] if match[2] else ["is"]))
+            yield Token("name", name, token.line, token.column)
+            yield from [sign(token, words.PHRASES[match[4]])] if match[4] else []
+        elif (
+            token.kind == "name"
+            and token.font == "text"
+            and _is_word(token, before, tokens[position + 1 : position + 2])
+        ):
+            yield token.respelt("prose", token.text)
+        else:
+            yield token
+
+
+def _is_word(word: Token, before: Token, after: list[Token]) -> bool:
+    """Whether a lone word of text is prose, rather than a name."""
+    if words.REASON.match(word.text.lower()):
+        return True
+    if len(word.text) == 1 or before.text in JOINING or (after and after[0].text in (*JOINING, "(", "_", "^", "&")):
+        return False
+    stands_between = word.gap > 1 and ends_operand(before) and bool(after) and after[0].text not in ("\\\\", ",", ".")
+    return word.gap > 2 or before.text in ("&", "&&") or (stands_between and word.text.islower())
+
+
+def _without_lone_brace(tokens: list[Token]) -> list[Token]:
+    """A system of equations has a brace on one side, or stands in `cases`."""
+    if tokens and tokens[0].font == "cases" and all(t.text in ".," for t in tokens[group_end(tokens, 0) :]):
+        inner = tokens[1 : group_end(tokens, 0) - 1]
+        top = {position for position, _ in outer(inner)}
+        breaks = {"\\cell": "&&", "\\row": "\\\\"}
+        return [sign(t, breaks[t.text]) if p in top and t.text in breaks else t for p, t in enumerate(inner)]
+    if tokens and tokens[0].text == "\\{" and sum(map(depth_change, tokens)) == 1:
+        return tokens[1:]
+    return tokens[:-1] if tokens and tokens[-1].text == "\\}" and sum(map(depth_change, tokens)) == -1 else tokens
+
+
+def _paired_brackets(tokens: list[Token]) -> list[Token]:
+    """A bracket without a partner becomes `unpaired`. Between partners, a new line or a tab stop means nothing."""
+    opened, breaks, unpaired, inside = list[int](), list[int](), list[int](), set[int]()
+
+    for position, token in enumerate(tokens):
+        if token.text in BREAKS:
+            breaks.append(position)
+        elif token.text not in _DEPTH_CHANGES or token.kind != "sign":
+            continue
+        elif token.text in words.CLOSING:
+            opened.append(position)
+        else:
+            while token.text in ("}", "\\end") and opened and words.CLOSING[tokens[opened[-1]].text] != token.text:
+                unpaired.append(opened.pop())
+            pair = tokens[opened[-1]].text + token.text if opened else ""
+            is_interval = pair in ("[)", "(]") and tokens[opened[-1] - 1].text == "in"
+            if not is_interval and (not opened or words.CLOSING[tokens[opened[-1]].text] != token.text):
+                unpaired.append(position)
+                continue
+            start = opened.pop()
+            while breaks and breaks[-1] > start:
+                inside.add(breaks.pop())
+    for position in opened + unpaired:
+        tokens[position] = tokens[position]._replace(kind="unpaired")
+    return [token for position, token in enumerate(tokens) if position not in inside] if inside else tokens

@@ -1,0 +1,216 @@
+"""The claim language as trees."""
+
+import re
+from collections.abc import Callable, Container, Sequence
+
+from symcheck.documents.tokens import Fault, Token
+from symcheck.syntax.parser import Parser, unexpected
+from symcheck.syntax.tree import BLANK, Node, joined, leaf
+from symcheck.terms.text import KEYWORDS
+
+_SPECIAL = KEYWORDS | {"because", "by"}
+_CLOSING = {"(": ")", "[": "]", "{": "}"}
+_BY = ("x", "×", "X", "by")
+
+
+class PlainParser(Parser):
+    """`hidden` holds the keywords that the author has declared as names, if any.
+
+    >>> from symcheck.syntax.plain_tokens import tokenize
+    >>> from symcheck.syntax.tree import outline
+    >>> outline(PlainParser(tokenize("f(x)' AB <= 1 + c")).claim())
+    "chain<product<f group<( x )> ' AB> <= sum<1 + c>>"
+    """
+
+    relations = frozenset(("=", "!=", "<", "<=", ">", ">=", "~=", "is", "in"))
+
+    def __init__(self, tokens: Sequence[Token], hidden: Container[str] = ()) -> None:
+        super().__init__(tokens)
+        for position, token in enumerate(tokens):
+            if token.text in _SPECIAL and token.kind == "name" and token.text not in hidden:
+                after = tokens[position + 1]
+                cites = token.text == "by" and after.kind == "name" and after.text not in KEYWORDS
+                if token.text in KEYWORDS or cites or (token.text, after.kind) == ("because", "string"):
+                    self.tokens[position] = token.respelt("sign", token.text)
+        self.next = self.tokens[0]
+
+    def claim(self) -> Node:
+        """A statement, and a list of patterns after each `when`."""
+        return self.whole(lambda: self.infix("when", self.ranged(), ("when",), lambda: self.listed(self.statement)))
+
+    def let(self) -> Node:
+        """Its parts are the names; the parameters; the type or the formula; and the ranges. Some may be empty."""
+        names = self.listed(self.new_name)
+        parameters = Node("empty", self.next)
+        if names.kind != "list" and self.sees("("):
+            parameters = self.group(lambda: self.listed(lambda: self.name("the name of a parameter")))
+            if not self.sees("=", ":="):
+                raise unexpected(self.next, "`=`")
+        if not self.sees(":", "=", ":="):
+            raise unexpected(self.next, "`:` and a type, or `=` and a definition")
+        sign = self.take()
+        body = self.type() if sign.text == ":" else self.sum()
+        nothing = Node("empty", self.next)
+        ranges = self.whole(lambda: self.with_ranges(nothing) if parameters.kind == "empty" else nothing)
+        return Node("let", names.at, (names, parameters, body, ranges), (BLANK, BLANK, sign))
+
+    def name(self, wanted: str) -> Node:
+        if self.next.kind != "name" and not self.sees(*_SPECIAL):
+            raise unexpected(self.next, wanted)
+        return leaf(self.take()._replace(kind="name"))
+
+    def new_name(self) -> Node:
+        """A name that is being declared. It may end in primes, which then are no transposes."""
+        name = self.name("a name").at
+        while self.sees("'"):
+            name = name.respelt("name", name.text + self.take().text)
+        return leaf(name)
+
+    def statement(self, loosest: int = 0) -> Node:
+        node = super().statement(loosest)
+        for part in (node, *node.parts):
+            if part.kind == "implies" and len(part.parts) > 2:
+                readings = "`P implies (Q implies R)` and `(P implies Q) and (Q implies R)`"
+                raise Fault(f"`P implies Q implies R` has two readings: {readings}", part.signs[2])
+        return node
+
+    def negation(self) -> Node:
+        node = super().negation()
+        for sign, *sides in zip(node.signs[1:], node.parts, node.parts[1:], strict=False):
+            if sign.text == "=" and len({side.at.text in ("argmax", "argmin") for side in sides}) > 1:
+                raise Fault("argmax and argmin are sets", sign, "write `a in argmax(...)`")
+        return node
+
+    def ranged(self) -> Node:
+        return self.with_ranges(self.statement())
+
+    def with_ranges(self, body: Node) -> Node:
+        """A `for` holds the body, each range, any condition (after the sign `where`), and any remarks."""
+        if not self.sees("for"):
+            return body
+        parts, signs = [body], [BLANK]
+        while self.sees("for") or (self.sees(",") and self.peek(2).text in ("in", ",")):
+            signs.append(self.take())
+            parts.append(self.range(self.listed(lambda: self.name("the name of an index"))))
+        if self.sees("where"):
+            signs.append(self.take())
+            parts.append(self.statement())
+        node = self.remarked(Node("for", body.at, tuple(parts), tuple(signs)))
+        if self.next.kind != "end" and not self.sees(")", "when"):
+            raise unexpected(self.next, hint="`for` applies to all that stands before it; use brackets")
+        return node
+
+    def range(self, names: Node) -> Node:
+        word, first = self.expect("in"), self.sum()
+        if not self.sees("..", "..."):
+            raise unexpected(self.next, "`..`, as in `1..n`")
+        dots = self.take()
+        return Node("range", names.at, (names, first, self.sum()), (BLANK, word, dots))
+
+    def side(self) -> Node:
+        if not self.sees("+-") or self.peek(-1).text != "=":
+            return self.remarked(super().side())
+        node = self.prefixed("signed", self.product)
+        if self.sees("+", "-", *self.relations):
+            raise unexpected(self.next, hint="`+-` takes one product and ends the chain; use brackets, or `or`")
+        return self.remarked(node)
+
+    def remarked(self, node: Node) -> Node:
+        return self.infix("remarked", node, ("because", "by"), self.remark)
+
+    def remark(self) -> Node:
+        return leaf(self.take()) if self.next.kind == "string" else self.listed(self.citation)
+
+    def citation(self) -> Node:
+        name = self.name("the name of a lemma")
+        if not self.sees("("):
+            return joined("citation", [name])
+        return joined("citation", [name, self.group(lambda: self.listed(self.statement))])
+
+    def product(self) -> Node:
+        if self.tokens[self.position - 1].text == "+-" and self.peek(-2).text != "=":
+            raise unexpected(self.peek(-1))
+        found = [self.operand()]
+        while True:
+            token = self.next
+            if token.kind in ("name", "number"):
+                found.append(leaf(self.take()))
+            elif self.sees("(", "[", "{"):
+                found.append(self.operand())
+            elif self.sees("'", "^", "*", "×", "/", "⊗", "⊙"):
+                found.append(leaf(self.take()))
+                if token.text == "^" and self.sees("+", "†"):
+                    found.append(leaf(self.take()))
+                elif token.text != "'":
+                    while self.sees("+", "-"):
+                        found.append(leaf(self.take()))
+                    found.append(self.operand())
+            else:
+                return Node("product", found[0].at, tuple(found))
+
+    def operand(self) -> Node:
+        if self.next.kind in ("name", "number", "string") or self.sees("..."):
+            return leaf(self.take())
+        if self.sees("(", "{"):
+            return self.group(lambda: self.listed(self.argument))
+        if self.sees("["):
+            return self.group(lambda: self.listed(self.cell, (",", ";", ":", "..")))
+        hint = "write `norm(x)`, `abs(a)` or `det(A)`" if self.sees("|", "‖") else ""
+        raise unexpected(self.next, "a value", hint)
+
+    def group(self, read: Callable[[], Node]) -> Node:
+        at = self.take()
+        inner = Node("empty", self.next) if self.sees(")") else self.nested(read)
+        return Node("group", at, (inner,), (at, self.expect(_CLOSING[at.text])))
+
+    def cell(self) -> Node:
+        is_whole_line = self.sees(":") or (self.peek(-1).text == ":" and self.sees(",", "]"))
+        return Node("empty", self.next) if is_whole_line else self.sum()
+
+    def argument(self) -> Node:
+        """An `over` holds the objective, the list of its variables, and any list of constraints."""
+        node = self.ranged()
+        if not self.sees("over"):
+            return node
+        signs, parts = [BLANK, self.take()], [node, self.listed(self.variable)]
+        if self.sees("where"):
+            signs.append(self.take())
+            parts.append(self.listed(self.ranged))
+        return Node("over", node.at, tuple(parts), tuple(signs))
+
+    def variable(self) -> Node:
+        name = self.name("the name of a variable")
+        return self.range(name) if self.sees("in") else self.infix("typed", name, (":",), self.type)
+
+    def type(self) -> Node:
+        """Its parts are properties and words such as `random`, then the noun, then the sizes."""
+        parts: list[Node] = []
+        while word := leaf(self.take()) if self.next.text in ("random", "iid", "real") else self.property():
+            parts.append(word)
+        noun = self.next
+        if noun.text in ("scalar", "dimension", "integer", "vector", "index", "matrix"):
+            parts.append(leaf(self.take()))
+        elif noun.kind != "end" or [part.at.text for part in parts if part.kind == "name"] != ["real"]:
+            hint = "a type is `scalar`, `vector n`, `matrix m x n` or `index n`, with any properties in front"
+            raise unexpected(noun, "a type", hint)
+        if noun.text in ("vector", "index", "matrix"):
+            parts.append(self.two_sizes() if noun.text == "matrix" else self.sum())
+        return joined("type", parts)
+
+    def two_sizes(self) -> Node:
+        """`m x n`, also without spaces. A size may itself be called x."""
+        start = self.position
+        count = 1 if self.peek(1).spaced or self.peek(1).kind != "name" else 2
+        written = "".join(token.text for token in self.tokens[start : start + count])
+        if self.peek(1).text not in _BY and (match := re.fullmatch(r"(\w+?)x(\w+)", written)):
+            words = (match[1], "x", match[2])
+            self.tokens[start : start + count] = [
+                self.next.respelt("number" if w.isdigit() else "name", w) for w in words
+            ]
+            self.next = self.tokens[start]
+        between = next((k for k in range(start + 1, len(self.tokens)) if self.tokens[k].text in _BY), None)
+        if between is None:
+            raise Fault("a matrix needs two sizes", self.next, "write `matrix m x n`")
+        self.tokens[between] = self.tokens[between].respelt("sign", "x")
+        rows, sign = self.sum(), self.expect("x")
+        return Node("list", rows.at, (rows, self.sum()), (BLANK, sign))
