@@ -188,11 +188,14 @@ class Solver:
 
     def _by_roots(self, symbol: Symbol, waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
         target, start = waiting[0], list(self.values[symbol])
+        sizes = {**self.base.integers, **target.indices}
+        largest = max(sizes.values(), default=1)  # stands for an index that is bound inside the term
         for part in target.term.walk():
             if symbol in part.free and part.op in _NO_FORMULA:
                 return
             if symbol in part.free and part.op in ("eigval", "eigvals", "singval", "norm2", "inv", "det"):
-                check_size(min(self.base.extent(part.args[0].shape)), 6 if part.op in ("inv", "det") else 3)
+                rows, columns = (size.value(lambda n: sizes.get(n, largest)) for size in part.args[0].shape)
+                check_size(min(rows, columns), 6 if part.op in ("inv", "det") else 3)
         steps = [(k, step) for k, a in enumerate(start) for step in _directions(a, self.properties[symbol])]
         paths: list[Callable[[Number], list[Matrix]]] = [
             lambda t, step=step: _moved(start, [step], [t])  # type: ignore[misc]
