@@ -15,6 +15,17 @@ from symcheck.solvers.options import Options
 
 SOLVER = (sys.executable, "-m", "symcheck", "solver")
 PYTEST = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider")
+LAPACK = [
+    ("numpy.linalg:eigh", "eigh"),
+    ("numpy.linalg:svd", "svd"),
+    ("numpy.linalg:eig", "eig"),
+    ("numpy.linalg:eigh", "eigh", "--dtype", "complex128"),
+    ("numpy.linalg:svd", "svd", "--dtype", "complex128"),
+    ("scipy.linalg:eigh", "eigh", "--generalised"),
+    ("scipy.linalg:eigh", "eigh", "--truncated"),
+    ("tests/solvers/labelled_further.py:svdk_sliced", "svd", "--truncated"),
+    ("tests/solvers/labelled_further.py:pcak_svd", "pca", "--truncated"),
+]
 FILES = {
     "hanging.py": "import time\ndef spins(A):\n    while True: pass\ndef sleeps(A):\n    time.sleep(1e6)\n",
     "test_gallery.py": "import numpy, symcheck\ntest_eigh = symcheck.solver_tests(numpy.linalg.eigh, 'eigh')\n",
@@ -30,9 +41,9 @@ def arb_values(matrix: np.ndarray) -> object:
 
 def measure() -> Iterator[Row]:
     cases = cases_for(Options("eigh"))
-    for kind, target in [("eigh", "numpy.linalg:eigh"), ("svd", "numpy.linalg:svd")]:
-        work = f"`symcheck solver {target}`, {len(cases_for(Options(kind)))} cases"
-        yield Row(work, command_time(*SOLVER, target, "--kind", kind), target="10 s" * (kind == "eigh"))
+    for target, kind, *words in LAPACK:
+        work = f"`symcheck solver {' '.join([target, '--kind', kind, *words])}`"
+        yield Row(work, command_time(*SOLVER, target, "--kind", kind, *words), target="10 s")
     yield Row(
         "`symcheck solver sklearn.decomposition:PCA`, failure shrunk",
         command_time(*SOLVER, "sklearn.decomposition:PCA", "--kind", "pca"),

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
+import numpy as np
+
 from symcheck.solvers.kinds.base import Traits
 from symcheck.solvers.patterns import patterns_of, traits_of
 from symcheck.solvers.problems import Case, Layout, Regime
@@ -82,9 +84,9 @@ def finding_of(group: Sequence[Trial], runner: Runner, shrink: bool) -> Finding:
 
 
 def _obscurity(trial: Trial) -> tuple[bool, bool, int, float]:
-    """The clearest example has wrong values, for a small matrix with entries near 1."""
+    """The clearest example has wrong values, for a small matrix whose entries differ by about 1."""
     problem = trial.case.problem
-    is_near_one = bool(problem.scales) and all(1e-3 < scale < 1e3 for scale in problem.scales)
+    is_near_one = not problem.is_sparse and 1e-3 < np.ptp(problem.A.real) < 1e3
     return not is_near_one, not trial.has_wrong_values, problem.entries, -trial.ratio
 
 

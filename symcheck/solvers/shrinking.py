@@ -102,7 +102,9 @@ class _Shrinker:
         k = problem.k and max(min(problem.k, min(problem.shape) - self._kind.options.spare), 1)
         problem = replace(problem, k=k).cast(self._kind.options.dtype)
         return (
-            problem.regime in (Regime.ORDINARY, self.problem.regime)  # or it would become another fault, an overflow
+            # An overflow, or the zero matrix, would be another fault with the same symptom.
+            problem.regime in (Regime.ORDINARY, self.problem.regime)
+            and len(problem.scales) == len(self.problem.scales)
             and self._kind.options.k in (None, k)
             and not problem.is_same(self.problem)
             and self._kind.admits(problem)

@@ -203,3 +203,24 @@ def one_null_vector_for_each_value(A):
 def largest_entry_is_one(A):
     w, V = np.linalg.eig(A)
     return w, V / np.abs(V).max(axis=0)
+
+
+@faulty("eig", only="nearly-identity-*")
+def schur_vectors_if_nearly_normal(A):
+    if np.abs(A @ A.T - A.T @ A).max() > 1e-14:
+        return np.linalg.eig(A)
+    T, Z = sl.schur(A, output="complex")
+    return np.diag(T), Z
+
+
+@faulty("eigh --truncated", only="negative-bulk-*")
+def shifts_by_the_largest_entry(A, k):
+    U = triplets(A + 4 * np.abs(A).max() * np.eye(len(A)), k)[0]
+    w, Y = top(U.T @ A @ U, k)
+    return w, U @ Y
+
+
+@faulty("pca --truncated", only="indicator-*")
+def leaves_sparse_tables_uncentred(X, k):
+    _, s, Vt = triplets(X if (X == 0).mean() > 0.8 else X - X.mean(axis=0), k)
+    return s**2 / (len(X) - 1), Vt

@@ -100,6 +100,7 @@ def _nearly(digits: int) -> list[Family]:
     size = 10.0**-digits
     builders: dict[str, Builder] = {
         "symmetric": lambda n, draw: draw.symmetric(n) + size * draw.normal(n, n),
+        "identity": lambda n, draw: np.eye(n) + size * draw.normal(n, n),
         "triangular": lambda n, draw: np.triu(draw.normal(n, n)) + size * draw.normal(n, n),
         "hessenberg": lambda n, draw: np.triu(draw.normal(n, n), -1) + size * draw.normal(n, n),
         "real-values": _rotated(lambda n, draw: _turns(1 + np.arange(n // 2), np.full(n // 2, size))),

@@ -191,6 +191,7 @@ EITHER = [
     Family("integer", USUAL, lambda shape, draw: draw.integers(*shape)),
     Family("negative-entries", USUAL, lambda shape, draw: draw.uniform(*shape) - 1),
     Family("sparse", USUAL, lambda shape, draw: draw.normal(*shape) * (draw.uniform(*shape) > 0.4)),
+    Family("indicator", [(60, 12), (24, 40)], lambda shape, draw: draw.uniform(*shape) > 0.9),
     Family("diagonal", USUAL, _nearly_diagonal(0)),
     Family("rank-one", USUAL, lambda shape, draw: draw.normal(shape[0], 1) * draw.normal(shape[1])),
     Family("rank-half", [*USUAL, (40, 33)], _spectrum(lambda k: np.maximum(np.linspace(1, -1, k), 0))),

@@ -43,6 +43,8 @@ LARGE: list[tuple[str, list[int], Spectrum]] = [
     ("separated", [1, 6], _headed([8, 7, 6, 5, 4, 3], 2)),
     ("crowded", [3], _headed([2, 1 + 2e-9, 1 + 1e-9, 1], 0.9)),
 ]
+# Its values crowd at the end as a Laplacian's do, so a Krylov method needs nearly n steps.
+SLOW: tuple[str, list[int], Spectrum] = ("slow", [2], lambda n: 1.1 + np.cos(np.linspace(0, np.pi, n)))
 
 
 def symmetric_families(options: Options) -> list[Family]:
@@ -76,6 +78,7 @@ def symmetric_families(options: Options) -> list[Family]:
         # Only rounding shows a Krylov method the second copy of a value, so it misses one from a few starts in many.
         Family("grid", [25, 36, 49, 100], lambda n, _: symmetric.grid(n), cuts=[3, 6], starts=30),
         Family("ring", [30, 64], lambda n, _: symmetric.laplacian(symmetric.cycle(n)), cuts=[2, 3], starts=30),
+        Family("negative-bulk", [12, 60], lambda n, draw: draw.symmetric(n) / 10 - 1, cuts=[1, 3]),
         Family("twins", [24, 60], lambda n, draw: np.kron(np.eye(2), draw.definite(n // 2)), cuts=[1, 2, 4]),
         Family("hidden-from-ones", [40], symmetric.hidden_from(np.ones), cuts=[1, 2]),
         Family("hidden-from-ramp", [40], symmetric.hidden_from(lambda n: np.arange(n) + 1), cuts=[1, 2]),
@@ -153,7 +156,8 @@ def pca_families(options: Options) -> list[Family]:
 def _large_families(options: Options, build: Callable[[Spectrum], Any], sizes_at: Callable[[int], Any]) -> list[Family]:
     """Libraries change method past 500 rows. A sparse solver is tried on far more."""
     if options.input == "dense":
-        return [Family(f"large-{name}", sizes_at(520), build(spectrum), True, cuts) for name, cuts, spectrum in LARGE]
+        spectra = [*LARGE, SLOW]
+        return [Family(f"large-{name}", sizes_at(520), build(spectrum), True, cuts) for name, cuts, spectrum in spectra]
     sizes = [size for n in SPARSE_ORDERS for size in sizes_at(n)]
     return [Family(f"sparse-{name}", sizes, build(spectrum), True, cuts) for name, cuts, spectrum in LARGE]
 
