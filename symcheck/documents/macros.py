@@ -98,8 +98,10 @@ class Macros:
             made = {f"\\begin{{{name}}}": begin, f"\\end{{{name}}}": end}
         else:
             name = _name(stream, definer)
-            made = {name: self._definition(definer, stream)}
+            made = {name: _without_boxes(self._definition(definer, stream))}
             if definer.text.lower().startswith("\\provide") and name in self.known:
+                return
+            if any(token.text == "\\mathchar" for token in made[name].body):  # a glyph's number says less than a name
                 return
         if self.groups and definer.text not in ("\\gdef", "\\xdef"):
             self.groups[-1] = {name: self.known[name] for name in made if name in self.known} | self.groups[-1]
@@ -193,6 +195,14 @@ def supply_hint(name: str) -> str:
 
 def _moved(token: Token, call: Token) -> Token:
     return token_of((token.kind, token.text, call.line, call.column, token.spaced, "", 0))
+
+
+def _without_boxes(macro: Macro) -> Macro:
+    """Authors measure boxes to give a bar the right width. What that prints is a bar over the last argument."""
+    words = {token.text for token in macro.body}
+    if macro.parameters and "\\overline" in words and not words.isdisjoint(("\\sbox", "\\setbox", "\\hbox")):
+        return macro._replace(body=_lexed(f"\\overline{{#{len(macro.parameters)}}}"))
+    return macro
 
 
 def _name(stream: Stream, definer: Token) -> str:

@@ -108,3 +108,17 @@ def test_in_a_folder_a_chapter_is_checked_once_and_hides_no_neighbour(tmp_path):
 def test_a_page_has_the_macros_of_its_site(tmp_path, name, text, expected):
     write(tmp_path, {name: text, "notes/a.md": "$$ A\\tp = B $$\n", "notes/a.rst": ".. math:: A\\tp = B\n"})
     assert meaning(tmp_path / "notes/a.md") == meaning(tmp_path / "notes/a.rst") == expected
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        r"\def\m#1{\mathchoice{\mbox{\boldmath$\displaystyle\bar#1$}}{b}{c}{d}}",
+        r"\newcommand*\m[2][.8]{\sbox\one{$#2$}\ifdim\wd\one<#1pt\overline{\usebox\one}\fi}",
+        r"\def\times{\mathchar8706\nobreak}\def\m#1{1 \times \bar#1}",
+        r"\def\m#1{\renewcommand{\arraystretch}{2}\mspace{3mu}\discretionary{}{}{\bar#1}}",
+    ],
+)
+def test_the_typography_of_a_book_leaves_its_formulas_readable(tmp_path, definition):
+    write(tmp_path, {"a.tex": definition + "\n% symcheck: let xbar : vector n\n\\[ \\m{x} = \\bar{x} \\]\n"})
+    assert [claim.verdict for claim in symcheck.check(tmp_path / "a.tex").claims] == ["proved"]
