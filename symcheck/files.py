@@ -14,7 +14,7 @@ from symcheck.errors import InputError
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gbk", "cp932"]
 _SEAL = "Written by symcheck, which will not replace it once it is edited. Checksum "
-_COMMENTS = {".tex": "% {}", ".pdf": "% {}", ".html": "<!-- {} -->", ".md": "<!-- {} -->", ".svg": "<!-- {} -->"}
+_COMMENTS = {".tex": "% {}", ".pdf": "% {}"} | dict.fromkeys((".html", ".htm", ".md", ".svg"), "<!-- {} -->")
 _LARGEST_OUTPUT = 500_000_000  # bytes; a larger file is not read to see whose it is
 
 

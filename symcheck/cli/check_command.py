@@ -11,6 +11,13 @@ from symcheck.report.console import echo, harmless
 
 @click.command("check", epilog=claim_options.EXIT_CODES)
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path), metavar="PATH...")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    metavar="FILE.html",
+    help="Also write a page that shows each formula with its verdict.",
+)
 @claim_options.style
 @claim_options.timeout(5)
 @claim_options.quiet
@@ -19,18 +26,24 @@ from symcheck.report.console import echo, harmless
 @claim_options.certificates
 @claim_options.force
 @claim_options.allow
-def command(paths: tuple[Path, ...], allow: tuple[Path, ...], **options: Any) -> None:
+def command(paths: tuple[Path, ...], allow: tuple[Path, ...], output: Path | None, **options: Any) -> None:
     """Prove or refute the claims in files and folders.
 
-    A PATH is a .claims file, a document (.tex, .md, .ipynb) with `symcheck:` comments, or a folder of these.
+    A PATH is a .claims file, a document (.tex, .md, .rst, .ipynb) with `symcheck:` comments, or a folder of these.
     """
     from symcheck.checking.pool import warm_up
 
     warm_up()
     from symcheck.checking.paths import read_paths
+    from symcheck.projects import Project
 
     sources = read_paths(paths, allow)
     for source in sources:
         if not source.sections:
             echo(harmless(f"note: {source.file} has displays but is not checked"), err=True)
-    claim_options.check_and_report(sources, **options)
+    save_page = None
+    if output:
+        from symcheck.report.page_html import page_writer
+
+        save_page = page_writer(output, sources, Project(paths, allow), options["force"])
+    claim_options.check_and_report(sources, save_page=save_page, **options)

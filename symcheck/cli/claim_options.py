@@ -61,6 +61,7 @@ def check_and_report(
     trace: bool,
     quiet: bool = False,
     texts: Mapping[str, str] | None = None,
+    save_page: Callable[[Sequence[Result]], None] | None = None,
 ) -> NoReturn:
     from symcheck.checking.paths import inputs_of, unchecked_in
     from symcheck.checking.results import exit_code
@@ -81,6 +82,8 @@ def check_and_report(
     try:
         if certificates:
             echo(_save_proofs(results, output), err=True)
+        if save_page:
+            save_page(results)
     finally:
         report(results, style, quiet, texts, unchecked_in(sources))
     sys.exit(exit_code(results))

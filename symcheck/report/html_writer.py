@@ -60,14 +60,18 @@ def as_html(document: Document, fragment: bool = False) -> str:
     blocks = "\n".join(filter(None, map(_block, document.blocks)))
     if fragment:
         return f'<style>{_STYLE}</style>\n<div class="symcheck">\n{blocks}\n</div>\n'
-    title = escape(document.title)
     links = "".join(f'<li><a href="#section-{h.number}">{escape(h.text)}</a></li>' for h in document.contents)
     contents = f"<nav><h2>Contents</h2><ol>{links}</ol></nav>\n" * bool(links)
+    return html_page(document.title, document.summary, contents + blocks)
+
+
+def html_page(title: str, summary: str, body: str, style: str = "") -> str:
+    """The title and the summary are text, and the body is HTML."""
     return (
         '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f'<title>{title}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<main class="symcheck">\n'
-        f'<h1>{title}</h1>\n<p class="summary">{escape(document.summary)}</p>\n{contents}{blocks}\n'
+        f'<title>{escape(title)}</title>\n<style>{_STYLE}{style}</style>\n</head>\n<body>\n<main class="symcheck">\n'
+        f'<h1>{escape(title)}</h1>\n<p class="summary">{escape(summary)}</p>\n{body}\n'
         "</main>\n</body>\n</html>\n"
     )
 
