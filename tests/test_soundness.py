@@ -111,6 +111,12 @@ def test_the_interpreter_tells_true_from_false(left, right):
     assert judged(f"{lets} | claim {left} = {right} + 1").fault == "proved, but false"
 
 
+def test_the_text_says_what_the_interpreter_is_given():
+    (sections,) = batches(500, seed=1)
+    for tree in sections:
+        assert parse_section(to_text(tree)) == tree
+
+
 def test_variants_capture_nothing():
     original = section("let f(k) = sum(k i for i in 1..n) | claim f(i) > 0 for i in 1..n")
     assert to_text(written_out(original).args[-1]) == "claim sum(op oo for oo in 1..n) > 0 for op in 1..n"
