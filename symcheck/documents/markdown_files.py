@@ -55,7 +55,7 @@ class _Walker:
         self.offset = 0  # all before it is dealt with
         self.end = 0  # of the block
         self.in_prose = True
-        self.unclosed_until = 0  # definitions before it lie within one that was never closed
+        self.unclosed_definitions = 0
         self.sought: dict[str, re.Match[str] | None] = {}
 
     def run(self) -> None:
@@ -162,15 +162,12 @@ class _Walker:
 
     def definition(self, match: re.Match[str]) -> None:
         """Pandoc takes definitions of macros bare."""
-        end = min(match.start() + 5000, len(self.text))
-        if match.start() < self.unclosed_until:
-            return
-        stream = Stream(self.text, self.locate, match.start(), end)
+        longest = 5000 if self.unclosed_definitions < 5 else 100  # so that a page full of them is passed quickly
+        stream = Stream(self.text, self.locate, match.start(), min(match.start() + longest, len(self.text)))
         try:
             self.walk.macros.define(stream.take(), stream)
         except Fault:
-            gap = self.seek(r"\n[ \t>]*\n|\Z", match.end())
-            self.unclosed_until = min(stream.offset, gap.start()) if gap else 0
+            self.unclosed_definitions += 1
             return
         self.advance(match.start(), stream.offset - sum(len(token.text) for token in stream.pending))
 

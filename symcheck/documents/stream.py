@@ -48,12 +48,16 @@ class Stream:
             return self.pending.pop()
         pattern, spaced = _TOKEN_WITH_AT if self.at_is_letter else _TOKEN, False
         while match := pattern.match(self.text, self.offset, self.end):
-            self.offset, spaced = match.end(), spaced or bool(match[1])
-            if match[2]:
-                self.comments.append(Token("comment", match[2], *self.locate(match.end(1))))
-            elif word := match[3] or match[4]:
-                word = "\\ " if word[1:].isspace() else word
-                return token_of(("command" if match[3] else "char", word, *self.locate(match.end(1)), spaced, "", 0))
+            space, comment, command, character = match.groups()
+            self.offset, spaced = match.end(), spaced or space != ""
+            if character:
+                line, column = self.locate(self.offset - 1)
+                return token_of(("char", character, line, column, spaced, "", 0))
+            if command:
+                word = "\\ " if command[1:].isspace() else command
+                return token_of(("command", word, *self.locate(match.end(1)), spaced, "", 0))
+            if comment:
+                self.comments.append(Token("comment", comment, *self.locate(match.end(1))))
             else:
                 break
         return Token("end", "", *self.locate(self.end))

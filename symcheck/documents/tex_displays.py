@@ -66,7 +66,9 @@ def _collect(tokens: list[Token], opening: Token, closing: str, stream: Stream, 
             raise Fault(f"this display passes the limit of {limits.FORMULA_TOKENS:,} tokens", opening)
         if text == closing and (text != "$" or takes_second_dollar(stream)):
             return
-        if text in DEFINERS:
+        if token.kind == "char":
+            tokens.append(token)
+        elif text in DEFINERS:
             macros.define(token, stream)
         elif text == "\\[" or (text == "\\begin" and closing not in ("", "$") and _is_display_ahead(stream)):
             stream.push([token])

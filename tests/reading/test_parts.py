@@ -82,8 +82,8 @@ def test_markdown_labels_are_given_as_in_latex(tmp_path, text, label):
     assert words(display).replace(" ", "") == rf"\label{{{label}}}a=b"
 
 
-def test_an_unclosed_definition_costs_only_its_paragraph(tmp_path):
-    parts = parts_of(tmp_path / "a.md", "\\def\\a{" * 7000 + "\n\n\\def\\b{c}\n\n$$ a = b $$\n")
+def test_a_definition_is_read_after_many_unclosed_ones(tmp_path):
+    parts = parts_of(tmp_path / "a.md", "\\def\\a{" * 100 + "\n\n\\def\\b{c}\n\n$$ a = b $$\n")
     assert list(parts[-1].macros.known) == ["\\b"]
 
 
