@@ -120,9 +120,9 @@ class ClaimResult(_Typeset):
             return None
         found = Values()
         for value in (*link.counterexample.values, *link.counterexample.choices):
-            key = self._originals.get(value.name.data, to_text(value.name))
+            key = self._originals.get(value.name.symbol, to_text(value.name))
             number = value.to_sympy()
-            if value.name.data in self._originals and counts_from_one(value.name.data):
+            if value.name.symbol in self._originals and counts_from_one(value.name.symbol):
                 number -= 1
             if value.name.shape != SCALAR or isinstance(key, sympy.MatrixSymbol):
                 number = sympy.ImmutableMatrix(number if number.is_Matrix else [number])

@@ -24,7 +24,7 @@ def exhibit(inputs: Sequence[str], definition: Definition, section: Section) -> 
     if not is_exhibited(definition):
         return ()
     table = definition.term.args[0]
-    name = table.data.words[0]
+    name = table.table.words[0]
     files = [name] if name in COLUMNS else [Path(file) for file in inputs if file.endswith(str(Path(name)))]
     terms = (
         i.term if isinstance(i, Definition) else i.statement for i in section.items if isinstance(i, Definition | Claim)
@@ -41,13 +41,13 @@ def _plane(table: Term, file: str | Path, ddof: int) -> Sequence[Block]:
     from symcheck.report.plots import scatter
     from symcheck.tables.exact import claim_options
 
-    name, *words = table.data.words
+    name, *words = table.table.words
     try:
         report = report_on(file, claim_options(words), ddof, False, 20)
     except InputError:  # such as a table of one row, of which claims can speak but which has no axes
         return ()
-    sums = (sum(column) for column in zip(*table.data.rows, strict=True))
-    if report.centroid != tuple(total / len(table.data.rows) for total in sums):
+    sums = (sum(column) for column in zip(*table.table.rows, strict=True))
+    if report.centroid != tuple(total / len(table.table.rows) for total in sums):
         return ()  # the file was read again for its headings, and is not the one that the claims spoke of
     rows = [
         ["mean", *map(decimal, report.centroid), ""],

@@ -32,7 +32,9 @@ def hypotheses(statement: Term) -> Iterator[Term]:
     def having(terms: list[Term], *properties: str) -> Iterator[Term]:
         for name in properties:
             facts = [
-                Term("is", term, data=name) for term in terms if {name, *_SPOILT[name]}.isdisjoint(term.data.properties)
+                Term("is", term, data=name)
+                for term in terms
+                if {name, *_SPOILT[name]}.isdisjoint(term.symbol.properties)
             ]
             yield from facts
             if len(facts) > 1:
@@ -51,7 +53,7 @@ def hypotheses(statement: Term) -> Iterator[Term]:
     if not statement.ops.isdisjoint(("cov", "corr", "mean")):
         yield from (vanishes(Term("mean", a)) for a in oblongs + squares)
     yield from (vanishes(a.T * b) for a, b in combinations(vectors, 2) if a.shape == b.shape)
-    frames = [a for a in oblongs if "orthonormal" in a.data.properties]
+    frames = [a for a in oblongs if "orthonormal" in a.symbol.properties]
     yield from (Term("eq", integer(a.shape[1]), integer(a.shape[0])) for a in frames)
     yield from (Term("eq", Term("rank", a), integer(size)) for a in oblongs for size in a.shape[::-1])
     yield from having(oblongs, "orthonormal")

@@ -5,11 +5,9 @@ from functools import lru_cache
 from symcheck.checking.results import Repair
 from symcheck.checking.slips import factors
 from symcheck.terms.claims import links
-from symcheck.terms.shapes import OPTIMA
+from symcheck.terms.shapes import OPTIMA, SYMMETRIC_PROPERTIES
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, number
-
-_SYMMETRIC = frozenset(("symmetric", "diagonal", "psd", "pd", "projection"))
 
 
 def is_trivial(guess: Repair) -> bool:
@@ -29,7 +27,7 @@ def is_trivial(guess: Repair) -> bool:
 
 def _is_idle(term: Term) -> bool:
     if term.op in OPTIMA:
-        return term.args[0].free.isdisjoint(term.data)
+        return term.args[0].free.isdisjoint(term.bound)
     return term.op == "sub" and term.args[0] is term.args[1]
 
 
@@ -67,16 +65,20 @@ def outline(term: Term) -> object:
         inner = args[0]
         if inner.op == "transpose":
             return outline(inner.args[0])
-        if inner.shape == SCALAR or (inner.op == "var" and not _SYMMETRIC.isdisjoint(inner.data.properties)):
+        if inner.shape == SCALAR or (
+            inner.op == "var" and not SYMMETRIC_PROPERTIES.isdisjoint(inner.symbol.properties)
+        ):
             return outline(inner)
     if op == "pow" and args[1] in (number(1), number(-1)):
         return outline(args[0]) if args[1] is number(1) else ("inv", None, outline(args[0]))
-    if op == "is" and term.data == "symmetric":
+    if op == "is" and term.property_name == "symmetric":
         return outline(Term("eq", args[0], args[0].T))
-    if op == "is" and term.data in ("nonnegative", "positive"):
-        return outline(Term("ge" if term.data == "nonnegative" else "gt", args[0], number(0)))
+    if op == "is" and term.property_name in ("nonnegative", "positive"):
+        return outline(Term("ge" if term.property_name == "nonnegative" else "gt", args[0], number(0)))
     if op == "eq":
         return op, frozenset((_difference(*args), _difference(*args[::-1])))
     if op in ("le", "lt", "ge", "gt"):
         return op[1], _difference(*(args if op[0] == "g" else args[::-1]))
+    if term.operator.is_symmetric:
+        return op, frozenset(map(outline, args))
     return term if not args else (op, term.data, *map(outline, args))

@@ -40,7 +40,7 @@ def _transposed(term: Term) -> Term:
     if term.op == "div":
         return _transposed(term.args[0]) / term.args[1]
     if term.op == "block" and all(cell.shape == SCALAR for cell in term.args):
-        rows, columns = len(term.data), term.data[0]
+        rows, columns = len(term.row_lengths), term.row_lengths[0]
         return Term(
             "block", *(cell for at in range(columns) for cell in term.args[at::columns]), data=(rows,) * columns
         )
@@ -78,7 +78,7 @@ def _transpose(term: Term, statement: Term) -> Iterator[Term]:
 
 
 def _order(term: Term, statement: Term) -> Iterator[Term]:
-    if term.op in ("kron", "Cov"):
+    if term.operator.linear == "each" and term.op != "mul" and not term.operator.is_symmetric:
         yield term.with_args(term.args[::-1])
     parts = factors(term)
     for i, j in combinations([at for at, part in enumerate(parts) if part.shape != SCALAR], 2):
@@ -123,7 +123,7 @@ def _divisor(term: Term, statement: Term) -> Iterator[Term]:
 
 def _extreme(term: Term, statement: Term) -> Iterator[Term]:
     if term.op in _OPPOSITES:
-        yield Term(_OPPOSITES[term.op], *term.args, data=term.data)
+        yield Term(_OPPOSITES[term.op], *term.args, data=term.bound)
     elif term.op in _RANKED and (position := term.args[1].size):
         size = term.args[0].shape[0]
         for other in (size + 1 - position, ONE, position + 1, position - 1):
@@ -206,7 +206,7 @@ def _cross_terms(term: Term, statement: Term) -> Iterator[Term]:
 
 
 def _index(term: Term, statement: Term) -> Iterator[Term]:
-    if term.op == "var" and term.data.kind == "index":
+    if term.op == "var" and term.symbol.kind == "index":
         yield from (var(other) for other in sorted(statement.free) if other.kind == "index")
     elif term.op == "part" and len(term.args) == 3:
         yield term.with_args((term.args[0], term.args[2], term.args[1]))
@@ -214,7 +214,7 @@ def _index(term: Term, statement: Term) -> Iterator[Term]:
 
 def _exchange(term: Term, statement: Term) -> Iterator[Term]:
     if term in statement.args:
-        bound = {symbol for part in term.walk() if part.op in BINDERS for symbol in part.data}
+        bound = {symbol for part in term.walk() if part.op in BINDERS for symbol in part.bound}
         names = [part for part in term.walk() if part.op in ("var", "def") and part.free.isdisjoint(bound)]
         for a, b in combinations(names, 2):
             if a.shape == b.shape:
@@ -223,7 +223,7 @@ def _exchange(term: Term, statement: Term) -> Iterator[Term]:
 
 
 def _constraint(term: Term, statement: Term) -> Iterator[Term]:
-    if term.op in OPTIMA and len(term.data) == 1 and (symbol := term.data[0]).shape != SCALAR:
+    if term.op in OPTIMA and len(term.bound) == 1 and (symbol := term.bound[0]).shape != SCALAR:
         kind = "unit" if symbol.shape[1] is ONE else "orthonormal"
         yield term.with_args((*term.args, Term("is", var(symbol), data=kind)))
 

@@ -12,9 +12,9 @@ from symcheck.errors import InputError
 from symcheck.kernel.proofs import Rejected
 from symcheck.tables import galton, read_exact
 from symcheck.terms.claims import Claim
-from symcheck.terms.shapes import BINDERS, RANGES, WITH_DATA, Data, ShapeError
+from symcheck.terms.shapes import BINDERS, RANGES, Data, ShapeError
 from symcheck.terms.symbols import SCALAR, Size, Symbol
-from symcheck.terms.term import Label, Term, number, var
+from symcheck.terms.term import Term, number, var
 from symcheck.terms.text import CALLED, KEYWORDS, declaration_text, to_text
 
 _NAME = re.compile(r"[^\W\d_][\w.\u0300-\u036f]*'*")
@@ -32,14 +32,11 @@ def check_readable(claim: Claim) -> None:
         _check_symbol(symbol)
     tables: dict[tuple[str, ...], Term] = {}
     for node in whole.walk():
-        _need(node.data is None or node.op in WITH_DATA, f"{node.op} carries something")
         _need(node.op not in ("and", "or") or node.args, f"an `{node.op}` is empty")
-        if node.op == "def":
-            _need(isinstance(node.data, Label), "a definition has no name")
-        elif node.op == "data":
-            _check_table(node.data)
-            _need(tables.setdefault(node.data.words, node) is node, f"two tables stand under {to_text(node)}")
-        for symbol in node.data if node.op in BINDERS else ():
+        if node.op == "data":
+            _check_table(node.table)
+            _need(tables.setdefault(node.table.words, node) is node, f"two tables stand under {to_text(node)}")
+        for symbol in node.bound if node.op in BINDERS else ():
             _check_symbol(symbol, is_range=node.op in RANGES)
 
 
@@ -113,8 +110,8 @@ class Shown:
 
     def _tables(self) -> Iterator[str]:
         for node in self._whole.walk():
-            if node.op == "data" and node.data.words[0] not in galton.COLUMNS:
-                rows = node.data.rows
+            if node.op == "data" and node.table.words[0] not in galton.COLUMNS:
+                rows = node.table.rows
                 if len(rows) * len(rows[0]) <= _MOST_SHOWN:
                     yield f"{to_text(node)} is the stored table {_listed(rows)}"
                 else:
@@ -126,9 +123,9 @@ class Shown:
             return self.term(term.args[0])
         data = term.data
         if term.op in ("var", "member"):
-            data = self._symbol(data)
+            data = self._symbol(term.symbol)
         elif term.op in BINDERS:
-            data = tuple(map(self._symbol, data))
+            data = tuple(map(self._symbol, term.bound))
         return Term(term.op, *map(self.term, term.args), data=data)
 
     def _symbol(self, symbol: Symbol) -> Symbol:

@@ -68,7 +68,7 @@ def optimum(
 def _gives_value(assumption: Term, variables: Sequence[Symbol]) -> bool:
     """Whether it says which point a variable is, as `t in argmin(...)` and `b = inv(A) y` do."""
     if assumption.op == "in":
-        return any(point.op == "var" and point.data in variables for point in assumption.args[1:])
+        return any(point.op == "var" and point.symbol in variables for point in assumption.args[1:])
     if assumption.op not in ("eq", "eq_up_to_sign", "approx"):
         return False
     for side, other in (assumption.args, assumption.args[::-1]):

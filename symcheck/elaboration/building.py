@@ -136,7 +136,7 @@ def _agreements(op: str, args: Sequence[Term], data: Any) -> Iterator[tuple[Size
     elif args and (op in _SQUARE or (op == "is" and data in SQUARE_PROPERTIES)):
         yield shapes[0]
     elif op == "in" and args[0].op in ("argmax", "argmin"):
-        for symbol, shape in zip(args[0].data, shapes[1:], strict=False):
+        for symbol, shape in zip(args[0].bound, shapes[1:], strict=False):
             yield from zip(symbol.shape, shape, strict=True)
     elif op == "block":
         rows = [shapes[end - count : end] for count, end in zip(data, accumulate(data), strict=True)]

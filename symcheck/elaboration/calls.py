@@ -7,9 +7,9 @@ from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.reader import Reader
 from symcheck.elaboration.scope import Family, Function
-from symcheck.terms.shapes import DERIVATIVES, EXPECTATIONS
+from symcheck.terms.shapes import DERIVATIVES, EXPECTATIONS, Label
 from symcheck.terms.symbols import ONE, Size, Symbol
-from symcheck.terms.term import Label, Term, integer, substitute, var
+from symcheck.terms.term import Term, integer, substitute, var
 
 _DERIVATIVE_WORDS = ("grad", "diff", "nabla", "partial")
 
@@ -71,7 +71,7 @@ def _applied(reader: Reader, function: Function, arguments: Sequence[Term], at: 
     stand_ins: dict[Symbol, Term] = {}
     apart = list(arguments)
     for i, (parameter, argument) in enumerate(zip(function.parameters, arguments, strict=True)):
-        is_itself = argument.op == "var" and argument.data.name == parameter
+        is_itself = argument.op == "var" and argument.name == parameter
         is_fixed = all(symbol.is_integer for symbol in argument.free)
         if not is_itself and not (direct and is_fixed) and argument.free.isdisjoint(reader.builder.open):
             taken = [*reader.bound, *reader.scope.namesakes.get(parameter, ())]

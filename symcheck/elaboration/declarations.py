@@ -13,8 +13,9 @@ from symcheck.elaboration.readings import RULES, only_reading, readings
 from symcheck.elaboration.scope import Family, Function, Scope
 from symcheck.syntax.tree import Node, split, tokens_of
 from symcheck.terms.claims import Declaration, Definition, Item, Place
+from symcheck.terms.shapes import Label
 from symcheck.terms.symbols import ONE, SCALAR, Shape, Symbol
-from symcheck.terms.term import Label, Term, var
+from symcheck.terms.term import Term, var
 
 _GUESSES = 100  # at the shapes of a function's parameters
 

@@ -116,8 +116,8 @@ def define_head(scope: Scope, head: Head, body: Equation, space: Node | None, at
     reading = only_reading(scope, read, at)
     reading.keep()
     value, reader = reading.term, reading.reader
-    if value.op in ("argmax", "argmin") and len(value.data) == 1 and not head.squared:  # it names some optimal point
-        like = value.data[0]
+    if value.op in ("argmax", "argmin") and len(value.bound) == 1 and not head.squared:  # it names some optimal point
+        like = value.bound[0]
         symbol = scope.declare(Symbol(head.name, like.shape, like.kind, like.properties, like.bounds))
         scope.assume(optimal := Term("in", value, var(symbol)))
         return [Declaration((symbol,), place), Assumption(optimal, place)]

@@ -194,7 +194,7 @@ class DisplayReader:
                 link = replace(link, reason=link.reason or text)
         if tokens := self.role.citations.get(step):
             parser, reader = PlainParser(tokens, self.scope.names), Reader(self.scope, RULES, {})
-            bound = (symbol for term in link.statement.walk() if term.op == "forall" for symbol in term.data)
+            bound = (symbol for term in link.statement.walk() if term.op == "forall" for symbol in term.bound)
             reader.local = {symbol.name: var(symbol) for symbol in bound}
             cited = citations(reader, parser.whole(lambda: parser.listed(parser.citation)))
             link = replace(link, citations=finished(reader, cited, tokens[0]))

@@ -209,7 +209,7 @@ def _in_set(reader: Reader, left: Term, group: Node, at: Token) -> Term:
 def _compared(reader: Reader, left: Term, right: Term, at: Token) -> Term:
     text = at.text
     if text == "\\doteq":
-        text = "~=" if not right.free and any(t.op == "num" and "." in t.data for t in right.walk()) else "="
+        text = "~=" if not right.free and any(t.op == "num" and "." in t.digits for t in right.walk()) else "="
     if text in _DEFINITE:
         larger, smaller = (left, right) if "succ" in text else (right, left)
         difference = reader.build(at, "sub", larger, smaller)
@@ -239,7 +239,7 @@ def _compared(reader: Reader, left: Term, right: Term, at: Token) -> Term:
 def _printed(term: Term) -> Term | None:
     """The term as a number or a table of numbers, if it is one."""
     if term.op == "transpose" and (inner := _printed(term.args[0])) and inner.op == "block":
-        width, height = inner.data[0], len(inner.data)
+        width, height = inner.row_lengths[0], len(inner.row_lengths)
         return Term("block", *(cell for j in range(width) for cell in inner.args[j::width]), data=(height,) * width)
     cells = term.args if term.op == "block" else (term,)
     return term if all((cell.args[0] if cell.op == "neg" else cell).op == "num" for cell in cells) else None

@@ -69,7 +69,7 @@ def _may_be_powers(second: int | None, last: int | None, step: int) -> bool:
 
 def _unguarded(term: Term) -> Term:
     """Without the factor that `calls.member` gives to only some members of a family."""
-    if "ones" not in term.ops or "def" not in term.ops or (term.op == "def" and term.data.style != "member"):
+    if "ones" not in term.ops or "def" not in term.ops or (term.op == "def" and term.label.style != "member"):
         return term
     if term.op != "def":
         return term.with_args(map(_unguarded, term.args))

@@ -158,7 +158,7 @@ class Reader:
         """The end of the range of an index, if that is known."""
         if index.op != "var":
             return None
-        bounds: tuple[Size | None, Size | None] = index.data.bounds or self.spans.get(index.data, (None, None))
+        bounds: tuple[Size | None, Size | None] = index.symbol.bounds or self.spans.get(index.symbol, (None, None))
         return bounds[1]
 
 

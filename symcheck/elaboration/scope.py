@@ -73,7 +73,7 @@ class Scope:
     def variable(self, name: str) -> Symbol | None:
         """The symbol, if the name is declared, and is neither defined nor a family."""
         meaning = self.names.get(name)
-        return meaning.data if isinstance(meaning, Term) and meaning.op == "var" else None
+        return meaning.symbol if isinstance(meaning, Term) and meaning.op == "var" else None
 
     def assume(self, statement: Term) -> None:
         self.assumptions += (statement,)
@@ -103,12 +103,12 @@ class Scope:
             if term in seen or index not in term.free:
                 continue
             seen.add(term)
-            family = self.names.get(term.data.name + "_") if term.op == "def" else None
-            if isinstance(family, Family) and term.data.style == "member" and index in term.args[1].free:
+            family = self.names.get(term.name + "_") if term.op == "def" else None
+            if isinstance(family, Family) and term.label.style == "member" and index in term.args[1].free:
                 uses.append((term.args[1], family.bounds[0].size or ONE, family.bounds[1].size or ONE))
                 continue
             if term.op == "member":
-                uses.append((term.args[0], term.data.bounds[0], term.data.bounds[1]))
+                uses.append((term.args[0], *term.symbol.range))
             elif term.op in ("part", "eigval", "eigvec"):
                 whole, *selectors = term.args
                 sizes = whole.shape[1:] if whole.shape[0] is ONE and len(selectors) == 1 else whole.shape

@@ -11,7 +11,7 @@ from sympy.matrices import expressions
 from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.building import Builder
-from symcheck.terms.shapes import FUNCTIONS
+from symcheck.syntax.words import FUNCTIONS
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, identity, integer, number, var, zeros
 
@@ -146,7 +146,7 @@ class Translator:
         if isinstance(node, AppliedUndef):
             if name not in FUNCTIONS:
                 raise refusal(f"the function {name} has no definition")
-            return self.build(name, *map(self, node.args))
+            return self.build(FUNCTIONS[name], *map(self, node.args))
         if name in _DIRECT:
             return self.build(_DIRECT[name], *map(self, node.args))
         if name in _FOLDED:

@@ -30,9 +30,13 @@ _MAX_DEGREE = 24
 
 def landmarks(scope: Scope, term: Term) -> list[Number]:
     """Those roots. Raises `Unsure` if the optimum is of another kind, or its objective is constant."""
-    symbol = term.data[0]
+    symbol = term.bound[0]
     parts = [part for arg in term.args for part in arg.walk() if symbol in part.free]
-    if len(term.data) > 1 or symbol.is_integer or not set(symbol.properties) <= {"positive", "nonnegative", "nonzero"}:
+    if (
+        len(term.property_name) > 1
+        or symbol.is_integer
+        or not set(symbol.properties) <= {"positive", "nonnegative", "nonzero"}
+    ):
         raise Unsure("it is not over one scalar")
     for part in parts:
         is_scalar = part.is_statement or scope.extent(part.shape) == (1, 1)

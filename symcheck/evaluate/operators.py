@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from symcheck.evaluate import matrices, scalars
+from symcheck.evaluate import matrices, optima, scalars
 from symcheck.evaluate.limits import MAX_BITS, Unsure, check_size, require
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled, scalar
 from symcheck.evaluate.reals import ONE, ZERO, Number
@@ -50,7 +50,7 @@ def literal(digits: str) -> fmpq:
 @lru_cache(maxsize=4)
 @uncounted()
 def _table(term: Term) -> Matrix:
-    rows = term.data.rows
+    rows = term.table.rows
     return Matrix(len(rows), len(rows[0]), [fmpq(x.numerator, x.denominator) for row in rows for x in row])
 
 
@@ -124,9 +124,9 @@ def _derivative(scope: Scope, term: Term) -> Matrix:
     point, place, level = scope.value(variable), scope.place(variable), scope.level + 1
     slopes = []
     for k, x in enumerate(point.entries):
-        members = list(scope.values[variable.data])
+        members = list(scope.values[variable.symbol])
         members[place] = point.like([*point.entries[:k], Dual(level, x, ONE), *point.entries[k + 1 :]])
-        found = scope.with_values({variable.data: members}, level).value(function)
+        found = scope.with_values({variable.symbol: members}, level).value(function)
         slopes += [y.slope if type(y) is Dual and y.level == level else ZERO for y in found.entries]
     if not point.entries:
         scope.value(function)  # for its side conditions
@@ -141,7 +141,7 @@ def _defined(scope: Scope, term: Term) -> Matrix:
 
 def _held(scope: Scope, term: Term) -> Matrix:
     body, value = term.args
-    return scope.with_values({term.data[0]: [scope.value(value)]}).value(body)
+    return scope.with_values({term.bound[0]: [scope.value(value)]}).value(body)
 
 
 def _expectation(scope: Scope, term: Term) -> Matrix:
@@ -247,7 +247,7 @@ def _sqrtm(scope: Scope, term: Term) -> Matrix:
 
 
 RULES: dict[str, Rule] = {
-    "num": lambda _, term: scalar(literal(term.data)),
+    "num": lambda _, term: scalar(literal(term.digits)),
     **dict.fromkeys(("var", "member"), lambda scope, term: scope.lookup(term)),
     "def": _defined,
     "at": _held,
@@ -256,7 +256,7 @@ RULES: dict[str, Rule] = {
     "identity": lambda scope, term: matrices.identity(scope.integer(term.args[0])),
     "zeros": lambda scope, term: filled(*scope.extent(term.shape)),
     "ones": lambda scope, term: filled(*scope.extent(term.shape), ONE),
-    "block": lambda scope, term: matrices.assembled(map(scope.value, term.args), term.data),
+    "block": lambda scope, term: matrices.assembled(map(scope.value, term.args), term.row_lengths),
     "part": _part,
     "diag": _diag,
     "add": _of_matrices(operator.add),
@@ -295,6 +295,7 @@ RULES: dict[str, Rule] = {
     "count": lambda scope, term: scalar(sum((_indicator(inner, term.args[0]) for inner in scope.each(term)), ZERO)),
     "indicator": lambda scope, term: scalar(_indicator(scope, term.args[0])),
     **dict.fromkeys(("grad", "diff"), _derivative),
+    **dict.fromkeys(("max", "min"), optima.exact_value),
     "E": _expectation,
     **dict.fromkeys(("Var", "Cov"), lambda scope, term: _covariance(scope, term.args[0], term.args[-1])),
     "Corr": _correlation,

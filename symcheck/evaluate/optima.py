@@ -55,8 +55,8 @@ def direction(term: Term) -> int:
 
 def score(scope: Scope, term: Term, point: Point) -> Number | None:
     """None if the point is certainly not feasible."""
-    inner = scope.with_values({s: [x] for s, x in zip(term.data, point, strict=True) if not s.is_integer})
-    for symbol, x in zip(term.data, point, strict=True):
+    inner = scope.with_values({s: [x] for s, x in zip(term.bound, point, strict=True) if not s.is_integer})
+    for symbol, x in zip(term.bound, point, strict=True):
         if (x.rows, x.columns) != scope.extent(symbol.shape) or not all(has_property(x, p) for p in symbol.properties):
             return None
         if symbol.is_integer:
@@ -107,8 +107,8 @@ def optimum(scope: Scope, term: Term, near: Point | None = None) -> Optimum:
 
 
 def _by_enumeration(scope: Scope, term: Term) -> Optimum | None:
-    choices = [points for symbol in term.data if (points := _all_points(scope, symbol)) is not None]
-    if len(choices) < len(term.data):
+    choices = [points for symbol in term.bound if (points := _all_points(scope, symbol)) is not None]
+    if len(choices) < len(term.bound):
         return None
     best = None
     for point in product(*choices):

@@ -73,7 +73,7 @@ def _holds(scope: Scope, values: Mapping[Symbol, Diagonal], fact: Term) -> bool:
         return False
     sides = _values(scope, values, fact.args)
     if fact.op == "is":
-        return _has(sides[0], scope.size(fact.args[0].shape[1]), fact.data)
+        return _has(sides[0], scope.size(fact.args[0].shape[1]), fact.property_name)
     return (not _added(sides[0], sides[1], -1).rank) == (fact.op == "eq")
 
 
@@ -86,8 +86,8 @@ def _values(scope: Scope, values: Mapping[Symbol, Diagonal], terms: Iterable[Ter
         return known[term]
 
     def value(term: Term) -> Diagonal | None:
-        if term.op in ("var", "member") and term.data in values:
-            return values[term.data]
+        if term.op in ("var", "member") and term.symbol in values:
+            return values[term.symbol]
         if term.shape == SCALAR and all(symbol in scope.integers or symbol in scope.values for symbol in term.free):
             return _diagonal(scope.number(term), 1)
         if term.op == "zeros":

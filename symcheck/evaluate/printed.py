@@ -47,14 +47,14 @@ class Reading:
 def last_places(scope: Scope, term: Term) -> Matrix:
     """What one unit in the last digit of each printed entry is worth."""
     if term.op == "num":
-        return scalar(fmpq(10) ** int(Decimal(term.data).as_tuple().exponent))
+        return scalar(fmpq(10) ** int(Decimal(term.digits).as_tuple().exponent))
     if term.op == "zeros":
         return filled(*scope.extent(term.shape), ONE)
     if term.op in ("neg", "def", "transpose"):
         places = last_places(scope, term.args[0])
         return places.T if term.op == "transpose" else places
     if term.op == "block":
-        return assembled((last_places(scope, cell) for cell in term.args), term.data)
+        return assembled((last_places(scope, cell) for cell in term.args), term.row_lengths)
     if term.op == "mul":
         for digits, scale in (term.args, term.args[::-1]):
             if scale.op == "pow" and scale.args[0].data == "10":

@@ -50,9 +50,9 @@ class Quadratic(NamedTuple):
 
 def ceiling(scope: Scope, term: Term, direction: int) -> tuple[Number, list[Point]]:
     """A bound on `direction` times the objective, and points that may attain it."""
-    if any(symbol.is_integer for symbol in term.data):
+    if any(symbol.is_integer for symbol in term.bound):
         raise Unsure("an index among real variables")
-    shapes = [scope.extent(symbol.shape) for symbol in term.data]
+    shapes = [scope.extent(symbol.shape) for symbol in term.bound]
     require(min(map(min, shapes)) >= 0, "a size is negative")
     check_size(count := sum(rows * columns for rows, columns in shapes), _MAX_UNKNOWNS)
 
@@ -61,10 +61,10 @@ def ceiling(scope: Scope, term: Term, direction: int) -> tuple[Number, list[Poin
         return tuple(Matrix(rows, columns, list(islice(entries, rows * columns))) for rows, columns in shapes)
 
     def problem(z: Matrix) -> tuple[Scope, list[Number], list[Number]]:
-        inner = scope.with_values({symbol: [x] for symbol, x in zip(term.data, point(z), strict=True)})
+        inner = scope.with_values({symbol: [x] for symbol, x in zip(term.bound, point(z), strict=True)})
         equations = [
             entry
-            for symbol, x in zip(term.data, point(z), strict=True)
+            for symbol, x in zip(term.bound, point(z), strict=True)
             for name in symbol.properties
             for residual in EQUATIONS.get(name, ())
             for entry in residual(x).entries
@@ -91,7 +91,7 @@ def ceiling(scope: Scope, term: Term, direction: int) -> tuple[Number, list[Poin
 
     def of_quadratic(whole: Matrix) -> Bound:
         one, quadratic = bordered({(0,) * count: ONE}, count), Quadratic.of(whole)
-        if is_matrix and {"orthonormal", "orthogonal"} & set(term.data[0].properties):
+        if is_matrix and {"orthonormal", "orthogonal"} & set(term.bound[0].properties):
             return _over_frames(quadratic, rows, columns)
         if is_matrix and (most := _most_rank(scope, term)) < min(rows, columns):
             return _of_low_rank(quadratic, rows, columns, most)
@@ -139,19 +139,19 @@ def _residuals(scope: Scope, constraint: Term, signs: dict[str, int]) -> Iterato
             yield from ((left - right) * signs[constraint.op]).entries
     elif constraint.op == "is" and "eq" in signs:
         with suppress(Unsure, Undefined):
-            for residual in EQUATIONS.get(constraint.data, ()):
+            for residual in EQUATIONS.get(constraint.property_name, ()):
                 yield from residual(scope.value(constraint.args[0])).entries
 
 
 def _is_unconstrained(term: Term) -> bool:
     def is_total(part: Term) -> bool:
-        if part.free.isdisjoint(term.data) or part.op in _EVERYWHERE_DEFINED:
+        if part.free.isdisjoint(term.bound) or part.op in _EVERYWHERE_DEFINED:
             return True
         if part.op == "pow":
             return part.args[1].op == "num" and part.args[1].size is not None
-        return part.op in ("div", "part") and all(arg.free.isdisjoint(term.data) for arg in part.args[1:])
+        return part.op in ("div", "part") and all(arg.free.isdisjoint(term.bound) for arg in part.args[1:])
 
-    free = all(set(symbol.properties) <= {"nonzero", "symmetric"} for symbol in term.data)
+    free = all(set(symbol.properties) <= {"nonzero", "symmetric"} for symbol in term.bound)
     return free and len(term.args) == 1 and all(map(is_total, term.args[0].walk()))
 
 
@@ -191,10 +191,10 @@ def _subspace(equations: list[Terms], count: int) -> tuple[Matrix, Matrix]:
 
 def _most_rank(scope: Scope, term: Term) -> int:
     """That the constraints allow the optimum's variable."""
-    rank = Term("rank", var(term.data[0]))
+    rank = Term("rank", var(term.bound[0]))
     limits = [c for c in term.args[1:] if c.op in ("eq", "le", "lt") and c.args[0] is rank and c.args[1].size]
     ranks = (scope.integer(limit.args[1]) - (limit.op == "lt") for limit in limits)
-    return max(0, min(ranks, default=scope.size(term.data[0].shape[0])))
+    return max(0, min(ranks, default=scope.size(term.bound[0].shape[0])))
 
 
 def _of_formula(

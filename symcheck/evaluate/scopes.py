@@ -10,7 +10,7 @@ from math import prod
 from symcheck.evaluate.limits import MAX_BITS, MAX_OUTCOMES, Unsure, check_size, require, spend
 from symcheck.evaluate.matrices import Matrix, scalar
 from symcheck.evaluate.operators import RULES
-from symcheck.evaluate.optima import Optimum, Point, exact_value
+from symcheck.evaluate.optima import Optimum, Point
 from symcheck.evaluate.reals import ONE, Number
 from symcheck.evaluate.spectra import Bases, Space
 from symcheck.evaluate.statements import truth
@@ -22,7 +22,6 @@ from symcheck.terms.term import Term
 Column = tuple[Space, int]
 Faults = tuple[int, int]
 Proposer = Callable[["Scope", Term, Point | None], Iterable[Point]]
-_RULES = {**RULES, "max": exact_value, "min": exact_value}
 _DEEP = 8  # Only deeper terms can square a number often enough to matter.
 
 
@@ -124,7 +123,7 @@ class Scope:
     def value(self, term: Term) -> Matrix:
         scope = self if self.parent is None else self.home(term)
         if (found := scope._known.get(term)) is None:
-            found = scope._known[term] = _RULES[term.op](scope, term)
+            found = scope._known[term] = RULES[term.op](scope, term)
             if term.depth > _DEEP or len(found.entries) > 1000:
                 spend()
                 check_size(found.height, MAX_BITS)
@@ -164,7 +163,7 @@ class Scope:
     def each(self, term: Term) -> Iterator[Scope]:
         """A scope for each index of a sum or its like."""
         for index in _range(self.integer(term.args[1]), self.integer(term.args[2])):
-            yield self.with_integer(term.data[0], index)
+            yield self.with_integer(term.bound[0], index)
 
     def outcomes(self, *terms: Term) -> list[tuple[Number, Scope]]:
         """With their probabilities. A term that is not random has one."""
@@ -182,7 +181,7 @@ class Scope:
 
     def place(self, term: Term) -> int:
         """Where the value of a variable or a member stands among those of its symbol."""
-        symbol, member = term.data, 0
+        symbol, member = term.symbol, 0
         if term.op == "member":
             members = self.indices(symbol)
             require(self.integer(term.args[0]) in members, "an index is out of range")
@@ -197,7 +196,9 @@ class Scope:
 
     def lookup(self, term: Term) -> Matrix:
         return (
-            scalar(ONE * self.integers[term.data]) if term.data.is_integer else self.values[term.data][self.place(term)]
+            scalar(ONE * self.integers[term.symbol])
+            if term.symbol.is_integer
+            else self.values[term.symbol][self.place(term)]
         )
 
 

@@ -130,7 +130,7 @@ def _implication(scope: Scope, statement: Term, conclusion: Callable[[], Truth])
 def _relation(scope: Scope, statement: Term, hasty: bool) -> Truth:
     op, sides = statement.op, list(map(scope.value, statement.args))
     if op == "is":
-        return _decided(lambda: has_property(sides[0], statement.data))
+        return _decided(lambda: has_property(sides[0], statement.property_name))
     left, right = sides
     if op == "eq_up_to_sign":
         return some(_vanishes(difference, hasty) for difference in (left - right, left + right))

@@ -88,7 +88,7 @@ class Arguments:
         return None
 
     def _property(self, statement: Term) -> list[Line] | None:
-        a, name = statement.args[0], statement.data
+        a, name = statement.args[0], statement.property_name
         if name == "psd":
             for route in self.chains.routes(a):
                 if reasons := signs.why(self.setting, unbracketed(route.end), {}):
@@ -170,12 +170,12 @@ class Arguments:
         declared = {
             (symbol.name, symbol.shape): symbol for symbol in self.setting.claim.symbols if not symbol.is_family
         }
-        twins = [declared[key] for symbol in best.data if (key := (symbol.name, symbol.shape)) in declared]
-        return twins if len(twins) == len(best.data) else None
+        twins = [declared[key] for symbol in best.bound if (key := (symbol.name, symbol.shape)) in declared]
+        return twins if len(twins) == len(best.bound) else None
 
     def _objective(self, best: Term) -> Term | None:
         twins = self._variables(best)
-        return substitute(best.args[0], dict(zip(best.data, map(var, twins), strict=True))) if twins else None
+        return substitute(best.args[0], dict(zip(best.bound, map(var, twins), strict=True))) if twins else None
 
     def _optimum(self, best: Term, points: Sequence[Term], value: Term | None) -> list[Line] | None:
         """The objective is simplified once, then bounded, and then taken at the points."""
@@ -220,7 +220,7 @@ class Arguments:
             return None
         if length(f.args[0] if f.op == "def" else f) > length(g.args[0] if g.op == "def" else g):
             f, g = g, f
-        names = {symbol.name for symbol in statement.args[0].data}
+        names = {symbol.name for symbol in statement.args[0].bound}
         sign = 1 if statement.args[0].op == statement.args[1].op else -1
         sizes = [var(symbol) for symbol in self.setting.claim.symbols if symbol.kind == "dimension"]
         lines = []
@@ -252,7 +252,7 @@ def _square_of_difference(high: Term, low: Term, simplest: Callable[[Term], Term
         )
         return high.with_args((inner or simplest(a - b), high.args[1]))
     if high.op == "sum":
-        b = substitute(b, {low.data[0]: var(high.data[0])})
+        b = substitute(b, {low.bound[0]: var(high.bound[0])})
     inner = _square_of_difference(a, b, simplest)
     return inner and high.with_args((inner, *high.args[1:]))
 

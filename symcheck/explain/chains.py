@@ -12,7 +12,6 @@ from symcheck.explain.products import OPEN, SUMS, bracketed, inverted, length, s
 from symcheck.explain.setting import Line, Setting
 from symcheck.explain.wording import BACKWARD, COLLECT, DEFINITION, REARRANGE
 from symcheck.terms.claims import Citation
-from symcheck.terms.shapes import FUNCTIONS
 from symcheck.terms.term import Term
 
 MOST_STEPS = 8
@@ -174,7 +173,7 @@ class Chains:
 
 def _is_shut(node: Term) -> bool:
     """Whether it is a function whose argument the moves leave alone."""
-    return bool(inverted(node)) or (node.op in FUNCTIONS and node.op not in (*OPEN, "grad", "diff"))
+    return bool(inverted(node)) or (bool(node.operator.spellings) and node.op not in (*OPEN, "grad", "diff"))
 
 
 def _weight(term: Term) -> int:

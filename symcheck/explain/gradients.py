@@ -33,7 +33,7 @@ def differentiate(setting: Setting, term: Term, say: Say) -> Term:
         try:
             if node.op == "diff":
                 result = on_nodes(derivative(node.with_args((f, x))), lambda part: _without_adjugate(setting, part))
-                rules += filter(None, (_rule(part, x) for part in f.walk() if x.data in part.free))
+                rules += filter(None, (_rule(part, x) for part in f.walk() if x.symbol in part.free))
             else:
                 shares = _shares(setting, f, number(1), x, rules.append)
                 result = total((part for share in shares for part in summands(tidy(share))), x.shape)
@@ -50,10 +50,10 @@ def differentiate(setting: Setting, term: Term, say: Say) -> Term:
 
 def _rule(node: Term, x: Term) -> str | None:
     """The name of the rule that differentiates this node."""
-    if node.op in ("mul", "kron", "hadamard", "dot"):
-        return "product rule" if all(x.data in arg.free for arg in node.args) else None
+    if node.operator.linear == "each":
+        return "product rule" if all(x.symbol in arg.free for arg in node.args) else None
     if node.op == "div":
-        return "quotient rule" if x.data in node.args[1].free else None
+        return "quotient rule" if x.symbol in node.args[1].free else None
     if inverted(node) or node.op in _RULES:
         return _RULES.get(node.op, _RULES["inv"])
     if node.op == "pow" and node.shape != SCALAR:
@@ -69,12 +69,12 @@ def _without_adjugate(setting: Setting, node: Term) -> Term | None:
 
 def _shares(setting: Setting, term: Term, weight: Term, x: Term, say: Say) -> Iterator[Term]:
     """Terms that add up to the gradient of `tr(weight' term)`, where the weight counts as constant."""
-    if x.data not in term.free:
+    if x.symbol not in term.free:
         return
     a, b = (*term.args, term, term)[:2]
 
     def onward(part: Term, new: Term, rule: str = "") -> Iterator[Term]:
-        if x.data in part.free:
+        if x.symbol in part.free:
             if rule:
                 say(rule)
             yield from _shares(setting, part, new, x, say)
@@ -98,7 +98,7 @@ def _shares(setting: Setting, term: Term, weight: Term, x: Term, say: Say) -> It
         case "dot":
             yield from onward(a.T * b, weight)
         case "mul":
-            rule = "product rule" * (x.data in a.free & b.free)
+            rule = "product rule" * (x.symbol in a.free & b.free)
             if SCALAR in (a.shape, b.shape):
                 scalar, other = (a, b) if a.shape == SCALAR else (b, a)
                 yield from onward(scalar, paired(other), rule)
@@ -127,12 +127,12 @@ def _shares(setting: Setting, term: Term, weight: Term, x: Term, say: Say) -> It
                 "norm": lambda: weight * a / term,
             }
             yield from onward(a, slopes[term.op](), "chain rule")
-        case "pow" if term.shape == SCALAR and x.data not in b.free:
+        case "pow" if term.shape == SCALAR and x.symbol not in b.free:
             lower = number(count - 1) if (count := exponent(term)) else b - number(1)
             yield from onward(a, product_of(b * weight * Term("pow", a, lower)).term, "chain rule")
         case "pow" if (count := exponent(term) or 0) in (2, 3, 4):
             yield from onward(multiplied([a] * count), weight)
-        case "sum" if term.data[0] not in weight.free:
+        case "sum" if term.bound[0] not in weight.free:
             yield term.with_args((total(map(product_of, onward(a, weight)), x.shape), *term.args[1:]))
         case _:
             raise Unsupported(f"no rule for {term.op}")

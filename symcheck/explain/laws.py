@@ -180,7 +180,7 @@ def grid_of(term: Term) -> list[Sequence[Term]] | None:
     if term.op != "block":
         return None
     rows: list[Sequence[Term]] = [
-        term.args[end - size : end] for size, end in zip(term.data, accumulate(term.data), strict=True)
+        term.args[end - size : end] for size, end in zip(term.row_lengths, accumulate(term.row_lengths), strict=True)
     ]
     return rows if len({tuple(cell.shape[1] for cell in row) for row in rows}) == 1 else None
 

@@ -67,7 +67,7 @@ class Likeness:
             index = Symbol("#", kind="integer").fresh(atom.free)
             return (
                 "sum",
-                self.key(substitute(atom.args[0], {atom.data[0]: var(index)})),
+                self.key(substitute(atom.args[0], {atom.bound[0]: var(index)})),
                 atom.args[1].size,
                 atom.args[2].size,
             )

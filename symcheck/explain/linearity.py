@@ -20,7 +20,7 @@ from symcheck.terms.term import Term, integer, number
 
 
 def _varies(node: Term) -> Callable[[Term], bool]:
-    return (lambda part: node.data[0] in part.free) if node.op == "sum" else lambda part: part.is_random
+    return (lambda part: node.bound[0] in part.free) if node.op == "sum" else lambda part: part.is_random
 
 
 def _constant_ends(word: Sequence[Term], varies: Callable[[Term], bool]) -> tuple[int, int]:

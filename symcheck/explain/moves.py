@@ -61,9 +61,9 @@ class Moves:
         ]
         self.shortening = list(rules.shortening(setting))
         defined = [node for node in setting.link.statement.walk() if node.op == "def"]
-        outermost = dict.fromkeys(node.data.name for node in sorted(defined, key=lambda node: -node.depth))
+        outermost = dict.fromkeys(node.name for node in sorted(defined, key=lambda node: -node.depth))
         # A lecturer turns the sum of the observations into their mean, and seldom the other way.
-        self._means = {node.data.name for node in defined if any(map(_is_sum_of_members, shown(node.args[0])))}
+        self._means = {node.name for node in defined if any(map(_is_sum_of_members, shown(node.args[0])))}
         self.options = [
             Option(partial(differentiate, setting), ("grad", "diff")),
             Option(self._symmetry, ("transpose",)),
@@ -74,7 +74,7 @@ class Moves:
             Option(laws.inner_products, ("norm", "dot", "sqrt", "abs")),
             Option(linearity.bilinearity, ("Var", "Cov")),
             *(
-                Option(partial(self._rewrite, found), folds=node.data.name if node.op == "def" else node.op)
+                Option(partial(self._rewrite, found), folds=node.name if node.op == "def" else node.op)
                 for node in (*defined, *(node for node in setting.subterms if node.op == "mean"))
                 if node.free <= setting.symbols and (found := list(rules.folding(node)))
             ),
@@ -126,7 +126,7 @@ class Moves:
 
     def _unfold(self, name: str, term: Term, say: Say) -> Term:
         def unfold(node: Term) -> Term | None:
-            if node.op != "def" or node.data.name != name:
+            if node.op != "def" or node.name != name:
                 return None
             say(definition_of(node))
             return node.args[0]

@@ -9,8 +9,9 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from symcheck.prover.core.as_terms import added, multiplied
+from symcheck.terms.shapes import Label
 from symcheck.terms.symbols import ONE, SCALAR, Shape
-from symcheck.terms.term import Label, Term, identity, number
+from symcheck.terms.term import Term, identity, number
 
 SUMS = ("add", "sub")
 LINEAR = frozenset((*SUMS, "neg", "mul", "div", "pow", "transpose", "tr", "sum", "E", "block"))
@@ -96,8 +97,10 @@ def inverted(term: Term) -> Term | None:
 @lru_cache(maxsize=16384)
 def product_of(term: Term) -> Product:
     match term.op:
-        case "num" | "zeros" | "identity":
-            return Product(term.shape, Fraction(term.data or int(term.op == "identity")))
+        case "num":
+            return Product(term.shape, Fraction(term.digits))
+        case "zeros" | "identity":
+            return Product(term.shape, Fraction(1 if term.op == "identity" else 0))
         case "neg":
             return product_of(term.args[0]).scaled(-1)
         case "mul":

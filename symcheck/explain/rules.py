@@ -88,9 +88,16 @@ def _equations(statement: Term) -> Iterator[Term]:
     for part in conjuncts(statement):
         if part.op == "eq":
             yield part
-        elif part.op == "is" and part.data in ("unit", "orthonormal", "orthogonal", "idempotent", "projection", "skew"):
+        elif part.op == "is" and part.property_name in (
+            "unit",
+            "orthonormal",
+            "orthogonal",
+            "idempotent",
+            "projection",
+            "skew",
+        ):
             yield from _equations(meaning(part) or part)
-        elif part.op == "is" and part.data == "symmetric" and part.args[0].op != "var":
+        elif part.op == "is" and part.property_name == "symmetric" and part.args[0].op != "var":
             yield Term("eq", part.args[0].T, part.args[0])
 
 

@@ -130,7 +130,7 @@ class Setting:
         return [
             fact.args[0]
             for fact in self.hypotheses
-            if fact.op == "is" and fact.data in names and fact.args[0].shape != SCALAR
+            if fact.op == "is" and fact.property_name in names and fact.args[0].shape != SCALAR
         ]
 
     def is_readable(self, term: Term) -> bool:

@@ -87,7 +87,7 @@ def _evident(setting: Setting, term: Term, known: Known | None = None) -> list[s
     if term.size is not None:
         return [] if setting.nf.integers.nonnegative(term.size) else None
     for fact in setting.hypotheses:
-        if fact.op == "is" and fact.args[0] is term and fact.data in ("psd", "pd", "positive", "nonnegative"):
+        if fact.op == "is" and fact.args[0] is term and fact.property_name in ("psd", "pd", "positive", "nonnegative"):
             return [wording.since(fact)]
     if term.op in ("norm", "abs", "sqrt", "identity", "num"):
         return []

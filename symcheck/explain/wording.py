@@ -131,7 +131,7 @@ def fact(statement: Term) -> str | None:
     if statement.op != "is":
         return formula(statement)
     subject = formula(statement.args[0])
-    return subject and f"{subject} {_PROPERTIES.get(statement.data, f'is {statement.data}')}"
+    return subject and f"{subject} {_PROPERTIES.get(statement.property_name, f'is {statement.property_name}')}"
 
 
 def since(statement: Term, otherwise: str = "by assumption") -> str:
@@ -140,7 +140,7 @@ def since(statement: Term, otherwise: str = "by assumption") -> str:
 
 
 def definition_of(term: Term) -> str:
-    return DEFINITION + (f"`{term.data.name}`" if term.op == "def" else _FUNCTIONS[term.op])
+    return DEFINITION + (f"`{term.name}`" if term.op == "def" else _FUNCTIONS[term.op])
 
 
 def source(rule: str, key: str) -> str:

@@ -4,124 +4,54 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from symcheck.kernel.definitions import integer_gap, new_index, real_power
-from symcheck.kernel.derivatives import as_polynomial, derivative, is_even_power_of_norm, kinks
+from symcheck.kernel.definitions import definition, integer_gap, real_power
+from symcheck.kernel.derivatives import as_polynomial, derivative, has_rule, is_even_power_of_norm, kinks
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.terms.claims import guard_of, links
-from symcheck.terms.numbers import constant, is_whole, whole_value
-from symcheck.terms.shapes import DERIVATIVES, OPTIMA, RANGES, selection
-from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
+from symcheck.terms.entries import new_index, ordered
+from symcheck.terms.numbers import constant, is_plain, is_whole, whole_value
+from symcheck.terms.shapes import DERIVATIVES, OPTIMA, RANGES
+from symcheck.terms.symbols import ONE, Size, Symbol
 from symcheck.terms.term import Term, conjunction, integer, number, substitute, var
-
-
-def _ordered(*sizes: Size | int) -> list[Term]:
-    pairs = zip(map(Size.of, sizes), map(Size.of, sizes[1:]), strict=False)
-    return [Term("le", integer(a), integer(b)) for a, b in pairs if (gap := (b - a).constant) is None or gap < 0]
 
 
 def type_facts(symbol: Symbol) -> list[Term]:
     if symbol.is_integer:
         first, last = symbol.bounds or (ONE, Size.of(symbol))
-        return _ordered(first, Size.of(symbol), last) if symbol.kind != "integer" else []
-    sizes = [fact for size in symbol.shape if not _is_plain(size) for fact in _ordered(0, size)]
+        return ordered(first, Size.of(symbol), last) if symbol.kind != "integer" else []
+    sizes = [fact for size in symbol.shape if not is_plain(size) for fact in ordered(0, size)]
     if not symbol.bounds:
         return sizes + [Term("is", var(symbol), data=name) for name in symbol.properties]
     first, last = symbol.bounds
     index = new_index(Term("member", number(1), data=symbol))
     members = (Term("is", Term("member", var(index), data=symbol), data=name) for name in symbol.properties)
     each = [Term("forall", member, integer(first), integer(last), data=(index,)) for member in members]
-    return sizes + ([] if _is_plain(last - first + 1) else _ordered(first - 1, last)) + each
-
-
-def _is_plain(size: Size) -> bool:
-    """Whether it is nonnegative by the declarations alone."""
-    declared = all(
-        s.kind == "dimension" or (s.kind == "index" and s.bounds and s.bounds[0] is ONE) for s in size.symbols
-    )
-    return declared and all(factor > 0 for product, factor in size.parts if product) and size.value(lambda _: 1) >= 0
-
-
-def _is_natural(whole: Term) -> bool:
-    if size := whole_value(whole):
-        return _is_plain(size)
-    return whole.op in ("abs", "rank", "count", "indicator") or (whole.op == "pow" and _is_natural(whole.args[0]))
+    return sizes + ([] if is_plain(last - first + 1) else ordered(first - 1, last)) + each
 
 
 def _is_positive(term: Term) -> bool:
     """By the declarations alone."""
     if term.op == "var":
-        return "positive" in term.data.properties or term.data.kind == "dimension"
+        return "positive" in term.symbol.properties or term.symbol.kind == "dimension"
     return term.op == "exp" or (constant(term) or 0) > 0
-
-
-def domain(term: Term) -> list[Term]:
-    """Where this node is defined, given that its arguments are."""
-    zero = number(0)
-    a, b = (*term.args, term, term)[:2]
-    rows, columns = a.shape
-
-    def invertible(x: Term) -> Term:
-        return Term("ne", x, zero) if x.shape == SCALAR else Term("is", x, data="invertible")
-
-    match term.op:
-        case "inv" | "div":
-            return [invertible(term.args[-1])]
-        case "pow" if not is_whole(b):
-            return [Term("ge", a, zero), Term("or", Term("gt", a, zero), Term("gt", b, zero))]
-        case "pow" if not _is_natural(b):
-            is_negative = (size := whole_value(b)) and size.constant
-            return [invertible(a) if is_negative else Term("implies", Term("lt", b, zero), invertible(a))]
-        case "sqrt" | "log":
-            return [Term("ge" if term.op == "sqrt" else "gt", a, zero)]
-        case "tan":
-            return [Term("ne", Term("cos", a), zero)]
-        case "acos":
-            return [Term("le", number(-1), a), Term("le", a, number(1))]
-        case "member":
-            return _ordered(term.data.bounds[0], a.size or ONE, term.data.bounds[1])
-        case "part":
-            spans = zip(selection(*term.args), a.shape, strict=True)
-            return [fact for (first, count), size in spans for fact in _ordered(0, first - 1, first + count - 1, size)]
-        case "eigval" | "eigvec" | "singval" | "leftvec" | "rightvec":
-            return _ordered(1, b.size or ONE, rows) + _ordered(b.size or ONE, columns)
-        case "eigvecs" | "leftvecs" | "rightvecs" if b.size:
-            return _ordered(0, b.size, term.shape[0])
-        case "identity" | "zeros" | "ones":
-            return [fact for size in term.shape for fact in _ordered(0, size)]
-        case "sum" | "prod" | "count" | "forall":
-            return _ordered((b.size or ONE) - 1, term.args[2].size or ONE)
-        case "Corr":
-            return [Term("gt", Term("Var", x), zero) for x in term.args]
-        case "mean":
-            return _ordered(1, rows)
-        case "cov":
-            return [Term("ne", integer(rows), b) if len(term.args) == 2 else Term("ge", integer(rows), number(2))]
-        case "corr":
-            j = new_index(term, name="j")
-            varies = Term("gt", Term("part", Term("cov", a), var(j), var(j)), zero)
-            return [
-                Term("ge", integer(rows), number(2)),
-                Term("forall", varies, number(1), integer(columns), data=(j,)),
-            ]
-    return []
 
 
 def _is_trivial(fact: Term) -> bool:
     kind, size = integer_gap(fact) or (None, ONE)
-    return (kind == "ge" and _is_plain(size)) or (kind == "ne" and (_is_plain(size - 1) or _is_plain(-size - 1)))
+    return (kind == "ge" and is_plain(size)) or (kind == "ne" and (is_plain(size - 1) or is_plain(-size - 1)))
 
 
 def _for_each(fact: Term, node: Term) -> list[Term]:
     """What `fact` for each index of the range says; a linear fact need only hold at both ends."""
-    index, (_, first, last) = node.data[0], node.args
-    nonempty = _is_plain((last - first).size or -ONE)
+    index, (_, first, last) = node.bound[0], node.args
+    nonempty = is_plain((last - first).size or -ONE)
     if nonempty and index not in fact.free:
         return [fact]
     kind, size = integer_gap(fact) or (None, ONE)
     if kind == "ge" and all(product == (index,) for product, _ in size.parts if index in product):
         end = substitute(fact, {index: first if dict(size.parts).get((index,), 0) > 0 else last})
         return [] if _is_trivial(end) else [end if nonempty else Term("implies", Term("le", first, last), end)]
-    return [Term("forall", fact, first, last, data=node.data)]
+    return [Term("forall", fact, first, last, data=node.bound)]
 
 
 def _gather(
@@ -135,7 +65,9 @@ def _gather(
         elif term.op in OPTIMA:
             found = [under_optimum(fact, term) for facts in found for fact in facts]
         elif term.op == "at":
-            found[0] = [] if term.args[1].is_random else [substitute(x, {term.data[0]: term.args[1]}) for x in found[0]]
+            found[0] = (
+                [] if term.args[1].is_random else [substitute(x, {term.bound[0]: term.args[1]}) for x in found[0]]
+            )
         for place in range(1, len(found)):
             if found[place] and (guard := guard_of(term, place)):
                 found[place] = [Term("implies", guard, fact) for fact in found[place]]
@@ -148,7 +80,9 @@ def _gather(
 @lru_cache(maxsize=1024)
 def side_conditions(term: Term) -> list[Term]:
     """What must hold for the term to be defined. What depends on an optimum's variables only narrows their range."""
-    return _gather(term, domain, lambda fact, node: [fact] * fact.free.isdisjoint(node.data))
+    return _gather(
+        term, lambda node: node.operator.domain(node), lambda fact, node: [fact] * fact.free.isdisjoint(node.bound)
+    )
 
 
 def asserted_conditions(statement: Term) -> list[Term]:
@@ -161,17 +95,17 @@ def _of_each_link(statement: Term, facts: Callable[[Term], list[Term]]) -> list[
 
 
 def _feasible(node: Term) -> list[Term]:
-    defined = [fact for arg in node.args for fact in asserted_conditions(arg) if not fact.free.isdisjoint(node.data)]
+    defined = [fact for arg in node.args for fact in asserted_conditions(arg) if not fact.free.isdisjoint(node.bound)]
     return list(
-        dict.fromkeys([*(fact for symbol in node.data for fact in type_facts(symbol)), *node.args[1:], *defined])
+        dict.fromkeys([*(fact for symbol in node.bound for fact in type_facts(symbol)), *node.args[1:], *defined])
     )
 
 
 def _at_each_point(fact: Term, node: Term) -> list[Term]:
-    if fact.free.isdisjoint(node.data):
+    if fact.free.isdisjoint(node.bound):
         return [fact]
     given = conjunction(part for part in _feasible(node) if part.ops.isdisjoint(DERIVATIVES))
-    return [Term("every", Term("implies", given, fact), data=node.data)]
+    return [Term("every", Term("implies", given, fact), data=node.bound)]
 
 
 def _smoothness(root: Term) -> list[Term]:
@@ -182,11 +116,16 @@ def _smoothness(root: Term) -> list[Term]:
         term = as_polynomial(term) if is_even_power_of_norm(term) else term
         return polynomial(term.args[0]) if term.op == "def" else term.with_args(map(polynomial, term.args))
 
+    def kinks_in(function: Term, x: Symbol) -> list[Term]:
+        def own(node: Term) -> list[Term]:
+            if x not in node.free:
+                return []
+            return kinks_in(inner, x) if not has_rule(node) and (inner := definition(node)) else kinks(node)
+
+        return _gather(polynomial(function), own, _at_each_point)
+
     def local(term: Term) -> list[Term]:
-        if term.op not in DERIVATIVES:
-            return []
-        f, x = polynomial(prepared(term.args[0])), term.args[1].data
-        return _gather(f, lambda node: kinks(node) * (x in node.free), _at_each_point)
+        return kinks_in(prepared(term.args[0]), term.args[1].symbol) if term.op in DERIVATIVES else []
 
     return [] if root.ops.isdisjoint(DERIVATIVES) else _gather(root, local, _at_each_point)
 
@@ -212,7 +151,7 @@ def prepared(term: Term) -> Term:
     if term.op == "pow" and term.args[1].size is None:
         return _power(*term.args)
     if term.op == "at":
-        if "at" in (value := substitute(term.args[0], {term.data[0]: term.args[1]})).ops:
+        if "at" in (value := substitute(term.args[0], {term.bound[0]: term.args[1]})).ops:
             raise Unsupported("an expectation is taken at a random value")
         return value
     return derivative(term) if term.op in DERIVATIVES else term
@@ -249,7 +188,7 @@ def goal(symbols: Iterable[Symbol], assumptions: Iterable[Term], link: Term) -> 
     given += [fact for assumption in assumptions for fact in (*asserted_conditions(assumption), assumption)]
     if link.op == "forall":  # each index has side conditions of its own
         inner = goal([], [], link.args[0])
-        given += [fact for fact in domain(link) if not _is_trivial(fact)]
+        given += [fact for fact in link.operator.domain(link) if not _is_trivial(fact)]
         wanted = [link.with_args((Term("implies", conjunction(inner.hypotheses), inner.conclusion), *link.args[1:]))]
     else:
         given += side_conditions(link)

@@ -1,48 +1,13 @@
-"""What the derived functions and statements of the language stand for."""
+"""What the derived statements of the language stand for. The definitions of functions are in their records."""
 
-from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, reduce
 
-from symcheck.terms.shapes import BINDERS
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
-from symcheck.terms.term import Term, conjunction, identity, integer, number, substitute, var, zeros
+from symcheck.terms.term import Term, conjunction, identity, number, substitute, var, zeros
 
 TRUE, FALSE = Term("and"), Term("or")
 ALL = Term("all")
-MOST_DATA_CELLS = 100
-
-
-def new_index(*near: Term, name: str = "i") -> Symbol:
-    """An integer symbol that is neither free nor bound in the terms."""
-    bound = [symbol for term in near for node in term.walk() if node.op in BINDERS for symbol in node.data]
-    return Symbol(name, kind="integer").fresh([*bound, *(symbol for term in near for symbol in term.free)])
-
-
-def total(size: Size, body: Callable[[Term], Term], *near: Term) -> Term:
-    if size is ONE:
-        return body(number(1))
-    index = new_index(*near, integer(size))
-    return Term("sum", body(var(index)), number(1), integer(size), data=(index,))
-
-
-def unit(size: Size, index: Term) -> Term:
-    return Term("part", identity(size), ALL, index)
-
-
-def by_entries(shape: tuple[Size, Size], value: Callable[[Term, Term], Term], *near: Term) -> Term:
-    def row(i: Term) -> Term:
-        return total(shape[1], lambda j: value(i, j) * (unit(shape[0], i) * unit(shape[1], j).T), i, *near)
-
-    return total(shape[0], row, *near, integer(shape[1]))
-
-
-def _diagonal(size: Size, value: Callable[[Term], Term], *near: Term) -> Term:
-    return total(size, lambda j: value(j) * (unit(size, j) * unit(size, j).T), *near)
-
-
-def _centred(x: Term) -> Term:
-    return x - Term("E", x)
 
 
 def _indicator(statement: Term) -> Term | None:
@@ -71,7 +36,7 @@ def real_power(base: Term, exponent: Term) -> Term:
         inner = real_power(base, exponent.args[0])
         return Term("inv", inner) if exponent.op == "neg" else inner
     top, bottom = exponent.args if exponent.op == "div" else (exponent, number(1))
-    if top.op == "num" and bottom.size is ONE and (doubled := 2 * Fraction(top.data)).denominator == 1:
+    if top.op == "num" and bottom.size is ONE and (doubled := 2 * Fraction(top.digits)).denominator == 1:
         return Term("pow", root, number(doubled))
     if top.size and bottom.size is Size.of(2):
         return Term("pow", root, top)
@@ -81,62 +46,7 @@ def real_power(base: Term, exponent: Term) -> Term:
 @lru_cache(maxsize=4096)
 def definition(term: Term) -> Term | None:
     """The same value in more basic terms, or None if the operator is basic."""
-    a, b = (*term.args, term, term)[:2]
-    rows, columns = a.shape
-    match term.op:
-        case "def":
-            return a
-        case "inv" | "sqrt" | "abs":
-            return Term({"inv": "pinv", "sqrt": "sqrtm", "abs": "norm"}[term.op], a)
-        case "div":
-            return a * Term("pinv", b)
-        case "dot":
-            return a.T * b
-        case "tan":
-            return Term("sin", a) / Term("cos", a)
-        case "larger" | "smaller":
-            gap = Term("abs", a - b)
-            return (a + b + gap if term.op == "larger" else a + b - gap) / number(2)
-        case "hadamard":
-            return by_entries(a.shape, lambda i, j: Term("part", a, i, j) * Term("part", b, i, j), term)
-        case "diag" if ONE in a.shape:
-            return _diagonal(rows * columns, lambda j: Term("part", a, j), term)
-        case "diag":
-            return total(rows, lambda j: Term("part", a, j, j) * unit(rows, j), term)
-        case "eigvals":
-            return total(rows, lambda j: Term("eigval", a, j) * unit(rows, j), term)
-        case "eigvec" | "leftvec" | "rightvec":
-            return Term("part", Term(term.op + "s", a), ALL, b)
-        case "eigvecs" | "leftvecs" | "rightvecs" if len(term.args) == 2:
-            return Term("part", Term(term.op, a), ALL, Term("span", number(1), b))
-        case "singval":
-            return Term("sqrt", Term("eigval", a.T * a, b))
-        case "norm2":
-            return Term("norm", a) if ONE in a.shape else Term("singval", a, number(1))
-        case "count":
-            return Term("sum", Term("indicator", a), *term.args[1:], data=term.data)
-        case "indicator":
-            return _indicator(a)
-        case "prod":
-            length = b - number(1)
-            size = (term.args[2] - length).size
-            return size and Term("det", _diagonal(size, lambda j: substitute(a, {term.data[0]: j + length}), term))
-        case "Var" | "Cov":
-            return Term("E", _centred(a) * _centred(term.args[-1]).T)
-        case "Corr":
-            return Term("Cov", a, b) / (Term("sqrt", Term("Var", a)) * Term("sqrt", Term("Var", b)))
-        case "mean":
-            return a.T * Term("ones", integer(rows)) / integer(rows)
-        case "cov":
-            centred = a - Term("ones", integer(rows)) * Term("mean", a).T
-            return centred.T * centred / (integer(rows) - (b if len(term.args) == 2 else number(1)))
-        case "corr":
-            spread = Term("cov", a)
-            scale = _diagonal(columns, lambda j: Term("pinv", Term("sqrt", Term("part", spread, j, j))), term)
-            return scale * spread * scale
-        case "data" if len(cells := [x for row in term.data.rows for x in row]) <= MOST_DATA_CELLS:
-            return Term("block", *map(number, cells), data=tuple(map(len, term.data.rows)))
-    return None
+    return _indicator(term.args[0]) if term.op == "indicator" else term.operator.definition(term)
 
 
 def integer_gap(statement: Term) -> tuple[str, Size] | None:
@@ -179,9 +89,9 @@ def _property(a: Term, name: str) -> Term | None:
 def optimal(best: Term, points: tuple[Term, ...]) -> Term:
     """The points are feasible and none is better. `conditions.prepared` has made every constraint explicit."""
     rivals: list[Symbol] = []
-    for symbol in best.data:
+    for symbol in best.bound:
         rivals.append(symbol.fresh([*rivals, *best.free, *(free for point in points for free in point.free)]))
-    here, there = (dict(zip(best.data, values, strict=True)) for values in (points, map(var, rivals)))
+    here, there = (dict(zip(best.bound, values, strict=True)) for values in (points, map(var, rivals)))
     objective, feasible = best.args[0], Term("and", *best.args[1:])
     order = Term("le" if best.op == "argmax" else "ge", substitute(objective, there), substitute(objective, here))
     nowhere_better = Term("every", Term("implies", substitute(feasible, there), order), data=tuple(rivals))
@@ -206,17 +116,17 @@ def meaning(statement: Term) -> Term | None:
         case "iff":
             return Term("and", Term("implies", a, b), Term("implies", b, a))
         case "is":
-            return _property(a, statement.data)
+            return _property(a, statement.property_name)
         case "forall":
-            index = var(statement.data[0])
+            index = var(statement.bound[0])
             within = Term("and", Term("le", b, index), Term("le", index, statement.args[2]))
-            return Term("every", Term("implies", within, a), data=statement.data)
+            return Term("every", Term("implies", within, a), data=statement.bound)
         case "in" if not statement.is_random:
             return optimal(a, statement.args[1:])
-        case "same_set" if [symbol.is_integer for symbol in a.data] == [symbol.is_integer for symbol in b.data]:
+        case "same_set" if [symbol.is_integer for symbol in a.bound] == [symbol.is_integer for symbol in b.bound]:
             points: list[Symbol] = []
-            for symbol in a.data:
-                points.append(symbol.fresh([*points, *statement.free, *a.data, *b.data]))
+            for symbol in a.bound:
+                points.append(symbol.fresh([*points, *statement.free, *a.bound, *b.bound]))
             both = (Term("in", best, *map(var, points)) for best in (a, b))
             return Term("every", Term("iff", *both), data=tuple(points))
     return None

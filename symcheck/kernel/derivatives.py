@@ -2,14 +2,21 @@
 
 from functools import cache
 
-from symcheck.kernel.definitions import by_entries, definition, new_index, unit
+from symcheck.kernel.definitions import definition
 from symcheck.kernel.polynomials import Unsupported
+from symcheck.terms.entries import by_entries, new_index, unit
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, number, var, zeros
 
-LINEAR = ("add", "sub", "neg", "transpose", "tr", "vec", "diag", "block", "E")
-LINEAR_IN_FIRST = ("part", "sum")
-BILINEAR = ("mul", "kron", "hadamard")
+_CHAIN_RULES = frozenset(
+    ("inv", "div", "pow", "det", "adj", "norm", "abs", "sqrt", "exp", "log", "sin", "cos", "atan", "acos")
+)
+_THROUGH_DEFINITION = ("dot", "Cov", "mean")  # though linear: stored proofs hold these formulas
+
+
+def has_rule(term: Term) -> bool:
+    """Any other function is differentiated as its definition."""
+    return term.op in _CHAIN_RULES or (bool(term.operator.linear) and term.op not in _THROUGH_DEFINITION)
 
 
 def is_even_power_of_norm(term: Term) -> bool:
@@ -45,20 +52,22 @@ def _along(f: Term, x: Term, direction: Term) -> Term:
 
     @cache
     def d(term: Term) -> Term:
-        if x.data not in term.free:
+        if x.symbol not in term.free:
             return zeros(term.shape)
         a, b = (*term.args, term, term)[:2]
         if term.op == "var":
             return direction
         if term.op == "member":
             return Term("indicator", Term("eq", a, x.args[0])) * direction
-        if term.op in LINEAR:
+        if not has_rule(term) and (inner := definition(term)):
+            return d(inner)
+        if term.operator.linear == "jointly":
             return term.with_args(map(d, term.args))
-        if term.op in LINEAR_IN_FIRST:
-            if term.op == "sum" and term.data[0] in x.free | direction.free:
+        if term.operator.linear == "first":
+            if term.op == "sum" and term.bound[0] in x.free | direction.free:
                 raise Unsupported("a bound index hides that of the variable")
             return term.with_args((d(a), *term.args[1:]))
-        if term.op in BILINEAR:
+        if term.operator.linear == "each":
             return term.with_args((d(a), b)) + term.with_args((a, d(b)))
         if is_even_power_of_norm(term):
             return d(as_polynomial(term))
@@ -71,7 +80,7 @@ def _along(f: Term, x: Term, direction: Term) -> Term:
                 return d(Term("pow", Term("inv", a), number(-b.size.constant)))
             case "pow":
                 r = var(new_index(term, direction, x, name="r"))
-                return Term("sum", Term("pow", a, r - one) * d(a) * Term("pow", a, b - r), one, b, data=(r.data,))
+                return Term("sum", Term("pow", a, r - one) * d(a) * Term("pow", a, b - r), one, b, data=(r.symbol,))
             case "det" if a.op == "pow" and a.args[1].size and a.args[1].size.constant is None:
                 return d(Term("pow", Term("det", a.args[0]), a.args[1]))
             case "det" if a.op == "mul" and a.args[0].shape == a.args[1].shape:
@@ -90,8 +99,6 @@ def _along(f: Term, x: Term, direction: Term) -> Term:
                 return Term("cos", a) * d(a) if term.op == "sin" else -(Term("sin", a) * d(a))
             case "atan" | "acos":
                 return d(a) / (one + a * a) if term.op == "atan" else -(d(a) / Term("sqrt", one - a * a))
-            case "def" | "dot" | "tan" | "Var" | "Cov" | "mean" | "cov":
-                return d(definition(term))
         raise Unsupported(f"there is no rule for the derivative of {term.op}")
 
     return d(f)

@@ -9,13 +9,12 @@ from symcheck.kernel import expectations, functions, products, sums, words
 from symcheck.kernel.definitions import definition, integer_gap
 from symcheck.kernel.integers import Integers, is_dummy
 from symcheck.kernel.polynomials import Atom, Poly, Unsupported, whole
-from symcheck.terms.shapes import selection
+from symcheck.terms.shapes import SYMMETRIC_PROPERTIES, selection
 from symcheck.terms.symbols import ONE, SCALAR, ZERO, Shape, Size, Symbol
 from symcheck.terms.term import Term
 
 MOST_SPELLED_OUT = 9
 Scope = tuple[tuple[Symbol, Size], ...]  # the dummy index that stands for each bound variable
-SYMMETRIC = ("symmetric", "psd", "pd", "projection", "diagonal")
 
 
 def conjuncts(statement: Term) -> Iterator[Term]:
@@ -29,8 +28,8 @@ def conjuncts(statement: Term) -> Iterator[Term]:
 def is_background(statement: Term) -> bool:
     """Whether the normal form can use this fact: it compares integers, or gives a symbol a property."""
     if statement.op == "is":
-        usable = (*SYMMETRIC, "skew", "positive", "nonzero")
-        return statement.args[0].op == "var" and not statement.is_random and statement.data in usable
+        usable = (*SYMMETRIC_PROPERTIES, "skew", "positive", "nonzero")
+        return statement.args[0].op == "var" and not statement.is_random and statement.property_name in usable
     return integer_gap(statement) is not None
 
 
@@ -42,9 +41,9 @@ class NormalForm:
         self.entrywise = entrywise
 
         def having(*properties: str) -> set[Symbol]:
-            return {fact.args[0].data for fact in facts if fact.op == "is" and fact.data in properties}
+            return {fact.args[0].symbol for fact in facts if fact.op == "is" and fact.property_name in properties}
 
-        self.symmetric, self.skew, self.diagonal = having(*SYMMETRIC), having("skew"), having("diagonal")
+        self.symmetric, self.skew, self.diagonal = having(*SYMMETRIC_PROPERTIES), having("skew"), having("diagonal")
         self._positive, self._nonzero = having("positive"), having("positive", "nonzero")
         gaps = [gap for fact in facts if (gap := integer_gap(fact))]
         zeros = [size for kind, size in gaps if kind == "eq"]
@@ -134,21 +133,21 @@ class NormalForm:
             return self._visit(meaning, scope)
         match term.op:
             case "num":
-                return Poly.number(whole(Fraction(term.data)))
-            case "var" if term.data in self.diagonal and shape != SCALAR:
-                return sums.diagonal(self, shape[0], [], lambda j: Poly.of(Atom("entry", (term.data, j))))
+                return Poly.number(whole(Fraction(term.digits)))
+            case "var" if term.symbol in self.diagonal and shape != SCALAR:
+                return sums.diagonal(self, shape[0], [], lambda j: Poly.of(Atom("entry", (term.symbol, j))))
             case "var":
-                return Poly.of(Atom("var", (term.data,), shape))
-            case "member" if shape[1] is ONE and not term.data.is_random:  # the members are the columns of a matrix
-                first, last = term.data.bounds
+                return Poly.of(Atom("var", (term.symbol,), shape))
+            case "member" if shape[1] is ONE and not term.symbol.is_random:  # the members are the columns of a matrix
+                first, last = term.symbol.range
                 if not self.integers.nonnegative(last - first + 1):
                     raise Unsupported("a size is not known to be nonnegative")
-                members = Poly.of(Atom("family", (term.data,), (shape[0], last - first + 1)))
+                members = Poly.of(Atom("family", (term.symbol,), (shape[0], last - first + 1)))
                 return products.multiply(
                     self, members, products.basis(self, last - first + 1, size(term.args[0]) - first + 1)
                 )
             case "member":
-                return Poly.of(Atom("member", (term.data, size(term.args[0])), shape))
+                return Poly.of(Atom("member", (term.symbol, size(term.args[0])), shape))
             case "add" | "sub":
                 return value() + value(1) if term.op == "add" else value() - value(1)
             case "neg":
@@ -166,7 +165,7 @@ class NormalForm:
             case "ones":
                 return products.ones(self, shape[0])
             case "block":
-                return self._block([value(i) for i in range(len(term.args))], term.data, shape)
+                return self._block([value(i) for i in range(len(term.args))], term.row_lengths, shape)
             case "part":
                 row, column = (first.replace(values) for first, _ in selection(*term.args))
                 left = products.shift(self, shape[0], value().shape[0], ONE - row)
@@ -180,8 +179,8 @@ class NormalForm:
                 if not self.integers.nonnegative(last - first + 1):
                     raise Unsupported("a range may run backwards")
                 index = sums.dummy(first, last, [inner.symbols for _, inner in scope])
-                outer = tuple(pair for pair in scope if pair[0] is not term.data[0])
-                return sums.ranged(self, self._visit(term.args[0], (*outer, (term.data[0], Size.of(index)))), index)
+                outer = tuple(pair for pair in scope if pair[0] is not term.bound[0])
+                return sums.ranged(self, self._visit(term.args[0], (*outer, (term.bound[0], Size.of(index)))), index)
             case "indicator" if gap := integer_gap(term.args[0]):
                 found = (products.atleast if gap[0] == "ge" else products.delta)(self, gap[1].replace(values))
                 return products.UNIT - found if gap[0] == "ne" else found

@@ -52,7 +52,7 @@ def gap(statement: Term) -> tuple[int, Term] | None:
     if statement.op in ORDERS:
         low, high = statement.args[:: 1 if statement.op in ("le", "lt") else -1]
         return POSITIVE if statement.op in ("lt", "gt") else NONNEGATIVE, high - low
-    return (NONNEGATIVE, statement.args[0]) if statement.op == "is" and statement.data == "psd" else None
+    return (NONNEGATIVE, statement.args[0]) if statement.op == "is" and statement.property_name == "psd" else None
 
 
 def hole(like: Term) -> Symbol:
@@ -68,7 +68,7 @@ def plain_sign(term: Term, known: Mapping[Term, int]) -> int:
     most = POSITIVE if term.shape == SCALAR else NONNEGATIVE
     match term.op:
         case "num":
-            return POSITIVE if term.data.isdigit() and int(term.data) else NONNEGATIVE
+            return POSITIVE if term.digits.isdigit() and int(term.digits) else NONNEGATIVE
         case "identity" | "zeros" | "norm" | "abs" | "indicator":
             return NONNEGATIVE
         case "add":
@@ -159,12 +159,12 @@ def _closes(new: list[tuple[bool, Term]], forks: list[list[tuple[bool, Term]]], 
 def _specialise(conclusion: Term, premises: list[Term], data: tuple[Term, ...]) -> None:
     (general,) = premises
     _need(general.op == "every", "this is not a general statement")
-    _need(conclusion is instantiate(general.args[0], dict(zip(general.data, data, strict=True))), "not an instance")
+    _need(conclusion is instantiate(general.args[0], dict(zip(general.bound, data, strict=True))), "not an instance")
 
 
 def _induction(conclusion: Term, premises: list[Term], data: None) -> None:
     """From P(first), and P(k + 1) wherever first <= k and P(k), conclude P(k) for every k >= first."""
-    (k,), (bound, statement) = conclusion.data, conclusion.args[0].args
+    (k,), (bound, statement) = conclusion.bound, conclusion.args[0].args
     shaped = conclusion.op == "every" and conclusion.args[0].op == "implies" and bound.op == "le"
     _need(shaped and k.is_integer and bound.args[1] is var(k) and k not in bound.args[0].free, "this is no induction")
     step = Term("implies", Term("and", bound, statement), substitute(statement, {k: var(k) + number(1)}))
@@ -178,7 +178,7 @@ def accumulated(general: Term) -> Term:
     _need(found, "this relation cannot be summed")
     assert found
     total = (
-        Term("E", found[1]) if general.op == "surely" else Term("sum", found[1], *general.args[1:], data=general.data)
+        Term("E", found[1]) if general.op == "surely" else Term("sum", found[1], *general.args[1:], data=general.bound)
     )
     return Term("is", total, data="psd") if found[0] else Term("eq", total, zeros(total.shape))
 
@@ -187,8 +187,8 @@ def optimum_value(best: Term) -> Term:
     """What an optimal point says of the optimum."""
     _need(best.op == "in", "this is no optimal point")
     where, *points = best.args
-    value = Term(where.op.removeprefix("arg"), *where.args, data=where.data)
-    at_points = instantiate(where.args[0], dict(zip(where.data, points, strict=True)))
+    value = Term(where.op.removeprefix("arg"), *where.args, data=where.bound)
+    at_points = instantiate(where.args[0], dict(zip(where.bound, points, strict=True)))
     return Term("and", Term("eq", value, at_points), Term("attained", value))
 
 
@@ -222,7 +222,7 @@ def check_step(rule: str, conclusion: Term, premises: list[Sequent], data: Any) 
     if rule == "generalise":
         _need(conclusion.op in ("every", "surely") and shown == [conclusion.args[0]], "this is not what was shown")
         fixed = (
-            fact.is_random if conclusion.op == "surely" else not fact.free.isdisjoint(conclusion.data)
+            fact.is_random if conclusion.op == "surely" else not fact.free.isdisjoint(conclusion.bound)
             for fact in hypotheses
         )
         _need(not any(fixed), "a hypothesis fixes what is to vary")

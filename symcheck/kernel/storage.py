@@ -9,9 +9,9 @@ from typing import Any
 
 from symcheck.kernel.certificates import Certificate, Step
 from symcheck.kernel.proofs import Rejected
-from symcheck.terms.shapes import Data
+from symcheck.terms.shapes import Data, Label
 from symcheck.terms.symbols import Size, Symbol
-from symcheck.terms.term import Label, Term
+from symcheck.terms.term import Term
 
 # For each type: its tag, its parts, and how to build it from them.
 KINDS: dict[type, tuple[str, Callable[[Any], Iterable[Any]], Callable[..., Any]]] = {

@@ -53,7 +53,9 @@ def first_context(
         elif citation.name in METHODS:
             search.points += values * (citation.name == "point")
             search.splits += [value for value in values if value.is_statement] * (citation.name == "cases")
-            search.inductions += [value.data for value in values if value.op == "var"] * (citation.name == "induction")
+            search.inductions += [value.symbol for value in values if value.op == "var"] * (
+                citation.name == "induction"
+            )
         else:
             search.cited += [
                 one for entry in search.library.by_name[citation.name] for one in _cited(ctx, entry.lemma, citation)

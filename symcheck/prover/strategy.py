@@ -85,7 +85,7 @@ def _relation(ctx: Context, statement: Term, effort: int) -> Fact | None:
         fact = nonzero.prove_nonzero(ctx, statement, effort)
     elif statement.op in ORDERS or (statement.op == "is" and meaning(statement) is None):
         fact = cases.without_abs(ctx, statement, effort) or _sign(ctx, statement, effort)
-    elif statement.op == "is" and statement.data == "invertible":
+    elif statement.op == "is" and statement.property_name == "invertible":
         return properties.invertible(ctx, statement, effort)
     else:
         return properties.by_definition(ctx, statement, effort)

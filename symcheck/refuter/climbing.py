@@ -43,7 +43,7 @@ def _margin(scope: Scope, statement: Term) -> float:
         if not left or not right:
             return gap / (_largest_summand(scope, args[0] if left else args[1]) or 1)
         return gap / (abs(estimate(left)) + abs(estimate(right)) or 1)
-    if op == "is" and statement.data in ("psd", "pd", "positive", "nonnegative"):
+    if op == "is" and statement.property_name in ("psd", "pd", "positive", "nonnegative"):
         values = list(map(estimate, scope.run.bases.spectrum(scope.value(args[0])).values))
         return values[-1] / (values[0] if len(values) > 1 and values[0] else 1) if values else math.inf
     return math.inf

@@ -14,11 +14,10 @@ from symcheck.refuter import describing
 from symcheck.refuter.climbing import climb, margin
 from symcheck.refuter.examples import Counterexample, Empty, Misuse, Settled
 from symcheck.refuter.problems import Draw
-from symcheck.refuter.sampler import SYMMETRIC
 from symcheck.refuter.shrinking import shrunk
 from symcheck.refuter.streams import InstanceStream, whole_question
 from symcheck.terms.claims import Claim
-from symcheck.terms.shapes import OPTIMA
+from symcheck.terms.shapes import OPTIMA, SYMMETRIC_PROPERTIES
 from symcheck.terms.term import Term
 
 _DRAWS = {1: 12, 2: 240}
@@ -105,8 +104,8 @@ def _failures(stream: InstanceStream, trials: Iterator[Trial]) -> Iterator[tuple
 
 def _may_misuse(stream: InstanceStream) -> bool:
     def is_safe(part: Term) -> bool:
-        declared = set(stream.problem.properties.get(part.args[0].data, ())) if part.args[0].op == "var" else set()
-        return not part.free or bool(declared & ({"psd", "pd"} if part.op == "sqrtm" else SYMMETRIC))
+        declared = set(stream.problem.properties.get(part.args[0].symbol, ())) if part.args[0].op == "var" else set()
+        return not part.free or bool(declared & ({"psd", "pd"} if part.op == "sqrtm" else SYMMETRIC_PROPERTIES))
 
     return not all(is_safe(part) for part in stream.problem.parts if part.op.startswith("eig") or part.op == "sqrtm")
 

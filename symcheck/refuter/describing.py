@@ -79,7 +79,7 @@ def counterexample(question: Question, trial: Trial, shown: Collection[Symbol]) 
         if part.op == "approx":
             value = printed.closest(scope, part)[0].value
             units = printed.last_places(scope, part.args[1])
-            longest = max((len(term.data) for term in part.args[1].walk() if term.op == "num"), default=0)
+            longest = max((len(term.digits) for term in part.args[1].walk() if term.op == "num"), default=0)
             if len(value.entries) <= _MAX_SHOWN:
                 sides.append(Value(part.args[0], *matrix_term(value, max(DIGITS, longest + 3), in_digits=True)))
             digits = block(list(map(rounded, value.entries, units.entries)), value)
@@ -109,7 +109,7 @@ def _failing_part(scope: Scope, statement: Term, notes: list[str]) -> tuple[Scop
     if statement.op == "forall":
         for inner in scope.each(statement):
             if _fails(inner, statement.args[0]):
-                notes.append(f"it fails at {statement.data[0].name} = {inner.integers[statement.data[0]]}")
+                notes.append(f"it fails at {statement.bound[0].name} = {inner.integers[statement.bound[0]]}")
                 return _failing_part(inner, statement.args[0], notes)
     if statement.op in ("and", "implies"):
         for part in statement.args:
@@ -137,7 +137,7 @@ def _shown_sides(scope: Scope, sides: tuple[Term, ...]) -> Iterator[Value]:
 
 
 def _point(term: Term, point: Point) -> str:
-    return ", ".join(f"{symbol.name} = {_text(x)}" for symbol, x in zip(term.data, point, strict=True))
+    return ", ".join(f"{symbol.name} = {_text(x)}" for symbol, x in zip(term.bound, point, strict=True))
 
 
 def _remarks(scope: Scope, statement: Term) -> Iterator[str]:

@@ -25,11 +25,11 @@ class Value:
 
         def convert(term: Term) -> Any:
             if term.op == "num":
-                return sympy.Rational(term.data) if self.exact or term.data.isdigit() else sympy.Float(term.data)
+                return sympy.Rational(term.digits) if self.exact or term.digits.isdigit() else sympy.Float(term.digits)
             return builders[term.op](*map(convert, term.args))
 
         builders = {
-            "block": lambda *cells: sympy.Matrix(len(self.value.data), self.value.data[0], cells),
+            "block": lambda *cells: sympy.Matrix(len(self.value.row_lengths), self.value.row_lengths[0], cells),
             "zeros": sympy.zeros,
             "sqrt": sympy.sqrt,
             "add": sympy.Add,

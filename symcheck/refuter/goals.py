@@ -55,8 +55,10 @@ def negation(statement: Term) -> Term:
         return Term("and", args[0], negation(args[1]))
     if op == "iff":
         return Term("iff", args[0], negation(args[1]))
-    if op == "is" and statement.data in ("invertible", "nonzero"):
-        return _singular(args[0]) if statement.data == "invertible" else Term("eq", args[0], zeros(args[0].shape))
+    if op == "is" and statement.property_name in ("invertible", "nonzero"):
+        return (
+            _singular(args[0]) if statement.property_name == "invertible" else Term("eq", args[0], zeros(args[0].shape))
+        )
     return args[0] if op == "not" else Term("not", statement)
 
 
@@ -72,7 +74,7 @@ def wishes(statement: Term) -> list[Term]:
     for part in statement.walk():
         if not part.free <= statement.free or not part.free:
             continue
-        if part.op in ("rank", "pinv") or (part.op == "is" and part.data == "pd"):
+        if part.op in ("rank", "pinv") or (part.op == "is" and part.property_name == "pd"):
             found.append(_singular(part.args[0]))
         elif part.op in ("lt", "gt") or (part.op in _OPPOSITE and part is not statement and part.op != "eq"):
             found.append(Term("eq", *part.args))
@@ -90,7 +92,7 @@ def equations(scope: Scope, statement: Term, sampler: Sampler, indices: Indices)
         for part in args:
             yield from equations(scope, part, sampler, indices)
     elif op == "forall":
-        index = statement.data[0]
+        index = statement.bound[0]
         for inner in scope.each(statement):
             yield from equations(inner, args[0], sampler, {**indices, index: inner.integers[index]})
     elif op == "implies":
@@ -102,8 +104,8 @@ def equations(scope: Scope, statement: Term, sampler: Sampler, indices: Indices)
     elif op == "eq" and not any(side.op == "rank" for side in args):
         left, right = args
         yield Equation(statement, left.args[0] if left.op == "norm" and right is number(0) else left - right, indices)
-    elif op == "is" and statement.data in ("symmetric", "skew", "diagonal"):
-        yield Equation(statement, args[0], indices, EQUATIONS[statement.data][0])
+    elif op == "is" and statement.property_name in ("symmetric", "skew", "diagonal"):
+        yield Equation(statement, args[0], indices, EQUATIONS[statement.property_name][0])
     elif not surely(scope, statement):
         yield from _mending(scope, statement, sampler, indices)
 
@@ -122,7 +124,7 @@ def _mending(scope: Scope, statement: Term, sampler: Sampler, indices: Indices) 
     elif op == "eq_up_to_sign":
         yield Equation(statement, sampler.random.choice((args[0] - args[1], args[0] + args[1])), indices)
     elif op == "is":
-        yield from aim(args[0], sampler.matrix(*scope.extent(args[0].shape), (statement.data,)))
+        yield from aim(args[0], sampler.matrix(*scope.extent(args[0].shape), (statement.property_name,)))
     elif op == "in":
         for term, best in zip(args[1:], optima.optimum(scope, args[0]).point, strict=True):
             yield from aim(term, best)

@@ -77,7 +77,7 @@ def _has_outsized_instance(whole: Question) -> bool:
     if max([*map(entries, whole.symbols), *(least.size(part.shape[0] * part.shape[1]) for part in parts)]) <= MAX_DRAWN:
         return False
     optima = [part for part in parts if part.op in OPTIMA]  # each needs a feasible point
-    symbols = list(dict.fromkeys([*whole.symbols, *(symbol for optimum in optima for symbol in optimum.data)]))
+    symbols = list(dict.fromkeys([*whole.symbols, *(symbol for optimum in optima for symbol in optimum.bound)]))
     given = [*whole.assumptions, *(constraint for optimum in optima for constraint in optimum.args[1:])]
     terms = (*given, whole.statement, *(optimum.args[0] for optimum in optima))
     facts = dict.fromkeys([*(fact for term in terms for fact in side_conditions(term)), *given])

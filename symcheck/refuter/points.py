@@ -11,8 +11,9 @@ from symcheck.evaluate.limits import NoValue
 from symcheck.evaluate.matrices import Matrix, scalar
 from symcheck.evaluate.optima import Point
 from symcheck.evaluate.scopes import Scope
-from symcheck.refuter.sampler import SYMMETRIC, Recipe, Sampler, Style
+from symcheck.refuter.sampler import Recipe, Sampler, Style
 from symcheck.refuter.solving import Solver, Values, retyped
+from symcheck.terms.shapes import SYMMETRIC_PROPERTIES
 from symcheck.terms.term import Term
 
 _STYLES = (Style(1), Style(3), Style(2, zeros=0.4, fractions=0.5), Style(9, extremes=0.5), Style(1, zeros=0.6))
@@ -34,7 +35,7 @@ def _point(base: Scope, term: Term, near: Point | None, seed: int) -> Point | No
     sampler = Sampler(Recipe(seed // 2 if near else seed, _STYLES[seed // 2 % len(_STYLES)]))
     values: Values = {}
     with suppress(NoValue):
-        for k, symbol in enumerate(term.data):
+        for k, symbol in enumerate(term.bound):
             if symbol.is_integer:
                 base = base.with_integer(symbol, sampler.random.choice(base.indices(symbol) or [0]))
             elif near and seed % 6 < 4:
@@ -46,12 +47,12 @@ def _point(base: Scope, term: Term, near: Point | None, seed: int) -> Point | No
             else:
                 return None
         if Solver(base, values, sampler, {}, {symbol: symbol.properties for symbol in values}).meet(term.args[1:]):
-            found: list[Matrix] = [values[s][0] if s in values else scalar(fmpq(base.integers[s])) for s in term.data]
+            found: list[Matrix] = [values[s][0] if s in values else scalar(fmpq(base.integers[s])) for s in term.bound]
             return tuple(found)
     return None
 
 
 def _linear_type(properties: tuple[str, ...]) -> list[str]:
     return [name for name in properties if name in ("skew", "diagonal")] or ["symmetric"] * bool(
-        SYMMETRIC & set(properties)
+        SYMMETRIC_PROPERTIES & set(properties)
     )

@@ -77,7 +77,7 @@ class Problem:
 
     @cached_property
     def constants(self) -> list[fmpq]:
-        return [literal(part.data) for part in self.parts if part.op == "num" and len(part.data) < 60]
+        return [literal(part.digits) for part in self.parts if part.op == "num" and len(part.digits) < 60]
 
     @cached_property
     def properties(self) -> dict[Symbol, tuple[str, ...]]:
@@ -85,8 +85,8 @@ class Problem:
         found = {symbol: symbol.properties for symbol in self.symbols}
         for assumption in self.assumptions:
             for part in assumption.args if assumption.op == "and" else (assumption,):
-                if part.op == "is" and part.args[0].op == "var" and part.args[0].data in found:
-                    found[part.args[0].data] += (part.data,)
+                if part.op == "is" and part.args[0].op == "var" and part.args[0].symbol in found:
+                    found[part.args[0].symbol] += (part.property_name,)
         return found
 
     @cached_property
@@ -97,15 +97,15 @@ class Problem:
             for name, value in (assumption.args, assumption.args[::-1]) if assumption.op == "eq" else ():
                 if (
                     name.op == "var"
-                    and name.data.kind == "real"
-                    and not name.data.properties
-                    and name.data not in found
+                    and name.symbol.kind == "real"
+                    and not name.symbol.properties
+                    and name.symbol not in found
                 ):
                     with suppress(ShapeError):
                         value = substitute(value, found)
-                        if name.data not in value.free and not value.is_random and value.ops.isdisjoint(OPTIMA):
-                            found = {symbol: substitute(term, {name.data: value}) for symbol, term in found.items()}
-                            found[name.data] = value
+                        if name.symbol not in value.free and not value.is_random and value.ops.isdisjoint(OPTIMA):
+                            found = {symbol: substitute(term, {name.symbol: value}) for symbol, term in found.items()}
+                            found[name.symbol] = value
                             break
         return found
 

@@ -11,10 +11,10 @@ from symcheck.evaluate.limits import NoValue
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled, identity, pseudo_inverse
 from symcheck.evaluate.properties import has_property
 from symcheck.evaluate.reals import ONE, ZERO, Number
+from symcheck.terms.shapes import SYMMETRIC_PROPERTIES
 from symcheck.work import meter
 
 FRAMES = frozenset(("unit", "orthonormal", "orthogonal"))
-SYMMETRIC = frozenset(("symmetric", "psd", "pd", "projection", "diagonal"))
 _EXTRAS = ("symmetric", "skew", "diagonal", "orthogonal", "psd", "pd", "idempotent", "projection")
 
 
@@ -102,7 +102,7 @@ class Sampler:
             return Matrix.build(rows, columns, lambda _i, _j: abs(self.number()))
         if "skew" in wanted:
             return self._skew(rows, bool(wanted & FRAMES))
-        if wanted & SYMMETRIC or "idempotent" in wanted:
+        if wanted & SYMMETRIC_PROPERTIES or "idempotent" in wanted:
             return self._from_spectrum(rows, wanted)
         if wanted & FRAMES and columns <= rows:
             return self.frame(rows).part(range(rows), range(columns))
@@ -143,7 +143,7 @@ class Sampler:
             values = [value or ONE for value in values]
         if "diagonal" in wanted:
             return diagonal_matrix(values)
-        basis = self.frame(size) if wanted & (SYMMETRIC | FRAMES) else self.dense(size, size)
+        basis = self.frame(size) if wanted & (SYMMETRIC_PROPERTIES | FRAMES) else self.dense(size, size)
         return basis @ diagonal_matrix(values) @ pseudo_inverse(basis)
 
     def _special(self, rows: int, columns: int, wanted: set[str]) -> Matrix:
@@ -180,7 +180,7 @@ class Sampler:
 
 def mirror_of(properties: Collection[str]) -> int:
     """The factor by which a type repeats an entry across the diagonal; zero if it does not."""
-    return -1 if "skew" in properties else 0 if SYMMETRIC.isdisjoint(properties) else 1
+    return -1 if "skew" in properties else 0 if SYMMETRIC_PROPERTIES.isdisjoint(properties) else 1
 
 
 def with_entry(a: Matrix, i: int, j: int, x: Number, mirror: int) -> Matrix:

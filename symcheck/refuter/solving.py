@@ -28,11 +28,6 @@ _Method = Callable[[Symbol, list[Equation], list[Equation]], Iterator[list[Matri
 _MAX_UNKNOWNS = 80
 _MAX_DEGREE = 48
 _MAX_WORK = 300  # in evaluations, of which those with irrational entries count for more
-_LINEAR = frozenset(
-    ("var", "member", "def", "add", "sub", "neg", "transpose", "tr", "part", "block", "diag", "vec", "sum", "E", "mean")
-    + ("grad", "diff")
-)
-_BILINEAR = frozenset(("mul", "dot", "kron", "hadamard", "Cov"))
 _NO_FORMULA = frozenset(("rank", "pinv", "sqrtm", *VECTORS))
 
 
@@ -219,9 +214,10 @@ def _may_be_affine(term: Term, symbol: Symbol) -> bool:
 
     def keeps_it_so(part: Term) -> bool:
         moving = [symbol in arg.free for arg in part.args]
-        if part.op in _BILINEAR:
+        if part.operator.linear == "each":
             return symbol.is_family or not all(moving)
-        return part.op in _LINEAR or not any(moving) or (part.op == "div" and not moving[1])
+        is_linear = part.op in ("var", "member", "def") or bool(part.operator.linear)
+        return is_linear or not any(moving) or (part.op == "div" and not moving[1])
 
     return all(map(keeps_it_so, term.walk()))
 

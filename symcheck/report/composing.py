@@ -58,7 +58,7 @@ def _summary(results: Sequence[Result]) -> str:
 def _data_folder(source: Source, folder: Path) -> list[Directive]:
     items = (item for section in source.sections for item in section.items)
     terms = (i.term if isinstance(i, Definition) else i.statement for i in items if isinstance(i, _WITH_TERM))
-    if all(node.data.words[0] in COLUMNS for term in terms for node in term.walk() if node.op == "data"):
+    if all(node.table.words[0] in COLUMNS for term in terms for node in term.walk() if node.op == "data"):
         return []
     start = Path(source.file).resolve().parent
     same_drive = start.anchor == folder.resolve().anchor
@@ -73,7 +73,7 @@ def _names(items: Sequence[Item]) -> set[str]:
             names |= {symbol.name for declared in item.symbols for symbol in (declared, *declared.needs)}
         if isinstance(item, Claim | Definition):
             term = item.statement if isinstance(item, Claim) else item.term
-            names |= {node.data.name for node in term.walk() if node.op in ("var", "def")}
+            names |= {node.name for node in term.walk() if node.op in ("var", "def")}
     return names
 
 

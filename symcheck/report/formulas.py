@@ -32,8 +32,6 @@ PROPERTY_WORDS = {
     "unit": "a unit vector",
     "projection": "a projection",
 }
-_BUILT_IN = {"acos": r"\arccos", "atan": r"\arctan", "larger": r"\max", "smaller": r"\min"}
-_BUILT_IN |= {name: f"\\{name}" for name in ("exp", "log", "sin", "cos", "tan", "det")}
 _SUPERSCRIPTS = {"transpose": r"\top", "inv": "-1", "pinv": "+", "sqrtm": "1/2"}
 _IN_TEXT = {"\\": "/", "^": r"\textasciicircum ", "~": r"\textasciitilde "} | {c: f"\\{c}" for c in "_%&#${}"}
 _SPECTRA = {"eigval": "lambda", "singval": "sigma"}
@@ -65,7 +63,7 @@ def to_latex(term: Term, names: Collection[str] = ()) -> str:
 
 
 def names_in(term: Term) -> set[str]:
-    named = (node.data.name for node in term.walk() if node.op in ("var", "member", "def"))
+    named = (node.name for node in term.walk() if node.op in ("var", "member", "def"))
     return {*named, *(symbol.name for symbol in term.free)}
 
 
@@ -125,7 +123,7 @@ class Printer:
         if (special := getattr(self, f"_{op}", None)) is not None:
             piece: Piece = special(term, *args)
             return piece
-        return _open_after_sum(term, self.call(_BUILT_IN.get(op, rf"\operatorname{{{op}}}"), args))
+        return _open_after_sum(term, self.call(term.operator.latex or rf"\operatorname{{{op}}}", args))
 
     def text(self, term: Term) -> str:
         return self.piece(term).text
@@ -139,7 +137,7 @@ class Printer:
 
     def avoid_capture(self, binder: Term) -> None:
         outer = {self.renamed.get(symbol, symbol.name) for symbol in binder.free}
-        for symbol in binder.data:
+        for symbol in binder.bound:
             retyped = binder.op in OPTIMA and symbol.name in self.declared and not self.is_declared(symbol)
             if (retyped and symbol not in self.renamed) or (
                 symbol.is_integer and self.renamed.get(symbol, symbol.name) in outer
@@ -170,24 +168,24 @@ class Printer:
         return Piece(f"{head} {piece.text}", PRODUCT, max(height, piece.height), op)
 
     def _num(self, term: Term) -> Piece:
-        digits, _, exponent = term.data.lower().partition("e")
+        digits, _, exponent = term.digits.lower().partition("e")
         return Piece(rf"{digits} \times 10^{{{int(exponent)}}}", TENSOR) if exponent else Piece(digits)
 
     def _var(self, term: Term) -> Piece:
-        text = self.name(term.data)
+        text = self.name(term.symbol)
         return Piece(text, LOWERED if "_{" in text else ATOM)
 
     def _member(self, term: Term, index: Term) -> Piece:
-        return self.member(self.name(term.data), index)
+        return self.member(self.name(term.symbol), index)
 
     def _def(self, term: Term, _body: Term, *arguments: Term) -> Piece:
-        name = name_latex(term.data.name)
-        if term.data.style == "member":
+        name = name_latex(term.name)
+        if term.label.style == "member":
             return self.member(name, arguments[0])
         return self.call(name, arguments) if arguments else Piece(name, LOWERED if "_{" in name else ATOM)
 
     def _data(self, term: Term) -> Piece:
-        words = ("".join(_IN_TEXT.get(c, c) for c in word if c.isprintable()) for word in term.data.words)
+        words = ("".join(_IN_TEXT.get(c, c) for c in word if c.isprintable()) for word in term.table.words)
         return self.call(r"\operatorname{data}", (), *(Piece(rf"\text{{{word}}}") for word in words))
 
     def _pi(self, term: Term) -> Piece:
@@ -214,7 +212,7 @@ class Printer:
 
     def _add(self, term: Term, *_: Term) -> Piece:
         indices = {symbol.name for symbol in term.free if symbol.kind == "index"}
-        hides = bool(indices) and any(part.data[0].name in indices for part in term.walk() if part.op in BINDERS)
+        hides = bool(indices) and any(part.bound[0].name in indices for part in term.walk() if part.op in BINDERS)
         reaching = ("optimum", "sum", "prod") if hides else ("optimum",)  # these could take in the later terms
         tail = []
         while term.op in ("add", "sub"):  # a loop, because long sums are deep
@@ -283,7 +281,7 @@ class Printer:
 
     def _part(self, term: Term, whole: Term, *selectors: Term) -> Piece:
         base = self.piece(whole)
-        if base.level < ATOM or (whole.op in ("var", "def") and whole.data.name in self.stems):
+        if base.level < ATOM or (whole.op in ("var", "def") and whole.name in self.stems):
             base = _fence(base)
         return Piece(f"{base.text}_{{{','.join(map(self.text, selectors))}}}", LOWERED, base.height)
 
@@ -313,20 +311,20 @@ class Printer:
     _diff = _grad
 
     def _sum(self, term: Term, body: Term, first: Term, last: Term) -> Piece:
-        head = rf"\{term.op}_{{{self.name(term.data[0])}={self.text(first)}}}^{{{self.text(last)}}}"
+        head = rf"\{term.op}_{{{self.name(term.bound[0])}={self.text(first)}}}^{{{self.text(last)}}}"
         return self.prefixed(head, body, OPERATOR, term.op)
 
     _prod = _sum
 
     def _count(self, term: Term, body: Term, first: Term, last: Term) -> Piece:
-        bounds = Piece(rf"{self.text(first)} \le {self.name(term.data[0])} \le {self.text(last)}")
+        bounds = Piece(rf"{self.text(first)} \le {self.name(term.bound[0])} \le {self.text(last)}")
         fenced = _fence(_join(" : ", (bounds, self.piece(body)), SUM), r"\{", r"\}")
         return fenced._replace(text=r"\#" + fenced.text)
 
     def _max(self, term: Term, objective: Term, *constraints: Term) -> Piece:
         head = rf"\operatorname*{{arg\,{term.op[3:]}}}" if term.op.startswith("arg") else f"\\{term.op}"
-        below = ", ".join(map(self.variable, term.data))
-        typed = (symbol for symbol in term.data if not self.is_declared(symbol))
+        below = ", ".join(map(self.variable, term.bound))
+        typed = (symbol for symbol in term.bound if not self.is_declared(symbol))
         constraints = (*(Term("is", var(s), data=word) for s in typed for word in s.properties), *constraints)
         if constraints:
             below += r" \,:\, " + r",\; ".join(_at_least(OR, self.piece(given)).text for given in constraints)
@@ -356,7 +354,7 @@ class Printer:
         return _join(r" \in ", (_fence(point) if len(points) > 1 else point, self.piece(best)), RELATION)
 
     def _is(self, term: Term, value: Term) -> Piece:
-        return self.remarked(value, f"is {PROPERTY_WORDS.get(term.data, term.data)}", RELATION)
+        return self.remarked(value, f"is {PROPERTY_WORDS.get(term.property_name, term.property_name)}", RELATION)
 
     def _attained(self, term: Term, optimum: Term) -> Piece:
         return self.remarked(optimum, "is attained", RELATION)
@@ -369,7 +367,7 @@ class Printer:
 
     def _at(self, term: Term, body: Term, value: Term) -> Piece:
         fenced = _fence(self.piece(body), "[", "]")
-        return Piece(f"{fenced.text}_{{{self.name(term.data[0])} = {self.text(value)}}}", LOWERED, fenced.height)
+        return Piece(f"{fenced.text}_{{{self.name(term.bound[0])} = {self.text(value)}}}", LOWERED, fenced.height)
 
     def _surely(self, term: Term, statement: Term) -> Piece:
         return self.remarked(statement, "for every outcome", FOR)
@@ -381,13 +379,13 @@ class Printer:
         return _join(" ", (Piece(r"\text{not }"), _fence(self.piece(statement))), NOT)
 
     def _forall(self, term: Term, body: Term, first: Term, last: Term) -> Piece:
-        return _join(" ", (self.piece(body), Piece(self.range(self.name(term.data[0]), first, last))), FOR)
+        return _join(" ", (self.piece(body), Piece(self.range(self.name(term.bound[0]), first, last))), FOR)
 
     def range(self, index: str, first: Term, last: Term) -> str:
         return rf"\quad \text{{for }} {index} = {self.text(first)}, \dots, {self.text(last)}"
 
     def _every(self, term: Term, body: Term) -> Piece:
-        variables = Piece(r"\quad \text{for all } " + ", ".join(map(self.name, term.data)))
+        variables = Piece(r"\quad \text{for all } " + ", ".join(map(self.name, term.bound)))
         return _join(" ", (self.piece(body), variables), FOR)
 
     def connective(self, term: Term) -> Piece:

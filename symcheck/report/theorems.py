@@ -85,7 +85,7 @@ def _is_telling(side: Any) -> bool:
 
 def _is_positive_integer(term: Term) -> bool:
     return (
-        term.data.kind == "dimension"
+        term.symbol.kind == "dimension"
         if term.op == "var"
         else term.op == "num" and bool(term.size and term.size.constant)
     )
@@ -97,8 +97,8 @@ def _goes_without_saying(condition: Term, claim: Claim) -> bool:
         nodes = condition.args[0].walk()
         if all(node.op in ("add", "mul", "pow") or _is_positive_integer(node) for node in nodes):
             return True
-    if condition.op == "le" and (index := condition.args[0]).op == "var" and index.data.kind == "index":
-        return index.data.bounds[1] is condition.args[1].size or condition in claim.assumptions
+    if condition.op == "le" and (index := condition.args[0]).op == "var" and index.symbol.kind == "index":
+        return index.symbol.range[1] is condition.args[1].size or condition in claim.assumptions
     return condition in claim.assumptions
 
 
@@ -232,7 +232,7 @@ class Theorems:
 
     def small_print(self, claim: Claim, links: Sequence[LinkResult], steps: Sequence[LinkResult] = ()) -> Paragraph:
         used = claim.statement.free.union(*(assumption.free for assumption in claim.assumptions))
-        ranged = {symbol.name for node in claim.statement.walk() if node.op in OPTIMA for symbol in node.data}
+        ranged = {symbol.name for node in claim.statement.walk() if node.op in OPTIMA for symbol in node.bound}
         special = [s for s in claim.symbols if s.properties and (s in used or s.name in ranged)]
         hypotheses = [(*subjects([s]), " are " if s.is_family else " is ", *kind([s])) for s in special]
         hypotheses += [self.formulas([assumption]) for assumption in claim.assumptions]

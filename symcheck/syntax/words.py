@@ -1,6 +1,7 @@
 """The names of functions and properties, as plain text and LaTeX spell them."""
 
-from symcheck.terms.shapes import FUNCTIONS, OPTIMA, PROPERTIES
+from symcheck.terms.records import OPERATORS
+from symcheck.terms.shapes import OPTIMA, PROPERTIES
 
 
 def spellings(meanings: dict[str, str]) -> dict[str, str]:
@@ -8,13 +9,11 @@ def spellings(meanings: dict[str, str]) -> dict[str, str]:
     return {spelling: meaning for meaning, written in meanings.items() for spelling in written.split()}
 
 
-_EVERYWHERE = {name: name for name in (*FUNCTIONS, *OPTIMA, "data", "indicator", "ones", "zeros")}
-_EVERYWHERE |= spellings({"tr": "Tr trace", "log": "ln", "acos": "arccos", "atan": "arctan"})
+FUNCTIONS = {spelling: record.name for record in OPERATORS.values() for spelling in record.spellings}
+_EVERYWHERE = FUNCTIONS | {name: name for name in (*OPTIMA, "data", "indicator", "ones", "zeros")}
 PLAIN_FUNCTIONS = _EVERYWHERE | {name: name for name in ("sum", "prod", "count", "transpose")} | {"I": "identity"}
-LATEX_FUNCTIONS = _EVERYWHERE | spellings(
-    {"tr": "Trace Sp Spur", "det": "Det", "rank": "rk Rank rg Rang", "diag": "Diag", "vec": "Vec", "Var": "var VAR"}
-    | {"Cov": "COV", "Corr": "cor Cor", "sd": "sd SD std", "sup": "sup", "inf": "inf"}
-)
+LATEX_FUNCTIONS = _EVERYWHERE | spellings({"sd": "sd SD std", "sup": "sup", "inf": "inf"})
+LATEX_FUNCTIONS |= {spelling: record.name for record in OPERATORS.values() for spelling in record.latex_spellings}
 TAKES_POWER = ("log", "exp", "sin", "cos", "tan", "tr", "rank", "E")  # `\log (1 + x)^2` may be the log of a square
 TAKES_FACTOR = ("log", "sin", "cos", "tan", "tr", "det", "E")  # `\cos (a + b) t` may be the cosine of a product
 # Spaces and hyphens are left out.

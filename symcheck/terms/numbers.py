@@ -18,7 +18,7 @@ _MOST_PARTS, _MOST_DEGREE, _MOST_POINTS = 64, 16, 4096
 def constant(term: Term) -> Fraction | None:
     """The value of a small piece of arithmetic on numbers."""
     if term.op == "num":
-        return Fraction(term.data)
+        return Fraction(term.digits)
     if term.op == "def":
         return constant(term.args[0])
     if term.free or term.depth > 8 or term.op not in ("neg", "add", "sub", "mul", "div", "pow"):
@@ -101,3 +101,18 @@ def _combined(op: str, left: Quotient, right: Quotient) -> Quotient | None:
     for _ in range(c.constant // d):
         power = power and _combined("mul", power, left)
     return power
+
+
+def is_plain(size: Size) -> bool:
+    """Whether it is nonnegative by the declarations alone."""
+    declared = all(
+        s.kind == "dimension" or (s.kind == "index" and s.bounds and s.bounds[0] is ONE) for s in size.symbols
+    )
+    return declared and all(factor > 0 for product, factor in size.parts if product) and size.value(lambda _: 1) >= 0
+
+
+def is_natural(whole: Term) -> bool:
+    """Whether an integer is plainly not negative."""
+    if size := whole_value(whole):
+        return is_plain(size)
+    return whole.op in ("abs", "rank", "count", "indicator") or (whole.op == "pow" and is_natural(whole.args[0]))

@@ -7,22 +7,43 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache
-from typing import Any, Literal, final
+from typing import Any, Literal, Self, cast, final
 from weakref import WeakValueDictionary
 
 # "integer" is a bound variable, whose range stands in its binder; "iid" is a family of random variables.
 Kind = Literal["real", "dimension", "index", "integer", "random", "iid"]
 
 
-@final
-class Size:
-    """A polynomial with integer coefficients in integer symbols, such as `m n + 1`."""
+class Frozen:
+    """Interned objects are shared, so none may change. Each is filled in as a draft with the same fields."""
 
+    __slots__ = ()
+
+    @classmethod
+    def of_draft(cls, draft: object) -> Self:
+        draft.__class__ = cls
+        return cast(Self, draft)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a {type(self).__name__} cannot be changed")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"a {type(self).__name__} cannot be changed")
+
+
+class _SizeFields:
     __slots__ = ("parts", "symbols", "constant", "__weakref__")
-    _known: WeakValueDictionary[Any, Size] = WeakValueDictionary()
     parts: tuple[tuple[tuple[Symbol, ...], int], ...]
     symbols: frozenset[Symbol]
     constant: int | None  # the value, if it is a plain integer
+
+
+@final
+class Size(_SizeFields, Frozen):
+    """A polynomial with integer coefficients in integer symbols, such as `m n + 1`."""
+
+    __slots__ = ()
+    _known: WeakValueDictionary[Any, Size] = WeakValueDictionary()
 
     def __new__(cls, parts: Iterable[tuple[tuple[Symbol, ...], int]]) -> Size:
         total: dict[tuple[Symbol, ...], int] = {}
@@ -30,10 +51,10 @@ class Size:
             total[product] = total.get(product, 0) + factor
         key = tuple(sorted(((p, c) for p, c in total.items() if c), key=lambda part: (not part[0], part[0])))
         if (self := cls._known.get(key)) is None:
-            cls._known[key] = self = object.__new__(cls)
-            self.parts = key
-            self.symbols = frozenset(symbol for product, _ in key for symbol in product)
-            self.constant = None if self.symbols else total.get((), 0)
+            draft = _SizeFields()
+            draft.parts, draft.symbols = key, frozenset(symbol for product, _ in key for symbol in product)
+            draft.constant = None if draft.symbols else total.get((), 0)
+            cls._known[key] = self = cls.of_draft(draft)
         return self
 
     @staticmethod
@@ -104,14 +125,8 @@ Shape = tuple[Size, Size]
 SCALAR: Shape = (ONE, ONE)
 
 
-class Symbol:
-    """A declared or bound name. `serial` tells apart symbols of one name, and is small and local to a section.
-
-    `bounds` is the range of an index, or that of a family's members (then `shape` is a member's).
-    """
-
+class _SymbolFields:
     __slots__ = ("name", "shape", "kind", "properties", "bounds", "serial", "needs", "order", "__weakref__")
-    _known: WeakValueDictionary[Any, Symbol] = WeakValueDictionary()
     name: str
     shape: Shape
     kind: Kind
@@ -120,6 +135,16 @@ class Symbol:
     serial: int
     needs: frozenset[Symbol]  # the integer symbols that its declaration rests on
     order: str  # a sort key that does not depend on hashing
+
+
+class Symbol(_SymbolFields, Frozen):
+    """A declared or bound name. `serial` tells apart symbols of one name, and is small and local to a section.
+
+    `bounds` is the range of an index, or that of a family's members (then `shape` is a member's).
+    """
+
+    __slots__ = ()
+    _known: WeakValueDictionary[Any, Symbol] = WeakValueDictionary()
 
     def __new__(
         cls,
@@ -132,11 +157,11 @@ class Symbol:
     ) -> Symbol:
         key = (name, shape, kind, properties, bounds, serial)
         if (self := cls._known.get(key)) is None:
-            cls._known[key] = self = object.__new__(cls)
-            self.name, self.shape, self.kind, self.properties, self.bounds, self.serial = key
+            draft = _SymbolFields()
+            draft.name, draft.shape, draft.kind, draft.properties, draft.bounds, draft.serial = key
             direct = [symbol for size in shape + (bounds or ()) for symbol in size.symbols]
-            self.needs = frozenset(direct).union(*(symbol.needs for symbol in direct))
-            self.order = repr(key)
+            draft.needs, draft.order = frozenset(direct).union(*(symbol.needs for symbol in direct)), repr(key)
+            cls._known[key] = self = cls.of_draft(draft)
         return self
 
     @property
@@ -146,6 +171,12 @@ class Symbol:
     @property
     def is_random(self) -> bool:
         return self.kind in ("random", "iid")
+
+    @property
+    def range(self) -> tuple[Size, Size]:
+        """The bounds of an index or a family."""
+        assert self.bounds is not None
+        return self.bounds
 
     @property
     def is_family(self) -> bool:

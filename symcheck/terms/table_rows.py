@@ -31,7 +31,7 @@ class Rows(tuple[tuple[Fraction, ...], ...]):
 
 def table_notes(term: Term) -> list[str]:
     """For reports: what was left out of the tables that the term speaks of."""
-    return sorted({getattr(node.data.rows, "note", "") for node in term.walk() if node.op == "data"} - {""})
+    return sorted({getattr(node.table.rows, "note", "") for node in term.walk() if node.op == "data"} - {""})
 
 
 @lru_cache(maxsize=8)

@@ -1,35 +1,25 @@
-"""The one node type for expressions and statements. The operators are listed in `shapes`."""
+"""The one node type for expressions and statements. Each operator has a record in `operators` or `functions`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache, reduce
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakValueDictionary
 
-from symcheck.terms.shapes import BINDERS, DERIVATIVES, EXPECTATIONS, STATEMENTS, ShapeError, shape_of
-from symcheck.terms.symbols import ONE, Shape, Size, Symbol
+from symcheck.terms.records import OPERATORS, Operator
+from symcheck.terms.shapes import BINDERS, DERIVATIVES, EXPECTATIONS, STATEMENTS, Data, Label, ShapeError
+from symcheck.terms.symbols import ONE, Frozen, Shape, Size, Symbol
+
+Payload = str | Symbol | Label | Data | tuple[Symbol, ...] | tuple[int, ...] | None
 
 
-class Label(NamedTuple):
-    """How a definition was called: `M`, `f(x)` or `y_i`. It matters only for display."""
-
-    name: str
-    style: str = "name"  # or "call" or "member"
-
-
-class Term:
-    """Interned and immutable, and well shaped by construction. `Term("add", a, b)` is also `a + b`.
-
-    A binder holds its variables, a tuple of symbols, in `data`.
-    """
-
+class _Fields:
     __slots__ = ("op", "args", "data", "shape", "size", "free", "ops", "is_random", "depth", "__weakref__")
-    _known: WeakValueDictionary[Any, Term] = WeakValueDictionary()
     op: str
     args: tuple[Term, ...]
-    data: Any
+    data: Payload
     shape: Shape
     size: Size | None  # its value, if it is an integer polynomial
     free: frozenset[Symbol]  # with those in their declarations. Sort before iterating.
@@ -37,12 +27,35 @@ class Term:
     is_random: bool  # it depends on the outcome
     depth: int
 
+
+_PAYLOAD = vars(_Fields)["data"]
+
+
+class Term(_Fields, Frozen):
+    """Interned and immutable, and well shaped by construction.
+
+    >>> x = var(Symbol("x"))
+    >>> Term("add", x, number(1)) is x + number(1)
+    True
+    """
+
+    __slots__ = ()
+    _known: WeakValueDictionary[Any, Term] = WeakValueDictionary()
+    # The payload under its own type, for the operators that have it.
+    symbol: Symbol = _PAYLOAD  # "var" and "member"
+    bound: tuple[Symbol, ...] = _PAYLOAD  # the binders
+    digits: str = _PAYLOAD  # "num"
+    property_name: str = _PAYLOAD  # "is"
+    label: Label = _PAYLOAD  # "def"
+    table: Data = _PAYLOAD  # "data"
+    row_lengths: tuple[int, ...] = _PAYLOAD  # "block"
+
     def __new__(cls, op: str, *args: Term, data: Any = None) -> Term:
         key = (op, args, data)
-        if (self := cls._known.get(key)) is not None:
-            return self
-        self = object.__new__(cls)
-        self.op, self.args, self.data, self.shape = op, args, data, shape_of(op, args, data)
+        if (known := cls._known.get(key)) is not None:
+            return known
+        self = object.__new__(_Fields)
+        self.op, self.args, self.data, self.shape = op, args, data, _shape(OPERATORS[op], args, data)
         self.size = _integer_value(op, args, data)
         free: frozenset[Symbol] = frozenset()
         ops, self.is_random, self.depth = frozenset((op,)), False, 1
@@ -59,8 +72,17 @@ class Term:
         elif op in EXPECTATIONS or op == "surely":
             self.is_random = False
         self.free, self.ops = free, ops
-        cls._known[key] = self
-        return self
+        cls._known[key] = term = cls.of_draft(self)
+        return term
+
+    @property
+    def operator(self) -> Operator:
+        return OPERATORS[self.op]
+
+    @property
+    def name(self) -> str:
+        """Of a variable, a family or a definition."""
+        return self.label.name if self.op == "def" else self.symbol.name
 
     @property
     def is_statement(self) -> bool:
@@ -104,6 +126,16 @@ class Term:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (self.op, self.args, self.data)
+
+
+def _shape(operator: Operator, args: tuple[Term, ...], data: Payload) -> Shape:
+    if not isinstance(data, operator.payload):
+        raise ShapeError(f"{operator.name} cannot carry a {type(data).__name__}")
+    try:
+        return operator.shape(*args) if data is None else operator.shape(*args, data=data)
+    except TypeError:
+        count = "1 argument" if len(args) == 1 else f"{len(args)} arguments"
+        raise ShapeError(f"{operator.name} cannot take {count}") from None
 
 
 def _unpickle(op: str, args: tuple[Term, ...], data: Any) -> Term:
@@ -175,7 +207,7 @@ def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
         wanted = symbol.resized(sizes)
         if value.shape != wanted.shape or (symbol.is_integer and value.size is None):
             raise ShapeError(f"the value for {symbol.name} does not fit it")
-        if symbol.is_family and not (value.op == "member" and value.data.bounds == wanted.bounds):
+        if symbol.is_family and not (value.op == "member" and value.symbol.bounds == wanted.bounds):
             raise ShapeError(f"{symbol.name} is a family")
     done: dict[Term, Term] = {}
 
@@ -188,9 +220,13 @@ def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
 
     def replaced(node: Term) -> Term:
         if node.op in ("var", "member"):
-            if node.data not in values and not node.data.is_integer and node.data.resized(sizes) is not node.data:
-                raise ShapeError(f"the size of {node.data.name} would change")
-            value = values.get(node.data, node)
+            if (
+                node.symbol not in values
+                and not node.symbol.is_integer
+                and node.symbol.resized(sizes) is not node.symbol
+            ):
+                raise ShapeError(f"the size of {node.name} would change")
+            value = values.get(node.symbol, node)
             return value if node.op == "var" else value.with_args(map(visit, node.args))
         if (captured := _captured(node, values)) is not None:
             others = {symbol: value for symbol, value in values.items() if symbol is not captured}
@@ -201,11 +237,11 @@ def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
             return node.with_args(map(visit, node.args))
         inner = {symbol: value for symbol, value in values.items() if symbol in node.free}
         taken = node.free.union(*(value.free for value in inner.values()))
-        for symbol in node.data:
+        for symbol in node.bound:
             renamed = symbol.resized({s: v.size for s, v in inner.items() if s.is_integer and v.size}).fresh(taken)
             taken |= {renamed}
             inner[symbol] = var(renamed)
-        bound = tuple(inner[symbol].data for symbol in node.data)
+        bound = tuple(inner[symbol].symbol for symbol in node.bound)
         return Term(node.op, *(substitute(arg, inner) for arg in node.args), data=bound)
 
     return visit(term) if values else term
@@ -218,14 +254,16 @@ def _captured(node: Term, values: Mapping[Symbol, Term]) -> Symbol | None:
     replaced = sorted(node.free & values.keys())
     if node.op in EXPECTATIONS:
         return next((symbol for symbol in replaced if values[symbol].is_random and not symbol.is_random), None)
-    old: Symbol = node.args[1].data
+    old: Symbol = node.args[1].symbol
     new = values.get(old, node.args[1])
-    is_variable = new.op == node.args[1].op and new.data.kind == "real"
+    is_variable = new.op == node.args[1].op and new.symbol.kind == "real"
     captured: Symbol | None
-    if not is_variable or (new.data is not old and new.data in node.free and new.data not in values):
+    if not is_variable or (new.symbol is not old and new.symbol in node.free and new.symbol not in values):
         captured = old
     else:
-        captured = next((symbol for symbol in replaced if symbol is not old and new.data in values[symbol].free), None)
+        captured = next(
+            (symbol for symbol in replaced if symbol is not old and new.symbol in values[symbol].free), None
+        )
     if captured and (captured.is_family or captured.is_random):
         raise ShapeError(f"the derivative by {old.name} would take in another variable")
     return captured

@@ -66,8 +66,8 @@ class _Printer:
         op, args = term.op, term.args
         if op in BINDERS:
             outer = dict(self.names)
-            for position, symbol in enumerate(term.data):
-                self.name(symbol, [*_visible(term), *term.data[:position]])
+            for position, symbol in enumerate(term.bound):
+                self.name(symbol, [*_visible(term), *term.bound[:position]])
             form = self.binder(term)
             self.names = outer
             return form
@@ -97,17 +97,17 @@ class _Printer:
     def atom(self, term: Term) -> str:
         op, args = term.op, term.args
         if op in ("num", "var"):
-            return str(term.data) if op == "num" else self.names.get(term.data, term.data.name)
-        if op == "member" or (op == "def" and term.data.style == "member"):
+            return term.digits if op == "num" else self.names.get(term.symbol, term.name)
+        if op == "member" or (op == "def" and term.label.style == "member"):
             index = self.text(args[-1])
-            stem = self.names.get(term.data, term.data.name)
+            stem = self.names.get(term.symbol, term.name)
             return f"{stem}_{index}" if args[-1].op in ("num", "var") and "_" not in index else f"{stem}_({index})"
         if op == "def":
-            return f"{term.data.name}({self.listed(args[1:])})" if args[1:] else str(term.data.name)
+            return f"{term.name}({self.listed(args[1:])})" if args[1:] else str(term.name)
         if op == "block":
             return self.block(term)
         if op == "data":
-            return "data({})".format(", ".join('"' + word.replace('"', '\\"') + '"' for word in term.data.words))
+            return "data({})".format(", ".join('"' + word.replace('"', '\\"') + '"' for word in term.table.words))
         if op == "span":
             return f"{self.text(args[0])}..{self.text(args[1])}"
         if op == "norm2":
@@ -140,7 +140,7 @@ class _Printer:
         if op == "not":
             return "not " + self.text(args[0], _NOT), _NOT
         if op == "is":
-            return f"{self.text(args[0])} is {term.data}", _RELATION
+            return f"{self.text(args[0])} is {term.property_name}", _RELATION
         if op == "in":
             points = self.listed(args[1:])
             return f"{f'({points})' if args[2:] else points} in {self.text(args[0])}", _RELATION
@@ -156,13 +156,13 @@ class _Printer:
     def binder(self, term: Term) -> tuple[str, int]:
         op, (body, *rest) = term.op, term.args
         if op == "every":
-            return f"{self.text(body, _IFF)} for every {', '.join(self.names[symbol] for symbol in term.data)}", _FOR
+            return f"{self.text(body, _IFF)} for every {', '.join(self.names[symbol] for symbol in term.bound)}", _FOR
         if op == "at":
-            return f"({self.text(body)} at {self.names[term.data[0]]} = {self.text(rest[0])})", _ATOM
+            return f"({self.text(body)} at {self.names[term.bound[0]]} = {self.text(rest[0])})", _ATOM
         if op in OPTIMA:
             where = " where " + " and ".join([self.text(part, _NOT) for part in rest]) if rest else ""
-            return f"{op}({self.text(body)} over {', '.join(map(self.variable, term.data))}{where})", _ATOM
-        text = f"{self.text(body, _IFF)} for {self.names[term.data[0]]} in {self.text(rest[0])}..{self.text(rest[1])}"
+            return f"{op}({self.text(body)} over {', '.join(map(self.variable, term.bound))}{where})", _ATOM
+        text = f"{self.text(body, _IFF)} for {self.names[term.bound[0]]} in {self.text(rest[0])}..{self.text(rest[1])}"
         return (text, _FOR) if op == "forall" else (f"{op}({text})", _ATOM)
 
     def variable(self, symbol: Symbol) -> str:
@@ -190,7 +190,9 @@ class _Printer:
 
 def cells_of(block: Term) -> list[list[tuple[Term, bool]]]:
     """Row by row, each cell with whether its neighbours would give a `0` in its place the right shape."""
-    rows = [block.args[end - size : end] for size, end in zip(block.data, accumulate(block.data), strict=True)]
+    rows = [
+        block.args[end - size : end] for size, end in zip(block.row_lengths, accumulate(block.row_lengths), strict=True)
+    ]
     is_grid = len({tuple(cell.shape[1] for cell in row) for row in rows}) == 1
     has_matrix = any(cell.shape != SCALAR and not _is_zero(cell) for cell in block.args)
 
@@ -216,5 +218,5 @@ def _visible(term: Term) -> set[Symbol]:
     if "def" not in term.ops:
         return set(term.free)
     parts = term.args[1:] if term.op == "def" else term.args
-    own = {term.data} if term.op == "member" else set()
+    own = {term.symbol} if term.op == "member" else set()
     return own.union(*map(_visible, parts)) & term.free

@@ -15,7 +15,8 @@ from symcheck.refuter.counterexamples import find_counterexample, settle
 from symcheck.refuter.examples import Counterexample, Empty, Example, Misuse, Settled
 from symcheck.refuter.instances import check_witness, equal_dimensions, find_witness, trials, truth_on
 from symcheck.terms.claims import Claim
-from symcheck.terms.shapes import OPERATORS, OPTIMA, STATEMENTS
+from symcheck.terms.records import OPERATORS
+from symcheck.terms.shapes import STATEMENTS
 from symcheck.terms.term import number
 
 DATA = Path(__file__).parents[1] / "data"
@@ -41,7 +42,7 @@ def refute(read):
 
 
 def test_every_operator_has_a_meaning():
-    assert set(OPERATORS) - set(RULES) - STATEMENTS == {*OPTIMA, "span", "all"}
+    assert set(OPERATORS) - set(RULES) - STATEMENTS == {"argmax", "argmin", "span", "all"}
 
 
 @labelled("refuted")

@@ -13,9 +13,9 @@ from symcheck.evaluate.operators import RULES
 from symcheck.evaluate.scalars import evident_sign, sign
 from symcheck.evaluate.scopes import Instance, Scope
 from symcheck.kernel.conditions import type_facts
-from symcheck.terms.shapes import SCALAR_FUNCTIONS, Data, selection
+from symcheck.terms.shapes import SCALAR_FUNCTIONS, Data, Label, selection
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
-from symcheck.terms.term import Label, Term, identity, integer, number, var, zeros
+from symcheck.terms.term import Term, identity, integer, number, var, zeros
 
 M, N = (Symbol(name, kind="dimension") for name in "mn")
 K = Symbol("k", kind="index", bounds=(ONE, Size.of(N)))

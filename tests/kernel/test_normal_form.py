@@ -12,7 +12,8 @@ from symcheck.kernel.integers import is_dummy
 from symcheck.kernel.normal_form import NormalForm, conjuncts
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.prover.core.as_terms import term_of
-from symcheck.terms.shapes import OPERATORS, OPTIMA, STATEMENTS
+from symcheck.terms.records import OPERATORS
+from symcheck.terms.shapes import OPTIMA, STATEMENTS
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
 from tests.kernel.phrases import DECLARED, claim

@@ -7,8 +7,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from symcheck.elaboration.statements import read_claims
+from symcheck.syntax.words import FUNCTIONS
 from symcheck.terms.claims import Claim
-from symcheck.terms.shapes import FUNCTIONS, ShapeError
+from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, integer, number, var, zeros
 from symcheck.terms.text import to_text
@@ -21,7 +22,7 @@ let z_i : vector n for i in 1..m
 let j : index n
 """
 quick = settings(derandomize=True, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck))
-UNARY = [*sorted(FUNCTIONS), *["neg", "transpose", "norm2"] * 9]
+UNARY = [*sorted(set(FUNCTIONS.values())), *["neg", "transpose", "norm2"] * 9]
 BINARY = [*["add", "sub", "mul", "mul", "div", "pow"] * 5, "kron", "dot", "larger", "part", "eigval", "grad", "cov"]
 BINARY += ["eq", "lt", "ne", "eq_up_to_sign", "or", "implies", "iff"] * 2
 

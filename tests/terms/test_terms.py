@@ -132,3 +132,17 @@ def test_links():
     assert links(say("a > 0 implies a = b <= c")) == [say("a > 0 implies a = b"), say("a > 0 implies b <= c")]
     assert links(say("0 < f_i < 1 for i in 1..n")) == [say("0 < f_i for i in 1..n"), say("f_i < 1 for i in 1..n")]
     assert len(links(say("a = b or a < b < c"))) == 1
+
+
+@pytest.mark.parametrize(("value", "field"), [(number(2), "op"), (I, "name"), (ONE, "constant")])
+def test_nothing_that_is_interned_can_be_changed(value, field):
+    with pytest.raises(AttributeError):
+        setattr(value, field, None)
+    with pytest.raises(AttributeError):
+        delattr(value, field)
+
+
+@pytest.mark.parametrize(("op", "data"), [("neg", "2"), ("def", "M"), ("is", None)])
+def test_a_payload_has_its_operators_type(op, data):
+    with pytest.raises(ShapeError, match="cannot carry"):
+        Term(op, number(1), data=data)

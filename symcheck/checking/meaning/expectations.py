@@ -7,11 +7,6 @@ from symcheck.terms.numbers import whole_value
 from symcheck.terms.shapes import DERIVATIVES, EXPECTATIONS
 from symcheck.terms.term import Term
 
-_POLYNOMIAL = frozenset(
-    ("var", "member", "def", "add", "sub", "neg", "mul", "transpose", "tr", "det", "adj", "dot", "kron", "vec", "diag")
-    + ("hadamard", "block", "part", "sum", "prod", "mean", "cov", "at", *DERIVATIVES, *EXPECTATIONS)
-)
-
 
 def provisos(statement: Term) -> list[Term]:
     """The kernel treats `E` as a finite sum. For what is no polynomial, finite moments do not justify that."""
@@ -20,7 +15,7 @@ def provisos(statement: Term) -> list[Term]:
         if node.op in EXPECTATIONS and not all(_is_polynomial(operand) for operand in node.args):
             found.append(Term("finite", node))
         if node.op in DERIVATIVES:
-            variable = node.args[1].data
+            variable = node.args[1].symbol
             inside = (inner for inner in node.args[0].walk() if inner.op in EXPECTATIONS and variable in inner.free)
             if not all(_is_polynomial(operand) for inner in inside for operand in inner.args):
                 found.append(Term("interchangeable", node))
@@ -41,4 +36,5 @@ def _is_polynomial(term: Term) -> bool:
         while is_even_power_of_norm(term) and base.op in ("def", "norm", "abs"):
             base = base.args[0]
         return _is_polynomial(base)
-    return term.op in _POLYNOMIAL and all(_is_polynomial(arg) for arg in term.args)
+    keeps_it_so = term.op in ("var", "member", "def") or term.operator.linear or term.operator.is_polynomial
+    return bool(keeps_it_so) and all(_is_polynomial(arg) for arg in term.args)

@@ -45,7 +45,7 @@ class Occasion:
     def __str__(self) -> str:
         if self.kind == "range":
             first, last = map(to_text, self.subject.args[1:])
-            return f"the range `{self.subject.data[0].name} in {first}..{last}` is not empty"
+            return f"the range `{self.subject.bound[0].name} in {first}..{last}` is not empty"
         return {
             "whole": "the statement is defined",
             "steps": "all the steps are defined",
@@ -101,16 +101,15 @@ def _occasion(kind: Literal["range", "guard", "branch"], subject: Term, part: Pa
 
 def _is_never_empty(reach: Reach, claim: Claim) -> bool:
     *outer, index = reach.symbols
-    assert index.bounds
     integers = normal_form(integer_facts((*claim.symbols, *outer)), False).integers
-    return integers.nonnegative(index.bounds[1] - index.bounds[0])
+    return integers.nonnegative(index.range[1] - index.range[0])
 
 
 def _growth(conditions: tuple[Term, ...]) -> Iterator[Occasion]:
     """Plain comparisons of integers have been looked at before."""
     others = [fact for fact in conditions if not integer_gap(fact)]
     nodes = [node for fact in others for node in fact.walk()]
-    if dimensions := dict.fromkeys(node for node in nodes if node.op == "var" and node.data.kind == "dimension"):
+    if dimensions := dict.fromkeys(node for node in nodes if node.op == "var" and node.symbol.kind == "dimension"):
         constants = (node.size.constant or 0 for node in nodes if node.size)
         least = max([_LARGE, *(constant + 2 for constant in constants if constant < 10)])
         guards = tuple(Term("ge", dimension, number(least)) for dimension in dimensions)

@@ -40,7 +40,7 @@ def arguments(part: Part, declared: Collection[Symbol]) -> Iterator[Part]:
     args = term.args
     if term.op in BINDERS:
         variables = freed_variables(term, {*declared, *inside.symbols})
-        values = dict(zip(term.data, map(var, variables), strict=True))
+        values = dict(zip(term.bound, map(var, variables), strict=True))
         args = tuple(substitute(arg, values) for arg in args)
         inside = Reach((*inside.symbols, *variables), inside.guards)
     for place, arg in enumerate(args):
@@ -56,8 +56,8 @@ def arguments(part: Part, declared: Collection[Symbol]) -> Iterator[Part]:
 
 def freed_variables(binder: Term, taken: Collection[Symbol]) -> tuple[Symbol, ...]:
     """New symbols like the binder's. That of a range is an index."""
-    variables = binder.data
+    variables = binder.bound
     if binder.op in RANGES:
         first, last = (end.size or ONE for end in binder.args[1:])
-        variables = [Symbol(variables[0].name, kind="index", bounds=(first, last))]
+        variables = (Symbol(variables[0].name, kind="index", bounds=(first, last)),)
     return tuple(symbol.fresh([*taken, *binder.free]) for symbol in variables)

@@ -5,12 +5,12 @@ from functools import lru_cache
 from itertools import product
 
 from symcheck.checking.meaning.reaches import Part, parts
-from symcheck.kernel.conditions import domain, type_facts
+from symcheck.kernel.conditions import type_facts
 from symcheck.kernel.integers import Integers
 from symcheck.terms.claims import links
 from symcheck.terms.numbers import whole_value
 from symcheck.terms.shapes import RANGES
-from symcheck.terms.symbols import ONE, SCALAR, ZERO, Size, Symbol
+from symcheck.terms.symbols import SCALAR, ZERO, Size, Symbol
 from symcheck.terms.term import Term, integer, number
 from symcheck.terms.text import to_text
 
@@ -61,7 +61,7 @@ def _gap(statement: Term) -> tuple[str, Size] | None:
 
 def _needs(node: Term) -> Iterator[Term]:
     """What the node's own side conditions say of integers."""
-    for fact in domain(node):
+    for fact in node.operator.domain(node):
         if _gap(fact):
             yield fact
         elif (matrix := _nonsingular(fact)) is not None:
@@ -94,7 +94,7 @@ def _doubtful_corners(fact: Term, part: Part) -> Iterator[tuple[Corner, Size]]:
     for ends in product((1, 0), repeat=len(indices)) if len(indices) <= _MOST_INDICES else ():
         corner: dict[Symbol, Size] = {}
         for index, end in zip(indices, ends, strict=True):
-            corner[index] = _bounds(index)[end].replace(corner)
+            corner[index] = index.range[end].replace(corner)
         there = gap.replace(corner)
         if not _grows(there - 1 if kind == "ne" else there):
             yield corner, there
@@ -104,10 +104,6 @@ def _grows(size: Size) -> bool:
     """Whether it is nonnegative just because dimensions are positive."""
     rises = all(factor > 0 for symbols, factor in size.parts if symbols)
     return rises and all(symbol.kind == "dimension" for symbol in size.symbols) and size.value(lambda _: 1) >= 0
-
-
-def _bounds(index: Symbol) -> tuple[Size, Size]:
-    return index.bounds or (ONE, ONE)
 
 
 class _World:
@@ -149,7 +145,7 @@ class _World:
 def _compared(statement: Term) -> set[Symbol]:
     """The symbols that stand in it as values, not just as sizes and ends of ranges."""
     if statement.op == "var":
-        return {statement.data}
+        return {statement.symbol}
     if statement.op in ("identity", "zeros", "ones", "part", "member"):
         return set()
     return set().union(*map(_compared, statement.args[:1] if statement.op in RANGES else statement.args))
@@ -157,7 +153,7 @@ def _compared(statement: Term) -> set[Symbol]:
 
 def _lengths(corner: Corner) -> list[Size]:
     """Each is nonnegative where its range is not empty."""
-    return [(_bounds(index)[1] - _bounds(index)[0]).replace(corner) for index in corner]
+    return [(index.range[1] - index.range[0]).replace(corner) for index in corner]
 
 
 def _world_at(corner: Corner, part: Part, hypotheses: list[Term]) -> _World | None:
@@ -178,13 +174,13 @@ def _fault(part: Part, fact: Term, corner: Corner, world: _World) -> str:
         return f"{written} needs `{to_text(fact)}`, which keeps a size below a constant; assume that if it is meant"
     index = indices[-1]
     places = ", ".join(f"{each.name} = {corner[each]}" for each in indices)
-    first, last = _bounds(index)
+    first, last = index.range
     slope = dict(gap.parts).get((index,))
     is_last = corner[index] is last.replace(corner) if kind == "ne" else slope == -1
     if kind == "ne":
         first, last = (first, last - 1) if is_last else (first + 1, last)
     elif slope in (1, -1):
         first, last = (first, gap + Size.of(index)) if is_last else (Size.of(index) - gap, last)
-    fits = (first, last) != _bounds(index) and not _grows(first - last - 1)
+    fits = (first, last) != index.range and not _grows(first - last - 1)
     advice = f"the range that fits is `{index.name} in {first}..{last}`" if fits else f"it needs `{to_text(fact)}`"
     return f"{written} is not defined for {places}, and a range is never trimmed: {advice}"

@@ -21,7 +21,7 @@ def ties_of(optimum: Term, claim: Claim) -> list[Term]:
     """Its constraints that come from assumptions and hold other names."""
     found = []
     for assumption in claim.constraining:
-        twins = {old: var(new) for old in assumption.free for new in optimum.data if old.name == new.name}
+        twins = {old: var(new) for old in assumption.free for new in optimum.bound if old.name == new.name}
         with suppress(ShapeError):
             if twins and _names(assumption) - twins.keys():
                 found.append(substitute(assumption, twins))
@@ -47,7 +47,7 @@ def _untied(term: Term, claim: Claim) -> Term:
 
 
 def two_readings(claim: Claim, optimum: Term) -> str:
-    tie, names = to_text(ties_of(optimum, claim)[0]), ", ".join(symbol.name for symbol in optimum.data)
+    tie, names = to_text(ties_of(optimum, claim)[0]), ", ".join(symbol.name for symbol in optimum.bound)
     return (
         f"the assumption `{tie}` ties `{names}` to other names, so this has two readings: write "
         f"`{to_text(_untied(optimum, claim))}` to leave it out, or `{to_text(optimum)}` to keep it as a constraint"
@@ -57,12 +57,12 @@ def two_readings(claim: Claim, optimum: Term) -> str:
 def cancelled_variable(statement: Term) -> str | None:
     """After `let y = X b + e`, `norm(y - X b)` does not depend on `b`: nobody asks where it is least."""
     for optimum in (node for node in statement.walk() if node.op in ("argmax", "argmin")):
-        objective, variables = optimum.args[0], set(optimum.data)
+        objective, variables = optimum.args[0], set(optimum.bound)
         defined = [node for node in objective.walk() if node.op == "def" and node.free & variables]
         simplified = normal_form(integer_facts(sorted(objective.free)), False)
         with suppress(Unsupported):
             if defined and variables.isdisjoint(simplified(objective).free):
-                name, variable = defined[-1].data.name, optimum.data[0].name
+                name, variable = defined[-1].name, optimum.bound[0].name
                 return (
                     f"`{to_text(objective)}` does not depend on `{variable}`, as the definition of `{name}` varies "
                     f"with it; to hold `{name}` fixed, give the optimum a variable of another name"
@@ -73,7 +73,7 @@ def cancelled_variable(statement: Term) -> str | None:
 def tied_derivative(claim: Claim, statement: Term) -> str | None:
     for derivative, tied in _tied_derivatives(claim, statement):
         function, variable = derivative.args
-        if variable.data not in function.free:
+        if variable.symbol not in function.free:
             return (
                 f"`{to_text(function)}` does not hold `{to_text(variable)}`, but a hypothesis ties `{tied[0].name}` to "
                 f"it, so `{to_text(derivative)}` has two readings: define `let {tied[0].name} = ...` to differentiate "
@@ -99,8 +99,8 @@ def _tied_derivatives(claim: Claim, statement: Term) -> Iterator[tuple[Term, lis
     for part in parts(statement, claim.symbols):
         if part.term.op in DERIVATIVES:
             function, variable = part.term.args
-            related = _related(variable.data, (*claim.assumptions, *part.reach.guards))
-            if tied := sorted(related & function.free - {variable.data}):
+            related = _related(variable.symbol, (*claim.assumptions, *part.reach.guards))
+            if tied := sorted(related & function.free - {variable.symbol}):
                 yield part.term, tied
 
 

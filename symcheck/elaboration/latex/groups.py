@@ -138,7 +138,7 @@ def root(run: Run) -> Term:
         return reader.build(at, "sqrt" if radicand.shape == SCALAR else "sqrtm", radicand)
     degree = reader.term(written)
     exponent = reader.build(at, "div", number(1), degree)
-    is_positive = (constant(radicand) or 0) > 0 or (radicand.op == "var" and "positive" in radicand.data.properties)
+    is_positive = (constant(radicand) or 0) > 0 or (radicand.op == "var" and "positive" in radicand.symbol.properties)
     if is_positive or (constant(degree) or 0) % 2 != 1:
         return reader.build(at, "pow", radicand, exponent)
     size = reader.build(at, "pow", reader.build(at, "abs", radicand), exponent)  # an odd root keeps the sign

@@ -162,7 +162,7 @@ def derivative(run: Run) -> Term:
         return _derived_ahead(run, [reader.term(below)], at)
     with reader.nested(at):
         value = run.factor()
-    is_call = value.op == "def" and value.data.style == "call"
+    is_call = value.op == "def" and value.label.style == "call"
     variables = value.args[1:] if is_call else [t for t in value.walk() if t.op == "var" and t.size is None]
     if len(variables) != 1:
         raise Fault("cannot tell by which variable this gradient is taken", at, "name it, as in `\\nabla_x`")

@@ -128,7 +128,7 @@ def _over_index(run: Run, op: str, binding: Binding, written: Node | None, at: T
         for symbol, first, last in binding.ranges(objective)
     }
     objective, *given = (reader.substituted(term, typed, at) for term in (objective, *binding.conditions))
-    return optimum(reader, op, objective, [variable.data for variable in typed.values()], given, at)
+    return optimum(reader, op, objective, [variable.symbol for variable in typed.values()], given, at)
 
 
 def _objective(run: Run, op: str, variables: Sequence[Symbol]) -> Term:

@@ -61,7 +61,7 @@ def primed(reader: Reader, base: Term, at: Token, has_primes: bool) -> Term:
     variables = [
         symbol for symbol in reals if symbol.shape == SCALAR and symbol.kind == "real" and not symbol.is_family
     ]
-    is_function = base.op == "def" and base.data.style == "call"
+    is_function = base.op == "def" and base.label.style == "call"
     if not variables or has_primes or (base.shape != SCALAR and not is_function):
         return reader.build(at, "transpose", base)
     options = [reader.build(at, "transpose", base)] if base.shape != SCALAR or variables != reals else []
@@ -87,12 +87,12 @@ def raised(run: Run, base: Term, script: Node) -> Term:
         return reader.build(at, "pinv", base)
     if text == "2" and base.op == "def" and base.args[0].op == "sqrt":
         square = base.args[0].args[0]
-        if square.op == "def" and square.data.name == square_name(base.data.name):
+        if square.op == "def" and square.name == square_name(base.name):
             return square
     if text == "*":
         raise Fault("`^*` has two readings: a transpose, and part of a name", at, "write `^\\top`, or declare `xstar`")
     if (group := lone(inner, "group")) and len(list(tokens_of(group))) == 3 and base.op in ("var", "def"):
-        name = base.data.name
+        name = base.name
         hint = f"declare the family, as in `let {name}_i : vector p for i in 1..n`, or drop the brackets"
         raise Fault(f"`{name}^{text}` has two readings: a power, and a member of a family", at, hint)
     if not text:
@@ -139,7 +139,7 @@ def entry(run: Run, whole: Term, script: Node, at: Token) -> Term:
         refuse_free_index(reader, part, size)
     selectors = [DOTS if spelling(part) in _WHOLE_LINE else selector(reader, part) for part in parts]
     if len(parts) == 1 and ONE not in whole.shape:
-        name, j = whole.data.name if whole.op in ("var", "def") else "A", spelling(script)
+        name, j = whole.name if whole.op in ("var", "def") else "A", spelling(script)
         advice = f"one index picks a column or a row; write `{name}_{{:,{j}}}` or `{name}_{{{j},:}}`, or define it"
         way = reader.choose("", at, advice, 3)
         line = reader.build(at, "part", whole, *((*selectors, DOTS) if way else (DOTS, *selectors)))

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache, reduce
 from typing import Any
 
-from symcheck.kernel.definitions import ALL, total, unit
+from symcheck.kernel.definitions import ALL
 from symcheck.kernel.polynomials import Atom, Monomial, Number, Poly, Word
+from symcheck.terms.entries import total, unit
 from symcheck.terms.symbols import ONE, SCALAR, Shape, Size, Symbol
 from symcheck.terms.term import Term, identity, integer, number, var, zeros
 
@@ -152,7 +153,7 @@ def _bound(a: Atom, body: Term) -> Term:
         if (
             body.op == "eigval"
             and body.args[1] is j
-            and j.data not in body.args[0].free
+            and j.symbol not in body.args[0].free
             and body.args[0].shape == a.shape
         ):
             return Term("diag", Term("eigvals", body.args[0]))

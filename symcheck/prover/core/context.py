@@ -106,7 +106,7 @@ class Context:
         self.nf = self.algebra.nf
         self.subjects: list[Term] = (parent.subjects if parent else []) + [leaf.statement for leaf in leaves]
         self.subjects += [
-            meaning(x) or x for leaf in leaves if (x := leaf.statement).op == "is" and x.data == "nonzero"
+            meaning(x) or x for leaf in leaves if (x := leaf.statement).op == "is" and x.property_name == "nonzero"
         ]
         self.indices: list[Term] = list(parent.indices) if parent else []
         self.unknowns: list[Term] = list(parent.unknowns) if parent else []  # the variables of optima in hand
@@ -244,7 +244,7 @@ class Context:
                 self.learn(logic(part, fact))
         elif op == "eq":
             self.rewriter.add(self.algebra.of_fact(fact))
-        elif op in ORDERS or (op == "is" and statement.data == "psd" and statement.args[0].shape != SCALAR):
+        elif op in ORDERS or (op == "is" and statement.property_name == "psd" and statement.args[0].shape != SCALAR):
             piece = self.piece(fact)
             if (piece.poly.terms or piece.level > NONNEGATIVE) and not any(
                 piece.poly == old.poly and piece.level <= old.level for old in self.signs
@@ -256,7 +256,7 @@ class Context:
                     self._squeeze(piece, opposite)
             if op == "is" and (symmetric := self.use("psd_is_symmetric", S=statement.args[0])):
                 self.learn(symmetric)
-        elif op == "is" and statement.data == "invertible":
+        elif op == "is" and statement.property_name == "invertible":
             self.dormant.append(fact)
         elif op == "ne":
             self.nonzeros.append((self.nf(statement.args[0] - statement.args[1]), fact))

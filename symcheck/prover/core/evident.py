@@ -82,7 +82,7 @@ def _accumulated(ctx: Context, total: Term, effort: int) -> NonnegativePiece | N
         fact = ctx.prove(Term("is", body, data="psd"), effort)
         return fact and ctx.piece(pointwise.summed(by("generalise", Term("surely", fact.statement), fact)))
     index = ctx.search.index()
-    each = Term("is", substitute(body, {total.data[0]: var(index)}), data="psd")
+    each = Term("is", substitute(body, {total.bound[0]: var(index)}), data="psd")
     fact = ctx.within(index, *total.args[1:]).prove(each, effort)
     return fact and ctx.piece(pointwise.summed(for_each(index, total.args[1], total.args[2], fact)))
 

@@ -39,7 +39,7 @@ class Lemma:
     @cached_property
     def variables(self) -> tuple[Symbol, ...]:
         statement = self.general.statement
-        return statement.data if statement.op == "every" else tuple(sorted(statement.free))
+        return statement.bound if statement.op == "every" else tuple(sorted(statement.free))
 
     @cached_property
     def conclusion(self) -> Term:
@@ -60,7 +60,9 @@ class Lemma:
                 data=values,
             )
         changed = {
-            s: binding[s] for s in self.variables if binding[s].op not in ("var", "member") or binding[s].data is not s
+            s: binding[s]
+            for s in self.variables
+            if binding[s].op not in ("var", "member") or binding[s].symbol is not s
         }
         return by("instance", instantiate(self.body, changed), self.general, data=tuple(changed.items()))
 
@@ -79,7 +81,7 @@ def head(pattern: Term) -> str:
 
 def is_order(statement: Term) -> bool:
     """Whether it gives only a sign, which equations seldom need."""
-    return statement.op in ("le", "lt", "ge", "gt") or (statement.op == "is" and statement.data == "psd")
+    return statement.op in ("le", "lt", "ge", "gt") or (statement.op == "is" and statement.property_name == "psd")
 
 
 class Entry:

@@ -69,8 +69,8 @@ def factors(term: Term, top: bool = True) -> Factors:
     """An inner product counts as one scalar, unless it is the whole term."""
     term = view(term)
     if term.op == "num":
-        return Factors(Fraction(term.data), (), ())
-    if term.op == "pinv" and view(term.args[0]).op == "num" and (value := Fraction(view(term.args[0]).data)):
+        return Factors(Fraction(term.digits), (), ())
+    if term.op == "pinv" and view(term.args[0]).op == "num" and (value := Fraction(view(term.args[0]).digits)):
         return Factors(1 / value, (), ())
     if term.op in ("neg", "transpose"):
         value, scalars, chain = factors(term.args[0], top)
@@ -110,7 +110,7 @@ class Matcher:
 
     def _is_variable(self, pattern: Term, binding: Binding) -> bool:
         inner = pattern.args[0] if pattern.op in ("transpose", "neg") else pattern
-        return inner.op == "var" and inner.data in self._variables and inner.data not in binding
+        return inner.op == "var" and inner.symbol in self._variables and inner.symbol not in binding
 
     def size(self, pattern: Size, target: Size, binding: Binding) -> Binding | None:
         if pattern.constant is not None and target.constant is not None:
@@ -146,7 +146,7 @@ class Matcher:
             return
         pattern, plain = view(pattern), view(target)
         if pattern.op == "var":
-            if (found := self.bind(pattern.data, target, binding)) is not None:
+            if (found := self.bind(pattern.symbol, target, binding)) is not None:
                 yield found
         elif target.shape[0].constant == -1 and pattern.op != plain.op:
             return
@@ -169,10 +169,12 @@ class Matcher:
             yield from self._product(factors(pattern), factors(target), binding)
         elif pattern.op == plain.op and len(pattern.args) == len(plain.args):
             if pattern.op in BINDERS:
-                inner = Matcher(self._nf, self._variables | set(pattern.data))
-                bound = dict(zip(pattern.data, map(var, plain.data), strict=False))
+                inner = Matcher(self._nf, self._variables | set(pattern.bound))
+                bound = dict(zip(pattern.bound, map(var, plain.bound), strict=False))
                 for found in inner.each(pattern.args, plain.args, binding | bound):
-                    if all(value.free.isdisjoint(plain.data) for symbol, value in found.items() if symbol not in bound):
+                    if all(
+                        value.free.isdisjoint(plain.bound) for symbol, value in found.items() if symbol not in bound
+                    ):
                         yield {symbol: value for symbol, value in found.items() if symbol not in bound}
             elif pattern.data == plain.data:
                 yield from self.each(pattern.args, plain.args, binding)

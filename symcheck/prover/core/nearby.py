@@ -28,7 +28,7 @@ def subterms(term: Term) -> tuple[Term, ...]:
     found = [term] if term.shape != NOTHING and term.size is None else []
     plain = view(term)
     for arg in plain.args if plain.op not in ("max", "min") else ():
-        found += [part for part in subterms(arg) if plain.op not in BINDERS or part.free.isdisjoint(plain.data)]
+        found += [part for part in subterms(arg) if plain.op not in BINDERS or part.free.isdisjoint(plain.bound)]
     if plain.op in ("eigvals", "cov", "corr", "prod") and (inner := definition(plain)):
         found += subterms(inner)
     return tuple(dict.fromkeys(found))

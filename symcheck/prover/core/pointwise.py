@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from symcheck.kernel import products, sums
-from symcheck.kernel.definitions import integer_gap, unit
+from symcheck.kernel.definitions import integer_gap
 from symcheck.kernel.polynomials import Atom, Poly, nested
 from symcheck.kernel.proofs import accumulated, gap
 from symcheck.prover.core import (
@@ -16,6 +16,7 @@ from symcheck.prover.core.as_terms import term_of
 from symcheck.prover.core.context import Context, for_each, vanishes
 from symcheck.prover.core.facts import Fact, by
 from symcheck.prover.core.tactic import tactic
+from symcheck.terms.entries import unit
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, integer, number, substitute, var
 
@@ -92,11 +93,11 @@ def _collected(ctx: Context, statement: Term, diagonal: bool) -> Term | None:
         if statement.op == "forall":
             index = ctx.search.index()
             ranges.append((index, statement.args[1], statement.args[2]))
-            statement = substitute(statement.args[0], {statement.data[0]: var(index)})
+            statement = substitute(statement.args[0], {statement.bound[0]: var(index)})
         elif statement.op == "implies" and integer_gap(statement.args[0]):
             tests.append(Term("indicator", statement.args[0]))
             statement = statement.args[1]
-        elif statement.op == "is" and statement.data == "unit":
+        elif statement.op == "is" and statement.property_name == "unit":
             statement = Term("eq", statement.args[0].T * statement.args[0], number(1))
         else:
             return None
@@ -120,7 +121,7 @@ def vanishing(ctx: Context, term: Term, effort: int) -> Fact | None:
     """That nested sums vanish, because each term does."""
     if term.op != "sum":
         return ctx.prove_zero(term, effort)
-    (index,), (body, first, last) = term.data, term.args
+    (index,), (body, first, last) = term.bound, term.args
     inner = vanishing(ctx.within(index, first, last), body, effort)
     return inner and summed(for_each(index, first, last, inner))
 

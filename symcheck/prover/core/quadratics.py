@@ -119,7 +119,7 @@ def quadratic(ctx: Context, poly: Poly, x: Atom) -> Quadratic | None:
 def hinted(ctx: Context, form: Quadratic) -> Iterator[Poly]:
     for point in reversed(ctx.search.points):
         for candidate in (point, point.T):
-            if candidate.shape == form.x.shape and candidate.free.isdisjoint(term.data for term in ctx.unknowns):
+            if candidate.shape == form.x.shape and candidate.free.isdisjoint(term.symbol for term in ctx.unknowns):
                 yield ctx.nf(candidate)
 
 

@@ -56,7 +56,7 @@ def _splits(ctx: Context, statement: Term, effort: int) -> Iterator[Split]:
             yield [comparison(op, a.args[1] - b.args[1]) for op in ("lt", "eq", "gt")], [], effort
     for implication in ctx.implications:
         test = implication.statement.args[0]
-        if integer_gap(test) and (effort > 1 or not test.free.isdisjoint(index.data for index in ctx.indices)):
+        if integer_gap(test) and (effort > 1 or not test.free.isdisjoint(index.symbol for index in ctx.indices)):
             yield both(test, effort - (effort > 1))
     if effort < 2:
         return

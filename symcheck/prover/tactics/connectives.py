@@ -50,10 +50,10 @@ def either(ctx: Context, statement: Term, effort: int) -> Fact | None:
 @tactic("an arbitrary value")
 def for_every(ctx: Context, statement: Term, effort: int) -> Fact | None:
     """What is shown for a value of which nothing is assumed holds for all."""
-    if any(not subject.free.isdisjoint(statement.data) for subject in ctx.subjects):
+    if any(not subject.free.isdisjoint(statement.bound) for subject in ctx.subjects):
         return None
-    fact = ctx.about(statement.data).prove(statement.args[0], effort)
-    return fact and generalised(statement.data, fact)
+    fact = ctx.about(statement.bound).prove(statement.args[0], effort)
+    return fact and generalised(statement.bound, fact)
 
 
 @tactic("an arbitrary outcome")

@@ -5,7 +5,6 @@ from __future__ import annotations
 from itertools import product
 
 from symcheck.kernel import functions, products
-from symcheck.kernel.definitions import unit
 from symcheck.kernel.polynomials import Atom, Poly
 from symcheck.kernel.proofs import POSITIVE
 from symcheck.prover.core import (
@@ -21,6 +20,7 @@ from symcheck.prover.core.equations import UNIT, Placed, sides
 from symcheck.prover.core.factoring import factorised
 from symcheck.prover.core.facts import Fact, logic
 from symcheck.prover.core.tactic import tactic
+from symcheck.terms.entries import unit
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, number
 

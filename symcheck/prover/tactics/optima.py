@@ -41,7 +41,7 @@ def evaluate(ctx: Context, statement: Term, effort: int) -> None:
         ctx.note_failure(optimum, effort)
         if effort > 1:  # a lemma may name the point
             exploring.explore(ctx, Term("attained", optimum), effort, signs=True)
-        where = Term("arg" + optimum.op, *optimum.args, data=optimum.data)
+        where = Term("arg" + optimum.op, *optimum.args, data=optimum.bound)
         for points in _feasible_points(ctx, optimum, where, statement, effort):
             if best := _by_claimed_value(ctx, optimum, Term("in", where, *points), statement, effort) or ctx.prove(
                 Term("in", where, *points), effort
@@ -65,7 +65,7 @@ def _by_claimed_value(ctx: Context, optimum: Term, best: Term, statement: Term, 
     constraints, order = nowhere_better.args[0].args
     reached = ctx.prove(_replaced(statement, optimum, order.args[1]), effort)
     ctx.search.points += best.args[1:]
-    child = ctx.about(nowhere_better.data).assuming(constraints)
+    child = ctx.about(nowhere_better.bound).assuming(constraints)
     bound = reached and child.prove(Term(order.op, order.args[0], value), effort)
     if not reached or not bound or not (possible := ctx.prove(feasible, effort)):
         return None
@@ -74,7 +74,7 @@ def _by_claimed_value(ctx: Context, optimum: Term, best: Term, statement: Term, 
     step = child.algebra.step(
         order, [Placed(child.algebra.of_fact(reached), Poly.number(sign))], piece.term, piece.facts
     )
-    return logic(best, possible, generalised(nowhere_better.data, discharged(constraints, step)))
+    return logic(best, possible, generalised(nowhere_better.bound, discharged(constraints, step)))
 
 
 def _feasible_points(
@@ -83,8 +83,8 @@ def _feasible_points(
     """Those that give the claimed value, if the statement claims one, or else the first few."""
     claims_value = statement.op == "eq" and sum(node.op in ("max", "min") for node in statement.walk()) == 1
     choices = [
-        islice(_candidates(ctx, optimum, symbol, statement), MOST_POINTS // len(optimum.data) ** 2)
-        for symbol in optimum.data
+        islice(_candidates(ctx, optimum, symbol, statement), MOST_POINTS // len(optimum.bound) ** 2)
+        for symbol in optimum.bound
     ]
     left, seen = 3 + effort, set()
     for values in zip(*choices, strict=False) if len(choices) == 1 else product(*choices):
@@ -94,7 +94,7 @@ def _feasible_points(
         try:
             feasible, value = (
                 optimal(where, values).args[0],
-                substitute(optimum.args[0], dict(zip(optimum.data, values, strict=True))),
+                substitute(optimum.args[0], dict(zip(optimum.bound, values, strict=True))),
             )
         except ShapeError:
             continue
@@ -117,14 +117,14 @@ def _replaced(term: Term, old: Term, new: Term) -> Term:
 
 def _candidates(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) -> Iterator[Term]:
     hints = [
-        point for point in ctx.search.points if point.shape == symbol.shape and point.free.isdisjoint(optimum.data)
+        point for point in ctx.search.points if point.shape == symbol.shape and point.free.isdisjoint(optimum.bound)
     ]
     yield from reversed(hints)
     try:
         directions = [
             x
             for x in _directions(ctx, optimum, symbol, statement)
-            if x.shape == symbol.shape and x.free.isdisjoint(optimum.data)
+            if x.shape == symbol.shape and x.free.isdisjoint(optimum.bound)
         ]
     except (Unsupported, ShapeError):
         return
@@ -162,7 +162,7 @@ def _directions(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) ->
     if (value := _claimed_value(optimum, statement)) is not None and any(
         atom.op == "pinv" for atom in objective.atoms()
     ):
-        child = ctx.about(optimum.data).assuming(Term("and", *optimum.args[1:]))
+        child = ctx.about(optimum.bound).assuming(Term("and", *optimum.args[1:]))
         exploring.explore(child, Term("eq", optimum.args[0], value), 1, signs=False)
         forms.append(denominators.cleared(child, objective - nf(value)).numerator)  # it has a double root at the point
     x = next(nf(var(symbol)).atoms())
@@ -207,11 +207,11 @@ def _directions(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) ->
         if term.op in ("singval", "norm2"):
             yield from (
                 Term(op, term.args[0], term.args[1] if term.op == "singval" else number(1))
-                for op in ("rightvec", "leftvec")[:: 1 if symbol is optimum.data[-1] else -1]
+                for op in ("rightvec", "leftvec")[:: 1 if symbol is optimum.bound[-1] else -1]
             )
     yield from vectors
     maps = [term for term in dict.fromkeys([*outside, *inside]) if term.shape[0] is rows and symbol not in term.free]
-    plain = [term for term in maps if term.shape == symbol.shape and term.free.isdisjoint(optimum.data)]
+    plain = [term for term in maps if term.shape == symbol.shape and term.free.isdisjoint(optimum.bound)]
     yield from plain
     for matrix in maps:
         if matrix.shape[1] is not ONE and view(matrix).op in ("pinv", "var", "sqrtm"):

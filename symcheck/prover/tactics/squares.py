@@ -73,7 +73,7 @@ def _unknowns(ctx: Context, poly: Poly) -> list[Atom]:
         atom for atom in poly.atoms() if atom.op == "trace"
     ]
     letters += [x for atom in list(letters) if atom.shape != SCALAR for x in ctx.nf.flip(atom).atoms()]
-    wanted = {term.data for term in ctx.unknowns}
+    wanted = {term.symbol for term in ctx.unknowns}
     usable = [
         x
         for x in dict.fromkeys(letters)

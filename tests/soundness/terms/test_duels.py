@@ -7,7 +7,7 @@ import pytest
 from symcheck.elaboration.statements import read_claims
 from symcheck.kernel.certificates import Certificate
 from symcheck.terms.claims import Claim
-from symcheck.terms.shapes import OPERATORS
+from symcheck.terms.records import OPERATORS
 from tests.soundness.terms import duels
 from tests.soundness.terms.random_claims import random_claim
 
