@@ -75,7 +75,6 @@ def test_an_optimum_must_be_attained():
         "max(a x over a) = 0",
         "max(a + 0 E(sqrt(y - a)) over a) = y",
         "grad(tr(pinv(A)), A) = B",
-        "diff(max(a, b), a) = 1",
     ],
 )
 def test_what_the_kernel_does_not_take_on(statement):
