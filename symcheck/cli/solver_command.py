@@ -1,6 +1,5 @@
 """`symcheck solver`."""
 
-import itertools
 import sys
 from pathlib import Path
 from typing import Any
@@ -80,18 +79,17 @@ def command(
     from symcheck.report.solver_text import run_text, script_of
     from symcheck.solvers.baselines import baseline_file
     from symcheck.solvers.conventions import options_for
-    from symcheck.solvers.runs import run_gallery
+    from symcheck.solvers.runs import inputs_of, run_gallery
     from symcheck.solvers.targets import Command, target_of
 
     if (target is None) == (program is None):
         raise InputError("name one solver: FILE.py:NAME, module:NAME, or a program with --command")
     solver = target_of(target if program is None else Command(program))
     pairs = [tuple(text.split(",")) for text in stated["matrices"] if stated["generalised"]]
-    inputs = [solver.file, *solver.command, *stated["matrices"], *itertools.chain(*pairs), baseline or ""]
     stated = {name: value for name, value in stated.items() if value is not None and value is not False}
     stated |= {"arguments": dict(map(_keyword, arguments)), "matrices": pairs or stated["matrices"]}
     options = options_for(target, **stated)
-    output = Output(reproducer, inputs, force) if reproducer else None
+    output = Output(reproducer, [*inputs_of(solver, options), baseline or ""], force) if reproducer else None
     if output:
         output.check()
     with progress_bar("cases") as progress:

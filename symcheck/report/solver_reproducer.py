@@ -20,7 +20,7 @@ from symcheck.solvers.scaling import Array, is_sparse
 from symcheck.solvers.targets import Target
 from symcheck.solvers.trials import Fault, Trial
 
-STARTS = 200  # that a script tries, where the failure depends on the start
+STARTS = 200  # that a script tries, where the answer depends on the start
 LAYOUTS = {Layout.FORTRAN: "np.asfortranarray({})", Layout.STRIDED: "{}.repeat(2, axis=1)[:, ::2]"}
 
 
@@ -33,7 +33,7 @@ class _Code(str):
 
 def reproducer(trial: Trial, subject: Subject) -> str:
     """A script that raises, crashes or hangs while the fault is there."""
-    case, is_random = trial.case, 0 < trial.failed_starts < trial.starts
+    case, is_random = trial.case, trial.starts > 1
     body = [*_call_lines(trial, subject, "seed" if is_random else str(case.seed)), *_check_lines(trial, subject)]
     if is_random:
         body = [textwrap.indent(line, "    ") for line in ["np.random.seed(seed)", *body]]

@@ -58,6 +58,8 @@ def finding_text(finding: Finding, subject: Subject) -> str:
     lines = [f"pattern: {pattern}" for pattern in finding.patterns]
     if finding.regime is Regime.EXTREME and finding.status == "fail":
         lines.append("if the solver is not meant for such scales, state its range with --min-scale and --max-scale")
+    if finding.fault is Fault.HANG and finding.regime is Regime.ORDINARY and subject.target.command:
+        lines.append("a program must flush its output after each answer, and not wait for the end of its input")
     if finding.fault is Fault.REGRESSION:
         lines += [f"{trial.case.name}: {trial.detail}" for trial in finding.trials[:MAX_NAMES]]
         if len(finding.trials) > MAX_NAMES:

@@ -83,6 +83,7 @@ class BaselineFile:
     path: Path
     update: bool = False
     force: bool = False
+    inputs: Sequence[Path] = ()
 
     def open(self, options: Options) -> Baseline:
         """What a run is held to; only the accepted names when it is updated."""
@@ -129,7 +130,7 @@ class BaselineFile:
 
     def _output(self, settings: dict[str, Any]) -> Output:
         """Users edit the accepted names, which an update keeps. So any baseline with these settings is ours."""
-        return Output(self.path, force=self.force, is_ours=lambda _: bool(self._stored(settings)))
+        return Output(self.path, self.inputs, self.force, is_ours=lambda _: bool(self._stored(settings)))
 
 
 def baseline_file(path: str | os.PathLike[str] | None, update: bool, force: bool) -> BaselineFile | None:

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -65,35 +66,39 @@ class Convention:
 
 
 def convention_of(solver: Any, options: Options) -> Convention:
-    name, parameters = _library_name(solver), _parameters(solver)
-    stated = {**(vars(solver) if name and _is_estimator(solver) else {}), **options.arguments}
-    # ARPACK needs one more dimension than k, and two for a non-symmetric matrix.
-    method = stated.get("solver", "arpack") if name == "svds" else stated.get("svd_solver", stated.get("algorithm"))
-    spare = 2 if name == "eigs" else 1 if name == "eigsh" or (name and method in ("arpack", "lobpcg")) else 0
+    name, own = _library_name(solver), _own_arguments(solver, options.arguments)
+    spare = _spare(name, own)
     if hasattr(solver, "fit"):  # an estimator with no random state of its own draws from NumPy's, which is seeded
         return Convention("estimator" if _is_estimator(solver) else "class", name, {}, "n_components", spare=spare)
-    keywords: dict[str, Any] = {}
+    defaults, required = _parameters(solver)
+    is_k_next = required > (2 if options.generalised else 1)
+    k_keyword = "" if is_k_next else next((word for word in (*_NAMES_OF_K, "subset_by_index") if word in defaults), "")
     which = "magnitude" if options.kind == "dominant" else options.which
-    k_keyword = next((word for word in (*_NAMES_OF_K, "subset_by_index") if word in parameters), "")
     if which == "magnitude" and (name == "lobpcg" or (options.truncated and k_keyword == "subset_by_index")):
         raise InputError("this solver finds the largest or the smallest values, not those of largest magnitude")
-    if name in _WHICH:
+    keywords: dict[str, Any] = {}
+    if name in _WHICH and _WHICH[name][0] not in own:
         keywords[_WHICH[name][0]] = _WHICH[name][1][which]
     if name in ("eigsh", "eigs") and options.kind == "dominant":
         keywords["k"] = 1
     if name in ("eigsh", "eigs") and options.kind == "eigvalsh":
         keywords["return_eigenvectors"] = False
     seeds = ("rng", "random_state") if name else ("seed", "random_state")  # a user's `rng` may have to be a generator
-    seed_keyword = next((word for word in seeds if parameters.get(word, 0) is None and word not in stated), "")
-    if "random_state" in stated:
-        seed_keyword = ""
+    free = [word for word in seeds if word in defaults and defaults[word] is None]
+    seed_keyword = free[0] if free and own.keys().isdisjoint(seeds) else ""
     return Convention("function", name, keywords, k_keyword, seed_keyword, spare)
+
+
+def _spare(name: str, own: Mapping[str, Any]) -> int:
+    """ARPACK needs one more dimension than k, and two for a matrix that is not symmetric."""
+    method = own.get("solver", "arpack") if name == "svds" else own.get("svd_solver", own.get("algorithm"))
+    return {"eigsh": 1, "eigs": 2}.get(name, 1 if name and method in ("arpack", "lobpcg") else 0)
 
 
 def options_for(solver: Any, kind: str, **stated: Any) -> Options:
     """The options, with what the solver's own arguments say: `eigsh` with `k=3, which="SA"` is truncated, and more."""
     name, arguments = _library_name(solver), dict(stated.get("arguments", {}))
-    own = {**getattr(solver, "keywords", {}), **(vars(solver) if name and _is_estimator(solver) else {}), **arguments}
+    own = _own_arguments(solver, arguments)
     words = [word for word in _NAMES_OF_K if isinstance(own.get(word), Integral)]
     if kind != "dominant" and (name in _ALWAYS_TRUNCATED or (name and words)):
         stated.setdefault("truncated", True)
@@ -107,7 +112,7 @@ def options_for(solver: Any, kind: str, **stated: Any) -> Options:
             if not meant and "which" not in stated:
                 known = ", ".join(dict.fromkeys(map(str, values.values())))
                 raise InputError(f"{keyword}={own[keyword]} cannot be judged; those that can are {known}")
-            stated.setdefault("which", meant[0] if meant else None)
+            stated = {"which": meant[0], **stated} if meant else stated
     stated["arguments"] = arguments
     return Options(kind, **stated)
 
@@ -126,13 +131,21 @@ def _is_estimator(solver: Any) -> bool:
     return hasattr(solver, "fit") and not isinstance(solver, type)
 
 
-def _parameters(solver: Any) -> dict[str, Any]:
-    """Those that can be given by keyword, with their defaults."""
+def _own_arguments(solver: Any, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The user's, with those that a `functools.partial` or one of scikit-learn's estimators already holds."""
+    if isinstance(solver, partial):
+        return {**solver.keywords, **arguments}
+    return {**vars(solver), **arguments} if _is_estimator(solver) and _library_name(solver) else dict(arguments)
+
+
+def _parameters(solver: Any) -> tuple[dict[str, Any], int]:
+    """The defaults of those that can be given by keyword, and how many must be given in turn."""
     try:
         parameters = inspect.signature(solver).parameters.values()
     except (TypeError, ValueError):  # compiled functions often have no signature
-        return {}
-    return {each.name: each.default for each in parameters if each.kind is not each.POSITIONAL_ONLY}
+        return {}, 0
+    required = [each for each in parameters if each.default is each.empty and each.kind < each.VAR_POSITIONAL]
+    return {each.name: each.default for each in parameters if each.kind is not each.POSITIONAL_ONLY}, len(required)
 
 
 # Reproducers quote these, so they use nothing but NumPy.

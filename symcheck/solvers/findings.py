@@ -111,6 +111,8 @@ def _reproduced(example: Trial, runner: Runner) -> Trial | None:
             if len(trials) == len(failed) == CERTAIN_STARTS:
                 break
         shown = next(filter(example.is_shown_by, failed), None)
+        if len({trial.digest for trial in trials}) == 1:  # they were all one start
+            trials, failed = trials[:1], failed[:1]
         return replace(shown or failed[0], starts=len(trials), failed_starts=len(failed)) if failed else None
 
     with runner.new_worker() as worker:

@@ -4,13 +4,16 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
+from pathlib import Path
 
 from symcheck.errors import InputError
 from symcheck.solvers.baselines import Baseline, BaselineFile, entry_of, settings_of
 from symcheck.solvers.findings import Finding, findings_of
 from symcheck.solvers.gallery.cases import cases_for
+from symcheck.solvers.gallery.user_files import user_files
+from symcheck.solvers.kinds import kind_of
 from symcheck.solvers.options import Options
 from symcheck.solvers.problems import Case
 from symcheck.solvers.runner import Runner, Subject
@@ -55,6 +58,11 @@ class Run:
         return worst
 
 
+def inputs_of(target: Target, options: Options) -> list[Path]:
+    """The files that a run reads, and so never writes over."""
+    return [*target.files, *user_files(kind_of(options))]
+
+
 def run_gallery(
     target: Target,
     options: Options,
@@ -63,6 +71,7 @@ def run_gallery(
     progress: Callable[[int, int], object] | None = None,
 ) -> Run:
     start = time.perf_counter()
+    baseline = replace(baseline, inputs=inputs_of(target, options)) if baseline else None
     runner = Runner(target, options, baseline.open(options) if baseline else None)
     cases = cases_for(options)
     count = jobs or min(core_count(), MAX_WORKERS, 1 + len(cases) // CASES_A_WORKER)

@@ -44,6 +44,13 @@ class Target:
     module_files: dict[str, str] = field(default_factory=dict)  # of the process that made the pickle
     command: Sequence[str] = ()  # of a program, which runs in the folder
 
+    @property
+    def files(self) -> list[Path]:
+        """Those that the solver may be in."""
+        module = Path(self.folder, *self.module.split("."))
+        words = [Path(self.folder, word) for word in self.command]
+        return [Path(self.file), Path(f"{module}.py"), module / "__init__.py", *words]
+
     def load(self) -> Any:
         global _loading
         _loading = True

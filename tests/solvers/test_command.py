@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 import symcheck
 from symcheck.cli import main
+from symcheck.files import is_sealed
 from symcheck.solvers import runner, shrinking
 
 FEW = ["--only", "random-n[1-9]"]
@@ -47,11 +48,13 @@ def test_a_failure_comes_with_its_pattern_and_a_script(zoo_file, tmp_path, run_s
 
 
 def test_a_reproducer_replaces_only_its_like_and_never_an_input(folder):
-    assert nudged(1e9, "--reproducer", "bug.py")[0] == nudged(1e9, "--reproducer", "bug.py")[0] == 1
+    assert nudged(1e9, "--reproducer", "bug.py")[0] == 1 and is_sealed(Path("bug.py"))
     Path("bug.py").write_text(edited := "# mine\n" + Path("bug.py").read_text())
     assert nudged(1e9, "--reproducer", "bug.py")[0] == 2 and Path("bug.py").read_text() == edited
     assert nudged(1e9, "--reproducer", "bug.py", "--force")[0] == 1 and Path("bug.py").read_text() != edited
     assert "one of the inputs" in nudged(1e9, "--reproducer", "nudged.py", "--force")[1]
+    words = ["nudged:solve", "--kind", "eigvalsh", "--baseline", "nudged.py", "--update-baseline", "--force"]
+    assert "one of the inputs" in solver(*words)[1] and Path("nudged.py").read_text() == NUDGED
 
 
 @pytest.mark.parametrize(

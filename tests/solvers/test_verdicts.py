@@ -2,7 +2,7 @@
 
 import runpy
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -264,6 +264,8 @@ def test_scikit_learns_default_is_wrong_on_offset_data_and_its_incremental_one_i
         (scipy.sparse.linalg.lobpcg, "eigh --generalised", {"which": "smallest"}),
         (scipy.linalg.eigh, "eigh --truncated", {"which": "smallest"}),
         (scipy.sparse.linalg.svds, "svd", {"input": "sparse"}),
+        (partial(scipy.sparse.linalg.svds, k=2, which="SM", random_state=0), "svd", {}),
+        (lambda A, rank, k=10: randomized_svd(A, rank, n_oversamples=k), "svd --truncated", {}),
         (randomized_svd, "svd", {}),
         (TruncatedSVD, "svd", {"arguments": {"algorithm": "arpack"}}),
         (PCA(n_components=2), "pca", {}),

@@ -26,6 +26,11 @@ def user_problems(kind: Kind) -> Iterator[tuple[str, Problem]]:
             yield name, checked(matrices, kind, places)
 
 
+def user_files(kind: Kind) -> list[Path]:
+    parts = (part for given in kind.options.matrices for problem in _parts_of(given, kind) for part in problem)
+    return [Path(part) for part in parts if _is_path(part)]
+
+
 def _is_path(given: Any) -> bool:
     return isinstance(given, str | os.PathLike)
 
