@@ -184,7 +184,7 @@ class DisplayReader:
             return link.place in map(self.statements.place, relations)
 
         for phrase in equation.remarks:
-            reach = phrase.beside if phrase.joint == "description" else equation.reach(phrase)
+            reach = phrase.beside if phrase.joint in ("description", "remark") else equation.reach(phrase)
             text = phrase.tree.at.text if phrase.joint != "aside" else ""
             if phrase.joint not in ("reason", "aside") and (
                 is_among(reach) or not equation.relations or not phrase.beside

@@ -7,12 +7,13 @@ from itertools import groupby
 
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.latex.optima import OPTIMA
-from symcheck.elaboration.latex.ranges import Clause, clauses_of, qualified
+from symcheck.elaboration.latex.ranges import Clause, clauses_of, is_name, qualified
 from symcheck.elaboration.reader import Reader, unreadable
 from symcheck.elaboration.scope import Scope
 from symcheck.syntax.latex.commands import ARROWS, ORDERS, QUALIFIERS, RELATIONS
 from symcheck.syntax.latex.layout import REMARKS, Phrase
-from symcheck.syntax.tree import Node, items, joined, leaf, lone, names_in, spelling, tokens_of
+from symcheck.syntax.tree import BLANK, Node, items, joined, leaf, lone, names_in, spelling, tokens_of
+from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
 _ROW_ADVICE = "a condition or a formula beside one step may restrict that step, others too, or none; "
@@ -99,21 +100,15 @@ def _count_optima(node: Node) -> int:
 
 def equations(phrases: list[Phrase], scope: Scope, assumed: bool) -> list[Equation]:
     done: list[Equation] = []
-    leading = Equation(phrases[0].tree) if phrases else None  # holds what comes before its equation
-    for _, row in groupby(phrases, lambda phrase: phrase.row):
-        assert leading
+    leading = Equation(Node("empty", BLANK))  # holds what comes before its equation
+    dangling = None  # an "if" that has a row to itself
+    for row in (list(group) for _, group in groupby(phrases, lambda phrase: phrase.row)):
         first, is_condition = len(done), False
         for phrase in row:
             if phrase.joint == "\\then" and is_condition and not phrase.opens_row:
-                message = "this condition has two readings: of the equation before it, and of the one after it"
-                raise Fault(message, phrase.tree.at, "put each equation on a row of its own")
-            if phrase.joint in ("\\then", "\\st", *REMARKS) and phrase.joint != "aside":
-                is_condition = False
-            elif phrase.joint in QUALIFIERS or (is_condition and phrase.joint == "," and not phrase.opens_row):
-                is_condition = True
-            elif done or is_condition:
-                follows_bound = bool(done) and _is_bound(done[-1].tree, scope)
-                is_condition = _qualifies(phrase, scope, assumed, is_condition, follows_bound)
+                raise _between_equations(phrase)
+            is_premise = phrase is row[0] and not assumed and _opens_with_premise(row, scope)
+            is_condition = is_premise or _is_condition(phrase, scope, assumed, is_condition, done[-1] if done else None)
             if is_condition and (phrase.opens_row or not done):
                 leading.conditions.append(phrase)
             elif is_condition:
@@ -123,21 +118,38 @@ def equations(phrases: list[Phrase], scope: Scope, assumed: bool) -> list[Equati
             elif phrase.joint == "\\st":
                 (done[-1] if done else leading).constraints.append(phrase.tree)
             elif phrase.joint == "beside":
-                message = "what stands beside this step has two readings: a reason, and a claim"
+                hint = "write `\\text{since }` before a reason, or a comma before a claim"
                 raise Fault(
-                    message, phrase.tree.at, "write `\\text{since }` before a reason, or a comma before a claim"
+                    "what stands beside this step has two readings: a reason, and a claim", phrase.tree.at, hint
                 )
+            elif dangling:
+                raise _between_equations(dangling)
             else:
                 leading.tree = phrase.tree
                 done.append(leading)
                 leading = Equation(phrase.tree)
         if done and leading.conditions:  # nothing followed them in their row
             _qualify(done[first:] or done[-1:], leading.conditions)
+            dangling = leading.conditions[0] if leading.conditions[0].joint == "\\if" else None
             leading.conditions = []
         done[first:] = _joined_by_arrow(done[first:])
     if len(done) > 1 and any(token.text == "-+" for each in done for token in tokens_of(each.tree)):
         return _joined_by_signs(done)
     return done
+
+
+def _between_equations(condition: Phrase) -> Fault:
+    message = "this condition has two readings: of the equation before it, and of the one after it"
+    return Fault(message, condition.tree.at, "put each equation on a row of its own, with its condition")
+
+
+def _opens_with_premise(row: list[Phrase], scope: Scope) -> bool:
+    """As `x > 0: |x| = x` does, where nothing could prove `x > 0` as a claim."""
+    if len(row) < 2 or not row[0].opens_row or row[1].joint not in (",", ";") or not _is_bound(row[0].tree, scope):
+        return False
+    symbols = [scope.variable(token.text) for token in names_in(row[0].tree)]
+    is_free = all(symbol and not symbol.properties and symbol not in scope.assumed_symbols for symbol in symbols)
+    return bool(symbols) and is_free and row[1].tree.kind == "chain" and not _is_bound(row[1].tree, scope)
 
 
 def _qualify(row: list[Equation], phrases: list[Phrase]) -> None:
@@ -148,8 +160,12 @@ def _qualify(row: list[Equation], phrases: list[Phrase]) -> None:
             equation.conditions = [*shared, *phrases]
 
 
-def _qualifies(phrase: Phrase, scope: Scope, assumed: bool, continuing: bool, follows_bound: bool) -> bool:
+def _is_condition(phrase: Phrase, scope: Scope, assumed: bool, continuing: bool, before: Equation | None) -> bool:
     """Whether this is a range such as `i = 1, ..., n`, or a condition such as `i != j` or `x != 0`."""
+    if phrase.joint in QUALIFIERS or (continuing and phrase.joint == "," and not phrase.opens_row):
+        return True
+    if (phrase.joint in ("\\then", "\\st", *REMARKS) and phrase.joint != "aside") or not (before or continuing):
+        return False
     tree, tokens = phrase.tree, list(tokens_of(phrase.tree))
     texts, names = [token.text for token in tokens], [token.text for token in tokens if token.kind == "name"]
     if RELATIONS.isdisjoint(texts):
@@ -174,6 +190,7 @@ def _qualifies(phrase: Phrase, scope: Scope, assumed: bool, continuing: bool, fo
         return False
     has_number = any(token.kind == "number" or token.text == "\\zeros" for token in tokens)
     is_assumed_of = not scope.assumed_symbols.isdisjoint(map(scope.variable, names))
+    follows_bound = before is not None and _is_bound(before.tree, scope)
     may_be_claim = assumed or follows_bound or (not has_number and (phrase.opens_row or is_assumed_of))
     return _is_bound(tree, scope) and (continuing or not may_be_claim)
 
@@ -184,6 +201,8 @@ def _is_bound(tree: Node, scope: Scope) -> bool:
     def is_simple(side: Node) -> bool:
         if lone(side, "name"):
             return bool(scope.variable(side.at.text)) or side.at.text not in scope.names
+        if tree.kind == "list" and is_name(side):  # as in `x_1, x_2 > 0`
+            return bool(scope.variable(side.at.text)) or isinstance(scope.names.get(side.at.text + "_"), Symbol)
         return all(token.text == "pi" for token in names_in(side))
 
     chains = [part for _, part in clauses_of(tree)]

@@ -93,6 +93,8 @@ def citations(reader: Reader, node: Node) -> tuple[Citation, ...]:
 def chain(reader: Reader, node: Node) -> Term:
     if (points := _points(reader, node)) is not None:
         return points
+    if len(node.parts) == 2 and "list" in (node.parts[0].kind, node.parts[1].kind):
+        return _for_each(reader, node)
     sides, links = [_both_signs(reader, _bare(node.parts[0]))], list[Term]()
     remaining = list(zip(node.signs[1:], node.parts[1:], strict=True))[::-1]
     while remaining:
@@ -141,6 +143,22 @@ def _points(reader: Reader, node: Node) -> Term | None:
     return None
 
 
+def _for_each(reader: Reader, node: Node) -> Term:
+    """A relation with a list for one side, as in `v \\perp u_1, ..., u_k` and `x_1, ..., x_n > 0`."""
+    (left, right), at = node.parts, node.signs[1]
+    other, listed = reader.term(right if left.kind == "list" else left), left if left.kind == "list" else right
+    members, links = [reader.term(part) for part in listed.parts], []
+
+    def link(member: Term) -> Term:
+        return _compared(reader, member, other, at) if listed is left else _compared(reader, other, member, at)
+
+    if DOTS in members:
+        template, over, start, end = pattern(reader, members, at)
+        links.append(over_ranges(reader, "forall", link(template), [over], None, at))
+        del members[start:end]
+    return reader.all_of([*links, *map(link, members)], at)
+
+
 def _both_signs(reader: Reader, side: Node) -> list[Term]:
     """The side, and if it holds a `\\pm`, the side with the lower sign too."""
     before = reader.double_signs
@@ -177,13 +195,8 @@ def _special_link(reader: Reader, sides: list[Term], at: Token, side: Node) -> T
         return reader.build(at, "eq_up_to_sign", left, reader.term(side.parts[0]))
     if at.text == "=" and group and group.at.font == "cases":
         return _cases(reader, left, group.parts[0], at)
-    if at.text == "\\perp" and side.kind == "list":
-        others, links = [reader.term(part) for part in side.parts], []
-        if DOTS in others:
-            template, over, start, end = pattern(reader, others, at)
-            links.append(over_ranges(reader, "forall", _compared(reader, left, template, at), [over], None, at))
-            del others[start:end]
-        return reader.all_of(links + [_compared(reader, left, other, at) for other in others], at)
+    if at.text == "in" and side.at.font == "bb":
+        raise Fault(f"cannot read the set `{spelling(side)}`", side.at, "write a bound, such as `x > 0`")
     if at.text == "in" and group and side.kind == "run" and group.parts[0].kind in ("list", "span"):
         return _in_set(reader, left, group, at)
     return None
@@ -226,6 +239,8 @@ def _compared(reader: Reader, left: Term, right: Term, at: Token) -> Term:
             raise Fault("the right side of `~=` must be a printed number, vector or matrix", at)
         return reader.build(at, "approx", left, printed)
     if text == "in":
+        if right.op not in _SETS:
+            raise Fault("this set is no `argmax(...)` or `argmin(...)`", at)
         return reader.build(at, "in", right, left)
     if text not in _RELATIONS:
         raise unexpected(at)

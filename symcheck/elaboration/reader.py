@@ -60,6 +60,7 @@ class Reader:
         self.following: list[tuple[Token, Node]] = []  # the later terms of the sum at hand, the next one last
         self.lower_sign = False  # `\pm` stands for minus
         self.double_signs = 0  # how many `\pm` were read, and not yet read the other way
+        self.bare_functions = 0  # how many functions were written without their arguments
         self.looks: dict[str, str] = {}  # the alphabet in which each name was printed
         self.constraints: Sequence[Node] = ()  # that follow the statement, for its one optimum
         self.guards: dict[Token, list[Node]] = {}  # the conditions that stand beside single relations

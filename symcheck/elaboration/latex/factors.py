@@ -25,13 +25,13 @@ def run(reader: Reader, node: Node) -> Term:
 
 
 def _factor(run: Run) -> Term:
-    reader, first = run.reader, run.next
+    reader, bare_functions = run.reader, run.reader.bare_functions
     term = _operand(run)
     while (at := run.stack[-1].at).text in _POSTFIX or at.kind == "number":
         if at.text == "^" and not _is_prescript(run, term):
             term = scripts.raised(run, term, run.take())
         elif run.accept("'"):
-            term = scripts.primed(reader, term, at, has_primes=first.kind == "group" and _has_transposes(first, term))
+            term = scripts.primed(reader, term, at)
         elif run.accept("\\top"):
             term = reader.build(at, "transpose", term)
         elif at.text == "_":
@@ -45,11 +45,11 @@ def _factor(run: Run) -> Term:
             raise Fault("two numbers stand side by side", at, "put `\\cdot` between factors")
         else:
             break
+    if reader.bare_functions > bare_functions and run.sees("(") and run.next.parts[0].kind != "sum":
+        raise Fault(
+            "this has two readings: a product, and the value of a function", at, "give each function its argument"
+        )
     return term
-
-
-def _has_transposes(group: Node, term: Term) -> bool:
-    return "'" in spelling(group) and "transpose" in term.ops
 
 
 def _is_prescript(run: Run, base: Term) -> bool:

@@ -93,6 +93,9 @@ def as_declared(reader: Reader, name: str, at: Token, has_subscript: bool = Fals
     name, variant = spellings(name, at)
     if variant != name and any(declared.startswith(variant) for declared in reader.scope.names):
         return variant
+    is_styled = at.font == "bold" or (at.font == "upright" and len(name) == 1)
+    if is_styled and (symbol := reader.scope.variable(name)) and symbol.shape == SCALAR:
+        variant += at.font  # such a letter is seldom the scalar of that name
     key = name + "_" if has_subscript else name
     other = reader.looks.setdefault(key, reader.scope.looks.get(key, variant))
     if other != variant and reader.is_declared(name):
@@ -155,7 +158,7 @@ def _declared(run: Run, name: str, at: Token) -> Term:
         if run.sees("("):
             raise Fault(f"`{name}({inner.at.text})` has two readings: a product, and an entry", at, "use a subscript")
         return entry(run, meaning, run.take().parts[0], at)
-    if meaning.op == "def" and run.sees("(") and (inner.kind != "sum" or is_function_like):
+    if meaning.op == "def" and (run.sees("(") or are_simple == [True]) and (inner.kind != "sum" or is_function_like):
         return _at_a_point(run, name, meaning, at, is_plain=is_function_like and are_simple == [True])
     is_applied = run.sees("(") and name_token(inner) and run.peek(1).at.text not in ("^", "'")
     if meaning.op == "var" and meaning.shape == SCALAR and is_applied:
@@ -194,6 +197,7 @@ def _called(run: Run, name: str, function: Function, at: Token) -> Term:
     if run.sees(*BRACKETS):
         written = split(run.take().parts[0], ",", ";")
     else:
+        reader.bare_functions += 1
         written = [
             run_of(leaf(Token("name", word, at.line, at.column, True, "accent"))) for word in function.parameters
         ]
@@ -289,10 +293,15 @@ def _subscripted(run: Run, name: str, script: Node, at: Token, has_entries: bool
             raise Fault(f"`{whole}` is one name, not a family", at, f"end its `let` with `for {tail} in 1..n`")
         return _declared(run, whole, at)
     if reader.knows(name + "_"):
-        return _family_member(reader, name, script, at, has_entries)
+        chosen = _family_member(reader, name, script, at, has_entries)
+        is_applied = chosen.op == "def" and run.sees("(") and _FUNCTION_LETTERS.fullmatch(name)
+        return _at_a_point(run, name, chosen, at, is_plain=False) if is_applied else chosen
     base, is_name = reader.meaning(name, at), bool(tail) and reader.knows(name + tail)
-    if isinstance(base, Function) and not run.sees("("):
-        return call(reader, name, base, [*map(reader.term, indices(script, len(base.parameters)))], at)
+    if isinstance(base, Function):
+        arguments = [reader.term(part) for part in indices(script, len(base.parameters))]
+        if run.sees("(") or any(argument.size is None for argument in arguments):
+            raise Fault(f"the subscript of `{name}` has two readings: an argument, and a derivative", at)
+        return call(reader, name, base, arguments, at)
     is_index = tail not in MARKS.values() and all(
         any(reader.is_integer(letter + suffix) for suffix in ("", "'", "prime"))
         or (not is_name and (letter in INDEX_LETTERS or (letter.islower() and len(letter) == 1 < len(letters) < 3)))

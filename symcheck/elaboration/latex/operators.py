@@ -192,6 +192,8 @@ def _derived_ahead(run: Run, variables: Sequence[Term], at: Token) -> Term:
         len(run.stack) == 1 and not is_closed and factors[0][1].op != "def" and later.isdisjoint((*DERIVATIVES, "d"))
     )
     advice = "put brackets round the derivative, or round its operand"
+    if not is_closed and factors[0][1].op != "def" and run.starts_factor() and varies(factors):
+        raise Fault("this has two readings: a product of derivatives, and a derivative of a product", at, advice)
     if is_open and any(symbol.name in later for symbol in moving) and reader.choose(str(at), at, advice):
         parts = [(at.respelt("sign", "+"), fold(reader, factors))]
         while run.following:

@@ -152,7 +152,12 @@ def _objective(run: Run, op: str, variables: Sequence[Symbol]) -> Term:
     if end := next((place for place in range(1, len(rest)) if ends_it(rest, place)), None):
         end -= 1 if end > 1 and rest[end - 1].at.text in TIMES else 0
         return reader.term(run_of(*(run.take() for _ in range(end))))
+    advice = "the objective ends with its brackets, or goes on; put brackets round all of it, or round the optimum"
+    is_closed = len(rest) == 1 and run.sees(*BRACKETS) and not op.startswith("arg")
     parts = [(run.last.respelt("sign", "+"), run.signed(product))]
+    later = {token.text for _, term in run.following for token in tokens_of(term)}
+    if is_closed and later & stems and later.isdisjoint(OPTIMA) and reader.choose(rest[0], rest[0].at, advice):
+        return parts[0][1]
     while run.following:
         found = items(node.parts[0] if (node := run.following[-1][1]).kind == "signed" else node)
         if any(ends_it(found, place) for place in range(len(found))):

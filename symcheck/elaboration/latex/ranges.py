@@ -26,18 +26,25 @@ def clauses_of(node: Node, word: str = ",") -> list[Clause]:
     """Each item of a list. Names that share a relation each get it: `x, y > 0` is `x > 0, y > 0`."""
     done: list[Clause] = []
     for sign, part in _flattened(node, word):
+        sign = "," if sign == "and" and done and is_name(done[-1][1]) else sign
         last = done[-1][1] if done and sign == "," else None
         if last and last.kind == "chain" and part.kind == "run":
             if last.signs[-1].text == "\\perp":  # `v \perp u_1, ..., u_k`
                 others = joined("list", [*split(last.parts[-1], ","), part], part.at.respelt("sign", ","))
                 done[-1] = done[-1][0], last._replace(parts=(*last.parts[:-1], others))
                 continue
-            part = last._replace(parts=(last.parts[0], part)) if _is_lower_bound(last) else part
-        elif last and part.kind == "chain" and len(part.parts) == 2 and _is_name(part.parts[0]):
+            part = last._replace(parts=(last.parts[0], part)) if _opens_with_bound(last) else part
+        elif last and spelling(last) == "..." and part.kind == "chain" and len(part.parts) == 2:  # `x_1, ..., x_n > 0`
+            members = [part.parts[0]]
+            while done and done[-1][1].kind == "run":
+                sign, member = done.pop()
+                members.insert(0, member)
+            part = part._replace(parts=(joined("list", members, part.at.respelt("sign", ",")), part.parts[1]))
+        elif last and part.kind == "chain" and len(part.parts) == 2 and is_name(part.parts[0]):
             start = len(done)
             while start and _shares(done[start - 1][1], part) and (start == len(done) or done[start][0] == ","):
                 start -= 1
-            if start < len(done) and _is_lower_bound(first := done[start][1]):
+            if start < len(done) and _opens_with_bound(first := done[start][1]):
                 part = Node("chain", part.at, (first.parts[0], *part.parts), (*first.signs, part.signs[1]))
             for place, (word, earlier) in enumerate(done[start:], start):
                 front = earlier if earlier.kind == "chain" else joined("chain", [earlier])
@@ -59,25 +66,26 @@ def _flattened(node: Node, word: str) -> Iterator[Clause]:
         word = word if part.kind == "empty" else ""
 
 
-def _is_name(node: Node) -> bool:
+def is_name(node: Node) -> bool:
     """With any subscript and primes."""
     return node.at.kind == "name" and node.kind == "run" and all(item.at.text in "_'" for item in node.parts[1:])
 
 
-def _is_lower_bound(node: Node) -> bool:
-    is_pair = node.kind == "chain" and len(node.parts) == 2 and node.signs[1].text in ("<", "<=")
-    return is_pair and not names_in(node.parts[0]) and _is_name(node.parts[1])
+def _opens_with_bound(node: Node) -> bool:
+    """Whether this is a number, an order and a name, as the `0 < a` of `0 < a, b < 1` is."""
+    is_pair = node.kind == "chain" and len(node.parts) == 2 and node.signs[1].text in ORDERS
+    return is_pair and not names_in(node.parts[0]) and is_name(node.parts[1])
 
 
 def _shares(earlier: Node, relation: Node) -> bool:
     """Whether the relation of a later name holds for this one too."""
-    sign, subject = relation.signs[1].text, earlier.parts[-1] if _is_lower_bound(earlier) else earlier
-    if not _is_name(subject) or spelling(subject) in (
+    sign, subject = relation.signs[1].text, earlier.parts[-1] if _opens_with_bound(earlier) else earlier
+    if not is_name(subject) or spelling(subject) in (
         spelling(relation.parts[0]),
         *map(str, _texts(relation.parts[1])),
     ):
         return False
-    return sign in ("<", "<=") if subject is not earlier else sign != "\\perp"
+    return sign[0] == earlier.signs[1].text[0] if subject is not earlier else sign != "\\perp"
 
 
 def _texts(node: Node) -> set[str]:
@@ -162,14 +170,14 @@ class Binding:
         elif part.kind == "chain":
             self.relation(part, quantifies)
         elif names := [name] if (name := name_token(part)) else names_in(part) if self.summing else []:
-            if len(names) > 1 and len(names) != len(items(part)):
+            if not name and len(names) != len(items(part)):
                 raise unexpected(part.at)
             for name in names:
                 if self.summing or self.is_free(name):
                     self.bind(name, None, self.last)
                 elif name.text not in self.reader.local:
                     self.variables.append((name, self.reader.term(part)))
-        elif _is_name(part):
+        elif is_name(part):
             self.variables.append((part.at, self.reader.term(part)))
         else:
             self.conditions.append(self.reader.term(part))
@@ -177,7 +185,7 @@ class Binding:
     def relation(self, part: Node, quantifies: bool) -> None:
         reader, signs = self.reader, [sign.text for sign in part.signs[1:]]
         names = [name_token(side) for side in part.parts]
-        leads = self.summing and not self.conditions and (not self.indices or _is_lower_bound(stretch(part, 0, 2)))
+        leads = self.summing and not self.conditions and (not self.indices or _opens_with_bound(stretch(part, 0, 2)))
         can_bind = [name if self.is_free(name) or leads else None for name in names]
         subject, group = names[1] if len(names) > 2 else names[0], lone(part.parts[1], "group")
         space = real_space(reader, part.parts[1]) if signs == ["in"] else None
@@ -270,7 +278,7 @@ def listed_statement(reader: Reader, node: Node) -> Term:
         )
     parts = clauses_of(node)
     if stray := [sign for sign in node.signs[1:] if sign.text != "," or any(p.kind != "chain" for _, p in parts)]:
-        raise unexpected(stray[0])
+        raise Fault("cannot tell how the parts on either side of this belong together", stray[0])
     if node.parts[0].kind == "empty" or node.parts[-1].kind == "empty":
         raise unexpected(node.signs[-1])
     return reader.all_of([reader.term(part) for _, part in parts], node.at)
@@ -286,6 +294,11 @@ def qualified(reader: Reader, body: Node, clauses: list[Clause], is_whole_claim:
         statement = reader.term(body)
         given = frozenset[Symbol]().union(*(condition.free for condition in binding.conditions))
         binding.indices = [each for each in binding.indices if each.symbol in statement.free | given or each.last]
+        spanned = {part.at.text for _, part in clauses if binding.span(part)}.union(_INTEGER_LETTERS)
+        for name, symbol, *_ in binding.indices:
+            if name.text.rstrip("'") not in spanned and not reader.scope.extents(statement, symbol, shifted=True):
+                hint = f"declare it, as in `let {name.text} : scalar`, or write `{name.text} = 1, \\dots, n`"
+                raise Fault(f"`{name.text}` has two readings: an integer, and a real number", name, hint)
         arrows = [link for link in (statement.args if statement.op == "and" else [statement]) if link.op in ARROWS]
         for name, variable in binding.variables:
             real = {symbol for symbol in variable.free if not symbol.is_integer}

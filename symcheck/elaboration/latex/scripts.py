@@ -12,6 +12,7 @@ from symcheck.terms.shapes import describe
 from symcheck.terms.symbols import ONE, SCALAR, Size
 from symcheck.terms.term import Term, number, var
 
+_PRIMES = "a prime is a transpose or a derivative; write `^\\top`, or `\\frac{d}{dt}`"
 _WHOLE_LINE = ("\\cdot", "*", ".")
 
 
@@ -55,19 +56,18 @@ def _is_transpose_mark(reader: Reader, text: str, at: Token) -> bool:
     return text in ("\\top", "T", "'") or (text in ("t", "H", "tr") and (bool(at.font) or not reader.knows(text)))
 
 
-def primed(reader: Reader, base: Term, at: Token, has_primes: bool) -> Term:
-    """A prime is the transpose, but on a scalar it may be a derivative. `has_primes` tells of transposes inside."""
+def primed(reader: Reader, base: Term, at: Token) -> Term:
+    """A prime is the transpose. On a scalar, or on a function of `t` or `x`, it may be a derivative."""
     reals = sorted(symbol for symbol in base.free if not symbol.is_integer)
-    variables = [
-        symbol for symbol in reals if symbol.shape == SCALAR and symbol.kind == "real" and not symbol.is_family
-    ]
-    is_function = base.op == "def" and base.label.style == "call"
-    if not variables or has_primes or (base.shape != SCALAR and not is_function):
+    scalars = [symbol for symbol in reals if symbol.shape == SCALAR and symbol.kind == "real" and not symbol.is_family]
+    variables = [symbol for symbol in scalars if symbol.name in ("t", "x")] or (scalars if base.shape == SCALAR else [])
+    if not variables and reader.plan.get(_PRIMES):
+        raise Misfit("the primes of one formula are all derivatives, or all transposes", at)
+    is_calculus = base.shape == SCALAR and scalars == reals
+    if not variables or not (is_calculus or reader.choose("", at, _PRIMES)):
         return reader.build(at, "transpose", base)
-    options = [reader.build(at, "transpose", base)] if base.shape != SCALAR or variables != reals else []
-    options += [reader.build(at, "diff", base, var(symbol)) for symbol in variables]
-    advice = "a prime is a transpose or a derivative; write `^\\top`, or `\\frac{d}{dt}`"
-    return options[reader.choose(repr(variables), at, advice, len(options))]
+    advice = "say by which variable, as in `\\frac{d}{dt}`"
+    return reader.build(at, "diff", base, var(variables[reader.choose(repr(variables), at, advice, len(variables))]))
 
 
 def raised(run: Run, base: Term, script: Node) -> Term:

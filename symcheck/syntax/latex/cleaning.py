@@ -191,11 +191,17 @@ class Cleaner:
 
     def new_row(self, token: Token, font: str) -> list[Token]:
         self.stream.accept("*")
-        if token.text != "\\\\":  # prose between the rows
-            self.stream.argument(token)
-        elif self.stream.peek().text == "[" and not self.stream.peek().spaced:
+        if self.stream.peek().text == "[" and not self.stream.peek().spaced:
             self.skip(rf"\[{_LENGTH}\]")
-        return [sign(token, "\\\\")]
+        return [sign(token, token.text)]
+
+    def prose(self, token: Token, font: str) -> list[Token]:
+        """A footnote, or text between the rows. It is not read, but it may hold a condition."""
+        if re.search(
+            r"\b(for|if|when|assum\w+|suppose|provided)\b.*\$", text := self.stream.word(token), re.IGNORECASE
+        ):
+            self.provisos.append(token.respelt("prose", _readable(text)))
+        return [sign(token, "\\\\")] if "intertext" in token.text else []
 
     def skip(self, pattern: str, most: int = 32) -> str:
         """Pass over the next few tokens if they spell a match, and return that."""
@@ -345,7 +351,8 @@ _RULES: dict[str, Callable[[Cleaner, Token, str], list[Token]]] = {
             "\\hphantom",
             "\\label",
         ),
-        Cleaner.new_row: ("\\\\", "\\intertext", "\\shortintertext"),
+        Cleaner.new_row: ("\\\\",),
+        Cleaner.prose: ("\\intertext", "\\shortintertext", "\\footnote", "\\marginpar"),
         Cleaner.stacked: ("\\overset", "\\stackrel", "\\underset", "\\xlongequal"),
         Cleaner.tag: ("\\tag", "\\eqno", "\\leqno", *words.REFERENCES),
         Cleaner.derivative: ("\\dv", "\\pdv"),

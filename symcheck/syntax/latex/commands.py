@@ -52,7 +52,7 @@ LAYOUT = {
         0,
     ),
     **dict.fromkeys(_commands("color textcolor vphantom vspace class cssId style href noalign cline index"), 1),
-    **dict.fromkeys(_commands("htmlClass htmlId footnote marginpar raisetag raisebox scalebox tikzmark"), 1),
+    **dict.fromkeys(_commands("htmlClass htmlId raisetag raisebox scalebox tikzmark"), 1),
     "\\setlength": 2,
 }
 KERNS = _commands("kern mkern hskip mskip")  # a length follows, without braces
@@ -64,8 +64,8 @@ REFERENCES = _commands("eqref ref cref Cref autoref cite textcircled")
 SIZES = {f"\\{size}{side}": side for size in ("big", "Big", "bigg", "Bigg") for side in ("l", "r", "m", "")}
 SIZES |= {"\\left": "l", "\\right": "r", "\\mleft": "l", "\\mright": "r", "\\middle": "m"}
 
-LETTERS = {f"\\{prefix}{name}": name for name in {*plain_tokens.GREEK.values(), "ell"} for prefix in ("", "var", "up")}
-VARIANTS = ("varepsilon", "vartheta", "varphi", "varrho", "varsigma")
+LETTERS = {f"\\{prefix}{name}": name for name in {*plain_tokens.GREEK.values(), "ell"} for prefix in ("", "up")}
+VARIANTS = tuple("var" + name for name in plain_tokens.GREEK.values())
 LETTERS |= {"\\" + name: name for name in VARIANTS}
 OPERATOR_NAMES = _commands("det exp log ln sin cos tan arccos arctan max min sup inf arg")
 INDEX_LETTERS = ("i", "j", "k", "l", "ell")
@@ -187,14 +187,21 @@ PHRASES = {
     }.items()
     for phrase in phrases.split("|")
 }
-# Words beside a step: those that open a reason, those that may restrict the step, and those that describe a value.
+# Words beside a step: those that open a reason, that may restrict the step, that plainly change it, that name a
+# method or an equation, and that describe a value.
 REASON = re.compile(r"\W*(since|because|by|as|using|use|from|see|via|recall)\b|\W*∵")
 CONDITION = re.compile(
     r"\W*(for(?! any| all| every)|at|in|on|under|with|where|given|assume|suppose|let|take|mod|modulo|plus|minus|"
     r"otherwise|else)\b|.*\b(if|when|whenever|provided|assuming|unless|only|except|case|up to|in general|approx\w*|"
-    r"\w+ order|false|wrong)\b"
+    r"\w+ order|neglect\w*|ignor\w*|false|wrong)\b"
+)
+CHANGE = re.compile(r"\W*(if|for|when\w*|provided|assuming|unless|only)\b|.*\b(in general|up to)")
+METHOD = re.compile(
+    r"^\W*(\w{0,3}[\W\d]*|\S*[:\d]\S*|for (any|all|every) \w+)\W*$|def|expan|linear|cyclic|symmetry|identity|rule|law|"
+    r"theorem|lemma|equation|inequality|formula|propert|substitut|simplif|factor|distribut|rearrang|cancel|collect|"
+    r"multipl|trace|transpos|algebra|step|above|cauchy|pythagoras|jensen|q\.?e\.?d"
 )
 DESCRIPTION = re.compile(
-    r"symmetric|diagonal|ortho|invertible|singular|definite|positive|negative|zero|unit\b|idempotent|commut|"
+    r"symmetric|hermitian|normali[sz]|diagonal|ortho|invertible|singular|definite|positive|negative|zero|unit\b|idempotent|commut|"
     r"independent|uncorrelated|cent[er]+d|full.rank|constant|small|large|equal|\bp?s?p[sd]+\b"
 )

@@ -21,7 +21,7 @@ _WORDS = (*words.QUALIFIERS, "\\st", "\\then")
 _LINKING = words.RELATIONS | set(CONNECTIVES)
 _WAITING = JOINING | LATEX_FUNCTIONS.keys() | {"\\sum", "\\prod", "\\nabla", "...", "not"}
 _DIVIDING = frozenset(("&", "&&", ",", ";", ".", ":", "\\note", *_WORDS))
-REMARKS = ("reason", "description", "proviso", "words", "aside")
+REMARKS = ("reason", "description", "proviso", "remark", "words", "aside")
 
 
 class Phrase(NamedTuple):
@@ -29,8 +29,8 @@ class Phrase(NamedTuple):
 
     `joint` is what divides it from the phrase before: `row`, `,`, `;`, `quad`, `&`, `&&`, `beside` (in the column of
     remarks), one of `QUALIFIERS`, `\st` or `\then`. Or it is one of `REMARKS`: words that give a `reason`, are a
-    `description` of a value, may be a `proviso`, or are `words` that cannot be read; or an `aside`, which is a formula
-    in brackets, in a tag or over a relation.
+    `description` of a value, sound like a `proviso`, are a `remark` of no known kind, or are `words` that cannot be
+    read; or an `aside`, which is a formula in brackets, in a tag or over a relation.
     """
 
     joint: str
@@ -142,7 +142,7 @@ class _Layout:
             self.add(piece)
             return
         elif piece.joint == "&&" and piece.tabs % 2:
-            piece.joint = "beside"
+            piece.joint = "aside" if holds(tokens, ("is",)) else "beside"
             self.add(piece)
             return
         else:
@@ -164,7 +164,8 @@ def _pieces(row: list[Token]) -> tuple[list[_Piece], list[_Piece]]:
     for start, end in spans:
         token = row[start]
         if token.kind != "sign" or token.text not in _DIVIDING:
-            if token.gap > 2 and joint in ("", ","):
+            is_apart = token.gap > 1 and token.text == "(" and holds(row[start + 1 : end - 1], words.RELATIONS)
+            if (token.gap > 2 or is_apart) and joint in ("", ","):
                 joint = ";" if joint else "quad"
             if joint or token.kind == "prose":
                 pieces.append(_Piece([], joint or "quad", tabs, indented))
@@ -172,7 +173,7 @@ def _pieces(row: list[Token]) -> tuple[list[_Piece], list[_Piece]]:
             joint = ""
         elif token.text == "\\note":
             inner = row[slice(*next(spans))][1:-1]
-            for note in _bracketed(inner, is_loose=token.font == "tag"):
+            for note in _bracketed(inner, is_loose=token.font == "tag", in_place_of_reason=True):
                 note.beside = () if token.font == "tag" else (row[start - 1],)
                 notes.append(note)
         elif token.text in ("&", "&&"):
@@ -192,54 +193,59 @@ def _without_remark(pieces: list[_Piece], is_first: bool) -> tuple[list[_Piece],
     remarks = []
     if pieces and pieces[0].tokens[0].kind == "prose" and pieces[0].tokens[0].text.endswith(":"):  # a heading
         heading = pieces[0].tokens.pop(0)
-        remarks = [_Piece([heading], kind)] if (kind := _kind_of_words([heading])) != "reason" else []
+        remarks = [_Piece([heading], kind)] if (kind := _kind_of_words([heading], True)) != "reason" else []
         pieces = [piece for piece in pieces if piece.tokens]
     start = next((count for count, piece in enumerate(pieces) if piece.tokens[0].kind == "prose"), None)
     if start is not None and (start or not is_first) and pieces[start].joint not in _WORDS:
         piece, rest = pieces[start], [token for piece in pieces[start:] for token in piece.tokens]
         in_column = piece.joint == "&&" or (not start and piece.indented)
-        text, kind = rest[0].text.lower(), _kind_of_words(rest)
+        text, kind = rest[0].text.lower(), _kind_of_words(rest, in_column or piece.joint == "&")
         is_marked = bool(words.REASON.match(text)) or text.startswith(("(", "["))
         if all(token.kind == "prose" for token in rest):
-            is_remark = kind != "proviso" or in_column
+            is_remark = in_column or not words.CHANGE.match(text)
         else:  # a formula after unknown words may be a claim of its own
             is_remark = (is_marked or in_column) if start else (is_marked and in_column)
         if is_remark or start:
             return pieces[:start], [*remarks, _Piece(rest, kind if is_remark else "words")]
     if len(pieces) > 1 and _is_aside(pieces[-1], pieces[-2]):
-        return pieces[:-1], remarks + _bracketed(pieces[-1].tokens[1:-1], is_loose=True)
+        return pieces[:-1], remarks + _bracketed(pieces[-1].tokens[1:-1], True, pieces[-1].joint in ("&", "&&"))
     return pieces, remarks
 
 
-def _bracketed(tokens: list[Token], is_loose: bool) -> list[_Piece]:
+def _bracketed(tokens: list[Token], is_loose: bool, in_place_of_reason: bool) -> list[_Piece]:
     """What stands in brackets beside a step, in its tag or, if not `is_loose`, over its relation."""
     if tokens and tokens[0].text == "(" and group_end(tokens, 0) == len(tokens):
         tokens, is_loose = tokens[1:-1], True
     if len(tokens) > 1 and tokens[0].text in words.QUALIFIERS:
         return [_Piece(tokens[1:], tokens[0].text)]
-    if any(token.kind == "prose" or (token.font == "text" and len(token.text) > 1) for token in tokens[:1]):
-        return [_Piece(tokens, _kind_of_words(tokens))]
-    if holds(tokens, words.RELATIONS):
+    are_words = [token.kind == "prose" or (token.font == "text" and len(token.text) > 1) for token in tokens]
+    if holds(tokens, words.RELATIONS) and not are_words[0]:
         return [_Piece(tokens, "aside")]
-    if any(token.kind == "prose" for token in tokens):
-        return [_Piece(tokens, _kind_of_words(tokens))]
+    if any(are_words):
+        return [_Piece(tokens, _kind_of_words(tokens, in_place_of_reason))]
     is_label = is_loose or _text(tokens) in ("", "def", "?", "*", "Delta", "\\triangle") or tokens[0].kind == "number"
     return [] if is_label else [_Piece(tokens, "proviso")]  # such as the `d` of an equality in distribution
 
 
-def _kind_of_words(tokens: list[Token]) -> str:
+def _kind_of_words(tokens: list[Token], in_place_of_reason: bool = False) -> str:
+    """Words are a reason if they sound like one, or if they stand where reasons do and sound like nothing else."""
     text = _text(tokens).lower()
     if words.REASON.match(text):
         return "reason"
     if words.CONDITION.match(text) or any(sign in text for sign in "=<>"):
         return "proviso"
-    return "description" if words.DESCRIPTION.search(text) else "reason"
+    if words.DESCRIPTION.search(text):
+        return "description"
+    return "reason" if in_place_of_reason or words.METHOD.search(text) else "remark"
 
 
 def _text(tokens: Sequence[Token]) -> str:
-    text = "".join(
-        " " + t.text if t.spaced or t.kind == "prose" else t.text for t in tokens if t.text not in ("{", "}")
+    printed = [token for token in tokens if token.text not in ("{", "}")]
+    spelt = (
+        f" {t.text} " if t.kind == "prose" or t.font == "text" else f" {t.text}" if t.spaced else t.text
+        for t in printed
     )
+    text = " ".join("".join(spelt).split())
     text = text.replace("^\\top", "'").replace("<|", "|").replace("|>", "|").strip()
     return text[1:-1].strip() if text.startswith("(") and text.endswith(")") and text.count("(") == 1 else text
 
@@ -302,8 +308,8 @@ def _is_listed(before: _Piece, piece: _Piece, following: _Piece | None, is_leadi
         return not (is_leading and before.joint in _WORDS) or not piece.is_whole or is_comparison
     if not holds(piece.tokens, _LINKING):
         return not (following and following.joint == ",") or "..." in texts or holds(before.tokens, ("\\perp",))
-    has_lower_bound = len(before.tokens) == 3 and before.tokens[0].kind == "number" and before.tokens[1].text in "<="
-    return has_lower_bound and before.tokens[1].text != "=" and texts[-1] in ("<", "<=") and piece.joint == ","
+    opens_with_bound = len(before.tokens) == 3 and before.tokens[0].kind == "number" and piece.joint == ","
+    return opens_with_bound and texts[-1] in words.ORDERS and texts[-1][0] == before.tokens[1].text[0]
 
 
 def _is_same_formula(before: _Piece, piece: _Piece, following: _Piece | None) -> bool:
