@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 
@@ -16,21 +17,18 @@ from symcheck.solvers.scaling import normalised
 from symcheck.solvers.trials import FAIL_RATIO, MISSED, PASS_RATIO, SHORT_LIKE_LAPACK, Fault, Trial
 
 # The same matrix comes again with each k and each start.
-_latest: list[tuple[Options, Problem, Reference]] = []
+_latest: list[tuple[object, Problem, Reference]] = []
 
 
 def reference_for(problem: Problem, kind: Kind) -> Reference:
     whole = replace(problem, k=None)
-    for options, known, reference in _latest:
-        if _settings(options) == _settings(kind.options) and known.is_same(whole):
+    settings = attrgetter("kind", "generalised", "dtype", "tolerance", "relative", "ddof")(kind.options)
+    for known_settings, known, reference in _latest:
+        if known_settings == settings and known.is_same(whole):
             return reference
     reference = kind.reference(whole)
-    _latest[:] = [(kind.options, whole, reference)]
+    _latest[:] = [(settings, whole, reference)]
     return reference
-
-
-def _settings(options: Options) -> Options:
-    return replace(options, arguments={}, matrices=())  # these may hold arrays, which do not compare
 
 
 @np.errstate(all="ignore")

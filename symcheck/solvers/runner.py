@@ -24,7 +24,7 @@ from symcheck.workers import JobCrash, JobLost, JobTimeout, Worker
 
 LOAD_SECONDS = 40.0
 # Crashes and further hangs may cost each worker this much; then the remaining cases are not run.
-LOST_SECONDS = 8.0
+LOST_SECONDS = 6.0
 # To learn whether the solver is randomised, one call of each shape and k is repeated, if it took less than this.
 QUICK_SECONDS = 0.1
 
@@ -48,7 +48,7 @@ class Runner:
         self.options = replace(options, accept=accepted, matrices=())  # the options travel with every job
         self.kind, self.convention = kind_of(self.options), Convention()
         self._pace = Pace(options.timeout)
-        self._is_randomised = False
+        self._is_randomised, self._first_hang = False, ""
         self._repeated: set[object] = set()
         self._ready: set[Worker] = set()
         self._lost: dict[Worker, float] = {}
@@ -77,6 +77,7 @@ class Runner:
             case = Case("first", random_recipe((order, order), self.kind.symmetric, options))
             began, reply = time.perf_counter(), self._call(worker, case, limit)
             self._pace.note_first_call(time.perf_counter() - began, reply.fault)
+            self._first_hang = reply.detail if reply.fault is Fault.HANG else ""
             self.start(worker)
 
     def trial(self, worker: Worker, case: Case) -> Trial:
@@ -88,10 +89,12 @@ class Runner:
         seed = (zlib.crc32(case.name.encode()) + self.options.seed) % 1000  # so that cases do not share their luck
         trial = worst_of(list(self._starts(worker, replace(case, seed=seed))))
         if case.optional and trial.fault is Fault.EXCEPTION and _OUT_OF_ROOM.search(trial.detail):
-            return Trial(case, "skipped", detail="the solver has not the memory for this size")
+            return Trial(case, "skipped", detail="the solver runs out of memory at this size")
         trial = self.baseline.held_to(trial) if self.baseline else trial
         if trial.status == "fail" and matches(case.name, self.options.accept):
             return replace(trial, status="accepted")
+        if trial.fault is Fault.HANG and self._first_hang:
+            trial = replace(trial, detail=f"{trial.detail}; the first call gave {self._first_hang}")
         if trial.fault is Fault.HANG and trial.status == "fail" and not had_hung:
             self._pace.has_hung = True
         elif trial.is_lost and trial.status == "fail":

@@ -12,7 +12,7 @@ from symcheck.solvers.gallery.families import Family
 from symcheck.solvers.measures import ASCENDING, DESCENDING, Error, Order, Reference, order_error, value_errors
 from symcheck.solvers.options import Options
 from symcheck.solvers.problems import Problem
-from symcheck.solvers.scaling import Array, one_norm
+from symcheck.solvers.scaling import Array, exponent_of, normalised, one_norm, shifted
 from symcheck.solvers.trials import PASS_RATIO
 
 DIGITS = 18  # of the certified values
@@ -113,6 +113,17 @@ class Kind(ABC):
         """The least normal float, in units of 2**exponent. Below it no answer can keep its digits."""
         tiny = float(np.finfo(self.options.dtype).tiny)
         return float(np.ldexp(tiny, min(-exponent, 2000)) + np.finfo(float).tiny)
+
+    def certified(
+        self, problem: Problem, certify: Callable[..., Any], condition: Callable[[Array], float]
+    ) -> Reference:
+        """For a kind whose values are those of A itself."""
+        matrix, exponent = normalised(problem.A), exponent_of(problem.A)
+        if problem.spectrum is None:
+            values = certify(matrix, DIGITS, relative=self.options.relative).float_values
+        else:
+            values = shifted(problem.spectrum, -exponent)
+        return self.reference_of(problem, matrix, values, exponent, condition)
 
     def reference_of(
         self, problem: Problem, matrix: Any, values: Array, exponent: int, condition: Callable[[Array], float]

@@ -8,11 +8,11 @@ import numpy as np
 from symcheck.numeric.certified import certified_svdvals
 from symcheck.solvers.gallery import complexes, rectangular, truncated
 from symcheck.solvers.gallery.families import Family
-from symcheck.solvers.kinds.base import DIGITS, Answer, Kind, Shapes, Traits, shape_traits
+from symcheck.solvers.kinds.base import Answer, Kind, Shapes, Traits, shape_traits
 from symcheck.solvers.measures import DESCENDING, Error, Order, Reference, low_rank_error, orthogonality_error
 from symcheck.solvers.problems import Problem
 from symcheck.solvers.recipes import spectral_recipes
-from symcheck.solvers.scaling import Array, adjoint, exponent_of, normalised, one_norm, scaled_condition, shifted
+from symcheck.solvers.scaling import Array, adjoint, one_norm, scaled_condition, shifted
 
 
 class Svd(Kind):
@@ -32,12 +32,7 @@ class Svd(Kind):
         return [thin] if self.options.truncated else [thin, [(rows, rows), (count,), (columns, columns)]]
 
     def reference(self, problem: Problem) -> Reference:
-        matrix, exponent = normalised(problem.A), exponent_of(problem.A)
-        if problem.spectrum is None:
-            values = certified_svdvals(matrix, DIGITS, relative=self.options.relative).float_values
-        else:
-            values = shifted(problem.spectrum, -exponent)
-        return self.reference_of(problem, matrix, values, exponent, _column_condition)
+        return self.certified(problem, certified_svdvals, _column_condition)
 
     @property
     def orders(self) -> list[Order]:

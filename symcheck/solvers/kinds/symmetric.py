@@ -8,7 +8,7 @@ from symcheck.errors import InputError
 from symcheck.numeric.certified import certified_eigh
 from symcheck.solvers.gallery import complexes, symmetric, truncated
 from symcheck.solvers.gallery.families import Family
-from symcheck.solvers.kinds.base import DIGITS, Answer, Kind, Shapes, Traits, agree, square_traits
+from symcheck.solvers.kinds.base import Answer, Kind, Shapes, Traits, agree, square_traits
 from symcheck.solvers.measures import (
     GROWING,
     SHRINKING,
@@ -22,7 +22,7 @@ from symcheck.solvers.measures import (
 from symcheck.solvers.options import Options
 from symcheck.solvers.problems import Problem
 from symcheck.solvers.recipes import spectral_recipes
-from symcheck.solvers.scaling import Array, adjoint, exponent_of, normalised, one_norm, scaled_condition, shifted
+from symcheck.solvers.scaling import Array, adjoint, normalised, one_norm, scaled_condition, shifted
 from symcheck.solvers.trials import FAIL_RATIO
 
 
@@ -63,12 +63,7 @@ class Eigh(Kind):
         return scaled_condition(problem.A) * 10 * problem.size * self.options.ulp < 1
 
     def reference(self, problem: Problem) -> Reference:
-        matrix, exponent = normalised(problem.A), exponent_of(problem.A)
-        if problem.spectrum is None:
-            values = certified_eigh(matrix, DIGITS, relative=self.options.relative).float_values
-        else:
-            values = shifted(problem.spectrum, -exponent)
-        return self.reference_of(problem, matrix, values, exponent, scaled_condition)
+        return self.certified(problem, certified_eigh, scaled_condition)
 
     @property
     def orders(self) -> list[Order]:
