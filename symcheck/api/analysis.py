@@ -17,8 +17,9 @@ from symcheck.numeric.principal_components import PrincipalComponents, analyse, 
 from symcheck.numeric.row_blocks import WIDE_FROM
 from symcheck.numeric.wide import WideRows
 from symcheck.report import pca_terminal
+from symcheck.report.html_parts import whole_page
 from symcheck.report.pca_json import as_json
-from symcheck.report.pca_sections import counted, sections
+from symcheck.report.pca_sections import counted, pca_document
 from symcheck.tables.options import Options, Reading
 from symcheck.tables.stream import open_stream
 
@@ -38,7 +39,7 @@ class PCAReport(PrincipalComponents):
     def _repr_html_(self) -> str:
         from symcheck.report import pca_html  # loads matplotlib
 
-        return pca_html.as_fragment(self._title, sections(self, self.reading, pca_html.ROOM), self)
+        return pca_html.as_fragment(self._title, self, self.reading)
 
     @property
     def _title(self) -> str:
@@ -47,15 +48,13 @@ class PCAReport(PrincipalComponents):
     def styled(self, width: int = 100) -> str:
         """The report for a terminal."""
         title = f"{self._title}: {counted(self.rows, 'row')}, {counted(len(self.columns), 'column')}"
-        return pca_terminal.as_text(title, sections(self, self.reading, pca_terminal.ROOM), width)
+        return pca_terminal.as_text(pca_document(title, self, self.reading, pca_terminal.ROOM), width)
 
     def to_json(self) -> str:
         return as_json(self, self.reading)
 
     def to_html(self) -> str:
-        from symcheck.report.pca_html import as_page
-
-        return as_page(self._title, self._repr_html_())
+        return whole_page(self._title, self._repr_html_())
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the report as .html, .json or .txt. Without `force`, only an unedited report is replaced."""

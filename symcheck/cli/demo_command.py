@@ -94,14 +94,14 @@ def _show_theorems(derivations: "Derivations") -> None:
 
 def _show_solvers() -> bool:
     from symcheck.api.demonstration import cross_validations
-    from symcheck.report.pca_sections import decimal, validation_grid
-    from symcheck.report.pca_terminal import grid_lines
+    from symcheck.report.pca_sections import decimal, validation_table
+    from symcheck.report.pca_terminal import table_lines
 
     validations = cross_validations()
     for name, (report, agrees) in validations.items():
         values = ", ".join(map(decimal, report.eigenvalues[:2]))
         _say(f"{_mark(agrees, 'agreed')}  {name}, {report.rows} x {len(report.columns)}: leading eigenvalues {values}")
-        for line in grid_lines(validation_grid(report.validation, most_pairs=2 if len(report.columns) == 2 else 1)):
+        for line in table_lines(validation_table(report.validation, most_pairs=2 if len(report.columns) == 2 else 1)):
             _say(line, indent=" " * 8)
     return all(agrees for _, agrees in validations.values())
 

@@ -1,12 +1,13 @@
-"""A typeset document, before it has a format. Every `str` in a span is the user's text, and writers must escape it."""
+"""Derivations or a PCA report, before they have a format. Writers must escape every `str` in a span: it is text."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from symcheck.checking.results import Verdict
+if TYPE_CHECKING:  # a PCA report should not load the checker
+    from symcheck.checking.results import Verdict
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class Paragraph:
     spans: Spans
     small: bool = False
     ends_proof: bool = False
+
+    @property
+    def words(self) -> str:
+        """The text, without formulas or styled spans."""
+        return "".join(span for span in self.spans if isinstance(span, str))
 
 
 @dataclass(frozen=True)
@@ -71,9 +77,11 @@ class Statement:
 
 @dataclass(frozen=True)
 class Table:
+    """The first column names the rows; the others hold numbers."""
+
     head: list[str]
     rows: list[list[str]]
-    caption: str
+    caption: str = ""
 
 
 @dataclass(frozen=True)

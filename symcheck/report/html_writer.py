@@ -1,6 +1,5 @@
 """A document as one HTML page that needs no network and no script. Formulas are MathML."""
 
-from base64 import b64encode
 from html import escape
 
 from symcheck.report.document import (
@@ -18,6 +17,7 @@ from symcheck.report.document import (
     Styled,
     Table,
 )
+from symcheck.report.html_parts import figure_html, table_html, whole_page
 from symcheck.report.line_breaking import fitted, reason_column
 from symcheck.report.mathml import to_mathml
 
@@ -67,13 +67,8 @@ def as_html(document: Document, fragment: bool = False) -> str:
 
 def html_page(title: str, summary: str, body: str, style: str = "") -> str:
     """The title and the summary are text, and the body is HTML."""
-    return (
-        '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f'<title>{escape(title)}</title>\n<style>{_STYLE}{style}</style>\n</head>\n<body>\n<main class="symcheck">\n'
-        f'<h1>{escape(title)}</h1>\n<p class="summary">{escape(summary)}</p>\n{body}\n'
-        "</main>\n</body>\n</html>\n"
-    )
+    top = f'<h1>{escape(title)}</h1>\n<p class="summary">{escape(summary)}</p>'
+    return whole_page(title, f'<main class="symcheck">\n{top}\n{body}\n</main>', f"<style>{_STYLE}{style}</style>\n")
 
 
 def _span(span: Span) -> str:
@@ -107,11 +102,8 @@ def _block(block: Block) -> str:
         case Statement(label=label, title=title, verdict=verdict, blocks=blocks):
             head = f"<p><strong>{label}</strong>{f' ({escape(title)})' * bool(title)}.</p>"
             return f'<div class="statement {verdict}">{head}{"".join(map(_block, blocks))}</div>'
-        case Table(head=head_cells, rows=table_rows, caption=caption):
-            lines = ["".join(f'<th scope="col">{escape(cell)}</th>' for cell in head_cells)]
-            lines += ["".join(f"<td>{escape(cell)}</td>" for cell in row) for row in table_rows]
-            return f"<table><caption>{escape(caption)}</caption><tr>{'</tr><tr>'.join(lines)}</tr></table>"
-        case Figure(saved=saved, caption=caption):
-            image = f'<img alt="{escape(caption)}" src="data:image/svg+xml;base64,{b64encode(saved("svg")).decode()}">'
-            return f"<figure>{image}<figcaption>{escape(caption)}</figcaption></figure>"
+        case Table():
+            return table_html(block)
+        case Figure():
+            return figure_html(block)
     return ""

@@ -1,11 +1,14 @@
 """A PCA report as one page that needs no network."""
 
-from base64 import b64encode
+from dataclasses import replace
 from html import escape
 
 from symcheck.numeric.principal_components import PrincipalComponents
 from symcheck.report import plots
-from symcheck.report.pca_sections import Grid, Room, Section
+from symcheck.report.document import Block, Figure, Heading, Paragraph, Table
+from symcheck.report.html_parts import figure_html, table_html
+from symcheck.report.pca_sections import Room, pca_document
+from symcheck.tables.options import Reading
 
 ROOM = Room(rows=100, columns=7, digits=30)
 _STYLE = """
@@ -30,15 +33,11 @@ _STYLE = """
 """
 
 
-def as_page(title: str, fragment: str) -> str:
-    return (
-        '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{escape(title)}</title>\n</head>\n<body>\n{fragment}\n</body>\n</html>\n"
-    )
+def as_fragment(title: str, result: PrincipalComponents, reading: Reading) -> str:
+    def draw(name: str) -> Figure | None:
+        plot = plots.FIGURES[name](result)
+        return Figure(plot.saved, plot.caption) if plot else None
 
-
-def as_fragment(title: str, sections: list[Section], result: PrincipalComponents) -> str:
     headlines = {
         "Rows": f"{result.rows:,}",
         "Columns": f"{len(result.columns):,}",
@@ -48,24 +47,21 @@ def as_fragment(title: str, sections: list[Section], result: PrincipalComponents
     }
     cards = "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in headlines.items())
     html = [f"<style>{_STYLE}</style>", '<main class="symcheck-pca">', f"<h1>{escape(title)}</h1>", f"<dl>{cards}</dl>"]
-    for section in sections:
-        html.append(f"<h2>{escape(section.title)}</h2>")
-        html += [_table(part) if isinstance(part, Grid) else f"<p>{_text(part)}</p>" for part in section.parts]
-        html += [_figure(drawn) for name in section.figures if (drawn := plots.FIGURES[name](result))]
-    return "\n".join([*html, "</main>"])
+    return "\n".join([*html, *map(_block, pca_document(title, result, reading, ROOM, draw).blocks), "</main>"])
 
 
-def _text(text: str) -> str:
-    return escape(text).replace("^2", "²")
+def _squares(text: str) -> str:
+    return text.replace("^2", "²")
 
 
-def _table(grid: Grid) -> str:
-    head = "".join(f'<th scope="col">{_text(cell)}</th>' for cell in grid.head)
-    rows = "\n".join("<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row) + "</tr>" for row in grid.rows)
-    return f'<div class="grid"><table><thead><tr>{head}</tr></thead><tbody>\n{rows}\n</tbody></table></div>'
-
-
-def _figure(plot: plots.Plot) -> str:
-    source, caption = b64encode(plot.saved("svg")).decode(), escape(plot.caption)
-    image = f'<img alt="{caption}" src="data:image/svg+xml;base64,{source}">'
-    return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
+def _block(block: Block) -> str:
+    match block:
+        case Heading():
+            return f"<h2>{escape(block.text)}</h2>"
+        case Paragraph():
+            return f"<p>{escape(_squares(block.words))}</p>"
+        case Table():
+            return f'<div class="grid">{table_html(replace(block, head=list(map(_squares, block.head))))}</div>'
+        case Figure():
+            return figure_html(block)
+    return ""

@@ -1,7 +1,7 @@
-"""What a PCA report says, as sections that the terminal and the HTML page both lay out."""
+"""What a PCA report says, as a document that the terminal and the HTML page both lay out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context
 from fractions import Fraction
 from typing import Any
@@ -11,6 +11,7 @@ from symcheck.numeric.ellipsoids import Plane
 from symcheck.numeric.precise import as_fraction
 from symcheck.numeric.principal_components import PrincipalComponents
 from symcheck.numeric.row_blocks import Floats
+from symcheck.report.document import Block, Document, Figure, Heading, Paragraph, Table
 from symcheck.tables.options import Reading, listed, quoted
 
 SOLVER_TITLES = {
@@ -18,21 +19,6 @@ SOLVER_TITLES = {
     "jacobi": "Jacobi method",
     "mpmath.eigsy": f"mpmath.eigsy, {MPMATH_DIGITS} digits",
 }
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A table of text. The first column names the rows; the others hold numbers."""
-
-    head: list[str]
-    rows: list[list[str]]
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    parts: list[str | Grid]  # paragraphs and tables
-    figures: list[str] = field(default_factory=list)  # names in `plots.FIGURES`
 
 
 @dataclass(frozen=True)
@@ -56,18 +42,31 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def sections(result: PrincipalComponents, reading: Reading, room: Room) -> list[Section]:
-    return [
-        _data(result, reading, room),
-        _eigenvalues(result, room),
-        _components(result, room),
-        _shape(result),
-        _solvers(result, room),
-    ]
+def pca_document(
+    title: str,
+    result: PrincipalComponents,
+    reading: Reading,
+    room: Room,
+    draw: Callable[[str], Figure | None] = lambda name: None,
+) -> Document:
+    """`draw` is given names of `plots.FIGURES`."""
+    shape = "Line and ellipses" if result.plane else "Shape of the sample"
+    sections: dict[str, Sequence[str | Block | None]] = {
+        "Data": _data(result, reading, room),
+        "Eigenvalues": [*_eigenvalues(result, room), draw("scree")],
+        "Components": _components(result, room),
+        shape: [*_shape(result), draw("scatter"), draw("density")],
+        "Cross-validation": [*_solvers(result, room), draw("convergence")],
+    }
+    blocks: list[Block] = []
+    for number, (heading, parts) in enumerate(sections.items(), 1):
+        blocks.append(Heading(number, heading))
+        blocks += [Paragraph((part,)) if isinstance(part, str) else part for part in parts if part is not None]
+    return Document(title, "", tuple(blocks))
 
 
-def _data(result: PrincipalComponents, reading: Reading, room: Room) -> Section:
-    parts: list[str | Grid] = list(reading.notes)
+def _data(result: PrincipalComponents, reading: Reading, room: Room) -> list[str | Table]:
+    parts: list[str | Table] = list(reading.notes)
     if reading.left_out:
         parts.append(f"Left out: {listed([f'{quoted(name)} ({why})' for name, why in reading.left_out.items()], 40)}.")
     if reading.dropped:
@@ -93,15 +92,15 @@ def _data(result: PrincipalComponents, reading: Reading, room: Room) -> Section:
     rest = "" if whole else " The JSON has the whole matrix."
     if result.is_wide:
         rest = f" Its eigenvalues are those of the {result.rows} x {result.rows} Gram matrix of the rows, and zeros."
-    parts += [f"The analysis is of the exact {kind} matrix, with {divisor}.{rest}", Grid(head, rows)]
-    return Section("Data", parts + _cut(width, room.rows, "columns"))
+    parts += [f"The analysis is of the exact {kind} matrix, with {divisor}.{rest}", Table(head, rows)]
+    return parts + _cut(width, room.rows, "columns")
 
 
-def _cut(total: int, shown: int, things: str) -> list[str | Grid]:
+def _cut(total: int, shown: int, things: str) -> list[str | Table]:
     return [f"These are the first {shown} of {total:,} {things}; the JSON has all."] if total > shown else []
 
 
-def _eigenvalues(result: PrincipalComponents, room: Room) -> Section:
+def _eigenvalues(result: PrincipalComponents, room: Room) -> list[str | Table]:
     digits, width = min(room.digits, result.digits), len(result.columns)
     cumulative = result.explained.cumsum()
     rows = [
@@ -114,8 +113,8 @@ def _eigenvalues(result: PrincipalComponents, room: Room) -> Section:
         ]
         for k, value in enumerate(result.eigenvalues[: room.rows])
     ]
-    parts: list[str | Grid] = [
-        Grid(["k", "eigenvalue", "explained", "cumulative", "rank-k error"], rows),
+    parts: list[str | Table] = [
+        Table(["k", "eigenvalue", "explained", "cumulative", "rank-k error"], rows),
         *_cut(len(result.eigenvalues), room.rows, "eigenvalues"),
         f"Each eigenvalue is certified to {result.digits} significant digits. The rank-k error is the sum of squared "
         f"distances from the points to their best fit with k components, over the divisor; the total variance is "
@@ -135,14 +134,14 @@ def _eigenvalues(result: PrincipalComponents, room: Room) -> Section:
         )
     else:
         parts.append("Cattell's scree has no elbow" + (": that takes three eigenvalues." if width < 3 else "."))
-    return Section("Eigenvalues", parts, ["scree"])
+    return parts
 
 
-def _components(result: PrincipalComponents, room: Room) -> Section:
+def _components(result: PrincipalComponents, room: Room) -> list[str | Table]:
     count = result.components.shape[1]
     shown = min(count, room.columns)
     if not shown:
-        return Section("Components", ["There are none."])
+        return ["There are none."]
     plain = all(0.01 < size < 1e6 for size in abs(result.loadings[:, :shown]).max(axis=0) if size)
 
     places = list(range(min(len(result.columns), room.rows)))
@@ -150,22 +149,22 @@ def _components(result: PrincipalComponents, room: Room) -> Section:
         heaviest = (-abs(result.components[:, :shown])).argsort(axis=0, kind="stable")[: room.rows // shown]
         places = list(dict.fromkeys(heaviest.T.ravel().tolist()))
 
-    def grid(title: str, entries: Floats, form: str) -> Grid:
+    def table(title: str, entries: Floats, form: str) -> Table:
         head = [title, *(f"PC{k + 1}" for k in range(shown))]
-        return Grid(head, [[result.columns[j], *(format(x, form) for x in entries[j, :shown])] for j in places])
+        return Table(head, [[result.columns[j], *(format(x, form) for x in entries[j, :shown])] for j in places])
 
     extent = _cut(count, shown, "components")
     if result.is_wide:
         extent = [f"These are the first {shown} of {count} components, at the columns that weigh most in each."]
-    parts: list[str | Grid] = [
-        grid("unit vector", result.components, "z.6f"),
-        grid("loading", result.loadings, "z.5f" if plain else "z.4e"),
+    parts: list[str | Table] = [
+        table("unit vector", result.components, "z.6f"),
+        table("loading", result.loadings, "z.5f" if plain else "z.4e"),
         *extent,
         "A loading is a component's entry times the root of its eigenvalue.",
     ]
     for run in result.repeated:
         parts.append(f"Eigenvalues {run.start + 1} to {run.stop} are equal, so any basis of their space would serve.")
-    return Section("Components", parts)
+    return parts
 
 
 def _signed(number: Fraction) -> str:
@@ -178,8 +177,8 @@ def line_equation(plane: Plane) -> str:
     return f"x = {decimal(plane.centre[0])}" if plane.line == "vertical" else "any line through the centroid"
 
 
-def _shape(result: PrincipalComponents) -> Section:
-    parts: list[str | Grid] = []
+def _shape(result: PrincipalComponents) -> list[str | Table]:
+    parts: list[str | Table] = []
     plane, counts, width = result.plane, result.ellipsoids, len(result.columns)
     if plane:
         x, y = map(quoted, result.columns)
@@ -216,7 +215,7 @@ def _shape(result: PrincipalComponents) -> Section:
             ]
             for s in counts.shells
         ]
-        parts.append(Grid([f"normal {body}", "d^2", "points inside", "share", "normal law's count"], rows))
+        parts.append(Table([f"normal {body}", "d^2", "points inside", "share", "normal law's count"], rows))
         if borderline := sum(shell.borderline for shell in counts.shells):
             parts.append(
                 f"Within rounding of a boundary, and so perhaps on its other side: {counted(borderline, 'point')}."
@@ -228,10 +227,10 @@ def _shape(result: PrincipalComponents) -> Section:
                 False: "The sample does not look normal: a count is more than three standard errors from the law's.",
             }[counts.looks_normal]
         )
-    return Section("Line and ellipses" if plane else "Shape of the sample", parts, ["scatter", "density"])
+    return parts
 
 
-def validation_grid(validation: CrossValidation, most_pairs: int) -> Grid:
+def validation_table(validation: CrossValidation, most_pairs: int) -> Table:
     """A row for each of a solver's first pairs, then one for the worst of its other pairs."""
     rows = []
     for solver in validation.solvers:
@@ -243,7 +242,7 @@ def validation_grid(validation: CrossValidation, most_pairs: int) -> Grid:
             span = f"{most_pairs + 1}-{len(solver.pairs)}" if len(rest) > 1 else str(most_pairs + 1)
             steps = [pair.iterations for pair in rest if pair.iterations is not None]
             rows.append(["  worst of the rest", span, *_measures(rest), counted(max(steps), "step") if steps else ""])
-    return Grid(["solver", "k", "digits", "error", "angle", "residual", "iterations"], rows)
+    return Table(["solver", "k", "digits", "error", "angle", "residual", "iterations"], rows)
 
 
 def _measures(pairs: Sequence[PairCheck]) -> list[str]:
@@ -258,10 +257,10 @@ def _effort(solver: SolverCheck, pair: PairCheck, k: int) -> str:
     return counted(solver.iterations, "sweep") if solver.iterations is not None and not k else ""
 
 
-def _solvers(result: PrincipalComponents, room: Room) -> Section:
+def _solvers(result: PrincipalComponents, room: Room) -> list[str | Table]:
     validation = result.validation
-    parts: list[str | Grid] = [
-        validation_grid(validation, room.columns),
+    parts: list[str | Table] = [
+        validation_table(validation, room.columns),
         "Each solver is held against the certified values: the eigenvalue's correct digits and its error, the "
         "vector's angle to the true one in radians, and the residual. Error and residual are relative to the largest "
         "eigenvalue.",
@@ -270,4 +269,4 @@ def _solvers(result: PrincipalComponents, room: Room) -> Section:
         parts.append("The solvers were given the Gram matrix.")
     parts += [f"The {SOLVER_TITLES[s.name]} DID NOT CONVERGE." for s in validation.solvers if not s.converged]
     parts += [f"{name} was not run: {why}." for name, why in validation.skipped.items()]
-    return Section("Cross-validation", parts, ["convergence"])
+    return parts
