@@ -14,7 +14,7 @@ from symcheck.kernel.conditions import prepared
 from symcheck.kernel.proofs import Rejected
 from symcheck.prover.core.facts import assumed
 from symcheck.prover.core.lemmas import Lemma, settings
-from symcheck.prover.library.loading import FOLDER, PROOFS, Shelf, line_of
+from symcheck.prover.library.loading import FOLDER, HEADER, PROOFS, Shelf, line_of, stored_lines
 from symcheck.prover.search import Stuck, search_proof
 from symcheck.terms.claims import Claim, Link, Unreadable
 from symcheck.terms.term import Term
@@ -80,18 +80,18 @@ def generated(only: list[str], faults: list[str]) -> Iterator[tuple[Path, str]]:
         for title, claim in axiom_claims()
         for number, link in enumerate(claim.links, 1)
     ]
-    yield PROOFS / "00_axioms.tsv", "".join(line + "\n" for line in lines)
+    yield PROOFS / "00_axioms.tsv", HEADER + "".join(line + "\n" for line in lines)
     for line in lines:
         shelf.add_line(line)
     for path in sorted(FOLDER.glob("*.claims")):
         store = PROOFS / f"{path.stem}.tsv"
-        lines = store.read_text(encoding="ascii").splitlines() if store.exists() else []
+        lines = stored_lines(store) if store.exists() else []
         if only and not any(name in path.stem for name in only):
             for line in lines:
                 shelf.add_line(line)
         else:
             old = {line.split('"')[1]: line for line in lines}
-            yield store, "".join(line + "\n" for line in _theory(shelf, path, old, faults))
+            yield store, HEADER + "".join(line + "\n" for line in _theory(shelf, path, old, faults))
 
 
 if __name__ == "__main__":
