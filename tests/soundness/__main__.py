@@ -25,7 +25,7 @@ def main(count, seed, timeout, examples, shrink):
             kinds[fault.kind] += 1
             if kinds[fault.kind] <= examples:
                 print(shrunk(fault, timeout) if shrink else fault, end="\n\n", flush=True)
-        print(f"{total['statements']} statements, {kinds.total()} faults", file=sys.stderr)
+        print(f"{kinds.total()} faults so far in {dict(total)}", file=sys.stderr)
     for label, number in sorted(total.items()):
         print(f"{number:7} {label}")
     for kind, number in kinds.most_common():

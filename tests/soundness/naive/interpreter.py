@@ -61,6 +61,12 @@ OPERATORS = {
 }
 
 
+def _is_tie(constraint, over):
+    parts = list(constraint.walk())
+    is_linear = sum(part.label in over.words for part in parts) == 1 and all(part.op != "pow" for part in parts)
+    return constraint.label == "=" and is_linear and bool(free_symbols(constraint) - set(over.words))
+
+
 def _gathered(function, items):
     """Every item is evaluated, since what is undefined outranks an optimum that is not attained."""
     results, is_attained = [], True
@@ -199,10 +205,14 @@ class Interpreter:
         return matrices.is_zero(difference) == (node.label == "=")
 
     def on_is(self, node, at):
-        return matrices.PROPERTIES[node.label](self.value(node.args[0], at))
+        return matrices.has_property(self.value(node.args[0], at), node.label)
 
     def on_and(self, node, at):
-        return self.value(node.args[0], at) and self.value(node.args[1], at)
+        try:
+            holds = self.value(node.args[0], at)
+        except Undefined:
+            holds = _all_hold(lambda side: self.value(side, at), node.args)
+        return holds and self.value(node.args[1], at)
 
     def on_or(self, node, at):
         return self.value(node.args[0], at) or self.value(node.args[1], at)
@@ -300,12 +310,16 @@ class Interpreter:
     def is_optimal(self, point, optimum, at):
         over, direction = self.untied(optimum.args[0], at), 1 if optimum.label == "argmax" else -1
         values = self.values(point.args if point.op == "tuple" else [point], at)
-        best, height = self.greatest(over, direction, at), self.height(over, direction, values, at)
+        try:
+            best = self.greatest(over, direction, at)
+        except Unattained:
+            return False  # The set is empty.
+        height = self.height(over, direction, values, at)
         return height is not None and sign(height - best) == 0
 
     def untied(self, over, at):
-        """Where an assumed equation leaves the objective constant, a verdict must also be right without it."""
-        loose = over._replace(args=over.args[:3] + tuple(link for link in over.args[3:] if link.label != "="))
+        """Where a linear tie to other names leaves the objective constant, a verdict must also be right without it."""
+        loose = over._replace(args=over.args[:3] + tuple(link for link in over.args[3:] if not _is_tie(link, over)))
         with suppress(Unattained):
             if loose != over and sign(self.greatest(over, 1, at) + self.greatest(over, -1, at)) == 0:
                 return loose
@@ -318,7 +332,7 @@ class Interpreter:
             return value >= 1
         if grid(value).shape != (*self.values(kind.args, at), 1, 1)[:2]:
             raise Unknown
-        return all(matrices.PROPERTIES[word](value) for word in kind.words[:-1] if word != "random")
+        return all(matrices.has_property(value, word) for word in kind.words[:-1] if word != "random")
 
     def height(self, over, direction, values, at):
         """The objective at a point, or None if that is not feasible."""

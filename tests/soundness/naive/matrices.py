@@ -203,5 +203,10 @@ PROPERTIES = {
     "orthogonal": lambda A: are_equal(multiply(transpose(A), A), Sizeless(1)),
     "psd": lambda A: _is_symmetric(A) and sign(spectrum(A)[0][-1]) >= 0,
     "pd": lambda A: _is_symmetric(A) and sign(spectrum(A)[0][-1]) > 0,
-    "idempotent": lambda A: are_equal(multiply(A, A), A),
 }
+
+
+def has_property(value, word):
+    if word not in PROPERTIES:
+        raise Unknown
+    return PROPERTIES[word](value)

@@ -168,4 +168,4 @@ def _constrains(assumption, symbols):
     left, right = assumption.args
     if assumption.label == "=" and (right.label in symbols or (left.label in symbols & free_symbols(right))):
         raise Unknown  # `s = t` and `t = t^2` may or may not be said to give t its value
-    return left.label not in symbols
+    return left.label not in symbols or (assumption.label == "=" and bool(symbols & free_symbols(right)))
