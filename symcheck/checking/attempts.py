@@ -29,6 +29,7 @@ from symcheck.terms.term import Term
 
 _SIDE_SECONDS = 0.5  # for a question on the side, such as whether the other reading is false
 _GLANCE_SECONDS = 0.03
+_LENIENT = ("growth", "side")  # kinds of occasion that are no fault merely for want of an instance
 _REPLAY_SECONDS = 3.0  # for each search that a replay needs
 
 
@@ -171,7 +172,7 @@ def _decided_afresh(known: LinkResult, setting: Setting, certificate: Certificat
 
 def _instance(occasion: Occasion, statement: Term, setting: Setting) -> Example | None:
     claim, seconds = occasion.within(setting.claim), setting.seconds
-    if occasion.kind == "growth":  # it only spares the search for a contradiction
+    if occasion.kind in _LENIENT:  # it only spares the search for a contradiction
         claim, statement, seconds = occasion.within(setting.claim, defined=True), TRUE, _GLANCE_SECONDS
     if occasion.kind == "variation":
         return find_variation(claim, occasion.subject, seconds)
@@ -183,9 +184,20 @@ def _is_excused(occasion: Occasion, statement: Term, setting: Setting) -> bool:
     claim, seconds = setting.claim, setting.seconds
     if occasion.kind == "variation":
         return _is_proved(untied(claim, statement), 2 * seconds)
-    if occasion.kind == "growth" and not find_contradiction(occasion.within(claim, defined=True), _SIDE_SECONDS):
+    if occasion.kind in _LENIENT and not _seems_excluded(occasion, claim):
         return True
-    return occasion.kind in ("growth", "branch") and find_contradiction(occasion.within(claim), seconds)
+    return occasion.kind in ("branch", *_LENIENT) and find_contradiction(occasion.within(claim), seconds)
+
+
+def _seems_excluded(occasion: Occasion, claim: Claim) -> bool:
+    """By its side conditions. Those on integers alone have so few cases that a search for one tells."""
+    on_integers = tuple(fact for fact in occasion.conditions if all(symbol.is_integer for symbol in fact.free))
+    if occasion.kind == "growth" and on_integers:
+        plain = Setting(claim, _GLANCE_SECONDS)
+        with_them, without = (_instance(replace(occasion, conditions=some), TRUE, plain) for some in (on_integers, ()))
+        if without and not with_them:
+            return True
+    return find_contradiction(occasion.within(claim, defined=True), _SIDE_SECONDS)
 
 
 def _may_hold_untied(claim: Claim, statement: Term) -> bool:

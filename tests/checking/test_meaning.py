@@ -26,3 +26,8 @@ def test_rule(results, line):
     report = "\n".join(details(results[line]))
     assert results[line].verdict == ("error" if kind == "error" else results[line].expected), report
     assert words in report
+
+
+def test_a_guard_does_not_hide_that_a_size_is_kept_small(check):
+    text = "let v : vector n\nlet j : index n\nclaim c: 0 sum(v[i] for i in k + 1..3) = 0 for k in 1..n where k != j"
+    assert check(text, seconds=1)["c"].verdict != "proved"

@@ -16,7 +16,7 @@ from symcheck.terms.term import Term, conjunction, number
 from symcheck.terms.text import to_text
 
 _LARGE = 4
-_ENCLOSING = frozenset((*RANGES, "implies", "and", "or"))
+_ENCLOSING = frozenset((*RANGES, "implies", "iff", "and", "or"))
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,11 @@ class Occasion:
     """With no instance, an occasion is a fault, unless it is of these kinds and has the excuse:
 
     - "branch": what follows `or` or `and`. It would not be reached even without side conditions.
-    - "growth": sizes that are not small. Side conditions are not shown to exclude them.
+    - "growth" and "side": sizes that are not small; one side of an `iff`. Side conditions do not seem to exclude them.
     - "variation": two feasible points of a tied optimum with different values. The link holds without the ties too.
     """
 
-    kind: Literal["whole", "steps", "range", "guard", "branch", "growth", "variation"]
+    kind: Literal["whole", "steps", "range", "guard", "branch", "side", "growth", "variation"]
     subject: Term  # what it is an occasion for
     reach: Reach = Reach()
     conditions: tuple[Term, ...] = ()  # of what stands there
@@ -36,7 +36,7 @@ class Occasion:
     def within(self, claim: Claim, defined: bool = False) -> Claim:
         """The claim with the occasion among its hypotheses, and if `defined` its side conditions too."""
         guards = self.reach.guards
-        if self.kind in ("guard", "branch", "range") and any(guard.is_random for guard in guards):
+        if self.kind in ("guard", "branch", "side", "range") and any(guard.is_random for guard in guards):
             guards = (Term("gt", Term("E", Term("indicator", conjunction(guards))), number(0)),)  # at some outcome
         conditions = self.conditions if defined else ()
         symbols = (*claim.symbols, *self.reach.symbols)
@@ -85,6 +85,10 @@ def _inside(part: Part, claim: Claim) -> Iterator[Occasion]:
         if (term.op, first.term.op) == ("count", "and") or (term.op == "sum" and _has_condition(first.term)):
             body = list(arguments(first, claim.symbols))[1]  # as `where` is read
             yield _occasion("guard", body.reach.guards[-1], body)
+    elif term.op == "iff":
+        for side, other in (term.args, term.args[::-1]):
+            if conditions := side_conditions(other):
+                yield Occasion("side", side, part.reach.guarded(side), tuple(conditions))
     elif term.op == "implies":
         yield _occasion("guard", first.term, later[0])
     else:

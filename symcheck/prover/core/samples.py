@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 MOST_SAMPLES = 8
 MOST_DRAWS = 24
 LARGEST_SIZE = 4
-PATIENCE = 0.05  # seconds for one statement on one sample
+PATIENCE = 0.006  # seconds for one statement on one sample
 
 
 def first_samples(claim: Claim, link: Term) -> list[Scope]:
