@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from symcheck.checking.results import Repair
-from symcheck.checking.slips import factors
+from symcheck.terms.arithmetic import factors_of
 from symcheck.terms.claims import links
 from symcheck.terms.shapes import OPTIMA, SYMMETRIC_PROPERTIES
 from symcheck.terms.symbols import SCALAR
@@ -57,7 +57,7 @@ def outline(term: Term) -> object:
     if op in ("add", "sub", "neg"):
         return _sum([(term, 1)])
     if op == "mul":
-        parts = [part for part in factors(term) if part is not number(1)] or [number(1)]
+        parts = [part for part in factors_of(term) if part is not number(1)] or [number(1)]
         scalars = sorted(hash(outline(part)) for part in parts if part.shape == SCALAR)
         word = [outline(part) for part in parts if part.shape != SCALAR]
         return outline(parts[0]) if len(parts) == 1 else (op, tuple(scalars), tuple(word))

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import reduce
 from itertools import combinations
 
+from symcheck.terms.arithmetic import factors_of, multiplied
 from symcheck.terms.shapes import BINDERS, NOTHING, OPTIMA, ORDERS, ShapeError
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, identity, integer, number, var, zeros
@@ -18,14 +18,6 @@ _OPPOSITES |= {b: a for a, b in _OPPOSITES.items()}
 _RANKED = ("eigval", "eigvec", "singval", "leftvec", "rightvec")
 
 
-def factors(term: Term) -> list[Term]:
-    return [factor for arg in term.args for factor in factors(arg)] if term.op == "mul" else [term]
-
-
-def _product(parts: list[Term]) -> Term:
-    return reduce(Term.__mul__, parts)
-
-
 def is_square(term: Term) -> bool:
     return term.shape[0] is term.shape[1] and term.shape not in (SCALAR, NOTHING)
 
@@ -34,9 +26,9 @@ def _transposed(term: Term) -> Term:
     if term.op == "transpose":
         return term.args[0]
     if term.op == "mul":
-        parts = factors(term)
+        parts = factors_of(term)
         matrices = [_transposed(part) for part in reversed(parts) if part.shape != SCALAR]
-        return _product([part for part in parts if part.shape == SCALAR] + matrices)
+        return multiplied([part for part in parts if part.shape == SCALAR] + matrices)
     if term.op == "div":
         return _transposed(term.args[0]) / term.args[1]
     if term.op == "block" and all(cell.shape == SCALAR for cell in term.args):
@@ -80,20 +72,20 @@ def _transpose(term: Term, statement: Term) -> Iterator[Term]:
 def _order(term: Term, statement: Term) -> Iterator[Term]:
     if term.operator.linear == "each" and term.op != "mul" and not term.operator.is_symmetric:
         yield term.with_args(term.args[::-1])
-    parts = factors(term)
+    parts = factors_of(term)
     for i, j in combinations([at for at, part in enumerate(parts) if part.shape != SCALAR], 2):
         swapped = list(parts)
         swapped[i], swapped[j] = parts[j], parts[i]
         with suppress(ShapeError):
-            yield _product(swapped)
+            yield multiplied(swapped)
 
 
 def _moved_transpose(term: Term, statement: Term) -> Iterator[Term]:
     if term.op in ("mul", "kron"):
-        parts = factors(term) if term.op == "mul" else list(term.args)
+        parts = factors_of(term) if term.op == "mul" else list(term.args)
         flipped = [part if part.shape == SCALAR else _transposed(part) for part in parts]
         with suppress(ShapeError):
-            yield _product(flipped) if term.op == "mul" else term.with_args(flipped[::-1])
+            yield multiplied(flipped) if term.op == "mul" else term.with_args(flipped[::-1])
 
 
 def _inverse(term: Term, statement: Term) -> Iterator[Term]:
@@ -142,9 +134,9 @@ def _range(term: Term, statement: Term) -> Iterator[Term]:
 
 
 def _scaled(term: Term, statement: Term) -> Iterator[Term]:
-    parts = factors(term)
+    parts = factors_of(term)
     if term.op == "mul" and (scalars := [at for at, part in enumerate(parts) if part.size]):
-        yield from (_product(parts[:at] + parts[at + 1 :]) for at in scalars)
+        yield from (multiplied(parts[:at] + parts[at + 1 :]) for at in scalars)
     if term.op == "div":
         yield term.args[0]
     if term.size and term.size.symbols and term in statement.args:
@@ -165,10 +157,10 @@ def _factor(term: Term, statement: Term) -> Iterator[Term]:
         sizes = dimensions_in(statement)
         less = [size - number(1) for size in sizes]
         for factor in (number(2), *sizes, *less):
-            yield factor if term is number(1) else _product([factor, *factors(term)])
+            yield factor if term is number(1) else multiplied([factor, *factors_of(term)])
             yield term / factor
         for size, fewer in zip(sizes, less, strict=True):
-            yield from (_product([ratio, *factors(term)]) for ratio in (size / fewer, fewer / size))
+            yield from (multiplied([ratio, *factors_of(term)]) for ratio in (size / fewer, fewer / size))
 
 
 def _exponent(term: Term, statement: Term) -> Iterator[Term]:
@@ -194,15 +186,15 @@ def _extra_term(term: Term, statement: Term) -> Iterator[Term]:
 
 def _cross_terms(term: Term, statement: Term) -> Iterator[Term]:
     """`2 A B` for `A B + B A`, or for `A + A'`."""
-    parts = factors(term)
+    parts = factors_of(term)
     if len(parts) > 1 and parts[0] is number(2):
         rest = parts[1:]
-        if is_square(_product(rest)):
-            yield _product(rest) + _transposed(_product(rest))
+        if is_square(multiplied(rest)):
+            yield multiplied(rest) + _transposed(multiplied(rest))
             with suppress(ShapeError):
-                yield _product(rest) + _product(rest[::-1])
+                yield multiplied(rest) + multiplied(rest[::-1])
         if len(rest) > 1 and is_square(rest[0]):
-            yield _product([rest[0] + _transposed(rest[0]), *rest[1:]])
+            yield multiplied([rest[0] + _transposed(rest[0]), *rest[1:]])
 
 
 def _index(term: Term, statement: Term) -> Iterator[Term]:

@@ -9,7 +9,7 @@ from symcheck.explain.products import (
     on_sums,
     product_of,
 )
-from symcheck.prover.core.as_terms import added
+from symcheck.terms.arithmetic import added
 from symcheck.terms.shapes import selection
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, identity, zeros

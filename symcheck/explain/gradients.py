@@ -16,7 +16,7 @@ from symcheck.explain.products import (
 from symcheck.explain.setting import Setting
 from symcheck.kernel.derivatives import derivative
 from symcheck.kernel.polynomials import Unsupported
-from symcheck.prover.core.as_terms import multiplied
+from symcheck.terms.arithmetic import multiplied
 from symcheck.terms.shapes import SCALAR_FUNCTIONS
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, identity, number

@@ -9,7 +9,6 @@ from symcheck.explain.products import (
     SUMS,
     Product,
     exponent,
-    flipped,
     inverted,
     joined,
     letters,
@@ -22,7 +21,7 @@ from symcheck.explain.products import (
 )
 from symcheck.explain.wording import EXPAND, ROOT, SCALAR_TRANSPOSE, definition_of
 from symcheck.kernel.definitions import definition
-from symcheck.prover.core.as_terms import multiplied
+from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, number
 

@@ -3,18 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from symcheck.explain.laws import Say, transpose_of
-from symcheck.explain.products import (
-    Product,
-    flipped,
-    letters,
-    mirrored,
-    on_nodes,
-    product_of,
-    summands,
-    total,
-)
+from symcheck.explain.products import Product, letters, mirrored, on_nodes, product_of, summands, total
 from symcheck.explain.wording import CYCLIC, SCALAR_TRANSPOSE
-from symcheck.prover.core.as_terms import multiplied
+from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, integer, number
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from symcheck.prover.core.as_terms import added, multiplied
+from symcheck.terms.arithmetic import added, flipped, multiplied, unless_one
 from symcheck.terms.shapes import Label
 from symcheck.terms.symbols import ONE, SCALAR, Shape
 from symcheck.terms.term import Term, identity, number
@@ -66,8 +66,8 @@ class Product(NamedTuple):
         spelled = [letter for scalar in inner for letter in letters(scalar)]
         rest = word + spelled if self.shape[1] is ONE else spelled + word if self.shape[0] is ONE else inner + word
         top, bottom = abs(self.coefficient.numerator), self.coefficient.denominator
-        result = multiplied([number(top)] * (top != 1) + plain + rest)
-        below = [number(bottom)] * (bottom != 1) + [_power(*pair) for pair in Counter(self.divisors).items()]
+        result = multiplied(unless_one(top) + plain + rest)
+        below = unless_one(bottom) + [_power(*pair) for pair in Counter(self.divisors).items()]
         result = result / multiplied(below) if below else result
         return -result if self.coefficient < 0 else result
 
@@ -148,10 +148,6 @@ def summands(term: Term) -> list[Product]:
 
 def total(products: Iterable[Product], shape: Shape) -> Term:
     return added([product.term for product in products if product.coefficient], shape)
-
-
-def flipped(letter: Term) -> Term:
-    return letter.args[0] if letter.op == "transpose" else letter if letter.shape == SCALAR else letter.T
 
 
 def mirrored(word: Sequence[Term]) -> list[Term]:

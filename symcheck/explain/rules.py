@@ -6,7 +6,6 @@ from typing import NamedTuple
 from symcheck.explain.laws import expanded
 from symcheck.explain.products import (
     Product,
-    flipped,
     joined,
     length,
     letters,
@@ -20,6 +19,7 @@ from symcheck.explain.setting import Setting, instances
 from symcheck.explain.wording import CIRCLE, INVERSE, PENROSE, ROOT, definition_of, since, source
 from symcheck.kernel.definitions import definition, meaning
 from symcheck.kernel.normal_form import conjuncts
+from symcheck.terms.arithmetic import flipped
 from symcheck.terms.claims import Citation
 from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.symbols import ONE, SCALAR

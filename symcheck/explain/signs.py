@@ -3,19 +3,11 @@
 from collections.abc import Mapping
 
 from symcheck.explain import wording
-from symcheck.explain.products import (
-    Product,
-    factorised,
-    flipped,
-    joined,
-    letters,
-    on_products,
-    product_of,
-    summands,
-)
+from symcheck.explain.products import Product, factorised, joined, letters, on_products, product_of, summands
 from symcheck.explain.setting import Setting
 from symcheck.kernel.certificates import Certificate, Step
 from symcheck.kernel.proofs import gap
+from symcheck.terms.arithmetic import flipped
 from symcheck.terms.symbols import ONE
 from symcheck.terms.term import Term, number
 

@@ -1,27 +1,17 @@
 """From normal forms back to terms, for certificates and for people."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import lru_cache, reduce
 from typing import Any
 
 from symcheck.kernel.definitions import ALL
 from symcheck.kernel.polynomials import Atom, Monomial, Number, Poly, Word
+from symcheck.terms.arithmetic import added, multiplied, unless_one
 from symcheck.terms.entries import total, unit
 from symcheck.terms.symbols import ONE, SCALAR, Shape, Size, Symbol
-from symcheck.terms.term import Term, identity, integer, number, var, zeros
+from symcheck.terms.term import Term, identity, integer, number, var
 
 INDEX_NAMES = "jlmrst"
-
-
-def added(parts: Sequence[Term], shape: Shape) -> Term:
-    """Long sums are grouped in halves, to stay shallow."""
-    if len(parts) > 16:
-        return added(parts[: len(parts) // 2], shape) + added(parts[len(parts) // 2 :], shape)
-    return reduce(lambda a, b: a - b.args[0] if b.op == "neg" else a + b, parts) if parts else zeros(shape)
-
-
-def multiplied(factors: Sequence[Term]) -> Term:
-    return reduce(Term.__mul__, factors) if factors else number(1)
 
 
 def term_of(a: Poly) -> Term:
@@ -32,7 +22,7 @@ def term_of(a: Poly) -> Term:
 
 def monomial_term(monomial: Monomial, factor: Number, shape: Shape) -> Term:
     scalars, word = monomial
-    top, bottom = ([number(abs(part))] * (abs(part) != 1) for part in (factor.numerator, factor.denominator))
+    top, bottom = unless_one(abs(factor.numerator)), unless_one(factor.denominator)
     divisors: list[Term] = []  # each on its own, as a product of them could be expanded
     for atom, exponent in scalars:
         if atom.op == "pinv":
@@ -44,7 +34,9 @@ def monomial_term(monomial: Monomial, factor: Number, shape: Shape) -> Term:
             )
     if shape != SCALAR:
         top.append(word_term(word) if word else identity(shape[0]))
-    result = reduce(Term.__truediv__, [multiplied(bottom)] * bool(bottom) + divisors, multiplied(top))
+    if bottom:
+        divisors.insert(0, multiplied(bottom))
+    result = reduce(Term.__truediv__, divisors, multiplied(top))
     return -result if factor < 0 else result
 
 

@@ -10,8 +10,9 @@ from symcheck.kernel import products
 from symcheck.kernel.normal_form import NormalForm
 from symcheck.kernel.polynomials import Poly, Word
 from symcheck.kernel.proofs import gap, hole
-from symcheck.prover.core.as_terms import added, multiplied, term_of
+from symcheck.prover.core.as_terms import term_of
 from symcheck.prover.core.facts import Fact, Reason, distinct
+from symcheck.terms.arithmetic import added, multiplied
 from symcheck.terms.term import Term, var, zeros
 
 UNIT = products.UNIT

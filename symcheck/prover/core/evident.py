@@ -9,11 +9,11 @@ from symcheck.prover.core import (
     pieces,
     pointwise,
 )
-from symcheck.prover.core.as_terms import multiplied
 from symcheck.prover.core.context import Context, NonnegativePiece, for_each
 from symcheck.prover.core.facts import by
 from symcheck.prover.core.matching import factors, transposed, view
 from symcheck.prover.core.tactic import tactic
+from symcheck.terms.arithmetic import multiplied
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, number, substitute, var
 

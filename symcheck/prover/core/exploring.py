@@ -9,12 +9,13 @@ from symcheck.prover.core import (
     denominators,
     nearby,
 )
-from symcheck.prover.core.as_terms import multiplied, word_term
+from symcheck.prover.core.as_terms import word_term
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import logic
 from symcheck.prover.core.lemmas import Entry, Lemma, Trigger, head
 from symcheck.prover.core.matching import Binding, Matcher, view
 from symcheck.prover.core.tactic import tactic
+from symcheck.terms.arithmetic import multiplied
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, identity, number
 

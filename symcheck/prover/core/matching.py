@@ -9,7 +9,7 @@ from symcheck.kernel.definitions import definition
 from symcheck.kernel.normal_form import NormalForm
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.sums import slope
-from symcheck.prover.core.as_terms import added, multiplied
+from symcheck.terms.arithmetic import added, flipped, multiplied, negated, unless_one
 from symcheck.terms.shapes import BINDERS, ShapeError
 from symcheck.terms.symbols import SCALAR, Size, Symbol
 from symcheck.terms.term import Term, identity, integer, number, substitute, var
@@ -51,11 +51,7 @@ def view(term: Term) -> Term:
 
 
 def transposed(term: Term) -> Term:
-    return term if term.shape == SCALAR or term.op == "identity" else term.args[0] if term.op == "transpose" else term.T
-
-
-def negated(term: Term) -> Term:
-    return term.args[0] if term.op == "neg" else -term
+    return term if term.shape == SCALAR or term.op == "identity" else flipped(term)
 
 
 class Factors(NamedTuple):
@@ -94,7 +90,7 @@ def summands(term: Term) -> list[Term]:
 
 
 def _coefficient(value: Fraction, scalars: Sequence[Term]) -> Term:
-    return multiplied([number(value)] * (value != 1) + list(scalars))
+    return multiplied([*unless_one(value), *scalars])
 
 
 def _is_multiple_of_identity(term: Term) -> bool:
@@ -250,7 +246,9 @@ class Matcher:
                 yield from self.match(first, _coefficient(value, targets), binding)
             return
         choices = [(target, value, targets[:i] + targets[i + 1 :]) for i, target in enumerate(targets)]
-        for target, left, rest in choices + [(number(value), Fraction(1), targets)] * (value != 1):
+        if value != 1:
+            choices.append((number(value), Fraction(1), targets))
+        for target, left, rest in choices:
             for found in self.match(first, target, binding):
                 yield from self._scalars(others, left, rest, found)
 
