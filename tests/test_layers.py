@@ -16,7 +16,7 @@ NAMED = {
 }
 TACTICS = "symcheck.prover.tactics"
 ORDER = (
-    *("errors", "limits", "work", "files", "projects", "workers", "terms", "numeric", "tables", "documents"),
+    *("errors", "plurals", "limits", "work", "files", "projects", "workers", "terms", "numeric", "tables", "documents"),
     *("syntax", "elaboration", "kernel", "evaluate", "refuter", "prover", "explain", "checking", "solvers"),
     *("report", "api", "cli", "pytest_plugin", "__main__", "__init__"),
 )

@@ -16,10 +16,11 @@ from symcheck.numeric.exact_input import require_count
 from symcheck.numeric.principal_components import PrincipalComponents, analyse, check_settings
 from symcheck.numeric.row_blocks import WIDE_FROM
 from symcheck.numeric.wide import WideRows
+from symcheck.plurals import counted
 from symcheck.report import pca_terminal
 from symcheck.report.html_parts import whole_page
 from symcheck.report.pca_json import as_json
-from symcheck.report.pca_sections import counted, pca_document
+from symcheck.report.pca_sections import pca_document
 from symcheck.tables.options import Options, Reading
 from symcheck.tables.stream import open_stream
 

@@ -130,7 +130,7 @@ class ClaimResult(_Typeset):
         return found
 
     def _repr_latex_(self) -> str:
-        return f"$\\text{{{self.verdict}{': ' * bool(self.latex)}}}{self.latex}$"
+        return f"$\\text{{{self.verdict}{': ' if self.latex else ''}}}{self.latex}$"
 
     def __repr__(self) -> str:
         return click.unstyle(entry(self._result, self._quoter))

@@ -32,7 +32,8 @@ class ClaimFile(pytest.File):
         for position, item in enumerate(self.checker.items):
             name = item.name.replace(" ", "_")
             seen[name] += 1
-            name += f"[{seen[name]}]" * (seen[name] > 1)
+            if seen[name] > 1:
+                name += f"[{seen[name]}]"
             yield ClaimTest.from_parent(self, name=name, position=position, place=item.place)
 
 

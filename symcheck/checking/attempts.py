@@ -15,7 +15,6 @@ from symcheck.checking.results import LinkResult
 from symcheck.errors import InputError
 from symcheck.kernel.certificates import Certificate, OtherStatement, Theorem, check_certificate
 from symcheck.kernel.conditions import asserted_conditions
-from symcheck.kernel.definitions import TRUE
 from symcheck.kernel.proofs import Rejected
 from symcheck.prover.core.tactic import Ledger
 from symcheck.prover.search import Stuck, find_contradiction, find_proof, find_proof_again
@@ -24,6 +23,7 @@ from symcheck.refuter.examples import Counterexample, Empty, Example, Misuse, Se
 from symcheck.refuter.instances import check_witness, equal_dimensions, find_variation, find_witness, trials
 from symcheck.refuter.storing import restored
 from symcheck.terms.claims import Claim, Link
+from symcheck.terms.logic import TRUE
 from symcheck.terms.numbers import is_whole
 from symcheck.terms.term import Term
 

@@ -16,7 +16,7 @@ def is_trivial(guess: Repair) -> bool:
     if any(map(_is_idle, core.walk())):
         return True
     while core.op in ("forall", "implies"):
-        core = core.args[core.op == "implies"]
+        core = core.args[1] if core.op == "implies" else core.args[0]
     if len(core.args) == 2 and not _difference(*core.args):
         return True
     if guess.assumption is None:

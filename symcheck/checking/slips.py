@@ -15,6 +15,7 @@ Slip = Callable[[Term, Term], Iterator[Term]]
 _SIZED = ("identity", "zeros", "ones")
 _OPPOSITES = {"max": "min", "argmax": "argmin", "larger": "smaller", "sin": "cos"}
 _OPPOSITES |= {b: a for a, b in _OPPOSITES.items()}
+_REVERSED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _RANKED = ("eigval", "eigvec", "singval", "leftvec", "rightvec")
 
 
@@ -103,7 +104,7 @@ def _inverse(term: Term, statement: Term) -> Iterator[Term]:
 
 def _divisor(term: Term, statement: Term) -> Iterator[Term]:
     if term.op == "cov" and (ddof := term.args[1].size if term.args[1:] else ONE):
-        yield Term("cov", term.args[0], *[number(0)] * (ddof is ONE))
+        yield Term("cov", term.args[0], number(0)) if ddof is ONE else Term("cov", term.args[0])
     elif term.op in ("div", "mul"):
         for position, arg in enumerate(term.args):
             if arg.size and (arg.size.symbols or (term.op == "div" and position and (arg.size.constant or 0) > 2)):
@@ -126,7 +127,8 @@ def _extreme(term: Term, statement: Term) -> Iterator[Term]:
 def _range(term: Term, statement: Term) -> Iterator[Term]:
     if term.op in ("sum", "prod") and (first := term.args[1].size) and (last := term.args[2].size):
         ends = [(first + 1, last), (first - 1, last), (first, last - 1), (first, last + 1)]
-        ends += [(ONE, first - 1)] * (first.constant is None)
+        if first.constant is None:
+            ends.append((ONE, first - 1))
         for size in dimensions_in(statement):
             ends += [(last + 1, size.size or ONE), (first, size.size or ONE)]
         for start, end in (pair for pair in ends if pair[0] is not pair[1] + 1):
@@ -249,7 +251,7 @@ _HABITS = (_transpose, _order, _divisor, _extreme, _index)
 
 def edits(statement: Term) -> Iterator[tuple[str, Term]]:
     """Slips are likeliest on the right side, so that comes first; and in what is written out, not in definitions."""
-    for into_definitions in (False, True)[: 1 + ("def" in statement.ops)]:
+    for into_definitions in (False, True) if "def" in statement.ops else (False,):
         for position in reversed(range(len(statement.args))):
             for change, slip in SLIPS.items():
                 for side in _once(statement.args[position], statement, slip, into_definitions):
@@ -281,7 +283,7 @@ def _relations(statement: Term) -> Iterator[tuple[str, Term]]:
     if statement.op in ORDERS:
         if statement.op[1] == "t":
             yield "allow equality", Term(statement.op[0] + "e", *statement.args)
-        yield "reverse the inequality", Term("gl"[statement.op[0] == "g"] + statement.op[1], *statement.args)
+        yield "reverse the inequality", Term(_REVERSED[statement.op], *statement.args)
     elif statement.op == "eq":
         if not statement.ops.isdisjoint(("eigvec", "leftvec", "rightvec", "det", "sqrt")):
             yield "allow either sign", Term("eq_up_to_sign", *statement.args)

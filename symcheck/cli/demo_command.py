@@ -12,6 +12,7 @@ import click
 
 from symcheck.cli import claim_options
 from symcheck.errors import InputError
+from symcheck.plurals import counted
 from symcheck.report.console import echo
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ def _show_theorems(derivations: "Derivations") -> None:
         own = [results[id(item)] for item in section.items if id(item) in results]
         steps = sum(len(result.links) for result in own if result.verdict == "proved")
         slips = sum(result.verdict == "refuted" for result in own)
-        counts = f"{steps} step{'s' * (steps != 1)}" + f", {slips} slip{'s' * (slips != 1)} refuted" * bool(slips)
+        counts = counted(steps, "step") + (f", {counted(slips, 'slip')} refuted" if slips else "")
         _say(f"{_mark(all(result.as_expected for result in own), 'proved')}  {section.title} ({counts})")
     if surprises := [result for result in derivations.results if not result.as_expected]:
         print_report(surprises)

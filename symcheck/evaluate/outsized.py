@@ -57,7 +57,8 @@ def _choice(scope: Scope, symbol: Symbol, zero_first: bool) -> Diagonal:
     rows, columns = scope.extent(symbol.shape)
     first, last = scope.extent(symbol.bounds) if symbol.bounds else (1, 1)
     if min(rows, columns) > 0 and first <= last:
-        for a in (Diagonal(ONE, min(rows, columns)), _NOUGHT)[:: -1 if zero_first else 1]:
+        ones = Diagonal(ONE, min(rows, columns))
+        for a in (_NOUGHT, ones) if zero_first else (ones, _NOUGHT):
             if all(_has(a, columns, name) for name in symbol.properties):
                 return a
     raise Unsure("no plain value fits the declaration")

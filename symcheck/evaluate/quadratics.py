@@ -193,7 +193,7 @@ def _most_rank(scope: Scope, term: Term) -> int:
     """That the constraints allow the optimum's variable."""
     rank = Term("rank", var(term.bound[0]))
     limits = [c for c in term.args[1:] if c.op in ("eq", "le", "lt") and c.args[0] is rank and c.args[1].size]
-    ranks = (scope.integer(limit.args[1]) - (limit.op == "lt") for limit in limits)
+    ranks = (scope.integer(limit.args[1]) - (1 if limit.op == "lt" else 0) for limit in limits)
     return max(0, min(ranks, default=scope.size(term.bound[0].shape[0])))
 
 

@@ -162,7 +162,8 @@ def _nearly_diagonal(a: arb_mat) -> arb_mat:
         planes = [(i, j) for i in range(order) for j in range(i) if not a[i, j].contains(0)]
         for i, j in planes:
             angle = arb.atan2(2 * a[i, j].mid(), (a[i, i] - a[j, j]).mid()).mid() / 2
-            angle = (angle - arb.pi() / 2 * ball_sign(angle) * (abs(angle) > 0.8)).mid()  # the inner one converges
+            turn = arb.pi() / 2 * ball_sign(angle) if abs(angle) > 0.8 else 0
+            angle = (angle - turn).mid()  # the inner one converges
             sine, cosine = angle.sin_cos()
             rotation = arb_mat(identity(order).flint())
             rotation[i, i], rotation[j, j], rotation[i, j], rotation[j, i] = cosine, cosine, -sine, sine

@@ -20,8 +20,8 @@ from symcheck.explain.products import (
 )
 from symcheck.explain.setting import Line, Setting
 from symcheck.kernel.definitions import meaning
-from symcheck.kernel.normal_form import conjuncts
 from symcheck.kernel.proofs import gap
+from symcheck.terms.logic import ascending_sides, conjuncts
 from symcheck.terms.shapes import ORDERS
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number, substitute, var
@@ -113,7 +113,7 @@ class Arguments:
         return self._concluded(self._difference(_squared(statement)), statement, "take square roots")
 
     def _difference(self, statement: Term) -> list[Line] | None:
-        low, high = statement.args[:: 1 if statement.op in ("le", "lt") else -1]
+        low, high = ascending_sides(statement)
         difference = high - low if summands(low) else high
         relation = "gt" if statement.op in ("lt", "gt") else "ge"
         ends = []
@@ -194,7 +194,8 @@ class Arguments:
             return None
         relation = "le" if best.op.endswith("max") else "ge"
         shortest = self._shortest(there)
-        for bound in [value] if value else [*[shortest] * (2 * length(shortest) <= length(there)), there]:
+        is_much_shorter = not value and 2 * length(shortest) <= length(there)
+        for bound in [shortest, there] if is_much_shorter else [value or there]:
             lines = self.steps(Term(relation, anywhere, bound))
             if lines and (reached := self.chains.between(there, bound)) is not None:
                 return [*(opening or []), *lines, *reached]

@@ -123,9 +123,11 @@ class Chains:
             {node for node in shown(end) if node.op == "transpose" and value(node) == value(node.args[0])}
             for end in (a, b)
         ]
-        laws = likeness.laws + ("by symmetry",) * (bool(likeness.laws) and turned[0] != turned[1])
-        before, after = (sum(node.op in SUMS for node in shown(end)) + bool(summands(end)) for end in (a, b))
-        return laws + (COLLECT if before > after else BACKWARD[COLLECT],) * (before != after)
+        laws = likeness.laws
+        if laws and turned[0] != turned[1]:
+            laws += ("by symmetry",)
+        before, after = (sum(node.op in SUMS for node in shown(end)) + (1 if summands(end) else 0) for end in (a, b))
+        return laws if before == after else (*laws, COLLECT if before > after else BACKWARD[COLLECT])
 
     def partial(self, left: Term, right: Term) -> list[Line] | None:
         """A chain that brings the sides as near as the moves can, with one step that only the prover sees through."""
@@ -150,7 +152,7 @@ class Chains:
                     if key not in other
                 )
                 is_algebra = value(down.end) == value(up.end)
-                gaps.append((down.cost + up.cost + apart / 3 + 4 * (not is_algebra), down, up))
+                gaps.append((down.cost + up.cost + apart / 3 + (0 if is_algebra else 4), down, up))
         gaps.sort(key=lambda gap: gap[0])
 
         def bridged() -> Iterator[list[Line]]:

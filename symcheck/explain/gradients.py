@@ -98,7 +98,7 @@ def _shares(setting: Setting, term: Term, weight: Term, x: Term, say: Say) -> It
         case "dot":
             yield from onward(a.T * b, weight)
         case "mul":
-            rule = "product rule" * (x.symbol in a.free & b.free)
+            rule = "product rule" if x.symbol in a.free & b.free else ""
             if SCALAR in (a.shape, b.shape):
                 scalar, other = (a, b) if a.shape == SCALAR else (b, a)
                 yield from onward(scalar, paired(other), rule)

@@ -40,7 +40,9 @@ def _quoted(setting: Setting, statement: Term, proof: Certificate) -> tuple[str,
     """The lemma that the statement is an instance of."""
     if not (wanted := gap(statement)):
         return ()
-    values = [setting.value(wanted[1]), *[setting.value(-wanted[1])] * (statement.op == "eq")]
+    values = [setting.value(wanted[1])]
+    if statement.op == "eq":
+        values.append(setting.value(-wanted[1]))
     for origin, stated in instances(proof):
         if (
             (found := gap(stated))
@@ -55,7 +57,9 @@ def _gathered(setting: Setting, statement: Term, proof: Certificate) -> tuple[st
     ops = statement.ops
     names = [name for name in wording.sources(proof) if "pinv" in ops or name != wording.PENROSE]
     # The search brings these in wherever there is an eigenvalue, a root or an inverse.
-    idle = [wording.ROOT, wording.INVERSE_SIGN, *[wording.TRACE_SUM] * ops.isdisjoint(("tr", "sum"))]
+    idle = [wording.ROOT, wording.INVERSE_SIGN]
+    if ops.isdisjoint(("tr", "sum")):
+        idle.append(wording.TRACE_SUM)
     telling = [name for name in names if name not in idle]
     if len(telling) > MOST_REASONS or telling == [wording.SQUARES]:
         return ()
@@ -71,7 +75,7 @@ def _gathered(setting: Setting, statement: Term, proof: Certificate) -> tuple[st
     ]
     if telling or not names:
         reasons = tuple(dict.fromkeys([*assumed, *(telling or declared)]))
-        return (reasons or _plain_algebra(setting, statement)) * (len(reasons) <= MOST_REASONS + 1)
+        return (reasons or _plain_algebra(setting, statement)) if len(reasons) <= MOST_REASONS + 1 else ()
     return ()
 
 

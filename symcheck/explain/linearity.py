@@ -147,13 +147,7 @@ def face_inwards(term: Term, say: Say) -> Term:
         for product in before:
             scalars = list(product.scalars)
             places = [at for at, scalar in enumerate(scalars) if scalar.op == "mul" and varies(scalar)]
-            ends = (
-                [-1, 0]
-                if product.shape == SCALAR
-                else [0]
-                if product.shape[1] is ONE
-                else [-1] * (product.shape[0] is ONE)
-            )
+            ends = [end for end, size in zip((-1, 0), product.shape, strict=True) if size is ONE]
             if len(places) == len(ends):
                 for at, end in zip(places, ends, strict=True):
                     scalars[at] = turned(scalars[at], varies, end)

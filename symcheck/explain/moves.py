@@ -117,7 +117,7 @@ class Moves:
         if result is term or not reasons or result.shape != term.shape or tidy(result) is tidy(term):
             return None
         result, said = result if option.ops == ("def",) else tidy(result), tuple(dict.fromkeys(reasons))
-        cost = 0.3 * (1 + len(said)) + length(result) / 25 + 3 * (option.unfolds in self._means)
+        cost = 0.3 * (1 + len(said)) + length(result) / 25 + (3 if option.unfolds in self._means else 0)
         return Edge(result, said, option.citations, cost)
 
     def _reduced(self, term: Term, say: Say) -> Term:
@@ -135,7 +135,7 @@ class Moves:
 
     def _symmetry(self, term: Term, say: Say) -> Term:
         statement = self.setting.link.statement
-        in_question = statement.args[: statement.op == "is"]
+        in_question = statement.args[:1] if statement.op == "is" else ()
 
         def drop(node: Term) -> Term | None:
             a = node.args[0] if node.op == "transpose" else None

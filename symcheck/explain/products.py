@@ -33,8 +33,10 @@ class Product(NamedTuple):
         return self._replace(coefficient=self.coefficient * factor)
 
     def times(self, other: Product) -> Product:
-        shapes = self.shape, other.shape
-        shape = shapes[self.shape == SCALAR] if SCALAR in shapes else (self.shape[0], other.shape[1])
+        if self.shape == SCALAR:
+            shape = other.shape
+        else:
+            shape = self.shape if other.shape == SCALAR else (self.shape[0], other.shape[1])
         word, closed = list(self.word + other.word), []
         if self.word and other.word and shape[0] is ONE and shape[1] is ONE:
             word, closed = [], [multiplied(word)]
@@ -62,7 +64,7 @@ class Product(NamedTuple):
             else:
                 plain.append(_power(scalar, count))
         plain.sort(key=lambda scalar: (scalar.op in ("sum", "E"), scalar.size is None))
-        word = list(self.word) or [identity(self.shape[0])] * (self.shape != SCALAR)
+        word = list(self.word) if self.word or self.shape == SCALAR else [identity(self.shape[0])]
         spelled = [letter for scalar in inner for letter in letters(scalar)]
         rest = word + spelled if self.shape[1] is ONE else spelled + word if self.shape[0] is ONE else inner + word
         top, bottom = abs(self.coefficient.numerator), self.coefficient.denominator
@@ -209,10 +211,10 @@ def tidy(term: Term) -> Term:
 def shown(term: Term) -> Iterable[Term]:
     """The nodes that a reader sees, with repeats: not the bodies of definitions, nor sizes."""
     yield term
-    skipped = (
-        int(term.data != BRACKET) if term.op == "def" else len(term.args) * (term.op in ("identity", "zeros", "ones"))
-    )
-    for arg in term.args[skipped:]:
+    if term.op in ("identity", "zeros", "ones"):
+        return
+    is_named = term.op == "def" and term.data != BRACKET
+    for arg in term.args[1:] if is_named else term.args:
         yield from shown(arg)
 
 

@@ -18,9 +18,9 @@ from symcheck.explain.products import (
 from symcheck.explain.setting import Setting, instances
 from symcheck.explain.wording import CIRCLE, INVERSE, PENROSE, ROOT, definition_of, since, source
 from symcheck.kernel.definitions import definition, meaning
-from symcheck.kernel.normal_form import conjuncts
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.claims import Citation
+from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, identity, integer, number
@@ -140,7 +140,7 @@ def shortening(setting: Setting) -> Iterator[Rule]:
         if left.op == "norm" and left.args[0].shape[1] is ONE:
             yield from _rules(left.args[0].T * left.args[0], right * right, "by assumption")
     for a, inverse in setting.inverses().items():
-        for matrix in (a, *a.args[: a.op == "def"]):
+        for matrix in (a, a.args[0]) if a.op == "def" else (a,):
             for product in (matrix * inverse, inverse * matrix):
                 yield from _stated(product, identity(a.shape[0]), INVERSE)
         if (orthogonal := Term("is", a, data="orthogonal")) in setting.hypotheses:
@@ -203,4 +203,4 @@ def lemmas(setting: Setting) -> Iterator[Rule]:
             left, right = map(setting.named, stated.args)
             cited = origin.data.rpartition(".")[0]
             if setting.is_readable(left - right) and setting.value(left) != setting.value(right):
-                yield from _rules(left, right, name, (Citation(cited),) * (cited in setting.earlier))
+                yield from _rules(left, right, name, (Citation(cited),) if cited in setting.earlier else ())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symcheck.explain.products import exponent, inverted, length, shown, tidy
 from symcheck.kernel.certificates import Certificate, Step, verify
 from symcheck.kernel.conditions import goal, prepared, side_conditions
-from symcheck.kernel.normal_form import conjuncts, is_background
+from symcheck.kernel.normal_form import is_background
 from symcheck.kernel.polynomials import Poly, Unsupported
 from symcheck.kernel.proofs import normal_form
 from symcheck.prover.core.facts import by
@@ -17,6 +17,7 @@ from symcheck.prover.hints import METHODS
 from symcheck.prover.library.loading import library
 from symcheck.prover.search import search_proof
 from symcheck.terms.claims import Citation, Claim, Link
+from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import BINDERS, NOTHING, OPTIMA
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, integer, number

@@ -25,7 +25,7 @@ def certified(setting: Setting, proof: Certificate, step: Step) -> tuple[Term, K
             term, reasons = _plain(setting, found[1]), _origin(proof, place)
             shared = product_of(factorised(term))
             is_scaled = len(shared.word) == 1 and all(scalar.size for scalar in shared.scalars)
-            known |= dict.fromkeys([term, *shared.word * is_scaled], reasons)
+            known |= dict.fromkeys([term, *shared.word] if is_scaled else [term], reasons)
     return _plain(setting, step.data[2]), known
 
 
@@ -41,7 +41,8 @@ def _origin(proof: Certificate, place: int) -> tuple[str, ...]:
             return (name,)
         if step.rule == "assume" and at == place:
             return (wording.since(step.conclusion),)
-        waiting += [premise for premise in step.premises[step.rule == "algebra" :] if premise not in waiting]
+        premises = step.premises[1:] if step.rule == "algebra" else step.premises
+        waiting += [premise for premise in premises if premise not in waiting]
     return ()
 
 
@@ -96,8 +97,10 @@ def _evident(setting: Setting, term: Term, known: Known | None = None) -> list[s
         squares = [part for part in parts if parts.count(part) % 2 == 0]
         if product.coefficient < 0:
             return None
-        reasons += [SQUARE] * any(part.size is None for part in squares)
-        for word in [*(letters(part) for part in parts if part not in squares), *[product.word] * bool(product.word)]:
+        if any(part.size is None for part in squares):
+            reasons.append(SQUARE)
+        words = [letters(part) for part in parts if part not in squares]
+        for word in [*words, product.word] if product.word else words:
             if word == (term,) or (found := _of_word(setting, word, known)) is None:
                 return None
             reasons += found

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from symcheck.elaboration.statements import read_claims
 from symcheck.kernel.conditions import goal
-from symcheck.kernel.normal_form import conjuncts
 from symcheck.terms.claims import Claim
+from symcheck.terms.logic import conjuncts
 from symcheck.terms.term import Term
 
 

@@ -81,7 +81,9 @@ def _gather(
 def side_conditions(term: Term) -> list[Term]:
     """What must hold for the term to be defined. What depends on an optimum's variables only narrows their range."""
     return _gather(
-        term, lambda node: node.operator.domain(node), lambda fact, node: [fact] * fact.free.isdisjoint(node.bound)
+        term,
+        lambda node: node.operator.domain(node),
+        lambda fact, node: [fact] if fact.free.isdisjoint(node.bound) else [],
     )
 
 

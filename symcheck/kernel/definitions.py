@@ -6,7 +6,6 @@ from functools import lru_cache, reduce
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, conjunction, identity, number, substitute, var, zeros
 
-TRUE, FALSE = Term("and"), Term("or")
 ALL = Term("all")
 
 
@@ -58,7 +57,8 @@ def integer_gap(statement: Term) -> tuple[str, Size] | None:
         return None
     if statement.op in ("eq", "ne"):
         return statement.op, a - b
-    return "ge", (b - a if statement.op in ("le", "lt") else a - b) - (statement.op in ("lt", "gt"))
+    gap = b - a if statement.op in ("le", "lt") else a - b
+    return "ge", gap - 1 if statement.op in ("lt", "gt") else gap
 
 
 def _property(a: Term, name: str) -> Term | None:

@@ -1,6 +1,5 @@
 """From terms to their normal form. Terms with equal normal forms are equal wherever the background holds."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache, partial
 from typing import Any
@@ -9,20 +8,13 @@ from symcheck.kernel import expectations, functions, products, sums, words
 from symcheck.kernel.definitions import definition, integer_gap
 from symcheck.kernel.integers import Integers, is_dummy
 from symcheck.kernel.polynomials import Atom, Poly, Unsupported, whole
+from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import SYMMETRIC_PROPERTIES, selection
 from symcheck.terms.symbols import ONE, SCALAR, ZERO, Shape, Size, Symbol
 from symcheck.terms.term import Term
 
 MOST_SPELLED_OUT = 9
 Scope = tuple[tuple[Symbol, Size], ...]  # the dummy index that stands for each bound variable
-
-
-def conjuncts(statement: Term) -> Iterator[Term]:
-    if statement.op == "and":
-        for part in statement.args:
-            yield from conjuncts(part)
-    else:
-        yield statement
 
 
 def is_background(statement: Term) -> bool:

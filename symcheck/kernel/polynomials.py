@@ -65,7 +65,7 @@ class Atom:
         return self
 
     def __repr__(self) -> str:
-        return (str(self.args[0]) if self.op == "var" else f"{self.op}{self.args}") + "'" * self.flipped
+        return (str(self.args[0]) if self.op == "var" else f"{self.op}{self.args}") + ("'" if self.flipped else "")
 
 
 def _spelling(arg: Size | Symbol) -> str:

@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from symcheck.kernel.definitions import FALSE, integer_gap, meaning
+from symcheck.kernel.definitions import integer_gap, meaning
 from symcheck.kernel.integers import is_dummy
 from symcheck.kernel.normal_form import NormalForm
 from symcheck.kernel.polynomials import Poly
+from symcheck.terms.logic import FALSE, ascending_sides
 from symcheck.terms.shapes import EXPECTATIONS, ORDERS
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number, substitute, var, zeros
@@ -50,7 +51,7 @@ def gap(statement: Term) -> tuple[int, Term] | None:
     if statement.op == "eq":
         return ZERO, statement.args[0] - statement.args[1]
     if statement.op in ORDERS:
-        low, high = statement.args[:: 1 if statement.op in ("le", "lt") else -1]
+        low, high = ascending_sides(statement)
         return POSITIVE if statement.op in ("lt", "gt") else NONNEGATIVE, high - low
     return (NONNEGATIVE, statement.args[0]) if statement.op == "is" and statement.property_name == "psd" else None
 

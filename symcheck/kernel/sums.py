@@ -165,7 +165,7 @@ def _ranged(nf: NormalForm, body: Poly, index: Symbol) -> Poly:
     may_widen = not any(index in size.symbols for atom in nested(body.atoms()) for size in (*atom.shape, *inner_ranges))
     for place, size in sorted(_anchors(body.atoms(), index), key=lambda pair: (-slope(pair[0], index), str(pair))):
         step = slope(place, index)
-        low, high = (place.replace({index: end}) for end in (first, last)[:: -1 if step < 0 else 1])
+        low, high = (place.replace({index: end}) for end in ((last, first) if step < 0 else (first, last)))
         fits = may_widen and abs(step) == 1 and place.symbols | size.symbols <= body.free
         fits = fits and known(low - 1) and known(size - high)
         if fits and (best is None or (size is not best[1] and known(size - best[1]))):
@@ -177,7 +177,8 @@ def _ranged(nf: NormalForm, body: Poly, index: Symbol) -> Poly:
         return over(nf, products.multiply(nf, _within(nf, Size.of(j), low, high), moved), [j])
     length = last - first + 1
     extra = dict(length.parts).get((), 0)
-    extra *= (may_widen or extra > 0) and abs(extra) <= MOST_PEELED and known(length - extra)
+    if not ((may_widen or extra > 0) and abs(extra) <= MOST_PEELED and known(length - extra)):
+        extra = 0
     j = dummy(ONE, length - extra, [body.free, [index]])
 
     def summed(start: Size, step: int) -> Poly:
@@ -233,7 +234,9 @@ def _bind(nf: NormalForm, op: str, body: Poly, indices: list[Symbol]) -> Poly:
         start = max([body.height, *taken])
         names = [Symbol("##", kind="integer", bounds=j.bounds, serial=start + i + 1) for i, j in enumerate(order)]
         places = [
-            [Size.of(name), extent(j) + 1 - Size.of(name)][: 1 + (op == "sum" and not any(_anchors(body.atoms(), j)))]
+            [Size.of(name), extent(j) + 1 - Size.of(name)]
+            if op == "sum" and not any(_anchors(body.atoms(), j))
+            else [Size.of(name)]
             for j, name in zip(order, names, strict=True)
         ]  # an index that picks out no place may as well run backwards
         choices += [(rename(nf, body, dict(zip(order, chosen, strict=True))), names) for chosen in product(*places)]
@@ -297,7 +300,7 @@ def _eliminated(nf: NormalForm, body: Poly, index: Symbol) -> Poly | None:
             return None
         else:
             weights.append((atom, exponent))
-    if in_column + in_row + len(vectors) + 2 * len(loops) > 2:
+    if [in_column, in_row].count(True) + len(vectors) + 2 * len(loops) > 2:
         return None
     if any(atom.op in ("power", "trace") for atom, _ in weights) and not any(_anchors(body.atoms(), index)):
         return None  # a bound index can still be reversed, to match another sum

@@ -132,7 +132,9 @@ def rotated(nf: NormalForm, word: Word) -> Poly:
         if len(start.terms) != 1:
             continue
         (((scalars, letters), c),) = start.terms.items()
-        for i in range(len(letters) * (not scalars)):
+        if scalars:
+            continue
+        for i in range(len(letters)):
             turned = nf.settle(letters[i:] + letters[:i]).times(c)
             (extra, other), factor = next(iter(turned.terms.items()), (((), ()), 0))
             if len(turned.terms) != 1 or extra or (len(other), word_key(other)[0]) < (len(word), word_key(word)[0]):

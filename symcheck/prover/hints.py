@@ -51,11 +51,12 @@ def first_context(
         if citation.name in earlier:
             search.cited += [_in_scope(ctx, lemma, citation, claim.symbols) for lemma in earlier[citation.name]]
         elif citation.name in METHODS:
-            search.points += values * (citation.name == "point")
-            search.splits += [value for value in values if value.is_statement] * (citation.name == "cases")
-            search.inductions += [value.symbol for value in values if value.op == "var"] * (
-                citation.name == "induction"
-            )
+            if citation.name == "point":
+                search.points += values
+            elif citation.name == "cases":
+                search.splits += [value for value in values if value.is_statement]
+            elif citation.name == "induction":
+                search.inductions += [value.symbol for value in values if value.op == "var"]
         else:
             search.cited += [
                 one for entry in search.library.by_name[citation.name] for one in _cited(ctx, entry.lemma, citation)
@@ -82,14 +83,13 @@ def _background(ctx: Context, hypotheses: list[Term]) -> Iterator[Fact]:
     constrained = frozenset[Symbol]().union(*(x.free for x in hypotheses if x.op == "eq"))
     for symbol in sorted(s for s in ctx.symbols if not s.is_family and s.kind == "real" and s.shape[0] is not ONE):
         # A property counts the same whether it is declared or assumed as an equation.
-        for name in (
-            ("unit",)
-            if symbol.shape[1] is ONE
-            else ("orthonormal", "projection")[: 1 + (symbol.shape[0] is symbol.shape[1])]
-        ):
+        rows, columns = symbol.shape
+        names = ["unit"] if columns is ONE else ["orthonormal", "projection"] if rows is columns else ["orthonormal"]
+        for name in names:
             statement = Term("is", var(symbol), data=name)
             if fact := ctx.prove(statement, 0) if symbol in constrained else ctx.known.get(statement):
-                yield from [fact] * (statement not in hypotheses)
+                if statement not in hypotheses:
+                    yield fact
                 yield from filter(None, [ctx.use("orthonormal_fit", W=var(symbol))] if name == "orthonormal" else [])
     for symbol in sorted(ctx.symbols):
         if symbol.kind != "real" or symbol.is_family or symbol.shape[0] is not symbol.shape[1]:
@@ -97,10 +97,10 @@ def _background(ctx: Context, hypotheses: list[Term]) -> Iterator[Fact]:
         poly = nf(var(symbol))
         if symbol.shape == SCALAR:
             bounded = any(symbol in piece.poly.free and len(piece.poly.terms) <= 2 for piece in ctx.signs)
-            wanted = ["positive"] * (bounded and not nf.is_positive(next(poly.atoms())))
+            wanted = ["positive"] if bounded and not nf.is_positive(next(poly.atoms())) else []
         else:
             rewritten = any(len(rule.word) == 1 and symbol in rule.word[0].free for rule in ctx.rewriter.rules)
-            wanted = ["symmetric", "skew"] * (rewritten and symbol not in nf.symmetric | nf.skew)
+            wanted = ["symmetric", "skew"] if rewritten and symbol not in nf.symmetric | nf.skew else []
         yield from filter(None, (ctx.prove(Term("is", var(symbol), data=name), 0) for name in wanted))
 
 

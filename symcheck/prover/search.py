@@ -11,8 +11,7 @@ from typing import NamedTuple
 from symcheck.errors import InputError
 from symcheck.kernel.certificates import Certificate, Theorem, check_certificate, verify
 from symcheck.kernel.conditions import Goal, goal
-from symcheck.kernel.definitions import FALSE
-from symcheck.kernel.normal_form import MOST_SPELLED_OUT, conjuncts
+from symcheck.kernel.normal_form import MOST_SPELLED_OUT
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.proofs import Rejected, gap, normal_form
 from symcheck.prover import hints, strategy
@@ -30,6 +29,7 @@ from symcheck.prover.core.tactic import HYPOTHESES, Ledger
 from symcheck.prover.library.loading import library
 from symcheck.prover.tactics import cases
 from symcheck.terms.claims import Claim, Link
+from symcheck.terms.logic import FALSE, conjuncts
 from symcheck.terms.shapes import NOTHING, OPTIMA, ShapeError
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term

@@ -5,12 +5,13 @@
 
 from __future__ import annotations
 
-from symcheck.kernel.definitions import FALSE, integer_gap, meaning
+from symcheck.kernel.definitions import integer_gap, meaning
 from symcheck.prover.core import denominators, evident, inequalities, nearby, pieces, preparing, samples
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact
 from symcheck.prover.core.inequalities import SignGoal
 from symcheck.prover.tactics import cases, connectives, identities, nonzero, optima, properties, signs, squares, sums
+from symcheck.terms.logic import FALSE
 from symcheck.terms.shapes import ORDERS
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term

@@ -12,11 +12,10 @@ from symcheck.evaluate.scopes import Scope
 from symcheck.evaluate.statements import surely
 from symcheck.evaluate.truths import SIGNS
 from symcheck.refuter.sampler import Sampler
-from symcheck.terms.shapes import ORDERS
+from symcheck.terms.shapes import NEGATIONS, ORDERS
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number, zeros
 
-_OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
 Indices = Mapping[Symbol, int]
 
 
@@ -47,8 +46,8 @@ class Equation:
 
 def negation(statement: Term) -> Term:
     op, args = statement.op, statement.args
-    if op in _OPPOSITE:
-        return Term(_OPPOSITE[op], *args)
+    if op in NEGATIONS:
+        return Term(NEGATIONS[op], *args)
     if op in ("and", "or"):
         return Term("or" if op == "and" else "and", *map(negation, args))
     if op == "implies":
@@ -76,10 +75,10 @@ def wishes(statement: Term) -> list[Term]:
             continue
         if part.op in ("rank", "pinv") or (part.op == "is" and part.property_name == "pd"):
             found.append(_singular(part.args[0]))
-        elif part.op in ("lt", "gt") or (part.op in _OPPOSITE and part is not statement and part.op != "eq"):
+        elif part.op in ("lt", "gt") or (part.op in NEGATIONS and part is not statement and part.op != "eq"):
             found.append(Term("eq", *part.args))
         elif part.op in ("implies", "iff"):
-            found += part.args[: 1 + (part.op == "iff")]
+            found += part.args if part.op == "iff" else part.args[:1]
         elif part.op == "indicator":
             found += [part.args[0], negation(part.args[0])]
     return found
@@ -131,13 +130,14 @@ def _mending(scope: Scope, statement: Term, sampler: Sampler, indices: Indices) 
     elif op in SIGNS and (ranks := [side for side in args if side.op == "rank"]):
         side = sampler.random.choice(ranks)
         rows, columns = scope.extent(side.args[0].shape)
-        other = estimate(scope.number(args[side is args[0]]))
+        other = estimate(scope.number(args[1] if side is args[0] else args[0]))
         way = 1 if side is args[0] else -1
-        allowed = [r for r in range(min(rows, columns) + 1) if way * ((r > other) - (r < other)) in SIGNS[op]]
+        signs = [1 if rank > other else -1 if rank < other else 0 for rank in range(min(rows, columns) + 1)]
+        allowed = [rank for rank, sign in enumerate(signs) if way * sign in SIGNS[op]]
         if allowed:
             yield from aim(side.args[0], sampler.of_rank(rows, columns, sampler.random.choice(allowed)))
     elif op in ORDERS:
-        slack = abs(sampler.number()) or ONE * (0 not in SIGNS[op])
+        slack = abs(sampler.number()) or (ZERO if 0 in SIGNS[op] else ONE)
         yield Equation(statement, args[0] - args[1], indices, slack=slack * (1 if 1 in SIGNS[op] else -1))
     elif op == "ne" and args[0].shape == SCALAR:
         yield from aim(args[0] - args[1], filled(1, 1, sampler.number() or ONE))

@@ -18,8 +18,9 @@ from symcheck.refuter.examples import Example, Misuse
 from symcheck.refuter.points import RandomPoints
 from symcheck.refuter.problems import MAX_DRAWN, Problem
 from symcheck.refuter.storing import restored
-from symcheck.refuter.streams import TRUE, InstanceStream, ascending, sizes_of, whole_question
+from symcheck.refuter.streams import InstanceStream, ascending, sizes_of, whole_question
 from symcheck.terms.claims import Claim
+from symcheck.terms.logic import TRUE
 from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term

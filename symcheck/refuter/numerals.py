@@ -53,7 +53,9 @@ def _exact(x: Number) -> Term | None:
         return None
     with ctx.workprec(256), suppress(Unsure):
         ball = enclosure(x)
-        rows = [[int(i == k) for i in range(3)] + [(ball**k * 2**100).mid().floor().unique_fmpz()] for k in range(3)]
+        rows = [
+            [1 if i == k else 0 for i in range(3)] + [(ball**k * 2**100).mid().floor().unique_fmpz()] for k in range(3)
+        ]
         c, b, a, _ = fmpz_mat(rows).lll().tolist()[0]
         if a and max(abs(a), abs(b), abs(c)) < 10**6:
             for root in real_roots(fmpq_poly([c, b, a])):

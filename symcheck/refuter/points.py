@@ -53,6 +53,6 @@ def _point(base: Scope, term: Term, near: Point | None, seed: int) -> Point | No
 
 
 def _linear_type(properties: tuple[str, ...]) -> list[str]:
-    return [name for name in properties if name in ("skew", "diagonal")] or ["symmetric"] * bool(
-        SYMMETRIC_PROPERTIES & set(properties)
-    )
+    if narrow := [name for name in properties if name in ("skew", "diagonal")]:
+        return narrow
+    return ["symmetric"] if SYMMETRIC_PROPERTIES & set(properties) else []

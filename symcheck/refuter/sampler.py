@@ -120,7 +120,10 @@ class Sampler:
     def _skew(self, size: int, orthogonal: bool) -> Matrix:
         if not orthogonal:
             return (upper := self._triangle(size)) - upper.T
-        frame, turns = self.frame(size), Matrix.build(size, size, lambda i, j: ONE * (j - i) * (i // 2 == j // 2))
+        frame, turns = (
+            self.frame(size),
+            Matrix.build(size, size, lambda i, j: ONE * (j - i) if i // 2 == j // 2 else ZERO),
+        )
         return frame @ turns @ frame.T
 
     def _from_spectrum(self, size: int, wanted: set[str]) -> Matrix:
@@ -134,7 +137,7 @@ class Sampler:
         if size > 1 and self.chance(self.style.special):
             values[0] = values[-1]
         if wanted & {"idempotent", "projection"}:
-            values = [ONE * self.chance(0.5) for _ in values]
+            values = [ONE if self.chance(0.5) else ZERO for _ in values]
         elif wanted & FRAMES:
             values = [ONE if self.chance(0.5) else -ONE for _ in values]
         if wanted & {"psd", "pd"}:
@@ -199,8 +202,8 @@ def plain_matrices(rows: int, columns: int) -> list[Matrix]:
     """Simplest first."""
     return [
         filled(rows, columns),
-        Matrix.build(rows, columns, lambda i, j: ONE * (i == j == 0)),
-        Matrix.build(rows, columns, lambda i, j: ONE * (i == j)),
-        Matrix.build(rows, columns, lambda i, j: ONE * (rows - i == columns - j == 1)),
+        Matrix.build(rows, columns, lambda i, j: ONE if i == j == 0 else ZERO),
+        Matrix.build(rows, columns, lambda i, j: ONE if i == j else ZERO),
+        Matrix.build(rows, columns, lambda i, j: ONE if rows - i == columns - j == 1 else ZERO),
         filled(rows, columns, ONE),
     ]

@@ -65,7 +65,7 @@ def shrunk(stream: InstanceStream, instance: Instance, is_failure: Callable[[Tri
 def _cost(x: Number) -> float:
     if type(x) is not fmpq:
         return 200
-    return float((abs(x.p) ** 2).bit_length() + 3 * (x.q - 1).bit_length() + 0.5 * (x < 0))
+    return float((abs(x.p) ** 2).bit_length() + 3 * (x.q - 1).bit_length() + (0.5 if x < 0 else 0))
 
 
 def cost(instance: Instance) -> tuple[int, float]:

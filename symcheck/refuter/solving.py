@@ -233,7 +233,8 @@ def _directions(a: Matrix, properties: Sequence[str]) -> Iterator[Matrix]:
     check_size(len(a.entries), 4 * _MAX_UNKNOWNS)
     mirror, zero = mirror_of(properties), filled(a.rows, a.columns)
     for i in range(a.rows):
-        for j in range(i + (mirror < 0) if mirror else 0, i + 1 if "diagonal" in properties else a.columns):
+        first = i + 1 if mirror < 0 else i
+        for j in range(first if mirror else 0, i + 1 if "diagonal" in properties else a.columns):
             yield with_entry(zero, i, j, ONE, mirror)
 
 

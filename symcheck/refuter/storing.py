@@ -44,7 +44,8 @@ def stored(instance: Instance) -> Any:
     def call(node: Real) -> list[Any]:
         if node.op == "radical" and len(node.args) == 2:
             return ["sin", entry(node.args[1])]
-        return [node.op, *[str(node.data)] * (node.data is not None), *map(entry, node.args)]
+        payload = [] if node.data is None else [str(node.data)]
+        return [node.op, *payload, *map(entry, node.args)]
 
     def listed(a: Matrix) -> list[Any]:
         return [a.rows, a.columns, *map(entry, a.entries)]

@@ -16,11 +16,11 @@ from symcheck.refuter.points import RandomPoints
 from symcheck.refuter.problems import SPECTRAL, Draw, Problem, Sizes, connected
 from symcheck.refuter.sampler import Recipe, Style
 from symcheck.terms.claims import Claim
+from symcheck.terms.logic import TRUE
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 from symcheck.work import is_used_up, meter, uncounted
 
-TRUE = Term("and")
 GENERIC = Style(4, spectral=0.7)
 SIMPLE = (
     Style(1, negative=0),
@@ -140,7 +140,7 @@ def _by_luck(problem: Problem, sizes: Sizes, seed: int) -> Draw | None:
     """Equations that cannot be solved one symbol at a time often have solutions with tiny entries."""
     if not problem.assumptions or problem.entries(sizes) > 9:
         return None
-    recipes = (Recipe(seed * 100 + k, _BLIND[k % 3 == 2]) for k in range(30))
+    recipes = (Recipe(seed * 100 + k, _BLIND[1 if k % 3 == 2 else 0]) for k in range(30))
     return next(filter(None, (problem.draw(sizes, recipe) for recipe in recipes if not is_used_up())), None)
 
 

@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from symcheck.checking.results import Result, Verdict
+from symcheck.plurals import counted
 from symcheck.report.document import Block, Directive, Display, Document, Heading, Paragraph, Row, Span
 from symcheck.report.formulas import Printer
 from symcheck.report.prose import joined, kind, prose, subjects
@@ -37,7 +38,8 @@ def compose(
     outcomes = ((result, explanations.get(position)) for position, result in enumerate(results))
     composer = _Composer(outcomes, exhibit)
     for position, source in enumerate(sources):
-        composer.blocks += [Directive("restart")] * (position > 0)
+        if position > 0:
+            composer.blocks.append(Directive("restart"))
         composer.blocks += _data_folder(source, folder)
         composer.source(source, headed=len(sources) > 1)
     return Document(title, _summary(results), tuple(composer.blocks))
@@ -47,10 +49,10 @@ def _summary(results: Sequence[Result]) -> str:
     counts = Counter(result.verdict for result in results)
     proved = counts["proved"]
     others = [f"{counts[verdict]} {word}" for verdict, word in _UNPROVED.items() if counts[verdict]]
-    rest = f" The rest are marked: {', '.join(others)}." * bool(others)
+    rest = f" The rest are marked: {', '.join(others)}." if others else ""
     return (
-        f"The formulas below were typeset from the terms that symcheck checked. It proved {proved} "
-        f"claim{'s' * (proved != 1)}, in every step and for every dimension named.{rest} "
+        f"The formulas below were typeset from the terms that symcheck checked. It proved "
+        f"{counted(proved, 'claim')}, in every step and for every dimension named.{rest} "
         "The words around the formulas are commentary, which is not checked."
     )
 

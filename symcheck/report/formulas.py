@@ -50,7 +50,7 @@ _SIZES = (("", ""), (r"\bigl", r"\bigr"), (r"\Bigl", r"\Bigr"), (r"\biggl", r"\b
 _LONGEST_NUMERATOR = 150  # characters; a fraction cannot be broken across lines
 
 
-class Piece(NamedTuple):
+class Typeset(NamedTuple):
     text: str
     level: int = ATOM
     height: int = FLAT
@@ -70,26 +70,26 @@ def names_in(term: Term) -> set[str]:
 def space_latex(shape: Shape) -> str:
     sizes = [Printer(()).piece(integer(size)) for size in shape]
     exponent = sizes[0] if shape[1] is ONE else _join(r" \times ", (_at_least(PRODUCT, size) for size in sizes), SUM)
-    return r"\mathbb{R}" + f"^{{{exponent.text}}}" * (shape != SCALAR)
+    return r"\mathbb{R}" if shape == SCALAR else rf"\mathbb{{R}}^{{{exponent.text}}}"
 
 
-def _fence(inner: Piece, left: str = "(", right: str = ")") -> Piece:
+def _fence(inner: Typeset, left: str = "(", right: str = ")") -> Typeset:
     before, after = _SIZES[inner.height]
     gap = " " if left[-1].isalpha() else ""
-    return Piece(f"{before}{left}{gap}{inner.text}{gap}{after}{right}", ATOM, max(inner.height, BRACKETED))
+    return Typeset(f"{before}{left}{gap}{inner.text}{gap}{after}{right}", ATOM, max(inner.height, BRACKETED))
 
 
-def _join(separator: str, pieces: Iterable[Piece], level: int) -> Piece:
+def _join(separator: str, pieces: Iterable[Typeset], level: int) -> Typeset:
     parts = list(pieces)
     text = separator.join(part.text for part in parts)
-    return Piece(text, level, max(part.height for part in parts), parts[-1].open)
+    return Typeset(text, level, max(part.height for part in parts), parts[-1].open)
 
 
-def _at_least(level: int, piece: Piece, closed: bool = False) -> Piece:
+def _at_least(level: int, piece: Typeset, closed: bool = False) -> Typeset:
     return _fence(piece) if piece.level < level or (closed and piece.open) else piece
 
 
-def _times(left: Piece, right: Piece) -> Piece:
+def _times(left: Typeset, right: Typeset) -> Typeset:
     numeric = right.text[0] in "0123456789." or (left.text[-1].isdigit() and right.text.startswith(r"\frac"))
     if numeric:
         return _join(r" \cdot ", (left, right), PRODUCT)
@@ -97,7 +97,7 @@ def _times(left: Piece, right: Piece) -> Piece:
     return _join(r" \, " if wordy else " ", (left, right), PRODUCT)
 
 
-def _open_after_sum(call: Term, piece: Piece) -> Piece:
+def _open_after_sum(call: Term, piece: Typeset) -> Typeset:
     """A factor after `cos(a + b)` could be read as part of the argument."""
     return piece._replace(open=call.op) if call.op in TAKES_FACTOR and call.args[0].op in ("add", "sub") else piece
 
@@ -108,7 +108,7 @@ class Printer:
         self.stems = {name.partition("_")[0] for name in names if "_" in name}
         self.renamed: dict[Symbol, str] = {}
 
-    def piece(self, term: Term) -> Piece:
+    def piece(self, term: Term) -> Typeset:
         op, args = term.op, term.args
         if op in BINDERS:
             self.avoid_capture(term)
@@ -121,16 +121,16 @@ class Printer:
         if op in _CONNECTIVES:
             return self.connective(term)
         if (special := getattr(self, f"_{op}", None)) is not None:
-            piece: Piece = special(term, *args)
+            piece: Typeset = special(term, *args)
             return piece
         return _open_after_sum(term, self.call(term.operator.latex or rf"\operatorname{{{op}}}", args))
 
     def text(self, term: Term) -> str:
         return self.piece(term).text
 
-    def side(self, term: Term) -> Piece:
+    def side(self, term: Term) -> Typeset:
         """A term whose place gives its shape."""
-        return Piece("0") if term.op == "zeros" else self.piece(term)
+        return Typeset("0") if term.op == "zeros" else self.piece(term)
 
     def name(self, symbol: Symbol) -> str:
         return name_latex(self.renamed.get(symbol, symbol.name))
@@ -147,87 +147,87 @@ class Printer:
                 spare = (letter for letter in usual + ascii_lowercase if letter not in taken)
                 self.renamed[symbol] = next(spare, f"{symbol.name}{len(taken)}")
 
-    def call(self, head: str, arguments: Iterable[Term], *more: Piece) -> Piece:
+    def call(self, head: str, arguments: Iterable[Term], *more: Typeset) -> Typeset:
         fenced = _fence(_join(", ", (*map(self.piece, arguments), *more), SUM))
         return fenced._replace(text=head + (r"\!" if fenced.height == MATRIX else "") + fenced.text)
 
-    def raised(self, base: Term, exponent: str) -> Piece:
+    def raised(self, base: Term, exponent: str) -> Typeset:
         piece = _at_least(LOWERED, self.piece(base))
         is_open = base.op in TAKES_POWER and base.args[0].op not in ("var", "def", "member")
         if is_open or (base.op == "tr" and exponent[0] in "-+"):  # books mean the trace of the inverse by tr(A)^-1
             piece = _fence(piece)
-        return Piece(f"{piece.text}^{{{exponent}}}", RAISED, piece.height)
+        return Typeset(f"{piece.text}^{{{exponent}}}", RAISED, piece.height)
 
-    def member(self, name: str, index: Term) -> Piece:
-        return Piece(
+    def member(self, name: str, index: Term) -> Typeset:
+        return Typeset(
             f"{{{name}}}_{{{self.text(index)}}}" if "_{" in name else f"{name}_{{{self.text(index)}}}", LOWERED
         )
 
-    def prefixed(self, head: str, body: Term, height: int, op: str) -> Piece:
+    def prefixed(self, head: str, body: Term, height: int, op: str) -> Typeset:
         piece = _at_least(PRODUCT, self.piece(body))
-        return Piece(f"{head} {piece.text}", PRODUCT, max(height, piece.height), op)
+        return Typeset(f"{head} {piece.text}", PRODUCT, max(height, piece.height), op)
 
-    def _num(self, term: Term) -> Piece:
+    def _num(self, term: Term) -> Typeset:
         digits, _, exponent = term.digits.lower().partition("e")
-        return Piece(rf"{digits} \times 10^{{{int(exponent)}}}", TENSOR) if exponent else Piece(digits)
+        return Typeset(rf"{digits} \times 10^{{{int(exponent)}}}", TENSOR) if exponent else Typeset(digits)
 
-    def _var(self, term: Term) -> Piece:
+    def _var(self, term: Term) -> Typeset:
         text = self.name(term.symbol)
-        return Piece(text, LOWERED if "_{" in text else ATOM)
+        return Typeset(text, LOWERED if "_{" in text else ATOM)
 
-    def _member(self, term: Term, index: Term) -> Piece:
+    def _member(self, term: Term, index: Term) -> Typeset:
         return self.member(self.name(term.symbol), index)
 
-    def _def(self, term: Term, _body: Term, *arguments: Term) -> Piece:
+    def _def(self, term: Term, _body: Term, *arguments: Term) -> Typeset:
         name = name_latex(term.name)
         if term.label.style == "member":
             return self.member(name, arguments[0])
-        return self.call(name, arguments) if arguments else Piece(name, LOWERED if "_{" in name else ATOM)
+        return self.call(name, arguments) if arguments else Typeset(name, LOWERED if "_{" in name else ATOM)
 
-    def _data(self, term: Term) -> Piece:
+    def _data(self, term: Term) -> Typeset:
         words = ("".join(_IN_TEXT.get(c, c) for c in word if c.isprintable()) for word in term.table.words)
-        return self.call(r"\operatorname{data}", (), *(Piece(rf"\text{{{word}}}") for word in words))
+        return self.call(r"\operatorname{data}", (), *(Typeset(rf"\text{{{word}}}") for word in words))
 
-    def _pi(self, term: Term) -> Piece:
-        return Piece(r"\pi")
+    def _pi(self, term: Term) -> Typeset:
+        return Typeset(r"\pi")
 
-    def _identity(self, term: Term, size: Term) -> Piece:
+    def _identity(self, term: Term, size: Term) -> Typeset:
         return self.member("I", size)
 
-    def _ones(self, term: Term, size: Term) -> Piece:
+    def _ones(self, term: Term, size: Term) -> Typeset:
         return self.member(r"\mathbf{1}", size)
 
-    def _zeros(self, term: Term, *sizes: Term) -> Piece:
+    def _zeros(self, term: Term, *sizes: Term) -> Typeset:
         shape = _join(r" \times ", (_at_least(PRODUCT, self.piece(size)) for size in sizes), SUM)
-        return Piece(f"0_{{{shape.text}}}", LOWERED)
+        return Typeset(f"0_{{{shape.text}}}", LOWERED)
 
-    def _block(self, term: Term, *cells: Term) -> Piece:
+    def _block(self, term: Term, *cells: Term) -> Typeset:
         def cell(value: Term, is_evident: bool) -> str:
             if is_evident:
                 return self.side(value).text
             return r"0_{1 \times 1}" if value is number(0) else self.text(value)
 
         rows = [" & ".join(cell(*pair) for pair in row) for row in cells_of(term)]
-        return Piece(r"\begin{bmatrix} " + r" \\ ".join(rows) + r" \end{bmatrix}", ATOM, MATRIX)
+        return Typeset(r"\begin{bmatrix} " + r" \\ ".join(rows) + r" \end{bmatrix}", ATOM, MATRIX)
 
-    def _add(self, term: Term, *_: Term) -> Piece:
+    def _add(self, term: Term, *_: Term) -> Typeset:
         indices = {symbol.name for symbol in term.free if symbol.kind == "index"}
         hides = bool(indices) and any(part.bound[0].name in indices for part in term.walk() if part.op in BINDERS)
         reaching = ("optimum", "sum", "prod") if hides else ("optimum",)  # these could take in the later terms
         tail = []
         while term.op in ("add", "sub"):  # a loop, because long sums are deep
-            tail += [_at_least(TENSOR, self.side(term.args[1])), Piece("+" if term.op == "add" else "-")]
+            tail += [_at_least(TENSOR, self.side(term.args[1])), Typeset("+" if term.op == "add" else "-")]
             term = term.args[0]
         *parts, last = self.side(term), *reversed(tail)
         return _join(" ", [*(_fence(part) if part.open in reaching else part for part in parts), last], SUM)
 
     _sub = _add
 
-    def _neg(self, term: Term, value: Term) -> Piece:
+    def _neg(self, term: Term, value: Term) -> Typeset:
         piece = _at_least(PRODUCT, self.piece(value))
         return piece._replace(text="-" + piece.text, level=SUM)
 
-    def _mul(self, term: Term, left: Term, right: Term, followed: bool = False) -> Piece:
+    def _mul(self, term: Term, left: Term, right: Term, followed: bool = False) -> Typeset:
         if left.op == "mul":
             first, last_factor = self._mul(left, left.args[0], left.args[1], followed=True), left.args[1]
         else:
@@ -238,7 +238,7 @@ class Printer:
         grouped = right.op == "mul" or (right.op == "div" and right.shape != SCALAR)
         return _times(first, _at_least(ATOM if grouped else PRODUCT, second, closed=followed))
 
-    def _div(self, term: Term, top: Term, bottom: Term) -> Piece:
+    def _div(self, term: Term, top: Term, bottom: Term) -> Typeset:
         above, below = self.piece(top), self.piece(bottom)
         if (
             top.shape == SCALAR
@@ -247,81 +247,83 @@ class Printer:
             and len(above.text) <= _LONGEST_NUMERATOR
         ):
             tall = max(above.height, below.height) > BRACKETED
-            return Piece(rf"\frac{{{above.text}}}{{{below.text}}}", PRODUCT, MATRIX if tall else FRACTION)
-        return _times(Piece(rf"\frac{{1}}{{{below.text}}}", PRODUCT, FRACTION), _at_least(PRODUCT, above))
+            return Typeset(rf"\frac{{{above.text}}}{{{below.text}}}", PRODUCT, MATRIX if tall else FRACTION)
+        return _times(Typeset(rf"\frac{{1}}{{{below.text}}}", PRODUCT, FRACTION), _at_least(PRODUCT, above))
 
-    def _pow(self, term: Term, base: Term, exponent: Term) -> Piece:
+    def _pow(self, term: Term, base: Term, exponent: Term) -> Typeset:
         if exponent.op == "div" and all(part.op in ("num", "var") for part in exponent.args):
             return self.raised(base, "/".join(map(self.text, exponent.args)))
         return self.raised(base, self.text(exponent))
 
-    def _sqrt(self, term: Term, value: Term) -> Piece:
+    def _sqrt(self, term: Term, value: Term) -> Typeset:
         piece = self.piece(value)
-        return Piece(rf"\sqrt{{{piece.text}}}", RAISED, max(piece.height, BRACKETED))
+        return Typeset(rf"\sqrt{{{piece.text}}}", RAISED, max(piece.height, BRACKETED))
 
-    def _abs(self, term: Term, value: Term) -> Piece:
+    def _abs(self, term: Term, value: Term) -> Typeset:
         return _fence(self.piece(value), r"\lvert", r"\rvert")
 
-    def _norm(self, term: Term, value: Term) -> Piece:
+    def _norm(self, term: Term, value: Term) -> Typeset:
         fenced = _fence(self.piece(value), r"\lVert", r"\rVert")
         if term.op == "norm" and ONE in value.shape:
             return fenced
-        return Piece(fenced.text + ("_{F}" if term.op == "norm" else "_{2}"), LOWERED, fenced.height)
+        return Typeset(fenced.text + ("_{F}" if term.op == "norm" else "_{2}"), LOWERED, fenced.height)
 
     _norm2 = _norm
 
-    def _dot(self, term: Term, *vectors: Term) -> Piece:
+    def _dot(self, term: Term, *vectors: Term) -> Typeset:
         return _fence(_join(", ", map(self.piece, vectors), SUM), r"\langle", r"\rangle")
 
-    def _kron(self, term: Term, *factors: Term) -> Piece:
+    def _kron(self, term: Term, *factors: Term) -> Typeset:
         pieces = (_at_least(RAISED, self.piece(factor)) for factor in factors)
         return _join(r" \otimes " if term.op == "kron" else r" \odot ", pieces, TENSOR)
 
     _hadamard = _kron
 
-    def _part(self, term: Term, whole: Term, *selectors: Term) -> Piece:
+    def _part(self, term: Term, whole: Term, *selectors: Term) -> Typeset:
         base = self.piece(whole)
         if base.level < ATOM or (whole.op in ("var", "def") and whole.name in self.stems):
             base = _fence(base)
-        return Piece(f"{base.text}_{{{','.join(map(self.text, selectors))}}}", LOWERED, base.height)
+        return Typeset(f"{base.text}_{{{','.join(map(self.text, selectors))}}}", LOWERED, base.height)
 
-    def _all(self, term: Term) -> Piece:
-        return Piece(":")
+    def _all(self, term: Term) -> Typeset:
+        return Typeset(":")
 
-    def _span(self, term: Term, *ends: Term) -> Piece:
+    def _span(self, term: Term, *ends: Term) -> Typeset:
         return _join(":", map(self.piece, ends), SUM)
 
-    def _cov(self, term: Term, table: Term, *ddof: Term) -> Piece:
-        return self.call(r"\operatorname{cov}", [table], *(Piece(rf"\mathrm{{ddof}} = {self.text(d)}") for d in ddof))
+    def _cov(self, term: Term, table: Term, *ddof: Term) -> Typeset:
+        return self.call(r"\operatorname{cov}", [table], *(Typeset(rf"\mathrm{{ddof}} = {self.text(d)}") for d in ddof))
 
-    def _E(self, term: Term, value: Term) -> Piece:
+    def _E(self, term: Term, value: Term) -> Typeset:
         fenced = _fence(self.piece(value), "[", "]")
         return fenced._replace(text=r"\mathbb{E}" + fenced.text)
 
-    def _grad(self, term: Term, value: Term, variable: Term) -> Piece:
+    def _grad(self, term: Term, value: Term, variable: Term) -> Typeset:
         by = self.text(variable)
         head = rf"\nabla_{{{by}}}" if term.op == "grad" else rf"\frac{{\partial}}{{\partial {by}}}"
         body = self.piece(value)
         is_name = value.op in ("var", "def") and not value.args[1:]
         if is_name and term.op == "diff":
-            return Piece(rf"\frac{{\partial {body.text}}}{{\partial {by}}}", PRODUCT, FRACTION)
+            return Typeset(rf"\frac{{\partial {body.text}}}{{\partial {by}}}", PRODUCT, FRACTION)
         body = body if is_name else _fence(body)
-        return Piece(f"{head} {body.text}", PRODUCT, max(body.height, FRACTION * (term.op == "diff")), term.op)
+        return Typeset(
+            f"{head} {body.text}", PRODUCT, max(body.height, FRACTION) if term.op == "diff" else body.height, term.op
+        )
 
     _diff = _grad
 
-    def _sum(self, term: Term, body: Term, first: Term, last: Term) -> Piece:
+    def _sum(self, term: Term, body: Term, first: Term, last: Term) -> Typeset:
         head = rf"\{term.op}_{{{self.name(term.bound[0])}={self.text(first)}}}^{{{self.text(last)}}}"
         return self.prefixed(head, body, OPERATOR, term.op)
 
     _prod = _sum
 
-    def _count(self, term: Term, body: Term, first: Term, last: Term) -> Piece:
-        bounds = Piece(rf"{self.text(first)} \le {self.name(term.bound[0])} \le {self.text(last)}")
+    def _count(self, term: Term, body: Term, first: Term, last: Term) -> Typeset:
+        bounds = Typeset(rf"{self.text(first)} \le {self.name(term.bound[0])} \le {self.text(last)}")
         fenced = _fence(_join(" : ", (bounds, self.piece(body)), SUM), r"\{", r"\}")
         return fenced._replace(text=r"\#" + fenced.text)
 
-    def _max(self, term: Term, objective: Term, *constraints: Term) -> Piece:
+    def _max(self, term: Term, objective: Term, *constraints: Term) -> Typeset:
         head = rf"\operatorname*{{arg\,{term.op[3:]}}}" if term.op.startswith("arg") else f"\\{term.op}"
         below = ", ".join(map(self.variable, term.bound))
         typed = (symbol for symbol in term.bound if not self.is_declared(symbol))
@@ -346,53 +348,53 @@ class Printer:
             return rf"{first} \le {self.name(symbol)} \le {last}"
         return rf"{self.name(symbol)} \in {space_latex(symbol.shape)}"
 
-    def _eq_up_to_sign(self, term: Term, left: Term, right: Term) -> Piece:
+    def _eq_up_to_sign(self, term: Term, left: Term, right: Term) -> Typeset:
         return _join(r" = \pm ", (self.side(left), _at_least(PRODUCT, self.side(right))), RELATION)
 
-    def _in(self, term: Term, best: Term, *points: Term) -> Piece:
+    def _in(self, term: Term, best: Term, *points: Term) -> Typeset:
         point = _join(", ", map(self.piece, points), SUM)
         return _join(r" \in ", (_fence(point) if len(points) > 1 else point, self.piece(best)), RELATION)
 
-    def _is(self, term: Term, value: Term) -> Piece:
+    def _is(self, term: Term, value: Term) -> Typeset:
         return self.remarked(value, f"is {PROPERTY_WORDS.get(term.property_name, term.property_name)}", RELATION)
 
-    def _attained(self, term: Term, optimum: Term) -> Piece:
+    def _attained(self, term: Term, optimum: Term) -> Typeset:
         return self.remarked(optimum, "is attained", RELATION)
 
-    def _finite(self, term: Term, expectation: Term) -> Piece:
+    def _finite(self, term: Term, expectation: Term) -> Typeset:
         return self.remarked(expectation, "is finite", RELATION)
 
-    def _interchangeable(self, term: Term, derivative: Term) -> Piece:
+    def _interchangeable(self, term: Term, derivative: Term) -> Typeset:
         return self.remarked(derivative, "may be taken inside the expectation", RELATION)
 
-    def _at(self, term: Term, body: Term, value: Term) -> Piece:
+    def _at(self, term: Term, body: Term, value: Term) -> Typeset:
         fenced = _fence(self.piece(body), "[", "]")
-        return Piece(f"{fenced.text}_{{{self.name(term.bound[0])} = {self.text(value)}}}", LOWERED, fenced.height)
+        return Typeset(f"{fenced.text}_{{{self.name(term.bound[0])} = {self.text(value)}}}", LOWERED, fenced.height)
 
-    def _surely(self, term: Term, statement: Term) -> Piece:
+    def _surely(self, term: Term, statement: Term) -> Typeset:
         return self.remarked(statement, "for every outcome", FOR)
 
-    def remarked(self, term: Term, words: str, level: int) -> Piece:
-        return _join(" ", (self.piece(term), Piece(rf"\text{{ {words}}}")), level)
+    def remarked(self, term: Term, words: str, level: int) -> Typeset:
+        return _join(" ", (self.piece(term), Typeset(rf"\text{{ {words}}}")), level)
 
-    def _not(self, term: Term, statement: Term) -> Piece:
-        return _join(" ", (Piece(r"\text{not }"), _fence(self.piece(statement))), NOT)
+    def _not(self, term: Term, statement: Term) -> Typeset:
+        return _join(" ", (Typeset(r"\text{not }"), _fence(self.piece(statement))), NOT)
 
-    def _forall(self, term: Term, body: Term, first: Term, last: Term) -> Piece:
-        return _join(" ", (self.piece(body), Piece(self.range(self.name(term.bound[0]), first, last))), FOR)
+    def _forall(self, term: Term, body: Term, first: Term, last: Term) -> Typeset:
+        return _join(" ", (self.piece(body), Typeset(self.range(self.name(term.bound[0]), first, last))), FOR)
 
     def range(self, index: str, first: Term, last: Term) -> str:
         return rf"\quad \text{{for }} {index} = {self.text(first)}, \dots, {self.text(last)}"
 
-    def _every(self, term: Term, body: Term) -> Piece:
-        variables = Piece(r"\quad \text{for all } " + ", ".join(map(self.name, term.bound)))
+    def _every(self, term: Term, body: Term) -> Typeset:
+        variables = Typeset(r"\quad \text{for all } " + ", ".join(map(self.name, term.bound)))
         return _join(" ", (self.piece(body), variables), FOR)
 
-    def connective(self, term: Term) -> Piece:
+    def connective(self, term: Term) -> Typeset:
         separator, level = _CONNECTIVES[term.op]
         if not term.args:
-            return Piece(r"\text{true}" if term.op == "and" else r"\text{false}")
-        parts: list[Piece] = []
+            return Typeset(r"\text{true}" if term.op == "and" else r"\text{false}")
+        parts: list[Typeset] = []
         for previous, part in zip((None, *term.args), term.args, strict=False):
             if term.op == "and" and previous and continues(previous, part):
                 parts[-1] = _join(f" {RELATIONS[part.op]} ", (parts[-1], self.side(part.args[1])), RELATION)

@@ -61,7 +61,7 @@ def as_html(document: Document, fragment: bool = False) -> str:
     if fragment:
         return f'<style>{_STYLE}</style>\n<div class="symcheck">\n{blocks}\n</div>\n'
     links = "".join(f'<li><a href="#section-{h.number}">{escape(h.text)}</a></li>' for h in document.contents)
-    contents = f"<nav><h2>Contents</h2><ol>{links}</ol></nav>\n" * bool(links)
+    contents = f"<nav><h2>Contents</h2><ol>{links}</ol></nav>\n" if links else ""
     return html_page(document.title, document.summary, contents + blocks)
 
 
@@ -84,7 +84,7 @@ def _spans(spans: Spans) -> str:
 def _display(rows: list[Row]) -> str:
     cells = (
         f"<div>{row.left and to_mathml(row.left)}</div><div>{to_mathml('{}' + row.right)}"
-        + f'<span class="reason">{_spans(row.reason)}</span>' * bool(row.reason)
+        + (f'<span class="reason">{_spans(row.reason)}</span>' if row.reason else "")
         + "</div>\n"
         for row in rows
     )
@@ -96,11 +96,13 @@ def _block(block: Block) -> str:
         case Heading(number=number, text=text):
             return f'<h2 id="section-{number}"><span>{number}</span> {escape(text)}</h2>'
         case Paragraph(spans=spans, small=small, ends_proof=ends_proof):
-            return (f'<p class="small{" qed" * ends_proof}">' if small else "<p>") + f"{_spans(spans)}</p>"
+            style = "small qed" if ends_proof else "small"
+            return f'<p class="{style}">{_spans(spans)}</p>' if small else f"<p>{_spans(spans)}</p>"
         case Display(rows=rows):
             return _display(fitted(rows, _PAGE))
         case Statement(label=label, title=title, verdict=verdict, blocks=blocks):
-            head = f"<p><strong>{label}</strong>{f' ({escape(title)})' * bool(title)}.</p>"
+            named = f" ({escape(title)})" if title else ""
+            head = f"<p><strong>{label}</strong>{named}.</p>"
             return f'<div class="statement {verdict}">{head}{"".join(map(_block, blocks))}</div>'
         case Table():
             return table_html(block)

@@ -43,7 +43,7 @@ def _measure(tokens: Iterator[str]) -> tuple[float, str]:
             return total, token
         if token in "^_":
             next(tokens)
-            script = 0.68 * _measure(tokens)[0] - nucleus * limits
+            script = 0.68 * _measure(tokens)[0] - (nucleus if limits else 0)
             total, scripts = total + max(script - scripts, 0), max(script, scripts)
             continue
         if token == r"\frac":
@@ -81,7 +81,7 @@ def fitted(rows: Sequence[Row], page: float) -> list[Row]:
     """The rows, with those that are too long broken, and with room for the reasons where that can be had."""
     left = max(width(row.left) for row in rows)
     is_chain = not any(row.left for row in rows[1:])
-    needs = [width(row.right) + is_chain * min(text_width(row.reason) + 1, _NARROWEST_REASON + 1) for row in rows]
+    needs = [width(row.right) + (min(text_width(row.reason), _NARROWEST_REASON) + 1 if is_chain else 0) for row in rows]
     if left + max(needs) > page and left > 4:
         if is_chain and (len(rows) > 1 or left + needs[0] > page > 2 + needs[0]):
             rows = [Row("", rows[0].left), *(Row("", rf"\quad {{}} {row.right}", row.reason) for row in rows)]
@@ -135,7 +135,12 @@ def _breaks(latex: str, depth: int) -> Iterator[tuple[int, int, float, str]]:
                 yield start, depth, 0.0, ""
             elif previous in (*_CLOSING, r"\end{bmatrix}") and (token in _FACTORS or token.isalpha()):
                 yield start, depth, 5.0, r"\times "
-        shut += token in ("{", r"\left") or token.startswith(r"\begin")
-        shut -= token in ("}", r"\right") or token.startswith(r"\end")
-        depth += (token in _OPENING) - (token in _CLOSING)
+        if token in ("{", r"\left") or token.startswith(r"\begin"):
+            shut += 1
+        elif token in ("}", r"\right") or token.startswith(r"\end"):
+            shut -= 1
+        if token in _OPENING:
+            depth += 1
+        if token in _CLOSING:
+            depth -= 1
         previous, operand = token, token not in (*_RELATIONS, *_OPENING, ",", ":")

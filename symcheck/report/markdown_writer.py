@@ -60,7 +60,7 @@ def _parts(block: Block, figures: Mapping[Figure, str]) -> Iterator[str]:
         case Heading(number=number, text=text):
             yield f"## {number}. {_escape(text)}"
         case Paragraph(spans=spans, small=small, ends_proof=ends_proof):
-            yield (f"<sub>{_spans(spans)}</sub>" if small else _spans(spans)) + " ∎" * ends_proof
+            yield (f"<sub>{_spans(spans)}</sub>" if small else _spans(spans)) + (" ∎" if ends_proof else "")
         case Directive(text=text):
             yield _comment(text)
         case Display():

@@ -11,6 +11,7 @@ from symcheck.numeric.ellipsoids import Plane
 from symcheck.numeric.precise import as_fraction
 from symcheck.numeric.principal_components import PrincipalComponents
 from symcheck.numeric.row_blocks import Floats
+from symcheck.plurals import counted
 from symcheck.report.document import Block, Document, Figure, Heading, Paragraph, Table
 from symcheck.tables.options import Reading, listed, quoted
 
@@ -36,10 +37,6 @@ def decimal(number: Any, digits: int = 7) -> str:
     exact = number if isinstance(number, Fraction) else as_fraction(number)
     value = context.normalize(context.divide(exact.numerator, exact.denominator))
     return format(value, "f" if -5 < value.adjusted() < max(digits, 9) else "e")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def pca_document(
@@ -182,7 +179,8 @@ def _shape(result: PrincipalComponents) -> list[str | Table]:
     plane, counts, width = result.plane, result.ellipsoids, len(result.columns)
     if plane:
         x, y = map(quoted, result.columns)
-        parts.append(f"x is {x} and y is {y}{', both as standard scores' * result.correlation}.")
+        scale = ", both as standard scores" if result.correlation else ""
+        parts.append(f"x is {x} and y is {y}{scale}.")
         parts.append(f"Pearson's line: {line_equation(plane)}")
         if plane.quadratic:
             a, b, c = map(as_fraction, plane.quadratic)

@@ -83,12 +83,12 @@ def _cloud(result: PrincipalComponents) -> _Cloud | None:
     centre = np.zeros(len(spreads)) if result.correlation or width > 2 else np.array(result.centroid, float)
     if not (np.isfinite(result.points).all() and spreads[0] > max(1e-13 * np.abs(centre).max(), 1e-305)):
         return None
-    labels = [name[:50] + ", standard score" * result.correlation for name in result.columns]
+    labels = [f"{name[:50]}, standard score" if result.correlation else name[:50] for name in result.columns]
     if width > 2:
         labels = [f"PC{k + 1} ({result.explained[k]:.1%})" for k in range(2)]
     exponent = round(math.log10(spreads[0]))
     unit = 10.0**exponent if abs(exponent) > 30 else 1.0
-    labels = [label + f" / 1e{exponent}" * (unit != 1) for label in labels]
+    labels = [label if unit == 1 else f"{label} / 1e{exponent}" for label in labels]
     directions = np.eye(2) if width > 2 else result.components
     return _Cloud(result.points / unit, labels, centre / unit, directions, spreads / unit)
 
@@ -127,7 +127,7 @@ def scatter(result: PrincipalComponents, radii_squared: Sequence[float] = ()) ->
     which = "The points" if count == result.rows else f"A random {count:,} of the points"
     where = "with Pearson's line and the ellipses" if result.plane else "on the first two components, with the ellipses"
     return Plot(
-        figure, f"{which}, {where} of equal Mahalanobis distance d." + " The scales differ." * (not true_angles)
+        figure, f"{which}, {where} of equal Mahalanobis distance d." + ("" if true_angles else " The scales differ.")
     )
 
 

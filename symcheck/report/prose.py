@@ -35,7 +35,7 @@ def _inline(text: str, names: Collection[str]) -> str | None:
         elif word in _FUNCTIONS:
             latex = rf"\operatorname{{{word}}}"
         elif sign in _SIGNS or (sign.isascii() and sign[:1].isdigit()):
-            latex = _SIGNS.get(sign, sign) + " " * (len(sign) == 2 or sign == "*")
+            latex = _SIGNS.get(sign, sign) + (" " if len(sign) == 2 or sign == "*" else "")
         else:
             return None
         if latex[0] in "^_":
@@ -43,7 +43,7 @@ def _inline(text: str, names: Collection[str]) -> str | None:
                 return None
             base = parts.pop()
             latex = (f"({base})" if f"{latex[0]}{{" in base else base) + latex
-        parts.append(latex + " " * (latex[0] == "\\" and latex[-1].isalpha()))
+        parts.append(f"{latex} " if latex[0] == "\\" and latex[-1].isalpha() else latex)
     return "".join(parts).strip()
 
 
@@ -57,7 +57,9 @@ def joined(parts: Iterable[Spans], separator: str = ", ", last: str = "") -> Spa
     listed = list(parts)
     spans: list[Span] = []
     for position, part in enumerate(listed):
-        spans += [last if last and position == len(listed) - 1 else separator] * (position > 0) + list(part)
+        if position > 0:
+            spans.append(last if last and position == len(listed) - 1 else separator)
+        spans += part
     return tuple(spans)
 
 
@@ -97,7 +99,8 @@ def kind(symbols: Sequence[Symbol]) -> Spans:
     else:
         words = [word for word in words if word != "orthonormal"] + ["matrix"]
         tail = (" in ", Formula(space_latex(like.shape)))
-        tail += (" with orthonormal columns",) * ("orthonormal" in like.properties)
+        if "orthonormal" in like.properties:
+            tail += (" with orthonormal columns",)
     noun = " ".join(words)
     if plural:
         return (noun.removesuffix("x") + "ces" if noun.endswith("matrix") else noun + "s", *tail)

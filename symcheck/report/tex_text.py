@@ -74,7 +74,7 @@ def character_definitions(latex: str) -> str:
     units = {*phrase.findall(shown), *(c for c in phrase.sub("", shown) if not c.isascii() and c not in _NATIVE)}
     missing = sorted({c for unit in units if not _accented(unit) for c in unit if not _font_with(c)})
     if missing:
-        codes = ", ".join(f"U+{ord(c):04X}" for c in missing[:8]) + ", ..." * (len(missing) > 8)
+        codes = ", ".join(f"U+{ord(c):04X}" for c in missing[:8]) + (", ..." if len(missing) > 8 else "")
         advice = "install one that does, such as Noto, and derive again; until then LaTeX prints the code"
         warnings.warn(f"no font on this computer has {codes}: {advice}", MissingGlyphWarning, stacklevel=2)
     return "".join(f"\\symcheckcharacter{{{unit}}}{{{_definition(unit)}}}\n" for unit in sorted(units))
@@ -101,7 +101,9 @@ def _definition(unit: str) -> str:
         return "".join(rf"\symcheckmarked{{{c.encode('utf-16-be').hex()}}}{{[U+{ord(c):04X}]}}\hskip0pt " for c in unit)
     advance, outline = _outline(unit, max(filter(None, fonts), key=lambda font: sum(_has(font, c) for c in unit)))
     breakable = unicodedata.east_asian_width(unit[0]) in "WF" or len(unit) > 1
-    return rf"\symcheckdrawn{{{code}}}{{{advance:.3f}}}{{{outline}}}" + r"\hskip0pt plus.1em\relax" * breakable
+    return rf"\symcheckdrawn{{{code}}}{{{advance:.3f}}}{{{outline}}}" + (
+        r"\hskip0pt plus.1em\relax" if breakable else ""
+    )
 
 
 def _has(font: str, character: str) -> bool:

@@ -74,7 +74,7 @@ def as_tex(document: Document, figures: Mapping[Figure, str], fragment: bool = F
     front = (
         f"\\begin{{center}}\n{{\\LARGE\\bfseries {escape(document.title)}\\par}}\n\\end{{center}}\n"
         f"\\begin{{quote}}\\small {escape(document.summary)}\\end{{quote}}\n"
-    ) + _CONTENTS * bool(document.contents)
+    ) + (_CONTENTS if document.contents else "")
     definitions = DEFINITIONS + character_definitions(front + body)
     return f"{_PREAMBLE}{definitions}\\begin{{document}}\n{_LAYOUT}{front}{body}\n\\end{{document}}\n"
 
@@ -95,10 +95,10 @@ class _Writer:
     def lines(self, block: Block, margin: float = 0.0) -> Iterator[str]:
         match block:
             case Heading(text=text):
-                short = f"[{escape_for_host(text)}]" * (self.fragment and not text.isascii())
+                short = f"[{escape_for_host(text)}]" if self.fragment and not text.isascii() else ""
                 yield f"\n\\section{short}{{{escape(text)}}}"
             case Paragraph(spans=spans, small=True, ends_proof=ends_proof):
-                yield f"\n\\symchecksmall{{{_spans(spans)}" + r"\symcheckqed" * ends_proof + "}"
+                yield f"\n\\symchecksmall{{{_spans(spans)}" + (r"\symcheckqed}" if ends_proof else "}")
             case Paragraph(spans=spans):
                 yield "\n" + _spans(spans)
             case Directive(text=text):
@@ -127,13 +127,14 @@ class _Writer:
     def display(self, display: Display, page: float) -> Iterator[str]:
         rows = fitted(display.rows, page)
         column, is_long = reason_column(rows, page), len(rows) > _ROWS_ON_ONE_PAGE
-        yield from [r"\begingroup\allowdisplaybreaks"] * is_long
+        if is_long:
+            yield r"\begingroup\allowdisplaybreaks"
         yield from (f"% symcheck: {directive}" for directive in display.directives)
         yield r"\begin{align*}"
         for count, row in enumerate(rows, 1):
             tag = f" \\tag*{{\\symcheckreason{{{column:.1f}em}}{{{_spans(row.reason)}}}}}" if row.reason else ""
-            yield f"  {row.left} &{row.right}{tag}" + r" \\" * (count < len(rows))
-        yield r"\end{align*}" + r"\endgroup" * is_long
+            yield f"  {row.left} &{row.right}{tag}" + (r" \\" if count < len(rows) else "")
+        yield r"\end{align*}\endgroup" if is_long else r"\end{align*}"
 
     def table(self, table: Table) -> Iterator[str]:
         def line(cells: list[str]) -> str:

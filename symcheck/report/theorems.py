@@ -31,7 +31,7 @@ def statement_rows(printer: Printer, statement: Term, reasons: Sequence[Spans] =
     at_signs = all(part.op in RELATIONS for part in parts) and (any(chained) or len(parts) == 1)
     rows: list[Row] = []
     for position, part in enumerate(parts):
-        start = _AND * (position > 0 and not chained[position])
+        start = _AND if position > 0 and not chained[position] else ""
         if part.op in RELATIONS and (at_signs or chained[position]):
             left, right = (printer.side(side).text for side in part.args)
             row = Row("" if chained[position] else f"{start} {left}".strip(), f"{RELATIONS[part.op]} {right}")
@@ -44,7 +44,8 @@ def statement_rows(printer: Printer, statement: Term, reasons: Sequence[Spans] =
 
 def stopped(rows: Sequence[Row], separator: str = "") -> tuple[Row, ...]:
     """With a full stop at the end, and `separator` before each row that has a left side."""
-    marks = [separator * bool(row.left or not row.right.startswith(tuple(RELATIONS.values()))) for row in rows[1:]]
+    relations = tuple(RELATIONS.values())
+    marks = [separator if row.left or not row.right.startswith(relations) else "" for row in rows[1:]]
     return tuple(replace(row, right=row.right + mark) for row, mark in zip(rows, [*marks, "."], strict=True))
 
 
@@ -61,8 +62,10 @@ def conclusion(statement: Term) -> Term | None:
 
 
 def _cited(citation: Citation) -> str:
-    arguments = ", ".join(f"{name} = " * bool(name) + to_text(value) for name, value in citation.arguments)
-    return citation.name + f"({arguments})" * bool(arguments)
+    arguments = ", ".join(
+        f"{name} = {to_text(value)}" if name else to_text(value) for name, value in citation.arguments
+    )
+    return f"{citation.name}({arguments})" if arguments else citation.name
 
 
 def _directives(item: Claim | Unreadable) -> tuple[str, ...]:
@@ -72,7 +75,7 @@ def _directives(item: Claim | Unreadable) -> tuple[str, ...]:
     hints = (
         f"step {n} by {', '.join(map(_cited, link.citations))}" for n, link in enumerate(links, 1) if link.citations
     )
-    return (f"next {word}" + f" {item.name}" * named, *hints)
+    return (f"next {word} {item.name}" if named else f"next {word}", *hints)
 
 
 def _statements(result: Result) -> list[Term]:
@@ -126,7 +129,7 @@ class Theorems:
             yield Statement(label, claim.title, result.verdict, (self.display(claim, marks),))
             for step, link in enumerate(result.links, 1):
                 if link.verdict != "proved":
-                    yield from self.objection(link, step * (len(result.links) > 1))
+                    yield from self.objection(link, step if len(result.links) > 1 else 0)
             if (small := self.small_print(claim, result.links)).spans:
                 yield small
 
@@ -135,7 +138,7 @@ class Theorems:
 
     def reason(self, link: LinkResult) -> Spans:
         cited = ", ".join(citation.name.replace("_", " ") for citation in link.link.citations)
-        return prose(link.link.reason or f"by {cited}" * bool(cited), self.printer.names)
+        return prose(link.link.reason or (f"by {cited}" if cited else ""), self.printer.names)
 
     def display(self, claim: Claim, reasons: Sequence[Spans]) -> Display:
         """The one that is read back."""
@@ -199,11 +202,11 @@ class Theorems:
         example = link.counterexample
         if link.verdict == "undecided":
             left = (" It remains to show that ", *self.formulas(link.goals, " and "), ".") if link.goals else ()
-            head = Styled(f"No proof{f' of step {step}' * bool(step)}.", "emphasis")
+            head = Styled(f"No proof of step {step}." if step else "No proof.", "emphasis")
             yield Paragraph((head, " ", *message(link.message), *left))
             return
         noun = "Counterexample" if link.verdict == "refuted" else "Objection"
-        head = Styled(f"{noun}{f' to step {step}' * bool(step)}.", "emphasis")
+        head = Styled(f"{noun} to step {step}." if step else f"{noun}.", "emphasis")
         opening: Spans = (head, " ", *message(link.message)) if link.message else (head,)
         given = (*example.values, *example.choices) if example else ()
         sides = [side for side in example.sides if _is_telling(side) and side not in given] if example else []
@@ -245,7 +248,7 @@ class Theorems:
             "Hypotheses": joined(hypotheses, "; "),
             "Side conditions": self.formulas(condition for condition in conditions if condition in own),
             "Only the steps shown need": self.formulas(condition for condition in conditions if condition not in own),
-            "Axioms": [", ".join(axioms) or "none"] * all(link.verdict == "proved" for link in links),
+            "Axioms": [", ".join(axioms) or "none"] if all(link.verdict == "proved" for link in links) else [],
         }
         sentences = ((f"{name}: ", *spans, ".") for name, spans in parts.items() if spans)
         return Paragraph(joined(sentences, " "), small=True)

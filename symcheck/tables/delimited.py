@@ -19,7 +19,7 @@ PIECE_BYTES = 1 << 19
 MAX_LINE_BYTES = 1 << 23
 
 
-class Piece(NamedTuple):
+class Excerpt(NamedTuple):
     line: int
     content: bytes
 
@@ -29,7 +29,7 @@ def batches(file: IO[bytes], options: Options, name: str) -> Iterator[bytes]:
     held, lines, after_return = bytearray(), 0, False
     for block in _blocks(file, options, name):
         if lines >= 1000 or len(held) > MAX_LINE_BYTES:
-            whole, rest = split_off(Piece(1, bytes(held)), 0)
+            whole, rest = split_off(Excerpt(1, bytes(held)), 0)
             if not whole.content:
                 raise InputError(f"a line is longer than the limit of {MAX_LINE_BYTES:,} bytes", name)
             yield decode(whole.content, name).encode()
@@ -62,7 +62,7 @@ def _blocks(file: IO[bytes], options: Options, name: str) -> Iterator[bytes]:
         yield from blocks
 
 
-def split_off(piece: Piece, lines: int) -> tuple[Piece, Piece]:
+def split_off(piece: Excerpt, lines: int) -> tuple[Excerpt, Excerpt]:
     """Whole rows, and the rest: any unfinished line, and before it about so many lines that are not blank."""
     content = piece.content
     end = content.rfind(b"\n") + 1
@@ -76,7 +76,7 @@ def split_off(piece: Piece, lines: int) -> tuple[Piece, Piece]:
             break
         start = content.rfind(b"\n", 0, outside - 1) + 1
         quotes, outside = quotes - content.count(b'"', start, outside), start
-    return Piece(piece.line, content[:end]), Piece(piece.line + content.count(b"\n", 0, end), content[end:])
+    return Excerpt(piece.line, content[:end]), Excerpt(piece.line + content.count(b"\n", 0, end), content[end:])
 
 
 def rows(text: str, line: int, separator: str, name: str) -> Iterator[Row]:

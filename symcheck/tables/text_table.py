@@ -13,7 +13,7 @@ from symcheck.numeric.row_blocks import Block, as_floats
 from symcheck.numeric.row_store import RowStore
 from symcheck.tables import cells, delimited, digits, summaries
 from symcheck.tables.cells import Row
-from symcheck.tables.delimited import Piece
+from symcheck.tables.delimited import Excerpt
 from symcheck.tables.layout import MOST_SUMMARIES, Layout, remarks_start
 from symcheck.tables.missing_codes import Extremes
 from symcheck.tables.options import Options, listed, quoted
@@ -36,7 +36,7 @@ class TextTable:
                 break
         self.layout = layout = Layout(sample, options, name, self.separator)
         self.comments: list[str] = []
-        self.tail = Piece(layout.first_line, text.encode().split(b"\n", layout.first_line - 1)[-1])
+        self.tail = Excerpt(layout.first_line, text.encode().split(b"\n", layout.first_line - 1)[-1])
         self.extremes = Extremes(len(layout.chosen))
 
     def blocks(self, store: RowStore) -> Generator[Block, None, None]:
@@ -51,14 +51,14 @@ class TextTable:
         if store.count and self.options.caller != "matrix":
             self.extremes.refuse_codes(store, self.layout)
 
-    def _body(self) -> Iterator[Piece]:
+    def _body(self) -> Iterator[Excerpt]:
         """The last rows so far are held back in `tail`, as they may be summaries."""
         for batch in chain([b""], self.batches):
-            piece = Piece(self.tail.line, self.tail.content + batch)
+            piece = Excerpt(self.tail.line, self.tail.content + batch)
             body, self.tail = delimited.split_off(piece, MOST_SUMMARIES + (self.options.footer or 0))
             yield body
 
-    def _tail_without_footer(self, store: RowStore) -> Iterator[Piece]:
+    def _tail_without_footer(self, store: RowStore) -> Iterator[Excerpt]:
         layout, rows = self.layout, list(self._rows(self.tail))
         filled = list(filter(layout.is_filled, rows))
         end = remarks_start(filled, rows)
@@ -68,12 +68,12 @@ class TextTable:
         if named := [f"{quoted(next(filter(str.strip, row.cells)))} (line {row.line})" for row in filled[start:]]:
             layout.reading.notes.append(f"Left out as summaries or remarks: {listed(named, MOST_SUMMARIES)}.")
         lines = self.tail.content.split(b"\n")[: filled[start].line - self.tail.line if named else -1]
-        yield Piece(self.tail.line, b"\n".join([*lines, b""]))
+        yield Excerpt(self.tail.line, b"\n".join([*lines, b""]))
 
-    def _rows(self, piece: Piece) -> Iterator[Row]:
+    def _rows(self, piece: Excerpt) -> Iterator[Row]:
         return delimited.rows(piece.content.decode(), piece.line, self.separator, self.name)
 
-    def _parsed_ahead(self, pieces: Iterable[Piece]) -> Iterator[tuple[Piece, Future[digits.Parsed | None]]]:
+    def _parsed_ahead(self, pieces: Iterable[Excerpt]) -> Iterator[tuple[Excerpt, Future[digits.Parsed | None]]]:
         """Each piece with what the quick parser makes of it. NumPy's loops let the threads run at once."""
         layout = self.layout
         form = (self.separator, layout.notation.mark, layout.width, layout.chosen, layout.watched, layout.codes)
@@ -81,19 +81,19 @@ class TextTable:
         # Freeing one large block, never touched, teaches glibc to keep memory between pieces: a third less time.
         np.empty(30 << 20, np.uint8)
         with ThreadPoolExecutor(_THREADS) as pool:
-            waiting: deque[tuple[Piece, Future[digits.Parsed | None]]] = deque()
+            waiting: deque[tuple[Excerpt, Future[digits.Parsed | None]]] = deque()
             for piece in pieces:
                 waiting.append((piece, pool.submit(digits.parse, piece.content if quick else b"", *form)))
                 if len(waiting) > _THREADS:
                     yield waiting.popleft()
             yield from waiting
 
-    def _completed(self, piece: Piece, quick: Future[digits.Parsed | None]) -> Iterator[tuple[Block, digits.Indices]]:
+    def _completed(self, piece: Excerpt, quick: Future[digits.Parsed | None]) -> Iterator[tuple[Block, digits.Indices]]:
         """The piece's blocks with their lines. What the quick parser left is read cell by cell."""
         layout, plain, width = self.layout, {}, len(self.layout.chosen)
         if parsed := quick.result():
             yield parsed.block, piece.line + parsed.lines
-        left = [Piece(piece.line + line, text) for line, text in parsed.unread.items()] if parsed else [piece]
+        left = [Excerpt(piece.line + line, text) for line, text in parsed.unread.items()] if parsed else [piece]
         for row in chain.from_iterable(map(self._rows, left)):
             if layout.is_filled(row) and (numbers := layout.numbers(row)):
                 plain[row.line] = numbers

@@ -32,6 +32,7 @@ SQUARE_PROPERTIES = (
 PROPERTIES = (*SCALAR_PROPERTIES, "nonzero", "unit", "orthonormal", *SQUARE_PROPERTIES)
 SYMMETRIC_PROPERTIES = frozenset(("symmetric", "diagonal", "psd", "pd", "projection"))
 ORDERS = ("lt", "le", "gt", "ge")
+NEGATIONS = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
 OPTIMA = ("max", "min", "argmax", "argmin")
 RANGES = ("sum", "prod", "count", "forall")
 BINDERS = (*RANGES, *OPTIMA, "every", "at")

@@ -95,7 +95,9 @@ class Size(_SizeFields, Frozen):
     def __str__(self) -> str:
         text = ""
         for product, factor in sorted(self.parts, key=lambda part: (not part[0], part[1] < 0)):
-            words = [str(abs(factor))] * (abs(factor) != 1 or not product) + [symbol.name for symbol in product]
+            words = [symbol.name for symbol in product]
+            if abs(factor) != 1 or not product:
+                words.insert(0, str(abs(factor)))
             text += (" - " if factor < 0 else " + ") + " ".join(words)
         return text[3:] if text[1:2] == "+" else "-" + text[3:] if text else "0"
 

@@ -175,7 +175,8 @@ def integer(size: Size | Symbol | int) -> Term:
     """The term whose `size` this is."""
     total = None
     for product, factor in sorted(Size.of(size).parts, key=lambda part: part[1] < 0):
-        part = reduce(Term.__mul__, [number(abs(factor))] * (abs(factor) != 1 or not product) + list(map(var, product)))
+        coefficient = [] if abs(factor) == 1 and product else [number(abs(factor))]
+        part = reduce(Term.__mul__, [*coefficient, *map(var, product)])
         total = (part if factor > 0 else -part) if total is None else total + part if factor > 0 else total - part
     return total or number(0)
 

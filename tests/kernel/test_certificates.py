@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symcheck.kernel.certificates import Certificate, Step, Theorem, check_certificate, verify
-from symcheck.kernel.definitions import FALSE
 from symcheck.kernel.proofs import Rejected
 from symcheck.kernel.storage import decode, encode
 from symcheck.prover.search import find_proof
+from symcheck.terms.logic import FALSE
 from symcheck.terms.term import Term, number
 from tests.kernel.phrases import claim
 from tests.kernel.random_terms import random_term

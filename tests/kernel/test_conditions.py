@@ -10,8 +10,8 @@ from symcheck.evaluate.limits import work_limit
 from symcheck.evaluate.scopes import Scope
 from symcheck.evaluate.statements import surely
 from symcheck.kernel.conditions import goal, side_conditions
-from symcheck.kernel.normal_form import conjuncts
 from symcheck.kernel.polynomials import Unsupported
+from symcheck.terms.logic import conjuncts
 from tests.kernel.phrases import say, term
 from tests.kernel.random_terms import random_instance, random_term, value
 

@@ -7,11 +7,11 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from symcheck.kernel.conditions import goal, prepared, type_facts
-from symcheck.kernel.definitions import TRUE
 from symcheck.kernel.integers import is_dummy
-from symcheck.kernel.normal_form import NormalForm, conjuncts
+from symcheck.kernel.normal_form import NormalForm
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.prover.core.as_terms import term_of
+from symcheck.terms.logic import TRUE, conjuncts
 from symcheck.terms.records import OPERATORS
 from symcheck.terms.shapes import OPTIMA, STATEMENTS
 from symcheck.terms.symbols import SCALAR

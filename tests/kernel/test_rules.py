@@ -5,9 +5,10 @@ import pytest
 from symcheck.kernel.axioms import axioms
 from symcheck.kernel.certificates import Certificate, Step, verify
 from symcheck.kernel.conditions import prepared
-from symcheck.kernel.definitions import FALSE, TRUE, meaning
+from symcheck.kernel.definitions import meaning
 from symcheck.kernel.proofs import RULES, Rejected, hole
 from symcheck.prover.core.facts import assumed, by, certificate, logic
+from symcheck.terms.logic import FALSE, TRUE
 from symcheck.terms.symbols import ONE, Symbol
 from symcheck.terms.term import Term, number, var, zeros
 from tests.kernel.phrases import say, symbol, term

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar, cast, final
 
 from symcheck.evaluate.scopes import Scope
 from symcheck.kernel.definitions import meaning
-from symcheck.kernel.normal_form import conjuncts, is_background
+from symcheck.kernel.normal_form import is_background
 from symcheck.kernel.polynomials import Atom, Poly, Unsupported
 from symcheck.kernel.proofs import NONNEGATIVE, Rejected, gap, normal_form
 from symcheck.prover.core.completion import Completion
@@ -23,7 +23,8 @@ from symcheck.prover.core.matching import Binding, Matcher
 from symcheck.prover.core.rewriting import Rewriter
 from symcheck.prover.core.samples import narrowed
 from symcheck.prover.core.tactic import Ledger
-from symcheck.terms.shapes import ORDERS, ShapeError
+from symcheck.terms.logic import conjuncts
+from symcheck.terms.shapes import NEGATIONS, ORDERS, ShapeError
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number, var, zeros
 from symcheck.work import meter
@@ -31,7 +32,6 @@ from symcheck.work import meter
 T = TypeVar("T")
 _STEP_UNITS = 110
 MOST_RETRIES = 6
-NEGATIONS = {"le": "gt", "lt": "ge", "ge": "lt", "gt": "le", "eq": "ne", "ne": "eq"}
 
 
 class OutOfWork(Exception):

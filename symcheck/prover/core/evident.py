@@ -65,7 +65,7 @@ def structural(ctx: Context, term: Term, effort: int, strict: bool = False) -> N
     if value < 0 or (chain and not half and len(chain) > 1):
         return None
     middle = chain[half : len(chain) - half]
-    for factor in single + [multiplied(middle)] * bool(middle):
+    for factor in [*single, multiplied(middle)] if middle else single:
         if not (found := part(factor)):
             return None
         parts.append(found)
@@ -114,6 +114,6 @@ def learn_evident_signs(ctx: Context, statement: Term, scalars: bool = True) -> 
         ):
             ctx.done.add(("evident", plain))
             piece = structural(ctx, term, 0)
-            useful = piece and 1 < len(piece.poly.terms) + (plain.op != "mul") <= 40
+            useful = piece and 1 < len(piece.poly.terms) + (0 if plain.op == "mul" else 1) <= 40
             if useful and (fact := inequalities.conclude(ctx, Term("is", term, data="psd"), piece)):
                 ctx.learn(fact)

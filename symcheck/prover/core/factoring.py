@@ -20,7 +20,7 @@ def factorised(poly: Poly) -> tuple[Number, list[tuple[Poly, int]]]:
         return 1, [(poly, 1)]
     ring = fmpq_mpoly_ctx.get(("x", len(atoms) + len(words)))
     terms = {
-        (*(dict(scalars).get(atom, 0) for atom in atoms), *(int(word == other) for other in words)): fmpq(
+        (*(dict(scalars).get(atom, 0) for atom in atoms), *(1 if word == other else 0 for other in words)): fmpq(
             c.numerator, c.denominator
         )
         for (scalars, word), c in poly.terms.items()

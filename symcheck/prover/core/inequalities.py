@@ -72,7 +72,9 @@ def cancel_factors(ctx: Context) -> None:
         for part, _ in parts if len(parts) > 1 else ():
             known = pieces.signed(ctx, part, 0) if part.shape == SCALAR and len(part.terms) <= 3 else None
             if known and known[1].level == POSITIVE and ctx.may_divide_by(known[1].term):
-                rest = products.product(ctx.nf, *(functions.raised(ctx.nf, p, n - (p is part)) for p, n in parts))
+                rest = products.product(
+                    ctx.nf, *(functions.raised(ctx.nf, p, n - 1 if p is part else n) for p, n in parts)
+                )
                 wanted = pieces.relation(rest.times(content * known[0]), piece.level == POSITIVE)
                 if fact := conclude(ctx, wanted, pieces.times(ctx, pieces.reciprocal(ctx, known[1]), piece)):
                     ctx.learn(fact)

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from symcheck.kernel.normal_form import conjuncts
 from symcheck.kernel.proofs import instantiate
 from symcheck.prover.core.facts import Fact, by
 from symcheck.prover.core.matching import Binding, view
 from symcheck.terms.claims import Citation
+from symcheck.terms.logic import conjuncts
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 

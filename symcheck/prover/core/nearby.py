@@ -124,7 +124,7 @@ class Surroundings:
             atoms = list(alone.atoms())
             if len(atoms) == 1 and alone == Poly.of(atoms[0]) and atoms[0].op not in ("var", "trace"):
                 sides = atom_term(atoms[0]), term_of(alone - poly.times(1 / Fraction(factor)))
-                yield Term(view(goal).op, *sides[:: 1 if goal.op == "eq" or factor < 0 else -1])
+                yield Term(view(goal).op, *(sides if goal.op == "eq" or factor < 0 else reversed(sides)))
         if goal.op == "eq":
             yield Term("eq", *goal.args[::-1])
 
@@ -147,7 +147,8 @@ class Surroundings:
                 if is_closed(atom)
                 for size in places(atom)
             ]
-            return list(dict.fromkeys([*reversed(ctx.indices), *picked, *[var(symbol)] * (symbol in ctx.symbols)]))
+            itself = [var(symbol)] if symbol in ctx.symbols else []
+            return list(dict.fromkeys([*reversed(ctx.indices), *picked, *itself]))
         found = [*reversed(ctx.unknowns)]
         if symbol.shape[1] is ONE and symbol.shape != SCALAR:
             for atom in (

@@ -41,17 +41,19 @@ class Ordering:
             # A matrix outweighs two vectors: a rule whose lead is an outer product would seldom match.
             return 2 if atom.shape == SCALAR else 3 if ONE in atom.shape else 8, 1
         if atom.op in TRANSPARENT:
-            return max(main - (atom.op == "sum" and atom.shape != SCALAR), 0), minor + 1
+            is_sum_of_matrices = atom.op == "sum" and atom.shape != SCALAR
+            return max(main - 1 if is_sum_of_matrices else main, 0), minor + 1
         weight = main and (main + 2 * len(factors) + sum(c != 1 for c in factors)) ** 2 // 4 + main
         if atom.op in PERIODIC:  # so that sums and multiples of angles come apart, and sines go before cosines
             steps = sum(
-                max(c.numerator.bit_length() - c.denominator.bit_length() + 3, 1) + (abs(c) == 3) for c in factors
+                max(c.numerator.bit_length() - c.denominator.bit_length() + 3, 1) + (1 if abs(c) == 3 else 0)
+                for c in factors
             )
             weight = (weight + 4) * 8 ** min(steps, 12) * (3 if atom.op == "sin" else 1)
         weight *= 3 if atom.op == "adj" else 1
         whole_matrix = self._nf.entrywise and polys[0].shape != SCALAR and atom.op != "norm"
         minor += len(factors) + 1
-        return weight + 10**30 * whole_matrix, minor if polys[0].shape == SCALAR else minor**2
+        return weight + 10**30 if whole_matrix else weight, minor if polys[0].shape == SCALAR else minor**2
 
     def key(self, monomial: Monomial) -> tuple[Any, ...]:
         """The last item holds the scalars known to be nonzero, which count only where all else is equal."""

@@ -106,8 +106,9 @@ def _collected(ctx: Context, statement: Term, diagonal: bool) -> Term | None:
     body = statement.args[0] - statement.args[1]
     body = body.T if body.shape[1] is not ONE else body
     columns = [unit(((last - first).size or ONE) + 1, var(j) - first + number(1)) for j, first, last in ranges]
-    columns += columns * diagonal
-    if body.shape[1] is not ONE or len(columns) + (body.shape != SCALAR) > 2:
+    if diagonal:
+        columns *= 2
+    if body.shape[1] is not ONE or len(columns) > (2 if body.shape == SCALAR else 1):
         return None
     for test in tests:
         body = test * body

@@ -55,7 +55,8 @@ def letters(ctx: Context, poly: Poly) -> list[Poly]:
     for size in dict.fromkeys(rule.word[-1].shape[1] for rule in ctx.rewriter.rules if rule.word):
         places = [index.size for index in ctx.indices if index.size]
         inside = [j for j in places if ctx.nf.integers.nonnegative(j - 1) and ctx.nf.integers.nonnegative(size - j)]
-        found += [products.ones(ctx.nf, size), *(products.basis(ctx.nf, size, j) for j in inside)] * (size is not ONE)
+        if size is not ONE:
+            found += [products.ones(ctx.nf, size), *(products.basis(ctx.nf, size, j) for j in inside)]
     return [letter for letter in dict.fromkeys(found) if len(letter.terms) == 1]
 
 
@@ -80,7 +81,7 @@ def prepare(ctx: Context, statement: Term, poly: Poly, effort: int, with_signs: 
             ctx.wake()
         ctx.rewriter.add_refused(poly)
         ctx.completion.probe(letters(ctx, poly))
-        complete(ctx, poly, effort - with_signs)
+        complete(ctx, poly, effort - 1 if with_signs else effort)
         if effort > 1:
             ctx.completion.probe(letters(ctx, ctx.rewriter.normal(poly)))
             _congruences(ctx, poly, effort)
@@ -114,7 +115,9 @@ def _cancel_factors(ctx: Context, effort: int) -> None:
             ctx.learn(fact)
         for part, _ in parts if len(parts) > 1 else ():
             if part.shape == SCALAR and (quotient := ctx.use("quotient", effort - 1, x=term_of(part))):
-                rest = products.product(ctx.nf, *(functions.raised(ctx.nf, p, n - (p is part)) for p, n in parts))
+                rest = products.product(
+                    ctx.nf, *(functions.raised(ctx.nf, p, n - 1 if p is part else n) for p, n in parts)
+                )
                 placed = Placed(rule.equation, functions.pinv(ctx.nf, part).times(1 / Fraction(factorised(poly)[0])))
                 cancels = Placed(ctx.algebra.of_fact(quotient), right=rest.times(-1))
                 ctx.learn(ctx.algebra.step(Term("eq", *sides(rest)), [placed, cancels]))

@@ -57,7 +57,7 @@ def _splits(ctx: Context, statement: Term, effort: int) -> Iterator[Split]:
     for implication in ctx.implications:
         test = implication.statement.args[0]
         if integer_gap(test) and (effort > 1 or not test.free.isdisjoint(index.symbol for index in ctx.indices)):
-            yield both(test, effort - (effort > 1))
+            yield both(test, effort - 1 if effort > 1 else effort)
     if effort < 2:
         return
     yield from ((list(fork.statement.args), [fork], effort - 1) for fork in ctx.forks[:3])

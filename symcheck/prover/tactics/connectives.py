@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from symcheck.kernel.definitions import FALSE, integer_gap
+from symcheck.kernel.definitions import integer_gap
 from symcheck.prover.core.context import Context, negation
 from symcheck.prover.core.facts import Fact, by, discharged, generalised, logic
 from symcheck.prover.core.tactic import tactic
+from symcheck.terms.logic import FALSE
 from symcheck.terms.term import Term
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from fractions import Fraction
 
 from symcheck.kernel import functions, products
-from symcheck.kernel.definitions import FALSE
 from symcheck.kernel.polynomials import Poly
 from symcheck.prover.core import (
     denominators,
@@ -20,6 +19,7 @@ from symcheck.prover.core.equations import Placed
 from symcheck.prover.core.factoring import factorised
 from symcheck.prover.core.facts import Fact, assumed, discharged, logic
 from symcheck.prover.core.tactic import tactic
+from symcheck.terms.logic import FALSE
 from symcheck.terms.shapes import ORDERS
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, number

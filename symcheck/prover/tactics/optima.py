@@ -193,7 +193,7 @@ def _directions(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) ->
     matrices += [
         term_of(form.Q) for form in forms_in_x if form.Q.constant is None and "eigval" not in term_of(form.Q).ops
     ]
-    ends = [number(1), integer(rows)][:: 1 if optimum.op == "max" else -1]
+    ends = [number(1), integer(rows)] if optimum.op == "max" else [integer(rows), number(1)]
     spans = [Term("span", number(1), integer(columns)), Term("span", integer(rows - columns + 1), integer(rows))]
     vectors = [Term("eigvec", matrix, index) for matrix, index in named]
     for matrix in dict.fromkeys(matrices):
@@ -207,7 +207,7 @@ def _directions(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) ->
         if term.op in ("singval", "norm2"):
             yield from (
                 Term(op, term.args[0], term.args[1] if term.op == "singval" else number(1))
-                for op in ("rightvec", "leftvec")[:: 1 if symbol is optimum.bound[-1] else -1]
+                for op in (("rightvec", "leftvec") if symbol is optimum.bound[-1] else ("leftvec", "rightvec"))
             )
     yield from vectors
     maps = [term for term in dict.fromkeys([*outside, *inside]) if term.shape[0] is rows and symbol not in term.free]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from symcheck.kernel import functions, products
-from symcheck.kernel.definitions import FALSE
 from symcheck.kernel.polynomials import Poly
 from symcheck.kernel.proofs import POSITIVE
 from symcheck.prover.core import (
@@ -19,6 +18,7 @@ from symcheck.prover.core.facts import Fact, logic
 from symcheck.prover.core.inequalities import RADICALS, as_sum, conclude, gap_of, sign_tactic
 from symcheck.prover.core.matching import view
 from symcheck.prover.core.tactic import tactic
+from symcheck.terms.logic import FALSE
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
 
@@ -86,7 +86,7 @@ def by_radicals(ctx: Context, poly: Poly, strict: bool, effort: int) -> Nonnegat
         for large in dict.fromkeys(parts):
             if large.terms and large != poly and pieces.shown(ctx, large, effort - 1):
                 name = "smaller_square" if strict else "no_larger_square"
-                if fact := ctx.use(name, effort - (not radicals), a=term_of(large - poly), b=term_of(large)):
+                if fact := ctx.use(name, effort if radicals else effort - 1, a=term_of(large - poly), b=term_of(large)):
                     return ctx.piece(fact)
     return None
 

@@ -102,7 +102,7 @@ def completed(ctx: Context, poly: Poly, strict: bool, effort: int) -> Nonnegativ
         if (attempts := attempts + 1) > 1 + effort:
             break
         bare = not form.b.terms and form.Q.shape == SCALAR
-        if not (middle := pieces.shown(ctx, form.Q, effort - bare)):
+        if not (middle := pieces.shown(ctx, form.Q, effort - 1 if bare else effort)):
             continue
         for centre in hinted(ctx, form) if not strict else ():  # the constraints may make up the balance
             square = pieces.traced(ctx, pieces.sandwich(ctx, middle, form.x - centre))
