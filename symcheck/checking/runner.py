@@ -50,7 +50,13 @@ class _Task:
 def check_sources(
     sources: Iterable[Source], seconds: float = DEFAULT_SECONDS, repairs: bool = True, progress: Progress | None = None
 ) -> list[Result]:
-    """A result for each claim and each unreadable statement, in order. `seconds` is the limit for each link."""
+    """A result for each claim and each unreadable statement, in order. `seconds` is the limit for each link.
+
+    >>> from symcheck.elaboration.statements import read_claims
+    >>> source = read_claims("let x : scalar\\nclaim x^2 >= 0\\nclaim x^2 >= x")
+    >>> [result.verdict for result in check_sources([source], repairs=False)]
+    ['proved', 'refuted']
+    """
     checker = Checker(sources, seconds)
     return checker.check(range(len(checker.items)), repairs, progress)
 

@@ -94,7 +94,15 @@ def link_truth(scope: Scope, link: Term, hasty: bool = False) -> Truth:
 
 
 def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
-    """With `hasty`, only False matters, and no time goes into showing that irrational numbers are equal."""
+    """With `hasty`, only False matters, and no time goes into showing that irrational numbers are equal.
+
+    >>> from symcheck.evaluate.scopes import Instance, Scope
+    >>> from symcheck.elaboration.statements import read_claims
+    >>> claim = read_claims("claim sqrt(2) sqrt(3) = sqrt(6)").sections[0].items[-1]
+    >>> scope = Scope.on(Instance({}))
+    >>> truth(scope, claim.statement), truth(scope, Term("lt", *claim.statement.args))
+    (True, False)
+    """
     op, args = statement.op, statement.args
     if op == "and":
         return _conjunction(scope, ((scope, part) for part in args), hasty, in_turn=True)

@@ -117,6 +117,18 @@ class Theorem:
 
 
 def check_certificate(claim: Claim, link: Term, certificate: Certificate) -> Theorem:
+    """The theorem, if the certificate proves this link under the claim's declarations and assumptions.
+
+    >>> from symcheck.prover.search import find_proof
+    >>> from symcheck.elaboration.statements import read_claims
+    >>> claim = read_claims("let x : scalar\\nclaim x^2 >= 0").sections[0].items[-1]
+    >>> certificate = find_proof(claim, claim.links[0], {}, 5)
+    >>> check_certificate(claim, claim.statement, certificate).link is claim.statement
+    True
+    >>> check_certificate(claim, Term("gt", *claim.statement.args), certificate)
+    Traceback (most recent call last):
+    symcheck.kernel.certificates.OtherStatement: the certificate proves another statement
+    """
     shown = verify(certificate)
     try:
         wanted = goal(claim.symbols, claim.assumptions, link)

@@ -26,7 +26,16 @@ def is_background(statement: Term) -> bool:
 
 
 class NormalForm:
-    """`background` is a conjunction of facts to build in. `entrywise` spells out matrices of small fixed size."""
+    """`background` is a conjunction of facts to build in. `entrywise` spells out matrices of small fixed size.
+
+    >>> from symcheck.elaboration.statements import read_claims
+    >>> from symcheck.terms.term import integer, number
+    >>> claim = read_claims("let A, B : matrix n x n\\nclaim tr(A B) = tr(B A)").sections[0].items[-1]
+    >>> normal_form = NormalForm(Term("le", number(1), integer(claim.symbols[0])))
+    >>> left, right = claim.statement.args
+    >>> normal_form(left) == normal_form(right), normal_form(left.args[0]) == normal_form(right.args[0])
+    (True, False)
+    """
 
     def __init__(self, background: Term, entrywise: bool = False) -> None:
         facts = [fact for fact in conjuncts(background) if is_background(fact)]

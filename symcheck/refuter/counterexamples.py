@@ -38,6 +38,11 @@ def find_counterexample(
     """An effort of 1 or 2 tries a fixed number of instances; None goes on until the work is used up.
 
     `optima` holds the values that have been proved, in this scope, for `max` and `min` terms.
+
+    >>> from symcheck.elaboration.statements import read_claims
+    >>> claim = read_claims("let A, B : matrix n x n\\nclaim A B = B A").sections[0].items[-1]
+    >>> find_counterexample(claim, claim.statement, 5).lines()[0]
+    'n = 2...'
     """
     stream = InstanceStream(whole_question(claim, statement, optima), patience=12 if effort == 1 else 100)
     with work_limit(seconds, BRISK if effort else 10 * BRISK):

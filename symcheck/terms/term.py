@@ -201,6 +201,10 @@ def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
 
     Raises `ShapeError` unless each value fits its symbol, and each symbol whose size changes is replaced too.
     A family can be replaced only by a member of another family, whose index is ignored.
+
+    >>> x, y = Symbol("x"), Symbol("y")
+    >>> substitute(var(x) - var(y), {x: var(y), y: var(x)}) is var(y) - var(x)
+    True
     """
     values = {symbol: value for symbol, value in values.items() if symbol in term.free}
     sizes = {symbol: value.size for symbol, value in values.items() if symbol.is_integer and value.size}

@@ -19,7 +19,13 @@ _REMARKS = {"finite": "is finite", "interchangeable": "may be taken inside the e
 
 
 def to_text(term: Term) -> str:
-    """A definition appears by its name. Symbols that share a name get a number after it."""
+    """A definition appears by its name. Symbols that share a name get a number after it.
+
+    >>> from symcheck.terms.term import var
+    >>> x = var(Symbol("x"))
+    >>> to_text(Term("le", x - (x - number(1)), number(2)))
+    'x - (x - 1) <= 2'
+    """
     return _Printer(term.free).text(term)
 
 
