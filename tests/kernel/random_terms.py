@@ -256,7 +256,7 @@ _TOTAL |= {"part": _padded_part, "pow": _total_power, "sqrt": _total_root, "sum"
 
 def total_value(term, instance):
     """As the kernel means it: a normal form may hold an entry out of range or a zero divisor, times zero."""
-    with patch.dict(scopes._RULES, _TOTAL):
+    with patch.object(scopes, "RULES", RULES | _TOTAL):
         return value(term, instance)
 
 
