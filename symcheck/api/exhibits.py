@@ -1,11 +1,11 @@
 """The table and the figure that go with a definition such as `let X = data("galton")`."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from symcheck.errors import InputError
-from symcheck.report.document import Block, Figure, Table
+from symcheck.report.document import Block, Table
 from symcheck.terms.claims import Claim, Definition, Item, Section
 from symcheck.terms.term import Term
 
@@ -60,5 +60,5 @@ def _plane(table: Term, file: str | Path, ddof: int) -> Sequence[Block]:
     caption = f"The table {name}: {report.rows:,} rows, with the divisor {report.rows - ddof:,}. "
     blocks: list[Block] = [Table(["", *report.columns, "eigenvalue"], rows, caption + " ".join(report.reading.notes))]
     if plot := scatter(report):
-        blocks.append(Figure(cache(plot.saved), plot.caption))
+        blocks.append(plot)
     return blocks

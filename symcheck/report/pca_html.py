@@ -34,10 +34,7 @@ _STYLE = """
 
 
 def as_fragment(title: str, result: PrincipalComponents, reading: Reading) -> str:
-    def draw(name: str) -> Figure | None:
-        plot = plots.FIGURES[name](result)
-        return Figure(plot.saved, plot.caption) if plot else None
-
+    document = pca_document(title, result, reading, ROOM, lambda name: plots.FIGURES[name](result))
     headlines = {
         "Rows": f"{result.rows:,}",
         "Columns": f"{len(result.columns):,}",
@@ -47,7 +44,7 @@ def as_fragment(title: str, result: PrincipalComponents, reading: Reading) -> st
     }
     cards = "".join(f"<div><dt>{name}</dt><dd>{value}</dd></div>" for name, value in headlines.items())
     html = [f"<style>{_STYLE}</style>", '<main class="symcheck-pca">', f"<h1>{escape(title)}</h1>", f"<dl>{cards}</dl>"]
-    return "\n".join([*html, *map(_block, pca_document(title, result, reading, ROOM, draw).blocks), "</main>"])
+    return "\n".join([*html, *map(_block, document.blocks), "</main>"])
 
 
 def _squares(text: str) -> str:

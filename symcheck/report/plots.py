@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import matplotlib.style
@@ -19,6 +20,7 @@ from symcheck.numeric.ellipsoids import normal_radius_squared
 from symcheck.numeric.precise import as_fraction, float_root
 from symcheck.numeric.principal_components import PrincipalComponents
 from symcheck.numeric.row_blocks import Floats
+from symcheck.report import document
 from symcheck.report.pca_sections import line_equation
 
 _BLUE, _RED, _GREY = "#2563a8", "#c2410c", "#566273"
@@ -47,18 +49,17 @@ def _own_style() -> Iterator[None]:
         yield
 
 
-@dataclass(frozen=True)
-class Plot:
-    figure: Figure
-    caption: str
-
-    def saved(self, format: str) -> bytes:
+def _captioned(figure: Figure, caption: str) -> document.Figure:
+    @cache
+    def saved(format: str) -> bytes:
         """The figure as "svg", "pdf" or "png", the same bytes at every run."""
         file = io.BytesIO()
         undated: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format, {})
         with _own_style():
-            self.figure.savefig(file, format=format, dpi=160, metadata=undated)
+            figure.savefig(file, format=format, dpi=160, metadata=undated)
         return file.getvalue()
+
+    return document.Figure(saved, caption)
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def _cloud(result: PrincipalComponents) -> _Cloud | None:
 
 
 @_own_style()
-def scatter(result: PrincipalComponents, radii_squared: Sequence[float] = ()) -> Plot | None:
+def scatter(result: PrincipalComponents, radii_squared: Sequence[float] = ()) -> document.Figure | None:
     """The points with Pearson's line and ellipses: by default those that hold 50, 90 and 99% of a normal law."""
     cloud = _cloud(result)
     if not cloud or len(cloud.labels) < 2:
@@ -126,7 +127,7 @@ def scatter(result: PrincipalComponents, radii_squared: Sequence[float] = ()) ->
         figure.legend(loc="outside upper center", ncols=2)
     which = "The points" if count == result.rows else f"A random {count:,} of the points"
     where = "with Pearson's line and the ellipses" if result.plane else "on the first two components, with the ellipses"
-    return Plot(
+    return _captioned(
         figure, f"{which}, {where} of equal Mahalanobis distance d." + ("" if true_angles else " The scales differ.")
     )
 
@@ -145,7 +146,7 @@ def smoothed(values: Floats, joint: bool = False) -> tuple[Floats, Floats]:
 
 
 @_own_style()
-def density(result: PrincipalComponents) -> Plot | None:
+def density(result: PrincipalComponents) -> document.Figure | None:
     cloud = _cloud(result)
     if not cloud or result.rows < 10:
         return None
@@ -168,11 +169,13 @@ def density(result: PrincipalComponents) -> Plot | None:
         joint = up @ across.T
         panels["J"].contourf(xs, ys, joint / joint.max(), np.linspace(0.04, 1, 17), cmap="Blues")
         panels["J"].set(xlabel=cloud.labels[0], ylabel=cloud.labels[1])
-    return Plot(figure, "The sample's density (Gaussian kernels), beside the normal law with its mean and variance.")
+    return _captioned(
+        figure, "The sample's density (Gaussian kernels), beside the normal law with its mean and variance."
+    )
 
 
 @_own_style()
-def scree(result: PrincipalComponents) -> Plot | None:
+def scree(result: PrincipalComponents) -> document.Figure | None:
     width = len(result.columns)
     if width < 2 or not result.errors[0]:
         return None
@@ -189,11 +192,11 @@ def scree(result: PrincipalComponents) -> Plot | None:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if result.explained[0] > 0.1 else 1))
     axes.legend(loc="upper right")
-    return Plot(figure, "The scree: each component's share of the total variance.")
+    return _captioned(figure, "The scree: each component's share of the total variance.")
 
 
 @_own_style()
-def convergence(result: PrincipalComponents) -> Plot | None:
+def convergence(result: PrincipalComponents) -> document.Figure | None:
     validation = result.validation
     if len(validation.power_steps) < 2:
         return None
@@ -229,7 +232,7 @@ def convergence(result: PrincipalComponents) -> Plot | None:
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         axes.yaxis.set_major_locator(MultipleLocator(4))
         axes.legend(loc="lower left")
-    return Plot(
+    return _captioned(
         figure,
         f"The power method converges linearly, Jacobi's in the end quadratically. The floor is at {_FLOOR:g}.",
     )
@@ -240,7 +243,7 @@ def _logarithm(values: Floats) -> Floats:
     return logarithms
 
 
-FIGURES: dict[str, Callable[[PrincipalComponents], Plot | None]] = {
+FIGURES: dict[str, Callable[[PrincipalComponents], document.Figure | None]] = {
     "scatter": scatter,
     "density": density,
     "scree": scree,

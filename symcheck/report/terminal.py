@@ -12,6 +12,7 @@ from symcheck import limits
 from symcheck.checking.results import VERDICTS, LinkResult, Repair, Result, Verdict
 from symcheck.errors import InputError
 from symcheck.files import read_text
+from symcheck.plurals import counted
 from symcheck.report.console import echo, harmless
 from symcheck.report.unchecked import unchecked_lines
 from symcheck.terms.claims import Place, Unchecked, Unreadable
@@ -40,8 +41,9 @@ class Quoter:
         if not line.strip():
             return []
         start = max(0, min(place.column - 1 - _EXCERPT // 2, len(line) - _EXCERPT))
-        shown = "..." * bool(start) + line[start : start + _EXCERPT] + "..." * (len(line) > start + _EXCERPT)
-        gap = place.column - 1 - start + 3 * bool(start)
+        before, after = "..." if start else "", "..." if len(line) > start + _EXCERPT else ""
+        shown = before + line[start : start + _EXCERPT] + after
+        gap = place.column - 1 - start + len(before)
         return [f"{place.line:>4} | {shown}", f"{'':>{max(4, len(str(place.line)))}} | {' ' * gap}^"]
 
 
@@ -77,7 +79,7 @@ def summary(results: Sequence[Result]) -> str:
         words["refuted"] += " as expected" if expected == counts["refuted"] else f" ({expected} as expected)"
     if counts["error"] > 1:
         words["error"] += "s"
-    return f"{len(results)} claim{'s' * (len(results) != 1)}: {', '.join(words.values())}"
+    return f"{counted(len(results), 'claim')}: {', '.join(words.values())}"
 
 
 def entry(result: Result, quoter: Quoter | None = None) -> str:
@@ -124,14 +126,15 @@ def link_details(link: LinkResult) -> Iterator[str]:
         yield "settled by exact or interval arithmetic"
     elif link.verdict == "proved":
         yield f"axioms: {', '.join(link.axioms) or 'none'}"
-        yield from [f"lemmas: {', '.join(link.lemmas)}"] * bool(link.lemmas)
+        if link.lemmas:
+            yield f"lemmas: {', '.join(link.lemmas)}"
     if link.counterexample and (lines := link.counterexample.lines()):
         yield "counterexample:" if link.verdict == "refuted" else "for example:"
         yield from ("  " + row for line in lines for row in line.split("\n"))
     if link.tried:
         yield f"tried: {'; '.join(link.tried)}"
     for goal in map(to_text, link.goals[:_GOALS]):
-        yield f"left to prove: {goal[:_GOAL_LENGTH]}{' ...' * (len(goal) > _GOAL_LENGTH)}"
+        yield f"left to prove: {goal[:_GOAL_LENGTH]}{' ...' if len(goal) > _GOAL_LENGTH else ''}"
     yield from (f"note: {note}" for note in (*link.notes, *table_notes(link.link.statement)))
     yield from (f"repair, proved ({repair.change}): {repair_text(repair)}" for repair in link.repairs)
 
