@@ -136,7 +136,7 @@ class Macros:
             raise Fault(f"the definition of `{call.text}` is beyond this reader", call, supply_hint(call.text))
         if macro.sized and not stream.accept("*"):
             stream.option()
-        if not all(stream.accept(text) for text in macro.opening):
+        if macro.opening and not all(stream.accept(text) for text in macro.opening):
             raise Fault(f"`{call.text}` must be followed by `{''.join(macro.opening)}`", call)
         arguments = []
         for default, closing in macro.parameters:
@@ -160,7 +160,9 @@ class Macros:
             self.runaways.append(call)
             message = f"expanding `{call.text}` passes the limit of {limit:,} tokens"
             raise Fault(message, call, "does a macro call itself? " + supply_hint(call.text))
-        stream.push([tokens[0]._replace(spaced=call.spaced), *tokens[1:]] if tokens else [])
+        if tokens and tokens[0].spaced != call.spaced:
+            tokens[0] = tokens[0]._replace(spaced=call.spaced)
+        stream.push(tokens)
 
     def expand_structure(self, call: Token, stream: Stream) -> bool:
         """Expands a macro if it leads to a display's edge, a file or a definition, and says whether it did."""

@@ -66,6 +66,8 @@ class Stream:
         return list(takewhile(lambda token: token.kind != "end", iter(self.take, None)))
 
     def peek(self) -> Token:
+        if self.pending:
+            return self.pending[-1]
         token = self.take()
         if token.kind != "end":
             self.pending.append(token)

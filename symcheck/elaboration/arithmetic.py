@@ -74,9 +74,11 @@ class Run:
 
     def signed(self, read: Callable[[Run], Term] | None = None) -> Term:
         """A factor, or what else `read` takes, with any signs before it."""
-        self.open_end()
-        if not (sign := self.accept("+", "-")):
+        if len(self.stack) == 1:
+            self.open_end()
+        if self.stack[-1].at.text not in ("+", "-"):
             return read(self) if read else self.factor()
+        sign = self.take()
         with self.reader.nested(sign.at):
             return _with_sign(self.reader, sign.at, self.signed(read))
 

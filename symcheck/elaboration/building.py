@@ -233,7 +233,8 @@ def weight(term: Term, known: dict[Term, int]) -> int:
 def _check_limits(term: Term, at: Token) -> None:
     if term.depth > limits.DEPTH:
         raise Fault(f"this passes the limit of {limits.DEPTH} operations applied one to the result of another", at)
-    if (term.shape[0].constant or 1) * (term.shape[1].constant or 1) > limits.ENTRIES:
+    rows, columns = term.shape
+    if (rows.constant or 1) * (columns.constant or 1) > limits.ENTRIES:
         raise Fault(f"this matrix passes the limit of {limits.ENTRIES:,} entries", at, "name the size, as in `I(n)`")
     if term.op == "pow" and (exponent := _exponent(term)):
         base = term.args[0]

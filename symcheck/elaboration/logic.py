@@ -9,7 +9,6 @@ from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.patterns import DOTS, pattern
 from symcheck.elaboration.plain import bind_ranges
 from symcheck.elaboration.reader import Reader, Step, unreadable
-from symcheck.syntax.latex.commands import OTHER_RELATIONS, QUALIFIERS
 from symcheck.syntax.parser import unexpected
 from symcheck.syntax.tree import Node, items, lone, spelling, split, stretch
 from symcheck.terms.claims import Citation
@@ -19,6 +18,7 @@ from symcheck.terms.term import Term, integer
 
 _RELATIONS = {"=": "eq", ":=": "eq", "=:": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _DEFINITE = {"\\succeq": "psd", "\\preceq": "psd", "\\succ": "pd", "\\prec": "pd"}
+_KNOWN = frozenset((*_RELATIONS, *_DEFINITE, "~=", "\\doteq", "\\perp", "is", "in"))
 _SETS = ("argmax", "argmin")
 
 
@@ -101,7 +101,7 @@ def chain(reader: Reader, node: Node) -> Term:
         at, written = remaining.pop()
         side, left = _bare(written), sides[0] if reader.has_cases and at in reader.guards else sides[-1]
         right = left
-        if lone(side, "sign") and side.at.text == "..." and remaining and remaining[-1][0].text == at.text:
+        if side.at.text == "..." and lone(side, "sign") and remaining and remaining[-1][0].text == at.text:
             right = [reader.term(remaining.pop()[1])]
             link = _dotted_chain(reader, [terms[0] for terms in sides], right[0], links, at)
         elif at.text == "in" and is_in_space(reader, left[0], side, at):
@@ -134,8 +134,8 @@ def _points(reader: Reader, node: Node) -> Term | None:
     if len(node.parts) != 2 or (at := node.signs[1]).text not in ("in", "="):
         return None
     for side, other in (node.parts, node.parts[::-1]):
-        group = lone(_bare(side), "group")
-        if group and group.at.text == "(" and other.at.text in _SETS and len(split(group.parts[0], ",")) > 1:
+        group = lone(_bare(side), "group") if other.at.text in _SETS else None
+        if group and group.at.text == "(" and len(split(group.parts[0], ",")) > 1:
             points = [reader.term(point) for point in split(group.parts[0], ",")]
             link = reader.build(at, "in", reader.term(_bare(other)), *points)
             reader.steps.append(annotated(reader, Step(link, at), node.parts[1]))
@@ -184,7 +184,7 @@ def _signed_link(reader: Reader, left: list[Term], right: list[Term], at: Token)
 def _special_link(reader: Reader, sides: list[Term], at: Token, side: Node) -> Term | None:
     """A link whose right side is no value."""
     left, group = sides[0], lone(side, "group")
-    if at.text in OTHER_RELATIONS:
+    if at.text not in _KNOWN:
         raise Fault(f"a formula with `{at.text}` cannot be checked", at, "write `symcheck: skip` before it")
     if len(sides) > 1:
         return None
@@ -303,7 +303,9 @@ def is_in_space(reader: Reader, term: Term, side: Node, at: Token) -> bool:
 def _cases(reader: Reader, left: Term, table: Node, at: Token) -> Term:
     conditions, links = list[Term](), []
     for row in split(table, "\\row"):
-        if cells := [part for part in split(row, "\\cell", ",", ";", *QUALIFIERS) if spelling(part).strip(".")]:
+        if cells := [part for part in (row.parts if row.kind == "list" else [row]) if spelling(part).strip(".")]:
+            if stray := [sign for sign in row.signs if sign.text in (":", "|", "\\st") and row.kind == "list"]:
+                raise unexpected(stray[0])
             value, *rest = map(_without_full_stop, cells)
             if not rest:
                 raise Fault("each case needs its condition", row.at)

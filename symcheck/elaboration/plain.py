@@ -31,7 +31,7 @@ def _factors(run: Run) -> Term:
     while len(run.stack) > 1 and not run.sees("⊗", "⊙"):
         sign = run.accept("*", "×", "/")
         factors.append((sign.at, run.signed()) if sign else (run.next.at, run.factor()))
-    return arithmetic.multiplied(run.reader, factors)
+    return arithmetic.multiplied(run.reader, factors) if len(factors) > 1 else factors[0][1]
 
 
 def _sees_attached(run: Run, sign: str) -> bool:

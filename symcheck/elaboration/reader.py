@@ -10,7 +10,6 @@ from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.building import Builder
 from symcheck.elaboration.faults import Misfit, Undeclared
 from symcheck.elaboration.scope import Broken, Meaning, Scope
-from symcheck.syntax.latex.commands import CLOSING
 from symcheck.syntax.parser import unexpected
 from symcheck.syntax.tree import Node, spelling
 from symcheck.terms.claims import Citation
@@ -178,7 +177,7 @@ def unreadable(node: Node) -> Fault:
     if node.kind == "unreadable":
         return Fault(at.text, at)
     if node.kind == "unpaired":
-        return Fault(f"this `{at.text.strip('<>')}` {'is not closed' if at.text in CLOSING else 'closes nothing'}", at)
+        return Fault(f"this `{at.text.strip('<>')}` is not closed, or closes nothing", at)
     if node.kind == "prose":
         hint = "put a remark after `&&` or in brackets, or write `symcheck: skip` before the display"
         return Fault(f'cannot read the words "{at.text[:60]}"', at, hint)

@@ -68,14 +68,15 @@ class PlainParser(Parser):
 
     def statement(self, loosest: int = 0) -> Node:
         node = super().statement(loosest)
-        for part in (node, *node.parts):
+        for part in (node, *node.parts) if node.kind in ("iff", "implies") else ():
             if part.kind == "implies" and len(part.parts) > 2:
                 readings = "`P implies (Q implies R)` and `(P implies Q) and (Q implies R)`"
                 raise Fault(f"`P implies Q implies R` has two readings: {readings}", part.signs[2])
         return node
 
     def negation(self) -> Node:
-        node = super().negation()
+        if (node := super().negation()).kind != "chain":
+            return node
         for sign, *sides in zip(node.signs[1:], node.parts, node.parts[1:], strict=False):
             if sign.text == "=" and len({side.at.text in ("argmax", "argmin") for side in sides}) > 1:
                 raise Fault("argmax and argmin are sets", sign, "write `a in argmax(...)`")

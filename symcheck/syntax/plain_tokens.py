@@ -70,6 +70,9 @@ def tokenize(text: str, line: int = 1, column: int = 1) -> list[Token]:
     origin, spaced, after = -column, True, (line, column)
     for match in _TOKEN.finditer(text):
         kind, word = match.lastgroup or "", match[0]
+        if word == " ":
+            spaced = True
+            continue
         token = token_of((kind, word, line, match.start() - origin, spaced, "", 0))
         if kind == "string":
             tokens.append(token.respelt(kind, re.sub(r"[ \t]*\n\s*", " ", word[1:-1]).replace('\\"', '"')))

@@ -60,7 +60,7 @@ def test_no_verdict_on_the_misreadings_is_wrong_and_half_are_decided():
     ("display", "lines"),
     [
         (r"\[ a = b \propto 1 = a \]", ["error: a formula with `\\propto` cannot be checked", "a = b and 1 = a"]),
-        (r"\[ a = b = (1 + a \]", ["error: this `(` is not closed", "a = b"]),
+        (r"\[ a = b = (1 + a \]", ["error: this `(` is not closed, or closes nothing", "a = b"]),
         (r"\[ a = b = \hat{1} \]", ["error: `\\hat` can stand only over a name", "a = b"]),
         (r"\[ a = b \text{ and } a = \foo \]", ["error: the command `\\foo` is not defined", "a = b"]),
         (r"\[ a = 0 \to b = 0 = a \]", ["error: a formula with `\\to` cannot be checked"]),

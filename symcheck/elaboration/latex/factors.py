@@ -28,7 +28,7 @@ def _factor(run: Run) -> Term:
     reader, bare_functions = run.reader, run.reader.bare_functions
     term = _operand(run)
     while (at := run.stack[-1].at).text in _POSTFIX or at.kind == "number":
-        if at.text == "^" and not _is_prescript(run, term):
+        if at.text == "^" and not (at.font == "detached" and _is_prescript(run, term)):
             term = scripts.raised(run, term, run.take())
         elif run.accept("'"):
             term = scripts.primed(reader, term, at)
@@ -55,7 +55,7 @@ def _factor(run: Run) -> Term:
 def _is_prescript(run: Run, base: Term) -> bool:
     """Whether the next script is the `{}^t` of `A \\, {}^t B`, which transposes what follows it."""
     script = run.next
-    if script.at.font != "detached" or run.peek(1).kind not in ("name", "group"):
+    if run.peek(1).kind not in ("name", "group"):
         return False
     if not scripts.is_transpose(run.reader, script) or base.op in ("member", "part"):
         return False
@@ -64,7 +64,7 @@ def _is_prescript(run: Run, base: Term) -> bool:
 
 
 def _name(run: Run) -> Term:
-    at, (word, count) = run.next.at, names.word_ahead(run)
+    at, (word, count) = run.stack[-1].at, names.word_ahead(run)
     function = names.function_named(run, word, count)
     del run.stack[-count:]
     if function in optima.OPTIMA:
@@ -110,7 +110,7 @@ _SIGNS: dict[str, Callable[[Run], Term]] = {
 
 
 def _operand(run: Run) -> Term:
-    node, at = run.next, run.next.at
+    at = (node := run.stack[-1]).at
     if node.kind == "name":
         return _name(run)
     if node.kind == "number":

@@ -83,7 +83,7 @@ def function_named(run: Run, word: str, count: int) -> str | None:
 
 def spellings(name: str, at: Token) -> tuple[str, str]:
     """A letter's usual name, and the name of its variant: `phi` and `varphi`, or `X` and `Xcal`."""
-    if name.startswith(VARIANTS) and at.font not in ("upright", "italic", "text"):
+    if name[:3] == "var" and name.startswith(VARIANTS) and at.font not in ("upright", "italic", "text"):
         return name[3:], name
     return name, name + at.font if at.font in ALPHABETS else name
 
@@ -109,8 +109,12 @@ def named(run: Run, name: str, at: Token) -> Term:
     reader = run.reader
     if name in ("\\ones", "\\zeros"):
         return filled(reader, name[1:], take_script(run, "_"), at)
+    after = run.stack[-1]
+    name = as_declared(reader, name, at, after.at.text == "_")
+    is_alone = after.at.text not in ("_", "^", "'", "(", "[") or after.value in ("\\top", "T", "-1")
+    if is_alone and isinstance(meaning := reader.meaning(name, at), Term):  # as most names are
+        return meaning
     below = take_script(run, "_")
-    name = as_declared(reader, name, at, below is not None)
     if term := (below and _eigenvalue(run, name, below, at)) or (
         run.sees("'", "^") and _decorated(run, name, below, at)
     ):

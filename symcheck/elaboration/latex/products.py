@@ -22,9 +22,9 @@ def product(run: Run) -> Term:
 
 
 def _factors(run: Run) -> Term:
-    factors = [(BLANK, run.signed())]
-    while len(run.stack) > 1 and not run.sees("⊗", "⊙"):
-        start, (sign, divisor) = run.next.at, factors[-1]
+    factors, stack = [(BLANK, run.signed())], run.stack
+    while len(stack) > 1 and (start := stack[-1].at).text not in ("⊗", "⊙"):
+        sign, divisor = factors[-1]
         at, term = next_factor(run)
         is_close = sign.text == "/" and not (at.text or start.gap or start.text in BIG)
         advice = "`a / b c` is `(a / b) c` or `a / (b c)`; use `\\frac`, or add brackets"
@@ -36,8 +36,10 @@ def _factors(run: Run) -> Term:
 
 
 def next_factor(run: Run) -> Signed:
-    sign = run.accept(*TIMES) if len(run.stack) > 2 else None
-    return (sign.at, run.signed()) if sign else (run.next.at.respelt("sign", ""), run.factor())
+    at = run.stack[-1].at
+    if at.text in TIMES and len(run.stack) > 2:
+        return run.take().at, run.signed()
+    return at.respelt("sign", ""), run.factor()
 
 
 def side_by_side(run: Run, goes_on: Callable[[list[Signed]], bool]) -> list[Signed]:
@@ -68,6 +70,8 @@ def reaches(reader: Reader, factors: list[Signed], apply: Callable[[Term], Term]
 
 
 def fold(reader: Reader, factors: Sequence[Signed]) -> Term:
+    if not any(at.text or term is DOTS for at, term in factors):
+        return multiplied(reader, factors)
     factors = list(factors)
     while DOTS in (terms := [term for _, term in factors]):
         at = factors[terms.index(DOTS) or -1][0]

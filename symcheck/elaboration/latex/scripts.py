@@ -72,6 +72,8 @@ def primed(reader: Reader, base: Term, at: Token) -> Term:
 
 def raised(run: Run, base: Term, script: Node) -> Term:
     reader, at, inner, text = run.reader, script.at, script.parts[0], script.value
+    if text == "\\top":
+        return reader.build(at, "transpose", base)
     if text.startswith("^") and items(inner):  # a macro that holds its own `^`
         run.put_back(*items(inner))
         return base

@@ -8,6 +8,7 @@ Only what `commands` lists as layout is dropped; any other command becomes an `u
 from __future__ import annotations
 
 import re
+import string
 import unicodedata
 from collections.abc import Callable, Sequence
 
@@ -20,6 +21,7 @@ from symcheck.syntax.latex import commands as words
 from symcheck.syntax.latex.joining import holds, sign
 from symcheck.syntax.plain_tokens import plain_name
 
+_LETTERS = frozenset(string.ascii_letters)  # most tokens are these, so they take a short cut
 _WORD_FONTS = ("upright", "italic")
 _SIDED = {("|", "l"): "<|", ("|", "r"): "|>", ("||", "l"): "<||", ("||", "r"): "||>"}
 _SIDED |= {("<", "l"): "\\langle", (">", "r"): "\\rangle"}
@@ -57,9 +59,16 @@ class Cleaner:
         tokens: list[Token] = []
         over: tuple[Token, list[Token]] | None = None
         while (token := self.next()).text not in closing:
-            if token.kind == "end":
+            if (
+                token.text in _LETTERS
+                and not self.gap
+                and font not in _WORD_FONTS
+                and self.stream.peek().text.isascii()
+            ):
+                tokens.append(token_of(("name", token.text, token.line, token.column, token.spaced, font, 0)))
+            elif token.kind == "end":
                 raise Fault(f"`{(opened or token).text}` is not closed", opened or token)
-            if token.text in words.FONT_SWITCHES:
+            elif token.text in words.FONT_SWITCHES:
                 font = words.FONT_SWITCHES[token.text]
             elif token.text == "\\over":
                 over, tokens = (token, tokens), []
@@ -68,7 +77,7 @@ class Cleaner:
         return [sign(over[0], "\\frac"), *braced(over[0], over[1]), *braced(token, tokens)] if over else tokens
 
     def argument(self, of: Token, font: str = "") -> list[Token]:
-        macro = self.macros.get(token := self.stream.peek())
+        macro = self.macros.get(token) if (token := self.stream.peek()).kind == "command" else None
         if macro and not (macro.parameters or macro.sized or spelt(macro.body or ()) in words.FONTS):
             self.again(token, [self.stream.take()])
         if (token := self.next()).kind == "end" or token.text in ("}", "&", "^", "_"):
@@ -94,13 +103,11 @@ class Cleaner:
         if not tokens:
             self.gap = max(gap, self.gap)
         elif gap or (token.spaced and not tokens[0].spaced):
-            tokens[0] = tokens[0]._replace(spaced=True, gap=max(gap, tokens[0].gap))
+            tokens[0] = token_of((*tokens[0][:4], True, tokens[0].font, max(gap, tokens[0].gap)))
         return tokens
 
     def character(self, token: Token, font: str) -> list[Token]:
         text = token.text
-        if text.isalpha() and text.isascii():
-            return self.letter(token, font)
         if text in "0123456789.":
             return [token_of(("digit", text, token.line, token.column, token.spaced, font, 0))]
         if text == "}":
@@ -118,8 +125,6 @@ class Cleaner:
     def letter(self, token: Token, font: str, alone: bool = False) -> list[Token]:
         text = token.text
         while not alone and not (after := self.stream.peek()).spaced and after.kind != "end":
-            if after.text < "\x80" and font not in _WORD_FONTS:
-                break
             in_word = font in _WORD_FONTS and after.text.isascii() and after.text.isalpha()
             in_name = font == "italic" and (after.text.isdigit() or after.text == "\\_")
             if not (in_word or in_name or unicodedata.combining(after.text[0])):
@@ -128,7 +133,7 @@ class Cleaner:
         if not text.isascii():
             font = "bb" if "DOUBLE-STRUCK" in unicodedata.name(text[0], "") else font
             text = plain_name(text)
-        return [token_of(("name", text, token.line, token.column, token.spaced, font, 0))]
+        return [Token("name", text, token.line, token.column, token.spaced, font)]
 
     def word(self, token: Token, font: str) -> list[Token]:
         """A Greek letter, or an operator such as `\\det`."""

@@ -76,8 +76,8 @@ def outer(tokens: Sequence[Token]) -> Iterator[tuple[int, Token]]:
     for position, token in enumerate(tokens):
         if not depth:
             yield position, token
-        if token.text in _DEPTH_CHANGES:
-            depth = max(depth + depth_change(token), 0)
+        if token.text in _DEPTH_CHANGES and token.kind == "sign":
+            depth = max(depth + _DEPTH_CHANGES[token.text], 0)
 
 
 def holds(tokens: Sequence[Token], signs: Collection[str]) -> bool:

@@ -159,6 +159,8 @@ def _pieces(row: list[Token]) -> tuple[list[_Piece], list[_Piece]]:
     pieces: list[_Piece] = []
     notes: list[_Piece] = []
     joint, tabs, indented = "row", 0, False
+    if not any(token.text in _DIVIDING or token.gap > 1 or token.kind == "prose" for token in row):
+        return [_Piece(row, joint)] if row else [], []
     starts = [position for position, _ in outer(row)]
     spans = zip(starts, [*starts[1:], len(row)], strict=False)
     for start, end in spans:
@@ -287,6 +289,8 @@ def _continues(last: _Piece, piece: _Piece) -> bool:
 
 def _glued(pieces: list[_Piece]) -> list[_Piece]:
     """Join what only spacing or alignment has divided, and then lists such as `x, y > 0`."""
+    if len(pieces) < 2:
+        return pieces
     formulas, done = pieces[:1], list[_Piece]()
     for piece, following in zip(pieces[1:], [*pieces[2:], None], strict=False):
         if piece.joint not in (",", ";", *_WORDS) and _is_same_formula(formulas[-1], piece, following):
