@@ -46,7 +46,7 @@ def test_verdicts_of_readings(steps):
 
 
 def test_no_verdict_on_the_misreadings_is_wrong_and_half_are_decided():
-    path = Path(__file__).with_name("misreadings.tex")
+    path = Path(__file__).parents[1] / "data" / "misreadings.tex"
     lines = enumerate(path.read_text(encoding="utf-8").splitlines(), 2)
     expected = {number: found[1] for number, line in lines if (found := re.search(r"expect: (\w+)", line))}
     verdicts = {number: set() for number in expected}
