@@ -17,7 +17,7 @@ NAMED = {
 TACTICS = "symcheck.prover.tactics"
 ORDER = (
     *("errors", "plurals", "limits", "work", "files", "projects", "workers", "terms", "numeric", "tables", "documents"),
-    *("syntax", "elaboration", "kernel", "evaluate", "refuter", "prover", "explain", "checking", "solvers"),
+    *("syntax", "elaboration", "kernel", "evaluate", "refuter", "prover", "explain", "checking", "referee", "solvers"),
     *("report", "api", "cli", "pytest_plugin", "__main__", "__init__"),
 )
 

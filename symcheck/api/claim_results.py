@@ -11,7 +11,7 @@ from symcheck.checking.paths import inputs_of, unchecked_in
 from symcheck.checking.results import Result, Verdict, exit_code
 from symcheck.checking.runner import DEFAULT_SECONDS
 from symcheck.report.formulas import to_latex
-from symcheck.report.terminal import Quoter, clock_warning, closing, entry, repair_text
+from symcheck.report.terminal import Quoter, clock_warning, closing, entries, entry, repair_text
 from symcheck.terms.claims import Assumption, Claim, Declaration, Definition, Item, Section, Source, Unreadable
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.text import to_text
@@ -165,6 +165,12 @@ class FileResult(_Typeset, Sequence[ClaimResult]):
         return named[0]
 
     def __repr__(self) -> str:
-        return "\n\n".join(
-            [*clock_warning(self._results), *map(repr, self.claims), closing(self._results, self.unchecked)]
+        return click.unstyle(
+            "\n\n".join(
+                [
+                    *clock_warning(self._results),
+                    *entries(self._results, Quoter()),
+                    closing(self._results, self.unchecked),
+                ]
+            )
         )

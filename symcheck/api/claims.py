@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from symcheck.api.claim_results import ClaimResult, FileResult
-from symcheck.checking.paths import PathLike, Paths, as_paths, read_paths, read_strings
+from symcheck.checking.paths import PathLike, Paths, as_paths, read_strings, read_with_pages
 from symcheck.checking.pool import warm_up
 from symcheck.checking.runner import DEFAULT_SECONDS, check_sources
 from symcheck.errors import InputError
+from symcheck.projects import Project
+from symcheck.referee.documents import check_all
 from symcheck.report.terminal import Quoter
 
 
@@ -43,13 +45,18 @@ def prove(
     return ClaimResult(results[0], Quoter(texts), source.inputs, originals)
 
 
-def check(*paths: PathLike, timeout: float = DEFAULT_SECONDS, repairs: bool = True, allow: Paths = ()) -> FileResult:
-    """Check the claims in `.claims` files, documents and folders."""
+def check(
+    *paths: PathLike, timeout: float = DEFAULT_SECONDS, repairs: bool = True, allow: Paths = (), all: bool = False
+) -> FileResult:
+    """Check `.claims` files, documents and folders. A document that declares nothing is refereed.
+
+    In a folder that also holds annotated files, that happens only with `all`.
+    """
     if not paths:
         raise InputError("name a file or folder to check")
     warm_up()
-    sources = read_paths(as_paths(paths), as_paths(allow))
-    return FileResult(check_sources(sources, timeout, repairs), sources)
+    named, allowed = as_paths(paths), as_paths(allow)
+    return FileResult(*check_all(read_with_pages(named, allowed, all), Project(named, allowed), timeout, repairs))
 
 
 def _listed(given: Any) -> list[Any]:

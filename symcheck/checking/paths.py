@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from symcheck import limits
 from symcheck.elaboration.sources import SUFFIXES, read_source
@@ -14,6 +15,7 @@ from symcheck.projects import Project
 from symcheck.terms.claims import Claim, Item, Place, Section, Source, Unchecked, Unreadable
 
 _FOREIGN_FOLDERS = ("node_modules", "site-packages", "__pycache__")
+_Pages = Literal["nowhere", "alone", "everywhere"]  # where documents that declare nothing are refereed
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
@@ -28,19 +30,41 @@ def read_paths(paths: Sequence[Path], allowed: Iterable[Path] = (), ignored: Con
     In a folder, a document is not read alone if another includes it. One with displays and no symcheck comment gives
     a source with no sections. `ignored` holds the real paths of files to leave out of folders.
     """
+    return _read(paths, allowed, ignored, "nowhere")
+
+
+def read_with_pages(paths: Sequence[Path], allowed: Iterable[Path] = (), everywhere: bool = False) -> list[Source]:
+    """As `read_paths`, but a document that declares nothing is kept for the referee, as a page with no sections.
+
+    In a folder that holds claims or annotated documents it is only counted, unless pages are wanted `everywhere`.
+    """
+    return _read(paths, allowed, (), "everywhere" if everywhere else "alone")
+
+
+def _read(paths: Sequence[Path], allowed: Iterable[Path], ignored: Container[str], pages: _Pages) -> list[Source]:
     project = Project(paths, allowed)
     sources: dict[str, Source] = {}
     for path in paths:
-        found = _read_folder(path, project, ignored) if os.path.isdir(path) else [read_file(path, project)]
-        if not any(isinstance(item, Claim | Unreadable) for source in found for item in _items(source)):
+        if os.path.isdir(path):
+            found = _read_folder(path, project, ignored, pages)
+        else:
+            found = [_as_page(read_file(path, project), is_refereed=pages != "nowhere")]
+        has_claims = any(isinstance(item, Claim | Unreadable) for source in found for item in _items(source))
+        if not has_claims and not any(source.is_page for source in found):
             hint = f"claims stand in {', '.join(SUFFIXES)} files" if os.path.isdir(path) else ""
             refusal = _refusal(path, InputError("there is no claim here to check"), hint)
             found = [replace(refusal, inputs=inputs_of(found), unchecked=unchecked_in(found))]
         for source in found:
             file = os.path.realpath(source.file)
-            if file not in sources or not sources[file].sections:
+            if file not in sources or not (sources[file].sections or sources[file].is_page):
                 sources[file] = source
     return list(sources.values())
+
+
+def _as_page(source: Source, is_refereed: bool) -> Source:
+    return (
+        replace(source, sections=(), unchecked=()) if source.is_page and is_refereed else replace(source, is_page=False)
+    )
 
 
 def read_file(path: Path, project: Project) -> Source:
@@ -89,15 +113,17 @@ def _items(source: Source) -> list[Item]:
     return [item for section in source.sections for item in section.items]
 
 
-def _read_folder(folder: Path, project: Project, ignored: Container[str]) -> list[Source]:
+def _read_folder(folder: Path, project: Project, ignored: Container[str], pages: _Pages) -> list[Source]:
     faults: list[OSError] = []
     files = {os.path.realpath(path): path for path in _files(folder, faults.append)}
     sources = {file: read_file(path, project) for file, path in files.items() if file not in ignored}
     wanted = {file: _included(source) for file, source in sources.items() if asks_to_be_checked(source)}
+    if pages == "everywhere" or (pages == "alone" and not wanted):
+        wanted |= {file: _included(source) for file, source in sources.items() if _lacks_declarations(source)}
     # Files that include each other are all kept, and the reader refuses them.
     parts = {part for file, included in wanted.items() for part in included if file not in wanted.get(part, ())}
     found = [
-        source if file in wanted else replace(source, sections=())
+        _as_page(source, _lacks_declarations(source)) if file in wanted else replace(source, sections=(), is_page=False)
         for file, source in sources.items()
         if file not in parts and (file in wanted or source.unchecked)
     ]

@@ -16,8 +16,9 @@ from symcheck.work import Tally
 if TYPE_CHECKING:
     from symcheck.checking.meaning.occasions import Occasion
 
-Verdict = Literal["proved", "undecided", "refuted", "error"]
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # from best to worst
+Verdict = Literal["given", "proved", "unchecked", "undecided", "refuted", "error"]  # from best to worst
+VERDICTS: tuple[Verdict, ...] = ("proved", "undecided", "refuted", "error")  # those of a claim
+FINDINGS: tuple[Verdict, ...] = ("refuted", "error")
 INTERNAL_ERROR = "internal error"
 
 
@@ -37,6 +38,18 @@ class Effort:
     doing: str
     seconds: float
     tallies: tuple[Tally, ...] = ()
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """What the referee inferred for a step of a page. The verdict is true of this reading."""
+
+    names: tuple[tuple[str, str, str], ...] = ()  # each with its type, and where that came from
+    assumptions: tuple[Term, ...] = ()
+    sources: tuple[str, ...] = ()  # where each assumption came from
+    rewritten_by: tuple[Place, ...] = ()  # the formulas that were put into the step
+    spellings: tuple[tuple[str, str], ...] = ()  # the page's own LaTeX for its names, and under `'` for a transpose
+    hint: str = ""
 
 
 @dataclass(frozen=True)
@@ -60,6 +73,12 @@ class LinkResult:
     stopped: bool = False  # the clock ended a search, so another machine might have decided it
     seconds: float = 0.0
     trace: tuple[Effort, ...] = ()
+    grounds: Grounds | None = None  # of a refereed step
+
+    @property
+    def is_read(self) -> bool:
+        """A refereed step has a statement only if it is proved or refuted."""
+        return self.grounds is None or self.verdict in ("proved", "refuted")
 
 
 @dataclass(frozen=True)
@@ -69,15 +88,19 @@ class Result:
 
     @property
     def verdict(self) -> Verdict:
-        return max((link.verdict for link in self.links), key=VERDICTS.index, default="error")
+        return max((link.verdict for link in self.links), key=get_args(Verdict).index, default="error")
 
     @property
     def expected(self) -> Verdict:
         return self.item.expected if isinstance(self.item, Claim) else "proved"
 
     @property
+    def is_refereed(self) -> bool:
+        return any(link.grounds for link in self.links)
+
+    @property
     def as_expected(self) -> bool:
-        return self.verdict == self.expected
+        return self.verdict not in FINDINGS if self.is_refereed else self.verdict == self.expected
 
     @property
     def deciding(self) -> LinkResult | None:

@@ -254,7 +254,7 @@ def edits(statement: Term) -> Iterator[tuple[str, Term]]:
     for into_definitions in (False, True) if "def" in statement.ops else (False,):
         for position in reversed(range(len(statement.args))):
             for change, slip in SLIPS.items():
-                for side in _once(statement.args[position], statement, slip, into_definitions):
+                for side in once(statement.args[position], statement, slip, into_definitions):
                     with suppress(ShapeError):
                         yield change, _with_side(statement, position, side)
     for change, slip in SLIPS.items():
@@ -276,7 +276,7 @@ def throughout(statement: Term, slip: Slip) -> Term:
 
 def other_divisors(statement: Term) -> Iterator[Term]:
     yield throughout(statement, lambda term, whole: _divisor(term, whole) if term.op == "cov" else iter(()))
-    yield from _once(statement, statement, _divisor)
+    yield from once(statement, statement, _divisor)
 
 
 def _relations(statement: Term) -> Iterator[tuple[str, Term]]:
@@ -317,10 +317,11 @@ def _rebuilt(term: Term, args: list[Term]) -> Term:
     return args[0] if term.op == "def" and args[0] is not term.args[0] else term.with_args(args)
 
 
-def _once(term: Term, statement: Term, slip: Slip, into_definitions: bool = True) -> Iterator[Term]:
+def once(term: Term, statement: Term, slip: Slip, into_definitions: bool = True) -> Iterator[Term]:
+    """The term with one of the slip's guesses in one place."""
     yield from _guesses(slip, term, statement)
     for position in _editable(term) if into_definitions or term.op != "def" else ():
-        for arg in _once(term.args[position], statement, slip, into_definitions):
+        for arg in once(term.args[position], statement, slip, into_definitions):
             with suppress(ShapeError):
                 yield _rebuilt(term, [*term.args[:position], arg, *term.args[position + 1 :]])
 

@@ -1,5 +1,6 @@
 """symcheck check"""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from symcheck.report.console import echo, harmless
     metavar="FILE.html",
     help="Also write a page that shows each formula with its verdict.",
 )
+@click.option("--all", "everywhere", is_flag=True, help="In a folder with annotated files, referee the others too.")
 @claim_options.style
 @claim_options.timeout(5)
 @claim_options.quiet
@@ -26,24 +28,29 @@ from symcheck.report.console import echo, harmless
 @claim_options.certificates
 @claim_options.force
 @claim_options.allow
-def command(paths: tuple[Path, ...], allow: tuple[Path, ...], output: Path | None, **options: Any) -> None:
-    """Prove or refute the claims in files and folders.
+def command(
+    paths: tuple[Path, ...], allow: tuple[Path, ...], output: Path | None, everywhere: bool, **options: Any
+) -> None:
+    """Find the slips in documents, and prove or refute claims.
 
-    A PATH is a .claims file, a document (.tex, .md, .rst, .ipynb) with `symcheck:` comments, or a folder of these.
+    A PATH is a document (.tex, .md, .rst, .ipynb), a .claims file, or a folder of these. A document needs no
+    declarations; if it has some in `symcheck:` comments, each of its displays is a claim.
     """
     from symcheck.checking.pool import warm_up
 
-    warm_up()
-    from symcheck.checking.paths import read_paths
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the referee's matrices are tiny
+    if any(path.suffix == ".claims" for path in paths):  # a page is refereed without workers
+        warm_up()
+    from symcheck.checking.paths import read_with_pages
     from symcheck.projects import Project
 
-    sources = read_paths(paths, allow)
+    sources = read_with_pages(paths, allow, everywhere)
     for source in sources:
-        if not source.sections:
+        if not source.sections and not source.is_page:
             echo(harmless(f"note: {source.file} has displays but is not checked"), err=True)
     save_page = None
     if output:
         from symcheck.report.page_html import page_writer
 
         save_page = page_writer(output, sources, Project(paths, allow), options["force"])
-    claim_options.check_and_report(sources, save_page=save_page, **options)
+    claim_options.check_and_report(sources, save_page=save_page, project=Project(paths, allow), **options)

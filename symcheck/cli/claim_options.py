@@ -14,6 +14,7 @@ from symcheck.report.console import echo
 if TYPE_CHECKING:
     from symcheck.checking.results import Result
     from symcheck.files import Output
+    from symcheck.projects import Project
     from symcheck.terms.claims import Source, Unchecked
 
 EXIT_CODES = (
@@ -62,10 +63,11 @@ def check_and_report(
     quiet: bool = False,
     texts: Mapping[str, str] | None = None,
     save_page: Callable[[Sequence[Result]], None] | None = None,
+    project: Project | None = None,
 ) -> NoReturn:
     from symcheck.checking.paths import inputs_of, unchecked_in
     from symcheck.checking.results import exit_code
-    from symcheck.checking.runner import check_sources
+    from symcheck.referee.documents import check_all
     from symcheck.report.progress import progress_bar
 
     if certificates:
@@ -74,14 +76,14 @@ def check_and_report(
         output = destination(certificates, inputs_of(sources), force)
         output.check()
     with progress_bar() as progress:
-        results = check_sources(sources, timeout, not no_repairs, progress)
+        results, sources = check_all(sources, project, timeout, not no_repairs, progress)
     if trace:
         from symcheck.report.trace import trace_text
 
         echo(trace_text(results) + "\n", err=True)
     try:
         if certificates:
-            echo(_save_proofs(results, output), err=True)
+            echo(_save_proofs([result for result in results if not result.is_refereed], output), err=True)
         if save_page:
             save_page(results)
     finally:

@@ -40,6 +40,11 @@ class Environment(Part):
 class Comment(Part):
     text: str  # what follows `symcheck:`, which is also where `at` is
 
+    @property
+    def is_correction(self) -> bool:
+        """Whether it is for the referee, and so leaves its page without declarations."""
+        return self.text.split()[:1] in (["ignore"], ["read"])
+
 
 @dataclass(frozen=True)
 class Display(Part):

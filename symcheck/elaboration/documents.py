@@ -42,11 +42,13 @@ class Document:
             )
             hint = f"to begin, write `{comment.format('let A : matrix n x n')}`; each display after it is then a claim"
             self.statements.refuse("declarations", Fault(message, self.early[0].at, hint))
-        return replace(self.statements.source(), unchecked=tuple(self.unchecked))
+        return replace(self.statements.source(), unchecked=tuple(self.unchecked), is_page=not self.begun)
 
     def take(self, part: Part) -> None:
         self.statements.file = part.file
         match part:
+            case Comment() if part.is_correction and not self.begun:
+                pass
             case Comment():
                 self.comment(part.text, part.at.line, part.at.column)
             case Display():

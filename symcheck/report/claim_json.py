@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from symcheck.checking.results import VERDICTS, LinkResult, Result, exit_code
+from symcheck.checking.results import VERDICTS, Grounds, LinkResult, Result, exit_code
 from symcheck.refuter.examples import Value
+from symcheck.report.corrections import correction
 from symcheck.terms.claims import Unchecked, Unreadable
 from symcheck.terms.table_rows import table_notes
 from symcheck.terms.text import to_text
@@ -18,7 +19,7 @@ def as_json(results: Sequence[Result], unchecked: Sequence[Unchecked] = ()) -> s
         "stopped_by_clock": sum(link.stopped for result in results for link in result.links),
         "claims": [_claim(result) for result in results],
         "unchecked_displays": [{**vars(display.place), "reason": display.reason} for display in unchecked],
-        "summary": {verdict: counts[verdict] for verdict in VERDICTS},
+        "summary": {verdict: counts[verdict] for verdict in (*VERDICTS, *counts)},
         "exit_code": exit_code(results),
     }
     return json.dumps(report, indent=2)
@@ -43,10 +44,10 @@ def _claim(result: Result) -> dict[str, Any]:
 
 def _step(link: LinkResult) -> dict[str, Any]:
     example = link.counterexample
-    return {
+    step = {
         **vars(link.link.place),
         "verdict": link.verdict,
-        "statement": to_text(link.link.statement),
+        "statement": to_text(link.link.statement) if link.is_read else "",
         "message": link.message,
         "conditions": [to_text(condition) for condition in link.conditions],
         "axioms": link.axioms,
@@ -70,6 +71,17 @@ def _step(link: LinkResult) -> dict[str, Any]:
         "notes": (*link.notes, *table_notes(link.link.statement)),
         "tried": link.tried,
         "left_to_prove": [to_text(goal) for goal in link.goals],
+    }
+    return step | _grounds(link.grounds) | {"correction": correction(link)} if link.grounds else step
+
+
+def _grounds(grounds: Grounds) -> dict[str, Any]:
+    assumed = zip(grounds.assumptions, grounds.sources, strict=True)
+    return {
+        "names": [{"name": name, "type": kind, "from": origin} for name, kind, origin in grounds.names],
+        "rests_on": [{"statement": to_text(statement), "from": source} for statement, source in assumed],
+        "rewritten_by": [place.line for place in grounds.rewritten_by],
+        "hint": grounds.hint,
     }
 
 

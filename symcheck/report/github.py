@@ -22,11 +22,11 @@ def as_annotations(results: Sequence[Result], unchecked: Sequence[Unchecked] = (
 
 def _annotations(result: Result) -> Iterator[str]:
     name = result.item.name
-    if len(result.links) < 2 or result.verdict == "proved":
+    if not result.is_refereed and (len(result.links) < 2 or result.verdict == "proved"):
         yield _annotation(result.place, verdict_words(result), name, details(result))
         return
     for count, link in enumerate(result.links, 1):
-        if link.verdict not in ("proved", result.expected):
+        if link.verdict not in ("proved", "given", "unchecked", result.expected):
             yield _annotation(link.link.place, link.verdict, f"{name}, step {count}", link_details(link))
 
 

@@ -9,11 +9,12 @@ from pathlib import Path
 import click
 
 from symcheck import limits
-from symcheck.checking.results import VERDICTS, LinkResult, Repair, Result, Verdict
+from symcheck.checking.results import FINDINGS, VERDICTS, Grounds, LinkResult, Repair, Result, Verdict
 from symcheck.errors import InputError
 from symcheck.files import read_text
 from symcheck.plurals import counted
 from symcheck.report.console import echo, harmless
+from symcheck.report.corrections import correction
 from symcheck.report.unchecked import unchecked_lines
 from symcheck.terms.claims import Place, Unchecked, Unreadable
 from symcheck.terms.table_rows import table_notes
@@ -54,9 +55,22 @@ def print_report(
     unchecked: Sequence[Unchecked] = (),
 ) -> None:
     """`quiet` leaves out the results that are as expected."""
-    quoter = Quoter(texts)
-    entries = [entry(result, quoter) for result in results if not (quiet and result.as_expected)]
-    echo("\n\n".join([*clock_warning(results), *entries, closing(results, unchecked)]))
+    echo("\n\n".join([*clock_warning(results), *entries(results, Quoter(texts), quiet), closing(results, unchecked)]))
+
+
+def entries(results: Sequence[Result], quoter: Quoter, quiet: bool = False) -> Iterator[str]:
+    """Of a refereed page, only the findings."""
+    for result in results:
+        if result.is_refereed:
+            yield from (_finding(link, quoter) for link in result.links if link.verdict in FINDINGS)
+        elif not (quiet and result.as_expected):
+            yield entry(result, quoter)
+
+
+def _finding(link: LinkResult, quoter: Quoter) -> str:
+    place, word = link.link.place, click.style(link.verdict, fg=_COLOURS[link.verdict], bold=True)
+    lines = ("  " + harmless(line) for line in (*quoter.excerpt(place), *link_details(link)))
+    return "\n".join([f"{click.style(harmless(_at(place)), bold=True)}: {word}", *lines])
 
 
 def clock_warning(results: Sequence[Result]) -> list[str]:
@@ -72,6 +86,16 @@ def closing(results: Sequence[Result], unchecked: Sequence[Unchecked]) -> str:
 
 
 def summary(results: Sequence[Result]) -> str:
+    """A line for the claims, and one for the steps of refereed pages."""
+    claims = [result for result in results if not result.is_refereed]
+    steps = Counter(link.verdict for result in results if result.is_refereed for link in result.links)
+    count = sum(steps[verdict] for verdict in FINDINGS)
+    findings = "1 finding" if count == 1 else f"{count or 'no'} findings"
+    pages = f"{findings}; steps: {steps['proved']} proved, {steps['given']} given, {steps['unchecked']} unchecked"
+    return "\n".join([*([_claims_summary(claims)] if claims else []), *([pages] if steps or not claims else [])])
+
+
+def _claims_summary(results: Sequence[Result]) -> str:
     counts = Counter(result.verdict for result in results)
     expected = sum(result.verdict == "refuted" and result.as_expected for result in results)
     words = {verdict: f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict]}
@@ -117,9 +141,11 @@ def step_words(count: int, verdict: Verdict) -> str:
 
 
 def link_details(link: LinkResult) -> Iterator[str]:
-    yield f"read as: {to_text(link.link.statement)}"
+    if link.is_read:
+        yield f"read as: {to_text(link.link.statement)}"
     if link.message:
         yield link.message
+    yield from _inferred(link.grounds or Grounds())
     if link.conditions:
         yield f"side conditions: {'; '.join(map(to_text, link.conditions))}"
     if link.verdict == "proved" and link.certificate is None:
@@ -137,6 +163,17 @@ def link_details(link: LinkResult) -> Iterator[str]:
         yield f"left to prove: {goal[:_GOAL_LENGTH]}{' ...' if len(goal) > _GOAL_LENGTH else ''}"
     yield from (f"note: {note}" for note in (*link.notes, *table_notes(link.link.statement)))
     yield from (f"repair, proved ({repair.change}): {repair_text(repair)}" for repair in link.repairs)
+    if corrected := correction(link):
+        yield f"in LaTeX: {corrected}"
+    if link.grounds and link.grounds.hint:
+        yield f"hint: {link.grounds.hint}"
+
+
+def _inferred(grounds: Grounds) -> Iterator[str]:
+    yield from (f"  {name} : {kind} ({origin})" for name, kind, origin in grounds.names)
+    yield from (f"using the formula in line {place.line}" for place in grounds.rewritten_by)
+    for assumption, source in zip(grounds.assumptions, grounds.sources, strict=True):
+        yield f"given that {to_text(assumption)} ({source})"
 
 
 def repair_text(repair: Repair) -> str:

@@ -111,6 +111,7 @@ class Source:
     sections: tuple[Section, ...]
     inputs: tuple[str, ...] = ()  # the file itself, and all that it names: included files, macro files and tables
     unchecked: tuple[Unchecked, ...] = ()
+    is_page: bool = False  # a document that declares nothing
     consulted: tuple[str, ...] = ()  # those inputs that are no part of it, such as its book's main file
 
 

@@ -1,0 +1,195 @@
+"""What a page has said so far, and which of it bears on a step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from symcheck.referee.expressions import (
+    ATOMS,
+    MOMENTS,
+    Expr,
+    atoms,
+    is_plain_name,
+    letters,
+    make,
+    name,
+    rewritten,
+    spelt,
+    substituted,
+    walk,
+)
+from symcheck.referee.fitting import Choices
+from symcheck.referee.page import Formula
+from symcheck.referee.shaping import Relation, is_transparent
+from symcheck.referee.statements import NORMAL_LAWS
+from symcheck.terms.claims import Place
+
+_REMEMBERED = 80  # facts, besides those that a step cites, so that time grows in step with a book's length
+_RELEVANT = 9
+_ROUNDS = 3
+_SITUATION = 3  # formulas for which an inline `x = 0` holds
+# The letter of the argument tells which function these are: `p(x)` says nothing of `p(y)`.
+_PROBABILITIES = ("p", "P", "q", "Pr", "bbP", "pi", "h", "H", "I", "E", "Var", "Cov", "var")
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    relation: Relation
+    formula: Formula
+    place: Place
+    choices: Choices
+    remark: str = ""  # where it comes from, if the page does not print it
+
+    @cached_property
+    def topics(self) -> tuple[frozenset[str], frozenset[str]]:
+        return topics(self.relation.left), topics(self.relation.right)
+
+
+def is_atom(expr: Expr) -> bool:
+    return expr.op in ATOMS or (expr.op == "derivative" and not is_transparent(expr))
+
+
+@lru_cache(maxsize=8192)
+def topics(expr: Expr) -> frozenset[str]:
+    """Its names and unknowns. A vector, its entries and the matrix of the same letter are one topic."""
+    if expr.op == "name":
+        is_indexed = any(letters(arg) & set("ijkl") for arg in expr.args)
+        return frozenset([(expr.text if is_indexed else spelt(expr)).lower()])
+    if is_atom(expr):
+        return frozenset([spelt(substituted(expr, {name(letter): name("i") for letter in "jkl"}))])
+    if expr.op == "derivative":
+        return topics(expr.args[0])
+    hidden = [part for part in walk(expr) if part.op == "derivative" and is_atom(part)]
+    return frozenset[str]().union(*map(topics, (*atoms(expr), *hidden)))
+
+
+def has_moments(expr: Expr) -> bool:
+    return any(part.op == "apply" and part.text in MOMENTS for part in walk(expr))
+
+
+class Context:
+    def __init__(self) -> None:
+        self._facts: list[Fact] = []  # the newest stands last
+        self._labelled: dict[str, list[Fact]] = {}
+
+    def add(self, fact: Fact, replaces: bool = False) -> None:
+        """A new formula for a name in the same names takes the place of the old one, which it might contradict."""
+        left, sign, right = fact.relation
+        self._facts = [
+            old
+            for old in self._facts[-_REMEMBERED:]
+            if old.relation[:2] != (left, sign) or not (replaces or old.topics[1] == fact.topics[1])
+        ]
+        self._facts.append(fact)
+        for label in fact.formula.labels:
+            self._labelled.setdefault(label, []).append(fact)
+        if sign == "\\sim" and right.op == "call" and right.args[0].text in NORMAL_LAWS and right.text == ",":
+            for moment, value in zip(("E", "Var"), right.args[1:], strict=True):
+                self.add(replace(fact, relation=Relation(make("apply", left, text=moment), "=", value)), replaces=True)
+
+    def forget(self, head: Expr) -> None:
+        self._facts = [fact for fact in self._facts if fact.relation.left != head]
+
+    def cited(self, formula: Formula) -> list[Fact]:
+        return [fact for label in formula.cited for fact in reversed(self._labelled.get(label, ()))]
+
+    def _current(self, formula: Formula) -> list[Fact]:
+        """The nearest first."""
+        return [fact for fact in dict.fromkeys([*self.cited(formula), *reversed(self._facts)]) if _lasts(fact, formula)]
+
+    def latest(self, head: Expr, sign: str, formula: Formula) -> Fact | None:
+        """The last formula for a name, or for a function with these arguments put in."""
+        for fact in self._current(formula):
+            if fact.relation.sign == sign and (found := fact if fact.relation.left == head else _instance(fact, head)):
+                return found
+        return None
+
+    def relevant(self, goals: Sequence[Relation], formula: Formula, row: Fact | None) -> list[Fact]:
+        """The row before, and then the facts that speak of the goals' names, of the names in those, and so on."""
+        sides = [side for goal in goals for side in goal.sides]
+        wants_moments = any(map(has_moments, sides))
+        current = [fact for fact in self._current(formula) if fact.relation.sign == "="]
+        current = [fact for fact in current if wants_moments or not has_moments(fact.relation.left)]
+        chosen = [row] if row else []
+        for _ in range(_ROUNDS):
+            sides += [side for fact in chosen for side in fact.relation.sides]
+            known = frozenset[str]().union(*map(topics, sides))
+            calls = {atom: None for side in sides for atom in atoms(side) if atom.op == "call"}
+            instances = [self.latest(call, "=", formula) for call in calls]
+            for fact in [*(fact for fact in current if _bears_on(fact, known)), *instances, *_means(sides, formula)]:
+                is_new = fact and all(fact.relation != other.relation for other in chosen)
+                is_defined = fact and fact.remark and any(other.relation.left == fact.relation.left for other in chosen)
+                if fact and is_new and not is_defined and len(chosen) < _RELEVANT:
+                    chosen.append(fact)
+        return chosen
+
+    def expanded(self, expr: Expr, formula: Formula, used: list[Fact], wholly: bool) -> Expr:
+        """With the definitions written out in each derivative. Unless `wholly`, names in a formula are held fixed."""
+
+        def derivative(part: Expr) -> Expr | None:
+            if part.op != "derivative":
+                return None
+            (body, variable), facts = part.args, list[Fact]()
+            for _ in range(_ROUNDS):
+                hidden = [atom for atom in atoms(body) if atom.op != "name" or wholly or atom == body]
+                found = [self.latest(atom, "=", formula) for atom in hidden if atom != variable]
+                new = [fact for fact in found if fact and variable.text in letters(fact.relation.right)]
+                body = substituted(body, {fact.relation.left: fact.relation.right for fact in new})
+                facts += new
+            if not is_transparent(written := make("derivative", body, variable)):
+                return part
+            used.extend(facts)
+            return written
+
+        return rewritten(expr, derivative)
+
+
+def _lasts(fact: Fact, formula: Formula) -> bool:
+    left, _, right = fact.relation
+    is_case = fact.formula.is_inline and left.op == "name" and not letters(right)
+    return not is_case or formula.number - fact.formula.number <= _SITUATION
+
+
+def _bears_on(fact: Fact, known: frozenset[str]) -> bool:
+    left, right = fact.topics
+    if left and left <= known:
+        return True
+    return bool(right) and right <= known and (not is_atom(fact.relation.left) or len(right) > 1 and bool(left & known))
+
+
+def _instance(fact: Fact, call: Expr) -> Fact | None:
+    head = fact.relation.left
+    if call.op != "call" or (head.op, head.text, head.args[:1]) != (call.op, call.text, call.args[:1]):
+        return None
+    parameters = head.args[1:]
+    if head.args[0].text in _PROBABILITIES or len(set(parameters)) != len(call.args) - 1:
+        return None
+    values = {
+        parameter: value for parameter, value in zip(parameters, call.args[1:], strict=True) if parameter != value
+    }
+    if not all(is_plain_name(parameter) and parameter.text in letters(fact.relation.right) for parameter in values):
+        return None
+    # A parameter must not hide in what is not understood, or in its own entries.
+    hiding = [part for part in walk(fact.relation.right) if part.op in ("opaque", "over", "derivative") or part.args]
+    if any(name(part.text) in values for part in hiding if part.op == "name") or any(
+        name(letter) in values
+        for part in hiding
+        if part.op in ("opaque", "over", "derivative")
+        for letter in letters(part)
+    ):
+        return None
+    return replace(fact, relation=Relation(call, fact.relation.sign, substituted(fact.relation.right, values)))
+
+
+def _means(sides: Sequence[Expr], formula: Formula) -> Iterator[Fact]:
+    """By custom, a bar stands for the mean of the family that has the same letter."""
+    parts = [part for side in sides for part in walk(side)]
+    for mean in dict.fromkeys(part for part in parts if is_plain_name(part) and part.text.endswith("bar")):
+        for total in (part for part in parts if part.op == "sum" and part.args[1:] and part.args[1].text == "1"):
+            member = Expr("name", mean.text.removesuffix("bar"), (name(total.text),))
+            if member in atoms(total.args[0]):
+                value = make("div", total.with_args([member, *total.args[1:]]), total.args[2])
+                yield Fact(Relation(mean, "=", value), formula, formula.place(), {}, "a bar is taken for the mean")
+                break

@@ -1,0 +1,114 @@
+"""A formula as the referee understands it, before it has shapes.
+
+| op | text | args |
+| --- | --- | --- |
+| `name` | the name with its labels | its subscripts, where they may be indices |
+| `number`, `identity`, `ones`, `zeros` | the digits | the sizes that are written |
+| `add`, `mul` | | the terms or factors |
+| `neg`, `div`, `pow`, `transpose`, `dot`, `bars` | | the operands |
+| `apply` | a function of the claim language | its arguments |
+| `sum`, `prod`, `row`, `column` | the index | the body, and the two ends if they are written |
+| `over` | the set or measure | the body, the variables as a `list`, and the indices that the set depends on |
+| `derivative` | | the body and the variable |
+| `block` | the number of cells in each row | the cells |
+| `call` | the separators between the arguments | the unknown function and its arguments |
+| `opaque` | the spelling of what is not understood | the names in it |
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+UNKNOWNS = ("call", "opaque")
+ATOMS = ("name", *UNKNOWNS)
+RANGES = ("sum", "prod", "row", "column")
+MOMENTS = ("E", "Var", "Cov", "Corr")
+
+
+class Expr(NamedTuple):
+    op: str
+    text: str = ""
+    args: tuple[Expr, ...] = ()
+
+    def with_args(self, args: Iterator[Expr] | list[Expr]) -> Expr:
+        return Expr(self.op, self.text, tuple(args))
+
+
+class Unsupported(Exception):
+    """The formula says something that the referee has no reading for."""
+
+
+def make(op: str, *args: Expr, text: str = "") -> Expr:
+    return args[0] if op in ("add", "mul") and len(args) == 1 else Expr(op, text, args)
+
+
+def name(text: str) -> Expr:
+    return Expr("name", text)
+
+
+def number(value: int) -> Expr:
+    return Expr("number", str(value)) if value >= 0 else make("neg", number(-value))
+
+
+def is_plain_name(expr: Expr) -> bool:
+    return expr.op == "name" and not expr.args
+
+
+def is_zero(expr: Expr) -> bool:
+    return expr.op == "zeros" or expr == number(0)
+
+
+def walk(expr: Expr) -> Iterator[Expr]:
+    stack = [expr]
+    while stack:
+        yield (part := stack.pop())
+        stack.extend(reversed(part.args))
+
+
+def rewritten(expr: Expr, rule: Callable[[Expr], Expr | None]) -> Expr:
+    return rule(expr) or expr.with_args([rewritten(arg, rule) for arg in expr.args])
+
+
+def substituted(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    return rewritten(expr, values.get)
+
+
+@lru_cache(maxsize=8192)
+def letters(expr: Expr) -> frozenset[str]:
+    """The names that are free in it, with those in subscripts and in the arguments of unknown functions."""
+    found = frozenset[str]().union(*map(letters, expr.args))
+    if expr.op == "name":
+        return found | {expr.text}
+    if expr.op == "over":
+        return found - letters(expr.args[1])
+    return found - {expr.text} if expr.op in RANGES else found
+
+
+@lru_cache(maxsize=8192)
+def atoms(expr: Expr) -> tuple[Expr, ...]:
+    """The names and unknowns that it is built from, each once."""
+    if expr.op in ATOMS:
+        return (expr,)
+    inner = expr.args[:1] if expr.op in (*RANGES, "over") else () if expr.op in ("identity", "ones") else expr.args
+    found = (atom for arg in inner for atom in atoms(arg))
+    return tuple(dict.fromkeys(atom for atom in found if expr.op not in RANGES or atom != name(expr.text)))
+
+
+@lru_cache(maxsize=8192)
+def spelt(expr: Expr) -> str:
+    """Text that differs for different expressions. It names the symbol that stands for an unknown."""
+    op, text, args = expr.op, expr.text, [spelt(arg) for arg in expr.args]
+    if op in ("name", "number"):
+        return f"{text}_{''.join(args) if all(len(arg) == 1 for arg in args) else ','.join(args)}" if args else text
+    if op == "opaque":
+        return f"{{{text}}}"
+    if op == "call":
+        return f"{args[0]}({''.join(mark + arg for mark, arg in zip(['', *text], args[1:], strict=False))})"
+    if op in _INFIX:
+        return f"({_INFIX[op].join(args)})"
+    return f"-{args[0]}" if op == "neg" else f"{args[0]}'" if op == "transpose" else f"{op}{text}({','.join(args)})"
+
+
+_INFIX = {"add": "+", "mul": " ", "div": "/", "pow": "^"}

@@ -1,0 +1,64 @@
+"""Formulas whose shapes cannot fit, whatever the names that the page leaves open may stand for."""
+
+from symcheck.checking.results import Grounds, LinkResult
+from symcheck.referee.expressions import Unsupported, atoms, walk
+from symcheck.referee.fitting import Fitter
+from symcheck.referee.guesses import FIRM, STATED
+from symcheck.referee.page import DEFINING, Chain
+from symcheck.referee.shaping import Misfit, Relation, misfit_text
+from symcheck.referee.spelling import hint
+from symcheck.terms.claims import Link
+from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.term import Term
+
+
+def equations(chain: Chain) -> list[Relation]:
+    """What the shapes of a chain must allow."""
+    pairs = zip(chain.sides, chain.signs, chain.sides[1:], strict=False)
+    equations = [Relation(a, "=", b) for a, sign, b in pairs if sign.text in ("=", "~=", *DEFINING)]
+    joined = {side for equation in equations for side in (equation.left, equation.right)}
+    return equations + [Relation(side, "=", side) for side in chain.sides if side not in joined]
+
+
+def shape_finding(chain: Chain, fitter: Fitter) -> tuple[int, LinkResult] | None:
+    """The first step that does not fit, with its position."""
+    formula = chain.formula
+    if chain.is_doubtful or formula.is_inline:
+        return None
+    for relation in equations(chain):
+        try:
+            fit = fitter.fit([relation], formula, {}, limit=FIRM)
+        except Unsupported:
+            continue
+        if fit.is_found or not fit.is_exhausted or not fit.misfit or _is_customary(fit.misfit):
+            continue
+        keys = dict.fromkeys(fitter.guesses.key(atom) for part in fit.misfit.parts for atom in atoms(part))
+        guesses = {key: fit.choices[key] for key in keys if key in fit.choices}
+        heads = [guesses.get(fitter.guesses.key(side)) for side in relation.sides if side.op == "name"]
+        if fit.misfit.what == "the two sides" and any(head and head.weight < STATED for head in heads):
+            continue  # the name may be given a new meaning here
+        names = tuple((key, guess.type_text, guess.origin) for key, guess in guesses.items())
+        is_first = relation.left == chain.sides[0] and relation.left == relation.right
+        position = 0 if is_first else max(chain.sides.index(relation.right) - 1, 0)
+        place = formula.place(chain.signs[position] if chain.signs else None)
+        grounds = Grounds(names=names, hint=hint(place.file, names))
+        return position, LinkResult(Link(Term("and"), place), "error", misfit_text(fit.misfit), grounds=grounds)
+    return None
+
+
+def _is_customary(misfit: Misfit) -> bool:
+    """Many write a function of each entry, a vector added to each row, or a row for a column, without saying so."""
+    if misfit.what.startswith("a ") or misfit.what == "the blocks of a matrix":
+        return True
+    first, second = misfit.shapes
+    sizes = [size for shape in misfit.shapes for size in shape]
+    if any((size.constant or 0) > 1 for size in sizes) and any(size.constant is None for size in sizes):
+        return True  # an example may give a size its value
+    has_vector = any(ONE in shape and shape != SCALAR for shape in misfit.shapes)
+    if misfit.what == "the terms of a sum":
+        return has_vector or any(part.op == "name" for part in misfit.parts[-1:])
+    if misfit.what == "the two sides":
+        is_filled = any(part.op == "number" or part.op in ("block", "row", "column") for part in misfit.parts)
+        has_derivative = any(inner.op == "derivative" for part in misfit.parts for inner in walk(part))
+        return is_filled and SCALAR not in misfit.shapes or has_derivative or (has_vector and first == second[::-1])
+    return first[1] is ONE and second[1] is ONE

@@ -1,0 +1,228 @@
+"""A document as chains of relations, with what the prose around them says."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from symcheck.documents.parts import Comment, Display, Environment, Heading, Inline, Part, Prose
+from symcheck.documents.tokens import Fault, Token
+from symcheck.referee.corrections import dismisses
+from symcheck.referee.cues import SENTENCE_END, Cues, plain
+from symcheck.referee.expressions import Expr, letters, walk
+from symcheck.referee.notation import Notation
+from symcheck.referee.patterns import DOTS
+from symcheck.referee.reading import NOTHING, Reader
+from symcheck.referee.statements import Statement, statements_in
+from symcheck.syntax.latex.commands import QUALIFIERS
+from symcheck.syntax.latex.layout import REMARKS, Phrase, parse_display
+from symcheck.syntax.tree import Node, tokens_of
+from symcheck.terms.claims import Place
+
+DEFINING = (":=", "=:", "\\doteq")
+_THEOREMS = re.compile(r"(prf:)?(theorem|thm|lemma|lem|prop|proposition|corollary|cor|satz|teorema)\*?$")
+_OPENING = re.compile(r"(?:^|\n)\W{0,6}([^\n:.：]{2,24})[:.：]")
+_REFERENCE = re.compile(r"\\(?:eq|c|auto)?ref\{([^{}]+)\}|(?:\{eq\}|:eq(?:ref)?:)`([^`]+)`")
+_VAGUE = ("unknown", "unpaired", "unreadable", "prose")  # such tokens may change how the rest is read
+_CONSTANTS = ("const", "constant", "cst", "cte", "konst")
+_SENTENCE = 300  # characters of prose that may bear on a formula
+
+
+@dataclass(eq=False)
+class Formula:
+    """A display or an inline formula."""
+
+    part: Display | Inline
+    number: int
+    section: int
+    before: str  # the sentence up to it, in lower case, with `$` for each inline formula
+    sentence: int
+    zone: str  # "theorem", "proof" or nothing
+    theorem: int  # how many have begun so far
+    after: str = ""
+    phrases: Sequence[Phrase] = ()
+    labels: Sequence[str] = ()
+    cited: list[str] = field(default_factory=list)
+    fault: str = ""
+    is_dismissed: bool = False
+    chains: list[Chain] = field(default_factory=list)
+
+    @property
+    def is_inline(self) -> bool:
+        return isinstance(self.part, Inline)
+
+    def place(self, at: Token | None = None) -> Place:
+        at = at or self.part.at
+        return Place(self.part.file, at.line, at.column)
+
+
+@dataclass(eq=False)
+class Chain:
+    """Sides with relations between them. An expression that stands alone is a chain with one side."""
+
+    formula: Formula
+    sides: list[Expr]
+    signs: list[Token]
+    role: str  # of its first relation: "imposed", "follows", "row" (under another row) or nothing
+    is_doubtful: bool  # a counterexample would show nothing: the reading is a guess, or the page has a proviso
+    is_conditional: bool  # it holds only where a condition does, so no other step may rest on it
+
+
+class Page:
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self.cues = Cues(" ".join(part.text for part in parts if isinstance(part, Prose)))
+        self.formulas: list[Formula] = []
+        self.comments: list[tuple[Comment, int]] = []  # each with the number of the next formula
+        self._section, self._sentence, self._zone, self._before = 0, 0, "", ""
+        self._cited: list[str] = []
+        self._dismissing, self._theorems = False, 0
+        self._last_side: Expr | None = None  # of the latest display
+        for part in parts:
+            self._take(part)
+        trees = (phrase.tree for formula in self.formulas for phrase in formula.phrases)
+        self.notation = Notation(trees)
+        for formula in self.formulas:
+            formula.chains = list(self._chains(formula))
+        self.statements: list[Statement] = list(statements_in(self.formulas, self.comments, self.notation, self.cues))
+
+    def _take(self, part: Part) -> None:
+        match part:
+            case Heading():
+                self._section, self._sentence, self._before, self._zone = self._section + 1, self._sentence + 1, "", ""
+                self._enter(plain(part.title))
+            case Environment() if _THEOREMS.match(part.name.lower()) or part.name.lower().endswith("proof"):
+                self._zone = "" if not part.begins else "proof" if "proof" in part.name.lower() else "theorem"
+                self._theorems += 1 if part.begins and self._zone == "theorem" else 0
+            case Prose():
+                self._read_prose(part.text)
+            case Comment():
+                self._dismissing |= dismisses(part)
+                self.comments.append((part, len(self.formulas)))
+            case Display() | Inline():
+                self._add(part)
+
+    def _enter(self, title: str) -> None:
+        first = " ".join(title.split()[:2])
+        self._zone = next((zone for zone in ("proof", "theorem") if self.cues.has(zone, first)), self._zone)
+        self._theorems += 1 if self.cues.has("theorem", first) else 0
+
+    def _read_prose(self, prose: str) -> None:
+        text = plain(prose)
+        for opening in _OPENING.finditer(text):
+            self._enter(opening[1])
+        sentences = SENTENCE_END.split(text.rstrip(" \n.:"))
+        for formula in reversed(self.formulas[-8:]):
+            if formula.sentence == self._sentence:
+                formula.after = (formula.after + sentences[0])[:_SENTENCE]
+        if len(sentences) > 1:
+            self._sentence, self._before = self._sentence + 1, ""
+        self._before = (self._before + sentences[-1])[-_SENTENCE:]
+        self._cited += [match[1] or match[2] for match in _REFERENCE.finditer(prose)]
+        if text.rstrip().endswith("."):
+            self._sentence += 1
+
+    def _add(self, part: Display | Inline) -> None:
+        formula = Formula(
+            part, len(self.formulas), self._section, self._before, self._sentence, self._zone, self._theorems
+        )
+        try:
+            if isinstance(part, Display) and part.fault:
+                raise part.fault
+            if tokens := part.tokens:
+                parsed = parse_display(tokens, part.macros.snapshot())
+                formula.phrases, formula.labels = parsed.phrases, [label.text for label in parsed.labels]
+        except Fault as fault:
+            formula.fault = fault.message
+        for earlier in self.formulas[-8:]:
+            if earlier.sentence == self._sentence:
+                earlier.after += "$"
+        reasons = [phrase.tree.at.text for phrase in formula.phrases if phrase.joint == "reason"]
+        formula.cited, formula.is_dismissed = [*reasons, *self._cited[-4:]], self._dismissing
+        self.formulas.append(formula)
+        self._before += "$"
+        if isinstance(part, Display):
+            self._before, self._cited, self._dismissing = "", [], False
+
+    def _role(self, before: str) -> str:
+        """The cue that stands last before a formula decides."""
+        ends = {cue: [match.end() for match in self.cues.find(cue, before)] for cue in ("imposes", "follows")}
+        imposes, follows = (max(found, default=0) for found in ends.values())
+        return "imposed" if imposes > follows else "follows" if follows else ""
+
+    def _chains(self, formula: Formula) -> Iterator[Chain]:
+        joints = {phrase.joint for phrase in formula.phrases}
+        conditions = [phrase.tree for phrase in formula.phrases if _is_condition(phrase)]
+        is_conditional = bool(conditions) or "words" in joints
+        is_denied = self.cues.has("denies", f"{formula.before} {formula.after[:80]}")
+        has_proviso = is_conditional or is_denied or not joints.isdisjoint(("proviso", "description", "aside"))
+        role, row = self._role(formula.before), None
+        for phrase in formula.phrases:
+            if phrase.joint in REMARKS or _is_range(phrase.tree):
+                continue
+            own = "imposed" if phrase.joint in (*QUALIFIERS, "\\st") else role
+            if phrase.joint == "\\then" or (phrase.joint == "row" and row is not None):
+                own = "row"
+            row = phrase.row
+            for node, after_arrow, is_branch in _statements(phrase.tree):
+                reader = Reader(self.notation)
+                is_chain = node.kind == "chain"
+                sides = [reader.read(side) for side in (node.parts if is_chain else [node])]
+                signs = list(node.signs[1:]) if is_chain else []
+                sides, signs = self._without_gaps(sides, signs, formula)
+                is_vague = any(token.kind in _VAGUE for token in tokens_of(node)) or any(map(_is_rough, sides))
+                is_doubtful = reader.is_doubtful or has_proviso or is_branch or is_vague
+                is_limited = (
+                    is_branch
+                    or any(map(_is_rough, sides))
+                    or phrase.joint == "\\if"
+                    or (is_conditional and phrase.joint != "\\where")
+                )
+                yield Chain(formula, sides, signs, "row" if after_arrow else own, is_doubtful, is_limited)
+
+    def _without_gaps(self, sides: list[Expr], signs: list[Token], formula: Formula) -> tuple[list[Expr], list[Token]]:
+        """A display that starts with a relation goes on from the one before, and `a = ... = b` says that `a = b`."""
+        if sides[0] == NOTHING and self._last_side and not formula.is_inline:
+            sides[0] = self._last_side
+        for position in reversed(range(1, len(sides) - 1)):
+            if sides[position] == DOTS and signs[position - 1].text == signs[position].text:
+                del sides[position], signs[position - 1]
+        if signs and not formula.is_inline:
+            self._last_side = sides[-1]
+        return sides, signs
+
+
+def _is_rough(side: Expr) -> bool:
+    """Whether it holds something that stands for another value each time it is written."""
+    calls = (part.args[0].text for part in walk(side) if part.op == "call")
+    has_constant = any(letter.lower() in _CONSTANTS for letter in letters(side))
+    return side in (NOTHING, DOTS) or has_constant or any(head in ("O", "o", "calO", "Theta") for head in calls)
+
+
+def _statements(node: Node, after_arrow: bool = False, is_branch: bool = False) -> Iterator[tuple[Node, bool, bool]]:
+    """The chains of a phrase: each with whether an arrow leads to it, and whether it is one of several cases."""
+    if node.kind in ("implies", "iff", "and", "or", "not") or (node.kind == "list" and _holds_chain(node)):
+        for position, part in enumerate(node.parts):
+            follows = after_arrow or (position > 0 and node.kind in ("implies", "iff"))
+            yield from _statements(part, follows, is_branch or node.kind in ("or", "not"))
+    elif node.kind != "empty":
+        yield node, after_arrow, is_branch
+
+
+def _holds_chain(node: Node) -> bool:
+    return any(part.kind in ("chain", "implies", "iff", "and") for part in node.parts)
+
+
+def _is_range(node: Node) -> bool:
+    return (
+        node.kind == "chain"
+        and any(part.kind == "span" for part in node.parts)
+        or (node.kind == "list" and _is_range(node.parts[-1]))
+    )
+
+
+def _is_condition(phrase: Phrase) -> bool:
+    """Whether it limits the indices or the cases that the formula speaks of."""
+    tokens = list(tokens_of(phrase.tree))
+    is_short = len(tokens) == 3 and tokens[0].kind == tokens[2].kind == "name" and tokens[0].text in "ijkl"
+    return phrase.joint == "\\if" or (phrase.joint != "row" and is_short and tokens[1].text != "in")

@@ -1,0 +1,46 @@
+"""A finding's repair in the page's own LaTeX, and its hint."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+from symcheck.checking.results import Grounds, LinkResult
+from symcheck.documents.stream import Stream, locator, spelt
+from symcheck.documents.tokens import Fault
+from symcheck.referee.corrections import comment_for
+from symcheck.referee.page import Formula
+from symcheck.syntax.latex.layout import parse_display
+from symcheck.syntax.tree import tokens_of
+
+_LETTER = r"(?:\\[a-zA-Z]+|[a-zA-Z])"
+_NAME = re.compile(
+    rf"(?=(\\[a-zA-Z]+ ?(?:\{{ ?(?:\\[a-zA-Z]+ ?\{{{_LETTER}\}}|{_LETTER}) ?\}}| {_LETTER})|\\[a-zA-Z]+))"
+)
+_TRANSPOSE = re.compile(r"\^ ?(?:\{?\\(?:top|intercal|math(?:rm|sf) ?\{?T\}?|T\b)\}?|\{T\}|T)")
+
+
+def hint(file: str, names: tuple[tuple[str, str, str], ...]) -> str:
+    dismissal = f"`{comment_for(file, 'ignore')}` before the formula dismisses this"
+    example = next((f"read {name} : {kind}" for name, kind, _ in names if re.fullmatch(r"\w+", name)), "")
+    return f"{dismissal}; a comment such as `{comment_for(file, example)}` corrects a name" if example else dismissal
+
+
+def explained(result: LinkResult, formula: Formula) -> LinkResult:
+    grounds = result.grounds or Grounds()
+    return replace(
+        result, grounds=replace(grounds, hint=hint(formula.part.file, grounds.names), spellings=_spellings(formula))
+    )
+
+
+def _spellings(formula: Formula) -> tuple[tuple[str, str], ...]:
+    """How the formula writes each name, macros and fonts included, and under `'` how it writes a transpose."""
+    source, found = spelt(formula.part.tokens), dict[str, str]()
+    for text in dict.fromkeys(_NAME.findall(source)):
+        with suppress(Fault):
+            phrases = parse_display(Stream(text, locator(text)).rest(), formula.part.macros.snapshot()).phrases
+            tokens = [token for phrase in phrases for token in tokens_of(phrase.tree)]
+            if len(tokens) == 1 and tokens[0].kind == "name" and not text.startswith(("\\left", "\\right", "\\,")):
+                found.setdefault(tokens[0].text, text)
+    if (mark := _TRANSPOSE.search(source)) and mark[0].count("{") == mark[0].count("}"):
+        found["'"] = mark[0]
+    return tuple(found.items())

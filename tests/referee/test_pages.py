@@ -1,0 +1,141 @@
+"""Small pages with no declarations, and the verdict on each of their steps."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import symcheck
+from symcheck.cli import main
+from symcheck.referee import cues
+
+P, G, U, R, E = "proved", "given", "unchecked", "refuted", "error"
+SLIP = r"$$ (a + b)^2 = (a + b)(a + b) = a^2 - 2ab + b^2 $$"
+
+
+def verdicts(folder, text, name="page.md"):
+    (folder / name).write_text(text, encoding="utf-8")
+    return [verdict for claim in symcheck.check(folder / name) for verdict in claim.steps]
+
+
+def run(*words):
+    return CliRunner().invoke(main, ["check", *map(str, words)])
+
+
+SOUND = {
+    "a chain": (r"$$ \|u - v\|^2 = (u - v)^T (u - v) = u^T u - 2 u^T v + v^T v $$", [P, P]),
+    "an inline hypothesis": (r"Let $Q^T Q = I$. Then $$ \|Q z\|^2 = z^T Q^T Q z = z^T z $$", [G, P, P]),
+    "rows": (r"Suppose $$ G^T G c = G^T r $$ Hence $$ c = (G^T G)^{-1} G^T r $$", [G, P]),
+    "a property in words": (r"As $K$ is symmetric, $$ \nabla_z z^T K z = 2 K z $$", [P]),
+    "a property that is not said": (r"So $$ \nabla_z z^T K z = 2 K z $$", [U]),
+    "moments": (r"$$ \mathrm{Var}(c Z + d) = c^2 \mathrm{Var}(Z) $$", [P]),
+    "dots": (r"$$ \sum_{i=1}^m t_i^2 = t_1^2 + t_2^2 + \dots + t_m^2 $$", [P]),
+    "a superscript index": (r"$$ \sum_{i=1}^m (t^{(i)} - c) = \sum_{i=1}^m t^{(i)} - m c $$", [P]),
+    "an index set": (r"$$ \sum_{j \in S} c (t_j + 1) = c \sum_{j \in S} t_j + \sum_{j \in S} c $$", [P]),
+    "two index sets": (r"$$ \sum_{j \in S} t_j = \sum_{j \in T} t_j $$", [G]),
+    "an integral": (r"$$ \int c f(t) \, dt = c \int f(t) \, dt $$", [P]),
+    "the variable of an integral": (r"$$ \int t f(t) \, dt = t \int f(t) \, dt $$", [G]),
+    "an unknown function": (r"$$ f(a + b) = f(b + a) $$ and $$ f(a + b) = f(a) + f(b) $$", [P, G]),
+    "laws": (r"$$ z \sim N(A 0_n + m, A I A^T) \sim N(m, A A^T) $$", [G, P]),
+    "capitals do not commute": (r"$$ A B = B A $$", [G]),
+    "a prime is no transposed number": (r"$$ u' = u $$", [G]),
+    "a new example": (r"Take $$ f(t) = t^2 $$ Now take $$ f(t) = t^3 $$", [G, G]),
+    "a system": (r"$$ \begin{aligned} s + t &= 1 \\ s - t &= 1 \end{aligned} $$", [G, U]),
+    "dots for a side": (r"$$ s = \dots $$ and $$ t = \dots $$ So $$ s = t $$", [G, G, G]),
+    "a chain over two displays": (r"$$ c = a (a + 1) $$ $$ = a^2 + a $$", [G, P]),
+    "orders of growth": (r"$$ c = O(2 n) = O(n) $$", [G, U]),
+    "a differential": (r"$$ c = d(u^T u) = 2 u^T du $$", [G, U]),
+    "a warning": (r"It is not true that $$ c = (a + b)^2 = a^2 - 2ab + b^2 $$", [G, U]),
+    "a size that is not stated": (r"$$ c = \mathrm{tr}(K^{-1} K) = \mathrm{tr}(I_n) = n $$ of $K^T$", [G, P, P]),
+    "broadcasting": (
+        r"Let $H \in \mathbb{R}^{m \times k}$, $c \in \mathbb{R}^{1 \times k}$ and $$ Z = H + c $$",
+        [G],
+    ),
+}
+SLIPS = {
+    "a sign": (SLIP, [P, R]),
+    "one finding for one slip": (r"$$ c = 2(a + b) = 2a + b = b + 2a $$", [G, R, P]),
+    "an order": (r"$$ M = (A B)^T C = A^T B^T C $$", [G, R]),
+    "a derivative of a definition": (r"Let $$ g(t) = (c - t)^2 $$ Then $$ \frac{d g(t)}{dt} = 2 (c - t) $$", [G, R]),
+    "an index": (r"$$ c = \sum_{i=1}^m \sum_{j=1}^m s_i t_j = \sum_{i=1}^m \sum_{j=1}^m t_i s_i $$", [G, R]),
+    "inside an unknown": (r"$$ c = f(2(a + b)) = f(2a + b) $$", [G, R]),
+    "a theorem and its proof": (
+        "**Theorem:** Then\n$$ g = a^2 + b $$\n**Proof:** We define\n$$ g = a \\cdot a - b = a^2 - b $$",
+        [R, G, P],
+    ),
+    "shapes": (r"Let $H \in \mathbb{R}^{m \times k}$ and $c \in \mathbb{R}^m$. Put $$ z = H c $$", [E]),
+}
+
+
+@pytest.mark.parametrize("kind", [*SOUND, *SLIPS])
+def test_verdicts(tmp_path, kind):
+    text, expected = (SOUND | SLIPS)[kind]
+    assert verdicts(tmp_path, text) == expected
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "где матрица $K$ симметрична, и",
+        "La matrice $K$ est symétrique et",
+        "Die Matrix $K$ ist symmetrisch und",
+        "La matriz $K$ es simétrica y",
+        "其中 $K$ 是对称的",
+        "$K$ は対称である",
+        "với $K$ là một ma trận đối xứng",
+    ],
+)
+def test_a_property_is_understood_in_each_language(tmp_path, words):
+    assert verdicts(tmp_path, words + r" $$ \nabla_z z^T K z = 2 K z $$") == [P]
+
+
+def test_every_language_has_every_cue():
+    assert len({tuple(cues._words(language)) for language in cues._LANGUAGES}) == 1
+
+
+def test_a_finding_gives_its_repair_in_the_pages_latex_and_a_hint_that_works(tmp_path):
+    page = tmp_path / "page.tex"
+    macro, display = r"\newcommand{\bu}{\mathbf{u}}", r"\[ c = (\bu - v)^\top \bu = \bu^\top \bu + v^\top \bu \]"
+    page.write_text(f"{macro}\n{display}")
+    report = json.loads(run(page, "--format", "json").stdout)
+    step = report["claims"][0]["steps"][1]
+    assert (report["exit_code"], step["line"], step["correction"]) == (1, 2, r"\bu^\top \bu - v^\top \bu")
+    assert run(page, "--format", "github").stdout.count("::error") == 1
+    page.write_text(f"{macro}\n{step['hint'].split('`')[1]}\n{display}")
+    assert run(page).exit_code == 0
+
+
+def test_a_comment_corrects_a_shape(tmp_path):
+    text = SLIPS["shapes"][0].replace("Put", "\n<!-- symcheck: read c : vector k -->\nPut")
+    assert verdicts(tmp_path, text) == [G]
+
+
+def test_a_correction_that_cannot_be_read_is_an_error_at_its_line(tmp_path):
+    (tmp_path / "page.md").write_text(f"Text.\n\n<!-- symcheck: read c is big -->\n{SLIP}")
+    result = run(tmp_path / "page.md")
+    assert result.exit_code == 2 and "page.md:3" in result.stdout
+
+
+def test_a_folder_with_annotated_files_is_refereed_only_when_asked(tmp_path):
+    (tmp_path / "page.md").write_text(SLIP)
+    assert run(tmp_path).exit_code == 1
+    (tmp_path / "own.claims").write_text("claim 1 + 1 = 2")
+    assert (run(tmp_path).exit_code, run(tmp_path, "--all").exit_code) == (0, 1)
+
+
+PIECES = [
+    *str.split(r"a b A x_i x_{ij} ^T ^2 ^{-1} ' + - = \sim ( ) | \| , \cdot / 0 1 I \sum_{i=1}^n \sum_j \int dx \log"),
+    *str.split(r"\dots \\ & \frac{a}{b} \frac{\partial}{\partial{x}} \nabla E[X] f(x) \mathrm{tr} \in _"),
+    r"\begin{pmatrix}a&b\end{pmatrix}",
+]
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=12))
+def test_any_formula_gets_verdicts_and_equals_itself(tmp_path_factory, pieces):
+    formula = " ".join(pieces)
+    found = verdicts(tmp_path_factory.mktemp("page"), f"$$ {formula} = {formula} $$")
+    assert set(found) <= {P, G, U, R, E}
+    assert R not in found or {"=", r"\sim", ",", r"\\", "&", r"\in"} & set(pieces)
