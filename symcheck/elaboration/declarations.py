@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice, product
 
 from symcheck.documents.tokens import Fault, Token
@@ -92,16 +93,16 @@ def define_function(scope: Scope, name: str, parameters: list[str], body: Node, 
         raise Fault("two parameters have one name", body.at)
     words, shown, misfits = tuple(token.text for token in tokens_of(body)), list[Item](), []
 
-    def read(reader: Reader) -> Term:
+    def read(shapes: tuple[Shape | None, ...], reader: Reader) -> Term:
         likes = [
             Symbol(word, s or SCALAR, "real" if s else "integer") for word, s in zip(parameters, shapes, strict=True)
         ]
         arguments = [var(reader.bind(like.name, body.at, like)) for like in likes]
         return reader.build(body.at, "def", reader.term(body), *arguments, data=Label(name, "call"))
 
-    for shapes in islice(_shape_guesses(scope, parameters, words), _GUESSES):  # noqa: B007
+    for shapes in islice(_shape_guesses(scope, parameters, words), _GUESSES):
         try:
-            shown.append(Definition(readings(scope, read, body.at)[0].term, place))
+            shown.append(Definition(readings(scope, partial(read, shapes), body.at)[0].term, place))
             break
         except Misfit as misfit:
             misfits.append(misfit)

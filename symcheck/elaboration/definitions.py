@@ -53,9 +53,8 @@ def head_of(scope: Scope, side: Node) -> Head | None:
     head = Head(variant if {usual, variant} & scope.names.keys() else usual, variant)
     for item in found[count:]:
         mark, inner, is_last = item.at.text, item.parts[0] if item.parts else item, item is found[-1]
-        is_label = (
-            inner.at.font in ("text", "upright") and len(inner.at.text) > 1 or inner.at.text in "ABCDEFGKLMPQSUVW"
-        )
+        is_word = inner.at.font in ("text", "upright") and len(inner.at.text) > 1
+        is_label = is_word or (inner.at.text.isupper() and inner.at.text not in ("T", "H", "N"))
         if mark == "'":
             head.stem += mark
         elif mark == "^" and item.value in ("*", "\\perp"):
@@ -69,9 +68,7 @@ def head_of(scope: Scope, side: Node) -> Head | None:
         elif mark == "(" and is_last:
             parameters = [head_of(scope, part) for part in split(inner, ",", ";")]
             head.parameters = [each.name for each in parameters if each and not (each.parameters or each.squared)]
-            if len(head.parameters) < len(parameters) or any(
-                len(names_in(part)) > 2 for part in split(inner, ",", ";")
-            ):
+            if len(head.parameters) < len(parameters):
                 return None
         else:
             return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from symcheck.documents.macros import Macros
 from symcheck.documents.tokens import Fault, Token
@@ -14,6 +15,7 @@ from symcheck.elaboration.logic import citations
 from symcheck.elaboration.reader import Reader, unreadable
 from symcheck.elaboration.readings import RULES, elaborate
 from symcheck.elaboration.statements import Statements, finished
+from symcheck.syntax.latex.commands import INDEX_LETTERS
 from symcheck.syntax.latex.layout import Phrase, parse_display
 from symcheck.syntax.plain import PlainParser
 from symcheck.syntax.tree import Node, items, joined, leaf, names_in, spelling, stretch, tokens_of
@@ -50,7 +52,8 @@ class DisplayReader:
                 raise Fault("this display holds no equation", self.opening, "write `symcheck: skip` before it")
         for equation in found:
             self.go_on(equation)
-            equation.conditions = [phrase for phrase in equation.conditions if not self.is_defined_in_place(phrase)]
+            conditions = (part for phrase in equation.conditions for part in _conjuncts(phrase))
+            equation.conditions = [phrase for phrase in conditions if not self.is_defined_in_place(phrase.tree)]
             equation.remarks = [self.weighed(phrase) for phrase in equation.remarks]
             tree = equation.tree
             is_marked = kind == "claim" and tree.kind == "chain" and tree.signs[1].text == ":="
@@ -70,25 +73,23 @@ class DisplayReader:
         tree, previous = equation.tree, self.role.previous
         if not previous or tree.kind != "chain" or tree.parts[0].kind != "empty":
             return
-        if previous.tree.kind in _EXPRESSIONS:
-            self.statements.items.pop()  # the error that it was no equation
+        if previous.tree.kind in _EXPRESSIONS:  # then it was no error that it is no equation
+            place = self.statements.place(previous.tree.at)
+            self.statements.items[-1:] = [item for item in self.statements.items[-1:] if item.place != place]
         if previous.tree.kind in (*_EXPRESSIONS, "chain"):
             side = previous.tree.parts[-1] if previous.relations else previous.tree
             equation.tree = tree._replace(parts=(side, *tree.parts[1:]))
             equation.conditions = equation.conditions or previous.conditions
         self.role.previous = None
 
-    def is_defined_in_place(self, phrase: Phrase) -> bool:
+    def is_defined_in_place(self, tree: Node) -> bool:
         """In `..., where S = X^T X`, a new name is defined before the rest is read."""
-        trees = phrase.tree.parts if phrase.tree.kind == "and" else [phrase.tree]
-        for tree in trees:
-            if tree.kind != "chain" or len(tree.parts) != 2 or tree.signs[1].text not in ("=", ":="):
-                return False
-            is_index = spelling(tree.parts[0]) in list("ijklmnt") and len(list(tokens_of(tree.parts[1]))) < 4
-            if is_index or tree.parts[1].kind == "span" or not is_new(self.scope, tree.parts[0]):
-                return False
-        for tree in trees:
-            self.define(Equation(tree))
+        if tree.kind != "chain" or len(tree.parts) != 2 or tree.signs[1].text not in ("=", ":="):
+            return False
+        is_index = spelling(tree.parts[0]) in list("ijklmnt") and len(list(tokens_of(tree.parts[1]))) < 4
+        if is_index or tree.parts[1].kind == "span" or not is_new(self.scope, tree.parts[0]):
+            return False
+        self.define(Equation(tree))
         return True
 
     def weighed(self, remark: Phrase) -> Phrase:
@@ -97,15 +98,13 @@ class DisplayReader:
             try:
                 elaborate(remark.tree, self.scope)
             except Fault as fault:
-                words = leaf(remark.tree.at.respelt("prose", spelling(remark.tree)))
-                return remark._replace(
-                    joint="reason" if isinstance(fault, Misfit | Undeclared) else "proviso", tree=words
-                )
+                kind = "reason" if isinstance(fault, Misfit | Undeclared) else "proviso"
+                return remark._replace(joint=kind, tree=leaf(remark.tree.at.respelt("prose", spelling(remark.tree))))
         if remark.joint == "description":
             named = [self.scope.variable(word.strip(",.")) for word in remark.tree.at.text.split() if word != "a"]
             symbols = [symbol for symbol in list(filter(None, named)) or self.scope.symbols if not symbol.is_integer]
             is_known = [bool(symbol.properties) or symbol in self.scope.assumed_symbols for symbol in symbols]
-            is_reason = self.role.kind in ("assume", "define") or (all if any(named) else any)(is_known)
+            is_reason = self.role.kind in ("assume", "define") or (all(is_known) if any(named) else any(is_known))
             return remark._replace(joint="reason") if is_reason else remark
         return remark
 
@@ -113,11 +112,9 @@ class DisplayReader:
         """What a hypothesis says of declared variables after "where" or in brackets is assumed too."""
 
         def is_fact(phrase: Phrase) -> bool:
-            symbols = [self.scope.variable(token.text) for token in names_in(phrase.tree)]
-            is_ranged = any(
-                token.text in "ijkl" and token.text not in self.scope.names for token in names_in(phrase.tree)
-            )
-            return not is_ranged and any(symbol and not symbol.is_integer for symbol in symbols)
+            names = [token.text for token in names_in(phrase.tree)]
+            is_ranged = any(name in INDEX_LETTERS and name not in self.scope.names for name in names)
+            return not is_ranged and any(symbol and not symbol.is_integer for symbol in map(self.scope.variable, names))
 
         facts, word = [phrase for phrase in equation.remarks if phrase.joint == "aside"], ""
         for phrase in equation.conditions:
@@ -125,11 +122,9 @@ class DisplayReader:
             facts += [phrase] if word == "\\where" and is_fact(phrase) else []
         with self.statements.guarded("", equation.tree.at, assumes=True):
             _refuse_provisos(equation)
-            main = Equation(
-                equation.tree, [each for each in equation.conditions if each not in facts], equation.constraints
-            )
+            main = replace(equation, conditions=[each for each in equation.conditions if each not in facts], remarks=[])
             for part in (main, *(Equation(fact.tree) for fact in facts)):
-                self.statements.assume(lambda reader: part.read(reader, part.tree, False), part.tree.at, part.tree.at)  # noqa: B023
+                self.statements.assume(partial(part.read, tree=part.tree, is_claim=False), part.tree.at, part.tree.at)
 
     def claim(self, equation: Equation, name: str) -> None:
         """Each link that can be read is kept, whatever is wrong with the others."""
@@ -140,11 +135,7 @@ class DisplayReader:
         with statements.guarded(name, tree.at):
             statements.items.append(self.claimed(equation, tree, name))
             return
-        links = (
-            list(tree.parts)
-            if tree.kind == "and"
-            else [stretch(tree, k, k + 2) for k in range(len(equation.relations))]
-        )
+        links = tree.parts if tree.kind == "and" else [stretch(tree, k, k + 2) for k in range(len(equation.relations))]
         if len(links) < 2 or self.scope.lost_line or any(sign.text in _ARROWS for sign in equation.relations[:-1]):
             return
         whole, readable = statements.items.pop(), []
@@ -165,9 +156,7 @@ class DisplayReader:
                 raise unreadable(stray[0])
             raise Fault("this is an expression, not an equation", at, "write `symcheck: skip` before the display")
         try:
-            claim = self.statements.claim(
-                lambda reader: equation.read(reader, tree), at, at, name, self.role.kind == "refute"
-            )
+            claim = self.statements.claim(partial(equation.read, tree=tree), at, at, name, self.role.kind == "refute")
         except Undeclared as fault:
             left, *rest = tree.parts if equation.relations and tree.signs[1].text == "=" else [tree]
             if fault.at == at and rest and is_new(self.scope, left) and at.text not in spelling(rest[0]):
@@ -175,9 +164,8 @@ class DisplayReader:
             raise
         if not equation.remarks and not self.role.citations:
             return claim
-        return replace(
-            claim, links=tuple(self.remarked(link, step, equation) for step, link in enumerate(claim.links, 1))
-        )
+        links = (self.remarked(link, step, equation) for step, link in enumerate(claim.links, 1))
+        return replace(claim, links=tuple(links))
 
     def remarked(self, link: Link, step: int, equation: Equation) -> Link:
         def is_among(relations: Sequence[Token]) -> bool:
@@ -186,9 +174,8 @@ class DisplayReader:
         for phrase in equation.remarks:
             reach = phrase.beside if phrase.joint in ("description", "remark") else equation.reach(phrase)
             text = phrase.tree.at.text if phrase.joint != "aside" else ""
-            if phrase.joint not in ("reason", "aside") and (
-                is_among(reach) or not equation.relations or not phrase.beside
-            ):
+            bears_on_link = is_among(reach) or not equation.relations or not phrase.beside
+            if bears_on_link and phrase.joint not in ("reason", "aside"):
                 link = replace(link, proviso=text)
             if is_among(phrase.beside[-1:]):
                 link = replace(link, reason=link.reason or text)
@@ -216,10 +203,8 @@ class DisplayReader:
             conditions = equation.conditions + [phrase for phrase in equation.remarks if phrase.joint == "aside"]
             spaces = [phrase for phrase in conditions if _is_space(phrase.tree)]
             body = Equation(sides[1], [each for each in conditions if each not in spaces], equation.constraints)
-            place = self.statements.place(tree.at)
-            self.statements.items += define_head(
-                self.scope, head, body, sides[-1] if has_space else None, tree.at, place
-            )
+            space, place = sides[-1] if has_space else None, self.statements.place(tree.at)
+            self.statements.items += define_head(self.scope, head, body, space, tree.at, place)
             for phrase in spaces:
                 if spelling(phrase.tree.parts[0]) not in head.parameters and not head.script:
                     elaborate(phrase.tree, self.scope)
@@ -233,6 +218,13 @@ class DisplayReader:
         return [
             Phrase(";", Node("run", each, (leaf(each),)), 0) for each in letters if each.text not in self.scope.names
         ]
+
+
+def _conjuncts(phrase: Phrase) -> list[Phrase]:
+    """`a and b` as two phrases, if there may be a definition among them."""
+    if phrase.joint != "\\where" or phrase.tree.kind != "and":
+        return [phrase]
+    return [phrase._replace(tree=part) for part in phrase.tree.parts]
 
 
 def _is_space(tree: Node) -> bool:

@@ -7,10 +7,11 @@ from itertools import groupby
 
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.latex.optima import OPTIMA
-from symcheck.elaboration.latex.ranges import Clause, clauses_of, is_name, qualified
+from symcheck.elaboration.latex.quantifiers import qualified
+from symcheck.elaboration.latex.ranges import Clause, clauses_of, is_name
 from symcheck.elaboration.reader import Reader, unreadable
 from symcheck.elaboration.scope import Scope
-from symcheck.syntax.latex.commands import ARROWS, ORDERS, QUALIFIERS, RELATIONS
+from symcheck.syntax.latex.commands import ARROWS, INDEX_LETTERS, ORDERS, QUALIFIERS, RELATIONS
 from symcheck.syntax.latex.layout import REMARKS, Phrase
 from symcheck.syntax.tree import BLANK, Node, items, joined, leaf, lone, names_in, spelling, tokens_of
 from symcheck.terms.symbols import Symbol
@@ -34,9 +35,7 @@ class Equation:
     def clauses(self, phrases: list[Phrase]) -> list[Clause]:
         if not phrases:
             return []
-        signs = tuple(
-            phrase.tree.at.respelt("sign", phrase.joint if phrase.joint in QUALIFIERS else ",") for phrase in phrases
-        )
+        signs = tuple(tree.at.respelt("sign", joint if joint in QUALIFIERS else ",") for joint, tree, *_ in phrases)
         return clauses_of(Node("list", signs[0], tuple(phrase.tree for phrase in phrases), signs))
 
     def reach(self, phrase: Phrase) -> tuple[Token, ...]:
@@ -48,7 +47,11 @@ class Equation:
         return self.relations[min(own, default=0) :]
 
     def read(self, reader: Reader, tree: Node, is_claim: bool = True) -> Term:
-        """The tree, which is this equation or some of its links, under the conditions."""
+        """The tree, which is this equation or some of its links, under the conditions.
+
+        What stands beside a row is read in up to three ways: conditions restrict their own row, and asides nothing;
+        both restrict all that they may reach; each row with a condition is a case of the chain's first side.
+        """
         self.prepare(reader, tree)
         if not self.conditions and not self.remarks:
             return reader.term(tree)
@@ -66,12 +69,10 @@ class Equation:
                 reader.guards.setdefault(relation, []).append(phrase.tree)
         clauses = self.clauses(whole)
         named = {token.text for _, part in clauses for token in names_in(part)}
-        indices = {t.text: t for p in local for t in names_in(p.tree) if len(t.text) == 1 and t.text in "ijkl"}
-        clauses += [
-            (";", Node("run", t, (leaf(t),)))
-            for text, t in indices.items()
-            if not reader.knows(text) and text not in named
-        ]
+        for token in (token for phrase in local for token in names_in(phrase.tree)):
+            if token.text in INDEX_LETTERS and token.text not in named and not reader.knows(token.text):
+                clauses.append((";", Node("run", token, (leaf(token),))))
+                named.add(token.text)
         return qualified(reader, tree, clauses, is_claim) if clauses else reader.term(tree)
 
     def prepare(self, reader: Reader, tree: Node) -> None:

@@ -26,9 +26,9 @@ def _latex(reader: Reader, node: Node) -> Term:
 @cache
 def _latex_rules() -> dict[str, Callable[[Reader, Node], Term]]:
     """Imported late, so that a claim file does not wait for them."""
-    from symcheck.elaboration.latex import factors, ranges
+    from symcheck.elaboration.latex import factors, quantifiers
 
-    return {"list": ranges.listed_statement, "run": factors.run}
+    return {"list": quantifiers.listed_statement, "run": factors.run}
 
 
 RULES: dict[str, Callable[[Reader, Node], Term]] = {

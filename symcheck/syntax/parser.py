@@ -1,6 +1,7 @@
 """The grammar that both notations share, from the loosest operator to the tightest. Each supplies `product`."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
@@ -87,7 +88,7 @@ class Parser:
         if self.next.text in CONNECTIVES:
             for level in reversed(range(loosest, len(CONNECTIVES))):
                 word = CONNECTIVES[level]
-                node = self.infix(word, node, (word,), lambda: self.statement(level + 1))  # noqa: B023
+                node = self.infix(word, node, (word,), partial(self.statement, level + 1))
         return node
 
     def negation(self) -> Node:

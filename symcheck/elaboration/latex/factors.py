@@ -6,7 +6,7 @@ from collections.abc import Callable
 from symcheck.documents.macros import supply_hint
 from symcheck.documents.tokens import Fault
 from symcheck.elaboration.arithmetic import Run, literal
-from symcheck.elaboration.latex import groups, names, operators, optima, ranges, scripts
+from symcheck.elaboration.latex import groups, names, operators, optima, scripts, sums
 from symcheck.elaboration.latex.products import product
 from symcheck.elaboration.patterns import DOTS
 from symcheck.elaboration.reader import Reader, unreadable
@@ -97,13 +97,13 @@ def _dots(run: Run) -> Term:
 _SIGNS: dict[str, Callable[[Run], Term]] = {
     **dict.fromkeys(("(", "[", "\\{"), groups.bracketed),
     **dict.fromkeys(("<|", "<||"), groups.bars),
-    **dict.fromkeys(("\\sum", "\\prod"), ranges.big_operator),
+    **dict.fromkeys(("\\sum", "\\prod"), sums.big_operator),
     **dict.fromkeys(("\\nabla", "\\partial"), operators.derivative),
     "\\langle": groups.inner_product,
     "\\begin": groups.table,
     "\\sqrt": groups.root,
     "\\frac": operators.fraction,
-    "#": ranges.count,
+    "#": sums.count,
     "^": _prescript,
     "...": _dots,
 }

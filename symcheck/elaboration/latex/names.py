@@ -242,45 +242,50 @@ def _derivative_of(reader: Reader, value: Term, name: str, function: Function, p
 
 
 def _decorated(run: Run, name: str, below: Node | None, at: Token) -> Term | None:
-    """A name of which a prime or a superscript is part, or the member `x^{(i)}`."""
+    """A name of which primes or a superscript are part: `x'`, `w^*`, `r^F`, `x^{(i)}`."""
     reader, tail = run.reader, "_" + script_name(below) if below else ""
-    primes = next(count for count in range(99) if run.peek(count).at.text != "'" or count == 98)
-    suffixes = [(mark * count, count) for count in range(primes, 0, -1) for mark in ("'", "prime")]
-    first, *rest = items(run.next.parts[0]) or run.next.parts if not primes else [run.next]
-    if not primes and first.kind == "sign" and first.at.text in MARKS:
-        suffixes = [(MARKS[first.at.text], 1), ("_" + MARKS[first.at.text], 1)]
-    elif not primes and (label := script_name(run.next.parts[0])) and not _is_scalar(reader, label) and label != "T":
-        suffixes, rest = [] if first.kind == "group" else [("_" + label, 1)], rest if first.kind == "group" else []
-
-    def pass_over(count: int) -> None:
-        mark = [run.take() for _ in range(count)][0].at
-        if rest:
-            run.put_back(*(rest if rest[0].at.text in ("^", "'") else [script_of(mark, "^", run_of(*rest))]))
-
-    for suffix, count in suffixes:
-        for whole in (name + suffix + tail, name + tail + suffix):
-            if reader.knows(whole):
-                pass_over(count)
-                return _declared(run, whole, at)
-        if below and reader.is_declared(name + suffix):
-            pass_over(count)
-            return _subscripted(run, name + suffix, below, at)
-    if primes or is_transpose(reader, run.next):
+    for suffix, count, rest in _suffixes(run):
+        whole = next((whole for whole in (name + suffix + tail, name + tail + suffix) if reader.knows(whole)), None)
+        if whole or (below and reader.is_declared(name + suffix)):
+            _pass_over(run, count, rest)
+            return (
+                _subscripted(run, name + suffix, below, at) if below and not whole else _declared(run, whole or "", at)
+            )
+    if not run.sees("^") or is_transpose(reader, run.next):
         return None
-    if first.at.text == "(" and first.kind == "group":
+    script = run.next.parts[0]
+    first, *rest = items(script) or [script]
+    if first.kind == "group" and first.at.text == "(":
         script, label = first.parts[0], script_name(first)
-        if not reader.knows(name + "_") and not (
-            label and (reader.knows(f"{name}_{label}") or reader.knows(name + label))
-        ):
-            return None
-    elif reader.knows(name + "_") and not reader.knows(name) and not below:  # nothing else could `x^i` mean
-        script, rest = run.next.parts[0], []
-    else:
+        is_member = any(map(reader.knows, (name + "_", f"{name}_{label}", name + (label or "_"))))
+    else:  # of a family, nothing else could `x^i` mean
+        is_member, rest = reader.knows(name + "_") and not reader.knows(name) and not below, []
+    if not is_member:
         return None
-    pass_over(1)
+    _pass_over(run, 1, rest)
     if below:
         run.put_back(script_of(at, "_", below))
     return _subscripted(run, name, script, at, has_entries=False)
+
+
+def _suffixes(run: Run) -> list[tuple[str, int, list[Node]]]:
+    """What the next items may add to a name. With each, how many items that takes, and what is left of a script."""
+    if run.sees("'"):
+        primes = next(count for count in range(99) if run.peek(count).at.text != "'" or count == 98)
+        return [(mark * count, count, []) for count in range(primes, 0, -1) for mark in ("'", "prime")]
+    script = run.next.parts[0]
+    first, *rest = items(script) or [script]
+    if first.kind == "sign" and first.at.text in MARKS:
+        return [(MARKS[first.at.text], 1, rest), ("_" + MARKS[first.at.text], 1, rest)]
+    label = script_name(script) if first.kind == "name" else ""
+    return [("_" + label, 1, [])] if label not in ("", "T") and not _is_scalar(run.reader, label) else []
+
+
+def _pass_over(run: Run, count: int, rest: list[Node]) -> None:
+    mark = run.next.at
+    del run.stack[-count:]
+    if rest:
+        run.put_back(*(rest if rest[0].at.text in ("^", "'") else [script_of(mark, "^", run_of(*rest))]))
 
 
 def _is_scalar(reader: Reader, name: str) -> bool:

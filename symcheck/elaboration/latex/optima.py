@@ -9,7 +9,8 @@ from symcheck.elaboration.arithmetic import Run, function, next_summand, total
 from symcheck.elaboration.binders import optimum, vary
 from symcheck.elaboration.latex.names import as_declared, script_name
 from symcheck.elaboration.latex.products import product
-from symcheck.elaboration.latex.ranges import Binding, Clause, clauses_of, qualified
+from symcheck.elaboration.latex.quantifiers import qualified
+from symcheck.elaboration.latex.ranges import Binding, Clause, clauses_of
 from symcheck.elaboration.latex.scripts import run_of, take_script
 from symcheck.elaboration.logic import real_space
 from symcheck.elaboration.reader import Reader, ready

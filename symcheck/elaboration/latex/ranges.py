@@ -1,4 +1,4 @@
-"""Ranges and conditions, and what they govern: sums, products, counts and "for all"."""
+"""Ranges and conditions as authors write them, and the indices that they bind."""
 
 from __future__ import annotations
 
@@ -6,20 +6,18 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.arithmetic import Run
 from symcheck.elaboration.binders import over_ranges
-from symcheck.elaboration.latex.products import BIG, fold, give_back, product, side_by_side
-from symcheck.elaboration.latex.scripts import name_token, run_of, take_script
+from symcheck.elaboration.latex.scripts import name_token, run_of
 from symcheck.elaboration.logic import real_space
-from symcheck.elaboration.reader import Range, Reader, Step
-from symcheck.syntax.latex.commands import ARROWS, BRACKETS, INDEX_LETTERS, ORDERS, QUALIFIERS
+from symcheck.elaboration.reader import Range, Reader
+from symcheck.syntax.latex.commands import INDEX_LETTERS, ORDERS, QUALIFIERS
 from symcheck.syntax.parser import unexpected
-from symcheck.syntax.tree import BLANK, Node, items, joined, leaf, lone, names_in, spelling, split, stretch, tokens_of
+from symcheck.syntax.tree import BLANK, Node, items, joined, leaf, lone, names_in, spelling, split, stretch
 from symcheck.terms.symbols import ONE, Size, Symbol
 from symcheck.terms.term import Term, integer
 
 Clause = tuple[str, Node]  # one range or condition, with the sign or word before it
-_INTEGER_LETTERS = (*INDEX_LETTERS, "m", "n")
+INTEGER_LETTERS = (*INDEX_LETTERS, "m", "n")
 
 
 def clauses_of(node: Node, word: str = ",") -> list[Clause]:
@@ -27,33 +25,38 @@ def clauses_of(node: Node, word: str = ",") -> list[Clause]:
     done: list[Clause] = []
     for sign, part in _flattened(node, word):
         sign = "," if sign == "and" and done and is_name(done[-1][1]) else sign
-        last = done[-1][1] if done and sign == "," else None
-        if last and last.kind == "chain" and part.kind == "run":
-            if last.signs[-1].text == "\\perp":  # `v \perp u_1, ..., u_k`
-                others = joined("list", [*split(last.parts[-1], ","), part], part.at.respelt("sign", ","))
-                done[-1] = done[-1][0], last._replace(parts=(*last.parts[:-1], others))
-                continue
-            part = last._replace(parts=(last.parts[0], part)) if _opens_with_bound(last) else part
-        elif last and spelling(last) == "..." and part.kind == "chain" and len(part.parts) == 2:  # `x_1, ..., x_n > 0`
+        last, comma = done[-1][1] if done and sign == "," else None, part.at.respelt("sign", ",")
+        is_relation = part.kind == "chain" and len(part.parts) == 2
+        if last and last.kind == "chain" and last.signs[-1].text == "\\perp" and part.kind == "run":
+            sign, _ = done.pop()  # `v \perp u_1, ..., u_k`
+            part = last._replace(parts=(*last.parts[:-1], joined("list", [*split(last.parts[-1], ","), part], comma)))
+        elif last and _opens_with_bound(last) and part.kind == "run":  # `0 < a, b`
+            part = last._replace(parts=(last.parts[0], part))
+        elif last and spelling(last) == "..." and is_relation:  # `x_1, ..., x_n > 0`
             members = [part.parts[0]]
             while done and done[-1][1].kind == "run":
                 sign, member = done.pop()
                 members.insert(0, member)
-            part = part._replace(parts=(joined("list", members, part.at.respelt("sign", ",")), part.parts[1]))
-        elif last and part.kind == "chain" and len(part.parts) == 2 and is_name(part.parts[0]):
-            start = len(done)
-            while start and _shares(done[start - 1][1], part) and (start == len(done) or done[start][0] == ","):
-                start -= 1
-            if start < len(done) and _opens_with_bound(first := done[start][1]):
-                part = Node("chain", part.at, (first.parts[0], *part.parts), (*first.signs, part.signs[1]))
-            for place, (word, earlier) in enumerate(done[start:], start):
-                front = earlier if earlier.kind == "chain" else joined("chain", [earlier])
-                done[place] = (
-                    word,
-                    front._replace(parts=(*front.parts, part.parts[-1]), signs=(*front.signs, part.signs[-1])),
-                )
+            part = part._replace(parts=(joined("list", members, comma), part.parts[1]))
+        elif last and is_relation and is_name(part.parts[0]):
+            part = _shared(done, part)
         done.append((sign, part))
     return done
+
+
+def _shared(done: list[Clause], relation: Node) -> Node:
+    """Give the relation to the names just before it. Returns it with any bound that opens their list."""
+    whole = relation
+    for place, (sign, earlier) in reversed(list(enumerate(done))):
+        if not _shares(earlier, relation):
+            break
+        parts, signs = (earlier.parts, earlier.signs) if earlier.kind == "chain" else ((earlier,), (BLANK,))
+        done[place] = sign, Node("chain", earlier.at, (*parts, relation.parts[1]), (*signs, relation.signs[1]))
+        if earlier.kind == "chain":
+            whole = Node("chain", relation.at, (parts[0], *relation.parts), (*signs, relation.signs[1]))
+        if sign != "," or earlier.kind == "chain":
+            break
+    return whole
 
 
 def _flattened(node: Node, word: str) -> Iterator[Clause]:
@@ -80,10 +83,7 @@ def _opens_with_bound(node: Node) -> bool:
 def _shares(earlier: Node, relation: Node) -> bool:
     """Whether the relation of a later name holds for this one too."""
     sign, subject = relation.signs[1].text, earlier.parts[-1] if _opens_with_bound(earlier) else earlier
-    if not is_name(subject) or spelling(subject) in (
-        spelling(relation.parts[0]),
-        *map(str, _texts(relation.parts[1])),
-    ):
+    if not is_name(subject) or spelling(subject) in (spelling(relation.parts[0]), *_texts(relation.parts[1])):
         return False
     return sign[0] == earlier.signs[1].text[0] if subject is not earlier else sign != "\\perp"
 
@@ -132,20 +132,18 @@ class Binding:
         if part.kind != "chain" or len(part.parts) != 2 or not (name := name_token(part.parts[0])):
             return None
         sign, side, group = part.signs[1].text, part.parts[1], lone(part.parts[1], "group")
-        if sign == "in" and group and group.at.text == "[" and group.parts[0].kind != "list":
-            return joined(
-                "span", [run_of(leaf(part.at.respelt("number", "1"))), *group.parts], part.at.respelt("sign", "..")
-            )
+        if sign == "in" and group and group.at.text == "[" and group.parts[0].kind != "list":  # `i \in [n]`
+            one = run_of(leaf(part.at.respelt("number", "1")))
+            return joined("span", [one, *group.parts], part.at.respelt("sign", ".."))
         side = group.parts[0] if sign == "in" and group and group.at.text == "\\{" else side
-        is_range = side.kind == "span" and (
-            self.summing or self.is_free(name) or any(each.text == ".." for each in side.signs)
-        )
-        return side if is_range and sign in ("=", "in") else None
+        is_integer = self.summing or self.is_free(name) or any(each.text == ".." for each in side.signs)
+        return side if side.kind == "span" and is_integer and sign in ("=", "in") else None
 
     def ends(self, span: Node) -> tuple[Size, Size]:
         values = [self.reader.integer(part) for part in span.parts if part.kind != "empty"]
         listed = values[:-1] if any(sign.text == ".." for sign in span.signs) else values
-        step = -1 if values[-1].constant is not None and (values[0] - values[-1] - 1).value(lambda _: 10**9) >= 0 else 1
+        descends = values[-1].constant is not None and values[0].value(lambda _: 10**9) > values[-1].constant
+        step = -1 if descends else 1
         if any(later - earlier is not Size.of(step) for earlier, later in zip(listed, listed[1:], strict=False)):
             raise Fault("a range goes in steps of 1", span.at, "write the general value, as in `2i - 1`")
         return (values[0], values[-1]) if step > 0 else (values[-1], values[0])
@@ -189,19 +187,16 @@ class Binding:
         can_bind = [name if self.is_free(name) or leads else None for name in names]
         subject, group = names[1] if len(names) > 2 else names[0], lone(part.parts[1], "group")
         space = real_space(reader, part.parts[1]) if signs == ["in"] else None
-        is_bounded = len(names) == 3 and not any(map(names_in, part.parts[::2])) or (signs == ["in"] and group)
-        is_real = space or (is_bounded and subject and subject.text.rstrip("'") not in _INTEGER_LETTERS)
+        is_bounded = (len(names) == 3 and not any(map(names_in, part.parts[::2]))) or (signs == ["in"] and group)
+        is_real = space or (is_bounded and subject and subject.text.rstrip("'") not in INTEGER_LETTERS)
         if subject and is_real and not self.summing and self.is_new(subject):  # it is declared in place
             reader.bind(subject.text, subject, Symbol(subject.text, space or (ONE, ONE)))
             can_bind, quantifies = [None] * len(names), True
         if signs == ["="] and self.summing and names[0]:
             self.bind(names[0], reader.integer(part.parts[1]), self.last)
         elif signs == ["in"] and can_bind[0] and not space:
-            if (
-                not group
-                or len(ends := split(group.parts[0], ",")) != 2
-                or spelling(group)[:: len(spelling(group)) - 1] != "[]"
-            ):
+            ends = split(group.parts[0], ",") if group and [each.text for each in group.signs] == ["[", "]"] else []
+            if len(ends) != 2:
                 hint = "write its range, as in `i = 1, \\dots, n`, and any condition after it"
                 raise Fault(f"an index cannot run over the set `{spelling(part.parts[1])}`", part.parts[1].at, hint)
             self.bind(can_bind[0], *map(reader.integer, ends))
@@ -244,9 +239,9 @@ class Binding:
         for at, symbol, first, last in self.indices:
             if first is None or last is None:
                 declared = self.reader.scope.variable(at.text)
-                found = self.reader.scope.extents(body, symbol) or (
-                    {declared.bounds} if declared and declared.bounds else ()
-                )
+                found = self.reader.scope.extents(body, symbol)
+                if not found and declared and declared.bounds:
+                    found = {declared.bounds}
                 firsts, lasts = {first or low for low, _ in found}, {last or high for _, high in found}
                 if len(firsts) > 1 or len(lasts) > 1:
                     both = " and ".join(sorted(f"{low}..{high}" for low, high in found))
@@ -265,126 +260,3 @@ class Binding:
     def over(self, op: str, body: Term, at: Token) -> Term:
         condition = self.reader.all_of(self.conditions, at) if self.conditions else None
         return over_ranges(self.reader, op, body, self.ranges(body), condition, at)
-
-
-def listed_statement(reader: Reader, node: Node) -> Term:
-    """Statements with commas between, and any ranges and conditions. A later "for" applies to all before it."""
-    body, *phrases = split(node, *QUALIFIERS)
-    if phrases:
-        words = [sign.text for sign in node.signs if sign.text in QUALIFIERS]
-        clauses = [clauses_of(phrase, word) for word, phrase in zip(words, phrases, strict=True)]
-        return qualified(
-            reader, body, [clause for phrase in reversed(clauses) for clause in phrase], is_whole_claim=False
-        )
-    parts = clauses_of(node)
-    if stray := [sign for sign in node.signs[1:] if sign.text != "," or any(p.kind != "chain" for _, p in parts)]:
-        raise Fault("cannot tell how the parts on either side of this belong together", stray[0])
-    if node.parts[0].kind == "empty" or node.parts[-1].kind == "empty":
-        raise unexpected(node.signs[-1])
-    return reader.all_of([reader.term(part) for _, part in parts], node.at)
-
-
-def qualified(reader: Reader, body: Node, clauses: list[Clause], is_whole_claim: bool) -> Term:
-    """A statement under ranges and conditions."""
-    at = clauses[0][1].at if clauses else body.at
-    if not clauses or any(part.kind in ARROWS for _, part in clauses):
-        raise Fault('cannot tell how far this "for all" or "if" reaches', at, "put its statement in brackets")
-    with reader.nested(at):
-        binding = Binding(reader, clauses)
-        statement = reader.term(body)
-        given = frozenset[Symbol]().union(*(condition.free for condition in binding.conditions))
-        binding.indices = [each for each in binding.indices if each.symbol in statement.free | given or each.last]
-        spanned = {part.at.text for _, part in clauses if binding.span(part)}.union(_INTEGER_LETTERS)
-        for name, symbol, *_ in binding.indices:
-            if name.text.rstrip("'") not in spanned and not reader.scope.extents(statement, symbol, shifted=True):
-                hint = f"declare it, as in `let {name.text} : scalar`, or write `{name.text} = 1, \\dots, n`"
-                raise Fault(f"`{name.text}` has two readings: an integer, and a real number", name, hint)
-        arrows = [link for link in (statement.args if statement.op == "and" else [statement]) if link.op in ARROWS]
-        for name, variable in binding.variables:
-            real = {symbol for symbol in variable.free if not symbol.is_integer}
-            is_local = any(_lone_sides(arrow, real) for arrow in arrows) or (real & given and not real & statement.free)
-            if not is_whole_claim or is_local:
-                hint = "declared names stand for all values in a claim, and for given ones in a hypothesis"
-                raise Fault(f'"for all {name.text}" can be checked only of a whole claim', name, hint)
-        return _over_indices(reader, binding, statement, arrows, follows=(at.line, at.column) > body.at[2:4])
-
-
-def _lone_sides(arrow: Term, symbols: set[Symbol]) -> list[int]:
-    """The one side that speaks of these, if "for all" means something else over that side than over the whole."""
-    sides = [place for place, side in enumerate(arrow.args) if side.free & symbols]
-    return sides if len(sides) == 1 and (arrow.op, sides) != ("implies", [1]) else []
-
-
-def _over_indices(reader: Reader, binding: Binding, statement: Term, arrows: list[Term], follows: bool) -> Term:
-    if not binding.indices:
-        return binding.over("forall", statement, reader.steps[-1].at if reader.steps else BLANK)
-    at, symbols = binding.indices[0].at, {index.symbol for index in binding.indices}
-    picks = any(reader.scope.extents(condition, symbol) for condition in binding.conditions for symbol in symbols)
-    if picks and symbols.isdisjoint(statement.free):  # as in `x = 0 if x_i = 0 for all i`
-        premise = reader.all_of(binding.conditions, at)
-        return reader.build(
-            at, "implies", over_ranges(reader, "forall", premise, binding.ranges(premise), None, at), statement
-        )
-    sides = [place for arrow in arrows for place in _lone_sides(arrow, symbols)]
-    advice = '"for all" reaches over one side of the arrow or over both; put brackets round what it applies to'
-    if sides and arrows != [statement]:
-        raise Fault(f"this has two readings: {advice}", at)
-    if not sides or not ((follows and sides == [1]) or reader.choose("", at, advice)):
-        return binding.over("forall", statement, at)
-    parts = [
-        binding.over("forall", side, at) if [place] == sides else side for place, side in enumerate(statement.args)
-    ]
-    reader.steps.append(Step(reader.build(at, statement.op, *parts), reader.steps[-1].at))
-    return reader.steps[-1].statement
-
-
-def big_operator(run: Run) -> Term:
-    reader, at, below, above = run.reader, run.take().at, take_script(run, "_"), take_script(run, "^")
-    if not below or lone(below, "number"):
-        unknown = {t.text: t for item in run.stack for t in names_in(item) if not reader.is_declared(t.text)}
-        letters = [run_of(leaf(unknown[letter])) for letter in (*INDEX_LETTERS, "n", "t") if letter in unknown]
-        below = (
-            joined("chain", [*letters, below], at.respelt("sign", "=")) if below else letters[0] if letters else None
-        )
-        below = below if len(letters) == 1 else None
-    with reader.nested(at):
-        binding = Binding(reader, clauses_of(below) if below else [], True, reader.integer(above) if above else None)
-        if not binding.indices or binding.variables:
-            raise Fault("cannot tell the index of this sum", at, "write `\\sum_{i=1}^n`")
-        symbols, is_bracketed = {index.symbol for index in binding.indices}, run.sees(*BRACKETS, "\\frac")
-        body = run.signed(product) if at.text == "\\sum" else _multiplicand(run, symbols, at)
-        _refuse_stray_index(run, binding, at)
-        if body.op in ("mul", "div") and not is_bracketed:  # as in the quotient of two sums
-            inner, other = body.args
-            if other.op in ("sum", "prod") and symbols.isdisjoint(other.free):
-                return reader.build(at, body.op, binding.over(at.text[1:], inner, at), other)
-        return binding.over(at.text[1:], body, at)
-
-
-def _refuse_stray_index(run: Run, binding: Binding, at: Token) -> None:
-    """In `\\sum_i a_i + b_i` with a declared `i`, the second term may be meant as part of the sum."""
-    declared = {index.at.text for index in binding.indices if index.at.text in run.reader.scope.names}
-    for _, term in run.following if declared else ():
-        texts = {token.text for token in tokens_of(term)}
-        if declared & texts and texts.isdisjoint((*BIG, "max", "min")):
-            raise Fault("this has two readings: with the later term inside the sum, and outside it", at, "add brackets")
-
-
-def _multiplicand(run: Run, symbols: set[Symbol], at: Token) -> Term:
-    """Unlike a sum, a product changes with a constant factor, so one at the end must be plainly outside."""
-    factors = side_by_side(run, lambda _: run.starts_factor() or run.peek(1).at.text not in BIG)
-    advice = "the last factor is inside the product or outside it; add brackets"
-    while len(factors) > 1 and symbols.isdisjoint(factors[-1][1].free):
-        if factors[-1][1].op not in ("prod", "sum") and run.reader.choose("", at, advice):
-            break
-        give_back(run, [factors.pop()])
-    return fold(run.reader, factors)
-
-
-def count(run: Run) -> Term:
-    reader, at = run.reader, run.take().at
-    if not run.sees("\\{") or len(parts := split(run.take().parts[0], ":", "|")) != 2:
-        raise Fault("a count is written `\\#\\{ 1 \\le i \\le n : ... \\}`", at)
-    with reader.nested(at):
-        binding = Binding(reader, clauses_of(parts[0]), summing=True)
-        return binding.over("count", reader.term(parts[1]), at)
