@@ -200,6 +200,8 @@ def _is_bound(tree: Node, scope: Scope) -> bool:
     """Whether this only compares variables with numbers or with each other, as `0 < a, b < 1` does."""
 
     def is_simple(side: Node) -> bool:
+        if side.at.text in ("<|", "<||", "det") and len(names := names_in(side)) == (2 if side.at.text == "det" else 1):
+            return bool(scope.variable(names[-1].text)) and "^" not in spelling(side)  # the size of a variable
         if lone(side, "name"):
             return bool(scope.variable(side.at.text)) or side.at.text not in scope.names
         if tree.kind == "list" and is_name(side):  # as in `x_1, x_2 > 0`

@@ -40,7 +40,7 @@ def pattern(reader: Reader, items: Sequence[Term], at: Token) -> Pattern:
     template, first, last = found
     earlier = _distances(items[: gap - 1][::-1], before, index)
     later = [-distance for distance in _distances(items[gap + 2 :], after, index)]
-    step = (earlier or later or [ONE])[0].constant or 0
+    step = (earlier[0].constant or 0) if earlier else 1
     for distances in (earlier, later):
         if step < 1 or any(distance.constant != step * count for count, distance in enumerate(distances, 1)):
             raise unclear

@@ -157,6 +157,7 @@ def _declared(run: Run, name: str, at: Token) -> Term:
     inner = run.next.parts[0]
     are_simple = [len(items(part)) == 1 and not part.parts[0].parts for part in split(inner, ",")]
     is_function_like = bool(_FUNCTION_LETTERS.fullmatch(name)) or at.font in ("text", "upright", "italic")
+    is_function_like |= name.isupper() and meaning.shape == SCALAR
     is_index = are_simple[0] and (inner.at.text.isdigit() or reader.is_integer(inner.at.text))
     if meaning.shape != SCALAR and is_index and not run.next.at.spaced:
         if run.sees("("):

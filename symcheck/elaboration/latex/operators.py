@@ -50,7 +50,7 @@ def _after_bracket(run: Run, name: str, at: Token) -> Term:
     if after.at.text == "^" and not is_transposed and name in TAKES_POWER and (is_round or name == "E"):
         operands = [item for item in items(inner) if item.kind not in ("script", "sign") or after.value[:1] == "-"]
         is_product = len(operands) > 1 or inner.at.text == "\\frac"
-        if (is_sum or (is_product and name in ("tr", "log", "E"))) and reader.choose(group, at, advice):
+        if (is_sum or (is_product and is_round and name in ("tr", "log", "E"))) and reader.choose(group, at, advice):
             return function(reader, name, [run.factor()], at)
     run.take()
     if is_round and is_sum and name in TAKES_FACTOR and _is_operand_next(run) and reader.choose(group, at, advice):

@@ -47,7 +47,10 @@ def qualified(reader: Reader, body: Node, clauses: list[Clause], is_whole_claim:
         arrows = [link for link in (statement.args if statement.op == "and" else [statement]) if link.op in ARROWS]
         for name, variable in binding.variables:
             real = {symbol for symbol in variable.free if not symbol.is_integer}
-            is_local = any(_lone_sides(arrow, real) for arrow in arrows) or (real & given and not real & statement.free)
+            is_in_premise = any(each.free & real and each.free - variable.free for each in binding.conditions)
+            is_local = any(_lone_sides(arrow, real) for arrow in arrows) or (
+                is_in_premise and not real & statement.free
+            )
             if not is_whole_claim or is_local:
                 hint = "declared names stand for all values in a claim, and for given ones in a hypothesis"
                 raise Fault(f'"for all {name.text}" can be checked only of a whole claim', name, hint)

@@ -119,7 +119,7 @@ def indices(script: Node, count: int) -> list[Node]:
 
 def refuse_order_statistic(script: Node, at: Token) -> None:
     group = lone(script, "group")
-    if group and group.at.text == "(":
+    if group and group.at.text in ("(", "["):
         message = f"the subscript `{spelling(script)}` has two readings: an index, and a rank among the sorted values"
         raise Fault(message, at, "for an index, drop the brackets")
 

@@ -167,6 +167,8 @@ class Cleaner:
                 return self.text(token, outer)
         is_kept = outer in words.ALPHABETS or (outer == "bold" and font not in words.ALPHABETS)
         inner = self.argument(token, outer if is_kept and token.text != "\\operatorname" else font)
+        if token.text == "\\mathbf":  # it leaves Greek letters as they are
+            return [part._replace(font="greek") if "\\" + part.text in words.LETTERS else part for part in inner]
         if font == "under" and len(inner) > 1 and inner[1].text not in ("_", "^"):  # a part is underlined, not a name
             inner = [part._replace(font=outer) if part.font == font else part for part in inner]
             return [token.respelt("mark", "("), *inner, token.respelt("mark", ")")]
@@ -404,6 +406,8 @@ def _text_tokens(run: list[Token]) -> list[Token]:
         return [Token("digit", digit, prose.line, prose.column, False) for digit in text]
     if not re.search(r"[^\W_]", text):
         return [prose.respelt("unreadable", f"cannot read the text `{text}`")]
+    if text.endswith(")") and "(" not in text:  # it was opened before a formula, as in `($S$ is symmetric)`
+        return [prose.respelt("prose", text[:-1]), sign(run[-1], ")")]
     if match := re.fullmatch(r"(\w+) ?([(\[])", text):
         return [prose.respelt("name", match[1]), sign(prose, match[2])]
     return [prose.respelt("name", plain_name(text)) if re.fullmatch(r"[^\W\d]\w*", text) else prose]

@@ -199,7 +199,7 @@ CHANGE = re.compile(r"\W*(if|for|when\w*|provided|assuming|unless|only)\b|.*\b(i
 METHOD = re.compile(
     r"^\W*(\w{0,3}[\W\d]*|\S*[:\d]\S*|for (any|all|every) \w+)\W*$|def|expan|linear|cyclic|symmetry|identity|rule|law|"
     r"theorem|lemma|equation|inequality|formula|propert|substitut|simplif|factor|distribut|rearrang|cancel|collect|"
-    r"multipl|trace|transpos|algebra|step|above|cauchy|pythagoras|jensen|q\.?e\.?d"
+    r"multipl|norm\b|trivial|trace|transpos|algebra|step|above|cauchy|pythagoras|jensen|q\.?e\.?d"
 )
 DESCRIPTION = re.compile(
     r"symmetric|hermitian|normali[sz]|diagonal|ortho|invertible|singular|definite|positive|negative|zero|unit\b|idempotent|commut|"
