@@ -7,7 +7,7 @@ All operations are analytic, so an imaginary step gives their derivatives withou
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,10 @@ from numpy.typing import NDArray
 from symcheck.terms.shapes import selection
 from symcheck.terms.symbols import SCALAR, Size, Symbol
 from symcheck.terms.term import Term
+from symcheck.work import is_used_up, meter
 
 Array = NDArray[Any]
+_UNITS = 10  # of work, for one operation
 _STEP = 1e-4
 _MOST_TERMS = 40  # of a range
 _ILL_CONDITIONED = 1e7
@@ -27,8 +29,16 @@ class Undefined(Exception):
     """The term has no value here, or none that is worth the time."""
 
 
+_selection = lru_cache(maxsize=1024)(selection)
+
+
+@lru_cache(maxsize=256)
+def _scalar(value: float) -> Array:
+    return np.full((1, 1, 1, 1), float(value))
+
+
 def _constant(value: Any) -> Array:
-    return np.asarray(value, float)[None, None] if np.ndim(value) else np.full((1, 1, 1, 1), float(value))
+    return np.asarray(value, float)[None, None] if isinstance(value, np.ndarray) else _scalar(value)
 
 
 def _flipped(a: Array) -> Array:
@@ -104,12 +114,15 @@ class Point:
     def __init__(self, integers: Mapping[Symbol, int], values: Mapping[Symbol, Array]) -> None:
         self.integers, self.values = integers, values
         self._known: dict[Term, Array] = {}
+        self._sizes: dict[Size, int] = {}
         self._inner: dict[tuple[Symbol, int], Point] = {}
         self._outer: tuple[Point, Symbol] | None = None  # the point that it differs from in one symbol
 
     def size(self, size: Size | None) -> int:
         assert size is not None
-        return size.value(self.integers.__getitem__)
+        if (known := self._sizes.get(size)) is None:
+            known = self._sizes[size] = size.value(self.integers.__getitem__)
+        return known
 
     def each(self, binder: Term) -> list[Point]:
         (index,), (first, last) = binder.bound, (self.size(end.size) for end in binder.args[1:])
@@ -131,6 +144,9 @@ class Point:
 
     def _worked_out(self, term: Term) -> Array:
         op, args = term.op, term.args
+        meter.spent += _UNITS
+        if is_used_up():
+            raise Undefined
         if term.size is not None:
             return _constant(self.size(term.size))
         if op in _OPERATIONS:
@@ -181,7 +197,7 @@ class Point:
 
     def _part(self, term: Term) -> Array:
         whole = self.value(term.args[0])
-        (top, rows), (left, columns) = ((self.size(a) - 1, self.size(b)) for a, b in selection(*term.args))
+        (top, rows), (left, columns) = ((self.size(a) - 1, self.size(b)) for a, b in _selection(*term.args))
         if min(top, left) < 0 or top + rows > whole.shape[2] or left + columns > whole.shape[3]:
             raise Undefined
         return whole[..., top : top + rows, left : left + columns]

@@ -24,8 +24,9 @@ from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, conjunction, integer, var
 from symcheck.terms.text import to_text, type_text
+from symcheck.work import meter
 
-_MOST_EDITS = 600
+_EDITING_UNITS, _EDIT_UNITS = 500_000, 300  # of work: for all the edits of a step, and for making one
 _REPAIRS_TRIED = 2
 _INLINE_FACTS = 4
 _FEWER_FACTS = (4, 1)  # the nearest ones, where no point is found at which all hold
@@ -76,7 +77,7 @@ class Judge:
             return reason
         if step.offer and not step.chain.is_doubtful:
             if unstated := next(filter(None, map(self._unstated, failed)), None):
-                return f"it seems to hold if {unstated}, which the page does not say"
+                return f"it may hold if {unstated}, which the page does not say"
             for trial in (trial for trial in failed if not trial.reading.shaper.unknowns.variant.common_size):
                 if result := self._refuted(step, trial):
                     return result
@@ -154,6 +155,8 @@ class Judge:
             extra = [term for unknown in unknowns if (term := _with_property(trial.reading, unknown, word))]
             extra = [term for term in extra if term not in trial.point.facts]
             point = sample(trial.goal, [*trial.point.facts, *extra]) if extra else None
+            if extra and not point and word == "symmetric":
+                return "its matrices are symmetric"  # it could not be ruled out
             if point and point.holds(trial.goal) and (word == "symmetric" or self._is_named_diagonal(trial)):
                 return " and ".join(to_text(term) for term in point.needed(trial.goal) if term in extra) or word
         return ""
@@ -197,8 +200,10 @@ class Judge:
         if is_rounded or is_distant:
             return None
         said = {outline(link) for fact in trial.point.facts for link in links(fact)}
-        for count, (change, edited) in enumerate(edits(goal, step.strays)):
-            if count > _MOST_EDITS or tried == _REPAIRS_TRIED:
+        limit = meter.spent + _EDITING_UNITS
+        for change, edited in edits(goal, step.strays):
+            meter.spent += _EDIT_UNITS
+            if meter.spent > limit or tried == _REPAIRS_TRIED:
                 break
             if not trial.point.holds(edited):
                 continue

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from symcheck.checking.slips import SLIPS, Slip, once
+from symcheck.checking.slips import SLIPS, Slip, once, rewritten
 from symcheck.terms.shapes import ORDERS, ShapeError
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, number, var
+from symcheck.terms.term import Term, integer, number, var
 
 # A term or a factor that should go is not among them, since the page may know that it is 0 or 1.
 _TELLING = (
@@ -18,8 +18,6 @@ _TELLING = (
     "invert",
     "use the other divisor",
     "add a factor",
-    "mend the range",
-    "mend a power or root",
 )
 
 
@@ -33,6 +31,19 @@ def _index(term: Term, statement: Term) -> Iterator[Term]:
                 yield from (term.with_args((*term.args[:position], i, *term.args[position + 1 :])) for i in others)
     if term.op == "part" and len(term.args) == 3:
         yield term.with_args((term.args[0], term.args[2], term.args[1]))
+
+
+def _range(term: Term, statement: Term) -> Iterator[Term]:
+    """Off by one. Where a range ends at another name, the page may know that the further terms are 0."""
+    if term.op in ("sum", "prod") and (first := term.args[1].size) and (last := term.args[2].size):
+        for ends in ((first + 1, last), (first - 1, last), (first, last - 1), (first, last + 1)):
+            yield term.with_args((term.args[0], *map(integer, ends)))
+
+
+def _power(term: Term, statement: Term) -> Iterator[Term]:
+    """Not of a matrix, which may be idempotent."""
+    if term.shape == SCALAR:
+        yield from SLIPS["mend a power or root"](term, statement)
 
 
 def _doubled(term: Term, statement: Term) -> Iterator[Term]:
@@ -83,10 +94,15 @@ def edits(statement: Term, strays: Collection[str]) -> Iterator[tuple[str, Term]
     if statement.op in ("lt", "gt"):
         yield "it is an equation", Term("eq", *statement.args)
     slips = [(change, SLIPS[change]) for change in _TELLING]
+    slips += [("mend the range", _range), ("mend a power or root", _power)]
     slips += [("mend an index", _index), ("apply the function once", _doubled), ("add a factor", _small_factor)]
     slips += [("mend an operation", _operation), ("mend a name", _renaming(strays))]
     for change, slip in slips:
         yield from ((change, edited) for edited in _edited(statement, slip) if edited.free <= statement.free)
+    for term in statement.walk():
+        for meant in _renaming(strays)(term, statement):
+            with suppress(ShapeError):
+                yield "mend a name throughout", rewritten(statement, {term: meant}.get)
 
 
 def _edited(statement: Term, slip: Slip) -> Iterator[Term]:

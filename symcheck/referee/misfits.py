@@ -1,6 +1,7 @@
 """Formulas whose shapes cannot fit, whatever the names that the page leaves open may stand for."""
 
 from symcheck.checking.results import Grounds, LinkResult
+from symcheck.referee.context import has_moments
 from symcheck.referee.expressions import Unsupported, atoms, walk
 from symcheck.referee.fitting import Fitter
 from symcheck.referee.guesses import FIRM, STATED
@@ -23,7 +24,8 @@ def equations(chain: Chain) -> list[Relation]:
 def shape_finding(chain: Chain, fitter: Fitter) -> tuple[int, LinkResult] | None:
     """The first step that does not fit, with its position."""
     formula = chain.formula
-    if chain.is_doubtful or formula.is_inline:
+    is_listing = not chain.signs and any(part.op == "block" for part in walk(chain.sides[0]))
+    if chain.is_doubtful or formula.is_inline or is_listing:
         return None
     for relation in equations(chain):
         try:
@@ -58,7 +60,9 @@ def _is_customary(misfit: Misfit) -> bool:
     if misfit.what == "the terms of a sum":
         return has_vector or any(part.op == "name" for part in misfit.parts[-1:])
     if misfit.what == "the two sides":
-        is_filled = any(part.op == "number" or part.op in ("block", "row", "column") for part in misfit.parts)
+        if any(part.op in ("block", "row", "column") or has_moments(part) for part in misfit.parts):
+            return True  # the blocks may be of any size, and a vector may be a sample
+        is_filled = any(part.op == "number" for part in misfit.parts)
         has_derivative = any(inner.op == "derivative" for part in misfit.parts for inner in walk(part))
         return is_filled and SCALAR not in misfit.shapes or has_derivative or (has_vector and first == second[::-1])
     return first[1] is ONE and second[1] is ONE

@@ -167,7 +167,8 @@ class _Run:
 
     def product(self) -> Expr:
         factors = [self.factor()]
-        while self.peek():
+        while item := self.peek():
+            self.reader.is_doubtful |= item.at.gap > 2  # so wide a space may end the product
             if self.sees("sign", *_TIMES):
                 is_dot = self.take().at.text == "\\cdot"
                 following = self.factor()
@@ -201,6 +202,14 @@ class _Run:
     def function_ahead(self) -> tuple[str, int] | None:
         """A known function, and the number of items that spell it."""
         item, word = self.run[self.position], letter_run(self.run, self.position)
+        word = next(
+            (
+                start
+                for start in ("tr", "Tr", "det", "log", "exp")
+                if word[len(start) :].isupper() and word.startswith(start)
+            ),
+            word,
+        )
         count = len(word) if len(word) > 1 and word in LATEX_FUNCTIONS else 1
         text = word if count > 1 else item.at.text
         function = LATEX_FUNCTIONS.get(text, text if text in _OPTIMA else "")

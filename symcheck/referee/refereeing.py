@@ -12,7 +12,7 @@ from symcheck.referee.context import Context, Fact, is_atom, topics
 from symcheck.referee.deciding import claim_of
 from symcheck.referee.expressions import Unsupported, is_plain_name, is_zero, letters, spelt, walk
 from symcheck.referee.fitting import Choices, Fit, Fitter
-from symcheck.referee.guesses import Guesses
+from symcheck.referee.guesses import Guesses, stem
 from symcheck.referee.judging import Judge, Step
 from symcheck.referee.misfits import equations, shape_finding
 from symcheck.referee.page import DEFINING, Chain, Formula, Page
@@ -134,7 +134,11 @@ class Referee:
         if row and (position or chain.role == "imposed" or own.isdisjoint(row.topics[0] | row.topics[1])):
             row = None
         offer = self._offer(relation, position, chain, row)
-        strays = {text for text in letters(relation.right) | letters(relation.left) if self.mentions[text] == 1}
+        strays = {
+            text
+            for text in letters(relation.right) | letters(relation.left)
+            if self.mentions[text] == 1 and stem(text) == text
+        }
         strays = {text for text in strays if sum(text in letters(side) for side in chain.sides) == 1}
         is_lone = offer == "identity" or relation.left.op == "name" or relation.right.op == "name"
         step = Step(relation, chain, choices, row, "" if formula.is_dismissed else offer, set() if is_lone else strays)

@@ -13,7 +13,9 @@ import numpy as np
 from symcheck.referee.floats import Array, Point, Undefined
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term
+from symcheck.work import allowance
 
+_SECONDS = 0.08  # of counted work, for one question
 _OUTCOMES = 6
 _MOST_ENTRIES = 250
 _NEWTON_STEPS = 10
@@ -24,7 +26,7 @@ _SCALAR_RANGES = ((0.3, 0.9), (0.1, 0.4), (1.2, 2.5))
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    with np.errstate(all="ignore"), suppress(Undefined, np.linalg.LinAlgError, OverflowError):
+    with allowance(_SECONDS), np.errstate(all="ignore"), suppress(Undefined, np.linalg.LinAlgError, OverflowError):
         yield
 
 
@@ -55,17 +57,19 @@ class Sample:
         return kept
 
 
-def sample(goal: Term, facts: Sequence[Term], seed: int = 0) -> Sample | None:
+def sample(goal: Term, facts: Sequence[Term]) -> Sample | None:
     """A point at which the goal has a value and the facts hold, without any symbol vanishing that is not said to."""
     symbols = sorted(goal.free.union(*(fact.free for fact in facts)))
+    is_oblong = any(ONE not in symbol.shape and symbol.shape[0] is not symbol.shape[1] for symbol in symbols)
     for attempt, integers in enumerate(_dimensions(symbols, [goal, *facts])):
         with _quietly():
-            random = np.random.default_rng([seed, attempt])
-            point = _drawn(symbols, integers, random, _SCALAR_RANGES[attempt])
+            point = _drawn(symbols, integers, np.random.default_rng(attempt), _SCALAR_RANGES[attempt])
             point.sides(goal)  # so that sizes at which it has no value cost no solving
-            point = _solved(point, facts)
-            if (found := Sample(point, facts)).holds(goal) is not None:
+            solved = _solved(point, facts)
+            if solved and (found := Sample(solved, facts)).holds(goal) is not None:
                 return found
+            if not solved and (attempt or not is_oblong):  # other sizes are unlikely to help
+                return None
     return None
 
 
@@ -126,7 +130,7 @@ def _drawn(symbols: Sequence[Symbol], integers: dict[Symbol, int], random: Any, 
     return point
 
 
-def _solved(point: Point, facts: Sequence[Term]) -> Point:
+def _solved(point: Point, facts: Sequence[Term]) -> Point | None:
     if not facts:
         return point
     for fact in [*reversed(facts), *facts]:
@@ -134,7 +138,8 @@ def _solved(point: Point, facts: Sequence[Term]) -> Point:
     start = point
     if sum(value.size for value in point.values.values()) > _MOST_ENTRIES:
         raise Undefined
-    residual = _residuals(point, facts)
+    if not np.isfinite(residual := _residuals(point, facts)).all():
+        raise Undefined
     for _ in range(_NEWTON_STEPS):
         if not np.abs(residual).max() > _SOLVED:
             break
@@ -147,9 +152,7 @@ def _solved(point: Point, facts: Sequence[Term]) -> Point:
         else:
             break
     vanished = any(np.abs(point.values[s]).max() < _VANISHED < np.abs(old).max() for s, old in start.values.items())
-    if vanished or not np.abs(residual).max() <= _SOLVED:
-        raise Undefined
-    return point
+    return point if np.abs(residual).max() <= _SOLVED and not vanished else None
 
 
 def _assigned(point: Point, fact: Term) -> Point:
@@ -173,7 +176,8 @@ def _assigned(point: Point, fact: Term) -> Point:
 
 def _differences(point: Point, statement: Term, trials: int) -> Array:
     """A row for each trial."""
-    parts = [np.broadcast_to(a - b, (trials, *(a - b).shape[1:])) for _, a, b in point.sides(statement)]
+    parts = [a - b for _, a, b in point.sides(statement)]
+    parts = [part if len(part) == trials else part.repeat(trials, 0) for part in parts]
     return np.concatenate([np.zeros((trials, 1)), *(part.reshape(trials, -1) for part in parts)], axis=1)
 
 

@@ -133,7 +133,14 @@ def _beside_size(
     formula: Formula, beside: Sequence[Formula], reader: Reader, cues: Cues
 ) -> Iterator[tuple[Expr, str, tuple[Expr, ...]]]:
     """As in "an $n x p$ matrix $X$" and "$X$ is an $n x p$ matrix"."""
-    if len(formula.phrases) != 1 or not (sizes := _sizes(formula.phrases[0].tree, reader)):
+    if len(formula.phrases) != 1:
+        return
+    space = (
+        _space(formula.phrases[0].tree, reader) if re.search(r"\$\s*((is|are|be)\s+)?in\s*$", formula.before) else None
+    )
+    if space:
+        yield from ((subject, *_shaped(space)) for subject in _subjects(beside[0]))
+    if not (sizes := _sizes(formula.phrases[0].tree, reader)):
         return
     if len(sizes) == 1 and not re.match(r"-dimensional\s+(\w+\s+){0,2}vector", formula.after):
         return

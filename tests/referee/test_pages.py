@@ -47,6 +47,8 @@ SOUND = {
     "a chain over two displays": (r"$$ c = a (a + 1) $$ $$ = a^2 + a $$", [G, P]),
     "orders of growth": (r"$$ c = O(2 n) = O(n) $$", [G, U]),
     "a differential": (r"$$ c = d(u^T u) = 2 u^T du $$", [G, U]),
+    "an idempotent matrix": (r"$$ S = G^T H G = G^T H^T H G $$", [G, U]),
+    "a sum that ends at the rank": (r"$$ c = \sum_{i=1}^m t_i = \sum_{i=1}^r t_i $$", [G, U]),
     "a warning": (r"It is not true that $$ c = (a + b)^2 = a^2 - 2ab + b^2 $$", [G, U]),
     "a size that is not stated": (r"$$ c = \mathrm{tr}(K^{-1} K) = \mathrm{tr}(I_n) = n $$ of $K^T$", [G, P, P]),
     "broadcasting": (
