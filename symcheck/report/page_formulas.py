@@ -92,7 +92,10 @@ def _text(command: Token, tokens: list[Token]) -> list[Token]:
         else:
             words += " " if token.spaced and (words or pieces) and token.text else ""
             words += "" if token.kind == "command" or token.text in ("{", "}") else token.text
-    return [command.respelt("char", "{"), *pieces, command.respelt("char", "}")]
+    opening = [command.respelt("char", "{")]
+    if any(token.text == "\\boldmath" for token in tokens):
+        opening.insert(0, command.respelt("command", "\\boldsymbol"))
+    return [*opening, *pieces, command.respelt("char", "}")]
 
 
 def _row(tokens: list[Token]) -> SourceRow:

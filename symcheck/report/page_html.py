@@ -10,7 +10,7 @@ from html import escape
 from pathlib import Path
 
 from symcheck.checking.paths import inputs_of, unchecked_in
-from symcheck.checking.results import Result
+from symcheck.checking.results import FINDINGS, Result
 from symcheck.documents.opening import walk_document
 from symcheck.documents.parts import Comment, Display, Environment, Heading, Inline, Part, Prose
 from symcheck.documents.stream import spelt
@@ -34,7 +34,8 @@ _STYLE = """
 .symcheck pre, .symcheck code { font: .75rem/1.4 ui-monospace, monospace; white-space: pre-wrap; }
 .symcheck pre { margin: .3em 0 .6em; }
 .symcheck .marked { border-left: 4px solid var(--ink, #ccc); padding: .1em .6em; margin: .6em 0; }
-.symcheck span.marked { border-left: 0; border-bottom: 2px solid var(--ink); padding: 0 .1em; }
+.symcheck span.marked { display: inline-block; margin: 0; border-left: 0;
+  border-bottom: 2px solid var(--ink); padding: 0 .1em; }
 .symcheck .proved { --ink: #1a6b35; background: #eef8f0; }
 .symcheck .refuted, .symcheck .error { --ink: #b3261e; background: #fcedeb; }
 .symcheck .undecided { --ink: #7d5c00; }
@@ -79,7 +80,7 @@ def page_html(results: Sequence[Result], sources: Sequence[Source], project: Pro
     steps = list(_steps(results))
     page = _Page(steps)
     for source in sources:
-        if source.sections:
+        if source.sections or source.is_page:
             page.add_file(source.file, _parts(Path(source.file), project))
     page.add_unplaced(list(page.waiting))
     findings = [page.finding(step) for step in steps if step.is_finding]
@@ -98,11 +99,12 @@ def _steps(results: Sequence[Result]) -> Iterator[_Step]:
         for link in result.links:
             number += 1
             grounds = list(link_details(link))
-            is_finding = link.verdict in ("refuted", "error") and not result.as_expected
+            is_finding = link.verdict in FINDINGS and not result.as_expected
             if result.expected == "refuted":
                 grounds.append("the claim is expected to be refuted")
                 is_finding |= result.verdict == "proved"
-            yield _Step(number, link.link.place, link.verdict, grounds, is_finding, link.link.statement)
+            statement = link.link.statement if link.is_read else None
+            yield _Step(number, link.link.place, link.verdict, grounds, is_finding, statement)
 
 
 def _parts(path: Path, project: Project) -> list[Part]:

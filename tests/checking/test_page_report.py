@@ -38,6 +38,14 @@ def test_findings_come_first_and_each_row_has_its_verdict(cli):
     assert "axioms: none" in text and "are square" in text and "⊤" in text and "𝟐" in text and "\\" not in text
 
 
+def test_a_page_with_no_comment(cli):
+    Path("a.md").write_text("Let $A$ and $B$ be $n \\times n$ matrices.\n\n$$ S = (AB)^T = B^T A^T = A^T B^T $$\n")
+    assert cli("check", "a.md", "-o", "report.html").exit_code == 1
+    findings, text = Path("report.html").read_text().split("<h2>a.md</h2>")
+    assert "counterexample" in findings and "in line 1" in findings and "matrices." in text
+    assert re.findall(r'line 3 <span class="verdict (\w+)', text) == ["given", "proved", "refuted"]
+
+
 def test_a_file_of_claims_and_one_that_is_missing(cli):
     Path("a.claims").write_text("let x : vector n\nrefute x' x = 0\n")
     assert cli("check", "a.claims", "gone.tex", "-o", "report.html", "--no-repairs").exit_code == 2
