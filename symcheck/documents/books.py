@@ -113,7 +113,7 @@ def _route(main: Path, chapter: Path) -> list[Path]:
 
 
 def _tex_file(folder: Path, name: str) -> Path | None:
-    files = (admit(folder, name + suffix) for suffix in (".tex", ""))
+    files = (admit(folder, spelling) for spelling in (name.removesuffix(".tex") + ".tex", name))
     return next(filter(os.path.isfile, files), None)
 
 

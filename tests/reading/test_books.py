@@ -78,7 +78,7 @@ def test_a_main_file_outside_the_project_is_not_read(tmp_path):
     os.symlink(tmp_path / "main.tex", tmp_path / "ch/link.tex")
     assert meaning(tmp_path / "ch/two.tex") is None
     (problem,) = (part for part in parts_of(tmp_path / "ch/two.tex") if isinstance(part, Problem))
-    assert "--allow" in problem.fault.message and not problem.loses_text
+    assert "`../main.tex` leads outside" in problem.fault.message and not problem.loses_text
 
 
 def test_a_chapter_includes_from_the_folder_of_the_book(tmp_path):
