@@ -1,12 +1,13 @@
-"""Reading claim files and documents, without checking them."""
+"""Reading claim files and documents, without checking them. The times are CPU times."""
 
 import json
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.timing import Row, best_time
+from benchmarks.timing import Row
 from symcheck.elaboration.sources import read_source
 from symcheck.terms.claims import Claim
 
@@ -42,17 +43,28 @@ def read(path: Path, count: int) -> None:
         raise RuntimeError(f"read {found} claims of {count} in {path.name}")
 
 
+def cpu_times(jobs: list[Callable[[], object]], rounds: int) -> list[float]:
+    """The least CPU time of each job. They take turns, so that a busy machine slows them alike."""
+    times: list[list[float]] = [[] for _ in jobs]
+    for _ in range(rounds):
+        for job, own in zip(jobs, times, strict=True):
+            start = time.process_time()
+            job()
+            own.append(time.process_time() - start)
+    return [min(own) for own in times]
+
+
 def measure() -> Iterator[Row]:
     from pylatexenc.latexwalker import LatexWalker
 
     with tempfile.TemporaryDirectory() as folder:
-        for count in (500, 5000):
+        for count, rounds in ((500, 7), (5000, 2)):
             for suffix, text in files(count).items():
                 path = Path(folder, "notes" + suffix)
                 path.write_text(text, encoding="utf-8")
-                work, seconds = f"read {count:,} claims from {suffix}", best_time(partial(read, path, count))
+                work, job = f"read {count:,} claims from {suffix}", partial(read, path, count)
                 if suffix == ".tex":
-                    walk = best_time(lambda text=text: LatexWalker(text).get_latex_nodes())  # type: ignore[misc]
-                    yield Row(work, seconds, "pylatexenc (nodes only)", walk)
+                    seconds, walk = cpu_times([job, LatexWalker(text).get_latex_nodes], rounds)
+                    yield Row(work, seconds, "pylatexenc (nodes only)", walk, "2 x")
                 else:
-                    yield Row(work, seconds)
+                    yield Row(work, cpu_times([job], rounds)[0])
