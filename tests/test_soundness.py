@@ -111,6 +111,10 @@ def test_the_interpreter_tells_true_from_false(left, right):
     assert judged(f"{lets} | claim {left} = {right} + 1").fault == "proved, but false"
 
 
+def test_rounding_errors_refute_nothing():
+    assert judged("claim (exp(2)^9)^2 = exp(2)^18") == (False, "", "")
+
+
 def test_the_text_says_what_the_interpreter_is_given():
     (sections,) = batches(500, seed=1)
     for tree in sections:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tests.soundness.naive.scalars import Series, Undefined, Unknown, divide, sign
+from tests.soundness.naive.scalars import LARGEST_FLOAT, Series, Undefined, Unknown, divide, sign
 
 
 class Meaningless(Exception):
@@ -65,6 +65,9 @@ def _fitted(value, shape):
 
 
 def add(left, right):
+    entries = [entry for side in (left, right) for entry in (side.flat if isinstance(side, np.ndarray) else [side])]
+    if any(isinstance(entry, float) and abs(entry) > LARGEST_FLOAT for entry in entries):
+        raise Unknown  # What is left after cancellation may be mere rounding.
     if is_scalar(left) and is_scalar(right):
         return left + right
     if isinstance(left, Sizeless) and isinstance(right, Sizeless):
