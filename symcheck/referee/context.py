@@ -99,9 +99,11 @@ class Context:
         """The nearest first."""
         return [fact for fact in dict.fromkeys([*self.cited(formula), *reversed(self._facts)]) if _lasts(fact, formula)]
 
-    def latest(self, head: Expr, sign: str, formula: Formula) -> Fact | None:
+    def latest(self, head: Expr, sign: str, formula: Formula, besides: Fact | None = None) -> Fact | None:
         """The last formula for a name, or for a function with these arguments put in."""
         for fact in self._current(formula):
+            if besides and fact.relation == besides.relation:
+                continue
             if fact.relation.sign == sign and (found := fact if fact.relation.left == head else _instance(fact, head)):
                 return found
         return None
@@ -117,8 +119,9 @@ class Context:
             sides += [side for fact in chosen for side in fact.relation.sides]
             known = frozenset[str]().union(*map(topics, sides))
             calls = {atom: None for side in sides for atom in atoms(side) if atom.op == "call"}
-            instances = [self.latest(call, "=", formula) for call in calls]
-            for fact in [*(fact for fact in current if _bears_on(fact, known)), *instances, *_means(sides, formula)]:
+            calls |= {side: None for side in sides if side.op == "derivative"}
+            instances = [self.latest(call, "=", formula, besides=row) for call in calls]
+            for fact in [*instances, *(fact for fact in current if _bears_on(fact, known)), *_means(sides, formula)]:
                 is_new = fact and all(fact.relation != other.relation for other in chosen)
                 is_defined = fact and fact.remark and any(other.relation.left == fact.relation.left for other in chosen)
                 if fact and is_new and not is_defined and len(chosen) < _RELEVANT:
@@ -159,28 +162,24 @@ def _bears_on(fact: Fact, known: frozenset[str]) -> bool:
     return bool(right) and right <= known and (not is_atom(fact.relation.left) or len(right) > 1 and bool(left & known))
 
 
-def _instance(fact: Fact, call: Expr) -> Fact | None:
-    head = fact.relation.left
+def _instance(fact: Fact, wanted: Expr) -> Fact | None:
+    """A formula for a function, or for its derivative, with other arguments put in."""
+    (head, sign, body), call = fact.relation, wanted
+    if head.op == call.op == "derivative" and head.args[1] == call.args[1]:
+        head, call = head.args[0], call.args[0]
     if call.op != "call" or (head.op, head.text, head.args[:1]) != (call.op, call.text, call.args[:1]):
         return None
-    parameters = head.args[1:]
-    if head.args[0].text in _PROBABILITIES or len(set(parameters)) != len(call.args) - 1:
+    if head.args[0].text in _PROBABILITIES or len(set(head.args)) != len(call.args):
         return None
-    values = {
-        parameter: value for parameter, value in zip(parameters, call.args[1:], strict=True) if parameter != value
-    }
-    if not all(is_plain_name(parameter) and parameter.text in letters(fact.relation.right) for parameter in values):
+    values = {old: new for old, new in zip(head.args, call.args, strict=True) if old != new}
+    if not all(old.op == "name" and old in walk(body) and letters(old).isdisjoint("ijkl") for old in values):
         return None
     # A parameter must not hide in what is not understood, or in its own entries.
-    hiding = [part for part in walk(fact.relation.right) if part.op in ("opaque", "over", "derivative") or part.args]
-    if any(name(part.text) in values for part in hiding if part.op == "name") or any(
-        name(letter) in values
-        for part in hiding
-        if part.op in ("opaque", "over", "derivative")
-        for letter in letters(part)
-    ):
+    hidden = {letter for part in walk(body) if part.op in ("opaque", "over", "derivative") for letter in letters(part)}
+    hidden |= {part.text for part in walk(body) if part.op == "name" and part.args and name(part.text) in values}
+    if any(old.text in hidden for old in values):
         return None
-    return replace(fact, relation=Relation(call, fact.relation.sign, substituted(fact.relation.right, values)))
+    return replace(fact, relation=Relation(wanted, sign, substituted(body, values)))
 
 
 def _means(sides: Sequence[Expr], formula: Formula) -> Iterator[Fact]:

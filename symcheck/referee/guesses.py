@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from symcheck.referee.statements import Statement
 DEFAULT, LEARNT, USED, FIRM, STATED, CORRECTED = 1, 2, 3, 8, 10, 1000
 _AHEAD = 12  # formulas: how far after a use its name may be explained
 _MEMORY = 120  # formulas: how long a stated shape is firm
+_NEAREST = 24  # statements
 _AGREEING = 3  # formulas that make a guess firm
 _ACCENTS = ("hat", "bar", "tilde", "star", "prime")
 
@@ -43,8 +45,11 @@ class Guesses:
     def __init__(self, page: Page) -> None:
         self.notation = page.notation
         self._stated: dict[str, list[Statement]] = defaultdict(list)
+        self._corrected: dict[str, list[Statement]] = defaultdict(list)
         for statement in sorted(page.statements, key=lambda statement: statement.number):
-            self._stated[self.key(statement.subject)].append(statement)
+            (self._corrected if statement.by == "comment" else self._stated)[self.key(statement.subject)].append(
+                statement
+            )
         self._uses: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)  # by section; -1 is the whole page
         self._fitted: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
         self._with_matrices: set[int] = set()
@@ -83,17 +88,24 @@ class Guesses:
             if len(counts) > 1 and "scalar" in counts and counts["scalar"] < 4 * (counts.total() - counts["scalar"]):
                 del counts["scalar"]
 
+    def _near(self, key: str, formula: Formula) -> list[Statement]:
+        """The nearest statements on a name, so that a long book costs no more for each formula, and all comments."""
+        stated = self._stated.get(key, [])
+        middle = bisect(stated, formula.number, key=lambda statement: statement.number)
+        comments = [comment for comment in self._corrected.get(key, ()) if comment.number <= formula.number]
+        return [*stated[max(middle - _NEAREST, 0) : middle + _NEAREST], *comments]
+
     def properties(self, atom: Expr, formula: Formula) -> dict[str, Statement]:
-        stated = [each for each in self._stated.get(self.key(atom), ()) if each.number <= formula.number + _AHEAD]
+        stated = [each for each in self._near(self.key(atom), formula) if each.number <= formula.number + _AHEAD]
         return {each.what: each for each in stated if each.what in PROPERTIES}
 
     def is_random(self, atom: Expr, formula: Formula) -> bool:
         return "random" in self.properties(atom, formula) or self._uses[formula.section, self.key(atom)]["random"] > 0
 
     def _statement(self, key: str, formula: Formula) -> Statement | None:
-        stated = [each for each in self._stated.get(key, ()) if each.what not in PROPERTIES]
+        stated = [each for each in self._near(key, formula) if each.what not in PROPERTIES]
         before = [each for each in stated if each.number <= formula.number]
-        ahead = [each for each in stated if 0 < each.number - formula.number <= _AHEAD and each.by != "comment"]
+        ahead = [each for each in stated if 0 < each.number - formula.number <= _AHEAD]
         here = [each for each in [*reversed(before), *ahead] if each.section == formula.section]
         corrected = [each for each in before if each.by == "comment"]
         sized = [each for each in here if each.by == "shape" and each.what.replace("row", "vector") == here[0].what]
@@ -103,7 +115,7 @@ class Guesses:
         """A later definition may give the name another shape, and a statement further on may be about a later use."""
         shapes = {
             (each.what, each.sizes)
-            for each in self._stated[key]
+            for each in self._near(key, formula)
             if each.by == "shape" and each.section == formula.section
         }
         there = self._formulas[statement.number]
@@ -112,7 +124,8 @@ class Guesses:
             return False
         if statement.number > formula.number:
             return all(later.is_inline for later in self._formulas[formula.number + 1 : statement.number + 1])
-        return not any(statement.number < number < formula.number for number in self._defined[key])
+        defined = self._defined[key]
+        return bisect(defined, statement.number) >= bisect(defined, formula.number - 1)
 
     def guess(self, atom: Expr, formula: Formula) -> Guess:
         key, section = self.key(atom), formula.section

@@ -27,18 +27,21 @@ def shape_finding(chain: Chain, fitter: Fitter) -> tuple[int, LinkResult] | None
     is_listing = not chain.signs and any(part.op == "block" for part in walk(chain.sides[0]))
     if chain.is_doubtful or formula.is_inline or is_listing:
         return None
-    for relation in equations(chain):
+    relations = equations(chain)
+    for count, relation in enumerate(relations, 1):
         try:
-            fit = fitter.fit([relation], formula, {}, limit=FIRM)
+            fit = fitter.fit(relations[:count], formula, {}, limit=FIRM)
         except Unsupported:
+            return None
+        if fit.is_found:
             continue
-        if fit.is_found or not fit.is_exhausted or not fit.misfit or _is_customary(fit.misfit):
-            continue
+        if not fit.is_exhausted or not fit.misfit or _is_customary(fit.misfit):
+            return None
         keys = dict.fromkeys(fitter.guesses.key(atom) for part in fit.misfit.parts for atom in atoms(part))
         guesses = {key: fit.choices[key] for key in keys if key in fit.choices}
         heads = [guesses.get(fitter.guesses.key(side)) for side in relation.sides if side.op == "name"]
         if fit.misfit.what == "the two sides" and any(head and head.weight < STATED for head in heads):
-            continue  # the name may be given a new meaning here
+            return None  # the name may be given a new meaning here
         names = tuple((key, guess.type_text, guess.origin) for key, guess in guesses.items())
         is_first = relation.left == chain.sides[0] and relation.left == relation.right
         position = 0 if is_first else max(chain.sides.index(relation.right) - 1, 0)

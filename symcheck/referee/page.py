@@ -10,10 +10,12 @@ from symcheck.documents.parts import Comment, Display, Environment, Heading, Inl
 from symcheck.documents.tokens import Fault, Token
 from symcheck.referee.corrections import dismisses
 from symcheck.referee.cues import SENTENCE_END, Cues, plain
-from symcheck.referee.expressions import Expr, letters, walk
+from symcheck.referee.expressions import ATOMS, Expr, letters, walk
+from symcheck.referee.guarding import guarded
 from symcheck.referee.notation import Notation
+from symcheck.referee.opaque import NOTHING
 from symcheck.referee.patterns import DOTS
-from symcheck.referee.reading import NOTHING, Reader
+from symcheck.referee.reading import Reader
 from symcheck.referee.statements import Statement, statements_in
 from symcheck.syntax.latex.commands import QUALIFIERS
 from symcheck.syntax.latex.layout import REMARKS, Phrase, parse_display
@@ -83,7 +85,8 @@ class Page:
         trees = (phrase.tree for formula in self.formulas for phrase in formula.phrases)
         self.notation = Notation(trees)
         for formula in self.formulas:
-            formula.chains = list(self._chains(formula))
+            with guarded(formula.place()):
+                formula.chains = list(self._chains(formula))
         self.statements: list[Statement] = list(statements_in(self.formulas, self.comments, self.notation, self.cues))
 
     def _take(self, part: Part) -> None:
@@ -178,6 +181,7 @@ class Page:
                     or phrase.joint == "\\if"
                     or (is_conditional and phrase.joint != "\\where")
                 )
+                is_limited |= is_denied and sides[0].op not in ATOMS  # it may be quoted as a mistake
                 yield Chain(formula, sides, signs, "row" if after_arrow else own, is_doubtful, is_limited)
 
     def _without_gaps(self, sides: list[Expr], signs: list[Token], formula: Formula) -> tuple[list[Expr], list[Token]]:

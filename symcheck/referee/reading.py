@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from symcheck.referee import binders
 from symcheck.referee.expressions import (
     MOMENTS,
     Expr,
     Unsupported,
-    is_plain_name,
     letters,
     make,
     name,
@@ -17,17 +17,15 @@ from symcheck.referee.expressions import (
     spelt,
 )
 from symcheck.referee.notation import Notation, letter_run, name_of
+from symcheck.referee.opaque import opaque, outlined
 from symcheck.referee.patterns import DOTS, filled, ranged
 from symcheck.syntax.tree import Node, items, lone, names_in, spelling, split, tokens_of
 from symcheck.syntax.words import LATEX_FUNCTIONS
 
-NOTHING = Expr("opaque")  # where a side is left out
 PLAIN_TYPE = "_plain"
 _SCALAR_FUNCTIONS = ("log", "exp", "sin", "cos", "tan", "sqrt", "abs")
 _KNOWN = {*_SCALAR_FUNCTIONS, *MOMENTS, "tr", "det", "rank", "diag", "vec"}
 _OPTIMA = ("max", "min", "argmax", "argmin", "sup", "inf", "\\lim", "arg")
-_INTEGRALS = ("\\int", "\\iint", "\\iiint")
-_OPENERS = ("\\sum", "\\prod", "\\nabla", *_INTEGRALS, *_OPTIMA)
 _TIMES = ("\\cdot", "*", "×")
 _MARKS = {"*": "star", "+": "plus", "†": "dagger", "\\perp": "perp", "-": "minus"}
 _NORMS = {"": "norm", "2": "norm2", "F": "frobenius"}
@@ -47,12 +45,15 @@ class Reader:
             if node.kind == "signed" and node.at.text in ("+", "-"):
                 return _signed(node.at.text, self.read(node.parts[0]))
             if node.kind == "run":
-                return _Run(self, node.parts).product()
+                return self.product(node.parts)
             if node.kind == "chain" and len(node.parts) == 2:  # an event, such as `X = x`
                 return make("call", name(node.signs[1].text), *map(self.read, node.parts), text=",")
         except Unsupported:
             pass
         return opaque(node)
+
+    def product(self, run: Sequence[Node]) -> Expr:
+        return Run(self, run).product()
 
     def terms(self, node: Node) -> Expr:
         if any(sign.text in ("+-", "-+") for sign in node.signs):
@@ -117,40 +118,18 @@ class Reader:
         return self.read(node)
 
 
-def opaque(node: Node) -> Expr:
-    names = dict.fromkeys(name(name_of(token)) for token in names_in(node))
-    return Expr("opaque", _spelling(node), tuple(names))
-
-
-def _spelling(node: Node) -> str:
-    """With the reach of each script and fraction, which the tokens alone do not show."""
-    if node.kind == "unreadable":  # no two are known to be alike
-        return f"?{node.at.line}:{node.at.column}"
-    if not node.parts:
-        return "".join(name_of(token) + " " * (len(token.text) > 1) for token in node.signs).strip()
-    inner = [_spelling(part) for part in node.parts]
-    if node.kind in ("script", "fraction", "root"):
-        return node.at.text + "".join(f"{{{text}}}" for text in inner)
-    signs = [sign.text for sign in node.signs] + [""] * len(inner)
-    return " ".join(filter(None, [*map(str.__add__, signs, inner), *signs[len(inner) :]]))
-
-
 def _signed(sign: str, expr: Expr) -> Expr:
     return make("neg", expr) if sign == "-" else expr
 
 
-def _is_differential(item: Node) -> bool:
-    return item.at.text in ("\\partial", "d") and item.kind in ("sign", "name") and item.at.font != "bold"
-
-
-class _Run:
+class Run:
     """The items of one product, read from left to right."""
 
     def __init__(self, reader: Reader, run: Sequence[Node]) -> None:
-        self.reader, self.notation, self.run, self.position = reader, reader.notation, run, 0
+        self.reader, self.notation, self.items, self.position = reader, reader.notation, run, 0
 
     def peek(self) -> Node | None:
-        return self.run[self.position] if self.position < len(self.run) else None
+        return self.items[self.position] if self.position < len(self.items) else None
 
     def sees(self, kind: str, *texts: str) -> bool:
         item = self.peek()
@@ -191,7 +170,7 @@ class _Run:
     def operand(self) -> Expr:
         """What a function without brackets, or a slash, takes: the factors up to a sign or the next operator."""
         factors = [self.factor()]
-        is_closed = self.run[self.position - 1].kind == "group" and factors[0].op != "call"
+        is_closed = self.items[self.position - 1].kind == "group" and factors[0].op != "call"
         while (item := self.peek()) and item.kind != "sign" and not self.function_ahead():
             self.reader.is_doubtful = True
             if is_closed or item.at.gap or item.kind == "group":
@@ -201,7 +180,7 @@ class _Run:
 
     def function_ahead(self) -> tuple[str, int] | None:
         """A known function, and the number of items that spell it."""
-        item, word = self.run[self.position], letter_run(self.run, self.position)
+        item, word = self.items[self.position], letter_run(self.items, self.position)
         word = next(
             (
                 start
@@ -213,7 +192,7 @@ class _Run:
         count = len(word) if len(word) > 1 and word in LATEX_FUNCTIONS else 1
         text = word if count > 1 else item.at.text
         function = LATEX_FUNCTIONS.get(text, text if text in _OPTIMA else "")
-        after = self.run[self.position + count : self.position + count + 2]
+        after = self.items[self.position + count : self.position + count + 2]
         if text == "E" and item.at.font not in ("bb", "upright", "text"):
             is_bracketed = bool(after) and after[0].kind == "group" and after[0].at.text in ("(", "[", "\\{")
             if not is_bracketed or (after[0].at.text == "(" and not self.notation.is_function("E", False)):
@@ -241,18 +220,18 @@ class _Run:
         if item.kind == "group":
             return self.raised(self.group(item))
         if item.kind == "fraction":
-            return self.derivative(item) or self.raised(make("div", *map(self.reader.read, item.parts)))
+            return binders.derivative(self, item) or self.raised(make("div", *map(self.reader.read, item.parts)))
         if item.kind == "root" and item.parts[0].kind == "empty":
             return self.raised(make("apply", self.reader.read(item.parts[1]), text="sqrt"))
         if text in ("\\sum", "\\prod"):
-            return self.summation(text[1:])
-        if text in _INTEGRALS:
-            return self.integral()
+            return binders.summation(self, text[1:])
+        if text in binders.INTEGRALS:
+            return binders.integral(self)
         if text == "\\nabla":
-            return self.gradient()
+            return binders.gradient(self)
         if text == "\\Pr" and self.sees("group", "(", "["):
             return self.call(name("Pr"), self.take())
-        if text == "\\binom" and len(self.run) == self.position + 2:
+        if text == "\\binom" and len(self.items) == self.position + 2:
             return make("call", name("binom"), self.factor(), self.factor(), text=",")
         if text == "..." and item.kind == "sign":
             return DOTS
@@ -261,25 +240,25 @@ class _Run:
         raise Unsupported
 
     def is_operand_ahead(self) -> bool:
-        item, word = self.peek(), letter_run(self.run, self.position - 1)
+        item, word = self.peek(), letter_run(self.items, self.position - 1)
         is_in_word = len(word) > 1 and self.notation.is_word(word)
         return bool(item and item.kind in ("name", "group") and not is_in_word and not self.function_ahead())
 
     def filler(self, op: str, size: Node | None) -> Expr:
         sizes = [item for item in items(size) if item.at.text != "×"] if size else []
         if size and len(items(size)) == 3 and len(sizes) == 2 or size and op == "zeros" and len(sizes) == 2:
-            return make(op, *(_Run(self.reader, [item]).product() for item in sizes))
+            return make(op, *(self.reader.product([item]) for item in sizes))
         if size and (size.kind not in ("run", "sum") or any(token.text in "\\{([" for token in tokens_of(size))):
             raise Unsupported
         return make(op, self.reader.size(size)) if size else Expr(op)
 
     def named(self, item: Node) -> Expr:
-        text, word = name_of(item.at), letter_run(self.run, self.position - 1)
+        text, word = name_of(item.at), letter_run(self.items, self.position - 1)
         if len(word) > 1 and self.notation.is_word(word):
             text, self.position = word, self.position + len(word) - 1
         while item.at.font == "cal" and (after := self.peek()) and after.at.font == "cal" and not after.at.spaced:
             text += self.take().at.text
-        if text == "e" and self.sees("script", "^") and self.run[self.position].value not in ("T", "\\top", "2"):
+        if text == "e" and self.sees("script", "^") and self.items[self.position].value not in ("T", "\\top", "2"):
             return name("e")
         if item.at.text in ("\\ones", "\\zeros"):
             return self.filler(item.at.text[1:], self.script("_"))
@@ -291,7 +270,7 @@ class _Run:
             return self.filler("identity", subscript)
         indices = self.reader.subscripts(subscript) if subscript else []
         is_variance = self.notation.is_variance(text, bool(subscript))
-        base, text = text, text if indices is not None or not subscript else f"{text}_{_spelling(subscript)}"
+        base, text = text, text if indices is not None or not subscript else f"{text}_{outlined(subscript)}"
         text, indices = self.marks(text, indices or [])
         if item.at.font in ("", "greek") and not subscript and not indices and self.notation.has_two_fonts(text):
             text += PLAIN_TYPE
@@ -330,11 +309,11 @@ class _Run:
         return text, indices
 
     def is_primed_function(self, text: str) -> bool:
-        after = next((item for item in self.run[self.position :] if item.at.text != "'"), None)
+        after = next((item for item in self.items[self.position :] if item.at.text != "'"), None)
         return bool(after and after.at.text == "(" and self.notation.is_function(text.replace("prime", ""), False))
 
     def is_call(self, item: Node, text: str, is_labelled: bool) -> bool:
-        group = self.run[self.position]
+        group = self.items[self.position]
         inner = group.parts[0]
         if inner.kind in ("list", "chain"):
             return group.at.text == "(" or item.at.font in ("upright", "text", "bb", "cal")
@@ -346,7 +325,7 @@ class _Run:
             return True
         if group.at.text != "(" or (inner.kind == "sum" and text in [token.text for token in names_in(inner)]):
             return False
-        after = self.run[self.position + 1 : self.position + 2]
+        after = self.items[self.position + 1 : self.position + 2]
         if text in ("lambda", "sigma") and is_labelled and not after and any(t.text.isupper() for t in names_in(inner)):
             return True  # an eigenvalue or a singular value
         if item.at.font == "bold" and inner.kind == "sum" or any(part.value == "-1" for part in after):
@@ -411,7 +390,7 @@ class _Run:
 
     def function(self, function: str) -> Expr:
         subscript, power = self.script("_"), self.script("^")
-        head = name(f"{function}_{_spelling(subscript)}" if subscript else function)
+        head = name(f"{function}_{outlined(subscript)}" if subscript else function)
         if function in _OPTIMA and (subscript or not self.sees("group", "(", "[", "\\{")):
             self.reader.is_doubtful = True  # the objective may go on in the next term
             return make("call", head, self.product())
@@ -432,75 +411,6 @@ class _Run:
                 return applied(make("mul", inner, self.product()) if inner.op == "transpose" and self.peek() else inner)
         value = applied(*arguments)
         return self.raised(make("pow", value, self.reader.read(power)) if power else value)
-
-    def summation(self, op: str) -> Expr:
-        below, above = self.script("_"), self.script("^")
-        body = self.product()
-        self.reader.is_doubtful |= op == "prod" and body.op == "mul"
-        free = sorted(letters(body) & self.notation.indices)
-        if below is None:
-            if len(free) != 1:
-                raise Unsupported
-            return make(op, body, text=free[0])
-        is_range = below.kind == "chain" and [sign.text for sign in below.signs] == ["", "="] and above
-        head = below.parts[0] if below.kind == "chain" else below
-        indices = self.reader.subscripts(head) or []
-        if indices and all(map(is_plain_name, indices)) and (is_range or below is head):
-            first = self.reader.size(below.parts[1]) if is_range else number(1)
-            ends = (first, self.reader.size(above)) if above else ()
-            is_finite = all(end.op != "opaque" for end in ends)
-            if is_finite and (ends or all(index.text in self.notation.indices for index in indices)):
-                for index in reversed(indices):
-                    body = make(op, body, *ends, text=index.text)
-                return body
-        named = [name(name_of(token)) for token in names_in(below)]
-        bound = [name(name_of(token)) for token in names_in(below.parts[0] if below.kind == "and" else head)]
-        bound = [each for each in bound if each.text in self.notation.indices][:1] or bound
-        if op == "prod" or not bound:
-            raise Unsupported
-        others = [each for each in dict.fromkeys(named) if each.text in self.notation.indices and each not in bound]
-        measure = _spelling(below) + (f"^{_spelling(above)}" if above else "")
-        return make("over", body, make("list", *dict.fromkeys(bound)), *others, text=measure)
-
-    def integral(self) -> Expr:
-        ends = [_spelling(end) for end in (self.script("_"), self.script("^")) if end]
-        rest = self.run[self.position :]
-        marks = [at for at, item in enumerate(rest[:-1]) if _is_differential(item) and rest[at + 1].kind == "name"]
-        inner = sum(item.at.text in _INTEGRALS for item in rest)
-        if len(marks) <= inner or (inner and len(marks) != inner + 1):
-            raise Unsupported
-        body = _Run(self.reader, rest[: marks[inner]]).product()
-        self.position += marks[inner]
-        variables = []
-        while (item := self.peek()) and _is_differential(item):
-            self.take()
-            variables.append(self.factor())
-        if not all(variable.op == "name" for variable in variables):
-            raise Unsupported
-        return make("over", body, make("list", *variables), text=" ".join(["d", *map(spelt, variables), *ends]))
-
-    def derivative(self, fraction: Node) -> Expr | None:
-        top, bottom = map(items, fraction.parts)
-        if not (top and bottom[1:] and _is_differential(top[0]) and _is_differential(bottom[0])):
-            if any(token.text == "\\partial" for token in tokens_of(fraction)) and _is_differential(
-                Node("sign", fraction.parts[0].at)
-            ):
-                raise Unsupported
-            return None
-        if top[1:] and top[1].kind == "script":  # of a higher order
-            return opaque(fraction) if top[2:] else make("call", opaque(fraction), self.product())
-        variable = _Run(self.reader, bottom[1:]).product()
-        body = _Run(self.reader, top[1:]).product() if top[1:] else self.product()
-        self.reader.is_doubtful |= not top[1:] and body.op == "mul" and self.run[self.position - 1].kind == "group"
-        return make("derivative", body, variable)
-
-    def gradient(self) -> Expr:
-        below, above = self.script("_"), self.script("^")
-        body = self.product()
-        variable = self.reader.read(below) if below else body.args[1] if body.op == "call" and not body.text else None
-        if above or variable is None:
-            return make("call", name(f"nabla{spelling(below)}{spelling(above)}"), body)
-        return make("derivative", body, variable)
 
 
 def _is_label(script: Node) -> bool:

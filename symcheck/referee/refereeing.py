@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from symcheck.checking.results import INTERNAL_ERROR, Grounds, LinkResult, Result, Verdict, report_internal_error
+from symcheck.checking.outlines import outline
+from symcheck.checking.results import Grounds, LinkResult, Result, Verdict
 from symcheck.documents.parts import Part
 from symcheck.referee.context import Context, Fact, is_atom, topics
 from symcheck.referee.deciding import claim_of
-from symcheck.referee.expressions import Unsupported, is_plain_name, is_zero, letters, spelt, walk
+from symcheck.referee.expressions import Unsupported, is_plain_name, is_zero, letters, walk
 from symcheck.referee.fitting import Choices, Fit, Fitter
+from symcheck.referee.guarding import guarded
 from symcheck.referee.guesses import Guesses, stem
 from symcheck.referee.judging import Judge, Step
 from symcheck.referee.misfits import equations, shape_finding
@@ -41,12 +43,13 @@ class Referee:
     def results(self, advance: Callable[[], None]) -> list[Result]:
         """One for each formula that has a relation. `advance` is called after each formula."""
         for chain in self.chains:
-            if (chain.signs or chain.sides[0].op != "name") and (fit := self._fit(chain)) and fit.is_found:
-                self.fitter.guesses.learn(chain, {key: guess.kind for key, guess in fit.choices.items()})
+            with guarded(chain.formula.place()):
+                self._learn(chain)
         self.fitter.guesses.forget_defaults()
         steps: dict[Formula, list[LinkResult]] = {formula: [] for formula in self.page.formulas}
         for chain in self._in_order(advance):
-            steps[chain.formula] += self._guarded(chain)
+            with guarded(chain.formula.place()):
+                steps[chain.formula] += self._steps(chain)
         for formula in steps:
             if formula.fault and not formula.is_inline:
                 steps[formula].append(_without_verdict(formula.place(), "unchecked", formula.fault))
@@ -75,13 +78,10 @@ class Referee:
         except Unsupported:
             return None
 
-    def _guarded(self, chain: Chain) -> list[LinkResult]:
-        try:
-            return list(self._steps(chain))
-        except Exception as error:  # a fault of ours costs one formula, not the page
-            message = f"{INTERNAL_ERROR}: {error!r}"
-            report_internal_error(message, chain.formula.place())
-            return [_without_verdict(chain.formula.place(), "unchecked", message)]
+    def _learn(self, chain: Chain) -> None:
+        """A name that stands alone says nothing of its kind."""
+        if (chain.signs or chain.sides[0].op != "name") and (fit := self._fit(chain)) and fit.is_found:
+            self.fitter.guesses.learn(chain, {key: guess.kind for key, guess in fit.choices.items()})
 
     def _steps(self, chain: Chain) -> Iterator[LinkResult]:
         formula, fit = chain.formula, self._fit(chain)
@@ -131,25 +131,29 @@ class Referee:
         if sign not in _CHECKED or sum(1 for side in relation.sides for _ in walk(side)) > _LONGEST:
             return _without_verdict(place, "unchecked", "only equations, inequalities and chains of laws are checked")
         own = topics(relation.left) | topics(relation.right)
-        if row and (position or chain.role == "imposed" or own.isdisjoint(row.topics[0] | row.topics[1])):
+        is_related = row and (row.relation.left.op == "derivative" or not own.isdisjoint(row.topics[0] | row.topics[1]))
+        if position or chain.role == "imposed" or not is_related:
             row = None
         offer = self._offer(relation, position, chain, row)
-        strays = {
-            text
-            for text in letters(relation.right) | letters(relation.left)
-            if self.mentions[text] == 1 and stem(text) == text
-        }
-        strays = {text for text in strays if sum(text in letters(side) for side in chain.sides) == 1}
-        is_lone = offer == "identity" or relation.left.op == "name" or relation.right.op == "name"
-        step = Step(relation, chain, choices, row, "" if formula.is_dismissed else offer, set() if is_lone else strays)
+        strays = set() if offer == "identity" else self._strays(relation, chain)
+        step = Step(relation, chain, choices, row, "" if formula.is_dismissed else offer, strays)
         found = self.judge.decide(step)
-        if isinstance(found, LinkResult):
+        if isinstance(found, LinkResult) and not (chain.role == "imposed" and not position and _is_repeated(found)):
             found = replace(found, link=replace(found.link, place=place))
             return explained(found, formula) if found.verdict == "refuted" else found
         is_new = is_atom(relation.left) and offer != "restatement"
         if position == 0 and (chain.role == "imposed" or is_new or (offer in ("", "identity") and chain.role != "row")):
             return _without_verdict(place, "given", "a definition, a hypothesis or a quoted result")
-        return _without_verdict(place, "unchecked", found)
+        return _without_verdict(place, "unchecked", str(found))
+
+    def _strays(self, relation: Relation, chain: Chain) -> set[str]:
+        """The letters that occur nowhere else on the page, unless the step may be what introduces them."""
+        if any(side.op == "name" for side in relation.sides):
+            return set()
+        counts = Counter(letter for side in chain.sides for letter in letters(side))
+        return {
+            letter for letter, count in counts.items() if count == self.mentions[letter] == 1 and stem(letter) == letter
+        }
 
     def _offer(self, relation: Relation, position: int, chain: Chain, row: Fact | None) -> str:
         """How the page offers the relation as following from what stands before it."""
@@ -173,10 +177,16 @@ class Referee:
         return "identity" if not is_atom(left) and not is_atom(right) and letters(left) and letters(right) else ""
 
 
+def _is_repeated(result: LinkResult) -> bool:
+    """A hypothesis that is stated again is still a hypothesis."""
+    assumptions = result.grounds.assumptions if result.grounds else ()
+    return result.verdict == "proved" and outline(result.link.statement) in map(outline, assumptions)
+
+
 def _is_trifle(relation: Relation, formula: Formula) -> bool:
     """Such as `i = 1` or `n > 0` in a sentence."""
     left, _, right = relation
-    is_index = is_plain_name(left) and left.text in "ijkl" and not is_atom(right) or "..." in spelt(right)[:8]
+    is_index = is_plain_name(left) and left.text in ("i", "j", "k", "l") and not is_atom(right)
     return formula.is_inline and (is_index or relation.sign not in ("=", "\\sim"))
 
 

@@ -10,6 +10,7 @@ from symcheck.documents.parts import Comment
 from symcheck.referee.corrections import PROPERTIES, correction_in, dismisses
 from symcheck.referee.cues import Cues
 from symcheck.referee.expressions import Expr, atoms, letters, name, number, spelt, walk
+from symcheck.referee.guarding import guarded
 from symcheck.referee.notation import Notation, nodes
 from symcheck.referee.patterns import DOTS
 from symcheck.referee.reading import Reader
@@ -40,11 +41,13 @@ def statements_in(
 ) -> Iterator[Statement]:
     reader = Reader(notation)
     for position, formula in enumerate(formulas):
-        found = [(*each, "shape") for each in _in_formula(formula, reader)]
-        if formula.is_inline:
-            beside = formulas[max(position - 1, 0) : position + 2]
-            found += [(*each, "shape") for each in _beside_size(formula, beside, reader, cues)]
-            found += [(subject, what, (), "word") for subject, what in _in_words(formula, cues)]
+        found: list[tuple[Expr, str, tuple[Expr, ...], str]] = []
+        with guarded(formula.place()):
+            found += [(*each, "shape") for each in _in_formula(formula, reader)]
+            if formula.is_inline:
+                beside = formulas[max(position - 1, 0) : position + 2]
+                found += [(*each, "shape") for each in _beside_size(formula, beside, reader, cues)]
+                found += [(subject, what, (), "word") for subject, what in _in_words(formula, cues)]
         for subject, what, sizes, by in found:
             yield Statement(subject, what, sizes, formula.place(), formula.number, formula.section, by)
     for comment, following in comments:

@@ -49,6 +49,11 @@ SOUND = {
     "a differential": (r"$$ c = d(u^T u) = 2 u^T du $$", [G, U]),
     "an idempotent matrix": (r"$$ S = G^T H G = G^T H^T H G $$", [G, U]),
     "a sum that ends at the rank": (r"$$ c = \sum_{i=1}^m t_i = \sum_{i=1}^r t_i $$", [G, U]),
+    "a hypothesis stated twice": (r"Suppose $$ G c = r $$ Again let $$ G c = r $$", [G, G]),
+    "set to zero": (
+        r"Let $$ g(t) = (c-t)^2 $$ So $$ \frac{dg(t)}{dt} = 2t-2c $$ Set $$ \frac{dg(s)}{dt} = 0 $$ So $$ s = c $$",
+        [G, P, G, P],
+    ),
     "a warning": (r"It is not true that $$ c = (a + b)^2 = a^2 - 2ab + b^2 $$", [G, U]),
     "a size that is not stated": (r"$$ c = \mathrm{tr}(K^{-1} K) = \mathrm{tr}(I_n) = n $$ of $K^T$", [G, P, P]),
     "broadcasting": (

@@ -1,0 +1,92 @@
+"""Reading sums, integrals and derivatives. Each function starts just after the operator's sign."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from symcheck.referee.expressions import Expr, Unsupported, is_plain_name, letters, make, name, number, spelt
+from symcheck.referee.notation import name_of
+from symcheck.referee.opaque import opaque, outlined
+from symcheck.syntax.tree import Node, items, names_in, spelling, tokens_of
+
+if TYPE_CHECKING:
+    from symcheck.referee.reading import Run
+
+INTEGRALS = ("\\int", "\\iint", "\\iiint")
+
+
+def _is_differential(item: Node) -> bool:
+    return item.at.text in ("\\partial", "d") and item.kind in ("sign", "name") and item.at.font != "bold"
+
+
+def summation(run: Run, op: str) -> Expr:
+    below, above = run.script("_"), run.script("^")
+    body = run.product()
+    run.reader.is_doubtful |= op == "prod" and body.op == "mul"
+    free = sorted(letters(body) & run.notation.indices)
+    if below is None:
+        if len(free) != 1:
+            raise Unsupported
+        return make(op, body, text=free[0])
+    is_range = below.kind == "chain" and [sign.text for sign in below.signs] == ["", "="] and above
+    head = below.parts[0] if below.kind == "chain" else below
+    indices = run.reader.subscripts(head) or []
+    if indices and all(map(is_plain_name, indices)) and (is_range or below is head):
+        first = run.reader.size(below.parts[1]) if is_range else number(1)
+        ends = (first, run.reader.size(above)) if above else ()
+        is_finite = all(end.op != "opaque" for end in ends)
+        if is_finite and (ends or all(index.text in run.notation.indices for index in indices)):
+            for index in reversed(indices):
+                body = make(op, body, *ends, text=index.text)
+            return body
+    named = [name(name_of(token)) for token in names_in(below)]
+    bound = [name(name_of(token)) for token in names_in(below.parts[0] if below.kind == "and" else head)]
+    bound = [each for each in bound if each.text in run.notation.indices][:1] or bound
+    if op == "prod" or not bound:
+        raise Unsupported
+    others = [each for each in dict.fromkeys(named) if each.text in run.notation.indices and each not in bound]
+    measure = outlined(below) + (f"^{outlined(above)}" if above else "")
+    return make("over", body, make("list", *dict.fromkeys(bound)), *others, text=measure)
+
+
+def integral(run: Run) -> Expr:
+    ends = [outlined(end) for end in (run.script("_"), run.script("^")) if end]
+    rest = run.items[run.position :]
+    marks = [at for at, item in enumerate(rest[:-1]) if _is_differential(item) and rest[at + 1].kind == "name"]
+    inner = sum(item.at.text in INTEGRALS for item in rest)
+    if len(marks) <= inner or (inner and len(marks) != inner + 1):
+        raise Unsupported
+    body = run.reader.product(rest[: marks[inner]])
+    run.position += marks[inner]
+    variables = []
+    while (item := run.peek()) and _is_differential(item):
+        run.take()
+        variables.append(run.factor())
+    if not all(variable.op == "name" for variable in variables):
+        raise Unsupported
+    return make("over", body, make("list", *variables), text=" ".join(["d", *map(spelt, variables), *ends]))
+
+
+def derivative(run: Run, fraction: Node) -> Expr | None:
+    top, bottom = map(items, fraction.parts)
+    if not (top and bottom[1:] and _is_differential(top[0]) and _is_differential(bottom[0])):
+        if any(token.text == "\\partial" for token in tokens_of(fraction)) and _is_differential(
+            Node("sign", fraction.parts[0].at)
+        ):
+            raise Unsupported
+        return None
+    if top[1:] and top[1].kind == "script":  # of a higher order
+        return opaque(fraction) if top[2:] else make("call", opaque(fraction), run.product())
+    variable = run.reader.product(bottom[1:])
+    body = run.reader.product(top[1:]) if top[1:] else run.product()
+    run.reader.is_doubtful |= not top[1:] and body.op == "mul" and run.items[run.position - 1].kind == "group"
+    return make("derivative", body, variable)
+
+
+def gradient(run: Run) -> Expr:
+    below, above = run.script("_"), run.script("^")
+    body = run.product()
+    variable = run.reader.read(below) if below else body.args[1] if body.op == "call" and not body.text else None
+    if above or variable is None:
+        return make("call", name(f"nabla{spelling(below)}{spelling(above)}"), body)
+    return make("derivative", body, variable)
