@@ -211,12 +211,34 @@ class Judge:
             is_copy = any(map(is_trivial, (Repair(change, link) for link in links(edited)))) or outline(edited) in said
             if is_copy and step.offer in ("row", "identity"):  # two equations that merely look alike
                 return None
+            if _cancelling(edited, trial.point) > _cancelling(goal, trial.point):  # the page may know that both are 0
+                return None
             tried += 1
             mended = self._proved(trial, edited)
             if mended and mended.grounds and trial.distant.isdisjoint(mended.grounds.assumptions):
                 result = refutation(goal, mended.grounds.assumptions, self.seconds)
                 return result and replace(result, grounds=mended.grounds, repairs=(repair,) if self.repairs else ())
         return None
+
+
+def _cancelling(statement: Term, point: Sample) -> int:
+    """How many pairs of terms in its sums cancel each other."""
+    ranges = [part for part in statement.walk() if part.op in ("forall", "sum")]
+    count = 0
+    for total in (part for part in statement.walk() if part.op in ("add", "sub")):
+        *others, last = _signed_terms(total)
+        for other in others:
+            pair = Term("eq", other, -last)
+            for binder in (binder for binder in reversed(ranges) if binder.bound[0] in pair.free):
+                pair = Term("forall", pair, *binder.args[1:], data=binder.bound)
+            count += 1 if point.holds(pair) else 0
+    return count
+
+
+def _signed_terms(term: Term) -> list[Term]:
+    if term.op not in ("add", "sub"):
+        return [term]
+    return [*_signed_terms(term.args[0]), term.args[1] if term.op == "add" else -term.args[1]]
 
 
 def _variants(plain: Reading) -> Iterator[Variant]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from symcheck.referee.floats import Array, Point, Undefined
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, zeros
 from symcheck.work import allowance
 
 _SECONDS = 0.08  # of counted work, for one question
@@ -151,8 +151,14 @@ def _solved(point: Point, facts: Sequence[Term]) -> Point | None:
                 break
         else:
             break
-    vanished = any(np.abs(point.values[s]).max() < _VANISHED < np.abs(old).max() for s, old in start.values.items())
+    said_zero = {part.args[0].data for fact in facts for part in fact.walk() if _says_zero(part)}
+    others = [(old, point.values[symbol]) for symbol, old in start.values.items() if symbol not in said_zero]
+    vanished = any(np.abs(new).max() < _VANISHED < np.abs(old).max() for old, new in others)
     return point if np.abs(residual).max() <= _SOLVED and not vanished else None
+
+
+def _says_zero(term: Term) -> bool:
+    return term.op == "eq" and term.args[1] is zeros(term.args[1].shape)
 
 
 def _assigned(point: Point, fact: Term) -> Point:

@@ -54,6 +54,7 @@ SOUND = {
         r"Let $$ g(t) = (c-t)^2 $$ So $$ \frac{dg(t)}{dt} = 2t-2c $$ Set $$ \frac{dg(s)}{dt} = 0 $$ So $$ s = c $$",
         [G, P, G, P],
     ),
+    "cross terms that vanish": (r"$$ c = u^T u + u^T v + v^T u + v^T v = u^T u + v^T v $$", [G, U]),
     "a warning": (r"It is not true that $$ c = (a + b)^2 = a^2 - 2ab + b^2 $$", [G, U]),
     "a size that is not stated": (r"$$ c = \mathrm{tr}(K^{-1} K) = \mathrm{tr}(I_n) = n $$ of $K^T$", [G, P, P]),
     "broadcasting": (
