@@ -130,6 +130,8 @@ class Guesses:
     def guess(self, atom: Expr, formula: Formula) -> Guess:
         key, section = self.key(atom), formula.section
         fitted = self._fitted.get((section, key)) or Counter()
+        if atom.op == "derivative" and (kind := self.guess(atom.args[1], formula).kind) != "row":
+            return Guess(kind, DEFAULT, "the kind of its variable")
         if atom.op != "name":
             return Guess(fitted.most_common(1)[0][0] if fitted else "scalar", DEFAULT, "an unknown")
         statement = self._statement(key, formula)

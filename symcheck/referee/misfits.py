@@ -55,6 +55,8 @@ def _is_customary(misfit: Misfit) -> bool:
     """Many write a function of each entry, a vector added to each row, or a row for a column, without saying so."""
     if misfit.what.startswith("a ") or misfit.what == "the blocks of a matrix":
         return True
+    if any(inner.op == "ones" for part in misfit.parts for inner in walk(part)):
+        return True  # a bold 1 may also be the identity, or an indicator
     first, second = misfit.shapes
     sizes = [size for shape in misfit.shapes for size in shape]
     if any((size.constant or 0) > 1 for size in sizes) and any(size.constant is None for size in sizes):

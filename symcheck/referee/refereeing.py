@@ -167,8 +167,8 @@ class Referee:
         if chain.role == "imposed" or formula.is_inline:
             return ""
         earlier = self.context.latest(left, sign, formula) if is_atom(left) or sign == "\\sim" else None
-        if left.op == "derivative" and not is_zero(right):
-            return "restatement"
+        if left.op == "derivative":
+            return "" if is_zero(right) else "restatement"
         if earlier:
             is_argued = formula.zone in ("theorem", "proof") and earlier.formula.zone == "proof"
             return "restatement" if earlier.formula is not formula and (is_argued or chain.role == "follows") else ""

@@ -12,7 +12,7 @@ import numpy as np
 
 from symcheck.referee.floats import Array, Point, Undefined
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, zeros
+from symcheck.terms.term import Term
 from symcheck.work import allowance
 
 _SECONDS = 0.08  # of counted work, for one question
@@ -58,7 +58,7 @@ class Sample:
 
 
 def sample(goal: Term, facts: Sequence[Term]) -> Sample | None:
-    """A point at which the goal has a value and the facts hold, without any symbol vanishing that is not said to."""
+    """A point at which the goal has a value and the facts hold, without any free symbol vanishing."""
     symbols = sorted(goal.free.union(*(fact.free for fact in facts)))
     is_oblong = any(ONE not in symbol.shape and symbol.shape[0] is not symbol.shape[1] for symbol in symbols)
     for attempt, integers in enumerate(_dimensions(symbols, [goal, *facts])):
@@ -151,14 +151,10 @@ def _solved(point: Point, facts: Sequence[Term]) -> Point | None:
                 break
         else:
             break
-    said_zero = {part.args[0].data for fact in facts for part in fact.walk() if _says_zero(part)}
-    others = [(old, point.values[symbol]) for symbol, old in start.values.items() if symbol not in said_zero]
+    defined = {part.args[0].data for fact in facts for part in fact.walk() if part.op == "eq"}
+    others = [(old, point.values[symbol]) for symbol, old in start.values.items() if symbol not in defined]
     vanished = any(np.abs(new).max() < _VANISHED < np.abs(old).max() for old, new in others)
     return point if np.abs(residual).max() <= _SOLVED and not vanished else None
-
-
-def _says_zero(term: Term) -> bool:
-    return term.op == "eq" and term.args[1] is zeros(term.args[1].shape)
 
 
 def _assigned(point: Point, fact: Term) -> Point:
