@@ -9,7 +9,7 @@ from symcheck.kernel.conditions import type_facts
 from symcheck.kernel.integers import Integers
 from symcheck.terms.claims import links
 from symcheck.terms.numbers import whole_value
-from symcheck.terms.shapes import RANGES
+from symcheck.terms.shapes import NEGATIONS, RANGES
 from symcheck.terms.symbols import SCALAR, ZERO, Size, Symbol
 from symcheck.terms.term import Term, integer, number
 from symcheck.terms.text import to_text
@@ -19,7 +19,6 @@ Corner = Mapping[Symbol, Size]  # each index at an end of its range
 _LARGE = 10**12
 _MOST_INDICES = 5
 _MOST_BOUNDS = 16
-_OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
 
 
 @lru_cache(maxsize=1024)
@@ -48,9 +47,9 @@ def integer_facts(symbols: Iterable[Symbol]) -> Term:
 
 def _gap(statement: Term) -> tuple[str, Size] | None:
     """A comparison of integers as `size >= 0`, `= 0` or `!= 0`."""
-    if statement.op == "not" and (inner := statement.args[0]).op in _OPPOSITE:
-        return _gap(Term(_OPPOSITE[inner.op], *inner.args))
-    if statement.op not in _OPPOSITE or statement.args[0].shape != SCALAR:
+    if statement.op == "not" and (inner := statement.args[0]).op in NEGATIONS:
+        return _gap(Term(NEGATIONS[inner.op], *inner.args))
+    if statement.op not in NEGATIONS or statement.args[0].shape != SCALAR:
         return None
     left, right = map(whole_value, statement.args)
     if left is None or right is None:
