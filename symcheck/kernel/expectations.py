@@ -53,6 +53,8 @@ def _of_monomial(nf: NormalForm, a: Poly) -> Poly:
 def _moment(nf: NormalForm, picked: list[tuple[Poly, Size, Size]]) -> Poly:
     """The expected product of the entries. One or two columns keep their shape: `E(x)`, `E(x y')`."""
     members = [next(x.atoms()) for x, _, _ in picked]
+    if any(atom.op == "diag" for atom in members):  # as a sum over a family of scalars is
+        return expectation(nf, product(nf, *(entry(nf, *one) for one in picked)))
     if len(picked) <= 2 and all(_is_sampled(nf, atom, members[0]) for atom in members):
         family = members[0].args[0]
         first = Poly.of(Atom("member", (family, family.bounds[0]), family.shape))
