@@ -10,6 +10,7 @@ from symcheck.prover.core import denominators, evident, inequalities, nearby, pi
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact
 from symcheck.prover.core.inequalities import SignGoal
+from symcheck.prover.core.likely_points import optima_in
 from symcheck.prover.tactics import cases, connectives, identities, nonzero, optima, properties, signs, squares, sums
 from symcheck.terms.logic import FALSE
 from symcheck.terms.shapes import ORDERS
@@ -60,7 +61,7 @@ def prove(ctx: Context, statement: Term, effort: int) -> Fact | None:
     if statement.ops.isdisjoint(("max", "min")) or op in ("in", "same_set", "forall", "iff"):
         return _relation(ctx, statement, effort)
     optima.evaluate(ctx, statement, effort)
-    if op != "attained" and all(Term("attained", optimum) in ctx.known for optimum in optima.optima_in(statement)):
+    if op != "attained" and all(Term("attained", optimum) in ctx.known for optimum in optima_in(statement)):
         return _relation(ctx, statement, effort)
     fact = ctx.known.get(statement) or cases.by_vanishing_vectors(ctx, statement, effort)
     return fact or (None if op == "attained" else _relation(ctx, statement, 0))

@@ -11,7 +11,7 @@ from symcheck.prover.core import (
 )
 from symcheck.prover.core.as_terms import word_term
 from symcheck.prover.core.context import Context
-from symcheck.prover.core.facts import logic
+from symcheck.prover.core.facts import logic, unfolded
 from symcheck.prover.core.lemmas import Entry, Lemma, Trigger, head
 from symcheck.prover.core.matching import Binding, Matcher, view
 from symcheck.prover.core.tactic import tactic
@@ -150,6 +150,8 @@ def explore(ctx: Context, goal: Term, effort: int, signs: bool) -> None:
 def _explore(ctx: Context, around: nearby.Surroundings, effort: int, signs: bool, depth: int) -> None:
     fresh = [subject for subject in ctx.subjects if (effort and not depth) or _is_near(subject, around.goal)]
     below, rounds = max(effort - 1, 0), effort + 1
+    if depth == 0 and effort:
+        _learn_ends(ctx)
     if depth == 0:
         fresh, rounds = fresh + ctx.mentioned, rounds + 1
     for round_ in range(rounds):
@@ -179,6 +181,19 @@ def _explore(ctx: Context, around: nearby.Surroundings, effort: int, signs: bool
                     return
         if not fresh:
             break
+
+
+def _learn_ends(ctx: Context) -> None:
+    """What is assumed of each eigenvalue is learnt of the first and the last, which the lemmas speak of."""
+    for subject in ctx.subjects:
+        if subject.op != "forall" or subject.ops.isdisjoint(("eigval", "singval")) or ("ends", subject) in ctx.done:
+            continue
+        ctx.done.add(("ends", subject))
+        each = Lemma("a hypothesis", unfolded(ctx.known[subject]))
+        for end in subject.args[1:]:
+            if fact := ctx.instance(each, {subject.bound[0]: end}, 0):
+                ctx.learn(fact)
+                ctx.mentioned.append(fact.statement)
 
 
 def _least_effort(entry: Entry, signs_are_wanted: bool, round_: int) -> int:

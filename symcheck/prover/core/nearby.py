@@ -80,6 +80,15 @@ def _factored_terms(ctx: Context, polys: list[Poly]) -> Iterator[Term]:
                 yield rebuilt(atom, {0: atom_term(first) * term_of(middle) * atom_term(last)})
 
 
+def _scaled_spectra(ctx: Context, polys: list[Poly]) -> Iterator[Term]:
+    """The eigenvalues of a matrix such as a covariance, written as those of a multiple of a plainer one."""
+    for atom in dict.fromkeys(nested(x for poly in polys for x in poly.atoms())):
+        if atom.op == "eigvecs" and is_closed(atom) and atom.args[0].terms:
+            factor, shared, rest = functions.content_of(ctx.nf, atom.args[0])
+            if shared:
+                yield Term("eigvals", term_of(products.scalar(shared)) * term_of(rest.times(factor)))
+
+
 class Surroundings:
     """What patterns are matched against, and what open variables are guessed from."""
 
@@ -112,6 +121,7 @@ class Surroundings:
             *terms,
             *(term for form in forms for term in _atom_terms(form)),
             *_factored_terms(self.ctx, forms),
+            *_scaled_spectra(self.ctx, forms),
         ]:
             self.targets.setdefault(head(term), {})[term] = None
             if head(term) == "mul" and term.shape == SCALAR:  # an inner product is its own trace
@@ -132,9 +142,8 @@ class Surroundings:
         if first_of_backward:
             return [aim for aim in self.aims if view(aim).op == view(pattern).op]
         if pattern.is_statement:
-            return [
-                fact for fact in self.ctx.subjects if view(fact).op == view(pattern).op and fact.data == pattern.data
-            ]
+            alike = (fact for fact in self.ctx.subjects if view(fact).op == view(pattern).op)
+            return [fact for fact in alike if fact.op in BINDERS or fact.data == pattern.data]
         return list(self.targets.get(head(pattern), ()))
 
     def guesses(self, symbol: Symbol) -> list[Term]:
@@ -185,6 +194,8 @@ class Surroundings:
 def places(atom: Atom) -> list[Size]:
     if atom.op in ("eigval", "entry", "member"):
         return [atom.args[1]]
+    if atom.op == "det":  # a leading minor
+        return [atom.args[0].shape[0]]
     if atom.op == "diag":
         return [test.args[0] + Size.of(atom.args[1]) for test in atom.args[0].atoms() if test.op == "atleast"]
     if atom.op == "shift" and ONE in atom.shape:

@@ -8,12 +8,13 @@ from itertools import combinations
 from symcheck.kernel.definitions import integer_gap
 from symcheck.kernel.polynomials import nested
 from symcheck.kernel.proofs import gap
+from symcheck.kernel.sums import slope
 from symcheck.prover.core import (
     denominators,
     nearby,
 )
 from symcheck.prover.core.as_terms import comparison, term_of
-from symcheck.prover.core.context import Context, negation, vanishes
+from symcheck.prover.core.context import Context, joined, negation, vanishes
 from symcheck.prover.core.facts import Fact, by, logic
 from symcheck.prover.core.nearby import integer_test
 from symcheck.prover.core.tactic import tactic
@@ -98,7 +99,16 @@ def _first_split(ctx: Context, statement: Term, splits: Iterator[Split], attempt
 
 @tactic("induction")
 def by_induction(ctx: Context, statement: Term, k: Symbol, effort: int) -> Fact | None:
-    """Prove the first case and the step, for an integer that no size depends on, without its hypotheses."""
+    """Prove the first case and the step, for an integer that no size depends on, with its upper bounds as premise."""
+    limits = [ctx.known[x] for x in ctx.subjects if (found := integer_gap(x)) and slope(found[1], k) < 0]
+    if not limits:
+        return _by_induction(ctx, statement, k, effort)
+    premise = joined(limits)
+    fact = _by_induction(ctx, Term("implies", premise.statement, statement), k, effort)
+    return fact and logic(statement, fact, premise)
+
+
+def _by_induction(ctx: Context, statement: Term, k: Symbol, effort: int) -> Fact | None:
     first = next((n for n in (1, 0) if ctx.prove(Term("le", integer(n), var(k)), 0)), None)
     step = ctx.search.index()
     try:
