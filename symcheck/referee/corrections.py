@@ -36,6 +36,10 @@ def dismisses(comment: Comment) -> bool:
     return comment.text.split()[:1] == ["ignore"]
 
 
+def is_readable(text: str) -> bool:
+    return _READING.fullmatch(text) is not None
+
+
 def correction_in(comment: Comment) -> Correction:
     if not (match := _READING.fullmatch(comment.text)):
         hint = "write it as `read A, B : symmetric matrix n x n`, `read x_i : vector p` or `read c : scalar`"

@@ -27,6 +27,7 @@ class Guess(NamedTuple):
     weight: int
     origin: str
     sizes: tuple[Expr, ...] = ()
+    stated_at: int | None = None  # the number of the formula that gives the sizes
 
     @property
     def type_text(self) -> str:
@@ -139,7 +140,9 @@ class Guesses:
             return Guess(statement.what, CORRECTED, f"the comment in line {statement.place.line}", statement.sizes)
         if statement and statement.by == "shape" and statement.section == section:
             weight = STATED if self._stands(statement, key, formula) else USED
-            return Guess(statement.what, weight, f"stated in line {statement.place.line}", statement.sizes)
+            return Guess(
+                statement.what, weight, f"stated in line {statement.place.line}", statement.sizes, statement.number
+            )
         guess = self._by_use(atom, key, section, statement)
         if not fitted:
             return guess

@@ -12,6 +12,8 @@ from symcheck.terms.claims import Link
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term
 
+_TOGETHER = 10  # formulas
+
 
 def equations(chain: Chain) -> list[Relation]:
     """What the shapes of a chain must allow."""
@@ -42,6 +44,14 @@ def shape_finding(chain: Chain, fitter: Fitter) -> tuple[int, LinkResult] | None
         heads = [guesses.get(fitter.guesses.key(side)) for side in relation.sides if side.op == "name"]
         if fit.misfit.what == "the two sides" and any(head and head.weight < STATED for head in heads):
             return None  # the name may be given a new meaning here
+        stated = [guess.stated_at for guess in guesses.values() if guess.stated_at is not None]
+        unsized = {key: guess._replace(sizes=()) for key, guess in fit.choices.items()}
+        if (
+            stated
+            and max(stated) - min(stated) > _TOGETHER
+            and fitter.fit(relations[:count], formula, unsized, FIRM).is_found
+        ):
+            return None  # two passages may use other letters for one size
         names = tuple((key, guess.type_text, guess.origin) for key, guess in guesses.items())
         is_first = relation.left == chain.sides[0] and relation.left == relation.right
         position = 0 if is_first else max(chain.sides.index(relation.right) - 1, 0)
@@ -61,6 +71,9 @@ def _is_customary(misfit: Misfit) -> bool:
     sizes = [size for shape in misfit.shapes for size in shape]
     if any((size.constant or 0) > 1 for size in sizes) and any(size.constant is None for size in sizes):
         return True  # an example may give a size its value
+    has_blocks = any(part.op in ("block", "row", "column") for part in misfit.parts)
+    if has_blocks and any(size.constant is None for size in sizes):
+        return True  # the page may know how the blocks add up
     has_vector = any(ONE in shape and shape != SCALAR for shape in misfit.shapes)
     if misfit.what == "the terms of a sum":
         return has_vector or any(part.op == "name" for part in misfit.parts[-1:])

@@ -174,6 +174,7 @@ class Page:
                 signs = list(node.signs[1:]) if is_chain else []
                 sides, signs = self._without_gaps(sides, signs, formula)
                 is_vague = any(token.kind in _VAGUE for token in tokens_of(node)) or any(map(_is_rough, sides))
+                is_vague |= not self.notation.marks_transposes and any(map(_is_primed_name, sides))
                 is_doubtful = reader.is_doubtful or has_proviso or is_branch or is_vague
                 is_limited = (
                     is_branch
@@ -194,6 +195,11 @@ class Page:
         if signs and not formula.is_inline:
             self._last_side = sides[-1]
         return sides, signs
+
+
+def _is_primed_name(side: Expr) -> bool:
+    """Alone on one side, `P'` may be a new name rather than a transpose."""
+    return side.op == "transpose" and side.args[0].op == "name"
 
 
 def _is_rough(side: Expr) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from symcheck.checking.results import Grounds, LinkResult
 from symcheck.documents.stream import Stream, locator, spelt
 from symcheck.documents.tokens import Fault
-from symcheck.referee.corrections import comment_for
+from symcheck.referee.corrections import comment_for, is_readable
 from symcheck.referee.page import Formula
 from symcheck.syntax.latex.layout import parse_display
 from symcheck.syntax.tree import tokens_of
@@ -21,7 +21,8 @@ _TRANSPOSE = re.compile(r"\^ ?(?:\{?\\(?:top|intercal|math(?:rm|sf) ?\{?T\}?|T\b
 
 def hint(file: str, names: tuple[tuple[str, str, str], ...]) -> str:
     dismissal = f"`{comment_for(file, 'ignore')}` before the formula dismisses this"
-    example = next((f"read {name} : {kind}" for name, kind, _ in names if re.fullmatch(r"\w+", name)), "")
+    readings = (f"read {name} : {kind}" for name, kind, _ in names if re.fullmatch(r"\w+", name))
+    example = next(filter(is_readable, readings), "")
     return f"{dismissal}; a comment such as `{comment_for(file, example)}` corrects a name" if example else dismissal
 
 

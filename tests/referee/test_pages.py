@@ -55,6 +55,12 @@ SOUND = {
         [G, P, G, P],
     ),
     "cross terms that vanish": (r"$$ c = u^T u + u^T v + v^T u + v^T v = u^T u + v^T v $$", [G, U]),
+    "a primed name": (r"Let $$ K = A B $$ Then $$ K' = A' B' $$", [G, U]),
+    "blocks that add up": (
+        r"Let $G \in \mathbb{R}^{m \times m}$ and $H \in \mathbb{R}^{r \times r}$. "
+        r"Put $$ Z = G \begin{pmatrix} H & 0 \\ 0 & 0 \end{pmatrix} $$",
+        [G],
+    ),
     "a warning": (r"It is not true that $$ c = (a + b)^2 = a^2 - 2ab + b^2 $$", [G, U]),
     "a size that is not stated": (r"$$ c = \mathrm{tr}(K^{-1} K) = \mathrm{tr}(I_n) = n $$ of $K^T$", [G, P, P]),
     "broadcasting": (
