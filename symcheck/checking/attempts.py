@@ -62,6 +62,8 @@ def refute(known: LinkResult, setting: Setting) -> LinkResult:
     tied = tied_optima(claim, statement) if isinstance(found, Counterexample) else []
     if tied and _may_hold_untied(claim, statement):
         return _error(known, two_readings(claim, tied[0]))
+    if isinstance(found, Counterexample) and (idle := _never_defined(claim, statement)):
+        return _error(known, _left_idle(idle))
     return _with_evidence(known, found)
 
 
@@ -90,8 +92,7 @@ def contradict(known: LinkResult, setting: Setting) -> LinkResult:
     if idle.kind in ("range", "guard") and find_contradiction(idle.within(claim), seconds):
         return _error(known, f"this is about nothing: the hypotheses leave no instance in which {idle}")
     if (idle.conditions or idle.kind == "steps") and find_contradiction(idle.within(claim, defined=True), seconds):
-        cause = "keep a size below a constant" if idle.kind == "growth" else "contradict a hypothesis or each other"
-        return _error(known, f"the side conditions {cause}: they leave no instance in which {idle}")
+        return _error(known, _left_idle(idle))
     return known
 
 
@@ -198,6 +199,21 @@ def _seems_excluded(occasion: Occasion, claim: Claim) -> bool:
         if without and not with_them:
             return True
     return find_contradiction(occasion.within(claim, defined=True), _SIDE_SECONDS)
+
+
+def _never_defined(claim: Claim, statement: Term) -> Occasion | None:
+    """A range or guard under which the statement has no meaning. A counterexample would only be one that avoids it."""
+    for occasion in occasions(claim, statement):
+        if occasion.kind in ("range", "guard") and occasion.conditions:
+            defined = occasion.within(claim, defined=True)
+            if not find_witness(defined, TRUE, _GLANCE_SECONDS) and find_contradiction(defined, _SIDE_SECONDS):
+                return occasion
+    return None
+
+
+def _left_idle(idle: Occasion) -> str:
+    cause = "keep a size below a constant" if idle.kind == "growth" else "contradict a hypothesis or each other"
+    return f"the side conditions {cause}: they leave no instance in which {idle}"
 
 
 def _may_hold_untied(claim: Claim, statement: Term) -> bool:

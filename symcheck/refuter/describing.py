@@ -132,7 +132,7 @@ def _shown_sides(scope: Scope, sides: tuple[Term, ...]) -> Iterator[Value]:
         with suppress(optima.OnlyBounded):
             known[side] = scope.value(side)
     pair = list(known.values())
-    digits = digits_to_tell(*pair) if len(pair) == 2 and sides[0].shape == sides[1].shape else DIGITS
+    digits = digits_to_tell(*pair) if len(pair) == 2 and len({side.shape for side in known}) == 1 else DIGITS
     return (_value(side, a, digits) for side, a in known.items() if len(a.entries) <= _MAX_SHOWN)
 
 

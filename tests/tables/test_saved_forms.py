@@ -41,7 +41,7 @@ SAME = {
     "utf-32": CLEAN.encode("utf-32"),
     "windows-1252": CLEAN.replace("Ann", "Zoë").encode("cp1252"),
     "shift-jis": CLEAN.replace("Ann", "表、山田").encode("cp932"),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "title": "Survey of 2024, part 2\n\n" + CLEAN,
     "title with a comma": "Heights, as measured\nx,y\n" + BARE,
     "padded title": "Survey,,\n,,\n" + CLEAN,
@@ -151,7 +151,7 @@ def test_header_or_data(content, columns, count, tmp_path):
         ("x,y\n", None, "a header and no rows"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\xff\xd8", None, "no table"),
         (b"PK\x03\x04 cut short", None, "workbook"),
-        (gzip.compress(CLEAN.encode())[:-9], None, "cannot read"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], None, "cannot read"),
     ],
 )
 def test_faults_are_named(content, line, words, tmp_path):
