@@ -1,7 +1,15 @@
+import compileall
 import os
+from pathlib import Path
 
 # Files of claims under data/ are inputs of tests, not tests.
 collect_ignore_glob = ["data", "*/data"]
 
 # As pyproject.toml does in this process: an internal error fails the test, also in the commands that it starts.
 os.environ["PYTHONWARNINGS"] = "error:internal error"
+
+# The tests already fill the cores, and the idle threads of BLAS would spin beside them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# Hundreds of tests start a process. Where Python is told to write no bytecode, each would compile the package anew.
+compileall.compile_dir(Path(__file__).parents[1] / "symcheck", quiet=1)

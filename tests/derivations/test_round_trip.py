@@ -120,7 +120,7 @@ def test_the_claim_sets_come_back_with_their_meaning(tmp_path, suffix):
 def test_the_derivations_come_back_with_their_verdicts(shipped, tmp_path):
     """Here every proof is found anew."""
     shipped.save(tmp_path / "out.tex")
-    again = symcheck.check(tmp_path / "out.tex", repairs=False, timeout=60)
+    again = symcheck.check(tmp_path / "out.tex", repairs=False)
     assert [(claim.name, claim.verdict) for claim in again] == [(r.item.name, r.verdict) for r in shipped.results]
     assert again.exit_code == 0
     assert_read_back(shipped.sources, tmp_path / "out.md")

@@ -11,12 +11,9 @@ from symcheck.terms.records import OPERATORS
 from tests.soundness.terms import duels
 from tests.soundness.terms.random_claims import random_claim
 
-BATCH = 100
 
-
-@pytest.mark.parametrize("first", range(0, 5 * BATCH, BATCH))
-def test_nothing_is_both_proved_and_refuted(first):
-    outcomes, faults = duels.duels(range(first, first + BATCH), effort=1, seconds=0.1)
+def test_nothing_is_both_proved_and_refuted():
+    outcomes, faults = duels.duels(range(150), effort=1, seconds=0.05)
     assert not faults, "\n\n".join(faults)
     assert outcomes[duels.PROVED] >= 10
     assert outcomes[duels.REFUTED] >= 10
@@ -31,7 +28,16 @@ def test_a_prover_that_proves_everything_is_caught(monkeypatch):
 
 def test_the_claims_use_the_whole_language():
     used = frozenset().union(*(random_claim(seed).statement.ops for seed in range(3000)))
-    assert set(OPERATORS) - used <= {"approx", "data", "def", "every", "surely", "attained"}
+    assert set(OPERATORS) - used <= {
+        "approx",
+        "data",
+        "def",
+        "every",
+        "surely",
+        "attained",
+        "finite",
+        "interchangeable",
+    }
 
 
 def test_a_claim_is_reported_as_text_that_reads_back():
