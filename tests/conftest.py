@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 from pathlib import Path
 
@@ -13,3 +14,6 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # Hundreds of tests start a process. Where Python is told to write no bytecode, each would compile the package anew.
 compileall.compile_dir(Path(__file__).parents[1] / "symcheck", quiet=1)
+
+# With SciPy, SymPy and thousands of tests in memory, each full collection is slow.
+gc.set_threshold(50_000, 20, 100)

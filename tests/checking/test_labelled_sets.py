@@ -38,9 +38,9 @@ def test_each_claim_keeps_its_verdict(path, monkeypatch):
     rest = check_sources([only(source, lambda claim: (path.stem, claim.name) in UNDECIDED)], 0.2, repairs=False)
     assert [result.item.name for result in rest if result.verdict != "undecided"] == []
     assert lost("refuted") == {}
-    # To save time, a true claim meets only the first search for a counterexample.
-    later = (tuple(attempt for attempt in stage if attempt.name != "refute") for stage in plan.STAGES[1:])
-    monkeypatch.setattr(plan, "STAGES", (plan.STAGES[0], *filter(None, later)))
+    # To save time, the true claims meet no search for a counterexample. The fuzzers hold the two against each other.
+    stages = (tuple(attempt for attempt in stage if attempt.name != "refute") for stage in plan.STAGES)
+    monkeypatch.setattr(plan, "STAGES", tuple(filter(None, stages)))
     assert lost("proved") == {}
 
 

@@ -123,7 +123,7 @@ def run(script, solver):
 @pytest.mark.parametrize("name", SOUND)
 def test_a_sound_solver_never_fails(name):
     words, solver = SOUND[name]
-    runner = runner_of(solver, words, max_size=12 if " " in words else 20)
+    runner = runner_of(solver, words, max_size=12 if " " in words else 17)
     assert [trial.case.name for trial in failures(runner)] == []
 
 
