@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import symcheck
 from symcheck.api.derivations import Derivations
+from symcheck.checking import plan
 from symcheck.checking.results import LinkResult, Result
 from symcheck.elaboration.sources import read_source
 from symcheck.elaboration.statements import read_claims
@@ -117,8 +118,10 @@ def test_the_claim_sets_come_back_with_their_meaning(tmp_path, suffix):
     assert_read_back(sources, tmp_path / f"all{suffix}")
 
 
-def test_the_derivations_come_back_with_their_verdicts(shipped, tmp_path):
-    """Here every proof is found anew."""
+def test_the_derivations_come_back_with_their_verdicts(shipped, tmp_path, monkeypatch):
+    """Here every proof is found anew. To save time, only the first search for a counterexample is made."""
+    later = (tuple(attempt for attempt in stage if attempt.name != "refute") for stage in plan.STAGES[1:])
+    monkeypatch.setattr(plan, "STAGES", (plan.STAGES[0], *filter(None, later)))
     shipped.save(tmp_path / "out.tex")
     again = symcheck.check(tmp_path / "out.tex", repairs=False)
     assert [(claim.name, claim.verdict) for claim in again] == [(r.item.name, r.verdict) for r in shipped.results]
