@@ -4,7 +4,9 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-AREAS = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - {"timing"})
+AREAS = sorted(
+    {path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - {"timing", "pages"}
+)  # pages takes files
 
 
 def shown(seconds: float) -> str:
