@@ -1,12 +1,13 @@
 """Steps for proved claims that came with none. They are checked like any claim, and kept only if all are proved."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import replace
 
 from symcheck.checking.plan import wall_seconds
 from symcheck.checking.results import INTERNAL_ERROR, Result, report_internal_error
 from symcheck.checking.runner import Progress, check_sources
+from symcheck.explain.proofs import Chain, Detail, Handout, Step
 from symcheck.terms.claims import Claim, Item, Link, Source
 from symcheck.terms.term import Term
 from symcheck.work import allowance
@@ -14,6 +15,27 @@ from symcheck.workers import JobLost, core_count, map_jobs
 
 _SECONDS_PER_LINK = 10  # of counted work
 _CLAIMS_PER_WORKER = 20  # fewer do not repay the start of a process
+
+
+def handout_for(
+    sources: Sequence[Source],
+    results: Sequence[Result],
+    seconds: float,
+    detail: Detail = "normal",
+    known: Collection[str] = (),
+    progress: Progress | None = None,
+) -> Handout:
+    """A proof for each proved claim that came with no steps, and the lemmas that these cite."""
+    proofs = {}
+    for position, result in steps_for(sources, results, seconds, progress).items():
+        chains: list[list[Step]] = []
+        for link in result.links:
+            step = Step(link.link.statement, (link.link.reason,))
+            if not chains or chains[-1][-1].statement.args[-1:] != step.statement.args[:1]:
+                chains.append([])
+            chains[-1].append(step)
+        proofs[position] = tuple(Chain(tuple(steps)) for steps in chains)
+    return Handout(proofs)
 
 
 def steps_for(
@@ -53,7 +75,7 @@ def _is_bare(result: Result) -> bool:
 
 def _in_steps(result: Result) -> Claim | str | None:
     """A string tells of an internal error, which must not cost the user the document."""
-    from symcheck.explain import explain
+    from symcheck.explain.writing import explain
 
     claim = result.item
     assert isinstance(claim, Claim)

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symcheck.elaboration.statements import read_claims
-from symcheck.explain import explain
 from symcheck.explain.chains import MOST_STEPS
 from symcheck.explain.laws import multiply_out, transposes
 from symcheck.explain.linearity import linearity
 from symcheck.explain.products import bracketed, factorised, tidy, unbracketed
 from symcheck.explain.setting import Line, Setting
+from symcheck.explain.writing import explain
 from symcheck.kernel.certificates import Certificate, check_certificate
 from symcheck.kernel.normal_form import NormalForm
 from symcheck.prover.search import find_proof
