@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from symcheck.kernel.definitions import definition, integer_gap, real_power
+from symcheck.kernel.definitions import definition, for_some, integer_gap, real_power
 from symcheck.kernel.derivatives import as_polynomial, derivative, has_rule, is_even_power_of_norm, kinks
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.terms.claims import guard_of, links
 from symcheck.terms.entries import new_index, ordered
 from symcheck.terms.numbers import constant, is_plain, is_whole, whole_value
-from symcheck.terms.shapes import DERIVATIVES, OPTIMA, RANGES
+from symcheck.terms.shapes import DERIVATIVES, OPTIMA, QUANTIFIERS, RANGES
 from symcheck.terms.symbols import ONE, Size, Symbol
 from symcheck.terms.term import Term, conjunction, integer, number, substitute, var
 
@@ -62,7 +62,7 @@ def _gather(
         found = [visit(arg) for arg in term.args]
         if term.op in RANGES:
             found[0] = [fact for inner in found[0] for fact in _for_each(inner, term)]
-        elif term.op in OPTIMA:
+        elif term.op in (*OPTIMA, *QUANTIFIERS):
             found = [under_optimum(fact, term) for facts in found for fact in facts]
         elif term.op == "at":
             found[0] = (
@@ -79,7 +79,7 @@ def _gather(
 
 @lru_cache(maxsize=1024)
 def side_conditions(term: Term) -> list[Term]:
-    """What must hold for the term to be defined. What depends on an optimum's variables only narrows their range."""
+    """What must hold for the term to be defined. What depends on typed bound variables only narrows their range."""
     return _gather(
         term,
         lambda node: node.operator.domain(node),
@@ -133,19 +133,16 @@ def _smoothness(root: Term) -> list[Term]:
 
 
 def _obligations(root: Term) -> list[Term]:
-    def local(term: Term) -> list[Term]:
-        if term.op in ("eigval", "eigvals", "eigvec", "eigvecs", "sqrtm"):
-            return [Term("is", term.args[0], data="psd" if term.op == "sqrtm" else "symmetric")]
-        return [Term("attained", term)] if term.op in ("max", "min") else []
-
-    return _gather(root, local, _at_each_point) + _smoothness(root)
+    return _gather(root, lambda term: term.operator.owes(term), _at_each_point) + _smoothness(root)
 
 
 @lru_cache(maxsize=4096)
 def prepared(term: Term) -> Term:
     """The term with formulas for its derivatives and real powers, and every constraint of its optima explicit."""
-    if term.ops.isdisjoint((*DERIVATIVES, *OPTIMA, "pow", "at")):
+    if term.ops.isdisjoint((*DERIVATIVES, *OPTIMA, *QUANTIFIERS, "pow", "at")):
         return term
+    if term.op in QUANTIFIERS:
+        return _without_types(term)
     args = (term.args[0], *_feasible(term)) if term.op in OPTIMA else term.args
     term = term.with_args(map(prepared, args))
     if term.op in OPTIMA and term.is_random:
@@ -159,6 +156,16 @@ def prepared(term: Term) -> Term:
     return derivative(term) if term.op in DERIVATIVES else term
 
 
+def _without_types(quantified: Term) -> Term:
+    """The same statement with `every`, whose variables take all values of their shapes."""
+    if quantified.is_random:
+        raise Unsupported("a random statement stands under a quantifier")
+    allowed, body = [prepared(fact) for fact in _feasible(quantified)], prepared(quantified.args[0])
+    if quantified.op == "some":
+        return for_some(Term("and", *allowed, body) if allowed else body, quantified.bound)
+    return Term("every", Term("implies", conjunction(allowed), body) if allowed else body, data=quantified.bound)
+
+
 def _power(base: Term, exponent: Term) -> Term:
     if size := whole_value(exponent):
         return Term("pow", base, integer(size))
@@ -170,7 +177,7 @@ def _power(base: Term, exponent: Term) -> Term:
 def _for_every_outcome(statement: Term) -> Term:
     if not statement.is_random:
         return statement
-    if any(node.op in ("or", "implies", "iff", "not") and node.is_random for node in statement.walk()):
+    if any(node.op in ("or", "implies", "iff", "not", "forsome") and node.is_random for node in statement.walk()):
         raise Unsupported("a random statement stands under `or`, `not` or `implies`")
     return Term("surely", statement)
 

@@ -3,8 +3,9 @@
 from fractions import Fraction
 from functools import lru_cache, reduce
 
+from symcheck.terms.entries import new_index
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
-from symcheck.terms.term import Term, conjunction, identity, number, substitute, var, zeros
+from symcheck.terms.term import Term, conjunction, identity, integer, number, substitute, var, zeros
 
 ALL = Term("all")
 
@@ -83,7 +84,30 @@ def _property(a: Term, name: str) -> Term | None:
             return both("symmetric", "idempotent")
         case "pd":
             return both("positive") if a.shape == SCALAR else both("psd", "invertible")
-    return both("nonnegative") if a.shape == SCALAR else None
+        case "psd":
+            return both("nonnegative") if a.shape == SCALAR else None
+        case "subspace":
+            return both("projection")
+        case "singular":
+            return Term("not", both("invertible"))
+        case "full row rank" | "full column rank":
+            return Term("eq", Term("rank", a), integer(a.shape[0 if name == "full row rank" else 1]))
+        case "full rank":
+            return Term("or", both("full column rank"), both("full row rank"))
+    return _zero_where({"upper triangular": "gt", "lower triangular": "lt", "rectangular diagonal": "ne"}[name], a)
+
+
+def _zero_where(relation: str, a: Term) -> Term:
+    """The entries are zero where the number of the row stands in this relation to that of the column."""
+    i, j = new_index(a), new_index(a, name="j")
+    is_zero = Term("implies", Term(relation, var(i), var(j)), Term("eq", Term("part", a, var(i), var(j)), number(0)))
+    in_row = Term("forall", is_zero, number(1), integer(a.shape[1]), data=(j,))
+    return Term("forall", in_row, number(1), integer(a.shape[0]), data=(i,))
+
+
+def for_some(statement: Term, symbols: tuple[Symbol, ...]) -> Term:
+    """Existence: the statement does not fail for all values of the symbols."""
+    return Term("not", Term("every", Term("not", statement), data=symbols))
 
 
 def optimal(best: Term, points: tuple[Term, ...]) -> Term:
@@ -117,9 +141,17 @@ def meaning(statement: Term) -> Term | None:
             return Term("and", Term("implies", a, b), Term("implies", b, a))
         case "is":
             return _property(a, statement.property_name)
-        case "forall":
+        case "inside" | "subset":
+            return Term("eq", b * a, a)
+        case "eigenvalue_of":
+            return Term("is", b - a * identity(b.shape[0]), data="singular")
+        case "eigenvector_of":
+            return Term("and", Term("is", a, data="nonzero"), Term("eq", a.T * a * (b * a), a.T * b * a * a))
+        case "forall" | "forsome":
             index = var(statement.bound[0])
             within = Term("and", Term("le", b, index), Term("le", index, statement.args[2]))
+            if statement.op == "forsome":
+                return for_some(Term("and", within, a), statement.bound)
             return Term("every", Term("implies", within, a), data=statement.bound)
         case "in" if not statement.is_random:
             return optimal(a, statement.args[1:])

@@ -121,7 +121,7 @@ def links(statement: Term) -> list[Term]:
         return [link for part in statement.args for link in links(part)]
     if statement.op == "implies":
         return [Term("implies", statement.args[0], link) for link in links(statement.args[1])]
-    if statement.op == "forall":
+    if statement.op in ("forall", "each"):
         return [statement.with_args((link, *statement.args[1:])) for link in links(statement.args[0])]
     return [statement]
 

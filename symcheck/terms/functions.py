@@ -60,15 +60,19 @@ def _diag(a: Term) -> Term:
     return total(rows, lambda j: Term("part", a, j, j) * unit(rows, j), a)
 
 
+def _is_symmetric(term: Term) -> list[Term]:
+    return [Term("is", term.args[0], data="symmetric")]
+
+
 def _eigenvalues(a: Term) -> Term:
     return total(a.shape[0], lambda j: Term("eigval", a, j) * unit(a.shape[0], j), a)
 
 
-def _in_spectrum(a: Term, k: Term) -> list[Term]:
+def in_spectrum(a: Term, k: Term) -> list[Term]:
     return ordered(1, k.size or ONE, a.shape[0]) + ordered(k.size or ONE, a.shape[1])
 
 
-def _vectors(name: str, matrix: Callable[[Term], Shape], side: int) -> list[Operator]:
+def _vectors(name: str, matrix: Callable[[Term], Shape], side: int, **rest: Any) -> list[Operator]:
     """`name(A, k)` is one column of `names(A)`, which is square; `names(A, k)` has its first k."""
 
     def first(term: Term) -> Term | None:
@@ -80,13 +84,15 @@ def _vectors(name: str, matrix: Callable[[Term], Shape], side: int) -> list[Oper
             name,
             lambda a, k: then((matrix(a)[side], ONE), whole(k)),
             lambda a, k: Term("part", Term(name + "s", a), Term("all"), k),
-            _in_spectrum,
+            in_spectrum,
+            **rest,
         ),
         function(
             name + "s",
             lambda a, k=None: (matrix(a)[side], matrix(a)[side] if k is None else whole(k)),
             needs=lambda a, k=None: ordered(0, k.size, a.shape[side]) if k else [],
             definition=first,
+            **rest,
         ),
     ]
 
@@ -150,7 +156,7 @@ register(
     function("det", lambda a: then(SCALAR, square(a)), in_latex="Det", latex=r"\det", is_polynomial=True),
     function("inv", square, lambda a: Term("pinv", a), lambda a: [invertible(a)]),
     function("pinv", lambda a: value(a)[::-1]),
-    function("sqrtm", square),
+    function("sqrtm", square, owes=lambda term: [Term("is", term.args[0], data="psd")]),
     function("adj", square, is_polynomial=True),  # the adjugate
     function("rank", to_scalar, in_latex="rk Rank rg Rang"),
     function("norm", to_scalar),
@@ -166,15 +172,15 @@ register(
 )
 
 register(
-    function("eigval", lambda a, k: then(SCALAR, square(a), whole(k)), needs=_in_spectrum),
-    function("eigvals", lambda a: (square(a)[0], ONE), _eigenvalues),
+    function("eigval", lambda a, k: then(SCALAR, square(a), whole(k)), needs=in_spectrum, owes=_is_symmetric),
+    function("eigvals", lambda a: (square(a)[0], ONE), _eigenvalues, owes=_is_symmetric),
     function(
         "singval",
         lambda a, k: then(SCALAR, value(a), whole(k)),
         lambda a, k: Term("sqrt", Term("eigval", a.T * a, k)),
-        _in_spectrum,
+        in_spectrum,
     ),
-    *_vectors("eigvec", square, 0),
+    *_vectors("eigvec", square, 0, owes=_is_symmetric),
     *_vectors("leftvec", value, 0),
     *_vectors("rightvec", value, 1),
 )

@@ -10,7 +10,7 @@ from symcheck.terms.term import Term
 
 Quotient = tuple[Size, int]  # a polynomial in dimensions and indices, and the positive integer that divides it
 
-_COUNTS = ("rank", "count", "indicator")
+_COUNTS = ("rank", "dim", "count", "indicator")
 _KEEP_WHOLE = ("add", "sub", "mul", "neg", "pow", "abs", "larger", "smaller")
 _MOST_PARTS, _MOST_DEGREE, _MOST_POINTS = 64, 16, 4096
 
@@ -115,4 +115,4 @@ def is_natural(whole: Term) -> bool:
     """Whether an integer is plainly not negative."""
     if size := whole_value(whole):
         return is_plain(size)
-    return whole.op in ("abs", "rank", "count", "indicator") or (whole.op == "pow" and is_natural(whole.args[0]))
+    return whole.op in ("abs", *_COUNTS) or (whole.op == "pow" and is_natural(whole.args[0]))

@@ -125,9 +125,14 @@ register(
         definition=lambda term: Term("sum", Term("indicator", term.args[0]), *term.args[1:], data=term.bound),
         domain=_range_domain,
     ),
-    Operator("forall", shapes.ranged(statements), payload=tuple, domain=_range_domain),
+    Operator(
+        "ordered_product", shapes.ranged(shapes.square), payload=tuple, domain=_range_domain
+    ),  # `prod` of matrices
+    *_alike(Operator("forall", shapes.ranged(statements), payload=tuple, domain=_range_domain), "forsome"),
+    # `for x : TYPE` and `for some x : TYPE`. The variables keep to their types, and to where the body is defined.
+    *_alike(Operator("each", shapes.quantified, payload=tuple), "some"),
     # The arguments of an optimum are its objective and its constraints; its variables also keep to their types.
-    *_alike(Operator("max", shapes.optimum, payload=tuple), "min"),
+    *_alike(Operator("max", shapes.optimum, payload=tuple, owes=lambda term: [Term("attained", term)]), "min"),
     *_alike(Operator("argmax", lambda *args, data: then(NOTHING, shapes.optimum(*args, data=data)), tuple), "argmin"),
     # A derivative or an expectation, worked out first and then taken at a value of one symbol.
     Operator("at", shapes.held, payload=tuple, is_polynomial=True),

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Operator:
-    """`shape` takes the arguments, and `data` if there is a payload. `definition` and `domain` take the whole term.
+    """`shape` takes the arguments, and `data` if there is a payload. The last three take the whole term.
 
-    The kernel trusts the last two. The evaluator uses neither, so that it can catch a mistake in them.
+    The kernel trusts those three. The evaluator uses none of them, so that it can catch a mistake in them.
     """
 
     name: str
@@ -31,6 +31,7 @@ class Operator:
     is_symmetric: bool = False  # its two arguments may change places
     definition: Callable[[Term], Term | None] = lambda term: None  # its value in more basic operators
     domain: Callable[[Term], list[Term]] = lambda term: []  # where it is defined, given that its arguments are
+    owes: Callable[[Term], list[Term]] = lambda term: []  # what a proof must show of its arguments, and may not assume
 
 
 OPERATORS: dict[str, Operator] = {}

@@ -28,14 +28,27 @@ SQUARE_PROPERTIES = (
     "pd",
     "idempotent",
     "projection",
+    "singular",
+    "subspace",  # a projection that stands for its range
 )
-PROPERTIES = (*SCALAR_PROPERTIES, "nonzero", "unit", "orthonormal", *SQUARE_PROPERTIES)
+ANY_SHAPE_PROPERTIES = (
+    "nonzero",
+    "orthonormal",
+    "upper triangular",
+    "lower triangular",
+    "rectangular diagonal",  # what `diagonal` says of a matrix that is not known to be square
+    "full rank",
+    "full column rank",
+    "full row rank",
+)
+PROPERTIES = (*SCALAR_PROPERTIES, "unit", *ANY_SHAPE_PROPERTIES, *SQUARE_PROPERTIES)
 SYMMETRIC_PROPERTIES = frozenset(("symmetric", "diagonal", "psd", "pd", "projection"))
 ORDERS = ("lt", "le", "gt", "ge")
 NEGATIONS = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
 OPTIMA = ("max", "min", "argmax", "argmin")
-RANGES = ("sum", "prod", "count", "forall")
-BINDERS = (*RANGES, *OPTIMA, "every", "at")
+RANGES = ("sum", "prod", "ordered_product", "count", "max_of", "min_of", "forall", "forsome")
+QUANTIFIERS = ("each", "some")
+BINDERS = (*RANGES, *OPTIMA, *QUANTIFIERS, "every", "at")
 DERIVATIVES = ("grad", "diff")
 EXPECTATIONS = ("E", "Var", "Cov", "Corr")
 VECTORS = {f"{kind}vec{plural}": kind for kind in ("eig", "left", "right") for plural in ("", "s")}
@@ -43,6 +56,8 @@ SCALAR_FUNCTIONS = ("sqrt", "abs", "exp", "log", "sin", "cos", "tan", "acos", "a
 STATEMENTS = frozenset(
     ("eq", "ne", *ORDERS, "eq_up_to_sign", "approx", "is", "in", "same_set", "and", "or", "implies", "iff", "not")
     + ("forall", "every", "surely", "attained", "finite", "interchangeable")
+    + ("forsome", *QUANTIFIERS, "inside", "subset", "eigenvalue_of", "eigenvector_of")
+    + ("independent", "normal", "normal_given", "chi2")
 )
 
 
@@ -202,6 +217,13 @@ def optimum(objective: Term, *constraints: Term, data: tuple[Symbol, ...]) -> Sh
     for symbol in data:
         need(not symbol.is_family and symbol.kind in ("real", "index"), f"cannot optimise over {symbol.name}")
     return then(scalar(objective), statements(*constraints))
+
+
+def quantified(body: Term, *, data: tuple[Symbol, ...]) -> Shape:
+    need(data and len(set(data)) == len(data), "a quantifier needs distinct variables")
+    for symbol in data:
+        need(not symbol.is_family and symbol.kind == "real", f"cannot quantify over {symbol.name}")
+    return statements(body)
 
 
 def in_set(best: Term, *points: Term) -> Shape:
