@@ -20,6 +20,10 @@ def type_facts(symbol: Symbol) -> list[Term]:
         first, last = symbol.bounds or (ONE, Size.of(symbol))
         return ordered(first, Size.of(symbol), last) if symbol.kind != "integer" else []
     sizes = [fact for size in symbol.shape if not is_plain(size) for fact in ordered(0, size)]
+    if symbol.is_function:
+        points = tuple(Symbol("x", shape, serial=place) for place, shape in enumerate(symbol.takes))
+        value = Term("apply", *map(var, points), data=symbol)
+        return sizes + [Term("every", Term("is", value, data=name), data=points) for name in symbol.properties]
     if not symbol.bounds:
         return sizes + [Term("is", var(symbol), data=name) for name in symbol.properties]
     first, last = symbol.bounds
@@ -127,6 +131,8 @@ def _smoothness(root: Term) -> list[Term]:
         return _gather(polynomial(function), own, _at_each_point)
 
     def local(term: Term) -> list[Term]:
+        if term.op == "hessian":
+            return _smoothness(Term("jacobian", Term("grad", *term.args), term.args[1]))
         return kinks_in(prepared(term.args[0]), term.args[1].symbol) if term.op in DERIVATIVES else []
 
     return [] if root.ops.isdisjoint(DERIVATIVES) else _gather(root, local, _at_each_point)

@@ -4,7 +4,7 @@ from functools import cache
 
 from symcheck.kernel.definitions import definition
 from symcheck.kernel.polynomials import Unsupported
-from symcheck.terms.entries import by_entries, new_index, unit
+from symcheck.terms.entries import by_entries, new_index, total, unit
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, number, var, zeros
 
@@ -39,11 +39,15 @@ def as_polynomial(term: Term) -> Term:
 
 
 def derivative(term: Term) -> Term:
-    """The formula for `grad(f, x)` or `diff(f, t)`, where `f` holds no further derivative."""
+    """The formula for `grad(f, x)` or its like, where `f` holds no further derivative."""
     f, x = term.args
+    if term.op == "hessian":
+        return derivative(Term("jacobian", derivative(Term("grad", f, x)), x))
     if x.shape == SCALAR:
         return _along(f, x, number(1))
     rows, columns = x.shape
+    if term.op == "jacobian":
+        return total(rows, lambda j: _along(f, x, unit(rows, j)) * unit(rows, j).T, term)
     return by_entries(x.shape, lambda i, j: _along(f, x, unit(rows, i) * unit(columns, j).T), term)
 
 

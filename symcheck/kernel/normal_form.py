@@ -229,4 +229,4 @@ class NormalForm:
 
 
 # Functions that only the axioms speak of.
-OPAQUE = ("rank", "eigvecs", "leftvecs", "rightvecs", "exp", "log", "sin", "cos", "acos", "atan", "pi")
+OPAQUE = ("rank", "chol", "eigvecs", "leftvecs", "rightvecs", "exp", "log", "sin", "cos", "acos", "atan", "pi")

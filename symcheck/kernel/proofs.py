@@ -12,12 +12,11 @@ from symcheck.kernel.integers import is_dummy
 from symcheck.kernel.normal_form import NormalForm
 from symcheck.kernel.polynomials import Poly
 from symcheck.terms.logic import FALSE, ascending_sides
-from symcheck.terms.shapes import EXPECTATIONS, ORDERS
+from symcheck.terms.shapes import ORDERS, OVER_OUTCOMES
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number, substitute, var, zeros
 
 ZERO, NONNEGATIVE, POSITIVE = 0, 1, 2
-OVER_OUTCOMES = frozenset((*EXPECTATIONS, "surely"))
 
 
 class Rejected(Exception):
@@ -37,7 +36,7 @@ def _need(condition: object, reason: str) -> None:
 def instantiate(term: Term, values: Mapping[Symbol, Term]) -> Term:
     """Substitution, where no constant turns random under an expectation and no family is replaced."""
     for symbol, value in values.items():
-        _need(not symbol.is_family, "a family cannot be replaced")
+        _need(not symbol.is_family and not symbol.is_function, "a family or a function cannot be replaced")
         if value.is_random and not symbol.is_random:
             under = any(node.op in OVER_OUTCOMES and symbol in node.free for node in term.walk())
             _need(not under, "a random value cannot stand for a constant")

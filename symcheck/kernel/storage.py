@@ -19,7 +19,11 @@ KINDS: dict[type, tuple[str, Callable[[Any], Iterable[Any]], Callable[..., Any]]
     tuple: ("u", tuple, lambda *parts: parts),
     Step: ("p", tuple, Step),
     Size: ("z", lambda size: size.parts, lambda *parts: Size((tuple(sorted(p)), int(c)) for p, c in parts)),
-    Symbol: ("s", lambda s: (s.name, s.shape, s.kind, s.properties, s.bounds, s.serial), Symbol),
+    Symbol: (
+        "s",
+        lambda s: (s.name, s.shape, s.kind, s.properties, s.bounds, s.serial, *s.takes),
+        lambda *parts: Symbol(*parts[:6], takes=parts[6:]),  # type: ignore[misc]
+    ),
     Label: ("l", tuple, Label),
     Data: ("d", tuple, Data),
     Fraction: ("f", lambda x: (x.numerator, x.denominator), Fraction),

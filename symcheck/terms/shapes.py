@@ -49,15 +49,19 @@ OPTIMA = ("max", "min", "argmax", "argmin")
 RANGES = ("sum", "prod", "ordered_product", "count", "max_of", "min_of", "forall", "forsome")
 QUANTIFIERS = ("each", "some")
 BINDERS = (*RANGES, *OPTIMA, *QUANTIFIERS, "every", "at")
-DERIVATIVES = ("grad", "diff")
+NAMES = ("var", "member", "apply")  # their payload is a symbol
+DERIVATIVES = ("grad", "diff", "jacobian", "hessian")
 EXPECTATIONS = ("E", "Var", "Cov", "Corr")
+CONDITIONALS = ("E_given", "Var_given")
+LAWS = ("independent", "normal", "normal_given", "chi2")
+OVER_OUTCOMES = frozenset((*EXPECTATIONS, *CONDITIONALS, *LAWS, "surely"))  # these look at every outcome at once
 VECTORS = {f"{kind}vec{plural}": kind for kind in ("eig", "left", "right") for plural in ("", "s")}
 SCALAR_FUNCTIONS = ("sqrt", "abs", "exp", "log", "sin", "cos", "tan", "acos", "atan")
 STATEMENTS = frozenset(
     ("eq", "ne", *ORDERS, "eq_up_to_sign", "approx", "is", "in", "same_set", "and", "or", "implies", "iff", "not")
     + ("forall", "every", "surely", "attained", "finite", "interchangeable")
     + ("forsome", *QUANTIFIERS, "inside", "subset", "eigenvalue_of", "eigenvector_of")
-    + ("independent", "normal", "normal_given", "chi2")
+    + LAWS
 )
 
 
@@ -189,12 +193,20 @@ def part(a: Term, *selectors: Term) -> Shape:
 
 def variable(*, data: Symbol) -> Shape:
     need(not data.is_family, f"{data.name} is a family, so it needs an index")
+    need(not data.is_function, f"{data.name} is a function, so it needs its arguments")
     need(not data.is_integer or data.shape == SCALAR, "an integer is a scalar")
     return data.shape
 
 
 def member(index: Term, *, data: Symbol) -> Shape:
     return then(data.shape, need(data.is_family, f"{data.name} is not a family"), whole(index))
+
+
+def applied(*arguments: Term, data: Symbol) -> Shape:
+    need(data.is_function and data.kind == "real" and not data.bounds, f"{data.name} is not a function")
+    wanted, given = (", ".join(map(describe, listed)) for listed in (data.takes, map(value, arguments)))
+    need(data.takes == tuple(map(value, arguments)), f"{data.name} takes {wanted}, but is given {given}")
+    return data.shape
 
 
 def to_scalar(a: Term) -> Shape:
@@ -212,17 +224,21 @@ def ranged(of_body: Callable[[Term], Shape]) -> Callable[..., Shape]:
     return rule
 
 
+def _can_vary(symbol: Symbol) -> bool:
+    return not symbol.is_family and not symbol.is_function
+
+
 def optimum(objective: Term, *constraints: Term, data: tuple[Symbol, ...]) -> Shape:
     need(data and len(set(data)) == len(data), "an optimum needs distinct variables")
     for symbol in data:
-        need(not symbol.is_family and symbol.kind in ("real", "index"), f"cannot optimise over {symbol.name}")
+        need(_can_vary(symbol) and symbol.kind in ("real", "index"), f"cannot optimise over {symbol.name}")
     return then(scalar(objective), statements(*constraints))
 
 
 def quantified(body: Term, *, data: tuple[Symbol, ...]) -> Shape:
     need(data and len(set(data)) == len(data), "a quantifier needs distinct variables")
     for symbol in data:
-        need(not symbol.is_family and symbol.kind == "real", f"cannot quantify over {symbol.name}")
+        need(_can_vary(symbol) and symbol.kind == "real", f"cannot quantify over {symbol.name}")
     return statements(body)
 
 
@@ -259,7 +275,7 @@ def differentiable(x: Term) -> Shape:
 
 def held(body: Term, point: Term, *, data: tuple[Symbol]) -> Shape:
     (symbol,) = data
-    need(symbol.kind == "real" and not symbol.is_family, f"{symbol.name} cannot be held fixed")
+    need(symbol.kind == "real" and _can_vary(symbol), f"{symbol.name} cannot be held fixed")
     need(symbol.shape == value(point) and symbol not in point.free, f"the value for {symbol.name} does not fit it")
     return value(body)
 

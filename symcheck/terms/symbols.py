@@ -128,13 +128,14 @@ SCALAR: Shape = (ONE, ONE)
 
 
 class _SymbolFields:
-    __slots__ = ("name", "shape", "kind", "properties", "bounds", "serial", "needs", "order", "__weakref__")
+    __slots__ = ("name", "shape", "kind", "properties", "bounds", "serial", "takes", "needs", "order", "__weakref__")
     name: str
     shape: Shape
     kind: Kind
     properties: tuple[str, ...]
     bounds: tuple[Size, Size] | None
     serial: int
+    takes: tuple[Shape, ...]
     needs: frozenset[Symbol]  # the integer symbols that its declaration rests on
     order: str  # a sort key that does not depend on hashing
 
@@ -143,6 +144,7 @@ class Symbol(_SymbolFields, Frozen):
     """A declared or bound name. `serial` tells apart symbols of one name, and is small and local to a section.
 
     `bounds` is the range of an index, or that of a family's members (then `shape` is a member's).
+    An unknown function `takes` arguments of these shapes; `shape` and `properties` are then those of its values.
     """
 
     __slots__ = ()
@@ -156,14 +158,16 @@ class Symbol(_SymbolFields, Frozen):
         properties: tuple[str, ...] = (),
         bounds: tuple[Size, Size] | None = None,
         serial: int = 0,
+        takes: tuple[Shape, ...] = (),
     ) -> Symbol:
         key = (name, shape, kind, properties, bounds, serial)
-        if (self := cls._known.get(key)) is None:
+        if (self := cls._known.get((key, takes))) is None:
             draft = _SymbolFields()
             draft.name, draft.shape, draft.kind, draft.properties, draft.bounds, draft.serial = key
-            direct = [symbol for size in shape + (bounds or ()) for symbol in size.symbols]
-            draft.needs, draft.order = frozenset(direct).union(*(symbol.needs for symbol in direct)), repr(key)
-            cls._known[key] = self = cls.of_draft(draft)
+            direct = [symbol for sizes in (shape, bounds or (), *takes) for size in sizes for symbol in size.symbols]
+            draft.needs = frozenset(direct).union(*(symbol.needs for symbol in direct))
+            draft.takes, draft.order = takes, repr(key + takes)
+            cls._known[key, takes] = self = cls.of_draft(draft)
         return self
 
     @property
@@ -184,16 +188,22 @@ class Symbol(_SymbolFields, Frozen):
     def is_family(self) -> bool:
         return self.bounds is not None and not self.is_integer
 
+    @property
+    def is_function(self) -> bool:
+        return bool(self.takes)
+
     def resized(self, values: Mapping[Symbol, Size]) -> Symbol:
-        shape = (self.shape[0].replace(values), self.shape[1].replace(values))
-        bounds = self.bounds and (self.bounds[0].replace(values), self.bounds[1].replace(values))
-        return Symbol(self.name, shape, self.kind, self.properties, bounds, self.serial)
+        def both(sizes: Shape) -> Shape:
+            return sizes[0].replace(values), sizes[1].replace(values)
+
+        bounds, takes = self.bounds and both(self.bounds), tuple(map(both, self.takes))
+        return Symbol(self.name, both(self.shape), self.kind, self.properties, bounds, self.serial, takes)
 
     def fresh(self, taken: Collection[Symbol]) -> Symbol:
         """This symbol, or else its first twin, whose name and serial none of `taken` has."""
         used = {symbol.serial for symbol in taken if symbol.name == self.name}
         serial = next(serial for serial in range(self.serial, self.serial + len(used) + 1) if serial not in used)
-        return Symbol(self.name, self.shape, self.kind, self.properties, self.bounds, serial)
+        return Symbol(self.name, self.shape, self.kind, self.properties, self.bounds, serial, self.takes)
 
     def __lt__(self, other: Symbol) -> bool:
         return self.order < other.order
@@ -202,4 +212,4 @@ class Symbol(_SymbolFields, Frozen):
         return self.name + (f"#{self.serial}" if self.serial else "")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Symbol, (self.name, self.shape, self.kind, self.properties, self.bounds, self.serial)
+        return Symbol, (self.name, self.shape, self.kind, self.properties, self.bounds, self.serial, self.takes)

@@ -9,7 +9,17 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from symcheck.terms.records import OPERATORS, Operator
-from symcheck.terms.shapes import BINDERS, DERIVATIVES, EXPECTATIONS, STATEMENTS, Data, Label, ShapeError
+from symcheck.terms.shapes import (
+    BINDERS,
+    CONDITIONALS,
+    DERIVATIVES,
+    NAMES,
+    OVER_OUTCOMES,
+    STATEMENTS,
+    Data,
+    Label,
+    ShapeError,
+)
 from symcheck.terms.symbols import ONE, Frozen, Shape, Size, Symbol
 
 Payload = str | Symbol | Label | Data | tuple[Symbol, ...] | tuple[int, ...] | None
@@ -42,7 +52,7 @@ class Term(_Fields, Frozen):
     __slots__ = ()
     _known: WeakValueDictionary[Any, Term] = WeakValueDictionary()
     # The payload under its own type, for the operators that have it.
-    symbol: Symbol = _PAYLOAD  # "var" and "member"
+    symbol: Symbol = _PAYLOAD  # "var", "member" and "apply"
     bound: tuple[Symbol, ...] = _PAYLOAD  # the binders
     digits: str = _PAYLOAD  # "num"
     property_name: str = _PAYLOAD  # "is"
@@ -62,15 +72,15 @@ class Term(_Fields, Frozen):
         for arg in args:
             free, ops, self.depth = free | arg.free, ops | arg.ops, max(self.depth, arg.depth + 1)
             self.is_random |= arg.is_random
-        if op in ("var", "member"):
+        if op in NAMES:
             free |= {data, *data.needs}
             self.is_random |= data.is_random
         elif op in BINDERS:
             free = free.union(*(symbol.needs for symbol in data)).difference(data)
             if any(not symbol.needs.isdisjoint(data) for symbol in free):
                 raise ShapeError("the declaration of another name depends on this bound variable")
-        elif op in EXPECTATIONS or op == "surely":
-            self.is_random = False
+        elif op in OVER_OUTCOMES:
+            self.is_random = op in CONDITIONALS and args[1].is_random
         self.free, self.ops = free, ops
         cls._known[key] = term = cls.of_draft(self)
         return term
@@ -81,7 +91,7 @@ class Term(_Fields, Frozen):
 
     @property
     def name(self) -> str:
-        """Of a variable, a family or a definition."""
+        """Of a variable, a family, a function or a definition."""
         return self.label.name if self.op == "def" else self.symbol.name
 
     @property
@@ -200,7 +210,7 @@ def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
     Bound variables are renamed, and `at` keeps a value out of a derivative or expectation that would take it in.
 
     Raises `ShapeError` unless each value fits its symbol, and each symbol whose size changes is replaced too.
-    A family can be replaced only by a member of another family, whose index is ignored.
+    A family can be replaced only by a member of another family, whose index is ignored; a function likewise.
 
     >>> x, y = Symbol("x"), Symbol("y")
     >>> substitute(var(x) - var(y), {x: var(y), y: var(x)}) is var(y) - var(x)
@@ -214,6 +224,8 @@ def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
             raise ShapeError(f"the value for {symbol.name} does not fit it")
         if symbol.is_family and not (value.op == "member" and value.symbol.bounds == wanted.bounds):
             raise ShapeError(f"{symbol.name} is a family")
+        if symbol.is_function and not (value.op == "apply" and value.symbol.takes == wanted.takes):
+            raise ShapeError(f"{symbol.name} is a function")
     done: dict[Term, Term] = {}
 
     def visit(node: Term) -> Term:
@@ -224,7 +236,7 @@ def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
         return done[node]
 
     def replaced(node: Term) -> Term:
-        if node.op in ("var", "member"):
+        if node.op in NAMES:
             if (
                 node.symbol not in values
                 and not node.symbol.is_integer
@@ -254,11 +266,14 @@ def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
 
 def _captured(node: Term, values: Mapping[Symbol, Term]) -> Symbol | None:
     """A symbol whose value this node would vary or average, though it does not vary or average the symbol."""
-    if node.op not in DERIVATIVES and node.op not in EXPECTATIONS:
+    if node.op not in DERIVATIVES and node.op not in OVER_OUTCOMES:
         return None
     replaced = sorted(node.free & values.keys())
-    if node.op in EXPECTATIONS:
-        return next((symbol for symbol in replaced if values[symbol].is_random and not symbol.is_random), None)
+    if node.op in OVER_OUTCOMES:
+        turned = next((symbol for symbol in replaced if values[symbol].is_random and not symbol.is_random), None)
+        if turned and node.is_statement:
+            raise ShapeError(f"{turned.name} must be a constant here, but its value is random")
+        return turned
     old: Symbol = node.args[1].symbol
     new = values.get(old, node.args[1])
     is_variable = new.op == node.args[1].op and new.symbol.kind == "real"
