@@ -10,7 +10,7 @@ import symcheck
 from benchmarks.timing import Row, best_time, command_time
 from symcheck.api.demonstration import shipped_derivations
 from symcheck.elaboration.statements import read_statement
-from symcheck.report.formulas import to_latex
+from symcheck.report.notation.formulas import to_latex
 
 SYMCHECK = (sys.executable, "-m", "symcheck")
 SECTION = """section s{number} "Projection {number}"

@@ -10,8 +10,8 @@ import click
 from symcheck.checking.paths import inputs_of, unchecked_in
 from symcheck.checking.results import Result, Verdict, exit_code
 from symcheck.checking.runner import DEFAULT_SECONDS
-from symcheck.report.formulas import to_latex
-from symcheck.report.terminal import Quoter, clock_warning, closing, entries, entry, repair_text
+from symcheck.report.notation.formulas import to_latex
+from symcheck.report.verdicts.terminal import Quoter, clock_warning, closing, entries, entry, repair_text
 from symcheck.terms.claims import Assumption, Claim, Declaration, Definition, Item, Section, Source, Unreadable
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.text import to_text

@@ -11,8 +11,8 @@ import pytest
 from symcheck.checking.paths import asks_to_be_checked, read_file
 from symcheck.checking.runner import Checker
 from symcheck.projects import Project
-from symcheck.report.terminal import Quoter, entry
-from symcheck.report.unchecked import unchecked_lines
+from symcheck.report.verdicts.terminal import Quoter, entry
+from symcheck.report.verdicts.unchecked import unchecked_lines
 from symcheck.terms.claims import Place
 
 

@@ -10,7 +10,7 @@ from symcheck.checking.runner import DEFAULT_SECONDS, check_sources
 from symcheck.errors import InputError
 from symcheck.projects import Project
 from symcheck.referee.documents import check_all
-from symcheck.report.terminal import Quoter
+from symcheck.report.verdicts.terminal import Quoter
 
 
 def prove(

@@ -14,11 +14,11 @@ from symcheck.checking.results import Result
 from symcheck.checking.runner import DEFAULT_SECONDS, Progress, check_sources
 from symcheck.errors import InputError
 from symcheck.files import Output, is_sealed
-from symcheck.report.composing import compose
 from symcheck.report.document import Document
-from symcheck.report.markdown_writer import as_markdown
-from symcheck.report.pdf_writer import as_pdf, find_pdflatex
-from symcheck.report.tex_writer import as_tex
+from symcheck.report.handouts.composing import compose
+from symcheck.report.writers.markdown import as_markdown
+from symcheck.report.writers.pdf import as_pdf, find_pdflatex
+from symcheck.report.writers.tex import as_tex
 from symcheck.terms.claims import Source, Unchecked
 
 SUFFIXES = (".tex", ".pdf", ".html", ".md")
@@ -57,7 +57,7 @@ class Derivations:
         return list(files)
 
     def to_html(self, fragment: bool = False) -> str:
-        from symcheck.report.html_writer import as_html
+        from symcheck.report.writers.web import as_html
 
         return as_html(self._document(Path()), fragment)
 

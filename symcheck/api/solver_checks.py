@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from symcheck.errors import InputError
-from symcheck.report.solver_json import run_json
-from symcheck.report.solver_text import HEADLINES, run_text
+from symcheck.report.solvers.as_json import run_json
+from symcheck.report.solvers.text import HEADLINES, run_text
 from symcheck.solvers.answers import arrays_of
 from symcheck.solvers.baselines import baseline_file
 from symcheck.solvers.conventions import options_for

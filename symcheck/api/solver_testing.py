@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from symcheck.errors import InputError
-from symcheck.report.solver_text import finding_text
+from symcheck.report.solvers.text import finding_text
 from symcheck.solvers.baselines import Baseline, BaselineFile, entry_of, settings_of
 from symcheck.solvers.conventions import options_for
 from symcheck.solvers.findings import MAX_SHRUNK, finding_of

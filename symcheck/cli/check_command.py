@@ -50,7 +50,7 @@ def command(
             echo(harmless(f"note: {source.file} has displays but is not checked"), err=True)
     save_page = None
     if output:
-        from symcheck.report.page_html import page_writer
+        from symcheck.report.verdicts.page_html import page_writer
 
         save_page = page_writer(output, sources, Project(paths, allow), options["force"])
     claim_options.check_and_report(sources, save_page=save_page, project=Project(paths, allow), **options)

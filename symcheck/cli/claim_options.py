@@ -78,7 +78,7 @@ def check_and_report(
     with progress_bar() as progress:
         results, sources = check_all(sources, project, timeout, not no_repairs, progress)
     if trace:
-        from symcheck.report.trace import trace_text
+        from symcheck.report.verdicts.trace import trace_text
 
         echo(trace_text(results) + "\n", err=True)
     try:
@@ -111,9 +111,9 @@ def report(
     texts: Mapping[str, str] | None = None,
     unchecked: Sequence[Unchecked] = (),
 ) -> None:
-    from symcheck.report.claim_json import as_json
-    from symcheck.report.github import as_annotations
-    from symcheck.report.terminal import print_report
+    from symcheck.report.verdicts.as_json import as_json
+    from symcheck.report.verdicts.github import as_annotations
+    from symcheck.report.verdicts.terminal import print_report
 
     if style == "text":
         print_report(results, texts, quiet, unchecked)

@@ -80,7 +80,7 @@ def _mark(good: bool, word: str) -> str:
 
 
 def _show_theorems(derivations: "Derivations") -> None:
-    from symcheck.report.terminal import print_report
+    from symcheck.report.verdicts.terminal import print_report
 
     results = {id(result.item): result for result in derivations.results}
     for section in (section for source in derivations.sources for section in source.sections):
@@ -95,8 +95,8 @@ def _show_theorems(derivations: "Derivations") -> None:
 
 def _show_solvers() -> bool:
     from symcheck.api.demonstration import cross_validations
-    from symcheck.report.pca_sections import decimal, validation_table
-    from symcheck.report.pca_terminal import table_lines
+    from symcheck.report.pca.sections import decimal, validation_table
+    from symcheck.report.pca.terminal import table_lines
 
     validations = cross_validations()
     for name, (report, agrees) in validations.items():

@@ -43,8 +43,8 @@ def command(
     from symcheck.api.derivations import checked, default_title, sources_for
     from symcheck.checking.results import VERDICTS, exit_code
     from symcheck.report.progress import progress_bar
-    from symcheck.report.terminal import print_report
-    from symcheck.report.unchecked import unchecked_lines
+    from symcheck.report.verdicts.terminal import print_report
+    from symcheck.report.verdicts.unchecked import unchecked_lines
 
     sources = sources_for(paths, outputs, fragment, force, allow)
     with progress_bar() as progress:

@@ -75,8 +75,8 @@ def command(
 
     from symcheck.files import Output
     from symcheck.report.progress import progress_bar
-    from symcheck.report.solver_json import run_json
-    from symcheck.report.solver_text import run_text, script_of
+    from symcheck.report.solvers.as_json import run_json
+    from symcheck.report.solvers.text import run_text, script_of
     from symcheck.solvers.baselines import baseline_file
     from symcheck.solvers.conventions import options_for
     from symcheck.solvers.runs import inputs_of, run_gallery

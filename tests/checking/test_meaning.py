@@ -7,7 +7,7 @@ import pytest
 
 from symcheck.checking.runner import check_sources
 from symcheck.elaboration.statements import read_claims
-from symcheck.report.terminal import details
+from symcheck.report.verdicts.terminal import details
 
 DATA = Path(__file__).parents[1] / "data"
 LINES = (DATA / "meaning.claims").read_text(encoding="utf-8").splitlines()

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symcheck.projects import Project
-from symcheck.report.page_html import page_html
+from symcheck.report.verdicts.page_html import page_html
 from symcheck.terms.claims import Section, Source
 
 NOTES = r"""\def\tp{^\top}

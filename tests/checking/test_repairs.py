@@ -6,7 +6,7 @@ from symcheck.checking import slips
 from symcheck.checking.repairs import is_trivial
 from symcheck.checking.results import Repair
 from symcheck.elaboration.statements import read_statement
-from symcheck.report.terminal import repair_text
+from symcheck.report.verdicts.terminal import repair_text
 from symcheck.terms.text import to_text
 
 LETS = ["A, B : matrix n x n", "S : pd matrix n x n", "x, y : vector n", "c : scalar", "X : matrix n x p"]

@@ -13,12 +13,12 @@ from markdown_it import MarkdownIt
 
 from symcheck.elaboration.statements import read_statement
 from symcheck.report.document import Document, Formula, Paragraph, Row
-from symcheck.report.formulas import Printer, to_latex
-from symcheck.report.line_breaking import fitted, width
-from symcheck.report.markdown_writer import as_markdown
-from symcheck.report.mathml import to_mathml
-from symcheck.report.prose import prose
-from symcheck.report.tex_text import MissingGlyphWarning, character_definitions, escape
+from symcheck.report.handouts.prose import prose
+from symcheck.report.notation.formulas import Printer, to_latex
+from symcheck.report.writers.line_breaking import fitted, width
+from symcheck.report.writers.markdown import as_markdown
+from symcheck.report.writers.mathml import to_mathml
+from symcheck.report.writers.tex_text import MissingGlyphWarning, character_definitions, escape
 
 LETS = ["A, B : matrix n x n", "S : symmetric matrix n x n", "v, xbar : vector n", "t, gain, theta_1 : scalar"]
 MARKUP = r"50% a_b & \input{secret} <script>alert(1)</script> $x$ #1 ~^^5c {[x](y)} *b* \[ 1 \] <!-- symcheck: skip -->"

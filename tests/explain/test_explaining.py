@@ -17,7 +17,7 @@ from symcheck.explain.writing import explain
 from symcheck.kernel.certificates import Certificate, check_certificate
 from symcheck.kernel.normal_form import NormalForm
 from symcheck.prover.search import find_proof
-from symcheck.report.prose import prose
+from symcheck.report.handouts.prose import prose
 from symcheck.terms.claims import Claim
 from symcheck.terms.term import Term
 from symcheck.terms.text import to_text

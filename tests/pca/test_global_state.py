@@ -10,7 +10,7 @@ import mpmath
 import numpy as np
 
 import symcheck
-from symcheck.report import plots
+from symcheck.report.pca import plots
 
 
 def state():

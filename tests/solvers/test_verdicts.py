@@ -13,7 +13,7 @@ from sklearn.decomposition import PCA, IncrementalPCA, TruncatedSVD
 from sklearn.utils.extmath import randomized_svd
 
 import symcheck
-from symcheck.report.solver_reproducer import reproducer
+from symcheck.report.solvers.reproducer import reproducer
 from symcheck.solvers import calling, findings, judging, shrinking
 from symcheck.solvers.conventions import options_for
 from symcheck.solvers.gallery.cases import cases_for

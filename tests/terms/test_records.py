@@ -21,7 +21,7 @@ operators.RULES["commutator"] = operators._of_matrices(lambda a, b: a @ b - b @ 
 from symcheck.checking import attempts
 from symcheck.checking.results import LinkResult
 from symcheck.elaboration.sources import read_source
-from symcheck.report.formulas import to_latex
+from symcheck.report.notation.formulas import to_latex
 from symcheck.terms.claims import Claim
 from symcheck.terms.text import to_text
 

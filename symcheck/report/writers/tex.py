@@ -16,8 +16,8 @@ from symcheck.report.document import (
     Styled,
     Table,
 )
-from symcheck.report.line_breaking import fitted, reason_column
-from symcheck.report.tex_text import DEFINITIONS, character_definitions, escape, escape_for_host
+from symcheck.report.writers.line_breaking import fitted, reason_column
+from symcheck.report.writers.tex_text import DEFINITIONS, character_definitions, escape, escape_for_host
 
 _PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
 \usepackage{amsmath,amssymb,graphicx,color}

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from symcheck.report.solver_text import script_of
+from symcheck.report.solvers.text import script_of
 from symcheck.solvers.problems import Problem
 from symcheck.solvers.runs import Run
 from symcheck.solvers.scaling import Array

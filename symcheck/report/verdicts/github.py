@@ -6,8 +6,8 @@ from pathlib import Path
 
 from symcheck.checking.results import Result
 from symcheck.projects import work_tree
-from symcheck.report.terminal import clock_warning, details, link_details, summary, verdict_words
-from symcheck.report.unchecked import unchecked_groups
+from symcheck.report.verdicts.terminal import clock_warning, details, link_details, summary, verdict_words
+from symcheck.report.verdicts.unchecked import unchecked_groups
 from symcheck.terms.claims import Place, Unchecked
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

@@ -4,10 +4,10 @@ from dataclasses import replace
 from html import escape
 
 from symcheck.numeric.principal_components import PrincipalComponents
-from symcheck.report import plots
 from symcheck.report.document import Block, Figure, Heading, Paragraph, Table
-from symcheck.report.html_parts import figure_html, table_html
-from symcheck.report.pca_sections import Room, pca_document
+from symcheck.report.pca import plots
+from symcheck.report.pca.sections import Room, pca_document
+from symcheck.report.writers.html_parts import figure_html, table_html
 from symcheck.tables.options import Reading
 
 ROOM = Room(rows=100, columns=7, digits=30)

@@ -3,7 +3,7 @@
 import textwrap
 from collections import Counter
 
-from symcheck.report.solver_reproducer import reproducer
+from symcheck.report.solvers.reproducer import reproducer
 from symcheck.solvers.findings import Finding
 from symcheck.solvers.options import matches
 from symcheck.solvers.problems import Regime

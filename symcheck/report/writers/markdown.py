@@ -18,7 +18,7 @@ from symcheck.report.document import (
     Styled,
     Table,
 )
-from symcheck.report.line_breaking import fitted, text_width, width
+from symcheck.report.writers.line_breaking import fitted, text_width, width
 
 _PAGE = 46.0
 # Entities where a backslash would not do: renderers take `\[` for a formula.

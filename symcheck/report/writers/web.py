@@ -17,9 +17,9 @@ from symcheck.report.document import (
     Styled,
     Table,
 )
-from symcheck.report.html_parts import figure_html, table_html, whole_page
-from symcheck.report.line_breaking import fitted, reason_column
-from symcheck.report.mathml import to_mathml
+from symcheck.report.writers.html_parts import figure_html, table_html, whole_page
+from symcheck.report.writers.line_breaking import fitted, reason_column
+from symcheck.report.writers.mathml import to_mathml
 
 _PAGE = 41.0
 _TAGS = {"emphasis": "em", "strong": "strong", "code": "code"}

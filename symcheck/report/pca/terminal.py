@@ -6,7 +6,7 @@ from itertools import pairwise
 import click
 
 from symcheck.report.document import Document, Heading, Paragraph, Table
-from symcheck.report.pca_sections import Room
+from symcheck.report.pca.sections import Room
 
 ROOM = Room(rows=30, columns=5, digits=20)
 

@@ -1,7 +1,7 @@
 """The repair of a refereed step, in the page's own LaTeX."""
 
 from symcheck.checking.results import LinkResult
-from symcheck.report.formulas import Printer, names_in
+from symcheck.report.notation.formulas import Printer, names_in
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 

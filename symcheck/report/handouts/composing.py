@@ -9,9 +9,9 @@ from pathlib import Path
 from symcheck.checking.results import Result, Verdict
 from symcheck.plurals import counted
 from symcheck.report.document import Block, Directive, Display, Document, Heading, Paragraph, Row, Span
-from symcheck.report.formulas import Printer
-from symcheck.report.prose import joined, kind, prose, subjects
-from symcheck.report.theorems import Theorems, statement_rows, stopped
+from symcheck.report.handouts.prose import joined, kind, prose, subjects
+from symcheck.report.handouts.theorems import Theorems, statement_rows, stopped
+from symcheck.report.notation.formulas import Printer
 from symcheck.tables.galton import COLUMNS
 from symcheck.terms.claims import Assumption, Claim, Declaration, Definition, Item, Note, Section, Source, Unreadable
 from symcheck.terms.symbols import Symbol

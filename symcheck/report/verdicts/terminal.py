@@ -14,8 +14,8 @@ from symcheck.errors import InputError
 from symcheck.files import read_text
 from symcheck.plurals import counted
 from symcheck.report.console import echo, harmless
-from symcheck.report.corrections import correction
-from symcheck.report.unchecked import unchecked_lines
+from symcheck.report.verdicts.corrections import correction
+from symcheck.report.verdicts.unchecked import unchecked_lines
 from symcheck.terms.claims import Place, Unchecked, Unreadable
 from symcheck.terms.table_rows import table_notes
 from symcheck.terms.text import to_text

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from symcheck.report.document import Formula, Span, Spans, Styled
-from symcheck.report.formulas import PROPERTY_WORDS, space_latex, to_latex
-from symcheck.report.names import name_latex
+from symcheck.report.notation.formulas import PROPERTY_WORDS, space_latex, to_latex
+from symcheck.report.notation.names import name_latex
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, integer
 

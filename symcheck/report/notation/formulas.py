@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from symcheck.report.names import name_latex
+from symcheck.report.notation.names import name_latex
 from symcheck.syntax.words import TAKES_FACTOR, TAKES_POWER
 from symcheck.terms.shapes import BINDERS, OPTIMA
 from symcheck.terms.symbols import ONE, SCALAR, Shape, Symbol

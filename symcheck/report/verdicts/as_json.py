@@ -7,7 +7,7 @@ from typing import Any
 
 from symcheck.checking.results import VERDICTS, Grounds, LinkResult, Result, exit_code
 from symcheck.refuter.examples import Value
-from symcheck.report.corrections import correction
+from symcheck.report.verdicts.corrections import correction
 from symcheck.terms.claims import Unchecked, Unreadable
 from symcheck.terms.table_rows import table_notes
 from symcheck.terms.text import to_text

@@ -10,8 +10,8 @@ from typing import Any
 
 from symcheck.checking.results import LinkResult, Result
 from symcheck.report.document import Block, Display, Formula, Paragraph, Row, Span, Spans, Statement, Styled
-from symcheck.report.formulas import AND, RELATIONS, Printer, continues
-from symcheck.report.prose import joined, kind, message, prose, sentence, subjects
+from symcheck.report.handouts.prose import joined, kind, message, prose, sentence, subjects
+from symcheck.report.notation.formulas import AND, RELATIONS, Printer, continues
 from symcheck.terms.claims import Citation, Claim, Unreadable
 from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.term import Term, number

@@ -18,11 +18,11 @@ from symcheck.documents.tokens import Fault, Token
 from symcheck.errors import InputError
 from symcheck.files import Output
 from symcheck.projects import Project, admit
-from symcheck.report.formulas import to_latex
-from symcheck.report.html_writer import html_page
-from symcheck.report.mathml import Unconvertible, to_mathml
-from symcheck.report.page_formulas import source_rows
-from symcheck.report.terminal import clock_warning, closing, details, link_details
+from symcheck.report.notation.formulas import to_latex
+from symcheck.report.verdicts.page_formulas import source_rows
+from symcheck.report.verdicts.terminal import clock_warning, closing, details, link_details
+from symcheck.report.writers.mathml import Unconvertible, to_mathml
+from symcheck.report.writers.web import html_page
 from symcheck.terms.claims import Place, Source, Unreadable
 from symcheck.terms.term import Term
 

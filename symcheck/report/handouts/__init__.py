@@ -1,0 +1,1 @@
+"""Checked claims as theorems with their proofs."""

@@ -1,0 +1,1 @@
+"""The report of a solver's run, and a script that reproduces a finding."""
