@@ -45,7 +45,9 @@ def real_power(base: Term, exponent: Term) -> Term:
 
 @lru_cache(maxsize=4096)
 def definition(term: Term) -> Term | None:
-    """The same value in more basic terms, or None if the operator is basic."""
+    """The same value in more basic terms, or None if the operator is basic or is kept folded."""
+    if term.operator.is_folded:
+        return None
     return _indicator(term.args[0]) if term.op == "indicator" else term.operator.definition(term)
 
 

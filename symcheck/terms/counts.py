@@ -22,8 +22,11 @@ def named_count(term: Term) -> tuple[Symbol, Term] | None:
     if not (limits := _limits(term)):
         return None
     symbol = Symbol(to_text(term), kind="index", bounds=(ZERO, limits[0]))
-    within = (Term("le", var(symbol), integer(limit)) for limit in limits[1:])
-    return symbol, Term("and", Term("eq", var(symbol), term), *within)
+    facts = [Term("le", var(symbol), integer(limit)) for limit in limits[1:]]
+    if term.op in ("smaller", "larger"):  # what follows, in the form in which integers are reasoned about
+        facts += [Term("ge", var(symbol), side) for side in term.args if term.op == "larger"]
+        facts.append(Term("or", *(Term("eq", var(symbol), side) for side in term.args)))
+    return symbol, Term("and", Term("eq", var(symbol), term), *facts)
 
 
 def _limits(term: Term) -> list[Size]:

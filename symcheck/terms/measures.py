@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from symcheck.terms import shapes
-from symcheck.terms.entries import diagonal, invertible, new_index, ordered, total, unit
+from symcheck.terms.entries import invertible, new_index, ordered, total, unit
 from symcheck.terms.functions import function, in_spectrum
 from symcheck.terms.records import Operator, register
 from symcheck.terms.shapes import NOTHING, column, need, same, scalar, square, then, to_scalar, value, whole
@@ -12,13 +12,12 @@ from symcheck.terms.term import Term, integer, number, substitute, var
 
 
 def _extreme(term: Term) -> Term | None:
-    """The largest of some numbers is the first eigenvalue of the matrix that has them on its diagonal."""
     body, before = term.args[0], term.args[1] - number(1)
     if (size := (term.args[2] - before).size) is None:
         return None
     if term.op == "min_of":
         return -Term("max_of", -body, *term.args[1:], data=term.bound)
-    return Term("eigval", diagonal(size, lambda j: substitute(body, {term.bound[0]: j + before}), term), number(1))
+    return Term("largest", total(size, lambda j: substitute(body, {term.bound[0]: j + before}) * unit(size, j), term))
 
 
 def _not_empty(term: Term) -> list[Term]:
@@ -37,8 +36,8 @@ def _largest_column_sum(a: Term) -> Term:
     return _largest(columns, lambda j: total(rows, lambda i: Term("abs", Term("part", a, i, j)), a, j), a)
 
 
-def _has_entries(a: Term) -> list[Term]:
-    return [fact for size in a.shape for fact in ordered(1, size)]
+def _has_entries(norm: Term) -> list[Term]:
+    return [fact for size in norm.args[0].shape for fact in ordered(1, size)]
 
 
 def _length(a: Term) -> Size:
@@ -61,6 +60,13 @@ register(
         Operator(name, shapes.ranged(scalar), payload=tuple, definition=_extreme, domain=_not_empty)
         for name in ("max_of", "min_of")
     ),
+    function(  # of the entries of a column: the first eigenvalue of the matrix that has them on its diagonal
+        "largest",
+        lambda v: then(SCALAR, column(v)),
+        lambda v: Term("eigval", Term("diag", v), number(1)),
+        lambda v: ordered(1, v.shape[0]),
+        is_folded=True,
+    ),
     Operator(  # `sum(v)`
         "entry_sum",
         lambda v: then(SCALAR, _length(v)),
@@ -74,10 +80,8 @@ register(
         definition=_on_arguments(lambda v: Term("det", Term("diag", v))),
     ),
     # `norm(A, 1)` and `norm(A, inf)` are induced norms, and so the usual ones for a column.
-    *(
-        Operator(name, to_scalar, definition=_on_arguments(means), domain=lambda term: _has_entries(term.args[0]))
-        for name, means in (("norm1", _largest_column_sum), ("norm_inf", lambda a: _largest_column_sum(a.T)))
-    ),
+    Operator("norm1", to_scalar, is_folded=True, definition=_on_arguments(_largest_column_sum), domain=_has_entries),
+    Operator("norm_inf", to_scalar, definition=_on_arguments(lambda a: Term("norm1", a.T)), domain=_has_entries),
     Operator("nuclear", to_scalar, definition=_on_arguments(lambda a: Term("tr", Term("sqrtm", a.T * a)))),  # "nuc"
     function(
         "cond",

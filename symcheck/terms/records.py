@@ -29,6 +29,7 @@ class Operator:
     linear: Literal["jointly", "each", "first"] | None = None
     is_polynomial: bool = False  # in the entries of its arguments, though not linear
     is_symmetric: bool = False  # its two arguments may change places
+    is_folded: bool = False  # the normal form keeps it whole, and a proof opens it by the rule "definition"
     definition: Callable[[Term], Term | None] = lambda term: None  # its value in more basic operators
     domain: Callable[[Term], list[Term]] = lambda term: []  # where it is defined, given that its arguments are
     owes: Callable[[Term], list[Term]] = lambda term: []  # what a proof must show of its arguments, and may not assume

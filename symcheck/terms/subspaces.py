@@ -37,19 +37,19 @@ def _perp(space: Term) -> Term:
 
 
 register(
-    function("range", lambda a: _around(a), lambda a: a * Term("pinv", a)),
-    function("null", lambda a: (value(a)[1], a.shape[1]), lambda a: identity(a.shape[1]) - Term("pinv", a) * a),
+    function("range", lambda a: _around(a), lambda a: a * Term("pinv", a), is_folded=True),
+    function("null", lambda a: (value(a)[1], a.shape[1]), lambda a: _perp(Term("range", a.T))),
     Operator(  # `span(u, v)`
         "spanned",
         _around,
         definition=lambda term: Term("range", Term("block", *term.args, data=(len(term.args),))),
     ),
     function("perp", lambda v: _spaces(v), lambda v: identity(v.shape[0]) - v),
-    Operator(  # `V + W`. Projectors are positive semidefinite, so nothing cancels in their sum.
+    Operator(  # `V + W`
         "subspace_sum",
         lambda v, w: _spaces(v, w),
         is_symmetric=True,
-        definition=lambda term: Term("range", term.args[0] + term.args[1]),
+        definition=lambda term: Term("spanned", *term.args),
     ),
     function(
         "intersect",
