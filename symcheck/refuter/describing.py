@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import filterfalse
 
 from symcheck.evaluate import optima, printed
 from symcheck.evaluate.limits import NoValue, check_size
-from symcheck.evaluate.matrices import Matrix, scalar
+from symcheck.evaluate.matrices import Matrix, column, echelon, scalar
 from symcheck.evaluate.optima import Point
 from symcheck.evaluate.scalars import evident_sign
 from symcheck.evaluate.scopes import Scope
@@ -16,6 +17,8 @@ from symcheck.refuter.examples import Counterexample, Example, Misuse, Value
 from symcheck.refuter.numerals import DIGITS, block, digits_to_tell, matrix_term, rounded
 from symcheck.refuter.problems import MAX_DRAWN, RandomTurns
 from symcheck.refuter.storing import stored
+from symcheck.terms.counts import is_count
+from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, number, var
 from symcheck.terms.text import to_text
@@ -24,7 +27,15 @@ _MAX_SHOWN = 400  # entries of one value
 
 
 def _value(name: Term, a: Matrix, digits: int = DIGITS) -> Value:
-    return Value(name, *matrix_term(a, digits))
+    if not is_subspace(name):
+        return Value(name, *matrix_term(a, digits))
+    basis = [matrix_term(_whole_multiple(column(row)), digits) for row in echelon(a)[0]]
+    space = Term("spanned", *(vector for vector, _ in basis)) if basis else number(0)
+    return Value(name, space, all(exact for _, exact in basis))
+
+
+def _whole_multiple(vector: Matrix) -> Matrix:
+    return vector * vector.flint().numer_denom()[1] if vector.is_rational else vector
 
 
 def _text(a: Matrix) -> str:
@@ -34,7 +45,7 @@ def _text(a: Matrix) -> str:
 def example(trial: Trial, shown: Collection[Symbol]) -> Example:
     scope, values, notes = trial.scope, [], []
     weights = scope.run.instance.weights
-    for symbol in shown:
+    for symbol in filterfalse(is_count, shown):
         if symbol.is_integer:
             values.append(Value(var(symbol), number(scope.integers[symbol]), True))
             continue

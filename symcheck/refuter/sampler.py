@@ -1,5 +1,6 @@
 """Seeded random numbers and matrices, with the declared properties built in."""
 
+import operator
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,6 +16,13 @@ from symcheck.terms.shapes import SYMMETRIC_PROPERTIES
 from symcheck.work import meter
 
 FRAMES = frozenset(("unit", "orthonormal", "orthogonal"))
+_PATTERNS: dict[str, Callable[[int, int], bool]] = {  # where an entry may be nonzero
+    "upper triangular": operator.le,
+    "lower triangular": operator.ge,
+    "diagonal": operator.eq,
+    "rectangular diagonal": operator.eq,
+}
+_REGULAR = frozenset(("pd", "invertible", "full rank", "full column rank", "full row rank"))
 _EXTRAS = ("symmetric", "skew", "diagonal", "orthogonal", "psd", "pd", "idempotent", "projection")
 
 
@@ -100,10 +108,17 @@ class Sampler:
     def _typed(self, rows: int, columns: int, wanted: set[str]) -> Matrix:
         if wanted & {"positive", "nonnegative"}:
             return Matrix.build(rows, columns, lambda _i, _j: abs(self.number()))
+        if "subspace" in wanted:
+            basis = self.dense(rows, self.random.randint(1, rows - 1) if rows > 1 and self.chance(0.7) else rows)
+            return filled(rows, rows) if basis.columns == rows and self.chance(0.5) else basis @ pseudo_inverse(basis)
         if "skew" in wanted:
             return self._skew(rows, bool(wanted & FRAMES))
+        if wanted & _PATTERNS.keys() and "diagonal" not in wanted:
+            return self._patterned(rows, columns, wanted)
         if wanted & SYMMETRIC_PROPERTIES or "idempotent" in wanted:
             return self._from_spectrum(rows, wanted)
+        if "singular" in wanted and rows:
+            return self.of_rank(rows, rows, rows - 1)
         if wanted & FRAMES and columns <= rows:
             return self.frame(rows).part(range(rows), range(columns))
         if columns == 1 < rows and self.chance(self.style.shared):
@@ -112,6 +127,16 @@ class Sampler:
             stretch = Matrix.build(rows, columns, lambda i, j: self.number() if i == j else ZERO)
             return self.frame(rows) @ stretch @ self.frame(columns).T
         return self.dense(rows, columns)
+
+    def _patterned(self, rows: int, columns: int, wanted: set[str]) -> Matrix:
+        """The rank and the eigenvalues show on the diagonal."""
+        corners = self._from_spectrum(min(rows, columns), wanted | {"diagonal"}).diagonal()
+        is_bare = bool(wanted & (SYMMETRIC_PROPERTIES | FRAMES))
+
+        def entry(i: int, j: int) -> Number:
+            return corners[i] if i == j else self.number() if is_free(i, j, wanted) and not is_bare else ZERO
+
+        return Matrix.build(rows, columns, entry)
 
     def _triangle(self, size: int) -> Matrix:
         """Strictly upper."""
@@ -142,8 +167,10 @@ class Sampler:
             values = [ONE if self.chance(0.5) else -ONE for _ in values]
         if wanted & {"psd", "pd"}:
             values = list(map(abs, values))
-        if wanted & {"pd", "invertible"}:
+        if wanted & _REGULAR:
             values = [value or ONE for value in values]
+        if "singular" in wanted and size:
+            values[self.random.randrange(size)] = ZERO
         if "diagonal" in wanted:
             return diagonal_matrix(values)
         basis = self.frame(size) if wanted & (SYMMETRIC_PROPERTIES | FRAMES) else self.dense(size, size)
@@ -184,6 +211,11 @@ class Sampler:
 def mirror_of(properties: Collection[str]) -> int:
     """The factor by which a type repeats an entry across the diagonal; zero if it does not."""
     return -1 if "skew" in properties else 0 if SYMMETRIC_PROPERTIES.isdisjoint(properties) else 1
+
+
+def is_free(i: int, j: int, properties: Collection[str]) -> bool:
+    """Whether a type lets this entry be nonzero."""
+    return all(allows(i, j) for name, allows in _PATTERNS.items() if name in properties)
 
 
 def with_entry(a: Matrix, i: int, j: int, x: Number, mirror: int) -> Matrix:
