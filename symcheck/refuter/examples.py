@@ -30,6 +30,7 @@ class Value:
 
         builders = {
             "block": lambda *cells: sympy.Matrix(len(self.value.row_lengths), self.value.row_lengths[0], cells),
+            "spanned": lambda *vectors: [sympy.Matrix([vector]) for vector in vectors],
             "zeros": sympy.zeros,
             "sqrt": sympy.sqrt,
             "add": sympy.Add,

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from graphlib import TopologicalSorter
 from itertools import combinations_with_replacement, islice
 from random import Random
 
@@ -16,11 +17,13 @@ from symcheck.evaluate.limits import NoValue, Undefined, check_size, require
 from symcheck.evaluate.matrices import Matrix, column
 from symcheck.evaluate.operators import literal
 from symcheck.evaluate.reals import ONE, ZERO
+from symcheck.evaluate.scalars import estimate
 from symcheck.evaluate.scopes import Instance, Scope
 from symcheck.evaluate.spectra import Space
 from symcheck.evaluate.statements import surely
-from symcheck.refuter.sampler import FRAMES, Recipe, Sampler, Style
+from symcheck.refuter.sampler import Recipe, Sampler, Style, can_have
 from symcheck.refuter.solving import Solver, Values
+from symcheck.terms.counts import counted
 from symcheck.terms.shapes import OPTIMA, VECTORS, ShapeError
 from symcheck.terms.symbols import ONE as UNIT_SIZE
 from symcheck.terms.symbols import Symbol
@@ -28,7 +31,9 @@ from symcheck.terms.term import Term, substitute
 from symcheck.work import is_used_up, meter
 
 Sizes = Mapping[Symbol, int]
-SPECTRAL = frozenset(("eigval", "eigvals", "sqrtm", "singval", "norm2", *VECTORS))
+SPECTRAL = frozenset(
+    ("eigval", "eigvals", "sqrtm", "singval", "singvals", "norm2", "nuclear", "cond", "pair_eigval", *VECTORS)
+)
 MAX_DRAWN = 20_000  # entries of one symbol's value
 _MAX_PRODUCT_OUTCOMES = 256
 
@@ -90,6 +95,36 @@ class Problem:
         return found
 
     @cached_property
+    def counts(self) -> dict[Symbol, Term]:
+        """Such as `rank(A)`. They are computed, not drawn."""
+        return {symbol: term for symbol, term in filter(None, map(counted, self.assumptions)) if symbol in self.symbols}
+
+    @cached_property
+    def _late(self) -> list[Symbol]:
+        """The counts and the symbols that rest on them, each after those that it needs."""
+        needs = {
+            symbol: sorted(symbol.needs | self.counts[symbol].free if symbol in self.counts else symbol.needs)
+            for symbol in self.symbols
+            if symbol in self.counts or not symbol.needs.isdisjoint(self.counts)
+        }
+        return [symbol for symbol in TopologicalSorter(needs).static_order() if symbol in needs]
+
+    @cached_property
+    def _idle_counts(self) -> list[Term]:
+        """The assumptions of the counts on which no shape or assumption rests. They may change in solving."""
+        resting = [*(s.needs for s in self.symbols), *(a.free for a in self.assumptions if not counted(a))]
+        return [a for a in self.assumptions if (found := counted(a)) and not any(found[0] in part for part in resting)]
+
+    def recounted(self, instance: Instance) -> Instance:
+        """After its values have changed."""
+        with suppress(NoValue):
+            for symbol in self._late:
+                if symbol in self.counts:
+                    count = _count(Scope.on(instance), self.counts[symbol])
+                    instance = replace(instance, integers={**instance.integers, symbol: count})
+        return instance
+
+    @cached_property
     def _definitions(self) -> dict[Symbol, Term]:
         """From assumptions such as `X = U D V'`. It is easier to put these in than to solve them."""
         found: dict[Symbol, Term] = {}
@@ -110,7 +145,7 @@ class Problem:
         return found
 
     def _goals(self, wish: Term | None) -> tuple[list[Term], Mapping[Symbol, Term]]:
-        goals = [*self.assumptions, wish] if wish else list(self.assumptions)
+        goals = [goal for goal in (*self.assumptions, wish) if goal and goal not in self._idle_counts]
         try:
             return [substitute(goal, self._definitions) for goal in goals], self._definitions
         except ShapeError:  # one of them is the variable of a derivative
@@ -122,7 +157,8 @@ class Problem:
 
     @cached_property
     def _on_indices(self) -> list[Term]:
-        return [a for a in self.assumptions if all(symbol.is_integer for symbol in a.free) and a not in self._on_sizes]
+        early = [a for a in self.assumptions if a.free.isdisjoint(self._late) and a not in self._on_sizes]
+        return [a for a in early if all(symbol.is_integer for symbol in a.free)]
 
     def is_plausible(self, sizes: Sizes) -> bool:
         meter.spent += 20
@@ -134,9 +170,7 @@ class Problem:
                     count = len(scope.indices(symbol)) if symbol.bounds else 1
                     if min(rows, columns) < 0 or (symbol.is_integer and not count):
                         return False
-                    if not FRAMES.isdisjoint(symbol.properties) and (
-                        columns > rows or ("skew" in symbol.properties and rows % 2)
-                    ):
+                    if not can_have(rows, columns, symbol.properties):
                         return False
                     if symbol.needs and not symbol.is_integer and rows * columns * count > MAX_DRAWN:
                         return False
@@ -185,8 +219,15 @@ class Problem:
             values: Values = {
                 symbol: self._members(scope, symbol, sampler, len(weights), noise.get(symbol))
                 for symbol in self.symbols
-                if not symbol.is_integer
+                if not symbol.is_integer and symbol not in self._late
             }
+            for symbol in self._late:
+                if symbol in self.counts:
+                    scope = scope.with_integer(symbol, _count(scope.with_values(values), self.counts[symbol]))
+                elif symbol.is_integer:
+                    scope = scope.with_integer(symbol, _index(scope, symbol, sampler))
+                else:
+                    values[symbol] = self._members(scope, symbol, sampler, len(weights), None)
             turns = RandomTurns(recipe.seed) if recipe.seed % 4 and not self.ops.isdisjoint(VECTORS) else {}
             base = Instance(scope.integers, {}, weights, turns)
             goals, definitions = self._goals(wish)
@@ -194,7 +235,7 @@ class Problem:
                 if definitions:
                     scope = Scope.on(base).with_values(values)
                     values |= {symbol: [scope.value(term)] for symbol, term in definitions.items()}
-                return Draw(replace(base, values=values), recipe, sampler.drawn)
+                return Draw(self.recounted(replace(base, values=values)), recipe, sampler.drawn)
         return None
 
     @staticmethod
@@ -212,16 +253,15 @@ class Problem:
             scope = Scope.on(Instance(integers))
             with suppress(Undefined):
                 for symbol in self.symbols:
-                    if symbol.is_integer and symbol.bounds:
-                        require(choices := scope.indices(symbol), "an index has no value")
-                        integers[symbol] = choices[-1] if sampler.chance(0.15) else sampler.random.choice(choices)
+                    if symbol.is_integer and symbol.bounds and symbol not in self._late:
+                        integers[symbol] = _index(scope, symbol, sampler)
                 if all(surely(scope, assumption) is not False for assumption in self._on_indices):
                     return scope
         raise Undefined("no indices fit")
 
     def _chance(self, scope: Scope, sampler: Sampler) -> tuple[list[fmpq], Values]:
         """The atoms' weights, and perhaps uncorrelated signs (Walsh functions) for all the random vectors' entries."""
-        chancy = [symbol for symbol in self.symbols if symbol.is_random]
+        chancy = [symbol for symbol in self.symbols if symbol.is_random and symbol not in self._late]
         if not chancy:
             return [ONE], {}
         entries = sum(scope.size(symbol.shape[0] * symbol.shape[1]) for symbol in chancy)
@@ -258,6 +298,15 @@ class Problem:
         members = [a for _ in range(count) if (a := sampler.matrix(rows, columns, self.properties[symbol]))]
         require(len(members) == count, "no value has the properties")
         return members[:1] * count if count > 1 and sampler.chance(sampler.style.special / 4) else members
+
+
+def _index(scope: Scope, symbol: Symbol, sampler: Sampler) -> int:
+    require(choices := scope.indices(symbol), "an index has no value")
+    return choices[-1] if sampler.chance(0.15) else sampler.random.choice(choices)
+
+
+def _count(scope: Scope, term: Term) -> int:
+    return round(estimate(scope.number(term)))
 
 
 def connected(

@@ -213,6 +213,14 @@ def mirror_of(properties: Collection[str]) -> int:
     return -1 if "skew" in properties else 0 if SYMMETRIC_PROPERTIES.isdisjoint(properties) else 1
 
 
+def can_have(rows: int, columns: int, properties: Collection[str]) -> bool:
+    """False where the size rules the properties out."""
+    wanted = set(properties)
+    if wanted & {*FRAMES, "full column rank"} and columns > rows or "full row rank" in wanted and rows > columns:
+        return False
+    return not ("skew" in wanted and wanted & (FRAMES | _REGULAR) and rows % 2)
+
+
 def is_free(i: int, j: int, properties: Collection[str]) -> bool:
     """Whether a type lets this entry be nonzero."""
     return all(allows(i, j) for name, allows in _PATTERNS.items() if name in properties)

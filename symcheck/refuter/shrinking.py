@@ -56,7 +56,7 @@ def shrunk(stream: InstanceStream, instance: Instance, is_failure: Callable[[Tri
                         if (edits := edits + 1) > _MAX_EDITS or is_used_up():
                             return instance
                         values = {**instance.values, symbol: [*current[:k], simpler, *current[k + 1 :]]}
-                        if fails(candidate := replace(instance, values=values)):
+                        if fails(candidate := stream.problem.recounted(replace(instance, values=values))):
                             instance = candidate
                             break
     return instance
@@ -84,7 +84,7 @@ def _cut(stream: InstanceStream, instance: Instance, sizes: Sizes) -> Iterator[I
                 first, last = scope.extent(symbol.bounds)
                 members = members[: (last - first + 1) * (len(instance.weights) if symbol.is_random else 1)]
             values[symbol] = [a.part(range(min(rows, a.rows)), range(min(columns, a.columns))) for a in members]
-        yield replace(instance, integers=scope.integers, values=values)
+        yield stream.problem.recounted(replace(instance, integers=scope.integers, values=values))
 
 
 def _edits(shape: Matrix, properties: tuple[str, ...]) -> Iterator[Callable[[Matrix], Iterator[Matrix]]]:

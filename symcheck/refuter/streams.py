@@ -17,6 +17,7 @@ from symcheck.refuter.problems import SPECTRAL, Draw, Problem, Sizes, connected
 from symcheck.refuter.sampler import Recipe, Style
 from symcheck.terms.claims import Claim
 from symcheck.terms.logic import TRUE
+from symcheck.terms.shapes import QUANTIFIERS
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 from symcheck.work import is_used_up, meter, uncounted
@@ -43,6 +44,7 @@ VARIED = (
 )
 _BLIND = (Style(1, zeros=0.35, negative=0.5, blind=True), Style(2, zeros=0.5, special=0.3, blind=True))
 _SIZE_RANGES = ((2, 2), (2, 3), (1, 3), (2, 3), (1, 2), (3, 4), (1, 1), (2, 2), (1, 4), (2, 3), (4, 6))
+_SMALL_RANGES = ((2, 2), (1, 2), (2, 2), (1, 1), (2, 2), (1, 2), (2, 2), (1, 2), (2, 2), (1, 3), (2, 3))  # for a solver
 _LARGE_RANGES = ((1, 12), (7, 12), (10, 40), (1, 9), (30, 300))
 _LARGE_ENTRIES = 100
 _FILLING_UNITS, _FILLING_SECONDS = 30, 0.5  # for values of the symbols that do not bear on the link
@@ -74,12 +76,13 @@ class InstanceStream:
     def varied(self, wishful: bool = True) -> Iterator[Draw | None]:
         """Endless, but for the limit on work. A draw that fails gives None, so that callers can count attempts."""
         random, coincidences = Random(0), wishes(self.problem.statement) if wishful else []
+        ranges = _SIZE_RANGES if self.problem.ops.isdisjoint(QUANTIFIERS) else _SMALL_RANGES
         for seed in count():
             if is_used_up():
                 return
-            least, most = _SIZE_RANGES[seed % len(_SIZE_RANGES)]
+            least, most = ranges[seed % len(ranges)]
             sizes = self.problem.random_sizes(random, least, most)
-            if seed % 13 == 12:
+            if seed % 13 == 12 and ranges is _SIZE_RANGES:
                 large = self.problem.random_sizes(random, *_LARGE_RANGES[seed // 13 % len(_LARGE_RANGES)])
                 sizes = large if large and self.problem.entries(large) <= _LARGE_ENTRIES else sizes
             wish = random.choice(coincidences) if coincidences and seed % 4 == 3 and most < 5 else None
