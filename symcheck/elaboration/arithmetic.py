@@ -1,4 +1,4 @@
-"""Sums, products, powers, functions and matrices, as both notations have them."""
+"""Sums, products, powers and matrices, as both notations have them."""
 
 from __future__ import annotations
 
@@ -17,7 +17,8 @@ from symcheck.elaboration.reader import Reader
 from symcheck.errors import InputError
 from symcheck.syntax.tree import BLANK, Node, items, leaf
 from symcheck.terms.numbers import constant, whole_value
-from symcheck.terms.shapes import OPTIMA, Data, ShapeError
+from symcheck.terms.shapes import Data, ShapeError
+from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, integer, number
 
@@ -140,6 +141,9 @@ def multiplied(reader: Reader, factors: Sequence[Signed]) -> Term:
     product = factors[0][1]
     try:
         for at, term in factors[1:]:
+            if is_subspace(term) and at.text != "/":  # its image
+                product = reader.build(at, "range", reader.build(at, "mul", product, Term("proj", term)))
+                continue
             product = reader.build(at, "div" if at.text == "/" else "mul", product, term)
     except Misfit as fault:
         if len(factors) < 12 and all(at.text != "/" for at, _ in factors):
@@ -172,6 +176,8 @@ def literal(reader: Reader, token: Token) -> Term:
 def power(reader: Reader, base: Term, exponent: Term, at: Token) -> Term:
     if base.shape != SCALAR and exponent.size is None and (whole := whole_value(exponent)):
         exponent = integer(whole)
+    if base.shape != SCALAR:
+        exponent = reader.scope.counts.integer(exponent)
     value = None if base.shape == SCALAR else constant(exponent)
     if value is None or value.denominator != 2:
         return reader.build(at, "pow", base, exponent)
@@ -189,22 +195,6 @@ def to_the_t(reader: Reader, base: Term, at: Token) -> Term:
         hint = "write `'` or `^\\top` for the transpose, or `^(T)` for the power"
         raise Fault("`^T` has two readings here: the transpose, and the power T", at, hint)
     return reader.build(at, "transpose", base)
-
-
-def function(reader: Reader, name: str, arguments: Sequence[Term], at: Token) -> Term:
-    """A built-in function, by the name that users call it."""
-    first, count = arguments[0], len(arguments)
-    if name in ("max", "min") and count > 1 and DOTS not in arguments:
-        return reduce(lambda a, b: reader.build(at, "larger" if name == "max" else "smaller", a, b), arguments)
-    if name in OPTIMA:
-        raise Fault(f"`{name}` needs its variables", at, f"write `{name}(EXPR over v)`")
-    if name == "norm" and count == 2:
-        if constant(arguments[1]) != 2:
-            raise Fault("the norms are `norm(A)`, Euclidean or Frobenius, and `norm(A, 2)`, spectral", at)
-        return reader.build(at, "norm2", first)
-    if name == "diag" and count > 1 and all(argument.shape == SCALAR or argument is DOTS for argument in arguments):
-        return reader.build(at, name, matrix(reader, [[argument] for argument in arguments], at))
-    return reader.build(at, "Var" if name == "Cov" and count == 1 else name, *arguments)
 
 
 def matrix(reader: Reader, rows: Sequence[Sequence[Term]], at: Token) -> Term:

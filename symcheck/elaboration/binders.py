@@ -1,30 +1,70 @@
-"""Ranges and optima, once a notation has found their parts."""
+"""Ranges, quantifiers and optima, once a notation has found their parts."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.reader import Range, Reader, conjuncts
 from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term, var
+from symcheck.terms.term import Term, identity, var
+
+_OF_VALUES = {"forall": "each", "forsome": "some"}
 
 
-def over_ranges(reader: Reader, op: str, body: Term, ranges: Sequence[Range], given: Term | None, at: Token) -> Term:
-    """`op` is `forall`, `sum`, `prod` or `count`."""
-    if op == "prod" and body.shape != SCALAR:
-        raise Misfit("a product over a range can be checked only of scalars", at, "write the matrices out")
-    if given is not None and op == "forall":
-        body = reader.build(at, "implies", given, body)
-    elif given is not None and op == "count":
-        body = reader.all_of((given, body), at)
-    elif given is not None:
-        if op != "sum":
-            raise Fault("a product cannot have a condition", at)
-        body = reader.build(at, "mul", reader.build(at, "indicator", given), body)
-    for variable, first, last in reversed(ranges):
-        body = reader.build(at, op, body, first, last, data=(variable,))
-        op = "sum" if op == "count" else op
+def over_ranges(
+    reader: Reader, op: str, body: Term, ranges: Sequence[Range | Symbol], given: Term | None, at: Token
+) -> Term:
+    """`op` is `forall`, `forsome`, `sum`, `prod`, `count`, `max_of` or `min_of`. Only the first two take symbols."""
+    if op == "prod" and reader.builder.resolved(body).shape != SCALAR:
+        op = "ordered_product"
+    if given is not None:
+        body = _where(reader, op, body, given, at)
+    for is_range, group in groupby(reversed(ranges), lambda each: isinstance(each, Range)):
+        if not is_range:
+            body = _over_values(reader, op, body, [each for each in group if isinstance(each, Symbol)][::-1], at)
+        for variable, first, last in (each for each in group if isinstance(each, Range)):
+            body = reader.build(at, op, body, first, last, data=(variable,))
+            op = "sum" if op == "count" else op
     return body
+
+
+def _where(reader: Reader, op: str, body: Term, given: Term, at: Token) -> Term:
+    if op == "forall":
+        return reader.build(at, "implies", given, body)
+    if op in ("count", "forsome"):
+        return reader.all_of((given, body), at)
+    chosen = reader.build(at, "mul", reader.build(at, "indicator", given), body)
+    if op == "sum":
+        return chosen
+    otherwise = Term("indicator", Term("not", given))
+    return reader.build(at, "add", chosen, otherwise if op == "prod" else otherwise * identity(body.shape[0]))
+
+
+def _over_values(reader: Reader, op: str, body: Term, variables: list[Symbol], at: Token) -> Term:
+    """What is no plain variable can only become a name of the whole claim: see `with_free_variables`."""
+    if op not in _OF_VALUES:
+        raise Fault(f"`{variables[0].name}` needs a range here, as in `for i in 1..n`", at)
+    is_plain = all(symbol.kind == "real" for symbol in variables)
+    if not is_plain and op == "forsome":
+        raise Fault("`for some` cannot choose a dimension or a random variable", at, "give an integer a range")
+    return reader.build(at, _OF_VALUES[op] if is_plain else "every", body, data=tuple(variables))
+
+
+def with_free_variables(statement: Term) -> Term:
+    """An outermost `for x : T` says what `let x : T` does, and so it gets side conditions and counterexamples."""
+    if statement.op in ("each", "every"):
+        return with_free_variables(statement.args[0])
+    return statement
+
+
+def bind_typed(reader: Reader, like: Symbol, at: Token) -> Symbol:
+    """A variable with its type in place. It stands for its declared namesake inside definitions too."""
+    if like.is_function or like.kind == "iid":
+        raise Fault(f"`{like.name}` cannot be bound here", at, "declare it with `let`")
+    declared, twin = reader.scope.variable(like.name), reader.bind(like.name, at, like)
+    if declared and (declared.kind in ("real", "index") or declared.kind == like.kind == "random"):
+        reader.varied = {**reader.varied, declared: var(twin)}
+    return twin
 
 
 def vary(reader: Reader, variables: Sequence[Token | Symbol], at: Token) -> tuple[list[Symbol], list[Term]]:
@@ -34,20 +74,21 @@ def vary(reader: Reader, variables: Sequence[Token | Symbol], at: Token) -> tupl
     """
     twins, originals = [], []
     for variable in variables:
-        name, like = (variable.name, variable) if isinstance(variable, Symbol) else (variable.text, None)
-        declared = reader.scope.variable(name)
-        if declared and declared.kind not in ("real", "index"):
-            declared = None
-        if isinstance(variable, Token) and not declared:
+        if isinstance(variable, Symbol):
+            twins.append(bind_typed(reader, variable, at))
+            continue
+        name, declared = variable.text, reader.scope.variable(variable.text)
+        if not declared and name in reader.local and reader.local[name].op == "var":
+            twins.append(reader.bind(name, at, reader.local[name].symbol))
+            continue
+        if not declared or declared.kind not in ("real", "index"):
             if reader.meaning(name, variable) is None and not reader.is_declared(name):
                 raise reader.unknown(name, variable)
             raise Fault(
                 f"cannot optimise over `{name}`: it is not a declared scalar, vector, matrix or index", variable
             )
-        twins.append(reader.bind(name, at, like or declared))
-        if declared:
-            reader.varied = {**reader.varied, declared: var(twins[-1])}
-            originals += [] if like else [declared]
+        twins.append(bind_typed(reader, declared, at))
+        originals.append(declared)
     parts = (part for whole in reader.scope.assumptions for part in conjuncts(whole))
     naming = [part for part in parts if part.free & set(originals) and not _gives_value(part, originals)]
     reader.builder.constraining += naming

@@ -10,23 +10,36 @@ from typing import Any
 
 from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.counts import Counts
 from symcheck.elaboration.faults import Misfit
+from symcheck.elaboration.subspaces import OF_SUBSPACES, told_apart
 from symcheck.terms.numbers import constant
-from symcheck.terms.shapes import NOTHING, ORDERS, RANGES, SQUARE_PROPERTIES, ShapeError
+from symcheck.terms.shapes import NOTHING, ORDERS, RANGES, SQUARE_PROPERTIES, VECTORS, ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, ZERO, Size, Symbol
 from symcheck.terms.term import Term, integer, number, substitute, zeros
 from symcheck.terms.text import to_text
 
 NOUGHT = number(0)
-_ALIKE = frozenset(("add", "sub", "eq", "ne", "eq_up_to_sign", "hadamard", "dot"))
-_SQUARE = frozenset(("tr", "det", "inv", "sqrtm", "adj", "pow", "eigval", "eigvals", "eigvec", "eigvecs"))
+_ALIKE = frozenset(("add", "sub", "eq", "ne", "eq_up_to_sign", "hadamard", "dot", "subset", "intersect"))
+_SQUARE = frozenset(
+    ("tr", "det", "inv", "sqrtm", "adj", "pow", "eigval", "eigvals", "eigvec", "eigvecs", "cond", "chol")
+)
+_PAIRS = ("pair_eigval", "pair_eigvec", "pair_eigvecs")
+_NORMAL = ("normal", "normal_given", "normal_pdf")
+_SHAPE_ZEROS = frozenset(("transpose", "in", "inside", "apply", "eigenvector_of", *_PAIRS, *_NORMAL, *OF_SUBSPACES))
+# The place of an operator's first argument that must be an integer. So must all after it.
+_INTEGERS_FROM = {
+    **dict.fromkeys(("span", "member", "identity", "ones", "zeros"), 0),
+    **dict.fromkeys(("part", "eigval", "singval", "singvals", "chi2", "cov", *VECTORS, *RANGES), 1),
+    **dict.fromkeys(_PAIRS, 2),
+}
 
 
 class Builder:
     """Serves one statement."""
 
-    def __init__(self, weights: dict[Term, int]) -> None:
-        self.weights = weights
+    def __init__(self, weights: dict[Term, int], counts: Counts) -> None:
+        self.weights, self.counts = weights, counts
         self.open: dict[Symbol, tuple[str, Token]] = {}
         self.solved: dict[Symbol, Size] = {}
         self.in_blocks: list[Symbol] = []  # the open sizes of blocks, which something must settle
@@ -45,6 +58,9 @@ class Builder:
     def build(self, at: Token, op: str, *args: Term, data: Any = None) -> Term:
         if NOUGHT in args:
             args = self._with_shaped_zeros(at, op, args)
+        op = told_apart(op, args, at)
+        if (first := _INTEGERS_FROM.get(op)) is not None:
+            args = (*args[:first], *map(self.counts.integer, args[first:]))
         if self.open:
             if op == "mul" and _is_ones_after_column(*args):
                 raise Misfit("cannot multiply a column by a column of ones", at, "is a transpose missing?")
@@ -64,7 +80,7 @@ class Builder:
         if op in _ALIKE and len(args) == 2:
             shape = args[1].shape if args[0] is NOUGHT else args[0].shape
             return args if shape == NOTHING else tuple(zeros(shape) if arg is NOUGHT else arg for arg in args)
-        if op in ("transpose", "in") or (op == "block" and any(arg.shape != SCALAR for arg in args)):
+        if op in _SHAPE_ZEROS or (op == "block" and any(arg.shape != SCALAR for arg in args)):
             return tuple(self.open_term("zeros", at) if arg is NOUGHT else arg for arg in args)
         return args
 
@@ -103,6 +119,11 @@ class Builder:
             )
         return term
 
+    def is_matrix(self, term: Term) -> bool:
+        """Whether it is known to be no scalar."""
+        sizes = self.resolved(term).shape
+        return sizes != NOTHING and any(size is not ONE and size.symbols.isdisjoint(self.open) for size in sizes)
+
     def _is_open(self, unknown: Symbol) -> bool:
         return any(symbol in self.open for symbol in self._size(Size.of(unknown)).symbols)
 
@@ -127,13 +148,22 @@ class Builder:
 
 def _agreements(op: str, args: Sequence[Term], data: Any) -> Iterator[tuple[Size, Size]]:
     shapes = [arg.shape for arg in args]
-    if op in _ALIKE and len(args) == 2:
-        yield from zip(*shapes, strict=True)
+    if (op in _ALIKE and len(args) == 2) or (op in _PAIRS and len(args) > 1):
+        yield from zip(*shapes[:2], strict=True)
+    elif op in _NORMAL and len(args) > 2:
+        yield from ((shapes[0][0], size) for size in (shapes[1][0], *shapes[2]))
+        yield from ((ONE, shape[1]) for shape in shapes[:2])
+    elif op in ("inside", "eigenvector_of"):
+        yield from ((shapes[0][0], size) for size in shapes[1])
+        yield shapes[0][1], ONE
+    elif op == "apply":
+        for wanted, shape in zip(data.takes, shapes, strict=False):
+            yield from zip(wanted, shape, strict=True)
     elif op in ORDERS:
         yield from ((size, ONE) for shape in shapes for size in shape)
     elif op == "mul" and SCALAR not in shapes:
         yield shapes[0][1], shapes[1][0]
-    elif args and (op in _SQUARE or (op == "is" and data in SQUARE_PROPERTIES)):
+    elif args and (op in _SQUARE or op in OF_SUBSPACES or (op == "is" and data in SQUARE_PROPERTIES)):
         yield shapes[0]
     elif op == "in" and args[0].op in ("argmax", "argmin"):
         for symbol, shape in zip(args[0].bound, shapes[1:], strict=False):
@@ -187,7 +217,7 @@ def _advice(op: str, args: tuple[Term, ...]) -> str:
         return ""
     left, right = args
     if op in ORDERS and left.shape == right.shape:
-        return "only scalars are ordered; for matrices write `B - A is psd`" if left.shape[0] is left.shape[1] else ""
+        return "only scalars and square matrices are ordered; for entries write `x[i] >= 0 for i in 1..n`"
     if op in ("add", "sub") and SCALAR in (left.shape, right.shape):
         return "a scalar cannot be added to a matrix or a vector; multiply it by `I` or by `ones(n)`"
     if op == "pow" and ONE in left.shape:

@@ -7,11 +7,11 @@ from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.reader import Reader
 from symcheck.elaboration.scope import Family, Function
-from symcheck.terms.shapes import DERIVATIVES, EXPECTATIONS, Label
+from symcheck.terms.shapes import DERIVATIVES, OVER_OUTCOMES, Label
 from symcheck.terms.symbols import ONE, Size, Symbol
 from symcheck.terms.term import Term, integer, substitute, var
 
-_DERIVATIVE_WORDS = ("grad", "diff", "nabla", "partial")
+_DERIVATIVE_WORDS = (*DERIVATIVES, "nabla", "partial")
 
 
 def member(reader: Reader, name: str, index: Term, at: Token) -> Term:
@@ -66,7 +66,7 @@ def _applied(reader: Reader, function: Function, arguments: Sequence[Term], at: 
         if not any(word in text for text in function.words for word in _DERIVATIVE_WORDS):
             raise
         direct = None  # perhaps it is a derivative by a parameter, taken at a value
-    if direct and direct.ops.isdisjoint((*DERIVATIVES, *EXPECTATIONS)):
+    if direct and direct.ops.isdisjoint((*DERIVATIVES, *OVER_OUTCOMES)):
         return direct
     stand_ins: dict[Symbol, Term] = {}
     apart = list(arguments)
@@ -104,7 +104,7 @@ def _is_constant_under_expectations(body: Term, parameter: Symbol, arguments: Ma
     if not parameter.is_random:
         return False
     shared = {symbol for symbol in arguments[parameter].free if symbol.is_random}
-    around = [node for node in body.walk() if node.op in EXPECTATIONS and parameter in node.free]
+    around = [node for node in body.walk() if node.op in OVER_OUTCOMES and parameter in node.free]
     return all(
         not operand.free.isdisjoint(shared) for node in around for operand in node.args if parameter in operand.free
     )

@@ -7,28 +7,30 @@ from functools import partial
 from itertools import islice, product
 
 from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.binders import over_ranges
 from symcheck.elaboration.faults import Misfit
-from symcheck.elaboration.plain import bind_ranges, typed
+from symcheck.elaboration.laws import has_law, length_under, parameters
+from symcheck.elaboration.plain_binders import bind_ranges, typed
 from symcheck.elaboration.reader import Range, Reader
 from symcheck.elaboration.readings import RULES, only_reading, readings
 from symcheck.elaboration.scope import Family, Function, Scope
 from symcheck.syntax.tree import Node, split, tokens_of
-from symcheck.terms.claims import Declaration, Definition, Item, Place
+from symcheck.terms.claims import Assumption, Declaration, Definition, Item, Place
 from symcheck.terms.shapes import Label
-from symcheck.terms.symbols import ONE, SCALAR, Shape, Symbol
+from symcheck.terms.symbols import ONE, SCALAR, Kind, Shape, Symbol
 from symcheck.terms.term import Term, var
 
 _GUESSES = 100  # at the shapes of a function's parameters
 
 
 def let(scope: Scope, tree: Node, at: Token, place: Place) -> list[Item]:
-    written, parameters, body, ranges = tree.parts
+    written, takes, body, ranges = tree.parts
     names = [name.at for name in split(written, ",")]
-    if parameters.kind != "empty":
-        return define_function(
-            scope, names[0].text, [each.at.text for each in split(parameters.parts[0], ",")], body, place
-        )
-    if body.kind == "type":
+    if takes.kind != "empty":
+        return define_function(scope, names[0].text, [each.at.text for each in split(takes.parts[0], ",")], body, place)
+    if body.kind == "law":
+        return _sample(scope, names, body, ranges, at, place)
+    if body.kind in ("type", "function"):
         reader = Reader(scope, RULES, {})
         family = _family(reader, names, ranges)
         return [Declaration(_declare(scope, names, typed(reader, "", body), family, at), place)]
@@ -45,11 +47,35 @@ def let(scope: Scope, tree: Node, at: Token, place: Place) -> list[Item]:
     return [define(reading.reader, _stem(names[0], families[0]), reading.term, families[0], at, place)]
 
 
+def _sample(scope: Scope, names: list[Token], law: Node, ranges: Node, at: Token, place: Place) -> list[Item]:
+    """`let x ~ N(mu, S)` declares a random variable, and assumes its law."""
+    reader, is_iid = Reader(scope, RULES, {}), law.signs[-1].text == "iid"
+    family, given = _family(reader, names, ranges), parameters(reader, law)
+    if is_iid and family and any(family.variable in term.free for term in given):
+        raise Fault("the members of an iid family have one law", law.at, "leave out `iid`, and assume independence")
+    if is_iid and len(names) > 1 and family:
+        raise Fault("`iid` has two readings here: within each family, and across them", at, "give each its own `let`")
+    kind: Kind = "iid" if is_iid and (family or len(names) == 1) else "random"
+    symbols = _declare(scope, names, Symbol("", (length_under(reader, law, given), ONE), kind), family, at)
+    drawn = [Term("member", var(family.variable), data=each) if family else var(each) for each in symbols]
+    laws = [
+        over_ranges(reader, "forall", has_law(reader, x, law, given, at), [family] if family else [], None, at)
+        for x in drawn
+    ]
+    laws += [Term("independent", *drawn)] if is_iid and not family else []
+    assumptions = [Assumption(reader.builder.finish(each, at), place) for each in laws]
+    for assumption in assumptions:
+        scope.counts.check(assumption.statement, at)
+        scope.assume(assumption.statement)
+    return [Declaration(symbols, place), *assumptions]
+
+
 def _family(reader: Reader, names: list[Token], node: Node) -> Range | None:
     if node.kind == "empty":
         return None
-    (family, *more), condition = bind_ranges(reader, node)
-    if more or condition or node.kind != "for":
+    is_plain = node.value == "forall" and node.parts[0].kind == "empty"
+    (family, *more), condition = bind_ranges(reader, node) if is_plain else ([None], None)
+    if more or condition or not isinstance(family, Range):
         raise Fault("a family has one index and no condition", node.at, "use a matrix, or a function `f(i, j)`")
     for name in names:
         if not name.text.endswith(suffix := "_" + family.variable.name):
@@ -65,7 +91,12 @@ def _declare(scope: Scope, written: list[Token], like: Symbol, family: Range | N
     names, bounds = [_stem(name, family) for name in written], like.bounds
     if family:
         suffix = "_" + family.variable.name
-        if like.is_integer or any(size is family.variable or size.name.endswith(suffix) for size in like.needs):
+        sizes = scope.counts.in_order(like.needs)
+        if (
+            like.is_integer
+            or like.is_function
+            or any(s is family.variable or s.is_integer and s.name.endswith(suffix) for s in sizes)
+        ):
             raise Fault("the members of a family are scalars, or vectors or matrices of one size", written[0])
         bounds = family.first.size or ONE, family.last.size or ONE
     elif like.kind == "iid":
@@ -73,7 +104,9 @@ def _declare(scope: Scope, written: list[Token], like: Symbol, family: Range | N
     for name in names:
         if names.count(name) > 1 or (not family and any(size.name == name for size in like.needs)):
             raise Fault(f"`{name}` has two meanings in this declaration", at)
-    return tuple(scope.declare(Symbol(name, like.shape, like.kind, like.properties, bounds)) for name in names)
+    return tuple(
+        scope.declare(Symbol(name, like.shape, like.kind, like.properties, bounds, takes=like.takes)) for name in names
+    )
 
 
 def define(reader: Reader, name: str, body: Term, family: Range | None, at: Token, place: Place) -> Definition:

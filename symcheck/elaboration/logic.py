@@ -6,19 +6,23 @@ from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.binders import over_ranges
 from symcheck.elaboration.building import NOUGHT
 from symcheck.elaboration.faults import Misfit
+from symcheck.elaboration.functions import with_property
+from symcheck.elaboration.laws import conditioned_law, has_law, parameters
 from symcheck.elaboration.patterns import DOTS, pattern
-from symcheck.elaboration.plain import bind_ranges
+from symcheck.elaboration.plain_binders import quantified
 from symcheck.elaboration.reader import Reader, Step, unreadable
 from symcheck.syntax.parser import unexpected
 from symcheck.syntax.tree import Node, items, lone, spelling, split, stretch
 from symcheck.terms.claims import Citation
 from symcheck.terms.shapes import describe
+from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, Shape, Size
 from symcheck.terms.term import Term, integer
 
 _RELATIONS = {"=": "eq", ":=": "eq", "=:": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _DEFINITE = {"\\succeq": "psd", "\\preceq": "psd", "\\succ": "pd", "\\prec": "pd"}
-_KNOWN = frozenset((*_RELATIONS, *_DEFINITE, "~=", "\\doteq", "\\perp", "is", "in"))
+_LOEWNER = {">=": "\\succeq", "<=": "\\preceq", ">": "\\succ", "<": "\\prec"}
+_KNOWN = frozenset((*_RELATIONS, *_DEFINITE, "~=", "~", "\\doteq", "\\perp", "is", "in", "not in", "subset"))
 _SETS = ("argmax", "argmin")
 
 
@@ -59,13 +63,15 @@ def _step(reader: Reader, at: Token, op: str, *parts: Term) -> Term:
 def remarked(reader: Reader, node: Node) -> Term:
     """A statement in brackets, or with ranges, and then `because` or `by`."""
     inner = node.parts[0]
-    with reader.nested(node.at):
-        ranges, condition = bind_ranges(reader, inner) if inner.kind == "for" else ([], None)
-        body = reader.term(inner.parts[0] if ranges else inner)
-        if not body.is_statement:
+
+    def read(written: Node) -> Term:
+        if not (body := reader.term(written)).is_statement:
             raise unexpected(node.signs[1])
-        reader.steps.append(annotated(reader, reader.steps[-1] if ranges else Step(body, node.at), node))
-        return over_ranges(reader, "forall", body, ranges, condition, node.at)
+        is_ranged = inner.kind == "for" and reader.steps
+        reader.steps.append(annotated(reader, reader.steps[-1] if is_ranged else Step(body, node.at), node))
+        return body
+
+    return quantified(reader, inner, read) if inner.kind == "for" else read(inner)
 
 
 def annotated(reader: Reader, step: Step, node: Node) -> Step:
@@ -93,6 +99,10 @@ def citations(reader: Reader, node: Node) -> tuple[Citation, ...]:
 def chain(reader: Reader, node: Node) -> Term:
     if (points := _points(reader, node)) is not None:
         return points
+    (left_side, *others), at = map(_bare, node.parts), node.signs[1]
+    if len(others) == 1 and others[0].kind == "law" and (law := conditioned_law(reader, left_side, others[0], at)):
+        reader.steps.append(annotated(reader, Step(law, at), node.parts[1]))
+        return law
     if len(node.parts) == 2 and "list" in (node.parts[0].kind, node.parts[1].kind):
         return _for_each(reader, node)
     sides, links = [_both_signs(reader, _bare(node.parts[0]))], list[Term]()
@@ -109,8 +119,8 @@ def chain(reader: Reader, node: Node) -> Term:
                 continue
             link = reader.build(at, "eq", left[0], left[0])
         elif special := _special_link(reader, left, at, side):
-            if remaining and at.text == "=":
-                raise unexpected(remaining[-1][0], hint="`cases` and `\\pm` must end their chain")
+            if remaining and at.text in ("=", "~"):
+                raise unexpected(remaining[-1][0], hint="`cases`, `\\pm` and a law must end their chain")
             link = special
         else:
             right = _both_signs(reader, side)
@@ -189,8 +199,14 @@ def _special_link(reader: Reader, sides: list[Term], at: Token, side: Node) -> T
     if len(sides) > 1:
         return None
     if at.text == "is":
-        link = reader.build(at, "is", left, data=(side.parts[0] if side.kind == "not" else side).value)
+        said = side.parts[0] if side.kind == "not" else side
+        if said.kind == "eigen":
+            link = reader.build(at, said.value, left, reader.term(said.parts[0]))
+        else:
+            link = with_property(reader, left, said.value, at)
         return reader.build(at, "not", link) if side.kind == "not" else link
+    if side.kind == "law":
+        return has_law(reader, left, side, parameters(reader, side), at)
     if at.text == "=" and side.kind == "signed" and side.at.text == "+-":
         return reader.build(at, "eq_up_to_sign", left, reader.term(side.parts[0]))
     if at.text == "=" and group and group.at.font == "cases":
@@ -223,6 +239,8 @@ def _compared(reader: Reader, left: Term, right: Term, at: Token) -> Term:
     text = at.text
     if text == "\\doteq":
         text = "~=" if not right.free and any(t.op == "num" and "." in t.digits for t in right.walk()) else "="
+    if text in _LOEWNER and any(_is_square_matrix(reader, side) for side in (left, right)):
+        text = _LOEWNER[text]
     if text in _DEFINITE:
         larger, smaller = (left, right) if "succ" in text else (right, left)
         difference = reader.build(at, "sub", larger, smaller)
@@ -238,9 +256,15 @@ def _compared(reader: Reader, left: Term, right: Term, at: Token) -> Term:
         if (printed := _printed(right)) is None:
             raise Fault("the right side of `~=` must be a printed number, vector or matrix", at)
         return reader.build(at, "approx", left, printed)
+    if text == "subset":
+        return reader.build(at, "subset", left, right)
+    if text == "not in":
+        return reader.build(at, "not", _compared(reader, left, right, at.respelt("sign", "in")))
     if text == "in":
+        if is_subspace(right):
+            return reader.build(at, "inside", left, right)
         if right.op not in _SETS:
-            raise Fault("this set is no `argmax(...)` or `argmin(...)`", at)
+            raise Fault("this set is no subspace, `argmax(...)` or `argmin(...)`", at)
         return reader.build(at, "in", right, left)
     if text not in _RELATIONS:
         raise unexpected(at)
@@ -249,6 +273,10 @@ def _compared(reader: Reader, left: Term, right: Term, at: Token) -> Term:
             return reader.build(at, "same_set", left, right)
         return reader.build(at, "in", *((left, right) if left.op in _SETS else (right, left)))
     return reader.build(at, _RELATIONS[text], left, right)
+
+
+def _is_square_matrix(reader: Reader, term: Term) -> bool:
+    return term.shape[0] is term.shape[1] and reader.builder.is_matrix(term) and not is_subspace(term)
 
 
 def _printed(term: Term) -> Term | None:

@@ -1,4 +1,4 @@
-"""The forms of the claim language: its names, calls, indices, types and binders."""
+"""The forms of the claim language: its names, calls and indices."""
 
 from __future__ import annotations
 
@@ -8,17 +8,20 @@ from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration import arithmetic
 from symcheck.elaboration.arithmetic import Run
-from symcheck.elaboration.binders import optimum, over_ranges, vary
 from symcheck.elaboration.calls import call, member
 from symcheck.elaboration.faults import Misfit
+from symcheck.elaboration.functions import function, norm
+from symcheck.elaboration.laws import conditional
 from symcheck.elaboration.patterns import DOTS
-from symcheck.elaboration.reader import Range, Reader, unreadable
+from symcheck.elaboration.plain_binders import OVER_RANGES, ranged, typed_optimum
+from symcheck.elaboration.reader import Reader, unreadable
 from symcheck.elaboration.scope import Function
 from symcheck.syntax.parser import unexpected
 from symcheck.syntax.tree import Node, leaf, lone, spelling, split, stretch
 from symcheck.syntax.words import PLAIN_FUNCTIONS
+from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import OPTIMA
-from symcheck.terms.symbols import ONE, SCALAR, Kind, Size, Symbol
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, number
 
 
@@ -93,7 +96,7 @@ def _operand(run: Run) -> Term:
             hint = f"write `{other}`, or `{digits} * 10^{exponent.lstrip('+')}`"
             raise Fault(f"`{at.text}` has two readings: one number, and `{other}`", at, hint)
         return arithmetic.literal(reader, at)
-    if node.kind == "group" and at.text == "(":
+    if node.kind == "group" and (at.text == "(" or spelling(node) == "{0}"):
         return reader.term(node.parts[0])
     if node.kind == "group" and at.text == "[":
         return arithmetic.matrix(reader, [_arguments(reader, row) for row in split(node.parts[0], ";")], at)
@@ -117,6 +120,10 @@ def _named(run: Run, at: Token) -> Term:
         if not run.sees("("):
             raise Fault(f"`{name}` is a function", at, f"write `{name}({', '.join(meaning.parameters)})`")
         return call(reader, name, meaning, _arguments(reader, run.take().parts[0]), at)
+    if isinstance(meaning, Symbol) and meaning.is_function:
+        if not run.sees("("):
+            raise Fault(f"`{name}` is a function", at, f"write `{name}(...)`")
+        return reader.build(at, "apply", *_arguments(reader, run.take().parts[0]), data=meaning)
     if (name.endswith("_") and run.sees("(", "{")) or (reader.knows(name + "_") and _sees_attached(run, "[")):
         if not reader.knows((stem := name.removesuffix("_")) + "_"):
             raise reader.unknown(name + "i", at, f"{name}i : vector p for i in 1..n")
@@ -212,12 +219,16 @@ def _not_declared(run: Run, at: Token) -> Fault:
 
 def _built_in(reader: Reader, name: str, inner: Node, at: Token) -> Term:
     parts = split(inner, ",")
-    if name in ("sum", "prod", "count"):
-        if inner.kind != "for":
-            raise Fault(f"`{name}` needs a range", at, f"write `{name}(... for i in 1..n)`")
+    if inner.kind == "for" and name in OVER_RANGES:
         return ranged(reader, inner, name, at)
+    if name == "count":
+        raise Fault("`count` needs a range", at, "write `count(... for i in 1..n)`")
     if name in OPTIMA and inner.kind == "over":
-        return _optimum(reader, name, inner, at)
+        return typed_optimum(reader, name, inner, at)
+    if parts[-1].kind == "given":
+        return conditional(reader, name, [*parts[:-1], parts[-1].parts[0]], parts[-1].parts[1], at)
+    if name == "norm" and len(parts) == 2:
+        return _norm(reader, parts[0], parts[1], at)
     if name == "data":
         if stray := [part for part in parts if not lone(part, "string")]:
             raise unexpected(stray[0].at, "a name in quotes")
@@ -228,63 +239,11 @@ def _built_in(reader: Reader, name: str, inner: Node, at: Token) -> Term:
         if not spelling(parts[1]).startswith("ddof="):
             raise unexpected(parts[1].at, "`ddof=`", "the covariance of two random variables is `Cov(X, Y)`")
         parts[1] = stretch(parts[1], 1)
-    return arithmetic.function(reader, name, [reader.term(part) for part in parts], at)
-
-
-def ranged(reader: Reader, node: Node, op: str = "forall", at: Token | None = None) -> Term:
-    with reader.nested(node.at):
-        ranges, condition = bind_ranges(reader, node)
-        return over_ranges(reader, op, reader.term(node.parts[0]), ranges, condition, at or node.signs[1])
-
-
-def bind_ranges(reader: Reader, node: Node) -> tuple[list[Range], Term | None]:
-    """The ranges of a `for`, and its condition."""
-    ranges: list[Range] = []
-    for part in node.parts[1:]:
-        if part.kind != "range":
-            return ranges, reader.term(part)
-        names, first, last = split(part.parts[0], ","), reader.size(part.parts[1]), reader.size(part.parts[2])
-        used = {symbol.name for earlier in ranges for symbol in earlier.first.free | earlier.last.free}
-        if early := [name.at for name in names if name.at.text in used]:
-            raise Fault(f"`{early[0].text}` is used in an earlier range", early[0], "give its own range first")
-        ranges += [Range(reader.bind(name.at.text, name.at), first, last) for name in names]
-        reader.spans |= {each.variable: (each.first.size, each.last.size) for each in ranges}
-    return ranges, None
-
-
-def _optimum(reader: Reader, op: str, node: Node, at: Token) -> Term:
-    def variable(part: Node) -> Token | Symbol:
-        if part.kind == "range":
-            return Symbol(
-                part.at.text, kind="index", bounds=(reader.integer(part.parts[1]), reader.integer(part.parts[2]))
-            )
-        return typed(reader, part.at.text, part.parts[1]) if part.kind == "typed" else part.at
-
-    objective, variables, *constraints = node.parts
     with reader.nested(at):
-        twins, given = vary(reader, [variable(part) for part in split(variables, ",")], at)
-        given += _arguments(reader, constraints[0]) if constraints else []
-        return optimum(reader, op, reader.term(objective), twins, given, at)
+        reader.sizing &= name not in ("rank", "dim")
+        return function(reader, name, [reader.term(part) for part in parts], at)
 
 
-def typed(reader: Reader, name: str, node: Node) -> Symbol:
-    """A symbol of this type."""
-    properties = {part.value: part.at for part in node.parts if part.kind == "property"}
-    words = {part.at.text: part.at for part in node.parts if part.kind == "name"}
-    sizes = split(node.parts[-1], "x") if node.parts[-1].kind not in ("name", "property") else []
-    rows, columns = [*(_dimension(reader, size) for size in sizes), ONE, ONE][:2]
-    if nouns := words.keys() & {"index", "dimension", "integer"}:
-        if len(words) > 1 or properties.keys() - {"positive"} or ("integer" in words and not properties):
-            raise Fault("an integer is an `index n` or a `dimension`, and has no properties", words[nouns.pop()])
-        return Symbol(name, kind="index", bounds=(ONE, rows)) if sizes else Symbol(name, kind="dimension")
-    bare = reader.build(node.at, "var", data=Symbol(name, (rows, columns)))
-    for word, at in properties.items():
-        reader.build(at, "is", bare, data=word)
-    kind: Kind = "iid" if "iid" in words else "random" if "random" in words else "real"
-    return Symbol(name, bare.shape, kind, tuple(properties))
-
-
-def _dimension(reader: Reader, node: Node) -> Size:
-    if (size := reader.integer(node)).constant is not None and size.constant < 1:
-        raise Fault("a size must be at least 1", node.at)
-    return size
+def _norm(reader: Reader, operand: Node, order: Node, at: Token) -> Term:
+    is_word = lone(order, "string") or not reader.knows(order.at.text) and lone(order, "name")
+    return norm(reader, reader.term(operand), order.at.text if is_word else str(constant(reader.term(order))), at)

@@ -47,7 +47,7 @@ class Reader:
 
     def __init__(self, scope: Scope, rules: Mapping[str, Callable[[Reader, Node], Term]], plan: dict[str, int]) -> None:
         self.scope, self.rules, self.plan = scope, rules, plan
-        self.builder = Builder(scope.weights)
+        self.builder = Builder(scope.weights, scope.counts)
         self.build = self.builder.build
         self.choices: dict[str, Choice] = {}
         self.steps: list[Step] = []
@@ -80,6 +80,7 @@ class Reader:
         return taken
 
     def substituted(self, term: Term, values: Mapping[Symbol, Term], at: Token) -> Term:
+        self.scope.counts.hold_fixed(term, values, at)
         try:
             return substitute(term, values)
         except ShapeError as error:
@@ -102,15 +103,20 @@ class Reader:
     def __exit__(self, *_: object) -> None:
         self.scope, self.local, self.bound, self.varied, self.sizing = self.outer.pop()
 
-    def size(self, node: Node) -> Term:
-        """An integer expression, in which a new name declares a dimension."""
+    def end(self, node: Node) -> Term:
+        """The end of a range, in which a new name declares a dimension."""
         with self.nested(node.at):
             self.sizing = True
-            size = self.term(node)
-        if size.size is None and (value := constant(size)) and value.denominator == 1 and 0 < value < 10**100:
-            size = number(value)  # such as 2^10
-        self.build(node.at, "span", size, size)
-        return size
+            end = self.term(node)
+        if end.size is None and (value := constant(end)) and value.denominator == 1 and 0 < value < 10**100:
+            return number(value)  # such as 2^10
+        return end
+
+    def size(self, node: Node) -> Term:
+        return self.as_integer(self.end(node), node.at)
+
+    def as_integer(self, term: Term, at: Token) -> Term:
+        return self.build(at, "span", term, term).args[0]
 
     def integer(self, node: Node) -> Size:
         return self.size(node).size or ONE
@@ -124,7 +130,7 @@ class Reader:
 
     def is_integer(self, name: str) -> bool:
         meaning = self.local.get(name) or self.scope.names.get(name)
-        return isinstance(meaning, Term) and meaning.size is not None
+        return isinstance(meaning, Term) and self.scope.counts.integer(meaning).size is not None
 
     def meaning(self, name: str, at: Token) -> Meaning | None:
         if name in self.local:
@@ -181,6 +187,8 @@ def unreadable(node: Node) -> Fault:
     if node.kind == "prose":
         hint = "put a remark after `&&` or in brackets, or write `symcheck: skip` before the display"
         return Fault(f'cannot read the words "{at.text[:60]}"', at, hint)
+    if node.kind == "given":
+        return Fault("`|` stands only in `E(x | y)`, `Var(x | y)`, `Cov(x, y | z)` and `x | y ~ N(...)`", node.signs[1])
     if node.kind == "span":
         return Fault("a range or a list of values can stand only in a condition, as in `i = 1, \\dots, n`", at)
     return unexpected(at, "a value")

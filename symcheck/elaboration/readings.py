@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration import arithmetic, logic, plain
+from symcheck.elaboration import arithmetic, logic, plain, plain_binders
 from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.reader import Choice, Reader
 from symcheck.elaboration.scope import Scope
@@ -33,7 +33,7 @@ def _latex_rules() -> dict[str, Callable[[Reader, Node], Term]]:
 
 RULES: dict[str, Callable[[Reader, Node], Term]] = {
     "list": _latex,
-    "for": plain.ranged,
+    "for": plain_binders.quantified,
     "remarked": logic.remarked,
     "iff": logic.arrows,
     "implies": logic.arrows,
@@ -93,6 +93,9 @@ def readings(scope: Scope, read: Callable[[Reader], Term], at: Token) -> list[Re
             term = reader.builder.finish(read(reader), at)
             if reader.double_signs:
                 raise Fault("`\\pm` can stand only in a side of an equation", at)
+            if "every" in term.ops:
+                raise Fault("only the last `for` of a claim can be over a dimension or a random variable", at)
+            scope.counts.check(term, at)
             found.setdefault(term, Reading(term, reader))
         except Misfit as misfit:
             misfits.append(misfit)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from symcheck.elaboration.counts import Counts
 from symcheck.syntax.tree import Node
 from symcheck.terms.symbols import ONE, Size, Symbol
 from symcheck.terms.term import Term, var
@@ -35,7 +36,7 @@ class Broken(NamedTuple):
     line: int
 
 
-Meaning = Term | Symbol | Family | Function | Broken  # a Symbol is a declared family
+Meaning = Term | Symbol | Family | Function | Broken  # a Symbol is a declared family or an unknown function
 
 
 @dataclass
@@ -54,6 +55,7 @@ class Scope:
     looks: dict[str, str] = field(default_factory=dict)  # how hypotheses and definitions print a name: `phi`, `varphi`
     weights: dict[Term, int] = field(default_factory=dict)  # shared by the whole file; see `building.weight`
     tables: dict[tuple[object, ...], Term] = field(default_factory=dict)  # likewise shared, so each is read once
+    counts: Counts = field(default_factory=Counts)  # shared by a section
 
     def copy(self) -> Scope:
         return replace(self, names=dict(self.names), namesakes=dict(self.namesakes), looks=dict(self.looks))
@@ -66,7 +68,7 @@ class Scope:
         if symbol.is_family:
             self.give_meaning(symbol.name + "_", symbol)
         else:
-            self.give_meaning(symbol.name, var(symbol))
+            self.give_meaning(symbol.name, symbol if symbol.is_function else var(symbol))
         self.symbols += (symbol,)
         return symbol
 
@@ -87,9 +89,12 @@ class Scope:
             self.symbols = tuple(symbol for symbol in self.symbols if symbol is not hidden)
 
     def symbols_for(self, used: frozenset[Symbol]) -> tuple[Symbol, ...]:
-        """All that is declared, with the hidden symbols that are used or that the assumptions hold."""
-        missing = (self.assumed_symbols | used).difference(self.symbols)
-        return self.symbols + tuple(sorted(missing, key=lambda symbol: (len(symbol.needs), symbol.order)))
+        """All that is declared, with the other symbols that are used or that the assumptions hold."""
+        needed = self.assumed_symbols | used
+        missing = sorted(needed.difference(self.symbols), key=lambda symbol: (len(symbol.needs), symbol.order))
+        hiding = {symbol.name for symbol in missing if symbol not in self.namesakes.get(symbol.name, ())}
+        shown = [symbol for symbol in self.symbols if symbol in needed or symbol.name not in hiding]
+        return self.counts.in_order([*shown, *missing])
 
     def extents(self, body: Term, index: Symbol, shifted: bool = False) -> set[tuple[Size, Size]]:
         """The ranges that the index has in the places where it picks a member, an entry or an eigenvalue.

@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.binders import with_free_variables
+from symcheck.elaboration.counts import Counts
 from symcheck.elaboration.declarations import let
 from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.reader import Reader, Step
@@ -153,6 +155,7 @@ class Statements:
         count = next(count for count, token in enumerate(tokens) if token.kind in ("string", "end"))
         name = "".join(" " + token.text if token.spaced else token.text for token in tokens[:count]).strip()
         self.scope, self.items, title = self.shared_scope.copy(), [], ""
+        self.scope.counts = Counts(self.scope.counts.assumptions)
         with self.guarded("", at):
             if not name:
                 raise Fault("a section needs a name", at, 'write `section NAME "Title"`')
@@ -177,7 +180,7 @@ class Statements:
         triggers: Sequence[Node] = (),
     ) -> Claim:
         """Its links are those of the first reading, and each has what the other readings make of it as its rivals."""
-        first, *others = readings(self.scope, lambda reader: _statement(read(reader), start), at)
+        first, *others = readings(self.scope, lambda reader: with_free_variables(_statement(read(reader), start)), at)
         if self.scope.lost_line:
             raise Fault(f"this may depend on line {self.scope.lost_line}, which could not be read", at)
         found, reader = list(self.links(first, at)), first.reader
@@ -190,12 +193,14 @@ class Statements:
                     found[place] = replace(link, rivals=(*link.rivals, rival), advice=advice)
         patterns = [[reader.term(pattern) for pattern in split(trigger, ",")] for trigger in triggers]
         constraining = (term for each in (first, *others) for term in each.reader.builder.constraining)
+        symbols = self.scope.symbols_for(first.term.free.union(*(other.term.free for other in others)))
+        counts = self.scope.counts.assumptions
         return Claim(
             name or f"line {at.line}",
             first.term,
             tuple(found),
-            self.scope.symbols_for(first.term.free.union(*(other.term.free for other in others))),
-            self.scope.assumptions,
+            symbols,
+            (*self.scope.assumptions, *(counts[symbol] for symbol in symbols if symbol in counts)),
             self.place(at),
             "refuted" if refuted else "proved",
             "",
@@ -210,7 +215,7 @@ class Statements:
         has_remarks = any(step.reason or step.citations for step in reading.reader.steps)
         for link in links(reading.term):
             core, own = link, written.get(link, [])
-            while core.op in ("forall", "implies"):
+            while core.op in ("forall", "each", "implies"):
                 core = core.args[1 if core.op == "implies" else 0]
                 own = written.get(core, []) + own
             remarks = own + [step for part in core.walk() for step in written.get(part, ())] if has_remarks else []

@@ -11,6 +11,7 @@ from sympy.matrices import expressions
 from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.building import Builder
+from symcheck.elaboration.counts import Counts
 from symcheck.syntax.words import FUNCTIONS
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, identity, integer, number, var, zeros
@@ -59,7 +60,7 @@ class Translator:
 
     def __init__(self, declare: Callable[[Any], Symbol]) -> None:
         self._declare = declare
-        self._builder = Builder({})
+        self._builder = Builder({}, Counts())
         self._bound: dict[Any, Term] = {}
         self._done: dict[Any, Term] = {}
 

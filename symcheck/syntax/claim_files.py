@@ -80,13 +80,13 @@ def with_commas(tokens: Sequence[Token]) -> tuple[Token, list[Token]] | None:
     return tokens[min(gaps)], parted
 
 
-def _ends_operand(token: Token) -> bool:
+def ends_operand(token: Token) -> bool:
     return token.kind in ("name", "number") or (token.kind == "sign" and token.text in (")", "]", "'"))
 
 
 def _opens_matrix(tokens: Sequence[Token], place: int) -> bool:
     token = tokens[place]
-    return token.kind == "sign" and (token.spaced or not _ends_operand(tokens[place - 1]))
+    return token.kind == "sign" and (token.spaced or not ends_operand(tokens[place - 1]))
 
 
 def _gaps(tokens: Sequence[Token], opening: int) -> list[int]:
@@ -102,7 +102,7 @@ def _gaps(tokens: Sequence[Token], opening: int) -> list[int]:
         if depth == 0 and sign == ";":
             rows.append([])
         starts_operand = sign in ("", "(", "[") or (sign == "-" and not tokens[place + 1].spaced)
-        if depth == 0 and token.spaced and starts_operand and _ends_operand(tokens[place - 1]):
+        if depth == 0 and token.spaced and starts_operand and ends_operand(tokens[place - 1]):
             rows[-1].append(place)
         depth += {"(": 1, "[": 1, ")": -1, "]": -1}.get(sign, 0)
     return []

@@ -6,8 +6,7 @@ from functools import partial
 from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
 from symcheck.syntax.tree import BLANK, Node
-from symcheck.syntax.words import PROPERTY_NAMES
-from symcheck.terms.shapes import PROPERTIES
+from symcheck.syntax.words import PROPERTY_NAMES, WRITTEN_PROPERTIES
 
 CONNECTIVES = ("iff", "implies", "or", "and")
 SIGNS_OF_TERMS = ("+", "-", "+-", "-+")
@@ -119,4 +118,9 @@ class Parser:
     def needed_property(self) -> Node:
         if node := self.property():
             return node
-        raise unexpected(self.next, "a property", f"the properties are {', '.join(PROPERTIES)}")
+        count = 3 if self.next.text in ("a", "an") else 2
+        if self.peek(count - 2).text in ("eigenvalue", "eigenvector") and self.peek(count - 1).text == "of":
+            words = [self.take() for _ in range(count)]
+            at = words[0].respelt("name", " ".join(word.text for word in words))
+            return Node("eigen", at, (self.nested(self.sum),), (at,), words[-2].text + "_of")
+        raise unexpected(self.next, "a property", f"the properties are {', '.join(WRITTEN_PROPERTIES)}")

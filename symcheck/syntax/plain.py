@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Container, Sequence
+from itertools import accumulate
 
 from symcheck.documents.tokens import Fault, Token
+from symcheck.syntax.claim_files import ends_operand
 from symcheck.syntax.parser import Parser, unexpected
 from symcheck.syntax.tree import BLANK, Node, joined, leaf
 from symcheck.terms.text import KEYWORDS
@@ -11,6 +13,9 @@ from symcheck.terms.text import KEYWORDS
 _SPECIAL = KEYWORDS | {"because", "by"}
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _BY = ("x", "×", "X", "by")
+_QUANTIFIERS = ("some", "all", "every", "each", "any")
+_SIZED_NOUNS = ("vector", "index", "matrix", "subspace")
+_LAWS = {"N": "normal", "Normal": "normal", "chi2": "chi2"}
 
 
 class PlainParser(Parser):
@@ -22,7 +27,7 @@ class PlainParser(Parser):
     "chain<product<f group<( x )> ' AB> <= sum<1 + c>>"
     """
 
-    relations = frozenset(("=", "!=", "<", "<=", ">", ">=", "~=", "is", "in"))
+    relations = frozenset(("=", "!=", "<", "<=", ">", ">=", "~=", "~", "is", "in", "not in", "subset"))
 
     def __init__(self, tokens: Sequence[Token], hidden: Container[str] = ()) -> None:
         super().__init__(tokens)
@@ -32,24 +37,31 @@ class PlainParser(Parser):
                 cites = token.text == "by" and after.kind == "name" and after.text not in KEYWORDS
                 if token.text in KEYWORDS or cites or (token.text, after.kind) == ("because", "string"):
                     self.tokens[position] = token.respelt("sign", token.text)
+            elif token.text == "subset" and token.text not in hidden and self.stands_between_values(position):
+                self.tokens[position] = token.respelt("sign", token.text)
         self.next = self.tokens[0]
+
+    def stands_between_values(self, position: int) -> bool:
+        after = self.tokens[position + 1]
+        starts_value = after.text in ("(", "{") or (after.kind in ("name", "number") and after.text not in KEYWORDS)
+        return ends_operand(self.tokens[position - 1]) and starts_value
 
     def claim(self) -> Node:
         """A statement, and a list of patterns after each `when`."""
         return self.whole(lambda: self.infix("when", self.ranged(), ("when",), lambda: self.listed(self.statement)))
 
     def let(self) -> Node:
-        """Its parts are the names; the parameters; the type or the formula; and the ranges. Some may be empty."""
+        """Its parts are the names; the parameters; the type, law or formula; and the ranges. Some may be empty."""
         names = self.listed(self.new_name)
         parameters = Node("empty", self.next)
         if names.kind != "list" and self.sees("("):
             parameters = self.group(lambda: self.listed(lambda: self.name("the name of a parameter")))
             if not self.sees("=", ":="):
                 raise unexpected(self.next, "`=`")
-        if not self.sees(":", "=", ":="):
-            raise unexpected(self.next, "`:` and a type, or `=` and a definition")
+        if not self.sees(":", "=", ":=", "~"):
+            raise unexpected(self.next, "`:` and a type, `=` and a definition, or `~` and a law")
         sign = self.take()
-        body = self.type() if sign.text == ":" else self.sum()
+        body = self.type() if sign.text == ":" else self.sampled() if sign.text == "~" else self.sum()
         nothing = Node("empty", self.next)
         ranges = self.whole(lambda: self.with_ranges(nothing) if parameters.kind == "empty" else nothing)
         return Node("let", names.at, (names, parameters, body, ranges), (BLANK, BLANK, sign))
@@ -86,35 +98,85 @@ class PlainParser(Parser):
         return self.with_ranges(self.statement())
 
     def with_ranges(self, body: Node) -> Node:
-        """A `for` holds the body, each range, any condition (after the sign `where`), and any remarks."""
+        """The first `for` is the innermost, but plain ranges that follow each other are one `for`."""
         if not self.sees("for"):
             return body
-        parts, signs = [body], [BLANK]
-        while self.sees("for") or (self.sees(",") and self.peek(2).text in ("in", ",")):
-            signs.append(self.take())
-            parts.append(self.range(self.listed(lambda: self.name("the name of an index"))))
-        if self.sees("where"):
-            signs.append(self.take())
-            parts.append(self.statement())
-        node = self.remarked(Node("for", body.at, tuple(parts), tuple(signs)))
+        depth = 0
+        while self.sees("for"):
+            clause, depth = self.clause(body), depth + 1
+            if depth > 1 and _is_plain(body) and _is_plain(clause):
+                clause = body._replace(parts=body.parts + clause.parts[1:], signs=body.signs + clause.signs[1:])
+            body = clause
+        node = self.remarked(body)
         if self.next.kind != "end" and not self.sees(")", "when"):
             raise unexpected(self.next, hint="`for` applies to all that stands before it; use brackets")
         return node
 
-    def range(self, names: Node) -> Node:
-        word, first = self.expect("in"), self.sum()
+    def clause(self, body: Node) -> Node:
+        """A `for` holds the body, each binder, and any condition (after the sign `where`)."""
+        word = self.take()
+        if self.next.text in _QUANTIFIERS and self.peek(1).kind == "name":
+            word = word.respelt("sign", "for " + self.take().text)
+        parts, signs = [body, self.binder(is_first=True)], [BLANK, word]
+        while self.sees(",", "and") and self.peek(2).text in ("in", ",", ":"):
+            signs.append(self.take())
+            parts.append(self.binder(is_first=False))
+        if self.sees("where"):
+            signs.append(self.take())
+            parts.append(self.statement())
+        return Node("for", body.at, tuple(parts), tuple(signs), "forsome" if word.text == "for some" else "forall")
+
+    def binder(self, is_first: bool) -> Node:
+        """After `and`, an `x in V` might be meant as a statement, so only the first binder can be one."""
+        names = self.listed(lambda: self.name("the name of a variable"))
+        if self.sees(":"):
+            return self.infix("typed", names, (":",), self.type)
+        if not self.sees("in"):
+            raise unexpected(self.next, "`in`, as in `i in 1..n`, or `:` and a type")
+        return self.range(names, may_be_space=is_first)
+
+    def range(self, names: Node, may_be_space: bool = True) -> Node:
+        """`i in 1..n`, or a `within`: `x in V`."""
+        word, first = self.take(), self.sum()
+        if may_be_space and not self.sees("..", "...", ":") and first.at.kind != "number":
+            return Node("within", names.at, (names, first), (BLANK, word))
         if not self.sees("..", "..."):
             raise unexpected(self.next, "`..`, as in `1..n`")
         dots = self.take()
         return Node("range", names.at, (names, first, self.sum()), (BLANK, word, dots))
 
     def side(self) -> Node:
+        if self.position and self.peek(-1).text == "~":
+            return self.remarked(self.law())
         if not self.sees("+-") or self.peek(-1).text != "=":
-            return self.remarked(super().side())
+            node = self.given(super().side())
+            if self.sees("not") and self.peek(1).text == "in":
+                self.tokens[self.position + 1] = self.next.respelt("sign", "not in")
+                self.take()
+            return self.remarked(node)
         node = self.prefixed("signed", self.product)
         if self.sees("+", "-", *self.relations):
             raise unexpected(self.next, hint="`+-` takes one product and ends the chain; use brackets, or `or`")
         return self.remarked(node)
+
+    def given(self, node: Node) -> Node:
+        """`x | y, z`."""
+        if not self.sees("|"):
+            return node
+        bar = self.take()
+        return Node("given", node.at, (node, self.listed(self.sum)), (BLANK, bar))
+
+    def law(self) -> Node:
+        """After `~` the names `N` and `chi2` have no other meaning, whatever is declared."""
+        if self.next.text not in _LAWS or self.peek(1).text != "(":
+            raise unexpected(self.next, "a law", "the laws are `N(mean, variance)` and `chi2(k)`; `~=` compares digits")
+        at = self.take()
+        return Node("law", at, (self.group(lambda: self.listed(self.sum)),), (at,), _LAWS[at.text])
+
+    def sampled(self) -> Node:
+        """A law, and any `iid` as its last sign."""
+        law = self.law()
+        return law._replace(signs=(*law.signs, self.take())) if self.next.text == "iid" else law
 
     def remarked(self, node: Node) -> Node:
         return self.infix("remarked", node, ("because", "by"), self.remark)
@@ -166,7 +228,7 @@ class PlainParser(Parser):
 
     def cell(self) -> Node:
         is_whole_line = self.sees(":") or (self.peek(-1).text == ":" and self.sees(",", "]"))
-        return Node("empty", self.next) if is_whole_line else self.sum()
+        return Node("empty", self.next) if is_whole_line else self.given(self.sum())
 
     def argument(self) -> Node:
         """An `over` holds the objective, the list of its variables, and any list of constraints."""
@@ -189,14 +251,24 @@ class PlainParser(Parser):
         while word := leaf(self.take()) if self.next.text in ("random", "iid", "real") else self.property():
             parts.append(word)
         noun = self.next
-        if noun.text in ("scalar", "dimension", "integer", "vector", "index", "matrix"):
+        if noun.text == "function" and not parts:
+            return self.function_type()
+        if noun.text in ("scalar", "dimension", "integer", *_SIZED_NOUNS):
             parts.append(leaf(self.take()))
         elif noun.kind != "end" or [part.at.text for part in parts if part.kind == "name"] != ["real"]:
             hint = "a type is `scalar`, `vector n`, `matrix m x n` or `index n`, with any properties in front"
             raise unexpected(noun, "a type", hint)
-        if noun.text in ("vector", "index", "matrix"):
+        if noun.text in _SIZED_NOUNS:
             parts.append(self.two_sizes() if noun.text == "matrix" else self.sum())
         return joined("type", parts)
+
+    def function_type(self) -> Node:
+        """Its parts are the types of the arguments, in brackets, and that of the values."""
+        at = self.take()
+        if not self.sees("(") or self.peek(1).text == ")":
+            raise unexpected(self.next, "the types of the arguments", "write `function(vector n, scalar) -> scalar`")
+        takes, arrow = self.group(lambda: self.listed(self.type)), self.expect("->")
+        return Node("function", at, (takes, self.nested(self.type)), (at, arrow))
 
     def two_sizes(self) -> Node:
         """`m x n`, also without spaces. A size may itself be called x."""
@@ -209,9 +281,14 @@ class PlainParser(Parser):
                 self.next.respelt("number" if w.isdigit() else "name", w) for w in words
             ]
             self.next = self.tokens[start]
-        between = next((k for k in range(start + 1, len(self.tokens)) if self.tokens[k].text in _BY), None)
-        if between is None:
+        depths = accumulate({"(": 1, ")": -1}.get(token.text, 0) for token in self.tokens[start:])
+        outside = (k for k, depth in enumerate(depths, start) if depth == 0 and k > start)
+        if (between := next((k for k in outside if self.tokens[k].text in _BY), None)) is None:
             raise Fault("a matrix needs two sizes", self.next, "write `matrix m x n`")
         self.tokens[between] = self.tokens[between].respelt("sign", "x")
         rows, sign = self.sum(), self.expect("x")
         return Node("list", rows.at, (rows, self.sum()), (BLANK, sign))
+
+
+def _is_plain(clause: Node) -> bool:
+    return clause.value == "forall" and all(part.kind not in ("typed", "within") for part in clause.parts[1:])

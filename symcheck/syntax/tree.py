@@ -4,14 +4,15 @@ r"""The tree of a formula.
 | --- | --- |
 | `list` | What stands between `,` `;` `:` `|`, the cells of a matrix, or words such as "for" and "subject to". |
 | `iff`, `implies`, `or`, `and`, `not` | Statements. |
-| `chain` | The sides of relations. After `is` stands a `property`. |
+| `chain` | The sides of relations. After `is` stands a `property`, or an `eigen` that holds the matrix. |
+| `given`, `law` | The `x | y, z` of conditioning; the parameters in `N(mu, S)`. |
 | `span` | The items of `1..n` or `1, 2, ..., n`. |
 | `sum`, `signed` | Terms, and a term with a sign of its own. |
 | `product` (plain), `run` (LaTeX) | Items side by side; see below. |
 | `group`, `script`, `fraction`, `root` | Items that hold trees. A group is anything between brackets or bars. |
 | `name`, `number`, `string`, `sign`, `prose`, `unknown`, `unpaired`, `unreadable` | None: an item of one token. |
 | `empty` | None: nothing stands here. Its place is that of the next token. |
-| `for`, `range`, `over`, `typed`, `type`, `remarked`, `citation`, `let`, `when` | Forms of plain text: see `plain`. |
+| `for`, `range`, `typed`, `within`, `over`, `type`, `function`, `remarked`, `citation`, `let`, `when` | See `plain`. |
 
 The items of a product are left flat, with their scripts, primes and operators among them, since only the scope tells
 how they hold together: whether `f(x)^2` squares `x`, whether `SSE` is one name, and how far `\det` reaches.

@@ -12,12 +12,14 @@ def spellings(meanings: dict[str, str]) -> dict[str, str]:
 FUNCTIONS = {spelling: record.name for record in OPERATORS.values() for spelling in record.spellings}
 _EVERYWHERE = FUNCTIONS | {name: name for name in (*OPTIMA, "data", "indicator", "ones", "zeros")}
 PLAIN_FUNCTIONS = _EVERYWHERE | {name: name for name in ("sum", "prod", "count", "transpose")} | {"I": "identity"}
+PLAIN_FUNCTIONS |= {"span": "spanned", "singvals": "singvals", "independent": "independent"}
 LATEX_FUNCTIONS = _EVERYWHERE | spellings({"sd": "sd SD std", "sup": "sup", "inf": "inf"})
 LATEX_FUNCTIONS |= {spelling: record.name for record in OPERATORS.values() for spelling in record.latex_spellings}
 TAKES_POWER = ("log", "exp", "sin", "cos", "tan", "tr", "rank", "E")  # `\log (1 + x)^2` may be the log of a square
 TAKES_FACTOR = ("log", "sin", "cos", "tan", "tr", "det", "E")  # `\cos (a + b) t` may be the cosine of a product
 # Spaces and hyphens are left out.
-PROPERTY_NAMES = {name: name for name in PROPERTIES} | spellings(
+WRITTEN_PROPERTIES = [name for name in PROPERTIES if name not in ("subspace", "rectangular diagonal")]
+PROPERTY_NAMES = {name.replace(" ", ""): name for name in WRITTEN_PROPERTIES} | spellings(
     {"pd": "positivedefinite symmetricpositivedefinite spd", "psd": "positivesemidefinite nonnegativedefinite"}
     | {"skew": "skewsymmetric antisymmetric", "invertible": "nonsingular"}
 )

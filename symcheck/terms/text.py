@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, count
 
-from symcheck.terms.shapes import BINDERS, OPTIMA
+from symcheck.terms.shapes import BINDERS, CONDITIONALS, OPTIMA, QUANTIFIERS
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, integer, number
 
@@ -14,7 +14,17 @@ _FOR, _IFF, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _NEGATIVE, _PRODUCT, _PO
 RELATION_SIGNS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "approx": "~="}
 _CONNECTIVES = {"iff": _IFF, "implies": _IMPLIES, "or": _OR, "and": _AND}
 KEYWORDS = frozenset(("and", "or", "not", "implies", "iff", "is", "in", "for", "over", "where", "when"))
-CALLED = {"identity": "I", "larger": "max", "smaller": "min", "norm2": "norm"}
+CALLED = {"identity": "I", "larger": "max", "smaller": "min", "norm2": "norm", "spanned": "span"}
+CALLED |= {"entry_sum": "sum", "entry_product": "prod", "ordered_product": "prod", "max_of": "max", "min_of": "min"}
+CALLED |= {"norm1": "norm", "norm_inf": "norm", "nuclear": "norm", "E_given": "E", "Var_given": "Var"}
+CALLED |= {"pair_eigval": "eigval", "pair_eigvec": "eigvec", "pair_eigvecs": "eigvecs"}
+_NORM_ORDERS = {"norm1": "1", "norm2": "2", "norm_inf": "inf", "nuclear": '"nuc"'}
+_BETWEEN = {
+    "inside": "in",
+    "subset": "subset",
+    "eigenvalue_of": "is eigenvalue of",
+    "eigenvector_of": "is eigenvector of",
+}
 _REMARKS = {"finite": "is finite", "interchangeable": "may be taken inside the expectation"}
 
 
@@ -79,9 +89,9 @@ class _Printer:
             return form
         if term.is_statement:
             return self.statement(term)
-        if op in ("add", "sub"):
+        if op in ("add", "sub", "subspace_sum"):
             left, right = self.beside(args[0], args[1], _SUM), self.beside(args[1], args[0], _PRODUCT)
-            return f"{left} {'+' if op == 'add' else '-'} {right}", _SUM
+            return f"{left} {'-' if op == 'sub' else '+'} {right}", _SUM
         if op == "neg":
             return "-" + self.text(args[0], _PRODUCT), _NEGATIVE
         if op in ("mul", "div"):
@@ -107,7 +117,7 @@ class _Printer:
         if op == "member" or (op == "def" and term.label.style == "member"):
             index = self.text(args[-1])
             stem = self.names.get(term.symbol, term.name)
-            return f"{stem}_{index}" if args[-1].op in ("num", "var") and "_" not in index else f"{stem}_({index})"
+            return f"{stem}_{index}" if args[-1].op in ("num", "var") and index.isalnum() else f"{stem}_({index})"
         if op == "def":
             return f"{term.name}({self.listed(args[1:])})" if args[1:] else str(term.name)
         if op == "block":
@@ -116,8 +126,14 @@ class _Printer:
             return "data({})".format(", ".join('"' + word.replace('"', '\\"') + '"' for word in term.table.words))
         if op == "span":
             return f"{self.text(args[0])}..{self.text(args[1])}"
-        if op == "norm2":
-            return f"norm({self.text(args[0])}, 2)"
+        if op in _NORM_ORDERS:
+            return f"norm({self.text(args[0])}, {_NORM_ORDERS[op]})"
+        if op in CONDITIONALS:
+            return f"{CALLED[op]}({self.text(args[0])} | {self.text(args[1])})"
+        if op == "apply":
+            return f"{self.names.get(term.symbol, term.name)}({self.listed(args)})"
+        if op == "singvals":
+            return f"singvals({self.text(args[0])})"
         if op == "cov" and args[1:]:
             return f"cov({self.text(args[0])}, ddof={self.text(args[1])})"
         return f"{CALLED.get(op, op)}({self.listed(args)})" if args else ":" if op == "all" else op
@@ -146,7 +162,15 @@ class _Printer:
         if op == "not":
             return "not " + self.text(args[0], _NOT), _NOT
         if op == "is":
-            return f"{self.text(args[0])} is {term.property_name}", _RELATION
+            return f"{self.text(args[0])} is {_word(term.property_name)}", _RELATION
+        if op in _BETWEEN:
+            return f"{self.text(args[0], _SUM)} {_BETWEEN[op]} {self.text(args[1], _SUM)}", _RELATION
+        if op in ("normal", "normal_given"):
+            given = "".join(f" | {self.text(known)}" for known in args[3:])
+            mean = "0" if _is_zero(args[1]) else self.text(args[1])
+            return f"{self.text(args[0])}{given} ~ N({mean}, {self.text(args[2])})", _RELATION
+        if op == "chi2":
+            return f"{self.text(args[0])} ~ chi2({self.text(args[1])})", _RELATION
         if op == "in":
             points = self.listed(args[1:])
             return f"{f'({points})' if args[2:] else points} in {self.text(args[0])}", _RELATION
@@ -154,8 +178,8 @@ class _Printer:
             return f"{self.text(args[0])} = +-{self.text(args[1], _PRODUCT)}", _RELATION
         if op in _REMARKS:
             return f"{self.text(args[0])} {_REMARKS[op]}", _RELATION
-        if op in ("surely", "attained"):
-            return f"{op}({self.text(args[0])})", _ATOM
+        if op in ("surely", "attained", "independent"):
+            return f"{op}({self.listed(args)})", _ATOM
         left, right = self.beside(args[0], args[1], _SUM), self.beside(args[1], args[0], _SUM)
         return f"{left} {RELATION_SIGNS.get(op, '=')} {right}", _RELATION
 
@@ -168,8 +192,11 @@ class _Printer:
         if op in OPTIMA:
             where = " where " + " and ".join([self.text(part, _NOT) for part in rest]) if rest else ""
             return f"{op}({self.text(body)} over {', '.join(map(self.variable, term.bound))}{where})", _ATOM
-        text = f"{self.text(body, _IFF)} for {self.names[term.bound[0]]} in {self.text(rest[0])}..{self.text(rest[1])}"
-        return (text, _FOR) if op == "forall" else (f"{op}({text})", _ATOM)
+        text = f"{self.text(body, _IFF)} for {'some ' if op in ('some', 'forsome') else ''}"
+        if op in QUANTIFIERS:
+            return text + " and ".join(map(self.variable, term.bound)), _FOR
+        text += f"{self.names[term.bound[0]]} in {self.text(rest[0])}..{self.text(rest[1])}"
+        return (text, _FOR) if term.is_statement else (f"{CALLED.get(op, op)}({text})", _ATOM)
 
     def variable(self, symbol: Symbol) -> str:
         """With its type in place, so that the text shows the whole feasible set and no assumption adds to it."""
@@ -184,13 +211,22 @@ class _Printer:
     def type(self, symbol: Symbol) -> str:
         if symbol.is_integer:
             return f"index {self.size(symbol.bounds[1])}" if symbol.bounds else symbol.kind
+        if symbol.is_function:
+            takes = ", ".join(self.type(Symbol("", shape)) for shape in symbol.takes)
+            return f"function({takes}) -> {self.type(Symbol('', symbol.shape, properties=symbol.properties))}"
         rows, columns = symbol.shape
+        if "subspace" in symbol.properties:
+            return f"{'nonzero ' if 'nonzero' in symbol.properties else ''}subspace {self.size(rows)}"
         if columns is ONE and "orthonormal" not in symbol.properties:
             noun = "scalar" if rows is ONE else f"vector {self.size(rows)}"
         else:
             noun = f"matrix {self.size(rows, _ATOM)} x {self.size(columns, _ATOM)}"
         return " ".join(
-            [*symbol.properties, *{"random": ["random"], "iid": ["iid", "random"]}.get(symbol.kind, []), noun]
+            [
+                *map(_word, symbol.properties),
+                *{"random": ["random"], "iid": ["iid", "random"]}.get(symbol.kind, []),
+                noun,
+            ]
         )
 
 
@@ -210,6 +246,10 @@ def cells_of(block: Term) -> list[list[tuple[Term, bool]]]:
     return [[(cell, is_evident(row, j)) for j, cell in enumerate(row)] for row in rows]
 
 
+def _word(property_name: str) -> str:
+    return property_name.removeprefix("rectangular ")
+
+
 def _is_zero(term: Term) -> bool:
     return term is number(0) or (term.op == "zeros" and _is_plain(term))
 
@@ -224,5 +264,5 @@ def _visible(term: Term) -> set[Symbol]:
     if "def" not in term.ops:
         return set(term.free)
     parts = term.args[1:] if term.op == "def" else term.args
-    own = {term.symbol} if term.op == "member" else set()
+    own = {term.symbol} if term.op in ("member", "apply") else set()
     return own.union(*map(_visible, parts)) & term.free

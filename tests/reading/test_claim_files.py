@@ -64,7 +64,6 @@ def test_statement(read_file, written, reading):
         ("x A x' = a", 9, "cannot multiply n x 1 by n x n", "`x' A x`"),
         ("X = X'", 9, "m x n and n x m", "`X' = X'`"),
         ("A + 1 = A", 9, "n x n and a scalar", "multiply it by `I`"),
-        ("A >= B", 9, "a scalar is needed", "is psd"),
         ("Q x = x", 7, "`Q` is not declared", "let Q : matrix"),
         ("w_i = x", 7, "`w_i` is not declared", "for i in 1..n"),
         ("z = x", 7, "is a family", ""),

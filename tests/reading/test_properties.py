@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from symcheck.elaboration.statements import read_claims
+from symcheck.elaboration.subspaces import OF_SUBSPACES
 from symcheck.syntax.words import FUNCTIONS
 from symcheck.terms.claims import Claim
 from symcheck.terms.shapes import ShapeError
@@ -22,7 +23,7 @@ let z_i : vector n for i in 1..m
 let j : index n
 """
 quick = settings(derandomize=True, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck))
-UNARY = [*sorted(set(FUNCTIONS.values())), *["neg", "transpose", "norm2"] * 9]
+UNARY = [*sorted(set(FUNCTIONS.values()) - {"range", "null", *OF_SUBSPACES}), *["neg", "transpose", "norm2"] * 9]
 BINARY = [*["add", "sub", "mul", "mul", "div", "pow"] * 5, "kron", "dot", "larger", "part", "eigval", "grad", "cov"]
 BINARY += ["eq", "lt", "ne", "eq_up_to_sign", "or", "implies", "iff"] * 2
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration import arithmetic
+from symcheck.elaboration import arithmetic, functions
 from symcheck.elaboration.arithmetic import Run, Signed
 from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.latex.names import function_named, word_ahead
@@ -71,7 +71,7 @@ def function(reader: Reader, name: str, arguments: Sequence[Term], at: Token) ->
         name = name.capitalize()
     if name == "Corr" and len(arguments) == 1 and not arguments[0].is_random:
         name = "corr"
-    return arithmetic.function(reader, name, arguments, at)
+    return functions.function(reader, name, arguments, at)
 
 
 def _is_operand_next(run: Run) -> bool:

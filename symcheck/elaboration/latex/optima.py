@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.arithmetic import Run, function, next_summand, total
+from symcheck.elaboration.arithmetic import Run, next_summand, total
 from symcheck.elaboration.binders import optimum, vary
+from symcheck.elaboration.functions import function
 from symcheck.elaboration.latex.names import as_declared, script_name
 from symcheck.elaboration.latex.products import product
 from symcheck.elaboration.latex.quantifiers import qualified

@@ -1,0 +1,76 @@
+"""The built-in functions and properties, as both notations have them."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.arithmetic import matrix
+from symcheck.elaboration.faults import Misfit
+from symcheck.elaboration.patterns import DOTS
+from symcheck.elaboration.reader import Reader
+from symcheck.terms.entries import total, unit
+from symcheck.terms.shapes import OPTIMA
+from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.term import Term, integer, number
+
+_NORMS = {"1": "norm1", "2": "norm2", "inf": "norm_inf", "fro": "norm", "nuc": "nuclear"}
+_OF_ENTRIES = {"sum": "entry_sum", "prod": "entry_product"}
+
+
+def function(reader: Reader, name: str, arguments: Sequence[Term], at: Token) -> Term:
+    """By the name that users call it."""
+    first, count = arguments[0], len(arguments)
+    if name in ("max", "min") and count > 1 and DOTS not in arguments:
+        return reduce(lambda a, b: reader.build(at, "larger" if name == "max" else "smaller", a, b), arguments)
+    if name in OPTIMA:
+        raise Fault(f"`{name}` needs its variables", at, f"write `{name}(EXPR over v)` or `{name}(EXPR for i in 1..n)`")
+    if name in _OF_ENTRIES:
+        if count > 1 or ONE not in first.shape:
+            raise Misfit(f"`{name}` needs a range, or one vector", at, f"write `{name}(... for i in 1..n)`")
+        return reader.build(at, _OF_ENTRIES[name], first)
+    if name == "intersect" and count > 2:
+        return reduce(lambda a, b: reader.build(at, name, a, b), arguments)
+    if name == "singvals" and count == 1:
+        return reader.build(at, name, first, reader.build(at, "smaller", *map(integer, first.shape)))
+    if name.startswith("eig") and _is_pair(reader, name, arguments):
+        return _of_pair(reader, name, arguments, at)
+    if name in ("diag", "spanned") and count > 1 and (name == "diag" or DOTS in arguments):
+        if name == "spanned":
+            return reader.build(at, "range", matrix(reader, [arguments], at))
+        if all(argument.shape == SCALAR or argument is DOTS for argument in arguments):
+            return reader.build(at, name, matrix(reader, [[argument] for argument in arguments], at))
+    return reader.build(at, "Var" if name == "Cov" and count == 1 else name, *arguments)
+
+
+def _is_pair(reader: Reader, name: str, arguments: Sequence[Term]) -> bool:
+    if name == "eigvecs" and len(arguments) == 2:
+        return reader.scope.counts.integer(arguments[1]).size is None
+    return len(arguments) == (2 if name == "eigvals" else 3)
+
+
+def _of_pair(reader: Reader, name: str, arguments: Sequence[Term], at: Token) -> Term:
+    if name in ("eigval", "eigvec"):
+        return reader.build(at, "pair_" + name, *arguments)
+    vectors = reader.build(at, "pair_eigvecs", *arguments[:2])
+    if name == "eigvals":
+        size = vectors.shape[0]
+        return total(size, lambda k: Term("pair_eigval", *vectors.args, k) * unit(size, k), vectors)
+    if len(arguments) == 2:
+        return vectors
+    return reader.build(at, "part", vectors, Term("all"), reader.build(at, "span", number(1), arguments[2]))
+
+
+def norm(reader: Reader, operand: Term, order: str, at: Token) -> Term:
+    if order not in _NORMS:
+        raise Fault('the norms are `norm(A)`, and `norm(A, p)` where `p` is 1, 2, inf, "fro" or "nuc"', at)
+    if order in ("1", "inf") and operand.shape[0] is ONE and operand.shape[1] is not ONE:
+        hint = "of a row `r`, write `norm(r', 1)` for the sum of its entries, or `norm(r', inf)` for the largest"
+        raise Fault("this norm of a row has two readings: that of a vector, and that of a matrix", at, hint)
+    return reader.build(at, _NORMS[order], operand)
+
+
+def with_property(reader: Reader, term: Term, name: str, at: Token) -> Term:
+    rows, columns = reader.builder.resolved(term).shape
+    if name == "diagonal" and rows is not columns and (rows.symbols | columns.symbols).isdisjoint(reader.builder.open):
+        name = "rectangular diagonal"
+    return reader.build(at, "is", term, data=name)

@@ -1,0 +1,176 @@
+"""The types and binders of the claim language: `for`, `for some` and `over`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.binders import bind_typed, optimum, over_ranges, vary
+from symcheck.elaboration.functions import with_property
+from symcheck.elaboration.reader import Range, Reader
+from symcheck.syntax.tree import Node, names_in, split
+from symcheck.terms.shapes import OPTIMA
+from symcheck.terms.subspaces import SUBSPACE_PROPERTIES, is_subspace
+from symcheck.terms.symbols import ONE, Kind, Size, Symbol
+from symcheck.terms.term import Term, integer, var
+
+OVER_RANGES = ("sum", "prod", "count", "spanned", *OPTIMA)
+_BINDERS = ("range", "typed", "within")
+
+
+def quantified(reader: Reader, node: Node, read: Callable[[Node], Term] | None = None) -> Term:
+    """A statement with a `for`. `read` takes the place of `reader.term` for its innermost body."""
+    with reader.nested(node.at):
+        ranges, condition = bind_ranges(reader, node)
+        body = node.parts[0]
+        term = quantified(reader, body, read) if body.kind == "for" else (read or reader.term)(body)
+        return over_ranges(reader, node.value, term, ranges, condition, node.signs[1])
+
+
+def ranged(reader: Reader, node: Node, name: str, at: Token) -> Term:
+    """`name(EXPR for i in 1..n)`."""
+    if node.value == "forsome":
+        raise Fault("`for some` follows a statement, and cannot give a range here", node.signs[1])
+    with reader.nested(node.at):
+        ranges, condition = bind_ranges(reader, node)
+        body = reader.term(node.parts[0])
+        if name == "spanned":
+            square = reader.build(at, "mul", body, reader.build(at, "transpose", body))
+            return reader.build(at, "range", over_ranges(reader, "sum", square, ranges, condition, at))
+        if name in ("max", "min") and condition is None and all(isinstance(each, Range) for each in ranges):
+            name += "_of"
+        if name not in OPTIMA:
+            return over_ranges(reader, name, body, ranges, condition, at)
+        variables = [each if isinstance(each, Symbol) else _as_index(each) for each in ranges]
+        values = {each.variable: var(_as_index(each)) for each in ranges if isinstance(each, Range)}
+        if any(not symbol.needs.isdisjoint(values) for symbol in variables):
+            raise Fault("one of these ranges depends on another", at, "give it fixed ends, and the bound after `where`")
+        body, *given = (reader.substituted(part, values, at) for part in (body, condition) if part)
+        return optimum(reader, name, body, variables, given, at)
+
+
+def _as_index(over: Range) -> Symbol:
+    bounds = over.first.size or ONE, over.last.size or ONE
+    return Symbol(over.variable.name, kind="index", bounds=bounds, serial=over.variable.serial)
+
+
+def bind_ranges(reader: Reader, node: Node) -> tuple[list[Range | Symbol], Term | None]:
+    """The variables of a `for`, the outermost first, and its condition."""
+    bound, conditions = list[Range | Symbol](), list[Term]()
+    binders = [part for part in node.parts[1:] if part.kind in _BINDERS]
+    for place, binder in enumerate(binders):
+        _check_order(reader, binder, binders[place + 1 :], node.parts[0])
+        names = [name.at for name in split(binder.parts[0], ",")]
+        if binder.kind == "range":
+            first, last = (_end(reader, binder.parts[side], side == 2) for side in (1, 2))
+            for name in names:
+                bound.append(over := Range(reader.bind(name.text, name), first[0], last[0]))
+                conditions += [Term("ge", var(over.variable), end) for end in first[1:]]
+                conditions += [Term("le", var(over.variable), end) for end in last[1:]]
+        else:
+            space = _space(reader, binder) if binder.kind == "within" else None
+            likes = [(_variable(reader, name.text, binder, space), name) for name in names]
+            bound += [_bind(reader, like, name) for like, name in likes]
+            conditions += [Term("inside", reader.local[name.text], space) for name in names if space]
+        reader.spans |= {each.variable: (each.first.size, each.last.size) for each in bound if isinstance(each, Range)}
+    conditions += [reader.term(part) for part in node.parts[1:] if part.kind not in _BINDERS]
+    return bound, reader.all_of(conditions, node.at) if conditions else None
+
+
+def _check_order(reader: Reader, binder: Node, later: list[Node], body: Node) -> None:
+    """A name in a range would silently be another one, if it is bound only further in."""
+    used = {name.text for part in binder.parts[1:] for name in names_in(part)}
+    inner: list[Node] = []
+    while body.kind == "for":
+        inner, body = inner + [part for part in body.parts[1:] if part.kind in _BINDERS], body.parts[0]
+    for other in later + inner:
+        for name in names_in(other.parts[0]):
+            if name.text in used and other in later:
+                raise Fault(f"`{name.text}` is used in an earlier range", name, "give its own range first")
+            if name.text in used and not reader.knows(name.text):
+                hint = "the first `for` is the innermost here, so give this one last"
+                raise Fault(f"`{name.text}` is used in a range further out", name, hint)
+
+
+def _end(reader: Reader, node: Node, is_last: bool) -> list[Term]:
+    """The end of a range, and any further bounds. One such as `min(i, j)` moves, so it can be no named integer."""
+    end = reader.end(node)
+    if end.size is None and not end.free.isdisjoint(reader.bound):
+        if end.op == ("smaller" if is_last else "larger"):
+            return [reader.as_integer(end.args[0], node.at), end.args[1]]
+        if is_last and end.op in ("rank", "dim"):
+            return [integer(end.args[0].shape[1]), end]
+    return [reader.as_integer(end, node.at)]
+
+
+def _bind(reader: Reader, like: Symbol, at: Token) -> Range | Symbol:
+    if like.kind != "index":
+        return bind_typed(reader, like, at)
+    first, last = map(integer, like.range)
+    return Range(bind_typed(reader, Symbol(like.name, kind="integer"), at), first, last)
+
+
+def _space(reader: Reader, binder: Node) -> Term:
+    if not is_subspace(space := reader.term(binder.parts[1])):
+        raise Fault("expected a range, as in `1..n`, or a subspace", binder.parts[1].at)
+    return space
+
+
+def _variable(reader: Reader, name: str, binder: Node, space: Term | None) -> Symbol:
+    if space:
+        return Symbol(name, (space.shape[0], ONE))
+    if binder.kind == "range":
+        return Symbol(name, kind="index", bounds=(reader.integer(binder.parts[1]), reader.integer(binder.parts[2])))
+    return typed(reader, name, binder.parts[1])
+
+
+def typed_optimum(reader: Reader, op: str, node: Node, at: Token) -> Term:
+    """In `over u, v : vector n` the type is that of `u` too, unless `u` is declared."""
+    objective, written, *constraints = node.parts
+    variables, spaces, binder = list[Token | Symbol](), list[Term | None](), None
+    for part in reversed(split(written, ",")):
+        if part.kind in _BINDERS or reader.knows(part.at.text):
+            binder = part if part.kind in _BINDERS else None
+        spaces.insert(0, _space(reader, binder) if binder and binder.kind == "within" else None)
+        variables.insert(0, _variable(reader, part.at.text, binder, spaces[0]) if binder else part.at)
+    with reader.nested(at):
+        twins, given = vary(reader, variables, at)
+        given += [Term("inside", var(twin), space) for twin, space in zip(twins, spaces, strict=True) if space]
+        given += [reader.term(part) for listed in constraints for part in split(listed, ",")]
+        return optimum(reader, op, reader.term(objective), twins, given, at)
+
+
+def typed(reader: Reader, name: str, node: Node) -> Symbol:
+    """A symbol of this type."""
+    if node.kind == "function":
+        return _unknown_function(reader, name, node)
+    properties = {part.value: part.at for part in node.parts if part.kind == "property"}
+    words = {part.at.text: part.at for part in node.parts if part.kind == "name"}
+    sizes = split(node.parts[-1], "x") if node.parts[-1].kind not in ("name", "property") else []
+    rows, columns = [*(_dimension(reader, size) for size in sizes), ONE, ONE][:2]
+    if nouns := words.keys() & {"index", "dimension", "integer"}:
+        if len(words) > 1 or properties.keys() - {"positive"} or ("integer" in words and not properties):
+            raise Fault("an integer is an `index n` or a `dimension`, and has no properties", words[nouns.pop()])
+        return Symbol(name, kind="index", bounds=(ONE, rows)) if sizes else Symbol(name, kind="dimension")
+    if "subspace" in words:
+        if properties.keys() - {"nonzero"} or words.keys() - {"subspace", "real"}:
+            raise Fault("a subspace can only be `nonzero`", node.at, "say the rest in a condition, as `dim(V) = k`")
+        return Symbol(name, (rows, rows), properties=(*SUBSPACE_PROPERTIES, *properties))
+    bare = reader.build(node.at, "var", data=Symbol(name, (rows, columns)))
+    stated = tuple(with_property(reader, bare, word, at).property_name for word, at in properties.items())
+    kind: Kind = "iid" if "iid" in words else "random" if "random" in words else "real"
+    return Symbol(name, bare.shape, kind, stated)
+
+
+def _unknown_function(reader: Reader, name: str, node: Node) -> Symbol:
+    """A function on a part of a space extends to all of it, so only the shapes of its arguments are kept."""
+    *takes, gives = (typed(reader, name, part) for part in (*split(node.parts[0].parts[0], ","), node.parts[1]))
+    if gives.kind != "real" or any(each.is_random or each.is_function for each in (*takes, gives)):
+        raise Fault("a function takes and gives scalars, vectors or matrices, and is not random", node.at)
+    return Symbol(name, gives.shape, properties=gives.properties, takes=tuple(each.shape for each in takes))
+
+
+def _dimension(reader: Reader, node: Node) -> Size:
+    if (size := reader.integer(node)).constant is not None and size.constant < 1:
+        raise Fault("a size must be at least 1", node.at)
+    return size
