@@ -14,6 +14,7 @@ MAX_ENTRIES = 1_000_000  # of one matrix, or terms of one range
 MAX_OUTCOMES = 4096
 # Limits on the work of one exact comparison, in products of machine words: about a second, and a few milliseconds.
 THOROUGH, BRISK = 200_000_000, 300_000
+OUT_OF_RANGE = "an index is out of range"
 
 
 class NoValue(Exception):

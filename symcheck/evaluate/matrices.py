@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_mat
 
 from symcheck.evaluate.limits import MAX_BITS, MAX_ENTRIES, Unsure, check_size, require, spend
 from symcheck.evaluate.reals import ONE, ZERO, Number
-from symcheck.evaluate.scalars import Dual, estimate, evident_sign, height, quotient, root_of_nonnegative, sign
+from symcheck.evaluate.scalars import Dual, estimate, evident_sign, height, quotient, root_of_nonnegative, sign, sqrt
 from symcheck.work import meter
 
 _MAX_CUBIC_WORK = 30_000_000  # FLINT cannot be interrupted
@@ -270,6 +270,19 @@ def orthonormalised(vectors: Iterable[list[Number]], metric: Matrix | None = Non
             raise Unsure("the vectors are dependent")
         done.append((vector, image, square))
     return [(column(vector) * (ONE / root_of_nonnegative(square))).entries for vector, _, square in done]
+
+
+def cholesky(a: Matrix) -> Matrix:
+    """The lower factor of a positive semidefinite matrix. Roots are taken last, so that the rest stays rational."""
+    size, columns = a.rows, []
+    while a.rows:
+        spend()
+        rest, corner = range(1, a.rows), a[0, 0]
+        edge, share = a.part(rest, [0]), ONE / corner if sign(corner) else ZERO
+        root = sqrt(corner)
+        columns.append([*[ZERO] * len(columns), root, *(edge * share * root).entries])
+        a = a.part(rest, rest) - edge @ (edge.T * share)
+    return Matrix.of_columns(size, columns)
 
 
 def is_definite(a: Matrix, strictly: bool) -> bool:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial, reduce
 from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from symcheck.evaluate import matrices, optima, scalars
-from symcheck.evaluate.limits import MAX_BITS, Unsure, check_size, require
+from symcheck.evaluate import factors, matrices, optima, scalars, subspaces
+from symcheck.evaluate.limits import MAX_BITS, OUT_OF_RANGE, Unsure, check_size, require
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled, scalar
 from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import Dual, quotient, sign
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Scope
 
 Rule = Callable[["Scope", Term], Matrix]
-_OUT_OF_RANGE = "an index is out of range"
 
 
 def _of_matrices(function: Callable[..., Matrix]) -> Rule:
@@ -80,7 +79,7 @@ def _part(scope: Scope, term: Term) -> Matrix:
     whole, chosen = scope.value(term.args[0]), []
     for bounds, size in zip(_selection(term), (whole.rows, whole.columns), strict=True):
         first, count = scope.extent(bounds)
-        require(first >= 1 and count >= 0 and first + count - 1 <= size, _OUT_OF_RANGE)
+        require(first >= 1 and count >= 0 and first + count - 1 <= size, OUT_OF_RANGE)
         chosen.append(range(first - 1, first - 1 + count))
     return whole.part(*chosen)
 
@@ -93,23 +92,38 @@ def _diag(scope: Scope, term: Term) -> Matrix:
     return diagonal_matrix(a.entries) if UNIT_SIZE in term.args[0].shape else column(a.diagonal())
 
 
-def _extreme(direction: int) -> Rule:
-    def choose(a: Number, b: Number) -> Number:
-        return (a + b + scalars.absolute(a - b) * direction) / 2
+def _extreme(direction: int, *numbers: Number) -> Number:
+    require(numbers, "there is nothing to take the largest or smallest of")
+    return reduce(lambda a, b: (a + b + scalars.absolute(a - b) * direction) / 2, numbers)
 
-    return _of_scalars(choose)
+
+def _extreme_of_range(direction: int) -> Rule:
+    return lambda scope, term: scalar(_extreme(direction, *(inner.number(term.args[0]) for inner in scope.each(term))))
+
+
+def _largest_column_sum(a: Matrix) -> Number:
+    require(a.entries, "a norm is taken of a matrix with no entries")
+    return _extreme(1, *(sum(map(scalars.absolute, a.column(j)), ZERO) for j in range(a.columns)))
 
 
 def _sum(scope: Scope, term: Term) -> Matrix:
     return sum((inner.value(term.args[0]) for inner in scope.each(term)), filled(*scope.extent(term.shape)))
 
 
-def _prod(scope: Scope, term: Term) -> Matrix:
+def _multiplied(numbers: Iterable[Number]) -> Number:
     total = ONE
-    for inner in scope.each(term):
-        total *= inner.number(term.args[0])
+    for x in numbers:
+        total *= x
         check_size(scalars.height(total), MAX_BITS)
-    return scalar(total)
+    return total
+
+
+def _ordered_product(scope: Scope, term: Term) -> Matrix:
+    total = matrices.identity(scope.size(term.shape[0]))
+    for inner in scope.each(term):
+        total @= inner.value(term.args[0])
+        check_size(total.height, MAX_BITS)
+    return total
 
 
 def _indicator(scope: Scope, statement: Term) -> Number:
@@ -184,68 +198,6 @@ def _sample_correlation(a: Matrix) -> Matrix:
     return Matrix.build(a.columns, a.columns, lambda i, j: ONE if i == j else scatter[i, j] * scales[i] * scales[j])
 
 
-def _vanishes(x: Number) -> bool:
-    if type(x) is not Dual:
-        return not sign(x)
-    if _vanishes(x.value) and _vanishes(x.slope):
-        return True
-    raise Unsure("the matrix is not symmetric nearby")
-
-
-def _symmetric(scope: Scope, argument: Term) -> Matrix:
-    """After a misuse, evaluation goes on with a stand-in, to see whether the side conditions rule the instance out."""
-    a = scope.value(argument)
-    if all(_vanishes(a[i, j] - a[j, i]) for i in range(a.rows) for j in range(i)):
-        return a
-    scope.run.misuses.append((argument, "symmetric"))
-    return (a + a.T).times(fmpq(1, 2))
-
-
-def _position(scope: Scope, index: Term, count: int) -> int:
-    require(1 <= scope.integer(index) <= count, _OUT_OF_RANGE)
-    return scope.integer(index) - 1
-
-
-def _eigval(scope: Scope, term: Term) -> Matrix:
-    k = _position(scope, term.args[1], scope.size(term.args[0].shape[0]))
-    return scalar(_eigvals(scope, term).entries[k])
-
-
-def _eigvals(scope: Scope, term: Term) -> Matrix:
-    return column(scope.run.bases.spectrum(_symmetric(scope, term.args[0])).values)
-
-
-def _singval(scope: Scope, term: Term) -> Matrix:
-    a = scope.value(term.args[0])
-    return scalar(scope.run.bases.singular_value(a, _position(scope, term.args[1], min(a.rows, a.columns))))
-
-
-def _spectral_norm(scope: Scope, term: Term) -> Matrix:
-    a = scope.value(term.args[0])
-    return scalar(matrices.length(a.entries) if min(a.rows, a.columns) < 2 else scope.run.bases.singular_value(a, 0))
-
-
-def _vectors(scope: Scope, term: Term) -> Matrix:
-    kind, argument = VECTORS[term.op], term.args[0]
-    a = _symmetric(scope, argument) if kind == "eig" else scope.value(argument)
-    rows, count = scope.extent(term.shape)
-    require(0 <= count <= rows or not term.op.endswith("s"), _OUT_OF_RANGE)
-    places = range(count) if term.op.endswith("s") else [_position(scope, term.args[1], min(a.rows, a.columns))]
-    columns = []
-    for k in places:
-        vector, space = scope.run.bases.vector(a, kind, k)
-        scope.chosen.setdefault((space, k), term)
-        columns.append((vector * -1 if (space, k) in scope.flips else vector).entries)
-    return Matrix.of_columns(rows, columns)
-
-
-def _sqrtm(scope: Scope, term: Term) -> Matrix:
-    spectrum = scope.run.bases.spectrum(_symmetric(scope, term.args[0]))
-    if spectrum.values and sign(spectrum.values[-1]) < 0:
-        scope.run.misuses.append((term.args[0], "psd"))
-    return spectrum.root()
-
-
 RULES: dict[str, Rule] = {
     "num": lambda _, term: scalar(literal(term.digits)),
     **dict.fromkeys(("var", "member"), lambda scope, term: scope.lookup(term)),
@@ -271,10 +223,14 @@ RULES: dict[str, Rule] = {
     "inv": _of_matrices(matrices.inverse),
     "adj": _of_matrices(lambda a: matrices.characteristic(a)[1]),
     "pinv": _of_matrices(matrices.pseudo_inverse),
-    "rank": _to_scalar(lambda a: fmpq(matrices.rank(a))),
+    **dict.fromkeys(("rank", "dim"), _to_scalar(lambda a: fmpq(matrices.rank(a)))),
     "dot": _to_scalar(lambda a, b: dot(a.entries, b.entries)),
     "norm": _to_scalar(lambda a: matrices.length(a.entries)),
-    "norm2": _spectral_norm,
+    "norm1": _to_scalar(_largest_column_sum),
+    "norm_inf": _to_scalar(lambda a: _largest_column_sum(a.T)),
+    "norm2": factors.spectral_norm,
+    "nuclear": factors.nuclear_norm,
+    "cond": factors.condition_number,
     "kron": _of_matrices(matrices.kron),
     "vec": _of_matrices(lambda a: column(a.T.entries)),
     "hadamard": _of_matrices(lambda a, b: a.like(map(operator.mul, a.entries, b.entries))),
@@ -283,15 +239,30 @@ RULES: dict[str, Rule] = {
         name: _of_scalars(getattr(scalars, name))
         for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "acos", "atan")
     },
-    "larger": _extreme(1),
-    "smaller": _extreme(-1),
-    "eigval": _eigval,
-    "eigvals": _eigvals,
-    "singval": _singval,
-    **dict.fromkeys(VECTORS, _vectors),
-    "sqrtm": _sqrtm,
+    "sign": _of_scalars(lambda x: ONE * sign(x)),
+    "larger": _of_scalars(partial(_extreme, 1)),
+    "smaller": _of_scalars(partial(_extreme, -1)),
+    "max_of": _extreme_of_range(1),
+    "min_of": _extreme_of_range(-1),
+    "eigval": factors.eigval,
+    "eigvals": factors.eigvals,
+    "singval": factors.singval,
+    "singvals": factors.singvals,
+    **dict.fromkeys(VECTORS, factors.vectors),
+    "pair_eigval": factors.pair_eigval,
+    **dict.fromkeys(("pair_eigvec", "pair_eigvecs"), factors.pair_vectors),
+    "sqrtm": factors.sqrtm,
+    "chol": factors.chol,
+    **dict.fromkeys(("range", "spanned", "subspace_sum"), _of_matrices(subspaces.column_space)),
+    "null": _of_matrices(subspaces.kernel),
+    "perp": _of_matrices(subspaces.complement),
+    "intersect": _of_matrices(subspaces.intersection),
+    "proj": _of_matrices(lambda space: space),
     "sum": _sum,
-    "prod": _prod,
+    "prod": lambda scope, term: scalar(_multiplied(inner.number(term.args[0]) for inner in scope.each(term))),
+    "ordered_product": _ordered_product,
+    "entry_sum": _to_scalar(lambda v: sum(v.entries, ZERO)),
+    "entry_product": _to_scalar(lambda v: _multiplied(v.entries)),
     "count": lambda scope, term: scalar(sum((_indicator(inner, term.args[0]) for inner in scope.each(term)), ZERO)),
     "indicator": lambda scope, term: scalar(_indicator(scope, term.args[0])),
     **dict.fromkeys(("grad", "diff"), _derivative),

@@ -18,7 +18,7 @@ from symcheck.evaluate.limits import Undefined, Unsure
 from symcheck.evaluate.matrices import Matrix, assembled, filled, scalar
 from symcheck.evaluate.reals import ONE, Number
 from symcheck.evaluate.scalars import estimate, sign
-from symcheck.terms.shapes import VECTORS
+from symcheck.evaluate.spectra import CHOSEN
 from symcheck.terms.term import Term
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ def _read(scope: Scope, statement: Term, flips: frozenset[Column], columns: dict
 def closest(scope: Scope, statement: Term) -> tuple[Reading, bool]:
     """The choice of signs that matches best, and whether that is certain."""
     columns: dict[Column, Term] = {}
-    earlier = scope.run.printed if not statement.ops.isdisjoint(VECTORS) else []
+    earlier = scope.run.printed if not statement.ops.isdisjoint(CHOSEN) else []
 
     def read(flips: frozenset[Column]) -> Reading:
         found = _read(scope, statement, flips, columns)
@@ -123,7 +123,7 @@ def matches(scope: Scope, statement: Term) -> bool | None:
     best, certain = closest(scope, statement)
     if not best.matches:
         return False if certain else None
-    if not statement.ops.isdisjoint(VECTORS):
+    if not statement.ops.isdisjoint(CHOSEN):
         if best.flips and scope.run.signs_are_taken:
             return None
         scope.run.printed.append((scope, statement))
@@ -135,6 +135,6 @@ def matches(scope: Scope, statement: Term) -> bool | None:
 
 def has_exact_vectors(statement: Term) -> bool:
     """Whether an eigenvector or a singular vector stands in it outside `~=`."""
-    if statement.op == "approx" or statement.ops.isdisjoint(VECTORS):
+    if statement.op == "approx" or statement.ops.isdisjoint(CHOSEN):
         return False
-    return "approx" not in statement.ops or statement.op in VECTORS or any(map(has_exact_vectors, statement.args))
+    return "approx" not in statement.ops or statement.op in CHOSEN or any(map(has_exact_vectors, statement.args))

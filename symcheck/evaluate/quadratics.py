@@ -14,7 +14,7 @@ from symcheck.evaluate import lines, matrices
 from symcheck.evaluate.limits import Undefined, Unsure, check_size, require
 from symcheck.evaluate.matrices import Matrix, column, dot, filled, identity, is_definite, is_zero, kron
 from symcheck.evaluate.polynomials import Formulas, Terms, bordered, degree, remainder
-from symcheck.evaluate.properties import EQUATIONS
+from symcheck.evaluate.properties import EQUATIONS, RELATIONS
 from symcheck.evaluate.reals import ARITHMETIC, ONE, ZERO, Number, Real, ancestry
 from symcheck.evaluate.scalars import is_formula, quotient, rationalised, sign, sqrt, unknown
 from symcheck.evaluate.spectra import Spectrum
@@ -137,6 +137,9 @@ def _residuals(scope: Scope, constraint: Term, signs: dict[str, int]) -> Iterato
             if is_root and _is_nonnegative(left.scalar) and _is_nonnegative(right.scalar):  # such as norm(x) = 1
                 left, right = left @ left, right @ right
             yield from ((left - right) * signs[constraint.op]).entries
+    elif constraint.op in RELATIONS and "eq" in signs:
+        with suppress(Unsure, Undefined):
+            yield from RELATIONS[constraint.op](*map(scope.value, constraint.args)).entries
     elif constraint.op == "is" and "eq" in signs:
         with suppress(Unsure, Undefined):
             for residual in EQUATIONS.get(constraint.property_name, ()):

@@ -22,7 +22,9 @@ from symcheck.evaluate.matrices import (
 )
 from symcheck.evaluate.reals import ONE, ZERO, Number, Real, ball_sign, enclosure, opaque, quadratic_roots, real_roots
 from symcheck.evaluate.scalars import Dual, primal, rationalised, root_of_nonnegative, sign, sqrt
+from symcheck.terms.shapes import VECTORS
 
+CHOSEN = frozenset((*VECTORS, "pair_eigvec", "pair_eigvecs"))  # operators whose values hold a free choice of basis
 _EXACT_ORDER = 8  # Irrational matrices and vectors beyond this order are only enclosed.
 _RATIONAL_ORDER = 24  # So are the eigenvalues of a rational matrix that has more distinct ones than this.
 _MAX_CHARACTERISTIC_BITS = 1000

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 from symcheck.evaluate import optima, printed
 from symcheck.evaluate.limits import Undefined, Unsure
 from symcheck.evaluate.matrices import Matrix, is_zero
-from symcheck.evaluate.properties import has_property
+from symcheck.evaluate.properties import RELATIONS, has_property
 from symcheck.evaluate.scalars import evident_sign, sign
 from symcheck.evaluate.truths import SIGNS, Truth, every, negated, some
-from symcheck.terms.shapes import ORDERS
+from symcheck.terms.shapes import QUANTIFIERS
 from symcheck.terms.term import Term
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def surely(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
 def _side_by_side(statement: Term) -> Term:
     if statement.is_random and statement.op in ("implies", "iff", "not"):
         return statement.with_args(Term("surely", side) if side.is_random else side for side in statement.args)
-    if statement.is_random and statement.op in ("and", "or", "forall"):
+    if statement.is_random and statement.op in ("and", "or", "forall", "forsome", *QUANTIFIERS):
         return statement.with_args(map(_side_by_side, statement.args))
     return statement
 
@@ -110,6 +110,8 @@ def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
         return _disjunction(scope, args, hasty)
     if op == "forall":
         return _conjunction(scope, ((inner, args[0]) for inner in scope.each(statement)), hasty, in_turn=False)
+    if op == "forsome":
+        return some(truth(inner, args[0], hasty) for inner in scope.each(statement))
     if op == "surely":
         return surely(scope, args[0], hasty)
     if op == "not":
@@ -121,7 +123,7 @@ def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
         return None if left is None or right is None else left == right
     if op in ("in", "same_set", "attained"):
         return optima.truth(scope, statement)
-    if op == "every":
+    if op in ("every", *QUANTIFIERS):
         raise Unsure("one instance cannot speak for all values")
     try:
         return printed.matches(scope, statement) if op == "approx" else _relation(scope, statement, hasty)
@@ -142,8 +144,11 @@ def _relation(scope: Scope, statement: Term, hasty: bool) -> Truth:
     left, right = sides
     if op == "eq_up_to_sign":
         return some(_vanishes(difference, hasty) for difference in (left - right, left + right))
-    if op not in ORDERS:
-        return _vanishes(left - right, hasty) if op == "eq" else negated(_vanishes(left - right, False))
+    if op == "ne":
+        return negated(_vanishes(left - right, False))
+    if op in RELATIONS:
+        is_proper = op != "eigenvector_of" or negated(_vanishes(left, False))
+        return every((is_proper, _vanishes(RELATIONS[op](left, right), hasty)))
     difference = left.scalar - right.scalar
     if hasty and 0 in SIGNS[op] and difference and not evident_sign(difference):
         return None

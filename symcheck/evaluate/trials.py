@@ -10,9 +10,9 @@ from symcheck.evaluate.limits import NoValue, Undefined, Unsure, require
 from symcheck.evaluate.printed import has_exact_vectors
 from symcheck.evaluate.properties import has_property
 from symcheck.evaluate.scopes import Instance, Proposer, Scope
+from symcheck.evaluate.spectra import CHOSEN
 from symcheck.evaluate.statements import link_truth, surely
 from symcheck.terms.claims import Claim
-from symcheck.terms.shapes import VECTORS
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
@@ -72,7 +72,7 @@ def printed_before(claim: Claim, statement: Term) -> list[Term]:
     """The links before this one that print a vector, if this one does."""
 
     def prints_vector(link: Term) -> bool:
-        return "approx" in link.ops and not link.ops.isdisjoint(VECTORS)
+        return "approx" in link.ops and not link.ops.isdisjoint(CHOSEN)
 
     links = [link.statement for link in claim.links] if prints_vector(statement) else []
     earlier = links[: links.index(statement)] if statement in links else []

@@ -25,6 +25,7 @@ _BATCH = 60  # draws between two climbs
 _CLIMB = 80
 _MISUSE_DRAWS = 22
 _FINISHING_SECONDS = 0.5  # for shrinking a counterexample, and again for describing it
+_ENSURING = {"symmetric": SYMMETRIC_PROPERTIES, "psd": frozenset(("psd", "pd")), "pd": frozenset(("pd",))}
 _MATCHES = {
     frozenset({ROUNDED}): "the printed digits are the true value rounded",
     frozenset({TRUNCATED}): "the printed digits are the true value truncated, not rounded",
@@ -108,11 +109,12 @@ def _failures(stream: InstanceStream, trials: Iterator[Trial]) -> Iterator[tuple
 
 
 def _may_misuse(stream: InstanceStream) -> bool:
-    def is_safe(part: Term) -> bool:
-        declared = set(stream.problem.properties.get(part.args[0].symbol, ())) if part.args[0].op == "var" else set()
-        return not part.free or bool(declared & ({"psd", "pd"} if part.op == "sqrtm" else SYMMETRIC_PROPERTIES))
+    def is_safe(a: Term, wanted: str) -> bool:
+        declared = stream.problem.properties.get(a.symbol, ()) if a.op == "var" else ()
+        return not a.free or not _ENSURING[wanted].isdisjoint(declared)
 
-    return not all(is_safe(part) for part in stream.problem.parts if part.op.startswith("eig") or part.op == "sqrtm")
+    owed = (fact for part in stream.problem.parts for fact in part.operator.owes(part) if fact.op == "is")
+    return not all(is_safe(fact.args[0], fact.property_name) for fact in owed)
 
 
 def _presented(stream: InstanceStream, instance: Instance, whole: Trial) -> Counterexample | Misuse:

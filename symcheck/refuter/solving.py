@@ -12,14 +12,14 @@ from symcheck.evaluate import matrices
 from symcheck.evaluate.limits import NoValue, Unsure, check_size
 from symcheck.evaluate.lines import between
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled
-from symcheck.evaluate.reals import ONE, ZERO, Number, Real, real_roots
-from symcheck.evaluate.scalars import atan, rationalised, sign, sqrt, unknown
+from symcheck.evaluate.reals import ONE, Number, Real, real_roots
+from symcheck.evaluate.scalars import atan, rationalised, unknown
 from symcheck.evaluate.scopes import Scope
+from symcheck.evaluate.spectra import CHOSEN
 from symcheck.evaluate.statements import surely
 from symcheck.evaluate.towers import Tower
 from symcheck.refuter.goals import Equation, equations
 from symcheck.refuter.sampler import FRAMES, Sampler, has_all, mirror_of, plain_matrices, with_entry
-from symcheck.terms.shapes import VECTORS
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
@@ -28,7 +28,7 @@ _Method = Callable[[Symbol, list[Equation], list[Equation]], Iterator[list[Matri
 _MAX_UNKNOWNS = 80
 _MAX_DEGREE = 48
 _MAX_WORK = 300  # in evaluations, of which those with irrational entries count for more
-_NO_FORMULA = frozenset(("rank", "pinv", "sqrtm", *VECTORS))
+_NO_FORMULA = frozenset(("rank", "pinv", "sqrtm", *CHOSEN))
 
 
 @dataclass
@@ -117,13 +117,13 @@ class Solver:
             return
         for form, wanted in (statement.args, statement.args[::-1]):
             if symbol in form.free and symbol not in wanted.free and wanted.shape[0] is wanted.shape[1]:
-                factor = _cholesky(self.scope().value(wanted))
+                factor = matrices.cholesky(self.scope().value(wanted))
                 if symbol in self.noise and symbol.shape[0] is wanted.shape[0]:
                     mean = sum(members[1:], members[0]) * fmpq(1, len(members))
                     yield [factor @ atom + mean for atom in self.noise[symbol]]
                     yield [factor @ atom for atom in self.noise[symbol]]
                 if factor.rows > 1:
-                    change = factor @ matrices.pseudo_inverse(_cholesky(self.scope().value(form)))
+                    change = factor @ matrices.pseudo_inverse(matrices.cholesky(self.scope().value(form)))
                     if symbol.shape[0] is wanted.shape[0]:
                         yield [change @ a for a in members]
                     if symbol.shape[1] is wanted.shape[0]:
@@ -243,16 +243,6 @@ def _moved(members: list[Matrix], steps: Sequence[tuple[int, Matrix]], lengths: 
     for (k, step), length in zip(steps, lengths, strict=True):
         members[k] += step * length
     return members
-
-
-def _cholesky(a: Matrix) -> Matrix:
-    columns = []
-    for k in range(a.rows):
-        edge = column(a.column(k)) * (ONE / sqrt(a[k, k]) if sign(a[k, k]) else ZERO)
-        columns.append(edge.entries)
-        a -= edge @ edge.T
-        a = a.like(map(rationalised, a.entries))
-    return Matrix.of_columns(a.rows, columns)
 
 
 def _roots(formulas: list[Number], t: Real) -> list[Number]:

@@ -100,6 +100,15 @@ class Terms:
         def gram(size):
             return (factor := self.term((size, inner), depth - 2)) * factor.T
 
+        def definite(size):
+            return gram(size) + identity(size)
+
+        def space(size):
+            first, second = Term("range", sub(size, inner)), Term("null", sub(filled, size))
+            joined = [Term(op, first, second) for op in ("subspace_sum", "intersect")]
+            spanned = Term("spanned", sub(size, ONE), sub(size, ONE))
+            return random.choice([first, second, Term("perp", first), spanned, *joined])
+
         def chance(*wanted):
             return Terms(random, self.bound, self.points, True).term(wanted or shape, depth - 1)
 
@@ -134,6 +143,8 @@ class Terms:
                 lambda: Term("eigvals", gram(rows)),
                 lambda: Term(random.choice(("eigvec", "leftvec", "rightvec")), gram(rows), self.index(rows)),
                 lambda: Term("mean", sub(filled, rows)),
+                lambda: Term("singvals", sub(*random.sample([rows, rows + inner], 2)), integer(rows)),
+                lambda: Term("pair_eigvec", gram(rows), definite(rows), self.index(rows)),
             ]
         if rows is columns:
             forms += [
@@ -143,6 +154,10 @@ class Terms:
                 lambda: Term(random.choice(("sqrtm", "eigvecs", "leftvecs", "rightvecs")), gram(rows)),
                 lambda: Term(random.choice(("cov", "corr")), self.term((filled + 1, rows), depth - 2)),
                 lambda: Term("Var", chance(rows, ONE)),
+                *[lambda: Term("proj", space(rows))] * 2,
+                lambda: Term("chol", definite(rows)),
+                lambda: Term("pair_eigvecs", gram(rows), definite(rows)),
+                lambda: self.ranged("ordered_product", lambda terms: terms.term(shape, depth - 1)),
             ]
         if shape == SCALAR:
             table = Data(("table",), ((Fraction(1), Fraction(-1, 2)), (Fraction(3), Fraction(4))))
@@ -160,6 +175,13 @@ class Terms:
                 lambda: self.ranged("count", lambda terms: terms.statement(depth - 1)),
                 lambda: Term("indicator", self.statement(depth - 1)),
                 flattened,
+                lambda: Term(random.choice(("norm1", "norm_inf", "nuclear")), sub(filled, inner)),
+                lambda: Term(random.choice(("entry_sum", "entry_product")), sub(*random.sample([inner, ONE], 2))),
+                lambda: self.ranged(random.choice(("max_of", "min_of")), lambda terms: terms.term(shape, depth - 1)),
+                lambda: Term("cond", sub(filled, filled)),
+                lambda: Term("sign", sub()),
+                lambda: Term("dim", space(filled)),
+                lambda: Term("pair_eigval", gram(filled), definite(filled), self.index(filled)),
             ]
         return random.choice(forms)()
 
