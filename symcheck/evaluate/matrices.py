@@ -274,7 +274,7 @@ def orthonormalised(vectors: Iterable[list[Number]], metric: Matrix | None = Non
 
 def cholesky(a: Matrix) -> Matrix:
     """The lower factor of a positive semidefinite matrix. Roots are taken last, so that the rest stays rational."""
-    size, columns = a.rows, []
+    size, columns = a.rows, list[list[Number]]()
     while a.rows:
         spend()
         rest, corner = range(1, a.rows), a[0, 0]

@@ -242,6 +242,7 @@ RULES: dict[str, Rule] = {
     "sign": _of_scalars(lambda x: ONE * sign(x)),
     "larger": _of_scalars(partial(_extreme, 1)),
     "smaller": _of_scalars(partial(_extreme, -1)),
+    "largest": _to_scalar(lambda v: _extreme(1, *v.entries)),
     "max_of": _extreme_of_range(1),
     "min_of": _extreme_of_range(-1),
     "eigval": factors.eigval,

@@ -180,6 +180,7 @@ class Terms:
                 lambda: self.ranged(random.choice(("max_of", "min_of")), lambda terms: terms.term(shape, depth - 1)),
                 lambda: Term("cond", sub(filled, filled)),
                 lambda: Term("sign", sub()),
+                lambda: Term("largest", sub(filled, ONE)),
                 lambda: Term("dim", space(filled)),
                 lambda: Term("pair_eigval", gram(filled), definite(filled), self.index(filled)),
             ]
@@ -220,9 +221,10 @@ def random_instance(random, symbols):
     return Instance(point, values, (fmpq(1, 3), fmpq(2, 3)))
 
 
-def value(term, instance):
-    """None where it is not defined."""
+def value(term, instance, bases=None):
+    """None where it is not defined. Terms that share `bases` share their choice of eigenvectors."""
     scope = Scope.on(instance)
+    scope.run.bases = bases or scope.run.bases
     try:
         with work_limit(5, BRISK):
             found = scope.value(term)
@@ -276,10 +278,10 @@ _TOTAL = {
 _TOTAL |= {"part": _padded_part, "pow": _total_power, "sqrt": _total_root, "sum": _total_sum}
 
 
-def total_value(term, instance):
+def total_value(term, instance, bases=None):
     """As the kernel means it: a normal form may hold an entry out of range or a zero divisor, times zero."""
     with patch.object(scopes, "RULES", RULES | _TOTAL):
-        return value(term, instance)
+        return value(term, instance, bases)
 
 
 def differ(a, b):

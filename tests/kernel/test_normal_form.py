@@ -6,6 +6,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from symcheck.evaluate.spectra import Bases
 from symcheck.kernel.conditions import goal, prepared, type_facts
 from symcheck.kernel.integers import is_dummy
 from symcheck.kernel.normal_form import NormalForm
@@ -25,7 +26,8 @@ def compare(term, other, seed, provided=TRUE):
     random = Random(seed)
     instances = [random_instance(random, term.free) for _ in range(3)]
     instances = [each for each in instances if (met := value(Term("indicator", provided), each)) and met.scalar]
-    pairs = [(found, total_value(other, one)) for one in instances if (found := value(term, one))]
+    bases = Bases({})
+    pairs = [(found, total_value(other, one, bases)) for one in instances if (found := value(term, one, bases))]
     assume(pairs := [pair for pair in pairs if pair[1]])
     assert not any(differ(*pair) for pair in pairs)
 
