@@ -101,7 +101,8 @@ def _of_each_link(statement: Term, facts: Callable[[Term], list[Term]]) -> list[
 
 
 def _feasible(node: Term) -> list[Term]:
-    defined = [fact for arg in node.args for fact in asserted_conditions(arg) if not fact.free.isdisjoint(node.bound)]
+    conditions = side_conditions if node.op in QUANTIFIERS else asserted_conditions
+    defined = [fact for arg in node.args for fact in conditions(arg) if not fact.free.isdisjoint(node.bound)]
     return list(
         dict.fromkeys([*(fact for symbol in node.bound for fact in type_facts(symbol)), *node.args[1:], *defined])
     )

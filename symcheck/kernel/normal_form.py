@@ -201,7 +201,7 @@ class NormalForm:
                 )
             case "max" | "min" | "data" if not scope and "approx" not in term.ops:  # equals are not alike to `~=`
                 return Poly.of(Atom("opaque", (term,), shape))
-            case op if op in OPAQUE or op in functions.BUILDERS:
+            case op if op in OPAQUE or op in functions.BUILDERS or term.operator.is_folded:
                 return functions.apply(self, op, tuple(map(value, range(len(term.args)))), shape)
         raise Unsupported(f"no rule applies to {term.op} here")
 

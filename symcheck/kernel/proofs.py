@@ -192,6 +192,12 @@ def optimum_value(best: Term) -> Term:
     return Term("and", Term("eq", value, at_points), Term("attained", value))
 
 
+def _definition(conclusion: Term, premises: list[Term], data: None) -> None:
+    _need(conclusion.op == "eq", "a definition is an equation")
+    name, value = conclusion.args
+    _need(value is name.operator.definition(name), "this is not the definition")
+
+
 def _derives(conclude: Callable[[Term], Term]) -> Callable[[Term, list[Term], None], None]:
     return lambda conclusion, premises, _: _need(conclusion is conclude(*premises), "this is not the rule's conclusion")
 
@@ -201,6 +207,7 @@ RULES: dict[str, Callable[[Term, list[Term], Any], None]] = {
     "algebra": _algebra,
     "integers": _integers,
     "logic": _logic,
+    "definition": _definition,
     "specialise": _specialise,
     "induction": _induction,
     "accumulate": _derives(accumulated),

@@ -46,8 +46,17 @@ def algebra(conclusion, rest=None, given=(), placed=(), background=SIZES):
 
 
 def test_every_rule_is_tested_here():
-    assert set(RULES) == {"algebra", "integers", "logic", "specialise", "induction", "accumulate", "optimum", "outcome"}
+    here = {"algebra", "integers", "logic", "definition", "specialise", "induction", "accumulate", "optimum", "outcome"}
+    assert set(RULES) == here
     assert not accepts(step("trust", "a = a"))
+
+
+def test_definition():
+    name = Term("range", term("A"))
+    assert accepts(step("definition", Term("eq", name, name.operator.definition(name))))
+    assert not accepts(step("definition", Term("eq", name, term("A"))))
+    assert not accepts(step("definition", Term("ne", name, name.operator.definition(name))))
+    assert not accepts(step("definition", "a = a"))
 
 
 def test_assume():
