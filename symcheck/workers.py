@@ -20,6 +20,7 @@ from typing import IO, Any, Self, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Helper = TypeVar("Helper", bound=contextlib.AbstractContextManager[Any, None])
 
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; from symcheck.workers import serve; serve()"
 _GREETING = b"symcheck worker\n"
@@ -112,13 +113,16 @@ def map_jobs(
 
 
 def share_out(
-    task: Callable[[Worker, Item], Result], items: Sequence[Item], workers: Sequence[Worker]
+    task: Callable[[Helper, Item], Result], items: Sequence[Item], workers: Sequence[Helper]
 ) -> Generator[tuple[int, Result]]:
-    """Yield `(index, task(worker, items[index]))` as tasks end, with a thread for each worker; then close them."""
+    """Yield `(index, task(worker, items[index]))` as tasks end. They start in order, in a thread for each worker.
+
+    The workers are context managers, which are left when the generator ends or is closed.
+    """
     waiting = deque(enumerate(items))
     done: SimpleQueue[tuple[int, Any, BaseException | None]] = SimpleQueue()
 
-    def feed(worker: Worker) -> None:
+    def feed(worker: Helper) -> None:
         while True:
             try:
                 index, item = waiting.popleft()

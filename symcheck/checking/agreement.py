@@ -15,7 +15,11 @@ def readings(item: Claim | Unreadable) -> Iterator[tuple[Claim, Link]]:
             yield item, link
             for statement in link.rivals:
                 rival = Link(statement, link.place, link.reason, link.citations)
-                yield replace(item, statement=statement, links=(rival,)), rival
+                yield alone(item, rival), rival
+
+
+def alone(claim: Claim, link: Link) -> Claim:
+    return replace(claim, statement=link.statement, links=(link,))
 
 
 def agreed(results: Iterable[LinkResult]) -> Iterator[LinkResult]:
@@ -35,7 +39,7 @@ def _combined(first: LinkResult, rivals: list[LinkResult]) -> LinkResult:
         advice = "write a condition as a formula after `\\text{if }`, and a reason after `\\text{since }`"
         return LinkResult(link, "error", message, notes=(advice,), seconds=seconds)
     notes = (f"the verdict is the same if it is read as {to_text(rival.link.statement)}" for rival in rivals)
-    return replace(first, notes=(*first.notes, *notes), seconds=seconds) if rivals else first
+    return replace(first, notes=(*first.notes, *notes), seconds=seconds, rivals=tuple(rivals)) if rivals else first
 
 
 def _outcome(result: LinkResult) -> str:

@@ -43,6 +43,7 @@ class Setting:
     lemmas: Mapping[str, list[Theorem]] = field(default_factory=dict)
     optima: Mapping[Term, Term] = field(default_factory=dict)  # the values that those lemmas give to optima
     ledger: Ledger | None = None
+    definitions: tuple[Term, ...] = ()  # the latest in scope, for a repair to use
 
 
 def begin(known: LinkResult, setting: Setting) -> LinkResult:

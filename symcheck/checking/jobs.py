@@ -1,14 +1,14 @@
-"""What runs inside a worker. It holds the claims, so that each is sent once, and its own checked lemmas."""
+"""What runs inside a worker. It keeps the lemmas that it has checked, so that each is sent once."""
 
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from dataclasses import replace
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 from symcheck.checking import attempts
-from symcheck.checking.plan import Attempt, runaway_seconds
+from symcheck.checking.plan import Attempt, Stage, is_open, runaway_seconds
 from symcheck.checking.results import Effort, LinkResult
 from symcheck.kernel.certificates import Theorem, check_certificate
 from symcheck.prover.core.tactic import Ledger
@@ -19,8 +19,7 @@ from symcheck.workers import watchdog
 
 MEMORY_BYTES = 2 << 30
 
-_links: list[tuple[Claim, Link]] = []
-_theorems: dict[int, Theorem] = {}
+_lemmas: dict[int, tuple[Claim, Link, Theorem]] = {}
 
 
 def prepare() -> None:
@@ -34,32 +33,45 @@ def prepare() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, hard))
 
 
-def load(links: Sequence[tuple[Claim, Link]]) -> None:
-    _links[:] = links
-    _theorems.clear()
+def forget() -> None:
+    _lemmas.clear()
 
 
-def learn(number: int, certificate: Any) -> None:
-    claim, link = _links[number]
-    _theorems[number] = check_certificate(claim, link.statement, certificate)
+def learn(number: int, claim: Claim, link: Link, certificate: Any) -> None:
+    _lemmas[number] = claim, link, check_certificate(claim, link.statement, certificate)
 
 
 def attempt(
-    planned: Attempt, number: int, known: dict[str, Any], seconds: float, lemmas: dict[str, list[int]]
+    stage: Stage,
+    claim: Claim,
+    known: LinkResult,
+    seconds: float,
+    lemmas: dict[str, list[int]],
+    definitions: tuple[Term, ...],
 ) -> dict[str, Any]:
-    """The fields of the link's result that the attempt changes. Its trace is that of this attempt alone."""
-    claim, link = _links[number]
-    theorems = {lemma: [_theorems[each] for each in numbers] for lemma, numbers in lemmas.items()}
-    earlier = (_links[each] for numbers in lemmas.values() for each in numbers)
-    optima = _optima([proved.statement for lemma, proved in earlier if _has_hypotheses_of(claim, lemma)])
+    """The fields of the link's result that these attempts change."""
+    theorems = {name: [_lemmas[number][2] for number in numbers] for name, numbers in lemmas.items()}
+    earlier = (_lemmas[number] for numbers in lemmas.values() for number in numbers)
+    optima = _optima([proved.statement for lemma, proved, _ in earlier if _has_hypotheses_of(claim, lemma)])
+    before = known
+    for planned in stage:
+        if planned.wanted(known):
+            share = planned.share * seconds
+            setting = attempts.Setting(claim, share, planned.effort, theorems, optima, Ledger(), definitions)
+            known = _attempted(planned, known, setting)
+    return {field: value for field, value in vars(known).items() if value is not getattr(before, field)}
+
+
+def _attempted(planned: Attempt, known: LinkResult, setting: attempts.Setting) -> LinkResult:
     module = import_module("symcheck.checking.repairs") if planned.name == "repair" else attempts
-    before, ledger, start = LinkResult(link, **known), Ledger(), meter.spent
-    with watchdog(runaway_seconds(seconds)):
-        setting = attempts.Setting(claim, seconds, planned.effort, theorems, optima, ledger)
-        after = getattr(module, planned.name)(before, setting)
-    effort = Effort(planned.doing, (meter.spent - start) / UNITS_PER_SECOND, ledger.tallies() if ledger.tries else ())
-    changes = {field: value for field, value in vars(after).items() if value is not getattr(before, field)}
-    return changes | {"trace": (effort,)}
+    start, ledger = meter.spent, setting.ledger
+    with watchdog(runaway_seconds(setting.seconds)):
+        known = cast(LinkResult, getattr(module, planned.name)(known, setting))
+    tallies = ledger.tallies() if ledger and ledger.tries else ()
+    effort = Effort(planned.doing, (meter.spent - start) / UNITS_PER_SECOND, tallies)
+    if is_open(known) and planned.name == "refute":
+        known = replace(known, tried=tuple(dict.fromkeys((*known.tried, "counterexamples, small and degenerate"))))
+    return replace(known, trace=(*known.trace, effort))
 
 
 def _has_hypotheses_of(claim: Claim, lemma: Claim) -> bool:

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
-from symcheck.checking.slips import dimensions_in, is_square
+from symcheck.checking.slips import dimensions_in, is_square, variables
+from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, integer, number, var, zeros
+from symcheck.terms.term import Term, integer, number, zeros
 
 # With one of these properties, the added one says nothing new, or leaves little but 0 and I.
 _SPOILT = defaultdict(
@@ -19,11 +20,11 @@ _SPOILT = defaultdict(
 )
 
 
-def hypotheses(statement: Term) -> Iterator[Term]:
-    """The mildest come first."""
-    symbols = [symbol for symbol in sorted(statement.free) if not symbol.is_integer and not symbol.is_family]
-    constants = [var(symbol) for symbol in symbols if not symbol.is_random]
-    random = [var(symbol) for symbol in symbols if symbol.is_random]
+def hypotheses(statement: Term, only_mild: bool = False) -> Iterator[Term]:
+    """The mildest come first. The others leave so few cases that many a slip holds in them by chance."""
+    names = variables(sorted(statement.free))
+    constants = [name for name in names if not name.is_random and not is_subspace(name)]
+    random = [name for name in names if name.is_random]
     squares = [term for term in constants if is_square(term)]
     scalars = [term for term in constants if term.shape == SCALAR]
     vectors = [term for term in constants if term.shape[1] is ONE and term.shape != SCALAR]
@@ -46,13 +47,16 @@ def hypotheses(statement: Term) -> Iterator[Term]:
     yield from having(squares, "symmetric")
     yield from having(vectors, "unit")
     yield from having(scalars, "nonnegative", "positive")
-    yield from having(squares, "invertible", "psd", "pd")
     yield from (Term("eq", a * b, b * a) for a, b in combinations(squares, 2) if a.shape == b.shape)
     yield from (vanishes(Term("Cov", a, b)) for a, b in combinations(random, 2))
+    yield from (Term("independent", a, b) for a, b in combinations(random, 2))
     yield from (vanishes(Term("E", a)) for a in random)
     if not statement.ops.isdisjoint(("cov", "corr", "mean")):
         yield from (vanishes(Term("mean", a)) for a in oblongs + squares)
     yield from (vanishes(a.T * b) for a, b in combinations(vectors, 2) if a.shape == b.shape)
+    if only_mild:
+        return
+    yield from having(squares, "invertible", "psd", "pd")
     frames = [a for a in oblongs if "orthonormal" in a.symbol.properties]
     yield from (Term("eq", integer(a.shape[1]), integer(a.shape[0])) for a in frames)
     yield from (Term("eq", Term("rank", a), integer(size)) for a in oblongs for size in a.shape[::-1])

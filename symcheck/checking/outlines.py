@@ -1,7 +1,10 @@
 """Telling when two statements are the same but for their spelling, so that no repair is a repeat or a triviality."""
 
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Callable
+from functools import lru_cache, partial
 
+from symcheck.checking.places import Route, put
 from symcheck.checking.results import Repair
 from symcheck.terms.arithmetic import factors_of
 from symcheck.terms.claims import links
@@ -10,13 +13,20 @@ from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, number
 
 
+def conclusion(statement: Term) -> tuple[Term, Callable[[Term], Term]]:
+    """What stands under its ranges and premises, and how to put another statement there."""
+    route: Route = ()
+    while statement.op in ("forall", "each", "implies"):
+        position = 1 if statement.op == "implies" else 0
+        route, statement = (*route, (statement, position)), statement.args[position]
+    return statement, partial(put, route=route)
+
+
 def is_trivial(guess: Repair) -> bool:
     """Both sides are the same, a part cancels, an objective is constant, or the hypothesis restates the claim."""
-    core = guess.statement
-    if any(map(_is_idle, core.walk())):
+    if any(map(_is_idle, guess.statement.walk())):
         return True
-    while core.op in ("forall", "implies"):
-        core = core.args[1] if core.op == "implies" else core.args[0]
+    core, _ = conclusion(guess.statement)
     if len(core.args) == 2 and not _difference(*core.args):
         return True
     if guess.assumption is None:
@@ -31,20 +41,23 @@ def _is_idle(term: Term) -> bool:
     return term.op == "sub" and term.args[0] is term.args[1]
 
 
+def signed_terms(term: Term, sign: int = 1) -> list[tuple[Term, int]]:
+    """The terms of a sum, each with its sign, and none that is 0."""
+    if term.op in ("add", "sub"):
+        return signed_terms(term.args[0], sign) + signed_terms(term.args[1], sign if term.op == "add" else -sign)
+    if term.op in ("neg", "def") or (term.op == "pow" and term.args[1] is number(1)):
+        return signed_terms(term.args[0], -sign if term.op == "neg" else sign)
+    return [] if term.op == "zeros" or term is number(0) else [(term, sign)]
+
+
 def _difference(left: Term, right: Term) -> frozenset[tuple[object, int]]:
-    return _sum([(left, 1), (right, -1)])
+    return _sum(signed_terms(left) + signed_terms(right, -1))
 
 
-def _sum(parts: list[tuple[Term, int]]) -> frozenset[tuple[object, int]]:
-    counts: dict[object, int] = {}
-    while parts:
-        term, sign = parts.pop()
-        if term.op in ("add", "sub"):
-            parts += [(term.args[0], sign), (term.args[1], sign if term.op == "add" else -sign)]
-        elif term.op in ("neg", "def") or (term.op == "pow" and term.args[1] is number(1)):
-            parts.append((term.args[0], -sign if term.op == "neg" else sign))
-        elif term.op != "zeros" and term is not number(0):
-            counts[outline(term)] = counts.get(outline(term), 0) + sign
+def _sum(terms: list[tuple[Term, int]]) -> frozenset[tuple[object, int]]:
+    counts: Counter[object] = Counter()
+    for term, sign in terms:
+        counts[outline(term)] += sign
     return frozenset(item for item in counts.items() if item[1])
 
 
@@ -55,7 +68,7 @@ def outline(term: Term) -> object:
     if op == "def":
         return outline(args[0])
     if op in ("add", "sub", "neg"):
-        return _sum([(term, 1)])
+        return _sum(signed_terms(term))
     if op == "mul":
         parts = [part for part in factors_of(term) if part is not number(1)] or [number(1)]
         scalars = sorted(hash(outline(part)) for part in parts if part.shape == SCALAR)

@@ -76,4 +76,4 @@ STAGES: tuple[Stage, ...] = (
     (Attempt("refute", _REFUTING, 0.3, _unproved, uses_lemmas=True),),
 )
 REMARK = Attempt("compare_dimensions", "the comparison of dimensions", 0.04, _conditional)
-REPAIR = Attempt("repair", "the search for a repair", 0.2, _refuted)
+REPAIR = Attempt("repair", "the search for a repair", 0.6, _refuted)

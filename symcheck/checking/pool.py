@@ -5,11 +5,10 @@ import contextlib
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
 from importlib import import_module
-from typing import Any
+from typing import Any, Self
 
-from symcheck.workers import JobLost, Worker
+from symcheck.workers import JobLost, Worker, core_count
 
 
 def _call(name: str, *args: Any) -> Any:
@@ -22,11 +21,11 @@ def _prepare() -> None:
 
 
 class Hand:
-    """A worker, and what it has been told."""
+    """A worker, and the lemmas that it has checked. After a `with` it is idle again; Ctrl-C or an error kills it."""
 
     def __init__(self) -> None:
         self.worker = Worker(_prepare)
-        self.loaded: object = None
+        self.serving: object = None
         self.learnt: set[int] = set()
         self._busy = threading.Lock()
 
@@ -35,8 +34,17 @@ class Hand:
             try:
                 return self.worker.run(_call, name, *args, seconds=seconds)
             except JobLost:
-                self.loaded = None
+                self.serving = None
                 raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *details: object) -> None:
+        if error:
+            self.worker.close()
+        else:
+            _idle[os.getpid()].append(self)
 
 
 # By process, as a child that the user forks must not talk to its parent's workers.
@@ -48,29 +56,23 @@ def warm_up() -> None:
 
     def start(hand: Hand) -> None:
         with contextlib.suppress(Exception):  # the first job will meet the same fault, and report it
-            hand.run("load", ())
+            hand.run("forget")
 
     if not (idle := _idle[os.getpid()]):
         idle.append(Hand())
         threading.Thread(target=start, args=(idle[-1],), daemon=True).start()
 
 
-@contextlib.contextmanager
-def borrowed(count: int) -> Iterator[list[Hand]]:
-    """An exception, such as Ctrl-C, kills them."""
-    hands = []
-    for _ in range(count):
+def hands_for(jobs: int) -> list[Hand]:
+    """One a core, the latest used first."""
+
+    def taken() -> Hand:
         try:
-            hands.append(_idle[os.getpid()].pop())
+            return _idle[os.getpid()].pop()
         except IndexError:
-            hands.append(Hand())
-    try:
-        yield hands
-    except BaseException:
-        for hand in hands:
-            hand.worker.close()
-        raise
-    _idle[os.getpid()] += reversed(hands)
+            return Hand()
+
+    return [taken() for _ in range(min(core_count(), jobs))]
 
 
 @atexit.register

@@ -1,18 +1,24 @@
 """For a refuted link, the nearest statements that can be proved."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
+from typing import Literal
 
-from symcheck.checking import attempts, slips
+from symcheck.checking import attempts
+from symcheck.checking.agreement import alone
 from symcheck.checking.attempts import Setting
+from symcheck.checking.edits import RENAME, THROUGHOUT, edits, other_divisors
 from symcheck.checking.omissions import hypotheses
-from symcheck.checking.outlines import is_trivial, outline
-from symcheck.checking.results import LinkResult, Repair
-from symcheck.evaluate.limits import BRISK, work_limit
-from symcheck.evaluate.scopes import Instance
+from symcheck.checking.outlines import conclusion, is_trivial, outline, signed_terms
+from symcheck.checking.results import LinkResult, Repair, Verdict
+from symcheck.checking.slips import variables
+from symcheck.evaluate.limits import BRISK, NoValue, Undefined, work_limit
+from symcheck.evaluate.scopes import Scope
+from symcheck.evaluate.statements import link_truth
+from symcheck.refuter.counterexamples import find_counterexample
 from symcheck.refuter.examples import Counterexample
 from symcheck.refuter.instances import trials
 from symcheck.refuter.storing import restored
@@ -20,33 +26,35 @@ from symcheck.refuter.streams import InstanceStream, whole_question
 from symcheck.terms.claims import Claim, links
 from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import ORDERS
-from symcheck.terms.term import Term
+from symcheck.terms.symbols import SCALAR
+from symcheck.terms.term import Term, number
 from symcheck.work import allowance, is_used_up, meter, seconds_left
 
 _NUMERAL = frozenset(("num", "neg", "block"))
-_DRAWS = 5
-_GUESS_UNITS = 200
-_GLANCE = 0.1  # of the work, for a first look at one guess
+_NEVER_NEGATIVE = ("abs", "sqrt", "sqrtm", "exp", "norm", "norm2", "norm1", "norm_inf", "nuclear", "singval")
+_DRAWS = 6
+_GUESS_UNITS = 100
+_GLANCE = 0.03  # of the work, for a first look at one guess
+_MOST_OTHER_NAMES = 8
+# In points of surprise: how much less likely a second edit may be, and one that stands in for an unproved edit.
+_AS_LIKELY, _NEXT_BEST = 0.5, 2.5
 
 
 def repair(known: LinkResult, setting: Setting) -> LinkResult:
-    """Adds at most one edited statement and one missing hypothesis; for wrong figures, the digits and the divisor."""
-    with allowance(setting.seconds):
-        return replace(known, repairs=tuple(filter(None, _repairs(known, setting))))
-
-
-def _repairs(known: LinkResult, setting: Setting) -> list[Repair | None]:
+    """Adds the likeliest edits and a missing hypothesis; for wrong figures, the right digits and the other divisor."""
     statement, mender = known.link.statement, _Mender(known, setting)
-    if statement.op == "approx" or (statement.op == "eq" and not statement.free and statement.args[1].ops <= _NUMERAL):
-        divisors = (Repair("the other divisor gives these figures", other) for other in slips.other_divisors(statement))
-        found = [mender.first_proved(guesses, lambda guess: True, 1) for guesses in (_right_figures(known), divisors)]
-    else:
-        edited = (Repair(*edit) for edit in slips.edits(statement))
-        whole = Term("and", statement, *mender.stream.question.assumptions)
-        assumed = (Repair("add a hypothesis", statement, extra) for extra in hypotheses(whole))
-        found = [mender.first_proved(edited, mender.mends, 0.65)]
-        found.append(mender.first_proved(assumed, mender.suffices, 0.25 if found[0] else 1))
-    return found
+    with allowance(setting.seconds):
+        if statement.op == "approx" or (
+            statement.op == "eq" and not statement.free and statement.args[1].ops <= _NUMERAL
+        ):
+            divisors = (Repair("the other divisor gives these figures", other) for other in other_divisors(statement))
+            found = [*mender.first_proved(_right_figures(known)), *mender.first_proved(divisors)]
+        else:
+            with allowance(0.8 * setting.seconds):
+                found = mender.likeliest_edits()
+            with allowance((0.1 if found else 0.3) * setting.seconds):
+                found += mender.first_proved(mender.sufficient_hypotheses(only_mild=bool(found)))
+    return replace(known, repairs=tuple(found))
 
 
 def _right_figures(known: LinkResult) -> Iterator[Repair]:
@@ -69,81 +77,151 @@ def _in_decimals(term: Term) -> Term:
 class _Mender:
     def __init__(self, known: LinkResult, setting: Setting) -> None:
         self.known, self.claim, self.glance = known, setting.claim, _GLANCE * setting.seconds
-        self.stream = InstanceStream(whole_question(self.claim, known.link.statement, points=2))
+        self.statement = known.link.statement
+        self.other_names = _other_names(self.statement, setting)
+        whole = whole_question(self.claim, self.statement, points=2)
+        self.stream = InstanceStream(whole, also={symbol for name in self.other_names for symbol in name.free})
+        self._given = {outline(link) for assumption in self.claim.assumptions for link in links(assumption)}
+        self._seen: set[object] = {(outline(self.statement), None)}
 
-    def first_proved(self, guesses: Iterator[Repair], passes: Callable[[Repair], bool], share: float) -> Repair | None:
-        """Few false guesses pass, so each one that does may take most of the work that is left."""
-        with allowance(share * seconds_left()):
-            for guess in self._worth_trying(guesses):
-                if is_used_up():
-                    break
-                if passes(guess) and self._is_proved(guess, 0.6 * seconds_left()):
-                    return guess
-        return None
+    def likeliest_edits(self) -> list[Repair]:
+        found: list[Repair] = []
+        most_surprise = float("inf")
+        for surprise, guess in edits(self.statement, self.claim, self.other_names):
+            if surprise > most_surprise or len(found) == 2 or is_used_up():
+                break
+            if found and (guess.change.endswith(THROUGHOUT) or _says_the_same(guess.statement, found[0].statement)):
+                continue
+            if self._is_worth_trying(guess) and self._mends(guess):
+                verdict = self._verdict(guess, (0.1 if found else 0.6) * seconds_left())
+                if verdict == "proved":
+                    found.append(guess)
+                    most_surprise = min(most_surprise, surprise + _AS_LIKELY)
+                elif verdict == "undecided":
+                    most_surprise = min(most_surprise, surprise + _NEXT_BEST)
+        return found
 
-    def _is_proved(self, guess: Repair, seconds: float) -> bool:
-        """By the same attempts as a claim."""
-        claim = self._mended(guess)
-        known = attempts.begin(LinkResult(claim.links[0], "undecided"), Setting(claim, seconds))
-        if (
-            known.verdict == "undecided"
-            and not known.settled
-            and False not in trials(claim, guess.statement, 15, self.glance)
-        ):
-            known = attempts.prove(known, Setting(claim, seconds))
-        if known.certificate or known.settled:
-            known = attempts.exemplify(known, Setting(claim, self.glance))
-        return known.verdict == "proved"
+    def sufficient_hypotheses(self, only_mild: bool) -> Iterator[Repair]:
+        """Not one that makes the sides of an inequality equal."""
+        stream = InstanceStream(whole_question(self.claim, self.statement))
+        for extra in hypotheses(Term("and", self.statement, *stream.question.assumptions), only_mild):
+            guess = Repair("add a hypothesis", self.statement, extra)
+            if is_used_up():
+                return
+            if self._is_worth_trying(guess) and self._survives_trials(guess, self.statement):
+                core, around = conclusion(self.statement)
+                if core.op not in ORDERS or not self._survives_trials(guess, around(Term("eq", *core.args)), 8):
+                    yield guess
 
-    def _mended(self, guess: Repair) -> Claim:
-        link = replace(self.known.link, statement=guess.statement, citations=())
-        assumptions = (*self.claim.assumptions, *(links(guess.assumption) if guess.assumption else ()))
-        return replace(self.claim, statement=guess.statement, links=(link,), assumptions=assumptions)
-
-    def mends(self, guess: Repair) -> bool:
-        """It fails on no sample, and is defined on one where the link fails: it does not just dodge the bad cases."""
-        statement = guess.statement
-        before, after = self.known.link.statement.free, statement.free
-        if after - before or ("at" in statement.ops) != ("at" in self.known.link.statement.ops):
-            return False
-        if any(not symbol.is_integer for symbol in before - after):
-            return False
-        # An inequality whose sides are always equal is a copy of one side in disguise.
-        return self._fits_samples(statement) and not (
-            statement.op in ORDERS and self._fits_samples(Term("eq", *statement.args))
-        )
-
-    def _fits_samples(self, statement: Term) -> bool:
-        question, helps = replace(self.stream.question, statement=statement), False
-        with work_limit(self.glance, BRISK):
-            for instance, failed in self.samples:
-                if trial := question.trial(instance, hasty=True):
-                    if trial.holds is False or trial.misuses:
-                        return False
-                    helps |= failed
-        return helps or not any(failed for _, failed in self.samples)
-
-    def suffices(self, guess: Repair) -> bool:
-        found = list(trials(self._mended(guess), guess.statement, 3, self.glance))
+    def _survives_trials(self, guess: Repair, statement: Term, count: int = 3) -> bool:
+        found = list(trials(self._mended(guess), statement, count, self.glance))
         return bool(found) and False not in found
 
-    @cached_property
-    def samples(self) -> list[tuple[Instance, bool]]:
-        """Instances of the link, each with whether the link fails on it."""
-        with work_limit(2 * self.glance, BRISK):
-            example = self.known.counterexample
-            first = restored(example and example.stored, self.stream.whole.symbols)
-            others = [draw.instance for draw in islice(self.stream.varied(), _DRAWS) if draw]
-            tried = [(instance, self.stream.question.trial(instance, hasty=True)) for instance in others]
-        drawn = [(instance, trial.holds is False) for instance, trial in tried if trial]
-        return [(first, True), *drawn] if first else drawn
+    def first_proved(self, guesses: Iterable[Repair]) -> list[Repair]:
+        proved = (guess for guess in guesses if self._verdict(guess, 0.6 * seconds_left()) == "proved")
+        return list(islice(proved, 1))
 
-    def _worth_trying(self, guesses: Iterator[Repair]) -> Iterator[Repair]:
-        given = {outline(link) for assumption in self.claim.assumptions for link in links(assumption)}
-        seen: set[object] = {(outline(self.known.link.statement), None)}
-        for guess in guesses:
-            meter.spent += _GUESS_UNITS
-            key = outline(guess.statement), guess.assumption and outline(guess.assumption)
-            if key not in seen and given.isdisjoint(key) and not is_trivial(guess):
-                seen.add(key)
-                yield guess
+    def _is_worth_trying(self, guess: Repair) -> bool:
+        meter.spent += _GUESS_UNITS
+        key = outline(guess.statement), guess.assumption and outline(guess.assumption)
+        is_new = key not in self._seen and self._given.isdisjoint(key)
+        self._seen.add(key)
+        return is_new and not is_trivial(guess)
+
+    def _verdict(self, guess: Repair, seconds: float) -> Verdict:
+        """By the same attempts as a claim: short ones first, as a search for a proof is dear when there is none."""
+        claim = self._mended(guess)
+        known = attempts.begin(LinkResult(claim.links[0], "undecided"), Setting(claim, seconds))
+        for effort, refuting, proving in ((1, self.glance, self.glance), (2, 2 * self.glance, seconds)):
+            if known.verdict == "undecided" and not known.settled and not known.certificate:
+                if find_counterexample(claim, guess.statement, refuting, effort):
+                    return "refuted"
+                known = attempts.prove(known, Setting(claim, proving))
+        if known.certificate or known.settled:
+            known = attempts.exemplify(known, Setting(claim, 3 * self.glance))
+        return known.verdict
+
+    def _mended(self, guess: Repair) -> Claim:
+        claim = alone(self.claim, replace(self.known.link, statement=guess.statement, citations=()))
+        return replace(claim, assumptions=(*claim.assumptions, *(links(guess.assumption) if guess.assumption else ())))
+
+    def _mends(self, guess: Repair) -> bool:
+        """It fails on no sample, and is defined on one where the link fails: it does not just dodge the bad cases."""
+        before, after = self.statement, guess.statement
+        if not after.free <= set(self.stream.question.symbols) or ("at" in after.ops) != ("at" in before.ops):
+            return False
+        is_renamed = guess.change.startswith(RENAME) and after.op == "eq" and after.args[0] is before.args[0]
+        if not is_renamed and any(not symbol.is_integer for symbol in before.free - after.free):
+            return False
+        truths = self._truths(after)
+        failing = [truth for truth, (_, failed) in zip(truths, self._samples, strict=False) if failed]
+        if False in truths or (failing and set(failing) == {"undefined"}):
+            return False
+        return not self._is_obvious(after)
+
+    def _is_obvious(self, statement: Term) -> bool:
+        """An inequality whose sides are always equal, or in which each term has the right sign by itself."""
+        core, around = conclusion(statement)
+        if core.op in ORDERS:
+            if self._holds_always(around(Term("eq", *core.args))):
+                return True
+            larger, smaller = core.args if core.op in ("gt", "ge") else core.args[::-1]
+            terms = signed_terms(larger - smaller)
+        else:
+            terms = signed_terms(core.args[0]) if core.op == "is" and core.property_name in ("psd", "pd") else []
+        parts = [term if sign > 0 else -term for term, sign in terms]
+        if len(parts) == 1 and parts[0].op == "div":
+            parts = list(parts[0].args)
+        if len(parts) == 1:
+            return parts[0].op in _NEVER_NEGATIVE or (parts[0].op == "pow" and parts[0].args[1] is number(2))
+        signs = [Term("ge", x, number(0)) if x.shape == SCALAR else Term("is", x, data="psd") for x in parts]
+        return bool(signs) and all(self._holds_always(around(sign)) for sign in signs)
+
+    def _holds_always(self, statement: Term) -> bool:
+        with work_limit(self.glance, BRISK):
+            return False not in self._truths(statement) and not is_used_up()
+
+    def _truths(self, statement: Term) -> list[bool | None | Literal["undefined"]]:
+        """On the samples, up to the first that is False. Their scopes remember the parts that an edit leaves alone."""
+        found: list[bool | None | Literal["undefined"]] = []
+        with work_limit(self.glance, BRISK):
+            for scope, _ in self._samples:
+                faults = scope.run.faults
+                try:
+                    found.append(link_truth(scope, statement, hasty=True))
+                except (NoValue, RecursionError) as error:
+                    found.append("undefined" if isinstance(error, Undefined) else None)
+                if scope.run.faults != faults:
+                    scope.retract(faults)
+                    found[-1] = False
+                if found[-1] is False:
+                    break
+        return found
+
+    @cached_property
+    def _samples(self) -> list[tuple[Scope, bool]]:
+        """Instances of the link, each with whether the link fails on it. Those tell the most, so they come first."""
+        example, question = self.known.counterexample, self.stream.question
+        with work_limit(3 * self.glance, BRISK):
+            stored = restored(example and example.stored, self.stream.whole.symbols)
+            drawn = [draw.instance for draw in islice(self.stream.varied(), _DRAWS) if draw]
+            tried = [trial for instance in drawn if (trial := question.trial(instance, hasty=True))]
+        samples = [(trial.scope, trial.holds is False) for trial in tried]
+        samples += [(Scope.on(stored, None, question.proposer), True)] if stored else []
+        return sorted(samples, key=lambda sample: not sample[1])
+
+
+def _other_names(statement: Term, setting: Setting) -> list[Term]:
+    """The latest names in scope that the statement does not use, but that fit in the place of one that it does."""
+    parts, claim = set(statement.walk()), setting.claim
+    shapes = {part.shape for part in parts if part.op in ("var", "def", "member")}
+    declared = variables(claim.symbols)
+    defined = [name for name in setting.definitions if name.free <= set(claim.symbols)]
+    fitting = [name for name in (*declared, *defined) if name.shape in shapes and name not in parts]
+    return fitting[::-1][:_MOST_OTHER_NAMES]
+
+
+def _says_the_same(one: Term, other: Term) -> bool:
+    """Two equations with a side in common."""
+    one, other = conclusion(one)[0], conclusion(other)[0]
+    return one.op == other.op == "eq" and not set(one.args).isdisjoint(other.args)

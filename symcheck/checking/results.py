@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
+from symcheck.checking import cache
 from symcheck.kernel.certificates import Certificate
 from symcheck.refuter.examples import Example
 from symcheck.terms.claims import Claim, Link, Place, Unreadable
@@ -74,6 +75,7 @@ class LinkResult:
     seconds: float = 0.0
     trace: tuple[Effort, ...] = ()
     grounds: Grounds | None = None  # of a refereed step
+    rivals: tuple[LinkResult, ...] = ()  # of its other readings, which all have this verdict
 
     @property
     def is_read(self) -> bool:
@@ -126,4 +128,6 @@ def exit_code(results: Iterable[Result]) -> int:
 
 def report_internal_error(message: str, place: Place) -> None:
     """A fault of symcheck's own costs only one verdict, but is always shown. The tests turn it into a failure."""
+    if opened := cache.active.get():
+        opened.is_sound = False
     warnings.warn_explicit(message, RuntimeWarning, place.file, place.line)

@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 import math
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
-from dataclasses import dataclass, replace
-from queue import LifoQueue
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from threading import Event
 from typing import Any
 
-from symcheck.checking import plan
+from symcheck.checking import cache, plan
 from symcheck.checking.agreement import agreed, readings
 from symcheck.checking.plan import Attempt, Stage
-from symcheck.checking.pool import Hand, borrowed
+from symcheck.checking.pool import Hand, hands_for
 from symcheck.checking.results import INTERNAL_ERROR, LinkResult, Result, report_internal_error
 from symcheck.errors import InputError
-from symcheck.terms.claims import Claim, Source, Unreadable
-from symcheck.workers import JobCrash, JobTimeout, core_count
+from symcheck.terms.claims import Claim, Definition, Place, Source, Unreadable
+from symcheck.terms.term import Term
+from symcheck.workers import JobCrash, JobTimeout, share_out
 
 DEFAULT_SECONDS = 5.0
 NEAREST_LEMMAS = 60  # so that time stays linear in a long section; a citation reaches further back
+_NEAREST_DEFINITIONS = 12  # that a repair may put for a name
+_NOWHERE = Place("", 0)
 _PATIENCE = 0.15  # of the time limit: after that, a proof starts without waiting for an earlier link
 
 Progress = Callable[[int, int], None]  # told how many links are finished, of how many
@@ -34,8 +38,14 @@ class _Task:
     previous: _Task | None  # in its scope
     cited: dict[str, list[_Task]]
     rank: int  # how many links of its scope come before it
+    definitions: tuple[Term, ...]
     stage: int = 0  # how many stages it has been through
-    running: Future[None] | None = None
+    history: bytes = b""  # for the cache: a key of all that `known` has come from
+    idle: Event = field(default_factory=Event)  # it is in no stage that is under way
+
+    def __post_init__(self) -> None:
+        self.idle.set()
+
     since: float = math.inf  # when its long search for a proof began
 
     def earlier(self) -> Iterator[_Task]:
@@ -72,17 +82,22 @@ class Checker:
         self._tasks: list[_Task] = []
         self._tasks_of: list[list[_Task]] = []
         self._token = object()
+        self._cache: cache.Cache | None = None
         for source in sources:
             self._add(source)
 
     def _add(self, source: Source) -> None:
         shared: dict[str, list[_Task]] = {}
         last_shared = None
+        shared_definitions: tuple[Term, ...] = ()
         for section in source.sections:
             if not section.name:
-                shared, last_shared = {}, None
-            named, last = {} if section.name else shared, last_shared
+                shared, last_shared, shared_definitions = {}, None, ()
+            named, last, definitions = {} if section.name else shared, last_shared, shared_definitions
             for item in section.items:
+                if isinstance(item, Definition) and item.term.label.style == "name":
+                    others = [term for term in definitions if term.name != item.term.name]
+                    definitions = (*others, item.term)[-_NEAREST_DEFINITIONS:]
                 if not isinstance(item, Claim | Unreadable):
                     continue
                 self.items.append(item)
@@ -91,17 +106,17 @@ class Checker:
                     names = [cited.name for cited in link.citations if cited.name in named or cited.name in shared]
                     cited = {name: named.get(name) or shared.get(name, []) for name in names}
                     rank = last.rank + 1 if last else 0
-                    last = _Task(len(self._tasks), claim, LinkResult(link, "undecided"), last, cited, rank)
+                    last = _Task(len(self._tasks), claim, LinkResult(link, "undecided"), last, cited, rank, definitions)
                     self._tasks.append(last)
                     own.append(last)
                 named[item.name] = own
             if not section.name:
-                last_shared = last
+                last_shared, shared_definitions = last, definitions
 
     def check(self, positions: Sequence[int], repairs: bool = True, progress: Progress | None = None) -> list[Result]:
         wanted = [task for position in positions for task in self._tasks_of[position]]
         afterwards = (plan.REMARK, plan.REPAIR) if repairs else (plan.REMARK,)
-        pending = set(wanted)
+        pending, self._cache = set(wanted), cache.active.get()
 
         def note(task: _Task) -> None:
             searching = plan.is_open(task.known) and task.stage < len(plan.STAGES)
@@ -126,77 +141,108 @@ class Checker:
 
     def _sweep(self, tasks: list[_Task], stage: Stage, done: Callable[[_Task], None]) -> None:
         """Links start in the order of their scopes, so one that waits for earlier links waits only for running ones."""
-        if not tasks:
-            return
-        hands: LifoQueue[Hand] = LifoQueue()
 
-        def work(task: _Task) -> None:
-            hand = hands.get()
+        def work(hand: Hand, task: _Task) -> None:
             try:
-                for attempt in stage:
-                    if attempt.wanted(task.known):
-                        self._attempt(hand, task, attempt)
+                if any(attempt.wanted(task.known) for attempt in stage):
+                    known, task.history = self._through(hand, task, stage)
+                    task.known = known  # last, since a later link takes it as a lemma as soon as it is proved
                 task.stage += 1
             finally:
-                hands.put(hand)
+                task.idle.set()
 
-        count = min(core_count(), len(tasks))
-        threads = ThreadPoolExecutor(count)
+        tasks = sorted(tasks, key=lambda task: task.rank)
+        for task in tasks:
+            task.idle.clear()
         try:
-            with borrowed(count) as team:
-                for hand in reversed(team):
-                    hands.put(hand)
-                started = {}
-                for task in sorted(tasks, key=lambda task: task.rank):
-                    task.running = threads.submit(work, task)
-                    started[task.running] = task
-                for future in as_completed(started):
-                    future.result()
-                    done(started[future])
+            with closing(share_out(work, tasks, hands_for(len(tasks)))) as ended:
+                for position, _ in ended:
+                    done(tasks[position])
         finally:
-            threads.shutdown(cancel_futures=True)
+            for task in tasks:
+                task.idle.set()
 
-    def _attempt(self, hand: Hand, task: _Task, attempt: Attempt) -> None:
+    def _through(self, hand: Hand, task: _Task, stage: Stage) -> tuple[LinkResult, bytes]:
         """A proof may start before the earlier links are decided. It counts only if they then give no more lemmas."""
-        if not (attempt.name == "prove" and attempt.uses_lemmas):
-            task.known = self._run(hand, task, attempt, _lemmas(task, attempt))
-            return
-        for earlier in task.earlier():
-            if earlier.running:
-                patience = min(earlier.since, time.monotonic()) + _PATIENCE * self._seconds - time.monotonic()
-                wait([earlier.running], max(patience, 0))
-        task.since, lemmas = time.monotonic(), _lemmas(task, attempt)
-        found = self._run(hand, task, attempt, lemmas)
-        wait([earlier.running for earlier in task.earlier() if earlier.running])
-        task.known = found if (more := _lemmas(task, attempt)) == lemmas else self._run(hand, task, attempt, more)
+        if not any(attempt.uses_lemmas and attempt.name == "prove" for attempt in stage):
+            return self._run(hand, task, stage, _lemmas(task, stage))
+        running = [earlier for earlier in task.earlier() if not earlier.idle.is_set()]
+        for earlier in running:
+            earlier.idle.wait(min(earlier.since - time.monotonic(), 0) + _PATIENCE * self._seconds)
+        task.since, lemmas = time.monotonic(), _lemmas(task, stage)
+        found = self._run(hand, task, stage, lemmas)
+        for earlier in running:
+            earlier.idle.wait()
+        return found if (more := _lemmas(task, stage)) == lemmas else self._run(hand, task, stage, more)
 
-    def _run(self, hand: Hand, task: _Task, attempt: Attempt, lemmas: dict[str, list[int]]) -> LinkResult:
-        known, seconds = task.known, attempt.share * self._seconds
-        start, changes = None, {}
+    def _run(self, hand: Hand, task: _Task, stage: Stage, lemmas: dict[str, list[int]]) -> tuple[LinkResult, bytes]:
+        """What is known after the stage, and its history. That of a mishap is like no other, so it is never found."""
+        key = self._key(task, stage, lemmas) if self._cache else os.urandom(20)
+        if self._cache and (changes := self._cache.get(key)) is not None:
+            return replace(task.known, **changes), key
         try:
-            self._brief(hand, lemmas)
-            fields = {name: value for name, value in vars(known).items() if name not in ("link", "trace")}
-            start = time.perf_counter()
-            job = (attempt, task.number, fields, seconds, lemmas)
-            changes = hand.run("attempt", *job, seconds=plan.wall_seconds(seconds))
-            changes["trace"] = (*known.trace, *changes["trace"])
+            changes, elapsed = self._job(hand, task, task.known, stage, lemmas)
         except Exception as error:
-            changes = _mishap(known, attempt, error)
-        if str(changes.get("message")).startswith(INTERNAL_ERROR):
-            report_internal_error(changes["message"], task.known.link.place)
-        elapsed = time.perf_counter() - start if start else 0.0
-        known = replace(known, **changes, seconds=known.seconds + elapsed)
-        if plan.is_open(known) and attempt.name == "refute":
-            known = replace(known, tried=tuple(dict.fromkeys((*known.tried, "counterexamples, small and degenerate"))))
+            return self._one_by_one(hand, task, stage, lemmas, error), os.urandom(20)
+        if self._cache and not _is_internal_error(changes):
+            self._cache.put(key, changes)
+        return _changed(task.known, changes, elapsed), key
+
+    def _one_by_one(
+        self, hand: Hand, task: _Task, stage: Stage, lemmas: dict[str, list[int]], error: Exception
+    ) -> LinkResult:
+        """One of the attempts met this error, and the others must still be made."""
+        known = task.known
+        if len(stage) == 1:
+            return _changed(known, _mishap(known, stage[0], error))
+        for attempt in stage:
+            try:
+                if attempt.wanted(known):
+                    known = _changed(known, *self._job(hand, task, known, (attempt,), lemmas))
+            except Exception as again:
+                known = _changed(known, _mishap(known, attempt, again))
         return known
 
-    def _brief(self, hand: Hand, lemmas: dict[str, list[int]]) -> None:
-        if hand.loaded is not self._token:
-            hand.run("load", [(task.claim, task.known.link) for task in self._tasks])
-            hand.loaded, hand.learnt = self._token, set()
+    def _job(
+        self, hand: Hand, task: _Task, known: LinkResult, stage: Stage, lemmas: dict[str, list[int]]
+    ) -> tuple[dict[str, Any], float]:
+        """The fields that change, and the time that it took."""
+        if hand.serving is not self._token:
+            hand.run("forget")
+            hand.serving, hand.learnt = self._token, set()
         for number in sorted({number for numbers in lemmas.values() for number in numbers} - hand.learnt):
-            hand.run("learn", number, self._tasks[number].known.certificate, seconds=plan.wall_seconds(self._seconds))
+            lemma = self._tasks[number]
+            proof = lemma.claim, lemma.known.link, lemma.known.certificate
+            hand.run("learn", number, *proof, seconds=plan.wall_seconds(self._seconds))
             hand.learnt.add(number)
+        limit, start = sum(plan.wall_seconds(attempt.share * self._seconds) for attempt in stage), time.perf_counter()
+        changes = hand.run(
+            "attempt", stage, task.claim, known, self._seconds, lemmas, _definitions(task, stage), seconds=limit
+        )
+        return changes, time.perf_counter() - start
+
+    def _key(self, task: _Task, stage: Stage, lemmas: dict[str, list[int]]) -> bytes:
+        """All that the job is given, but for names and places that only the report shows."""
+        start: object = task.history
+        if not start:
+            links = tuple(replace(link, place=_NOWHERE) for link in (task.known.link, *task.claim.links))
+            start = replace(task.claim, name="", title="", place=_NOWHERE, links=links)
+        proofs = [(name, [self._tasks[number].history for number in numbers]) for name, numbers in lemmas.items()]
+        return cache.key_of(start, stage, self._seconds, proofs, _definitions(task, stage))
+
+
+def _definitions(task: _Task, stage: Stage) -> tuple[Term, ...]:
+    return task.definitions if plan.REPAIR in stage and plan.REPAIR.wanted(task.known) else ()
+
+
+def _is_internal_error(changes: dict[str, Any]) -> bool:
+    return str(changes.get("message")).startswith(INTERNAL_ERROR)
+
+
+def _changed(known: LinkResult, changes: dict[str, Any], elapsed: float = 0.0) -> LinkResult:
+    if _is_internal_error(changes):
+        report_internal_error(changes["message"], known.link.place)
+    return replace(known, **changes, seconds=known.seconds + elapsed)
 
 
 def _with_earlier(tasks: list[_Task]) -> list[_Task]:
@@ -208,10 +254,11 @@ def _with_earlier(tasks: list[_Task]) -> list[_Task]:
     return list(found)
 
 
-def _lemmas(task: _Task, attempt: Attempt) -> dict[str, list[int]]:
+def _lemmas(task: _Task, stage: Stage) -> dict[str, list[int]]:
     """The numbers of the proved links by claim. A cited claim is there even if it gives none."""
     lemmas: dict[str, list[int]] = {name: [] for name in task.cited}
-    for earlier in sorted(set(task.earlier()), key=lambda task: task.number) if attempt.uses_lemmas else ():
+    uses_lemmas = any(attempt.uses_lemmas for attempt in stage)
+    for earlier in sorted(set(task.earlier()), key=lambda task: task.number) if uses_lemmas else ():
         known = earlier.known
         if known.verdict == "proved" and known.certificate is not None:
             lemmas.setdefault(earlier.claim.name, []).append(earlier.number)

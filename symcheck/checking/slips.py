@@ -1,22 +1,19 @@
 """The slips that people make, as edits that would undo them. Nothing here is trusted: each guess is then proved."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import combinations
 
+from symcheck.checking.places import SIZED, places, put, rewritten, tidied
 from symcheck.terms.arithmetic import factors_of, multiplied
-from symcheck.terms.shapes import BINDERS, NOTHING, OPTIMA, ORDERS, ShapeError
-from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, identity, integer, number, var, zeros
+from symcheck.terms.shapes import BINDERS, NOTHING, OPTIMA, ORDERS, RANGES, ShapeError
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.term import Term, integer, number, var, zeros
 
-# A slip takes a subterm and the whole statement, and gives what may have been meant in the subterm's place.
+__all__ = ["SLIPS", "Slip", "once", "rewritten"]
+
+# A slip takes a subterm and the statement around it, and gives what may have been meant in the subterm's place.
 Slip = Callable[[Term, Term], Iterator[Term]]
-
-_SIZED = ("identity", "zeros", "ones")
-_OPPOSITES = {"max": "min", "argmax": "argmin", "larger": "smaller", "sin": "cos"}
-_OPPOSITES |= {b: a for a, b in _OPPOSITES.items()}
-_REVERSED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
-_RANKED = ("eigval", "eigvec", "singval", "leftvec", "rightvec")
 
 
 def is_square(term: Term) -> bool:
@@ -40,14 +37,23 @@ def _transposed(term: Term) -> Term:
     return term.T
 
 
-def _inverted(term: Term) -> Term:
-    if term.op == "inv" or (term.op == "pow" and term.args[1] is number(-1)):
+def _inverted(term: Term, statement: Term) -> Term:
+    """Spelt as the statement spells it."""
+    if term.op in ("inv", "pinv"):
         return term.args[0]
-    return Term("pow", term, number(-1))
+    if term.op == "pow":
+        return tidied(Term("pow", term.args[0], tidied(-term.args[1])))
+    has_powers = any(part.op == "pow" and part.args[1] is number(-1) for part in statement.walk())
+    return Term("pow", term, number(-1)) if has_powers else Term("inv", term)
 
 
 def dimensions_in(statement: Term) -> list[Term]:
     return [var(symbol) for symbol in sorted(statement.free) if symbol.kind == "dimension"]
+
+
+def variables(symbols: Iterable[Symbol]) -> list[Term]:
+    """Those that stand for one real scalar, vector or matrix."""
+    return [var(symbol) for symbol in symbols if not (symbol.is_integer or symbol.is_family or symbol.is_function)]
 
 
 def _sign(term: Term, statement: Term) -> Iterator[Term]:
@@ -66,12 +72,12 @@ def _sign(term: Term, statement: Term) -> Iterator[Term]:
 
 
 def _transpose(term: Term, statement: Term) -> Iterator[Term]:
-    if term.shape not in (SCALAR, NOTHING) and term.op not in _SIZED:
+    if term.shape not in (SCALAR, NOTHING) and term.op not in SIZED:
         yield _transposed(term)
 
 
 def _order(term: Term, statement: Term) -> Iterator[Term]:
-    if term.operator.linear == "each" and term.op != "mul" and not term.operator.is_symmetric:
+    if (term.operator.linear == "each" or term.op == "Cov") and term.op != "mul" and not term.operator.is_symmetric:
         yield term.with_args(term.args[::-1])
     parts = factors_of(term)
     for i, j in combinations([at for at, part in enumerate(parts) if part.shape != SCALAR], 2):
@@ -91,15 +97,28 @@ def _moved_transpose(term: Term, statement: Term) -> Iterator[Term]:
 
 def _inverse(term: Term, statement: Term) -> Iterator[Term]:
     if term.op == "div" and term.shape == SCALAR:
-        yield term.args[1] if term.args[0] is number(1) else term.args[1] / term.args[0]
+        yield tidied(term.args[1] / term.args[0])
     if term.op == "div":
-        yield term.args[1] * term.args[0]
-    if term.op == "mul" and term.args[0].shape == SCALAR and term.args[0].op in ("var", "num"):
-        yield term.args[1] / term.args[0]
+        yield tidied(term.args[1] * term.args[0])
+    parts = factors_of(term) if term.op == "mul" else []
+    for at, part in enumerate(parts):
+        if part.shape == SCALAR and part.op != "div":
+            before, after = parts[:at], parts[at + 1 :]
+            if before and all(factor.shape == SCALAR for factor in before):
+                yield multiplied([multiplied(before) / part, *after])
+            else:
+                yield multiplied(before + after) / part
     if term.op == "div" and is_square(term):
-        yield term.args[1] * _inverted(term.args[0])
+        yield term.args[1] * _inverted(term.args[0], statement)
     if is_square(term) and term.op in ("var", "def", "inv", "pow") or term.op == "pow" and term.args[1].op == "neg":
-        yield _inverted(term)
+        yield _inverted(term, statement)
+
+
+def _inverse_of_whole(term: Term, statement: Term) -> Iterator[Term]:
+    if is_square(term) and term.op not in SIZED:
+        yield _inverted(term, statement)
+    elif term.shape == SCALAR and term.free and statement.op == "eq" and term in statement.args and term.op != "div":
+        yield number(1) / term
 
 
 def _divisor(term: Term, statement: Term) -> Iterator[Term]:
@@ -114,18 +133,8 @@ def _divisor(term: Term, statement: Term) -> Iterator[Term]:
                     )
 
 
-def _extreme(term: Term, statement: Term) -> Iterator[Term]:
-    if term.op in _OPPOSITES:
-        yield Term(_OPPOSITES[term.op], *term.args, data=term.bound)
-    elif term.op in _RANKED and (position := term.args[1].size):
-        size = term.args[0].shape[0]
-        for other in (size + 1 - position, ONE, position + 1, position - 1):
-            if other.constant is None or other.constant > 0:
-                yield term.with_args((term.args[0], integer(other)))
-
-
 def _range(term: Term, statement: Term) -> Iterator[Term]:
-    if term.op in ("sum", "prod") and (first := term.args[1].size) and (last := term.args[2].size):
+    if term.op in RANGES and (first := term.args[1].size) and (last := term.args[2].size):
         ends = [(first + 1, last), (first - 1, last), (first, last - 1), (first, last + 1)]
         if first.constant is None:
             ends.append((ONE, first - 1))
@@ -147,15 +156,15 @@ def _scaled(term: Term, statement: Term) -> Iterator[Term]:
         yield from (number(value) for value in (term.size.constant + 1, term.size.constant - 1, 2 * term.size.constant))
 
 
-def _summands(term: Term) -> list[Term]:
-    return [part for arg in term.args for part in _summands(arg)] if term.op in ("add", "sub", "neg") else [term]
+def summands(term: Term) -> list[Term]:
+    return [part for arg in term.args for part in summands(arg)] if term.op in ("add", "sub", "neg") else [term]
 
 
 def _factor(term: Term, statement: Term) -> Iterator[Term]:
     """Only of a whole side or one of its terms."""
     if term.shape == NOTHING or term is zeros(term.shape):
         return
-    if term in statement.args or any(term in _summands(side) for side in statement.args):
+    if term in statement.args or any(term in summands(side) for side in statement.args):
         sizes = dimensions_in(statement)
         less = [size - number(1) for size in sizes]
         for factor in (number(2), *sizes, *less):
@@ -166,7 +175,7 @@ def _factor(term: Term, statement: Term) -> Iterator[Term]:
 
 
 def _exponent(term: Term, statement: Term) -> Iterator[Term]:
-    if term.op in ("sqrt", "sqrtm", "abs") or (term.op == "pow" and term.args[1] is number(2)):
+    if term.op in ("sqrt", "sqrtm", "abs") or (term.op == "pow" and term.args[1] in (number(2), number(1) / number(2))):
         yield term.args[0]
     elif (
         term.size is None
@@ -180,10 +189,61 @@ def _exponent(term: Term, statement: Term) -> Iterator[Term]:
             yield from (Term("sqrtm", term), Term("pow", term, number(2)))
 
 
+def _root_or_square(term: Term, statement: Term) -> Iterator[Term]:
+    """One for the other, or around a whole sum, product or matrix function."""
+    root = "sqrt" if term.shape == SCALAR else "sqrtm"
+    if term.op == "pow" and term.args[1] is number(2):
+        yield Term(root, term.args[0])
+    elif term.op == root:
+        yield Term("pow", term.args[0], number(2))
+    elif term.free and term.op != "neg" and (term.shape == SCALAR or is_square(term)) and term.op not in SIZED:
+        yield from (Term(root, term), Term("pow", term, number(2)))
+        if term.shape == SCALAR and term.size is None:
+            yield Term("abs", term)
+
+
+def _inner_factor(term: Term, statement: Term) -> Iterator[Term]:
+    """A size or a scalar's name, in a root, a divisor or a term of a sum, or of a whole side."""
+    names = dimensions_in(statement) + [name for name in variables(sorted(statement.free)) if name.shape == SCALAR]
+    if term in statement.args and term.shape != NOTHING:
+        yield from _rescaled(term, names + [Term("sqrt", size) for size in dimensions_in(statement)])
+    for position in {"sqrt": (0,), "exp": (0,), "add": (1, 0), "sub": (1, 0)}.get(term.op, ()):
+        for changed in _rescaled(term.args[position], [number(2), *names]):
+            yield put(changed, ((term, position),))
+
+
+def _rescaled(term: Term, factors: list[Term]) -> Iterator[Term]:
+    for factor in factors if term.op not in ("add", "sub") or term.size is None else ():
+        yield from (tidied(multiplied([factor, *factors_of(term)])), term / factor)
+
+
 def _extra_term(term: Term, statement: Term) -> Iterator[Term]:
     if term.op in ("add", "sub") and all(part not in statement.args for part in term.args):
         yield term.args[0]
         yield term.args[1] if term.op == "add" else -term.args[1]
+
+
+def _extra_factor(term: Term, statement: Term) -> Iterator[Term]:
+    parts = factors_of(term) if term.op == "mul" else []
+    for at, part in enumerate(parts):
+        if part.shape == SCALAR or is_square(part):
+            yield multiplied(parts[:at] + parts[at + 1 :])
+
+
+def _missing_factor(term: Term, statement: Term) -> Iterator[Term]:
+    """A square matrix or a determinant that the statement names elsewhere."""
+    if term.shape == NOTHING or (
+        term.op not in ("mul", "var", "def", "inv", "transpose") and term not in statement.args
+    ):
+        return
+    parts = factors_of(term)
+    for name in (part for part in statement.walk() if part.op in ("var", "def") and is_square(part)):
+        for factor in (name, name.T, _inverted(name, statement)) if name.free <= statement.free else ():
+            for at in reversed(range(len(parts) + 1)):
+                with suppress(ShapeError):
+                    yield multiplied([*parts[:at], factor, *parts[at:]])
+        if term in statement.args and name.free <= statement.free:
+            yield from _rescaled(term, [Term("det", name)])
 
 
 def _cross_terms(term: Term, statement: Term) -> Iterator[Term]:
@@ -195,15 +255,9 @@ def _cross_terms(term: Term, statement: Term) -> Iterator[Term]:
             yield multiplied(rest) + _transposed(multiplied(rest))
             with suppress(ShapeError):
                 yield multiplied(rest) + multiplied(rest[::-1])
-        if len(rest) > 1 and is_square(rest[0]):
-            yield multiplied([rest[0] + _transposed(rest[0]), *rest[1:]])
-
-
-def _index(term: Term, statement: Term) -> Iterator[Term]:
-    if term.op == "var" and term.symbol.kind == "index":
-        yield from (var(other) for other in sorted(statement.free) if other.kind == "index")
-    elif term.op == "part" and len(term.args) == 3:
-        yield term.with_args((term.args[0], term.args[2], term.args[1]))
+        for at, part in enumerate(rest):
+            if len(rest) > 1 and is_square(part):
+                yield multiplied([*rest[:at], part + _transposed(part), *rest[at + 1 :]])
 
 
 def _exchange(term: Term, statement: Term) -> Iterator[Term]:
@@ -223,7 +277,7 @@ def _constraint(term: Term, statement: Term) -> Iterator[Term]:
 
 
 def _squared_norm(term: Term, statement: Term) -> Iterator[Term]:
-    if term.op == "norm":
+    if term.op in ("norm", "norm2", "singval"):
         yield Term("pow", term, number(2))
 
 
@@ -234,107 +288,31 @@ SLIPS: dict[str, Slip] = {
     "move the transpose": _moved_transpose,
     "use the other divisor": _divisor,
     "invert": _inverse,
+    "invert the whole": _inverse_of_whole,
     "mend a constant": _scaled,
     "add a factor": _factor,
-    "take the other extreme": _extreme,
+    "mend a scale": _inner_factor,
     "mend the range": _range,
-    "mend an index": _index,
     "keep the cross terms apart": _cross_terms,
+    "square a length": _squared_norm,
     "mend a power or root": _exponent,
+    "take the root or the square": _root_or_square,
     "exchange two names": _exchange,
     "constrain the length": _constraint,
     "drop a term": _extra_term,
+    "drop a factor": _extra_factor,
+    "add a matrix factor": _missing_factor,
 }
-# Slips that an author may make at every occurrence.
-_HABITS = (_transpose, _order, _divisor, _extreme, _index)
 
 
-def edits(statement: Term) -> Iterator[tuple[str, Term]]:
-    """Slips are likeliest on the right side, so that comes first; and in what is written out, not in definitions."""
-    for into_definitions in (False, True) if "def" in statement.ops else (False,):
-        for position in reversed(range(len(statement.args))):
-            for change, slip in SLIPS.items():
-                for side in once(statement.args[position], statement, slip, into_definitions):
-                    with suppress(ShapeError):
-                        yield change, _with_side(statement, position, side)
-    for change, slip in SLIPS.items():
-        for term in statement.walk() if slip in _HABITS else ():
-            for meant in _guesses(slip, term, statement):
-                with suppress(ShapeError):
-                    changed = rewritten(statement, {term: meant}.get)
-                    yield f"{change} throughout", changed
-                    yield f"{change} throughout", statement.with_args((*statement.args[:-1], changed.args[-1]))
-    with suppress(ShapeError):
-        yield "square the norms", throughout(statement, _squared_norm)
-    yield from _relations(statement)
-
-
-def throughout(statement: Term, slip: Slip) -> Term:
-    """The statement with the slip's first guess in every place that has one."""
-    return rewritten(statement, lambda term: next(_guesses(slip, term, statement), None))
-
-
-def other_divisors(statement: Term) -> Iterator[Term]:
-    yield throughout(statement, lambda term, whole: _divisor(term, whole) if term.op == "cov" else iter(()))
-    yield from once(statement, statement, _divisor)
-
-
-def _relations(statement: Term) -> Iterator[tuple[str, Term]]:
-    if statement.op in ORDERS:
-        if statement.op[1] == "t":
-            yield "allow equality", Term(statement.op[0] + "e", *statement.args)
-        yield "reverse the inequality", Term(_REVERSED[statement.op], *statement.args)
-    elif statement.op == "eq":
-        if not statement.ops.isdisjoint(("eigvec", "leftvec", "rightvec", "det", "sqrt")):
-            yield "allow either sign", Term("eq_up_to_sign", *statement.args)
-        if statement.args[0].shape == SCALAR:
-            yield from (("it is an inequality", Term(op, *statement.args)) for op in ("le", "ge"))
-
-
-def _guesses(slip: Slip, term: Term, statement: Term) -> Iterator[Term]:
+def guesses(slip: Slip, term: Term, statement: Term) -> Iterator[Term]:
     with suppress(ShapeError):
         yield from slip(term, statement)
 
 
-def _with_side(statement: Term, position: int, side: Term) -> Term:
-    """An identity or zero on the other side takes the new shape."""
-    args = list(statement.args)
-    for at, arg in enumerate(args):
-        if arg.op in ("identity", "zeros") and side.shape not in (arg.shape, NOTHING):
-            args[at] = identity(side.shape[0]) if arg.op == "identity" else zeros(side.shape)
-    args[position] = side
-    return statement.with_args(args)
-
-
-def _editable(term: Term) -> range:
-    """The arguments in which to look. Sizes, limits and the variable of a derivative are not among them."""
-    only_first = term.op in (*BINDERS, *_RANKED, "def", "grad", "diff", "cov", "eigvecs")
-    return range(0 if term.op in _SIZED else 1 if only_first else len(term.args))
-
-
-def _rebuilt(term: Term, args: list[Term]) -> Term:
-    """A definition whose body has changed no longer goes by its name."""
-    return args[0] if term.op == "def" and args[0] is not term.args[0] else term.with_args(args)
-
-
-def once(term: Term, statement: Term, slip: Slip, into_definitions: bool = True) -> Iterator[Term]:
+def once(term: Term, statement: Term, slip: Slip) -> Iterator[Term]:
     """The term with one of the slip's guesses in one place."""
-    yield from _guesses(slip, term, statement)
-    for position in _editable(term) if into_definitions or term.op != "def" else ():
-        for arg in once(term.args[position], statement, slip, into_definitions):
+    for part, route in places(term):
+        for meant in guesses(slip, part, statement):
             with suppress(ShapeError):
-                yield _rebuilt(term, [*term.args[:position], arg, *term.args[position + 1 :]])
-
-
-def rewritten(term: Term, rule: Callable[[Term], Term | None]) -> Term:
-    done: dict[Term, Term] = {}
-
-    def visit(node: Term) -> Term:
-        if node not in done:
-            editable = _editable(node)
-            done[node] = rule(node) or _rebuilt(
-                node, [visit(arg) if at in editable else arg for at, arg in enumerate(node.args)]
-            )
-        return done[node]
-
-    return visit(term)
+                yield put(meant, route)

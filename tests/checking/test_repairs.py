@@ -1,9 +1,11 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symcheck.checking import slips
-from symcheck.checking.repairs import is_trivial
+from symcheck.checking.edits import edits
+from symcheck.checking.outlines import is_trivial
 from symcheck.checking.results import Repair
 from symcheck.elaboration.statements import read_statement
 from symcheck.report.verdicts.terminal import repair_text
@@ -28,6 +30,19 @@ def read(statement):
         ("x' S x <= eigval(S, 1)", "assume x is unit"),
         ("cov(X) = (n - 1) / n * cov(X, ddof=0)", "cov(X) = n / (n - 1) * cov(X, ddof=0)"),
         ("tr(I(n) - ones(n) ones(n)' / n) = n", "tr(I(n) - ones(n) ones(n)' / n) = n - 1"),
+        ("det(S) = sum(eigval(S, k) for k in 1..n)", "det(S) = prod(eigval(S, k) for k in 1..n)"),
+        ("y in argmax(norm(x - y)^2 over x)", "y in argmin(norm(x - y)^2 over x)"),
+        ("norm(A) <= norm(A, 2)", "norm(A) >= norm(A, 2)"),
+        (
+            "tr(A B) = sum(sum(A[i, j] B[i, j] for j in 1..n) for i in 1..n)",
+            "tr(A B) = sum(sum(A[i, j] B[j, i] for j in 1..n) for i in 1..n)",
+        ),
+        ("tr(kron(A, I(p))) = n tr(A)", "tr(kron(A, I(p))) = p tr(A)"),
+        ("norm(x + y)^2 = x' x + y' y", "norm(x + y)^2 = x' x + y' y + 2 (x' y)"),
+        (
+            "inv(S) = sum(eigval(S, k) eigvec(S, k) eigvec(S, k)' for k in 1..n)",
+            "inv(S) = sum(eigvec(S, k) eigvec(S, k)' / eigval(S, k) for k in 1..n)",
+        ),
         ("sqrt(2) ~= 1.424", "sqrt(2) ~= 1.414"),
         ("cov([1; 2; 3]) ~= 0.667", "cov([1; 2; 3], ddof=0) ~= 0.667"),
         ("2 + 2 = 5", "2 + 2 = 4"),
@@ -49,6 +64,16 @@ def test_no_repair_is_trivial(check, false):
 @pytest.mark.parametrize("false", ["A is invertible", "norm(x - y) <= 1", "(A + B)^-1 = A^-1 + B^-1"])
 def test_a_repair_does_not_dodge_the_fault(check, false):
     assert check(HEAD + f"claim c: {false}", repairs=True)["c"].links[0].repairs == ()
+
+
+@pytest.mark.parametrize("false", ["S^2 - A' A is psd", "x' x - y' y >= 0", "x' y >= 0"])
+def test_no_repair_holds_by_its_signs_alone(check, false):
+    assert check(HEAD + f"claim c: {false}", repairs=True)["c"].links[0].repairs == ()
+
+
+def test_a_name_that_the_statement_does_not_use_may_have_been_meant(check):
+    text = HEAD + "let Z = X - ones(n) mean(X)'\nclaim c: cov(X) = X' X / (n - 1)"
+    assert repair_text(check(text, repairs=True)["c"].links[0].repairs[0]) == "cov(X) = Z' Z / (n - 1)"
 
 
 @pytest.mark.parametrize(
@@ -83,6 +108,9 @@ MATRICES = st.recursive(
 @settings(derandomize=True, max_examples=20, deadline=None)
 @given(MATRICES, MATRICES)
 def test_edits_are_statements_in_the_same_symbols(left, right):
-    statement = read(f"{left} = {right}")
-    edits = [edit for _, edit in slips.edits(statement)]
-    assert edits and all(edit.is_statement and edit.free <= statement.free for edit in edits)
+    claim = read_statement(f"{left} = {right}", LETS).sections[0].items[-1]
+    surprises, guesses = zip(*edits(claim.statement, claim), strict=True)
+    assert list(surprises) == sorted(surprises)
+    for guess in guesses:
+        assert guess.statement.is_statement
+        assert not re.search(r"\^1\b|(?<![-+] )\b1 [*(A-Za-z]|[*/] 1\b", to_text(guess.statement))

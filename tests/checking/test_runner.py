@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from symcheck.checking import jobs, pool, runner
+from symcheck.checking import jobs, pool
 from symcheck.checking.runner import Checker, check_sources
 from symcheck.elaboration.statements import read_claims
 from symcheck.errors import InputError
 from symcheck.prover.search import Stuck, find_proof
 from symcheck.refuter.counterexamples import find_counterexample
 from symcheck.work import UNITS_PER_SECOND, meter
-from symcheck.workers import Worker
+from symcheck.workers import Worker, core_count
 
 TEXT = """let A, B : matrix n x n
 claim before: tr(A B) = tr(B A)
@@ -128,7 +128,7 @@ def test_an_interrupt_kills_the_workers(monkeypatch):
 
     with pytest.raises(KeyboardInterrupt):
         check_sources([read_claims(TEXT)], progress=interrupt)
-    assert len(closed) == min(3, runner.core_count())
+    assert len(closed) == min(3, core_count())
 
 
 def test_progress_reaches_the_total():
