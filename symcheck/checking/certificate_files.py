@@ -6,11 +6,13 @@ mislead, and comparing it with the term would tie old files to one release's way
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from symcheck.checking.results import Result
+from symcheck.checking.agreement import alone
+from symcheck.checking.results import LinkResult, Result
 from symcheck.checking.stored_statements import check_readable
 from symcheck.errors import InputError
 from symcheck.files import Output, read_text
@@ -39,11 +41,10 @@ def _is_unedited(path: Path) -> bool:
 
 
 def save_certificates(results: Sequence[Result], output: Output) -> int:
-    """Saves the claims that are proved in every link, and counts them."""
-    proved = [(result.item, result.links) for result in results if result.verdict == "proved"]
+    """Saves the claims that are proved in every link, and counts them. Each other reading is saved as a claim too."""
+    proved = [result for result in results if result.verdict == "proved"]
     claims, values = [], []
-    for claim, steps in proved:
-        assert isinstance(claim, Claim)
+    for claim, steps in (reading for result in proved for reading in _readings(result)):
         witnesses = [step.witness.stored if step.witness else None for step in steps]
         claims.append({"name": claim.name, **vars(claim.place), "witnesses": witnesses})
         values.append((claim.symbols, claim.assumptions, claim.statement, tuple(step.certificate for step in steps)))
@@ -51,7 +52,15 @@ def save_certificates(results: Sequence[Result], output: Output) -> int:
     head = json.dumps({"format": FORMAT, "version": VERSION, "sha256": digest(claims, proofs)})[:-1]
     rows = ",\n".join(map(json.dumps, claims))
     output.write(f'{head},\n"claims": [\n{rows}\n],\n"proofs": {json.dumps(proofs, separators=(",", ":"))}}}\n')
-    return len(claims)
+    return len(proved)
+
+
+def _readings(result: Result) -> Iterator[tuple[Claim, Sequence[LinkResult]]]:
+    claim = result.item
+    assert isinstance(claim, Claim)
+    yield claim, result.links
+    for rival in (rival for step in result.links for rival in step.rivals):
+        yield replace(alone(claim, rival.link), name=f"{claim.name}, in another reading"), [rival]
 
 
 def digest(claims: Any, proofs: Any) -> str:

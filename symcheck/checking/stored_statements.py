@@ -12,7 +12,7 @@ from symcheck.errors import InputError
 from symcheck.kernel.proofs import Rejected
 from symcheck.tables import galton, read_exact
 from symcheck.terms.claims import Claim
-from symcheck.terms.shapes import BINDERS, RANGES, Data, ShapeError
+from symcheck.terms.shapes import BINDERS, NAMES, RANGES, Data, ShapeError
 from symcheck.terms.symbols import SCALAR, Size, Symbol
 from symcheck.terms.term import Term, number, var
 from symcheck.terms.text import CALLED, KEYWORDS, declaration_text, to_text
@@ -122,7 +122,7 @@ class Shown:
         if term.op == "def":
             return self.term(term.args[0])
         data = term.data
-        if term.op in ("var", "member"):
+        if term.op in NAMES:
             data = self._symbol(term.symbol)
         elif term.op in BINDERS:
             data = tuple(map(self._symbol, term.bound))
@@ -139,8 +139,9 @@ class Shown:
                 self._taken.add((name, symbol.is_family))
             else:  # the printer keeps a bound name apart from those around it
                 name = next(x for x in choices if x not in self._reserved)
-            serial = len(self._symbols)
-            self._symbols[symbol] = Symbol(name, resized.shape, symbol.kind, symbol.properties, resized.bounds, serial)
+            self._symbols[symbol] = Symbol(
+                name, resized.shape, symbol.kind, symbol.properties, resized.bounds, len(self._symbols), resized.takes
+            )
         return self._symbols[symbol]
 
 

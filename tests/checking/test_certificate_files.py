@@ -131,3 +131,13 @@ def test_proofs_of_the_first_release_are_held_to_todays_meaning(cli):
     report = json.loads(cli("replay", "--format", "json", str(DATA / "earlier_meaning.json")).stdout)
     verdicts = {claim["name"]: claim["verdict"] for claim in report["claims"]}
     assert verdicts == {name: name.rpartition("_")[2] for name in re.findall(r"claim (\w+):", EARLIER_MEANING)}
+
+
+def test_each_reading_is_saved_and_replayed(cli):
+    Path("a.tex").write_text("% symcheck: let A : matrix n x n\n\\[ \\|2 A\\| = 2 \\|A\\| \\]\n")
+    assert cli("check", "a.tex", "--certificates", "proofs.json").exit_code == 0
+    claims = json.loads(cli("replay", "proofs.json", "--format", "json").stdout)["claims"]
+    assert [(claim["statement"], claim["verdict"]) for claim in claims] == [
+        ("norm(2 A) = 2 norm(A)", "proved"),
+        ("norm(2 A, 2) = 2 norm(A, 2)", "proved"),
+    ]
