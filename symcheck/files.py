@@ -1,7 +1,6 @@
 """Reading users' text files, and writing files without losing any."""
 
 import hashlib
-import math
 import os
 import re
 import stat
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from symcheck.errors import InputError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gbk", "cp932"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp1251", "gb18030", "cp932"]
 _SEAL = "Written by symcheck, which will not replace it once it is edited. Checksum "
 _COMMENTS = {".tex": "% {}", ".pdf": "% {}"} | dict.fromkeys((".html", ".htm", ".md", ".svg"), "<!-- {} -->")
 _LARGEST_OUTPUT = 500_000_000  # bytes; a larger file is not read to see whose it is
@@ -31,18 +30,13 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def decode(content: bytes, file: str) -> str:
-    from charset_normalizer import from_bytes
+    from chardet import detect
 
-    # Formulas look like noise to it, so its own first choice would read `∇f` in UTF-8, or `x²` in cp1252, as Japanese.
-    matches = from_bytes(content, steps=20, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    match = max(
-        matches,
-        key=lambda m: (m.encoding.startswith("utf"), "cp1252" in m.could_be_from_charset and m.chaos < 0.15),
-        default=None,
-    )
-    if match is None:
-        raise InputError("this is not a text file; save it as UTF-8", file)
-    return str(match)
+    encoding = detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding:
+        with suppress(UnicodeError):
+            return content.decode(encoding)
+    raise InputError("this is not a text file; save it as UTF-8", file)
 
 
 @dataclass(frozen=True)

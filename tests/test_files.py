@@ -22,7 +22,8 @@ def test_utf8_wins_however_odd_the_text_looks(text):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_other_encodings(encoding):
-    assert decode("claim A’ = A × 1 # é".encode(encoding), "notes") == "claim A’ = A × 1 # é"
+    text = "claim A’ = A × 1 # matrice symétrique"
+    assert decode(text.encode(encoding), "notes") == text
 
 
 @pytest.mark.parametrize("line", ["A’A = A’A", "n × n", "x² ± 1", "µm", "Größe", "Température °C"])
@@ -42,6 +43,12 @@ def test_cp1252_is_not_taken_for_japanese(line):
 def test_documents_in_other_scripts(encoding, prose):
     text = "% symcheck: let A : matrix n x n\n" + f"{prose}\n\\[ (A^T)^T = A \\]\n" * 5
     assert decode(text.encode(encoding), "notes") == text
+
+
+@pytest.mark.parametrize("encoding, header", [("cp1251", "рост,y"), ("gbk", "身高,体重"), ("cp1252", "Größe,Höhe")])
+def test_a_header_is_enough_to_tell_the_script(encoding, header):
+    text = f"{header}\n1.5,-2\n1234.25,7\n"
+    assert decode(text.encode(encoding), "table") == text
 
 
 def test_what_is_not_text():

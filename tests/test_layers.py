@@ -88,4 +88,4 @@ def test_type_checkers_see_the_public_names():
 def test_help_and_the_plugin_load_no_heavy_library():
     script = "import sys, symcheck.pytest_plugin, symcheck.cli as c; c.main(['-h'], standalone_mode=False); "
     run = subprocess.run([sys.executable, "-c", script + "print(*sys.modules)"], capture_output=True, check=True)
-    assert {"numpy", "sympy", "matplotlib", "mpmath", "flint", "rich"}.isdisjoint(run.stdout.decode().split())
+    assert {"numpy", "sympy", "matplotlib", "mpmath", "flint", "rich", "z3"}.isdisjoint(run.stdout.decode().split())
