@@ -9,6 +9,9 @@ collect_ignore_glob = ["data", "*/data"]
 # As pyproject.toml does in this process: an internal error fails the test, also in the commands that it starts.
 os.environ["PYTHONWARNINGS"] = "error:internal error"
 
+# Every search is made afresh, except in the tests of the cache.
+os.environ["SYMCHECK_NO_CACHE"] = "1"
+
 # The tests already fill the cores, and the idle threads of BLAS would spin beside them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 

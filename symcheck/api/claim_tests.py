@@ -8,6 +8,7 @@ from typing import Any
 import click
 import pytest
 
+from symcheck.checking.cache import caching
 from symcheck.checking.paths import asks_to_be_checked, read_file
 from symcheck.checking.runner import Checker
 from symcheck.projects import Project
@@ -47,9 +48,9 @@ class ClaimTest(pytest.Item):
         checker = self.parent.checker
         # The plugin prints these at the end. As properties they also reach it from the workers of pytest-xdist.
         self.user_properties += [("symcheck", line) for line in self.parent.unchecked]
-        (result,) = checker.check(
-            [self.position], repairs=getattr(checker.items[self.position], "expected", "") == "proved"
-        )
+        wants_repairs = getattr(checker.items[self.position], "expected", "") == "proved"
+        with caching():
+            (result,) = checker.check([self.position], wants_repairs)
         if not result.as_expected:
             pytest.fail(click.unstyle(entry(result, Quoter())), pytrace=False)
 

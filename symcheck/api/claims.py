@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from symcheck.api.claim_results import ClaimResult, FileResult
+from symcheck.checking.cache import caching
 from symcheck.checking.paths import PathLike, Paths, as_paths, read_strings, read_with_pages
 from symcheck.checking.pool import warm_up
 from symcheck.checking.runner import DEFAULT_SECONDS, check_sources
@@ -46,7 +47,12 @@ def prove(
 
 
 def check(
-    *paths: PathLike, timeout: float = DEFAULT_SECONDS, repairs: bool = True, allow: Paths = (), all: bool = False
+    *paths: PathLike,
+    timeout: float = DEFAULT_SECONDS,
+    repairs: bool = True,
+    allow: Paths = (),
+    all: bool = False,
+    cache: bool = True,
 ) -> FileResult:
     """Check `.claims` files, documents and folders. A document that declares nothing is refereed.
 
@@ -56,7 +62,8 @@ def check(
         raise InputError("name a file or folder to check")
     warm_up()
     named, allowed = as_paths(paths), as_paths(allow)
-    return FileResult(*check_all(read_with_pages(named, allowed, all), Project(named, allowed), timeout, repairs))
+    with caching(cache):
+        return FileResult(*check_all(read_with_pages(named, allowed, all), Project(named, allowed), timeout, repairs))
 
 
 def _listed(given: Any) -> list[Any]:
