@@ -9,7 +9,7 @@ import os
 import pickle
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
@@ -75,10 +75,13 @@ def caching(wanted: bool = True) -> Iterator[None]:
             opened.save()
 
 
-def remembered(work: Callable[..., Value], *args: object) -> Value:
-    """`work(*args)`, for a function of a module whose result depends on nothing else. A hit counts the same work."""
+def remembered(work: Callable[..., Value], *args: object, beside: Mapping[str, object] | None = None) -> Value:
+    """`work(*args, **beside)`, for a function of a module whose result depends on `args` alone.
+
+    A hit counts the same work.
+    """
     if (opened := active.get()) is None:
-        return work(*args)
+        return work(*args, **beside or {})
     key = key_of(work, args, meter.limit - meter.spent)
     value: Value
     if found := opened.get(key):
@@ -86,7 +89,7 @@ def remembered(work: Callable[..., Value], *args: object) -> Value:
         meter.spent += units
     else:
         start = meter.spent
-        value = work(*args)
+        value = work(*args, **beside or {})
         opened.put(key, (value, meter.spent - start))
     return value
 
