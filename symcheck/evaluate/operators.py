@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from symcheck.evaluate import factors, matrices, optima, scalars, subspaces
+from symcheck.evaluate import calculus, factors, matrices, optima, scalars, subspaces
+from symcheck.evaluate.chance import moments
 from symcheck.evaluate.limits import MAX_BITS, OUT_OF_RANGE, Unsure, check_size, require
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled, scalar
 from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import Dual, quotient, sign
 from symcheck.terms.numbers import is_whole
-from symcheck.terms.shapes import VECTORS, selection
+from symcheck.terms.shapes import CONDITIONALS, VECTORS, selection
 from symcheck.terms.symbols import ONE as UNIT_SIZE
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
@@ -158,25 +159,6 @@ def _held(scope: Scope, term: Term) -> Matrix:
     return scope.with_values({term.bound[0]: [scope.value(value)]}).value(body)
 
 
-def _expectation(scope: Scope, term: Term) -> Matrix:
-    parts = (inner.value(term.args[0]) * weight for weight, inner in scope.outcomes(term.args[0]))
-    return sum(parts, filled(*scope.extent(term.shape)))
-
-
-def _covariance(scope: Scope, x: Term, y: Term) -> Matrix:
-    outcomes = scope.outcomes(x, y)
-    weights = [weight for weight, _ in outcomes]
-    left = Matrix.of_columns(scope.size(x.shape[0]), [(inner.value(x) * weight).entries for weight, inner in outcomes])
-    right = Matrix.of_columns(scope.size(y.shape[0]), [inner.value(y).entries for _, inner in outcomes])
-    return left @ right.T - (left @ filled(len(weights), 1, ONE)) @ (right @ column(weights)).T
-
-
-def _correlation(scope: Scope, term: Term) -> Matrix:
-    x, y = term.args
-    spread = _covariance(scope, x, x).scalar * _covariance(scope, y, y).scalar
-    return scalar(quotient(_covariance(scope, x, y).scalar, scalars.sqrt(spread), "a variance in Corr is zero"))
-
-
 def _mean(a: Matrix) -> Matrix:
     return column([sum(a.column(j), ZERO) for j in range(a.columns)]).times(quotient(ONE, fmpq(a.rows)))
 
@@ -268,9 +250,14 @@ RULES: dict[str, Rule] = {
     "indicator": lambda scope, term: scalar(_indicator(scope, term.args[0])),
     **dict.fromkeys(("grad", "diff"), _derivative),
     **dict.fromkeys(("max", "min"), optima.exact_value),
-    "E": _expectation,
-    **dict.fromkeys(("Var", "Cov"), lambda scope, term: _covariance(scope, term.args[0], term.args[-1])),
-    "Corr": _correlation,
+    "jacobian": calculus.jacobian,
+    "hessian": calculus.hessian,
+    "apply": calculus.applied,
+    "normal_pdf": calculus.density,
+    "E": moments.expectation,
+    **dict.fromkeys(("Var", "Cov"), lambda scope, term: moments.covariance(scope, term.args[0], term.args[-1])),
+    "Corr": moments.correlation,
+    **dict.fromkeys(CONDITIONALS, moments.conditional),
     "mean": _of_matrices(_mean),
     "cov": _sample_covariance,
     "corr": _of_matrices(_sample_correlation),

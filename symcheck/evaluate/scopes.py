@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 from math import prod
+from random import Random
 
+from flint import fmpq
+
+from symcheck.evaluate.chance import noise
+from symcheck.evaluate.chance.values import value as noisy_value
 from symcheck.evaluate.limits import MAX_BITS, MAX_OUTCOMES, Unsure, check_size, require, spend
 from symcheck.evaluate.matrices import Matrix, scalar
 from symcheck.evaluate.operators import RULES
 from symcheck.evaluate.optima import Optimum, Point
 from symcheck.evaluate.reals import ONE, Number
+from symcheck.evaluate.scalars import Dual
 from symcheck.evaluate.spectra import Bases, Space
 from symcheck.evaluate.statements import truth
 from symcheck.evaluate.truths import Truth
@@ -22,6 +30,9 @@ from symcheck.terms.term import Term
 Column = tuple[Space, int]
 Faults = tuple[int, int]
 Proposer = Callable[["Scope", Term, Point | None], Iterable[Point]]
+Table = dict[tuple[int, ...], Matrix]  # a value for each outcome
+PER_DRAW = 1000  # Normal variable `k` of draw `j` has the number `j * PER_DRAW + k`.
+_POINTS = ((1, 2, -1, -2), (1, -1, 3, -3), (10, -10, 1), (fmpq(1, 10), fmpq(-1, 10)), (1000, -1000, fmpq(1, 1000)))
 _DEEP = 8  # Only deeper terms can square a number often enough to matter.
 
 
@@ -31,13 +42,15 @@ class Instance:
 
     Chance is a sequence of independent draws, each of which picks an atom by `weights`. A random variable holds a
     matrix for each atom (member by member) and looks at the first draw. An iid family holds one for each atom, and its
-    j-th member looks at the j-th draw.
+    j-th member looks at the j-th draw. Each draw also has standard normal variables of its own. With `has_normals`, the
+    entries of random values may be polynomials in them. An unknown function holds its coefficients.
     """
 
     integers: Mapping[Symbol, int]
     values: Mapping[Symbol, Sequence[Matrix]] = field(default_factory=dict)
     weights: Sequence[Number] = (ONE,)
     turns: Mapping[Space, Matrix] = field(default_factory=dict)
+    has_normals: bool = False
 
 
 class Run:
@@ -47,6 +60,7 @@ class Run:
         self.instance, self.proved_optima, self.proposer = instance, optima, proposer
         self.bases = Bases(instance.turns)
         self.misuses: list[tuple[Term, str]] = []  # an argument, and the property that it lacks
+        self.tables: dict[tuple[Scope, Term], Table] = {}
         self.doubts = 0  # optima that were not shown to be attained
         self.unattained: list[Term] = []
         self.matches: set[str] = set()  # how printed numbers matched
@@ -64,7 +78,7 @@ class Scope:
     """A term is evaluated, once, in the outermost scope that fixes everything that it depends on."""
 
     __slots__ = (
-        *("run", "parent", "integers", "values", "outcome", "level", "flips", "chosen"),
+        *("run", "parent", "integers", "values", "outcome", "point", "level", "flips", "chosen"),
         *("_bound", "_changes", "_known", "optima"),
     )
     run: Run
@@ -72,6 +86,7 @@ class Scope:
     integers: Mapping[Symbol, int]
     values: Mapping[Symbol, Sequence[Matrix]]
     outcome: tuple[int, ...] | None
+    point: Mapping[int, Number] | None  # values of the normal variables; else they stay variables
     level: int  # of derivatives
     flips: frozenset[Column]  # chosen vectors whose signs are reversed
     chosen: dict[Column, Term]  # the vectors used so far, with the matrices that they belong to
@@ -86,7 +101,7 @@ class Scope:
         self.run, self.parent = Run(instance, optima or {}, proposer), None
         self.integers, self.values = instance.integers, instance.values
         self.outcome, self.level, self.flips, self.chosen = None, 0, frozenset(), {}
-        self._known, self.optima = {}, {}
+        self.point, self._known, self.optima = None, {}, {}
         return self
 
     def _child(self, bound: Iterable[Symbol] = (), changes: str = "") -> Scope:
@@ -95,6 +110,7 @@ class Scope:
         child.run, child.parent, child.integers, child.values = self.run, self, self.integers, self.values
         child.outcome, child.level, child.flips, child.chosen = self.outcome, self.level, self.flips, self.chosen
         child._bound, child._changes, child._known, child.optima = bound, changes, {}, {}
+        child.point = self.point
         return child
 
     def with_integer(self, symbol: Symbol, value: int) -> Scope:
@@ -123,6 +139,9 @@ class Scope:
     def value(self, term: Term) -> Matrix:
         scope = self if self.parent is None else self.home(term)
         if (found := scope._known.get(term)) is None:
+            if scope.is_noisy(term):
+                found = scope._known[term] = noisy_value(scope, term) or RULES[term.op](scope, term)
+                return found
             found = scope._known[term] = RULES[term.op](scope, term)
             if term.depth > _DEEP or len(found.entries) > 1000:
                 spend()
@@ -130,12 +149,24 @@ class Scope:
                 check_size(found.height * len(found.entries), 1000 * MAX_BITS)
         return found
 
-    def truth(self, statement: Term) -> Truth:
-        return truth(self, statement)
+    def is_noisy(self, term: Term) -> bool:
+        """Whether its value may hold normal variables."""
+        return term.is_random and self.point is None and self.run.instance.has_normals
+
+    def table(self, term: Term, compute: Callable[[Scope, Term], Table]) -> Table:
+        """Of a term that is worked out for all outcomes at once."""
+        key = (self.home(Term("E", term)), term)
+        if key not in self.run.tables:
+            self.run.tables[key] = compute(*key)
+        return self.run.tables[key]
+
+    def truth(self, statement: Term, hasty: bool = False) -> Truth:
+        return truth(self, statement, hasty)
 
     def retract(self, faults: Faults) -> None:
         """Forget the faults after these, and the values, as they may rest on a stand-in."""
         del self.run.misuses[faults[0] :], self.run.unattained[faults[1] :]
+        self.run.tables.clear()
         scope: Scope | None = self
         while scope is not None:
             scope._known.clear()
@@ -172,12 +203,27 @@ class Scope:
         weights = self.run.instance.weights
         draws = max([1] + [len(self.indices(s)) for term in terms for s in term.free if s.kind == "iid"])
         check_size(len(weights) ** min(draws, 64), MAX_OUTCOMES)
-        found = []
-        for outcome in product(range(len(weights)), repeat=draws):
-            child = self._child(changes="outcome")
-            child.outcome = outcome
-            found.append((prod(weights[atom] for atom in outcome), child))
-        return found
+        everything = product(range(len(weights)), repeat=draws)
+        return [(prod(weights[atom] for atom in outcome), self.at(outcome)) for outcome in everything]
+
+    def at(self, outcome: tuple[int, ...]) -> Scope:
+        child = self._child(changes="outcome")
+        child.outcome, child.point = outcome, None
+        return child
+
+    def points(self, statement: Term) -> Iterator[Scope]:
+        """Some outcomes with values for the normal variables. Each is a dual number, so a sign is also that nearby."""
+        if not statement.is_random or not self.run.instance.has_normals:
+            return
+        random, outcomes = Random(0), self.outcomes(statement)
+        for choices in _POINTS * 3:
+            child = self.at(random.choice(outcomes)[1].outcome or ())
+            child.level += 1
+            child.point = defaultdict(partial(_nearby, child.level, random, choices))
+            yield child
+
+    def at_point(self, a: Matrix) -> Matrix:
+        return a if self.point is None else a.like(noise.substituted(x, self.point.__getitem__) for x in a.entries)
 
     def place(self, term: Term) -> int:
         """Where the value of a variable or a member stands among those of its symbol."""
@@ -195,11 +241,18 @@ class Scope:
         )
 
     def lookup(self, term: Term) -> Matrix:
-        return (
-            scalar(ONE * self.integers[term.symbol])
-            if term.symbol.is_integer
-            else self.values[term.symbol][self.place(term)]
-        )
+        symbol = term.symbol
+        if symbol.is_integer:
+            return scalar(ONE * self.integers[symbol])
+        found = self.values[symbol][self.place(term)]
+        if symbol.kind == "iid" and self.run.instance.has_normals:
+            shift = PER_DRAW * (self.integer(term.args[0]) - self.indices(symbol).start)
+            found = found.like(noise.substituted(x, lambda k: noise.normal(k + shift)) for x in found.entries)
+        return self.at_point(found) if symbol.is_random else found
+
+
+def _nearby(level: int, random: Random, choices: Sequence[Number]) -> Number:
+    return Dual(level, ONE * random.choice(choices), ONE)
 
 
 def _range(first: int, last: int) -> range:

@@ -11,12 +11,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from symcheck.evaluate import optima, printed
-from symcheck.evaluate.limits import Undefined, Unsure
+from symcheck.evaluate.chance import laws, values
+from symcheck.evaluate.limits import NoValue, Undefined, Unsure
 from symcheck.evaluate.matrices import Matrix, is_zero
 from symcheck.evaluate.properties import RELATIONS, has_property
 from symcheck.evaluate.scalars import evident_sign, sign
 from symcheck.evaluate.truths import SIGNS, Truth, every, negated, some
-from symcheck.terms.shapes import QUANTIFIERS
+from symcheck.terms.shapes import LAWS, QUANTIFIERS
 from symcheck.terms.term import Term
 
 if TYPE_CHECKING:
@@ -26,9 +27,20 @@ if TYPE_CHECKING:
 def surely(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
     """In `x >= 0 implies E(x) >= 0`, "for every outcome" may govern the whole or each side: False is for both."""
     found = every(truth(inner, statement, hasty) for _, inner in scope.outcomes(statement))
+    if found is None and failing_point(scope, statement):
+        found = False
     if found is False and (other := _side_by_side(statement)) is not statement:
         return False if surely(scope, other, hasty) is False else None
     return found
+
+
+def failing_point(scope: Scope, statement: Term) -> Scope | None:
+    """Values of the normal variables near all of which the statement is false."""
+    for inner in scope.points(statement):
+        with suppress(NoValue):
+            if truth(inner, statement, hasty=True) is False:
+                return inner
+    return None
 
 
 def _side_by_side(statement: Term) -> Term:
@@ -121,6 +133,10 @@ def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
     if op == "iff":
         left, right = (truth(scope, part) for part in args)
         return None if left is None or right is None else left == right
+    if op in LAWS:
+        return laws.truth(scope, statement)
+    if scope.is_noisy(statement) and values.is_varying(scope, statement):
+        return values.truth(scope, statement)
     if op in ("in", "same_set", "attained"):
         return optima.truth(scope, statement)
     if op in ("every", *QUANTIFIERS):

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
+from symcheck.evaluate.calculus import always_has, inputs
+from symcheck.evaluate.chance.noise import variables_of
 from symcheck.evaluate.limits import NoValue, Undefined, Unsure, require
 from symcheck.evaluate.printed import has_exact_vectors
 from symcheck.evaluate.properties import has_property
-from symcheck.evaluate.scopes import Instance, Proposer, Scope
+from symcheck.evaluate.scopes import PER_DRAW, Instance, Proposer, Scope
 from symcheck.evaluate.spectra import CHOSEN
 from symcheck.evaluate.statements import link_truth, surely
 from symcheck.terms.claims import Claim
@@ -90,8 +92,14 @@ def _check_declarations(scope: Scope, symbols: Iterable[Symbol]) -> None:
         members = len(scope.indices(symbol)) if symbol.is_family else 1
         count = len(weights) if symbol.kind == "iid" else members * len(weights) if symbol.is_random else members
         extent, values = scope.extent(symbol.shape), scope.values[symbol]
-        require(len(values) == count and min(extent) >= 0, f"{symbol.name} does not fit its declaration")
-        for a in values:
-            require((a.rows, a.columns) == extent, f"{symbol.name} has the wrong shape")
-            for name in symbol.properties:
-                require(has_property(a, name), f"{symbol.name} is not {name}")
+        fits = bool(values) if symbol.is_function else len(values) == count
+        require(fits and min(extent) >= 0, f"{symbol.name} does not fit its declaration")
+        require(all((a.rows, a.columns) == extent for a in values), f"{symbol.name} has the wrong shape")
+        if scope.run.instance.has_normals and (variables := variables_of(x for a in values for x in a.entries)):
+            is_own = variables[0] >= 0 and (symbol.kind == "random" or variables[-1] < PER_DRAW)
+            require(symbol.is_random and is_own and not symbol.properties, f"{symbol.name} cannot be normal")
+        for name in symbol.properties:
+            if symbol.is_function:
+                require(always_has(values, inputs(scope, symbol), name), f"{symbol.name} is not plainly {name}")
+            else:
+                require(all(has_property(a, name) for a in values), f"{symbol.name} is not {name}")

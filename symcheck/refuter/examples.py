@@ -6,12 +6,16 @@ from typing import Any
 from symcheck.terms.term import Term
 from symcheck.terms.text import to_text
 
+Remark = tuple[str | Term, ...]  # words and formulas
 _PLAIN = ("num", "zeros", "identity")  # sides whose value goes without saying
 
 
 @dataclass(frozen=True)
 class Value:
-    """`value` is a number or a block of numbers, with square roots where those are exact, and else with digits."""
+    """`value` is a number or a block of numbers, with square roots where those are exact, and else with digits.
+
+    That of a subspace is a span. Those of functions and of normal variables are polynomials.
+    """
 
     name: Term
     value: Term
@@ -26,6 +30,8 @@ class Value:
         def convert(term: Term) -> Any:
             if term.op == "num":
                 return sympy.Rational(term.digits) if self.exact or term.digits.isdigit() else sympy.Float(term.digits)
+            if term.op in ("var", "member", "part"):
+                return sympy.Symbol(to_text(term))
             return builders[term.op](*map(convert, term.args))
 
         builders = {
@@ -50,8 +56,18 @@ class Example:
     values: tuple[Value, ...]  # of the symbols that bear on the link; a random one has its outcomes side by side
     sides: tuple[Value, ...] = ()
     choices: tuple[Value, ...] = ()  # of eigenvectors, if they matter
-    notes: tuple[str, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+    chances: tuple[Term, ...] = ()  # of the outcomes, if there are several
     stored: Any = field(default=None, hash=False, repr=False)  # the whole instance, for JSON
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The chances and the remarks, in plain text."""
+        notes = ["".join(part if isinstance(part, str) else to_text(part) for part in each) for each in self.remarks]
+        if self.chances:
+            chances = ", ".join(map(to_text, self.chances))
+            notes.insert(0, f"random variables show their outcomes side by side, with probabilities {chances}")
+        return tuple(notes)
 
     def lines(self) -> list[str]:
         telling = [

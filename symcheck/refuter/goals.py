@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from symcheck.evaluate import optima
+from symcheck.evaluate.chance.noise import mean
 from symcheck.evaluate.matrices import Matrix, filled, is_zero
 from symcheck.evaluate.properties import EQUATIONS
 from symcheck.evaluate.reals import ONE, ZERO, Number
@@ -36,7 +37,7 @@ class Equation:
 
     def residual(self, scope: Scope) -> list[Number]:
         outcomes = self._inside(scope).outcomes(self.term)
-        return [x for _, inner in outcomes for x in self.image(inner.value(self.term)).entries]
+        return [mean(x) for _, inner in outcomes for x in self.image(inner.value(self.term)).entries]
 
     def is_met(self, scope: Scope) -> bool:
         if self.statement.op == "eq" and not self.term.is_random and self.statement.args[0].op != "rank":

@@ -39,7 +39,7 @@ def find_witness(
     stream = InstanceStream(whole_question(claim, statement, points=2), also=also)
     with work_limit(seconds):
         if _has_outsized_instance(stream.whole):
-            return Example((), notes=("each large matrix is zero, or has ones down its diagonal",))
+            return Example((), remarks=(("each large matrix is zero, or has ones down its diagonal",),))
         for position, draw in enumerate(ascending(stream.problem)):
             with work_limit(seconds, BRISK if position < _BRISK_DRAWS and stream.problem.symbols else THOROUGH):
                 found = draw and stream.question.trial(draw.instance, hasty=True) and stream.completed(draw.instance)

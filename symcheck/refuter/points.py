@@ -26,7 +26,7 @@ class RandomPoints:
     def __call__(self, scope: Scope, term: Term, near: Point | None) -> Iterator[Point]:
         # Probing leaves traces, such as misuses, so it gets a run of its own.
         base = Scope.on(replace(scope.run.instance, integers=scope.integers, values=scope.values))
-        base.outcome = scope.outcome
+        base.outcome, base.point = scope.outcome, scope.point
         points = (_point(base, term, near, seed) for seed in range(2 * self.count + 6))
         return islice(filter(None, points), self.count)
 

@@ -8,11 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
-from itertools import combinations_with_replacement, islice
+from itertools import combinations_with_replacement, filterfalse, islice
 from random import Random
 
 from flint import fmpq
 
+from symcheck.evaluate.calculus import inputs
 from symcheck.evaluate.limits import NoValue, Undefined, check_size, require
 from symcheck.evaluate.matrices import Matrix, column
 from symcheck.evaluate.operators import literal
@@ -21,10 +22,14 @@ from symcheck.evaluate.scalars import estimate
 from symcheck.evaluate.scopes import Instance, Scope
 from symcheck.evaluate.spectra import Space
 from symcheck.evaluate.statements import surely
+from symcheck.refuter.blocks import fill_blocks
+from symcheck.refuter.chances import Builder, needs_building
+from symcheck.refuter.demands import definite_variances, has_chance
 from symcheck.refuter.sampler import Recipe, Sampler, Style, can_have
 from symcheck.refuter.solving import Solver, Values
 from symcheck.terms.counts import counted
-from symcheck.terms.shapes import OPTIMA, VECTORS, ShapeError
+from symcheck.terms.logic import conjuncts
+from symcheck.terms.shapes import EXPECTATIONS, LAWS, OPTIMA, VECTORS, ShapeError
 from symcheck.terms.symbols import ONE as UNIT_SIZE
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, substitute
@@ -215,7 +220,9 @@ class Problem:
         sampler = Sampler(recipe, self.constants)
         with suppress(NoValue):
             scope = self._with_indices(sizes, sampler)
-            weights, noise = self._chance(scope, sampler)
+            goals, definitions = self._goals(wish)
+            is_built = needs_building(goals, sampler)
+            weights, noise = ([ONE], {}) if is_built else self._chance(scope, sampler)
             values: Values = {
                 symbol: self._members(scope, symbol, sampler, len(weights), noise.get(symbol))
                 for symbol in self.symbols
@@ -230,13 +237,29 @@ class Problem:
                     values[symbol] = self._members(scope, symbol, sampler, len(weights), None)
             turns = RandomTurns(recipe.seed) if recipe.seed % 4 and not self.ops.isdisjoint(VECTORS) else {}
             base = Instance(scope.integers, {}, weights, turns)
-            goals, definitions = self._goals(wish)
+            if is_built:
+                base, goals = self._built(base, values, goals, sampler)
+            else:
+                fill_blocks(Scope.on(base), values, goals, sampler)
             if not goals or self._solve(Solver(Scope.on(base), values, sampler, noise, self.properties), goals) or wish:
                 if definitions:
                     scope = Scope.on(base).with_values(values)
                     values |= {symbol: [scope.value(term)] for symbol, term in definitions.items()}
                 return Draw(self.recounted(replace(base, values=values)), recipe, sampler.drawn)
         return None
+
+    def _built(
+        self, base: Instance, values: Values, goals: list[Term], sampler: Sampler
+    ) -> tuple[Instance, list[Term]]:
+        """Settles the constants, and then builds the random values on them. It returns the goals that are left."""
+        parts = [part for goal in goals for part in conjuncts(goal)]
+        constant = [*filterfalse(has_chance, parts), *definite_variances(parts)]
+        fill_blocks(Scope.on(base), values, constant, sampler)
+        self._solve(Solver(Scope.on(base), values, sampler, {}, self.properties), constant)
+        chancy = {symbol: self.properties[symbol] for symbol in self.symbols if symbol.is_random}
+        built = Builder(replace(base, values=values), chancy, sampler).built(parts)
+        values.update(built.values)
+        return replace(built, values={}), [part for part in parts if part.ops.isdisjoint(LAWS)]
 
     @staticmethod
     def _solve(solver: Solver, goals: Sequence[Term]) -> bool:
@@ -267,7 +290,7 @@ class Problem:
         entries = sum(scope.size(symbol.shape[0] * symbol.shape[1]) for symbol in chancy)
         draws = max(len(scope.indices(symbol)) if symbol.kind == "iid" else 1 for symbol in chancy)
         white = 1 << entries.bit_length()
-        assumed = any(a.ops & {"Var", "Cov", "E", "Corr"} for a in self.assumptions)
+        assumed = any(a.ops & {*EXPECTATIONS, "independent"} for a in self.assumptions)
         if sampler.chance(0.7 if assumed else 0.1) and white ** min(draws, 9) <= _MAX_PRODUCT_OUTCOMES:
             waves, noise = iter(sampler.random.sample(range(1, white), entries)), {}
             for symbol in chancy:
@@ -287,6 +310,8 @@ class Problem:
         self, scope: Scope, symbol: Symbol, sampler: Sampler, atoms: int, noise: Sequence[Matrix] | None
     ) -> list[Matrix]:
         rows, columns = scope.extent(symbol.shape)
+        if symbol.is_function:
+            return sampler.coefficients(rows, columns, inputs(scope, symbol), symbol.properties)
         if noise and not self.properties[symbol]:
             mixing, mean = sampler.dense(rows, rows), sampler.dense(rows, 1) * int(sampler.chance(0.5))
             return [mixing @ atom + mean for atom in noise]

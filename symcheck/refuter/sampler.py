@@ -4,11 +4,13 @@ import operator
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice, takewhile
 from random import Random
 
 from flint import fmpq
 
-from symcheck.evaluate.limits import NoValue
+from symcheck.evaluate.calculus import kept_by, monomials
+from symcheck.evaluate.limits import NoValue, require
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled, identity, pseudo_inverse
 from symcheck.evaluate.properties import has_property
 from symcheck.evaluate.reals import ONE, ZERO, Number
@@ -23,6 +25,7 @@ _PATTERNS: dict[str, Callable[[int, int], bool]] = {  # where an entry may be no
     "rectangular diagonal": operator.eq,
 }
 _REGULAR = frozenset(("pd", "invertible", "full rank", "full column rank", "full row rank"))
+_MAX_TERMS = 40
 _EXTRAS = ("symmetric", "skew", "diagonal", "orthogonal", "psd", "pd", "idempotent", "projection")
 
 
@@ -104,6 +107,16 @@ class Sampler:
                     self._earlier.append(found)
                     return found
         return next((plain for plain in plain_matrices(rows, columns) if has_all(plain, properties)), None)
+
+    def coefficients(self, rows: int, columns: int, inputs: int, properties: Collection[str]) -> list[Matrix]:
+        """Of an unknown function: a polynomial of low degree, whose values have the properties."""
+        degree, found = self.random.choice((1, 2, 2, 3) if inputs < 3 else (1, 2, 2)), []
+        for monomial in islice(takewhile(lambda monomial: len(monomial) <= degree, monomials(inputs)), _MAX_TERMS):
+            wanted = [kept_by(name, monomial) if monomial else name for name in properties]
+            drawn = filled(rows, columns) if None in wanted else self.matrix(rows, columns, list(filter(None, wanted)))
+            require(drawn, "no value has the properties")
+            found += filter(None, [drawn])
+        return found
 
     def _typed(self, rows: int, columns: int, wanted: set[str]) -> Matrix:
         if wanted & {"positive", "nonnegative"}:

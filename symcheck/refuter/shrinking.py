@@ -1,12 +1,16 @@
 """Makes a failing instance simpler: smaller sizes first, then fewer outcomes, then shorter entries."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 
 from flint import fmpq
 
-from symcheck.evaluate.matrices import Matrix
+from symcheck.evaluate.chance.moments import labels
+from symcheck.evaluate.chance.noise import Polynomial, has_noise, polynomial
+from symcheck.evaluate.limits import NoValue
+from symcheck.evaluate.matrices import Matrix, column
 from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import estimate
 from symcheck.evaluate.scopes import Instance, Scope
@@ -45,6 +49,8 @@ def shrunk(stream: InstanceStream, instance: Instance, is_failure: Callable[[Tri
         instance = next(filter(fails, sorted((o for o in others if cost(o) < cost(instance)), key=cost)), instance)
     if instance.turns and fails(plain := replace(instance, turns={})):
         instance = plain
+    while fewer := next(filter(fails, _with_simpler_chances(instance)), None):
+        instance = fewer
     edits, before = 0, None
     while instance is not before:
         before = instance
@@ -63,6 +69,8 @@ def shrunk(stream: InstanceStream, instance: Instance, is_failure: Callable[[Tri
 
 
 def _cost(x: Number) -> float:
+    if type(x) is Polynomial:
+        return sum(_cost(factor) + len(monomial) for monomial, factor in x.terms.items())
     if type(x) is not fmpq:
         return 200
     return float((abs(x.p) ** 2).bit_length() + 3 * (x.q - 1).bit_length() + (0.5 if x < 0 else 0))
@@ -71,6 +79,35 @@ def _cost(x: Number) -> float:
 def cost(instance: Instance) -> tuple[int, float]:
     entries = [x for members in instance.values.values() for a in members for x in a.entries]
     return len(instance.weights), sum(map(_cost, [*entries, *instance.weights]))
+
+
+def _with_simpler_chances(instance: Instance) -> Iterator[Instance]:
+    """Without an atom, with two that are alike made one, or with equal chances."""
+    weights, count = instance.weights, len(instance.weights)
+    chancy = {symbol: members for symbol, members in instance.values.items() if symbol.is_random}
+
+    def weighted(shares: Mapping[int, Number]) -> Instance:
+        kept = {s: [a for k, a in enumerate(members) if k % count in shares] for s, members in chancy.items()}
+        total = sum(shares.values())
+        return replace(instance, values={**instance.values, **kept}, weights=[w / total for w in shares.values()])
+
+    def stacked(atom: int) -> Matrix:
+        return column([x for members in chancy.values() for a in members[atom::count] for x in a.entries])
+
+    if count == 1:
+        return
+    with suppress(NoValue):
+        alike = labels(list(map(stacked, range(count))))
+        if len(set(alike)) < count:
+            yield weighted(
+                {k: sum(w for w, label in zip(weights, alike, strict=True) if label == k) for k in sorted(set(alike))}
+            )
+    for step, parts in ((step, parts) for parts in (2, 3) for step in range(1, count) if count % (step * parts) == 0):
+        yield weighted({k: weights[k] for k in range(count) if k // step % parts == 0})  # undoes a split
+    if len(set(weights)) > 1:
+        yield weighted(dict.fromkeys(range(count), ONE))
+    for dropped in range(count):
+        yield weighted({k: weights[k] for k in range(count) if k != dropped})
 
 
 def _cut(stream: InstanceStream, instance: Instance, sizes: Sizes) -> Iterator[Instance]:
@@ -101,12 +138,14 @@ def _edits(shape: Matrix, properties: tuple[str, ...]) -> Iterator[Callable[[Mat
     def entry(i: int, j: int) -> Callable[[Matrix], Iterator[Matrix]]:
         return lambda a: (with_entry(a, i, j, x, mirror) for x in _simpler(a[i, j]))
 
-    if len(shape.entries) > 1:
+    if len(shape.entries) > 1 and not has_noise(shape):
         yield whole
     yield from (entry(i, j) for i in range(shape.rows) for j in range(i if mirror else 0, shape.columns))
 
 
-def _simpler(x: Number) -> list[fmpq]:
+def _simpler(x: Number) -> list[Number]:
+    if type(x) is Polynomial:
+        return [polynomial({**x.terms, monomial: c}) for monomial in x.terms for c in _simpler(x.terms[monomial])[:2]]
     near = x if type(x) is fmpq else fmpq(round(max(-1e15, min(1e15, estimate(x))) * 1000), 1000)
     roundings = [fmpq((near * scale).round(), scale) for scale in (1, 2, 10, 100, 1000)]
     whole = roundings[0]

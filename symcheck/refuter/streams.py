@@ -17,7 +17,7 @@ from symcheck.refuter.problems import SPECTRAL, Draw, Problem, Sizes, connected
 from symcheck.refuter.sampler import Recipe, Style
 from symcheck.terms.claims import Claim
 from symcheck.terms.logic import TRUE
-from symcheck.terms.shapes import QUANTIFIERS
+from symcheck.terms.shapes import CONDITIONALS, LAWS, QUANTIFIERS
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 from symcheck.work import is_used_up, meter, uncounted
@@ -45,6 +45,7 @@ VARIED = (
 _BLIND = (Style(1, zeros=0.35, negative=0.5, blind=True), Style(2, zeros=0.5, special=0.3, blind=True))
 _SIZE_RANGES = ((2, 2), (2, 3), (1, 3), (2, 3), (1, 2), (3, 4), (1, 1), (2, 2), (1, 4), (2, 3), (4, 6))
 _SMALL_RANGES = ((2, 2), (1, 2), (2, 2), (1, 1), (2, 2), (1, 2), (2, 2), (1, 2), (2, 2), (1, 3), (2, 3))  # for a solver
+_MODEST_RANGES = ((2, 2), (1, 2), (1, 1), (2, 2), (1, 3), (1, 2), (2, 3), (1, 2), (2, 2), (1, 3), (1, 4))  # for laws
 _LARGE_RANGES = ((1, 12), (7, 12), (10, 40), (1, 9), (30, 300))
 _LARGE_ENTRIES = 100
 _FILLING_UNITS, _FILLING_SECONDS = 30, 0.5  # for values of the symbols that do not bear on the link
@@ -76,7 +77,7 @@ class InstanceStream:
     def varied(self, wishful: bool = True) -> Iterator[Draw | None]:
         """Endless, but for the limit on work. A draw that fails gives None, so that callers can count attempts."""
         random, coincidences = Random(0), wishes(self.problem.statement) if wishful else []
-        ranges = _SIZE_RANGES if self.problem.ops.isdisjoint(QUANTIFIERS) else _SMALL_RANGES
+        ranges = _size_ranges(self.problem)
         for seed in count():
             if is_used_up():
                 return
@@ -105,7 +106,7 @@ class InstanceStream:
         """The trial of the whole claim, with values for the other symbols too."""
         symbols = [symbol for symbol in self.whole.symbols if symbol not in self.problem.symbols]
         assumptions = [a for a in self.whole.assumptions if a not in self.problem.assumptions]
-        integers, values, weights = dict(instance.integers), dict(instance.values), instance.weights
+        integers, values, chance = dict(instance.integers), dict(instance.values), instance
         while symbols:
             group, given = connected(symbols[:1], symbols, assumptions, through_sizes=True)
             needs = set().union(*(symbol.needs for symbol in group), *(assumption.free for assumption in given))
@@ -116,9 +117,15 @@ class InstanceStream:
                 return None
             integers.update(found.integers)
             values.update(found.values)
-            weights = found.weights if any(symbol.is_random for symbol in group) else weights
+            chance = found if any(symbol.is_random for symbol in group) else chance
             symbols = [symbol for symbol in symbols if symbol not in group]
-        return self.whole.trial(Instance(integers, values, weights, instance.turns), hasty)
+        return self.whole.trial(replace(chance, integers=integers, values=values, turns=instance.turns), hasty)
+
+
+def _size_ranges(problem: Problem) -> tuple[tuple[int, int], ...]:
+    if not problem.ops.isdisjoint(QUANTIFIERS):
+        return _SMALL_RANGES
+    return _SIZE_RANGES if problem.ops.isdisjoint((*LAWS, *CONDITIONALS)) else _MODEST_RANGES
 
 
 def ascending(problem: Problem) -> Iterator[Draw | None]:

@@ -1,0 +1,166 @@
+"""Independence and laws. The form of the values confirms one, a moment that differs refutes it, and else it is open."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import reduce
+from itertools import chain, combinations, combinations_with_replacement, islice, product
+from math import prod
+from typing import TYPE_CHECKING
+
+from symcheck.evaluate.chance import moments, noise
+from symcheck.evaluate.limits import Unsure, require, spend
+from symcheck.evaluate.matrices import Matrix, column, is_zero, trace
+from symcheck.evaluate.reals import ONE, ZERO, Number
+from symcheck.evaluate.truths import Truth
+from symcheck.terms.symbols import SCALAR
+from symcheck.terms.term import Term, number
+
+if TYPE_CHECKING:
+    from symcheck.evaluate.scopes import Scope
+
+_MAX_MOMENTS = 60
+
+
+def truth(scope: Scope, law: Term) -> Truth:
+    values = [[inner.value(arg) for arg in law.args] for _, inner in scope.outcomes(*law.args)]
+    if law.op == "chi2":
+        require(scope.integer(law.args[1]) >= 0, "the degrees of freedom are negative")
+    with suppress(Unsure):
+        if _CONFIRMATIONS[law.op](scope, law):
+            return True
+        if law.op == "independent" and not noise.has_noise(*chain(*values)):
+            return False
+    return False if differing_moment(scope, law) else None
+
+
+def differing_moment(scope: Scope, law: Term) -> Term | None:
+    """An equation that follows from the law, and is false."""
+    for equation in islice(_consequences(scope, law), _MAX_MOMENTS):
+        with suppress(Unsure):
+            if scope.truth(Term("surely", equation), hasty=True) is False:
+                return equation
+    return None
+
+
+def _is_normal(scope: Scope, law: Term) -> bool:
+    """Each part of each conditional law is affine in the copies, and has the right mean and variance."""
+    x, mean, variance, *given = law.args
+    for scopes, mixture in moments.conditional_laws(scope.outcomes(*law.args), x, given[0] if given else number(0)):
+        for _, part in mixture:
+            if any(len(m) > 1 and m[1] < 0 for entry in part.entries for m in noise.terms_of(entry)):
+                return False
+            alone, average = [(ONE, part)], noise.mean_over_copies
+            found = {mean: moments.mean_of(alone, average), variance: moments.covariance_of(alone, alone, average)}
+            if not all(noise.vanishes((inner.value(t) - a).entries) for inner in scopes for t, a in found.items()):
+                return False
+    return True
+
+
+def _is_chi_squared(scope: Scope, law: Term) -> bool:
+    """At each outcome it is `z' P z`, for a projector of the right rank."""
+    for _, inner in scope.outcomes(law.args[0]):
+        _, form = noise.as_quadratic(inner.number(law.args[0]))
+        gaps = [*form.row(0), trace(form) - scope.integer(law.args[1]), *(form @ form - form).entries]
+        if not is_zero(column(gaps)):
+            return False
+    return True
+
+
+def _is_independent(scope: Scope, law: Term) -> bool:
+    """Which polynomial each takes is independent, and they are functions of orthogonal forms in the variables."""
+    if dependent_values(scope, law):
+        return False
+    spans = []
+    for arg in law.args:
+        values = [inner.value(arg) for _, inner in scope.outcomes(arg)]
+        distinct = [values[place] for place in set(moments.labels(values))]
+        spans.append([form for a in distinct for x in a.entries for form in noise.directions(x)])
+    pairs = [pair for spans_of_two in combinations(spans, 2) for pair in product(*spans_of_two)]
+    spend(2 * len(pairs))
+    return is_zero(column([sum((a[k] * b[k] for k in a if k in b), ZERO) for a, b in pairs]))
+
+
+def dependent_values(scope: Scope, law: Term) -> tuple[list[Matrix], Number, Number] | None:
+    """A value for each part, the chance of them all, and the product of their chances, if those two differ."""
+    outcomes = scope.outcomes(*law.args)
+    values = [[inner.value(arg) for _, inner in outcomes] for arg in law.args]
+    joint = defaultdict[tuple[int, ...], Number](lambda: ZERO)
+    margins = [defaultdict[int, Number](lambda: ZERO) for _ in law.args]
+    for (weight, _), cell in zip(outcomes, zip(*map(moments.labels, values), strict=True), strict=True):
+        joint[cell] += weight
+        for margin, label in zip(margins, cell, strict=True):
+            margin[label] += weight
+    for cell, chance in joint.items():  # if these agree, they add up to one, and so no cell is missing
+        if chance != (apart := prod(margin[label] for margin, label in zip(margins, cell, strict=True))):
+            return [own[label] for own, label in zip(values, cell, strict=True)], chance, apart
+    return None
+
+
+_CONFIRMATIONS = {
+    "normal": _is_normal,
+    "normal_given": _is_normal,
+    "chi2": _is_chi_squared,
+    "independent": _is_independent,
+}
+
+
+def _entries(scope: Scope, x: Term) -> list[Term]:
+    if x.shape == SCALAR:
+        return [x]
+    rows, columns = scope.extent(x.shape)
+    if x.op == "block" and all(cell.shape == SCALAR for cell in x.args):
+        return list(x.args)
+    places = product(range(1, rows + 1), *([] if x.shape[1] is SCALAR[1] else [range(1, columns + 1)]))
+    return [Term("part", x, *map(number, place)) for place in places]
+
+
+def _power(x: Term, exponent: int) -> Term:
+    return x if exponent == 1 else Term("pow", x, number(exponent))
+
+
+def _consequences(scope: Scope, law: Term) -> Iterator[Term]:
+    """The lowest moments first."""
+    x, *rest = law.args
+    if law.op == "independent":
+        yield from _products_of_means(scope, law.args)
+    elif law.op == "chi2":
+        k = rest[0]
+        yield Term("eq", Term("E", x), k)
+        yield Term("eq", Term("Var", x), number(2) * k)
+        yield Term("eq", Term("E", _power(x - k, 3)), number(8) * k)
+        yield Term("eq", Term("E", _power(x - k, 4)), number(12) * k * (k + number(4)))
+    else:
+        yield from _normal_moments(scope, x, *rest)
+
+
+def _normal_moments(scope: Scope, x: Term, mean: Term, variance: Term, *given: Term) -> Iterator[Term]:
+    def moment(name: str, of: Term) -> Term:
+        return Term(f"{name}_given", of, *given) if given else Term(name, of)
+
+    yield Term("eq", moment("E", x), mean)
+    yield Term("eq", moment("Var", x), variance)
+    entries = _entries(scope, x)
+    forms = [
+        *entries,
+        *(a + b for a, b in combinations(entries, 2)),
+        *([reduce(Term.__add__, entries)] * (len(entries) > 2)),
+    ]
+    for order, factor in ((3, 0), (4, 3), (6, 15)):
+        for form in forms:
+            centred = form if mean.op == "zeros" or mean is number(0) else form - moment("E", form)
+            wanted = number(factor) * _power(moment("Var", form), order // 2) if factor else number(0)
+            yield Term("eq", moment("E", _power(centred, order)), wanted)
+
+
+def _products_of_means(scope: Scope, parts: Sequence[Term]) -> Iterator[Term]:
+    """Each part is independent of those before it, together."""
+    entries = [_entries(scope, part) for part in parts]
+    for degrees in ((1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3)):
+        for place in range(1, len(parts)):
+            sides = (list(chain(*entries[:place])), entries[place])
+            for factors in product(*map(combinations_with_replacement, sides, degrees)):
+                a, b = (reduce(Term.__mul__, (_power(x, own.count(x)) for x in dict.fromkeys(own))) for own in factors)
+                yield Term("eq", Term("E", a * b), Term("E", a) * Term("E", b))

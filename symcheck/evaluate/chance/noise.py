@@ -1,0 +1,226 @@
+"""Numbers that depend on independent standard normal variables, and their exact moments.
+
+The variables are numbered from zero. `~k` is an independent copy of variable `k`.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from math import prod
+
+from flint import arb, fmpq
+
+from symcheck.evaluate.limits import MAX_BITS, Unsure, check_size, spend
+from symcheck.evaluate.matrices import Matrix, column, is_definite, is_zero
+from symcheck.evaluate.reals import ONE, ZERO, Number, opaque
+from symcheck.evaluate.scalars import Dual, evident_sign, height
+
+Monomial = tuple[int, ...]  # its variables in ascending order, each as often as its power
+_MAX_PRODUCTS = 40_000
+_MAX_DEGREE = 32
+
+
+class Noisy:
+    """A number that varies with the normal variables. Under a derivative it stands inside the `Dual`."""
+
+    __slots__ = ()
+
+    def __add__(self, other: Number) -> Number:
+        return NotImplemented if type(other) is Dual else _sum(self, other)
+
+    def __mul__(self, other: Number) -> Number:
+        return NotImplemented if type(other) is Dual else _product(self, other)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Number:
+        return self * -ONE
+
+    def __sub__(self, other: Number) -> Number:
+        return self + -other
+
+    def __rsub__(self, other: Number) -> Number:
+        return -self + other
+
+    def __truediv__(self, other: Number) -> Number:
+        return self * (ONE / other)
+
+
+class Polynomial(Noisy):
+    """An irrational coefficient may be zero."""
+
+    __slots__ = ("terms",)
+
+    def __init__(self, terms: Mapping[Monomial, Number]) -> None:
+        self.terms = terms
+
+    def __repr__(self) -> str:
+        return repr(self.terms)
+
+
+@dataclass(frozen=True, eq=False)
+class Hidden(Noisy):
+    """Some function of the `sources` that is almost surely defined, such as `abs(z)`."""
+
+    sources: tuple[Polynomial, ...]
+    has_moments: bool = True
+    is_positive: bool = False  # almost surely, if this is True
+    mean: Number = None  # if it is known
+
+
+def normal(variable: int) -> Polynomial:
+    return Polynomial({(variable,): ONE})
+
+
+def polynomial(terms: Mapping[Monomial, Number]) -> Number:
+    terms = {monomial: factor for monomial, factor in terms.items() if factor}
+    return Polynomial(terms) if any(terms) else terms.get((), ZERO)
+
+
+def terms_of(x: Number) -> Mapping[Monomial, Number]:
+    if type(x) in (Hidden, Dual):
+        raise Unsure("it is no polynomial in the normal variables")
+    return x.terms if type(x) is Polynomial else {(): x}
+
+
+def is_noisy(x: Number) -> bool:
+    return is_noisy(x.value) or is_noisy(x.slope) if type(x) is Dual else isinstance(x, Noisy)
+
+
+def has_noise(*matrices: Matrix) -> bool:
+    return any(is_noisy(x) for a in matrices for x in a.entries if type(x) is not fmpq)
+
+
+def degree(x: Number) -> int:
+    return max(map(len, terms_of(x)))
+
+
+def hidden(
+    arguments: Iterable[Number], has_moments: bool = True, is_positive: bool = False, mean: Number = None
+) -> Hidden:
+    """A function of the arguments. With `has_moments` it has all its moments if they do."""
+    sources: list[Polynomial] = []
+    for x in arguments:
+        if type(x) is Dual:
+            raise Unsure("the derivative may not exist here")
+        sources += x.sources if type(x) is Hidden else [x] if type(x) is Polynomial else []
+        has_moments &= type(x) is not Hidden or x.has_moments
+    return Hidden(tuple(dict.fromkeys(sources)), has_moments, is_positive, mean)
+
+
+def _sum(x: Number, y: Number) -> Number:
+    if not y:
+        return x
+    if Hidden in (type(x), type(y)):
+        means = [part.mean if type(part) is Hidden else mean(part) for part in (x, y)]
+        return hidden((x, y), mean=None if any(part is None for part in means) else sum(means, ZERO))
+    terms = dict(x.terms)
+    spend(2 + len(terms) // 8 + len(terms_of(y)))
+    for monomial, factor in terms_of(y).items():
+        terms[monomial] = terms.get(monomial, ZERO) + factor
+    return polynomial(terms)
+
+
+def _product(x: Number, y: Number) -> Number:
+    if not y:
+        return ZERO
+    if Hidden in (type(x), type(y)):
+        is_sure = all(
+            z.is_positive if type(z) is Hidden else not is_noisy(z) and evident_sign(ONE * z) > 0 for z in (x, y)
+        )
+        return hidden((x, y), True, is_sure, None if is_noisy(y) or x.mean is None else x.mean * y)
+    others, terms = terms_of(y), defaultdict[Monomial, Number](lambda: ZERO)
+    check_size(len(x.terms) * len(others), _MAX_PRODUCTS)
+    check_size(degree(x) + degree(y), _MAX_DEGREE)
+    spend(3 + 2 * len(x.terms) * len(others))
+    for left, a in x.terms.items():
+        for right, b in others.items():
+            terms[tuple(sorted(left + right))] += a * b
+    check_size(height(next(iter(terms.values()))), MAX_BITS)
+    return polynomial(terms)
+
+
+@lru_cache(maxsize=4096)
+def _moment(monomial: Monomial) -> int:
+    """That of `z^k` is `1 * 3 * ... * (k - 1)` for an even `k`, and zero for an odd one."""
+    return prod(0 if power % 2 else prod(range(1, power, 2)) for power in Counter(monomial).values())
+
+
+def mean(x: Number) -> Number:
+    if type(x) is Dual:
+        if Hidden in (type(x.value), type(x.slope)):
+            raise Unsure("the derivative may not pass under the expectation")
+        return Dual(x.level, mean(x.value), mean(x.slope))
+    if type(x) is Hidden:
+        if not x.has_moments:
+            raise Unsure("the expectation may not exist")
+        return opaque(lambda: arb(0, arb.pos_inf())) if x.mean is None else x.mean
+    if type(x) is not Polynomial:
+        return x
+    spend(len(x.terms))
+    return sum((factor * _moment(monomial) for monomial, factor in x.terms.items()), ZERO)
+
+
+def mean_over_copies(x: Number) -> Number:
+    """What is left is a polynomial in the variables themselves."""
+    if type(x) is Dual:
+        return Dual(x.level, mean_over_copies(x.value), mean_over_copies(x.slope))
+    terms = defaultdict[Monomial, Number](lambda: ZERO)
+    for monomial, factor in terms_of(x).items():
+        copies = tuple(k for k in monomial if k < 0)
+        terms[monomial[len(copies) :]] += factor * _moment(copies)
+    return polynomial(terms)
+
+
+def substituted(x: Number, value: Callable[[int], Number]) -> Number:
+    if type(x) is Dual:
+        return Dual(x.level, substituted(x.value, value), substituted(x.slope, value))
+    return sum((prod(map(value, monomial), start=factor) for monomial, factor in terms_of(x).items()), ZERO)
+
+
+def variables_of(numbers: Iterable[Number]) -> list[int]:
+    return sorted({k for x in numbers for monomial in terms_of(x) for k in monomial})
+
+
+def vanishes(numbers: Iterable[Number]) -> bool:
+    """Identically. If a polynomial does not, it is almost surely not zero."""
+    return is_zero(column([factor for x in numbers for factor in terms_of(x).values()]))
+
+
+def as_quadratic(x: Number) -> tuple[list[Number], Matrix]:
+    """A vector `v` of one and the variables, and the symmetric `A` for which the number is `v' A v`."""
+    if degree(x) > 2:
+        raise Unsure("it is no quadratic")
+    places = [(), *((k,) for k in variables_of([x]))]
+
+    def entry(i: int, j: int) -> Number:
+        return terms_of(x).get(tuple(sorted(places[i] + places[j])), ZERO) / (1 if i == j else 2)
+
+    return [polynomial({place: ONE}) for place in places], Matrix.build(len(places), len(places), entry)
+
+
+def is_never_negative(x: Number) -> bool:
+    """Almost surely, if this is True."""
+    if type(x) is Hidden:
+        return x.is_positive
+    return degree(x) <= 2 and is_definite(as_quadratic(x)[1], strictly=False)
+
+
+def is_positive(x: Number) -> bool:
+    """Almost surely, if this is True."""
+    return is_never_negative(x) and (type(x) is Hidden or not vanishes([x]))
+
+
+def directions(x: Number) -> list[dict[int, Number]]:
+    """The number is a function of these linear forms in the variables: their span holds its gradient everywhere."""
+    if type(x) is Hidden:
+        return [form for source in x.sources for form in directions(source)]
+    forms = defaultdict[Monomial, dict[int, Number]](dict)
+    for monomial, factor in terms_of(x).items():
+        for k, power in Counter(monomial).items():
+            place = monomial.index(k)
+            forms[monomial[:place] + monomial[place + 1 :]][k] = factor * power
+    return list(forms.values())

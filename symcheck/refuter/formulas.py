@@ -1,0 +1,76 @@
+"""Values that are polynomials, as terms: those of unknown functions, and those that hold normal variables."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import reduce
+from itertools import count, groupby, product
+
+from symcheck.evaluate.calculus import inputs, monomials
+from symcheck.evaluate.chance.noise import Monomial, terms_of
+from symcheck.evaluate.matrices import Matrix, scalar
+from symcheck.evaluate.reals import Number
+from symcheck.evaluate.scalars import evident_sign, rationalised
+from symcheck.evaluate.scopes import Scope
+from symcheck.refuter.examples import Value
+from symcheck.refuter.numerals import block, matrix_term
+from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
+from symcheck.terms.term import Term, number, var
+
+Namer = Callable[[int], Term]
+
+
+def unused_names(wanted: str, taken: Collection[Symbol]) -> Iterator[str]:
+    names = {symbol.name for symbol in taken}
+    everything = (letter * length for length in count(1) for letter in wanted)
+    return (name for name in everything if name not in names)
+
+
+def normal_names(variables: Collection[int], taken: Collection[Symbol]) -> dict[int, Term]:
+    letter = next(unused_names("zgw", taken))
+    if len(variables) == 1:
+        return dict.fromkeys(variables, var(Symbol(letter, kind="random")))
+    family = Symbol(letter, kind="iid", bounds=(ONE, Size.of(len(variables))))
+    return {k: Term("member", number(place), data=family) for place, k in enumerate(sorted(variables), 1)}
+
+
+def noisy_value(name: Term, a: Matrix, variable: Namer) -> Value:
+    return _value(name, a, map(terms_of, a.entries), variable)
+
+
+def function_value(scope: Scope, function: Symbol, taken: Collection[Symbol]) -> Value:
+    letters = unused_names("tuvws", taken)
+    parameters = [var(Symbol(next(letters), shape)) for shape in function.takes]
+    entries = [entry for parameter in parameters for entry in _entries(scope, parameter)]
+    coefficients = dict(zip(monomials(inputs(scope, function)), scope.values[function], strict=False))
+    shape = coefficients[()]
+    cells = ({monomial: a.entries[k] for monomial, a in coefficients.items()} for k in range(len(shape.entries)))
+    return _value(Term("apply", *parameters, data=function), shape, cells, entries.__getitem__)
+
+
+def _entries(scope: Scope, a: Term) -> list[Term]:
+    if a.shape == SCALAR:
+        return [a]
+    sizes = scope.extent(a.shape)[: 1 if a.shape[1] is ONE else 2]
+    return [Term("part", a, *map(number, place)) for place in product(*(range(1, size + 1) for size in sizes))]
+
+
+def _value(name: Term, shape: Matrix, cells: Iterable[Mapping[Monomial, Number]], variable: Namer) -> Value:
+    if not shape.entries:
+        return Value(name, *matrix_term(shape))
+    terms, exact = zip(*(_polynomial(cell, variable) for cell in cells), strict=True)
+    return Value(name, block(list(terms), shape), all(exact))
+
+
+def _polynomial(terms: Mapping[Monomial, Number], variable: Namer) -> tuple[Term, bool]:
+    total, exact = None, True
+    for monomial in sorted(terms, key=lambda monomial: (len(monomial), monomial)):
+        if not (sign := evident_sign(factor := rationalised(terms[monomial]))):
+            continue
+        size, is_exact = matrix_term(scalar(factor * sign))
+        top, *bottom = size.args if size.op == "div" else (size,)
+        powers = [(variable(k), len(list(same))) for k, same in groupby(monomial)]
+        factors = [x if power == 1 else Term("pow", x, number(power)) for x, power in powers]
+        part = reduce(Term.__mul__, factors if top is number(1) and factors else [top, *factors])
+        part = part / bottom[0] if bottom else part
+        total = (part if sign > 0 else -part) if total is None else total + part if sign > 0 else total - part
+        exact &= is_exact
+    return total or number(0), exact
