@@ -93,7 +93,7 @@ def example(trial: Trial, shown: Collection[Symbol]) -> Example:
                 remarks.append((name, " is too large to show"))
         if symbol.kind == "iid":
             remarks.append((f"the other members of {symbol.name} are independent copies of the first",))
-    chances = ()
+    chances: tuple[Term, ...] = ()
     if any(symbol.is_random for symbol in shown):
         remarks[:0] = _on_normals(_normal_names(scope), len(weights)) if scope.run.instance.has_normals else ()
         chances = tuple(map(_numeral, weights)) if len(weights) > 1 else ()

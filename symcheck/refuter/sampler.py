@@ -110,7 +110,7 @@ class Sampler:
 
     def coefficients(self, rows: int, columns: int, inputs: int, properties: Collection[str]) -> list[Matrix]:
         """Of an unknown function: a polynomial of low degree, whose values have the properties."""
-        degree, found = self.random.choice((1, 2, 2, 3) if inputs < 3 else (1, 2, 2)), []
+        degree, found = self.random.choice((1, 2, 2, 3) if inputs < 3 else (1, 2, 2)), list[Matrix]()
         for monomial in islice(takewhile(lambda monomial: len(monomial) <= degree, monomials(inputs)), _MAX_TERMS):
             wanted = [kept_by(name, monomial) if monomial else name for name in properties]
             drawn = filled(rows, columns) if None in wanted else self.matrix(rows, columns, list(filter(None, wanted)))

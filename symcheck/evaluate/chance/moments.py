@@ -168,7 +168,7 @@ def conditional(scope: Scope, term: Term) -> Matrix:
 
 def _by_outcome(scope: Scope, term: Term) -> dict[tuple[int, ...], Matrix]:
     x, y = term.args
-    outcomes, table = scope.outcomes(x, y), {}
+    outcomes, table = scope.outcomes(x, y), dict[tuple[int, ...], Matrix]()
     values = [(inner, inner.value(x), inner.value(y)) for _, inner in outcomes]
     try:
         for scopes, law in conditional_laws(outcomes, x, y):

@@ -114,7 +114,7 @@ def _reciprocal(x: Number) -> Number:
 
 def _inverse(a: Matrix) -> Matrix:
     coefficients, adjugate = matrices.characteristic(a)
-    return adjugate * _reciprocal(coefficients[0] * (-1) ** a.rows)
+    return adjugate.times(_reciprocal(coefficients[0] * (-1) ** a.rows))
 
 
 def _bare(term: Term) -> Term:
