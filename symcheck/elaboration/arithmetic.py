@@ -16,6 +16,7 @@ from symcheck.elaboration.patterns import DOTS, listed, pattern
 from symcheck.elaboration.reader import Reader
 from symcheck.errors import InputError
 from symcheck.syntax.tree import BLANK, Node, items, leaf
+from symcheck.syntax.words import LOOSE_PRODUCTS
 from symcheck.terms.numbers import constant, whole_value
 from symcheck.terms.shapes import Data, ShapeError
 from symcheck.terms.subspaces import is_subspace
@@ -25,7 +26,7 @@ from symcheck.terms.term import Term, integer, number
 Signed = tuple[Token, Term]  # a term or a factor, with the operator before it; that is blank between plain factors
 _RUN = 48  # a longer sum is put together from runs of this many terms, to keep it shallow
 _END = Node("end", BLANK)
-_OPERATORS = ("\\cdot", "*", "×", "/", "⊗", "⊙", "...")
+_OPERATORS = ("\\cdot", "*", "×", "/", *LOOSE_PRODUCTS, "...")
 
 
 class Run:
@@ -85,8 +86,8 @@ class Run:
 
     def tensor(self, factors: Callable[[Run], Term]) -> Term:
         product = factors(self)
-        while len(self.stack) > 1 and (sign := self.accept("⊗", "⊙")):
-            product = self.reader.build(sign.at, "kron" if sign.at.text == "⊗" else "hadamard", product, factors(self))
+        while len(self.stack) > 1 and (sign := self.accept(*LOOSE_PRODUCTS)):
+            product = self.reader.build(sign.at, LOOSE_PRODUCTS[sign.at.text], product, factors(self))
         return product
 
 
@@ -141,15 +142,19 @@ def multiplied(reader: Reader, factors: Sequence[Signed]) -> Term:
     product = factors[0][1]
     try:
         for at, term in factors[1:]:
-            if is_subspace(term) and at.text != "/":  # its image
-                product = reader.build(at, "range", reader.build(at, "mul", product, Term("proj", term)))
-                continue
-            product = reader.build(at, "div" if at.text == "/" else "mul", product, term)
+            product = reader.build(at, "div", product, term) if at.text == "/" else times(reader, product, term, at)
     except Misfit as fault:
         if len(factors) < 12 and all(at.text != "/" for at, _ in factors):
             fault.hint = _transposes_that_fit([term for _, term in factors]) or fault.hint
         raise
     return product
+
+
+def times(reader: Reader, left: Term, right: Term, at: Token) -> Term:
+    """A matrix times a subspace is its image."""
+    if is_subspace(right):
+        return reader.build(at, "range", reader.build(at, "mul", left, Term("proj", right)))
+    return reader.build(at, "mul", left, right)
 
 
 def _transposes_that_fit(factors: list[Term]) -> str:

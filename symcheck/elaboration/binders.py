@@ -5,7 +5,8 @@ from itertools import groupby
 
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.reader import Range, Reader, conjuncts
-from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.subspaces import is_subspace
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, identity, var
 
 _OF_VALUES = {"forall": "each", "forsome": "some"}
@@ -17,6 +18,8 @@ def over_ranges(
     """`op` is `forall`, `forsome`, `sum`, `prod`, `count`, `max_of` or `min_of`. Only the first two take symbols."""
     if op == "prod" and reader.builder.resolved(body).shape != SCALAR:
         op = "ordered_product"
+    if op == "sum" and is_subspace(body):
+        return reader.build(at, "range", over_ranges(reader, op, Term("proj", body), ranges, given, at))
     if given is not None:
         body = _where(reader, op, body, given, at)
     for is_range, group in groupby(reversed(ranges), lambda each: isinstance(each, Range)):
@@ -104,6 +107,25 @@ def optimum(
             raise Fault(message, at, "give it a fixed range, and the bound after `where`")
     constraints = dict.fromkeys(part for whole in given for part in conjuncts(whole))
     return reader.build(at, op, objective, *constraints, data=tuple(variables))
+
+
+def extreme(
+    reader: Reader, op: str, body: Term, ranges: Sequence[Range | Symbol], given: Term | None, at: Token
+) -> Term:
+    """`max`, `min`, `argmax` or `argmin` over variables that are bound already."""
+    if op in ("max", "min") and given is None and all(isinstance(each, Range) for each in ranges):
+        return over_ranges(reader, op + "_of", body, ranges, None, at)
+    variables = [_as_index(each) if isinstance(each, Range) else each for each in ranges]
+    values = {each.variable: var(_as_index(each)) for each in ranges if isinstance(each, Range)}
+    if any(not symbol.needs.isdisjoint(values) for symbol in variables):
+        raise Fault("one of these ranges depends on another", at, "give it fixed ends, and the bound as a condition")
+    body, *constraints = (reader.substituted(part, values, at) for part in (body, given) if part)
+    return optimum(reader, op, body, variables, constraints, at)
+
+
+def _as_index(over: Range) -> Symbol:
+    bounds = over.first.size or ONE, over.last.size or ONE
+    return Symbol(over.variable.name, kind="index", bounds=bounds, serial=over.variable.serial)
 
 
 def _gives_value(assumption: Term, variables: Sequence[Symbol]) -> bool:

@@ -26,7 +26,9 @@ _SQUARE = frozenset(
 )
 _PAIRS = ("pair_eigval", "pair_eigvec", "pair_eigvecs")
 _NORMAL = ("normal", "normal_given", "normal_pdf")
-_SHAPE_ZEROS = frozenset(("transpose", "in", "inside", "apply", "eigenvector_of", *_PAIRS, *_NORMAL, *OF_SUBSPACES))
+_SHAPE_ZEROS = OF_SUBSPACES.union(
+    ("transpose", "in", "inside", "range", "null", "apply", "eigenvector_of"), _PAIRS, _NORMAL
+)
 # The place of an operator's first argument that must be an integer. So must all after it.
 _INTEGERS_FROM = {
     **dict.fromkeys(("span", "member", "identity", "ones", "zeros"), 0),
@@ -216,7 +218,7 @@ def _advice(op: str, args: tuple[Term, ...]) -> str:
     if len(args) != 2 or NOTHING in (args[0].shape, args[1].shape):
         return ""
     left, right = args
-    if op in ORDERS and left.shape == right.shape:
+    if op in ORDERS:
         return "only scalars and square matrices are ordered; for entries write `x[i] >= 0 for i in 1..n`"
     if op in ("add", "sub") and SCALAR in (left.shape, right.shape):
         return "a scalar cannot be added to a matrix or a vector; multiply it by `I` or by `ones(n)`"

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.arithmetic import times
 from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.reader import Reader
 from symcheck.elaboration.scope import Family, Function
@@ -18,11 +19,13 @@ def member(reader: Reader, name: str, index: Term, at: Token) -> Term:
     family = reader.meaning(name + "_", at)
     if not isinstance(family, Family):
         return reader.build(at, "member", index, data=family)
+    index = reader.scope.counts.integer(index)
     body = reader.substituted(family.body, {**reader.varied, family.variable: index}, at)
     first, last = (end.size or ONE for end in family.bounds)
     if index.size is not None and not family.guards_itself and not _is_within(reader, index.size, first, last):
         # This entry of a column of ones gives the member its side condition.
-        body = Term("part", Term("ones", integer(last - first + 1)), integer(index.size - first + 1)) * body
+        guard = Term("part", Term("ones", integer(last - first + 1)), integer(index.size - first + 1))
+        body = times(reader, guard, body, at)
     return reader.build(at, "def", body, index, data=Label(name, "member"))
 
 
@@ -47,7 +50,9 @@ def _is_at_most(reader: Reader, small: Size, large: Size) -> bool:
     return grows and gap.value(lambda _: 1) >= 0
 
 
-def call(reader: Reader, name: str, function: Function, arguments: Sequence[Term], at: Token) -> Term:
+def call(reader: Reader, name: str, function: Function | Symbol, arguments: Sequence[Term], at: Token) -> Term:
+    if isinstance(function, Symbol):
+        return reader.build(at, "apply", *arguments, data=function)
     if len(arguments) != (count := len(function.parameters)):
         raise Fault(f"`{name}` takes {count} argument{'' if count == 1 else 's'}, not {len(arguments)}", at)
     try:

@@ -53,8 +53,6 @@ def _sample(scope: Scope, names: list[Token], law: Node, ranges: Node, at: Token
     family, given = _family(reader, names, ranges), parameters(reader, law)
     if is_iid and family and any(family.variable in term.free for term in given):
         raise Fault("the members of an iid family have one law", law.at, "leave out `iid`, and assume independence")
-    if is_iid and len(names) > 1 and family:
-        raise Fault("`iid` has two readings here: within each family, and across them", at, "give each its own `let`")
     kind: Kind = "iid" if is_iid and (family or len(names) == 1) else "random"
     symbols = _declare(scope, names, Symbol("", (length_under(reader, law, given), ONE), kind), family, at)
     drawn = [Term("member", var(family.variable), data=each) if family else var(each) for each in symbols]

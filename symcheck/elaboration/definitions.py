@@ -11,11 +11,11 @@ from symcheck.elaboration.equations import Equation
 from symcheck.elaboration.latex.names import MARKS, script_name, spellings
 from symcheck.elaboration.latex.ranges import Binding
 from symcheck.elaboration.latex.scripts import square_name
-from symcheck.elaboration.logic import is_in_space
 from symcheck.elaboration.patterns import DOTS
 from symcheck.elaboration.reader import Range, Reader
 from symcheck.elaboration.readings import only_reading
 from symcheck.elaboration.scope import Scope
+from symcheck.elaboration.spaces import is_in_space
 from symcheck.syntax.latex.commands import ALPHABETS
 from symcheck.syntax.tree import Node, items, lone, names_in, split, tokens_of
 from symcheck.syntax.words import LATEX_FUNCTIONS

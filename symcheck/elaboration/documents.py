@@ -12,6 +12,7 @@ from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.displays import DisplayReader, Role
 from symcheck.elaboration.statements import Statements
 from symcheck.syntax.plain_tokens import tokenize
+from symcheck.syntax.words import PLAIN_FUNCTIONS
 from symcheck.terms.claims import Source, Unchecked
 
 _LIKE_A_DISPLAY = re.compile(r"\A\s*\\displaystyle\b.*=|\\begin\{(aligned|split|gathered)", re.DOTALL)
@@ -103,10 +104,21 @@ class Document:
             self.statements.restart(self.folder)
         elif at.text == "folder" and len(tokens) == 3 and tokens[1].kind == "string":
             self.statements.scope.folder = self.statements.shared_scope.folder = self.folder / tokens[1].text
+        elif len(tokens) == 5 and (at.text, tokens[2].text) == ("write", "as"):
+            self.write_as(tokens[1], tokens[3].text)
         elif len(words) == 2 and words[0] == "norm" and words[1] in _NORMS:
             self.statements.scope.matrix_norm = _NORMS[words[1]]
         else:
             self.statements.read([at.respelt("name", "let"), *tokens[1:]] if at.text == "define" else tokens)
+
+    def write_as(self, function: Token, letter: str) -> None:
+        scope = self.statements.scope
+        with self.statements.guarded("", function):
+            if function.text not in PLAIN_FUNCTIONS:
+                raise Fault(f"there is no function `{function.text}`", function)
+            name = PLAIN_FUNCTIONS[function.text]
+            kin = [other for other in scope.letters.get(letter, ()) if other.rstrip("s") == name.rstrip("s")]
+            scope.letters = {**scope.letters, letter: (*kin, name)}
 
     def drop_role(self) -> None:
         if at := self.role.at:

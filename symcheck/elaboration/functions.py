@@ -8,6 +8,8 @@ from symcheck.elaboration.arithmetic import matrix
 from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.patterns import DOTS
 from symcheck.elaboration.reader import Reader
+from symcheck.syntax.tree import Node
+from symcheck.terms.arithmetic import flipped
 from symcheck.terms.entries import total, unit
 from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.symbols import ONE, SCALAR
@@ -17,11 +19,23 @@ _NORMS = {"1": "norm1", "2": "norm2", "inf": "norm_inf", "fro": "norm", "nuc": "
 _OF_ENTRIES = {"sum": "entry_sum", "prod": "entry_product"}
 
 
+def arguments_of(reader: Reader, name: str, written: Sequence[Node], at: Token) -> list[Term]:
+    """In a size, a new name is a dimension; but not as the `A` of `rank(A)`."""
+    if not reader.sizing or name not in ("rank", "dim"):
+        return [reader.term(part) for part in written]
+    with reader.nested(at):
+        reader.sizing = False
+        return arguments_of(reader, name, written, at)
+
+
 def function(reader: Reader, name: str, arguments: Sequence[Term], at: Token) -> Term:
     """By the name that users call it."""
     first, count = arguments[0], len(arguments)
     if name in ("max", "min") and count > 1 and DOTS not in arguments:
         return reduce(lambda a, b: reader.build(at, "larger" if name == "max" else "smaller", a, b), arguments)
+    if name in ("max", "min") and count == 1 and ONE in first.shape and first.shape != SCALAR:
+        column = first if first.shape[1] is ONE else first.T
+        return reader.build(at, "largest", column) if name == "max" else -reader.build(at, "largest", -column)
     if name in OPTIMA:
         raise Fault(f"`{name}` needs its variables", at, f"write `{name}(EXPR over v)` or `{name}(EXPR for i in 1..n)`")
     if name in _OF_ENTRIES:
@@ -64,8 +78,8 @@ def norm(reader: Reader, operand: Term, order: str, at: Token) -> Term:
     if order not in _NORMS:
         raise Fault('the norms are `norm(A)`, and `norm(A, p)` where `p` is 1, 2, inf, "fro" or "nuc"', at)
     if order in ("1", "inf") and operand.shape[0] is ONE and operand.shape[1] is not ONE:
-        hint = "of a row `r`, write `norm(r', 1)` for the sum of its entries, or `norm(r', inf)` for the largest"
-        raise Fault("this norm of a row has two readings: that of a vector, and that of a matrix", at, hint)
+        advice = "a row is a vector or a matrix, and their norms differ; take the norm of its transpose"
+        operand = operand if reader.choose("", at, advice) else flipped(operand)
     return reader.build(at, _NORMS[order], operand)
 
 

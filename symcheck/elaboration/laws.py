@@ -7,19 +7,45 @@ from symcheck.elaboration.building import NOUGHT
 from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.patterns import DOTS, listed
 from symcheck.elaboration.reader import Reader
-from symcheck.syntax.tree import Node, lone, split
+from symcheck.elaboration.spaces import require_shape
+from symcheck.syntax.tree import Node, items, split, unbracketed
 from symcheck.terms.symbols import ONE, SCALAR, Size
 from symcheck.terms.term import Term
 
+LAW_SIGNS = ("~", "\\sim")
 
-def _unbracketed(node: Node) -> Node:
-    group = lone(node, "group")
-    return group.parts[0] if group and group.at.text == "(" else node
+
+def as_given(node: Node) -> Node | None:
+    """The `x | y` of conditioning, which in LaTeX is a list."""
+    if node.kind == "given":
+        return node
+    if node.kind != "list":
+        return None
+    if node.parts[-1].kind == "given":  # `Cov(x, y | z)`
+        last = node.parts[-1]
+        return last._replace(parts=(node._replace(parts=(*node.parts[:-1], last.parts[0])), last.parts[1]))
+    return Node("given", node.at, tuple(sides)) if len(sides := split(node, "|")) == 2 else None
+
+
+def law_of(node: Node) -> Node:
+    """`\\mathcal{N}(m, C)`, `N_p(m, C)`, `\\chi^2_k` or `\\chi^2(k)`, as plain text has them. A size comes last."""
+    if node.kind == "law":
+        return node
+    name, *rest = items(node) or [node]
+    marks, held = (
+        "".join(item.at.text for item in rest).replace("[", "("),
+        [part for item in rest for part in item.parts],
+    )
+    if name.at.text in ("N", "Normal") and marks in ("(", "_("):
+        return Node("law", name.at, (rest[-1], *held[:-1]), value="normal")
+    if name.at.text == "chi" and marks in ("_^", "^(") and rest[marks.index("^")].value == "2":
+        return Node("law", name.at, (rest[1 - marks.index("^")],), value="chi2")
+    raise Fault("of the laws, only `\\mathcal{N}(m, C)` and `\\chi^2_k` can be checked", node.at)
 
 
 def _known(reader: Reader, node: Node) -> Term:
     """What is conditioned on. Several things are stacked into one column."""
-    things = [reader.term(part) for part in split(_unbracketed(node), ",")]
+    things = [reader.term(part) for part in split(unbracketed(node), ",")]
     if any(thing.is_statement for thing in things):
         raise Fault("a condition is a random variable, not an event", node.at, "write `E(x | y)`, a function of `y`")
     if len(things) == 1:
@@ -30,11 +56,12 @@ def _known(reader: Reader, node: Node) -> Term:
     return reader.build(node.at, "block", *columns, data=(1,) * len(columns))
 
 
-def conditional(reader: Reader, name: str, operands: Sequence[Node], given: Node, at: Token) -> Term:
+def conditional(reader: Reader, name: str, given: Node, at: Token) -> Term:
     """`E(x | z)`, `Var(x | z)` or `Cov(x, y | z)`."""
+    operands = split(given.parts[0], ",")
     if (name, len(operands)) not in (("E", 1), ("Var", 1), ("Cov", 1), ("Cov", 2)):
         raise Fault("only `E(x | z)`, `Var(x | z)` and `Cov(x, y | z)` can have a condition", at)
-    terms, known = [reader.term(operand) for operand in operands], _known(reader, given)
+    terms, known = [reader.term(operand) for operand in operands], _known(reader, given.parts[1])
     if len(terms) == 1:
         return reader.build(at, "E_given" if name == "E" else "Var_given", terms[0], known)
     reader.build(at, "Cov", *terms)
@@ -42,7 +69,9 @@ def conditional(reader: Reader, name: str, operands: Sequence[Node], given: Node
     return reader.build(at, "E_given", x * y.T, known)
 
 
-def parameters(reader: Reader, law: Node) -> list[Term]:
+def parameters(reader: Reader, law: Node, x: Term | None = None) -> list[Term]:
+    if x and law.parts[1:]:
+        require_shape(reader, x, (reader.integer(law.parts[1]), ONE), law.at)
     written = split(law.parts[0].parts[0], ",")
     if len(written) != (2 if law.value == "normal" else 1):
         raise Fault("a law is `N(mean, variance)` or `chi2(k)`", law.at)
@@ -71,6 +100,7 @@ def has_law(reader: Reader, x: Term, law: Node, given: Sequence[Term], at: Token
 
 def conditioned_law(reader: Reader, left: Node, law: Node, at: Token) -> Term | None:
     """`x | y ~ N(m, C)`, if the left side has a condition."""
-    if (left := _unbracketed(left)).kind != "given":
+    if not (given := as_given(unbracketed(left))):
         return None
-    return has_law(reader, reader.term(left.parts[0]), law, parameters(reader, law), at, _known(reader, left.parts[1]))
+    x = reader.term(given.parts[0])
+    return has_law(reader, x, law, parameters(reader, law, x), at, _known(reader, given.parts[1]))

@@ -4,26 +4,19 @@ from __future__ import annotations
 
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.binders import over_ranges
-from symcheck.elaboration.building import NOUGHT
-from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.functions import with_property
-from symcheck.elaboration.laws import conditioned_law, has_law, parameters
+from symcheck.elaboration.laws import LAW_SIGNS, conditioned_law, has_law, law_of, parameters
 from symcheck.elaboration.patterns import DOTS, pattern
 from symcheck.elaboration.plain_binders import quantified
 from symcheck.elaboration.reader import Reader, Step, unreadable
+from symcheck.elaboration.relations import SETS, compared
+from symcheck.elaboration.spaces import is_in_space, require_shape, space_of
+from symcheck.syntax.latex.commands import BEYOND
 from symcheck.syntax.parser import unexpected
-from symcheck.syntax.tree import Node, items, lone, spelling, split, stretch
+from symcheck.syntax.tree import Node, lone, spelling, split, stretch, unbracketed
 from symcheck.terms.claims import Citation
-from symcheck.terms.shapes import describe
-from symcheck.terms.subspaces import is_subspace
-from symcheck.terms.symbols import ONE, Shape, Size
+from symcheck.terms.symbols import ONE, Size
 from symcheck.terms.term import Term, integer
-
-_RELATIONS = {"=": "eq", ":=": "eq", "=:": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
-_DEFINITE = {"\\succeq": "psd", "\\preceq": "psd", "\\succ": "pd", "\\prec": "pd"}
-_LOEWNER = {">=": "\\succeq", "<=": "\\preceq", ">": "\\succ", "<": "\\prec"}
-_KNOWN = frozenset((*_RELATIONS, *_DEFINITE, "~=", "~", "\\doteq", "\\perp", "is", "in", "not in", "subset"))
-_SETS = ("argmax", "argmin")
 
 
 def arrows(reader: Reader, node: Node) -> Term:
@@ -50,7 +43,7 @@ def either_sign(reader: Reader, node: Node) -> Term:
     readings = []
     for reader.lower_sign in (False, True):
         sides = [(reader.term(link.parts[0]), reader.term(link.parts[1]), link.signs[1]) for link in node.parts]
-        readings.append(reader.all_of([_compared(reader, *each) for each in sides], node.at))
+        readings.append(reader.all_of([compared(reader, *each) for each in sides], node.at))
     reader.lower_sign, reader.double_signs = False, 0
     return _step(reader, node.at, "or", *readings)
 
@@ -97,12 +90,11 @@ def citations(reader: Reader, node: Node) -> tuple[Citation, ...]:
 
 
 def chain(reader: Reader, node: Node) -> Term:
-    if (points := _points(reader, node)) is not None:
-        return points
-    (left_side, *others), at = map(_bare, node.parts), node.signs[1]
-    if len(others) == 1 and others[0].kind == "law" and (law := conditioned_law(reader, left_side, others[0], at)):
-        reader.steps.append(annotated(reader, Step(law, at), node.parts[1]))
-        return law
+    if len(node.parts) == 2 and (
+        whole := _of_several(reader, _bare(node.parts[0]), node.signs[1], _bare(node.parts[1]))
+    ):
+        reader.steps.append(annotated(reader, Step(whole, node.signs[1]), node.parts[1]))
+        return whole
     if len(node.parts) == 2 and "list" in (node.parts[0].kind, node.parts[1].kind):
         return _for_each(reader, node)
     sides, links = [_both_signs(reader, _bare(node.parts[0]))], list[Term]()
@@ -119,7 +111,7 @@ def chain(reader: Reader, node: Node) -> Term:
                 continue
             link = reader.build(at, "eq", left[0], left[0])
         elif special := _special_link(reader, left, at, side):
-            if remaining and at.text in ("=", "~"):
+            if remaining and at.text in ("=", *LAW_SIGNS):
                 raise unexpected(remaining[-1][0], hint="`cases`, `\\pm` and a law must end their chain")
             link = special
         else:
@@ -139,17 +131,17 @@ def _bare(side: Node) -> Node:
     return side.parts[0] if side.kind == "remarked" else side
 
 
-def _points(reader: Reader, node: Node) -> Term | None:
-    """`(a, b) in argmax(...)`, with `=` too and either way round in LaTeX."""
-    if len(node.parts) != 2 or (at := node.signs[1]).text not in ("in", "="):
-        return None
-    for side, other in (node.parts, node.parts[::-1]):
-        group = lone(_bare(side), "group") if other.at.text in _SETS else None
-        if group and group.at.text == "(" and len(split(group.parts[0], ",")) > 1:
-            points = [reader.term(point) for point in split(group.parts[0], ",")]
-            link = reader.build(at, "in", reader.term(_bare(other)), *points)
-            reader.steps.append(annotated(reader, Step(link, at), node.parts[1]))
-            return link
+def _of_several(reader: Reader, left: Node, at: Token, right: Node) -> Term | None:
+    """A link with a side that is no value: `x | y ~ N(m, C)`, "x, y are independent", or `(a, b) in argmax(...)`."""
+    if at.text in LAW_SIGNS:
+        return conditioned_law(reader, left, law_of(right), at)
+    said = right.parts[0] if right.kind == "not" else right
+    if said.kind == "independent":
+        link = reader.build(at, "independent", *map(reader.term, split(unbracketed(left), ",")))
+        return link if said is right else reader.build(at, "not", link)
+    for side, other in ((left, right), (right, left)) if at.text in ("in", "=") else ():
+        if other.at.text in SETS and len(points := split(unbracketed(side), ",")) > 1:
+            return reader.build(at, "in", reader.term(other), *map(reader.term, points))
     return None
 
 
@@ -160,7 +152,7 @@ def _for_each(reader: Reader, node: Node) -> Term:
     members, links = [reader.term(part) for part in listed.parts], []
 
     def link(member: Term) -> Term:
-        return _compared(reader, member, other, at) if listed is left else _compared(reader, other, member, at)
+        return compared(reader, member, other, at) if listed is left else compared(reader, other, member, at)
 
     if DOTS in members:
         template, over, start, end = pattern(reader, members, at)
@@ -182,31 +174,36 @@ def _both_signs(reader: Reader, side: Node) -> list[Term]:
 
 def _signed_link(reader: Reader, left: list[Term], right: list[Term], at: Token) -> Term:
     """With `\\pm` on both sides it holds for each sign, and with `\\pm` on one side for some sign."""
-    upper = _compared(reader, left[0], right[0], at)
+    upper = compared(reader, left[0], right[0], at)
     if len(left) == len(right) == 1:
         return upper
     if len(left) != len(right) and at.text not in ("=", "~="):
         raise Fault("`\\pm` has two readings here: for each sign, and for one of them", at, "write `and` or `or`")
-    lower = _compared(reader, left[-1], right[-1], at)
+    lower = compared(reader, left[-1], right[-1], at)
     return reader.all_of([upper, lower], at) if len(left) == len(right) else reader.build(at, "or", upper, lower)
 
 
 def _special_link(reader: Reader, sides: list[Term], at: Token, side: Node) -> Term | None:
     """A link whose right side is no value."""
     left, group = sides[0], lone(side, "group")
-    if at.text not in _KNOWN:
+    if at.text in BEYOND:
         raise Fault(f"a formula with `{at.text}` cannot be checked", at, "write `symcheck: skip` before it")
     if len(sides) > 1:
         return None
     if at.text == "is":
         said = side.parts[0] if side.kind == "not" else side
+        if said.kind == "independent":
+            raise Fault("cannot tell which of these are said to be independent", at)
         if said.kind == "eigen":
             link = reader.build(at, said.value, left, reader.term(said.parts[0]))
         else:
             link = with_property(reader, left, said.value, at)
         return reader.build(at, "not", link) if side.kind == "not" else link
-    if side.kind == "law":
-        return has_law(reader, left, side, parameters(reader, side), at)
+    if at.text in LAW_SIGNS:
+        return has_law(reader, left, law := law_of(side), parameters(reader, law, left), at)
+    if at.text == "in" and (space := space_of(reader, side)):
+        require_shape(reader, left, space.shape, at)
+        return reader.all_of([reader.build(at, "is", left, data=name) for name in space.properties], at)
     if at.text == "=" and side.kind == "signed" and side.at.text == "+-":
         return reader.build(at, "eq_up_to_sign", left, reader.term(side.parts[0]))
     if at.text == "=" and group and group.at.font == "cases":
@@ -235,97 +232,14 @@ def _in_set(reader: Reader, left: Term, group: Node, at: Token) -> Term:
     return reader.all_of(bounds or [reader.build(at, "le", left, left)], at)
 
 
-def _compared(reader: Reader, left: Term, right: Term, at: Token) -> Term:
-    text = at.text
-    if text == "\\doteq":
-        text = "~=" if not right.free and any(t.op == "num" and "." in t.digits for t in right.walk()) else "="
-    if text in _LOEWNER and any(_is_square_matrix(reader, side) for side in (left, right)):
-        text = _LOEWNER[text]
-    if text in _DEFINITE:
-        larger, smaller = (left, right) if "succ" in text else (right, left)
-        difference = reader.build(at, "sub", larger, smaller)
-        is_zero = smaller is NOUGHT or smaller.op == "zeros"
-        return reader.build(at, "is", larger if is_zero else difference, data=_DEFINITE[text])
-    if text == "\\perp":
-        if left.is_random or right.is_random:
-            raise Fault("`\\perp` of random variables has two readings: independent, and orthogonal", at)
-        return reader.build(at, "eq", reader.build(at, "mul", reader.build(at, "transpose", left), right), NOUGHT)
-    if text == "~=":
-        if not left.free and "def" not in left.ops and (right.free or "def" in right.ops):
-            left, right = right, left
-        if (printed := _printed(right)) is None:
-            raise Fault("the right side of `~=` must be a printed number, vector or matrix", at)
-        return reader.build(at, "approx", left, printed)
-    if text == "subset":
-        return reader.build(at, "subset", left, right)
-    if text == "not in":
-        return reader.build(at, "not", _compared(reader, left, right, at.respelt("sign", "in")))
-    if text == "in":
-        if is_subspace(right):
-            return reader.build(at, "inside", left, right)
-        if right.op not in _SETS:
-            raise Fault("this set is no subspace, `argmax(...)` or `argmin(...)`", at)
-        return reader.build(at, "in", right, left)
-    if text not in _RELATIONS:
-        raise unexpected(at)
-    if _RELATIONS[text] == "eq" and (left.op in _SETS or right.op in _SETS):
-        if left.op in _SETS and right.op in _SETS:
-            return reader.build(at, "same_set", left, right)
-        return reader.build(at, "in", *((left, right) if left.op in _SETS else (right, left)))
-    return reader.build(at, _RELATIONS[text], left, right)
-
-
-def _is_square_matrix(reader: Reader, term: Term) -> bool:
-    return term.shape[0] is term.shape[1] and reader.builder.is_matrix(term) and not is_subspace(term)
-
-
-def _printed(term: Term) -> Term | None:
-    """The term as a number or a table of numbers, if it is one."""
-    if term.op == "transpose" and (inner := _printed(term.args[0])) and inner.op == "block":
-        width, height = inner.row_lengths[0], len(inner.row_lengths)
-        return Term("block", *(cell for j in range(width) for cell in inner.args[j::width]), data=(height,) * width)
-    cells = term.args if term.op == "block" else (term,)
-    return term if all((cell.args[0] if cell.op == "neg" else cell).op == "num" for cell in cells) else None
-
-
 def _dotted_chain(reader: Reader, sides: list[Term], right: Term, links: list[Term], at: Token) -> Term:
     """`a_1 >= a_2 >= ... >= a_n` says that each is at least the next. This takes the place of the links before."""
     template, (index, first, last), start, _ = pattern(reader, [*sides, DOTS, right], at)
-    link = _compared(reader, template, reader.substituted(template, {index: integer(Size.of(index) + 1)}, at), at)
+    link = compared(reader, template, reader.substituted(template, {index: integer(Size.of(index) + 1)}, at), at)
     if any(earlier.op != link.op for earlier in links[start:]):
         raise Fault("cannot tell which relation these dots repeat", at)
     del links[start:]
     return reader.build(at, "forall", link, first, integer((last.size or ONE) - 1), data=(index,))
-
-
-def real_space(reader: Reader, node: Node) -> Shape | None:
-    """The shape that `\\mathbb{R}^{m \\times n}` stands for."""
-    found = items(node) if node.kind == "run" else ()
-    if not found or node.at.text != "R" or (node.at.font != "bb" and reader.knows("R")):
-        return None
-    if len(found) > 2 or (found[1:] and (found[1].at.text != "^" or found[1].value in ("+", "*"))):
-        return None
-    rows, columns, *more = [*map(reader.integer, sizes_in(found[1].parts[0]) if found[1:] else ()), ONE, ONE]
-    return (rows, columns) if len(more) < 3 else None
-
-
-def sizes_in(node: Node) -> list[Node]:
-    """The sizes in `m \\times n` or `m, n`."""
-    cuts = [place for place, item in enumerate(items(node)) if item.at.text == "×"]
-    if len(cuts) != 1 or cuts[0] in (0, len(node.parts) - 1):
-        return split(node, ",")
-    return [Node("run", parts[0].at, parts) for parts in (node.parts[: cuts[0]], node.parts[cuts[0] + 1 :])]
-
-
-def is_in_space(reader: Reader, term: Term, side: Node, at: Token) -> bool:
-    """Whether the side is `\\mathbb{R}^{m \\times n}`, which says only what the declarations do."""
-    if (shape := real_space(reader, side)) is None:
-        return False
-    for size, wanted in zip(term.shape, shape, strict=True):
-        reader.builder.equate(size, wanted)
-    if (found := reader.builder.resolved(term).shape) != shape:
-        raise Misfit(f"the shapes differ: {describe(found)} and {describe(shape)}", at)
-    return True
 
 
 def _cases(reader: Reader, left: Term, table: Node, at: Token) -> Term:

@@ -10,8 +10,8 @@ from symcheck.elaboration import arithmetic
 from symcheck.elaboration.arithmetic import Run
 from symcheck.elaboration.calls import call, member
 from symcheck.elaboration.faults import Misfit
-from symcheck.elaboration.functions import function, norm
-from symcheck.elaboration.laws import conditional
+from symcheck.elaboration.functions import arguments_of, function, norm
+from symcheck.elaboration.laws import as_given, conditional
 from symcheck.elaboration.patterns import DOTS
 from symcheck.elaboration.plain_binders import OVER_RANGES, ranged, typed_optimum
 from symcheck.elaboration.reader import Reader, unreadable
@@ -116,14 +116,11 @@ def _named(run: Run, at: Token) -> Term:
     meaning = reader.meaning(name, at)
     if isinstance(meaning, Term):
         return meaning
-    if isinstance(meaning, Function):
+    if isinstance(meaning, Function) or (isinstance(meaning, Symbol) and meaning.is_function):
         if not run.sees("("):
-            raise Fault(f"`{name}` is a function", at, f"write `{name}({', '.join(meaning.parameters)})`")
+            parameters = ", ".join(meaning.parameters) if isinstance(meaning, Function) else "..."
+            raise Fault(f"`{name}` is a function", at, f"write `{name}({parameters})`")
         return call(reader, name, meaning, _arguments(reader, run.take().parts[0]), at)
-    if isinstance(meaning, Symbol) and meaning.is_function:
-        if not run.sees("("):
-            raise Fault(f"`{name}` is a function", at, f"write `{name}(...)`")
-        return reader.build(at, "apply", *_arguments(reader, run.take().parts[0]), data=meaning)
     if (name.endswith("_") and run.sees("(", "{")) or (reader.knows(name + "_") and _sees_attached(run, "[")):
         if not reader.knows((stem := name.removesuffix("_")) + "_"):
             raise reader.unknown(name + "i", at, f"{name}i : vector p for i in 1..n")
@@ -221,12 +218,14 @@ def _built_in(reader: Reader, name: str, inner: Node, at: Token) -> Term:
     parts = split(inner, ",")
     if inner.kind == "for" and name in OVER_RANGES:
         return ranged(reader, inner, name, at)
+    if name == "independent" and inner.kind == "for":
+        raise Fault("`independent` takes a list", at, "for a whole family, declare it `iid`")
     if name == "count":
         raise Fault("`count` needs a range", at, "write `count(... for i in 1..n)`")
     if name in OPTIMA and inner.kind == "over":
         return typed_optimum(reader, name, inner, at)
-    if parts[-1].kind == "given":
-        return conditional(reader, name, [*parts[:-1], parts[-1].parts[0]], parts[-1].parts[1], at)
+    if given := as_given(inner):
+        return conditional(reader, name, given, at)
     if name == "norm" and len(parts) == 2:
         return _norm(reader, parts[0], parts[1], at)
     if name == "data":
@@ -239,9 +238,7 @@ def _built_in(reader: Reader, name: str, inner: Node, at: Token) -> Term:
         if not spelling(parts[1]).startswith("ddof="):
             raise unexpected(parts[1].at, "`ddof=`", "the covariance of two random variables is `Cov(X, Y)`")
         parts[1] = stretch(parts[1], 1)
-    with reader.nested(at):
-        reader.sizing &= name not in ("rank", "dim")
-        return function(reader, name, [reader.term(part) for part in parts], at)
+    return function(reader, name, arguments_of(reader, name, parts, at), at)
 
 
 def _norm(reader: Reader, operand: Node, order: Node, at: Token) -> Term:

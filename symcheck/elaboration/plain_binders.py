@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import product
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.binders import bind_typed, optimum, over_ranges, vary
+from symcheck.elaboration.binders import bind_typed, extreme, optimum, over_ranges, vary
 from symcheck.elaboration.functions import with_property
 from symcheck.elaboration.reader import Range, Reader
 from symcheck.syntax.tree import Node, names_in, split
@@ -14,17 +15,48 @@ from symcheck.terms.subspaces import SUBSPACE_PROPERTIES, is_subspace
 from symcheck.terms.symbols import ONE, Kind, Size, Symbol
 from symcheck.terms.term import Term, integer, var
 
-OVER_RANGES = ("sum", "prod", "count", "spanned", *OPTIMA)
+OVER_RANGES = ("sum", "prod", "count", "spanned", "intersect", *OPTIMA)
 _BINDERS = ("range", "typed", "within")
 
 
 def quantified(reader: Reader, node: Node, read: Callable[[Node], Term] | None = None) -> Term:
     """A statement with a `for`. `read` takes the place of `reader.term` for its innermost body."""
+    node = _with_shared_condition(node)
     with reader.nested(node.at):
         ranges, condition = bind_ranges(reader, node)
         body = node.parts[0]
+        _refuse_families([each for each in ranges if isinstance(each, Symbol)], body)
         term = quantified(reader, body, read) if body.kind == "for" else (read or reader.term)(body)
         return over_ranges(reader, node.value, term, ranges, condition, node.signs[1])
+
+
+def _with_shared_condition(node: Node) -> Node:
+    """In `for x : T for y : T where x != y`, the condition speaks of both, so they are one `for`."""
+    body, last = node.parts[0], node.parts[-1]
+    if body.kind != "for" or body.value != node.value or last.kind in _BINDERS:
+        return node
+    if {name.text for name in _bound_by(body)}.isdisjoint(name.text for name in names_in(last)):
+        return node
+    return _with_shared_condition(node._replace(parts=(body.parts[0], *node.parts[1:-1], *body.parts[1:], last)))
+
+
+def _bound_by(node: Node) -> list[Token]:
+    """The names of a `for`, and of each that stands directly inside it."""
+    if node.kind != "for":
+        return []
+    own = [name for part in node.parts[1:] if part.kind in _BINDERS for name in names_in(part.parts[0])]
+    return own + _bound_by(node.parts[0])
+
+
+def _refuse_families(variables: list[Symbol], node: Node) -> None:
+    """A bound `c_i` is one name, which it does not look like under a sum over `i`."""
+    if scripted := [symbol for symbol in variables if "_" in symbol.name]:
+        for index, symbol in product(_bound_by(node), scripted):
+            if symbol.name.endswith("_" + index.text):
+                hint = "bind a vector or a matrix, and use its entries or columns"
+                raise Fault(f"`{symbol.name}` is bound as one name, and cannot be a family", index, hint)
+        for part in node.parts:
+            _refuse_families(scripted, part)
 
 
 def ranged(reader: Reader, node: Node, name: str, at: Token) -> Term:
@@ -34,24 +66,12 @@ def ranged(reader: Reader, node: Node, name: str, at: Token) -> Term:
     with reader.nested(node.at):
         ranges, condition = bind_ranges(reader, node)
         body = reader.term(node.parts[0])
+        if name == "intersect":
+            return Term("perp", over_ranges(reader, "sum", reader.build(at, "perp", body), ranges, condition, at))
         if name == "spanned":
             square = reader.build(at, "mul", body, reader.build(at, "transpose", body))
             return reader.build(at, "range", over_ranges(reader, "sum", square, ranges, condition, at))
-        if name in ("max", "min") and condition is None and all(isinstance(each, Range) for each in ranges):
-            name += "_of"
-        if name not in OPTIMA:
-            return over_ranges(reader, name, body, ranges, condition, at)
-        variables = [each if isinstance(each, Symbol) else _as_index(each) for each in ranges]
-        values = {each.variable: var(_as_index(each)) for each in ranges if isinstance(each, Range)}
-        if any(not symbol.needs.isdisjoint(values) for symbol in variables):
-            raise Fault("one of these ranges depends on another", at, "give it fixed ends, and the bound after `where`")
-        body, *given = (reader.substituted(part, values, at) for part in (body, condition) if part)
-        return optimum(reader, name, body, variables, given, at)
-
-
-def _as_index(over: Range) -> Symbol:
-    bounds = over.first.size or ONE, over.last.size or ONE
-    return Symbol(over.variable.name, kind="index", bounds=bounds, serial=over.variable.serial)
+        return (extreme if name in OPTIMA else over_ranges)(reader, name, body, ranges, condition, at)
 
 
 def bind_ranges(reader: Reader, node: Node) -> tuple[list[Range | Symbol], Term | None]:
@@ -80,22 +100,17 @@ def bind_ranges(reader: Reader, node: Node) -> tuple[list[Range | Symbol], Term 
 def _check_order(reader: Reader, binder: Node, later: list[Node], body: Node) -> None:
     """A name in a range would silently be another one, if it is bound only further in."""
     used = {name.text for part in binder.parts[1:] for name in names_in(part)}
-    inner: list[Node] = []
-    while body.kind == "for":
-        inner, body = inner + [part for part in body.parts[1:] if part.kind in _BINDERS], body.parts[0]
-    for other in later + inner:
-        for name in names_in(other.parts[0]):
-            if name.text in used and other in later:
-                raise Fault(f"`{name.text}` is used in an earlier range", name, "give its own range first")
-            if name.text in used and not reader.knows(name.text):
-                hint = "the first `for` is the innermost here, so give this one last"
-                raise Fault(f"`{name.text}` is used in a range further out", name, hint)
+    if early := [name for other in later for name in names_in(other.parts[0]) if name.text in used]:
+        raise Fault(f"`{early[0].text}` is used in an earlier range", early[0], "give its own range first")
+    if inner := [name for name in _bound_by(body) if name.text in used and not reader.knows(name.text)]:
+        hint = "the first `for` is the innermost here, so give this one last"
+        raise Fault(f"`{inner[0].text}` is used in a range further out", inner[0], hint)
 
 
 def _end(reader: Reader, node: Node, is_last: bool) -> list[Term]:
-    """The end of a range, and any further bounds. One such as `min(i, j)` moves, so it can be no named integer."""
+    """The end of a range, and any further bounds where it can be no named integer, as with `min(i, j)`."""
     end = reader.end(node)
-    if end.size is None and not end.free.isdisjoint(reader.bound):
+    if end.size is None and (end.free & set(reader.bound) or reader.scope.counts.integer(end).size is None):
         if end.op == ("smaller" if is_last else "larger"):
             return [reader.as_integer(end.args[0], node.at), end.args[1]]
         if is_last and end.op in ("rank", "dim"):
@@ -128,7 +143,7 @@ def typed_optimum(reader: Reader, op: str, node: Node, at: Token) -> Term:
     """In `over u, v : vector n` the type is that of `u` too, unless `u` is declared."""
     objective, written, *constraints = node.parts
     variables, spaces, binder = list[Token | Symbol](), list[Term | None](), None
-    for part in reversed(split(written, ",")):
+    for part in reversed(split(written, ",", "and")):
         if part.kind in _BINDERS or reader.knows(part.at.text):
             binder = part if part.kind in _BINDERS else None
         spaces.insert(0, _space(reader, binder) if binder and binder.kind == "within" else None)
@@ -156,6 +171,8 @@ def typed(reader: Reader, name: str, node: Node) -> Symbol:
         if properties.keys() - {"nonzero"} or words.keys() - {"subspace", "real"}:
             raise Fault("a subspace can only be `nonzero`", node.at, "say the rest in a condition, as `dim(V) = k`")
         return Symbol(name, (rows, rows), properties=(*SUBSPACE_PROPERTIES, *properties))
+    if "unit" in properties and any("triangular" in word for word in properties):
+        raise Fault("only a vector can be `unit`", properties["unit"], "for a unit diagonal, add `diag(L) = ones(n)`")
     bare = reader.build(node.at, "var", data=Symbol(name, (rows, columns)))
     stated = tuple(with_property(reader, bare, word, at).property_name for word, at in properties.items())
     kind: Kind = "iid" if "iid" in words else "random" if "random" in words else "real"

@@ -56,6 +56,7 @@ class Reader:
         self.varied: dict[Symbol, Term] = {}  # the declared variables of the optima around, and their bound twins
         self.spans: dict[Symbol, tuple[Size | None, Size | None]] = {}  # the ranges of bound integers, where written
         self.sizing = False  # a new name declares a dimension
+        self.is_latex = False
         self.following: list[tuple[Token, Node]] = []  # the later terms of the sum at hand, the next one last
         self.lower_sign = False  # `\pm` stands for minus
         self.double_signs = 0  # how many `\pm` were read, and not yet read the other way
@@ -188,7 +189,7 @@ def unreadable(node: Node) -> Fault:
         hint = "put a remark after `&&` or in brackets, or write `symcheck: skip` before the display"
         return Fault(f'cannot read the words "{at.text[:60]}"', at, hint)
     if node.kind == "given":
-        return Fault("`|` stands only in `E(x | y)`, `Var(x | y)`, `Cov(x, y | z)` and `x | y ~ N(...)`", node.signs[1])
+        return Fault("a condition with `|` cannot stand here", node.signs[1], "write `E(x | y)` or `x | y ~ N(m, C)`")
     if node.kind == "span":
         return Fault("a range or a list of values can stand only in a condition, as in `i = 1, \\dots, n`", at)
     return unexpected(at, "a value")

@@ -53,6 +53,7 @@ class Scope:
     lost_line: int | None = None  # of a statement that may be a hypothesis, and could not be read
     matrix_norm: str = ""  # what LaTeX's norm of a matrix means without a subscript: "F" or "2"
     looks: dict[str, str] = field(default_factory=dict)  # how hypotheses and definitions print a name: `phi`, `varphi`
+    letters: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of `write eigvec as u`; replaced, not changed
     weights: dict[Term, int] = field(default_factory=dict)  # shared by the whole file; see `building.weight`
     tables: dict[tuple[object, ...], Term] = field(default_factory=dict)  # likewise shared, so each is read once
     counts: Counts = field(default_factory=Counts)  # shared by a section

@@ -5,7 +5,7 @@ from functools import partial
 
 from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
-from symcheck.syntax.tree import BLANK, Node
+from symcheck.syntax.tree import BLANK, Node, leaf
 from symcheck.syntax.words import PROPERTY_NAMES, WRITTEN_PROPERTIES
 
 CONNECTIVES = ("iff", "implies", "or", "and")
@@ -118,6 +118,8 @@ class Parser:
     def needed_property(self) -> Node:
         if node := self.property():
             return node
+        if self.next.text == "\\independent":
+            return leaf(self.take())._replace(kind="independent")
         count = 3 if self.next.text in ("a", "an") else 2
         if self.peek(count - 2).text in ("eigenvalue", "eigenvector") and self.peek(count - 1).text == "of":
             words = [self.take() for _ in range(count)]

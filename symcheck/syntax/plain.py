@@ -235,7 +235,7 @@ class PlainParser(Parser):
         node = self.ranged()
         if not self.sees("over"):
             return node
-        signs, parts = [BLANK, self.take()], [node, self.listed(self.variable)]
+        signs, parts = [BLANK, self.take()], [node, self.listed(self.variable, (",", "and"))]
         if self.sees("where"):
             signs.append(self.take())
             parts.append(self.listed(self.ranged))
@@ -255,7 +255,7 @@ class PlainParser(Parser):
             return self.function_type()
         if noun.text in ("scalar", "dimension", "integer", *_SIZED_NOUNS):
             parts.append(leaf(self.take()))
-        elif noun.kind != "end" or [part.at.text for part in parts if part.kind == "name"] != ["real"]:
+        elif noun.kind == "name" or [part.at.text for part in parts if part.kind == "name"] != ["real"]:
             hint = "a type is `scalar`, `vector n`, `matrix m x n` or `index n`, with any properties in front"
             raise unexpected(noun, "a type", hint)
         if noun.text in _SIZED_NOUNS:

@@ -76,6 +76,12 @@ def lone(node: Node, kind: str) -> Node | None:
     return found[0] if len(found) == 1 and found[0].kind == kind else None
 
 
+def unbracketed(node: Node) -> Node:
+    """What it holds, if it is no more than a pair of round brackets."""
+    group = lone(node, "group")
+    return group.parts[0] if group and group.at.text == "(" else node
+
+
 def split(node: Node, *separators: str) -> list[Node]:
     """The stretches of a list between these separators. Any other node is one stretch."""
     if node.kind != "list":

@@ -132,6 +132,8 @@ class _Printer:
             return f"{CALLED[op]}({self.text(args[0])} | {self.text(args[1])})"
         if op == "apply":
             return f"{self.names.get(term.symbol, term.name)}({self.listed(args)})"
+        if op == "largest" and args[0].shape != SCALAR:
+            return f"max({self.text(args[0])})"
         if op == "singvals":
             return f"singvals({self.text(args[0])})"
         if op == "cov" and args[1:]:

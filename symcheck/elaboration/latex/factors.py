@@ -6,7 +6,7 @@ from collections.abc import Callable
 from symcheck.documents.macros import supply_hint
 from symcheck.documents.tokens import Fault
 from symcheck.elaboration.arithmetic import Run, literal
-from symcheck.elaboration.latex import groups, names, operators, optima, scripts, sums
+from symcheck.elaboration.latex import groups, letters, names, operators, optima, scripts, sums
 from symcheck.elaboration.latex.products import product
 from symcheck.elaboration.patterns import DOTS
 from symcheck.elaboration.reader import Reader, unreadable
@@ -19,6 +19,7 @@ _POSTFIX = ("^", "_", "'", "\\top", "!")
 
 
 def run(reader: Reader, node: Node) -> Term:
+    reader.is_latex = True
     if len(node.parts) == 1 and node.at.kind == "number":  # as most exponents are
         return literal(reader, node.at)
     return product(Run(reader, node, _factor))
@@ -69,7 +70,9 @@ def _name(run: Run) -> Term:
     del run.stack[-count:]
     if function in optima.OPTIMA:
         return optima.optimum_ahead(run, function, at)
-    return operators.function_call(run, function, at) if function else names.named(run, word, at)
+    if function:
+        return operators.function_call(run, function, at)
+    return letters.customary(run, word, at) or names.named(run, word, at)
 
 
 def _numeral(run: Run) -> Term:

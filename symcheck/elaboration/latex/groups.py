@@ -3,14 +3,18 @@
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.arithmetic import Run, matrix
 from symcheck.elaboration.faults import Misfit
+from symcheck.elaboration.functions import norm
 from symcheck.elaboration.latex.scripts import run_of, take_script
-from symcheck.elaboration.logic import sizes_in
 from symcheck.elaboration.reader import Reader
+from symcheck.elaboration.spaces import sizes_in
 from symcheck.syntax.latex.commands import QUALIFIERS, TIMES
 from symcheck.syntax.tree import Node, items, lone, spelling, split
+from symcheck.terms.arithmetic import flipped
 from symcheck.terms.numbers import constant
-from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, integer, number, var
+from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.term import Term, number
+
+_ORDERS = {"1": "1", "\\infty": "inf", "*": "nuc"}
 
 
 def bracketed(run: Run) -> Term:
@@ -98,24 +102,11 @@ def bars(run: Run) -> Term:
         kind = ("F", "2")[reader.choose("", at, advice)]
     if kind in ("F", "f", "Fro", "fro", "Frob", "HS", "2", "op"):
         return reader.build(at, "norm2" if kind in ("2", "op") and not is_vector else "norm", term)
-    if kind == "*":
-        return reader.build(at, "tr", reader.build(at, "sqrtm", reader.build(at, "mul", term.T, term)))
-    if kind in ("1", "\\infty") and is_vector:
-        return _entrywise_norm(reader, term, kind, at)
+    if kind in ("*", "1", "\\infty"):
+        return norm(reader, flipped(term) if term.shape[0] is ONE else term, _ORDERS[kind], at)
     if is_vector and script and script.at.kind == "name" and (weight := reader.term(script)).shape != SCALAR:
         return reader.build(at, "sqrt", reader.build(at, "mul", reader.build(at, "mul", term.T, weight), term))
-    raise Fault(f"cannot read the norm `{kind}` of this", at, "the norms are 2, F and *, and for vectors 1 and \\infty")
-
-
-def _entrywise_norm(reader: Reader, vector: Term, kind: str, at: Token) -> Term:
-    length = vector.shape[0] * vector.shape[1]
-    with reader.nested(at):
-        reader.bound += tuple(vector.free)
-        index = reader.bind("i", at, None if kind == "1" else Symbol("i", kind="index", bounds=(ONE, length)))
-    size = reader.build(at, "abs", reader.build(at, "part", vector, var(index)))
-    if kind == "1":
-        return reader.build(at, "sum", size, number(1), integer(length), data=(index,))
-    return reader.build(at, "max", size, data=(index,))
+    raise Fault(f"cannot read the norm `{kind}` of this", at, "the norms are 1, 2, F, * and \\infty")
 
 
 def inner_product(run: Run) -> Term:

@@ -7,13 +7,13 @@ import re
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.arithmetic import Run
 from symcheck.elaboration.calls import call, member
+from symcheck.elaboration.latex.applications import at_a_point, called
 from symcheck.elaboration.latex.groups import filled
 from symcheck.elaboration.latex.scripts import (
     entry,
     indices,
     is_transpose,
     name_token,
-    raised,
     refuse_free_index,
     refuse_order_statistic,
     run_of,
@@ -24,9 +24,9 @@ from symcheck.elaboration.reader import Reader
 from symcheck.elaboration.scope import Family, Function
 from symcheck.syntax.latex.commands import ALPHABETS, BRACKETS, INDEX_LETTERS, VARIANTS
 from symcheck.syntax.tree import Node, items, leaf, lone, names_in, spelling, split, tokens_of
-from symcheck.syntax.words import LATEX_FUNCTIONS
+from symcheck.syntax.words import LATEX_FUNCTIONS, OPERATOR_NAMES
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, integer, number, var
+from symcheck.terms.term import Term, integer, number
 
 _LONGEST_NAME = 16  # in single letters, as in `SSE`
 MARKS = {"*": "star", "\\perp": "perp", "\\cdot": "dot", "\\infty": "inf"}  # signs that can be part of a name
@@ -71,14 +71,14 @@ def is_stem(reader: Reader, word: str) -> bool:
 
 def function_named(run: Run, word: str, count: int) -> str | None:
     """The built-in function that the word ahead names."""
-    if word not in LATEX_FUNCTIONS and word != "V":
+    if word not in LATEX_FUNCTIONS and word not in OPERATOR_NAMES and word != "V":
         return None
     font, after = run.next.at.font, run.peek(count).at.text
     if word in ("E", "V") and (font == "bb" or (word == "E" and font == "upright" and after in BRACKETS)):
         return "E" if word == "E" else "Var"
     is_letter = word == "E" and after not in BRACKETS and font not in ("upright", "text")
     is_hidden = run.reader.is_declared(word) or (after == "_" and is_stem(run.reader, word))
-    return None if is_letter or is_hidden else LATEX_FUNCTIONS.get(word)
+    return None if is_letter or is_hidden else LATEX_FUNCTIONS.get(word) or OPERATOR_NAMES.get(word)
 
 
 def spellings(name: str, at: Token) -> tuple[str, str]:
@@ -115,9 +115,7 @@ def named(run: Run, name: str, at: Token) -> Term:
     if is_alone and isinstance(meaning := reader.meaning(name, at), Term):  # as most names are
         return meaning
     below = take_script(run, "_")
-    if term := (below and _eigenvalue(run, name, below, at)) or (
-        run.sees("'", "^") and _decorated(run, name, below, at)
-    ):
+    if run.sees("'", "^") and (term := _decorated(run, name, below, at)):
         return term
     if below:
         return _subscripted(run, name, below, at)
@@ -145,8 +143,8 @@ def named(run: Run, name: str, at: Token) -> Term:
 
 def _declared(run: Run, name: str, at: Token) -> Term:
     reader = run.reader
-    if isinstance(meaning := reader.meaning(name, at), Function):
-        return _called(run, name, meaning, at)
+    if isinstance(meaning := reader.meaning(name, at), Function | Symbol):
+        return called(run, name, meaning, at)
     assert isinstance(meaning, Term)
     if run.sees("'") and meaning.op == "var" and meaning.shape == SCALAR and name not in reader.local:
         if reader.sizing and run.accept("'"):
@@ -164,82 +162,12 @@ def _declared(run: Run, name: str, at: Token) -> Term:
             raise Fault(f"`{name}({inner.at.text})` has two readings: a product, and an entry", at, "use a subscript")
         return entry(run, meaning, run.take().parts[0], at)
     if meaning.op == "def" and (run.sees("(") or are_simple == [True]) and (inner.kind != "sum" or is_function_like):
-        return _at_a_point(run, name, meaning, at, is_plain=is_function_like and are_simple == [True])
+        return at_a_point(run, name, meaning, at, is_plain=is_function_like and are_simple == [True])
     is_applied = run.sees("(") and name_token(inner) and run.peek(1).at.text not in ("^", "'")
     if meaning.op == "var" and meaning.shape == SCALAR and is_applied:
         message = f"`{name}{spelling(run.next)}` has two readings: a product, and the value of a function"
         raise Fault(message, at, f"drop the brackets, or define `let {name}{spelling(run.next)} = ...`")
     return meaning
-
-
-def _at_a_point(run: Run, name: str, defined: Term, at: Token, is_plain: bool) -> Term:
-    """`L(0)`, where `L` is defined without parameters, is a product or its value with 0 for one of its variables.
-
-    `is_plain` says that nobody would write the product so.
-    """
-    reader, inner = run.reader, run.next.parts[0]
-    hint = f"for a value of `{name}`, define it with its parameters, as in `let {name}(x) = ...`; else write `\\cdot`"
-    variables = sorted(symbol for symbol in defined.free if symbol.kind == "real" and not symbol.is_family)
-    if inner.kind == "list" and variables:
-        raise Fault(f"`{name}{spelling(run.next)}` has two readings: a product, and a value of `{name}`", at, hint)
-    if defined.shape != SCALAR and not name_token(inner):
-        variables = [symbol for symbol in variables if symbol.shape == SCALAR]
-    options: list[Symbol | None] = (
-        [*variables] if is_plain and variables and defined.shape == SCALAR else [None, *variables]
-    )
-    if (variable := options[reader.choose(run.next, at, hint, len(options))]) is None:
-        return defined
-    point = reader.term(run.take().parts[0])
-    point = reader.build(at, "eq", var(variable), point).args[1]  # this gives a 0 its shape
-    return reader.substituted(defined.args[0], {variable: point}, at)
-
-
-def _called(run: Run, name: str, function: Function, at: Token) -> Term:
-    """A defined function. A prime or a power may stand before its arguments, which may also be left out."""
-    reader, marks = run.reader, []
-    while run.sees("'", "^") and any(run.peek(k).at.text in BRACKETS for k in (1, 2, 3)) and not run.next.at.font:
-        marks.append(run.take())
-    if run.sees(*BRACKETS):
-        written = split(run.take().parts[0], ",", ";")
-    else:
-        reader.bare_functions += 1
-        written = [
-            run_of(leaf(Token("name", word, at.line, at.column, True, "accent"))) for word in function.parameters
-        ]
-    arguments = [reader.term(part) for part in written]
-    value = call(reader, name, function, arguments, at)
-    for mark in marks:
-        if mark.at.text == "'":
-            value = _derivative_of(reader, value, name, function, arguments, mark.at)
-        elif mark.value.startswith(("-", "(")) and (mark.value[0] == "(" or arguments[0].shape == value.shape):
-            message = f"`{name}^{{{mark.value}}}` has two readings: a power, and another function"
-            raise Fault(message, at, f"for a power, write it after `{name}(...)`")
-        elif mark.value == "2" and [value.shape] == [argument.shape for argument in arguments]:
-            advice = f"`{name}^2(x)` is a square or an iterate; write `{name}(x)^2` or `{name}({name}(x))`"
-            value = (
-                call(reader, name, function, [value], at) if reader.choose("", at, advice) else raised(run, value, mark)
-            )
-        else:
-            value = raised(run, value, mark)
-    return value
-
-
-def _derivative_of(reader: Reader, value: Term, name: str, function: Function, points: list[Term], at: Token) -> Term:
-    """`f'(a)` is the derivative by the parameter, taken at `a`."""
-    if len(points) > 1 or points[0].shape != SCALAR:
-        hint = "write `\\nabla_x f(x)` or `f(x)^\\top`"
-        raise Fault(f"`{name}'` has two readings: a derivative, and a transpose", at, hint)
-    if value.op != "def":  # a higher derivative
-        if points[0].op != "var" or value.op != "diff":
-            raise Fault(f"`{name}''` can be checked only at a variable", at)
-        return reader.build(at, "diff", value, points[0])
-    if value.shape != SCALAR and reader.choose("", at, f"`{name}'` is a derivative or a transpose; write `^\\top`"):
-        return reader.build(at, "transpose", value)
-    with reader.nested(at):
-        reader.bound += tuple(value.free)
-        twin = reader.bind(function.parameters[0], at, Symbol(function.parameters[0]))
-        slope = reader.build(at, "diff", call(reader, name, function, [var(twin)], at), var(twin))
-    return reader.substituted(slope, {twin: points[0]}, at)
 
 
 def _decorated(run: Run, name: str, below: Node | None, at: Token) -> Term | None:
@@ -305,7 +233,7 @@ def _subscripted(run: Run, name: str, script: Node, at: Token, has_entries: bool
     if reader.knows(name + "_"):
         chosen = _family_member(reader, name, script, at, has_entries)
         is_applied = chosen.op == "def" and run.sees("(") and _FUNCTION_LETTERS.fullmatch(name)
-        return _at_a_point(run, name, chosen, at, is_plain=False) if is_applied else chosen
+        return at_a_point(run, name, chosen, at, is_plain=False) if is_applied else chosen
     base, is_name = reader.meaning(name, at), bool(tail) and reader.knows(name + tail)
     if isinstance(base, Function):
         arguments = [reader.term(part) for part in indices(script, len(base.parameters))]
@@ -365,26 +293,3 @@ def _family_member(reader: Reader, name: str, script: Node, at: Token, is_subscr
         found.reverse()
     chosen = member(reader, name, found[0], at)
     return reader.build(at, "part", chosen, *found[1:]) if found[1:] else chosen
-
-
-def _eigenvalue(run: Run, name: str, script: Node, at: Token) -> Term | None:
-    """`\\lambda_k(S)` or `\\sigma_k(A)`, also with a power before the bracket."""
-    reader, distance = run.reader, 1 if run.sees("^") else 0
-    group = run.peek(distance)
-    if name not in ("lambda", "sigma") or group.kind != "group" or group.at.text != "(":
-        return None
-    inner, which, whole = group.parts[0], spelling(script), reader.scope.names.get(name)
-    has_members = reader.knows(name + "_") or (isinstance(whole, Term) and whole.shape != SCALAR)
-    is_hidden = reader.knows(f"{name}_{which}") or (has_members and which not in ("max", "min"))
-    is_lone = inner.kind == "run" and len(names_in(inner)) == 1 and inner.at.kind == "name"
-    if is_hidden and not is_lone and not reader.choose("", at, "a factor or an eigenvalue", is_fallback=True):
-        return None
-    if ONE in (matrix := reader.term(inner)).shape:
-        return None
-    del run.stack[-1 - distance]
-    rows, columns = matrix.shape
-    if which == "min" and (rows - columns).constant is None:
-        raise Fault(f"the smallest singular value has two readings: number {rows}, and number {columns}", at)
-    ends = {"max": ONE, "min": columns if ((rows - columns).constant or 0) > 0 else rows}
-    index = integer(ends[which]) if which in ends else reader.term(script)
-    return reader.build(at, "eigval" if name == "lambda" else "singval", matrix, index)

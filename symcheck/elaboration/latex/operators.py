@@ -6,16 +6,20 @@ from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration import arithmetic, functions
 from symcheck.elaboration.arithmetic import Run, Signed
 from symcheck.elaboration.faults import Misfit
+from symcheck.elaboration.latex.applications import derivative_at
 from symcheck.elaboration.latex.names import function_named, word_ahead
 from symcheck.elaboration.latex.products import BIG, DERIVATIVES, fold, give_back, reaches, side_by_side
 from symcheck.elaboration.latex.scripts import is_transpose, raised, run_of, take_script
+from symcheck.elaboration.laws import as_given, conditional
 from symcheck.elaboration.reader import Reader
+from symcheck.elaboration.scope import Function
 from symcheck.syntax.latex.commands import BRACKETS, TIMES
-from symcheck.syntax.tree import items, names_in, spelling, split, stretch, tokens_of
+from symcheck.syntax.tree import items, lone, names_in, spelling, split, stretch, tokens_of
 from symcheck.syntax.words import LATEX_FUNCTIONS, TAKES_FACTOR, TAKES_POWER
+from symcheck.terms.arithmetic import flipped
 from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import SCALAR_FUNCTIONS
-from symcheck.terms.symbols import SCALAR
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term
 
 
@@ -25,6 +29,11 @@ def function_call(run: Run, name: str, at: Token) -> Term:
         if name == "sin":
             raise Fault("the arcsine cannot be checked", at, "write it as `\\pi/2 - \\arccos x`")
         name, above = "a" + name, None
+    if below and name == "proj":
+        return reader.build(at, name, reader.term(below))
+    if below and name == "cov" and lone(below, "number") and run.sees("("):
+        term = reader.build(at, name, reader.term(run.take().parts[0]), reader.term(below))
+        return raised(run, term, above) if above else term
     term = _after_bracket(run, name, at) if run.sees(*BRACKETS) else _without_brackets(run, name, at)
     if below and name == "log" and spelling(below) != "e":
         term = reader.build(at, "div", term, reader.build(at, "log", reader.term(below)))
@@ -56,12 +65,14 @@ def _after_bracket(run: Run, name: str, at: Token) -> Term:
     if is_round and is_sum and name in TAKES_FACTOR and _is_operand_next(run) and reader.choose(group, at, advice):
         run.put_back(group)
         return _without_brackets(run, name, at, least=2)
+    if given := as_given(inner):
+        return conditional(reader, name.capitalize(), given, at)
     parts = split(inner, ",")
     if name == "data":
         return arithmetic.data(reader, tuple(" ".join(token.text for token in tokens_of(part)) for part in parts), at)
     if name == "cov" and len(parts) == 2 and spelling(parts[1]).startswith("ddof="):
         return reader.build(at, name, reader.term(parts[0]), reader.term(stretch(parts[1], 1)))
-    return function(reader, name, [reader.term(part) for part in parts], at)
+    return function(reader, name, functions.arguments_of(reader, name, parts, at), at)
 
 
 def function(reader: Reader, name: str, arguments: Sequence[Term], at: Token) -> Term:
@@ -156,17 +167,22 @@ def derivative(run: Run) -> Term:
             )
         return _derived(reader, reader.term(run_of(*top)), [run.factor()], at)
     below = take_script(run, "_")
-    if run.sees("^"):
-        raise Fault("a Hessian cannot be checked", at, "multiply it by a vector: `\\nabla_x (h^T \\nabla_x f)`")
+    if (above := run.accept("^")) and above.value != "2":
+        raise Fault(f"cannot read `\\nabla^{{{above.value}}}`", at)
     if below:
-        return _derived_ahead(run, [reader.term(below)], at)
+        x = reader.term(below)
+        return _derived_ahead(run, [x, flipped(x)] if above else [x], at)
     with reader.nested(at):
-        value = run.factor()
-    is_call = value.op == "def" and value.label.style == "call"
-    variables = value.args[1:] if is_call else [t for t in value.walk() if t.op == "var" and t.size is None]
+        name, value = run.next.at.text, run.factor()
+    function = reader.scope.names.get(name)
+    points = value.args if value.op == "apply" else value.args[1:] if value.op == "def" else ()
+    if isinstance(function, Function | Symbol) and len(points) == 1 and points[0].op != "var" and value.name == name:
+        return derivative_at(reader, "hessian" if above else "grad", name, function, points[0], at)
+    is_call = value.op == "apply" or (value.op == "def" and value.label.style == "call")
+    variables = points if is_call else [t for t in value.walk() if t.op == "var" and t.size is None]
     if len(variables) != 1:
         raise Fault("cannot tell by which variable this gradient is taken", at, "name it, as in `\\nabla_x`")
-    return _derived(reader, value, variables, at)
+    return _derived(reader, value, [*variables, flipped(variables[0])] if above else variables, at)
 
 
 def _derived_ahead(run: Run, variables: Sequence[Term], at: Token) -> Term:
@@ -215,12 +231,16 @@ def _derived_ahead(run: Run, variables: Sequence[Term], at: Token) -> Term:
 
 
 def _derived(reader: Reader, value: Term, variables: Sequence[Term], at: Token) -> Term:
+    if len(variables) == 2 and variables[0].shape != SCALAR and variables[0] is flipped(variables[1]):
+        return reader.build(at, "hessian", value, variables[0] if variables[1].op == "transpose" else variables[1])
     for variable in reversed(variables):
-        if variable.op in ("transpose", "part") and value.shape == SCALAR:
+        if variable.op == "transpose" and value.shape[1] is ONE is not value.shape[0]:
+            value = reader.build(at, "jacobian", value, variable.args[0])
+        elif variable.op in ("transpose", "part") and value.shape == SCALAR:
             value = reader.build(at, variable.op, reader.build(at, "grad", value, variable.args[0]), *variable.args[1:])
         elif variable.shape != SCALAR != value.shape:
             message = "a derivative of a vector by a vector has two readings: the Jacobian, and its transpose"
-            raise Misfit(message, at, "differentiate a scalar, such as `h^T f`")
+            raise Misfit(message, at, "for the Jacobian, write `\\frac{\\partial f}{\\partial x^\\top}`")
         else:
             value = reader.build(at, "diff" if variable.shape == SCALAR else "grad", value, variable)
     return value

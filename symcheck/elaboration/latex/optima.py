@@ -6,18 +6,17 @@ from collections.abc import Sequence
 
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.arithmetic import Run, next_summand, total
-from symcheck.elaboration.binders import optimum, vary
+from symcheck.elaboration.binders import extreme, optimum, vary
 from symcheck.elaboration.functions import function
-from symcheck.elaboration.latex.names import as_declared, script_name
 from symcheck.elaboration.latex.products import product
 from symcheck.elaboration.latex.quantifiers import qualified
 from symcheck.elaboration.latex.ranges import Binding, Clause, clauses_of
 from symcheck.elaboration.latex.scripts import run_of, take_script
-from symcheck.elaboration.logic import real_space
+from symcheck.elaboration.latex.variables import in_place_or_declared, name_of, new_in_subspace, typed_in_place
 from symcheck.elaboration.reader import Reader, ready
 from symcheck.syntax.latex.commands import BRACKETS, INDEX_LETTERS, TIMES
 from symcheck.syntax.tree import Node, items, names_in, split, tokens_of
-from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, var
 
 OPTIMA = ("max", "min", "sup", "inf", "argmax", "argmin")
@@ -52,34 +51,18 @@ def optimum_ahead(run: Run, name: str, at: Token) -> Term:
         return optimum(reader, op, objective, twins, given, at)
 
 
-def _name(reader: Reader, parts: Sequence[Node]) -> Token | None:
-    """The name that these items spell: `v`, `v_1` or `v'`."""
-    if not parts or parts[0].kind != "name" or any(part.kind != "name" and part.at.text not in "_'" for part in parts):
-        return None
-    rest = ("_" + script_name(part.parts[0]) if part.parts else part.at.text for part in parts[1:])
-    return parts[0].at.respelt(
-        "name", as_declared(reader, parts[0].at.text, parts[0].at, bool(parts[1:])) + "".join(rest)
-    )
-
-
 def _variables(reader: Reader, clauses: list[Clause], at: Token) -> tuple[list[Token | Symbol], list[Node]]:
     """Those that stand alone or with their space, and those that only a constraint shows. Then the constraints."""
     found: dict[str, Token | Symbol] = {}
     constraints, is_named, may_follow = [], False, True
     for joint, part in clauses:
         may_follow &= not is_named or joint == ","  # after a name and a colon come only constraints
-        is_typed = part.kind == "chain" and [sign.text for sign in part.signs[1:]] == ["in"]
-        space = real_space(reader, part.parts[1]) if is_typed else None
-        if name := _name(reader, items(part.parts[0] if space else part)):
-            if (declared := reader.scope.variable(name.text)) and space and declared.shape != space:
-                raise Fault(f"`{name.text}` is declared with another shape", name)
-            advice = "the variable ranges over all this space, or keeps to what is declared and assumed of it; "
-            advice += "drop the space, or use a new letter"
-            is_restricted = space and declared and (declared.properties or declared in reader.scope.assumed_symbols)
-            is_free = not reader.knows(name.text) or (is_restricted and reader.choose("", name, advice))
-            found[name.text] = Symbol(name.text, space) if space and is_free else name
-            is_named = True
+        typed = typed_in_place(reader, part, needs_space=bool(found))
+        if name := name_of(reader, items(part.parts[0] if typed else part)):
+            found[name.text], is_named = in_place_or_declared(reader, typed, name) if typed else name, True
             continue
+        if not found and (inside := new_in_subspace(reader, part)):
+            found[inside.name] = inside
         constraints.append(part)
         uses = _variables_in(reader, part.parts[len(part.parts) // 3] if part.kind == "chain" else part)
         subjects = {name for name in uses if uses.count(name) > 1} or set(uses)
@@ -98,7 +81,7 @@ def _variables_in(reader: Reader, node: Node) -> list[str]:
     """Each use of a declared real variable."""
     names = []
     for place, part in enumerate(node.parts):
-        options = [name.text for end in (place + 2, place + 1) if (name := _name(reader, node.parts[place:end]))]
+        options = [name.text for end in (place + 2, place + 1) if (name := name_of(reader, node.parts[place:end]))]
         symbols = [symbol for option in options if (symbol := reader.scope.variable(option)) and symbol.kind == "real"]
         names += [symbols[0].name] if symbols else _variables_in(reader, part)
     return names
@@ -125,12 +108,7 @@ def _constraints(reader: Reader, parts: list[Node]) -> list[Term]:
 def _over_index(run: Run, op: str, binding: Binding, written: Node | None, at: Token) -> Term:
     reader = run.reader
     objective = reader.term(written) if written else _objective(run, op, [index.symbol for index in binding.indices])
-    typed = {
-        symbol: var(Symbol(symbol.name, SCALAR, "index", (), (first.size or ONE, last.size or ONE), symbol.serial))
-        for symbol, first, last in binding.ranges(objective)
-    }
-    objective, *given = (reader.substituted(term, typed, at) for term in (objective, *binding.conditions))
-    return optimum(reader, op, objective, [variable.symbol for variable in typed.values()], given, at)
+    return extreme(reader, op, objective, binding.ranges(objective), binding.condition(at), at)
 
 
 def _objective(run: Run, op: str, variables: Sequence[Symbol]) -> Term:

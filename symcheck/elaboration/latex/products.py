@@ -10,6 +10,7 @@ from symcheck.elaboration.patterns import DOTS, pattern
 from symcheck.elaboration.reader import Reader, ready
 from symcheck.syntax.latex.commands import TIMES
 from symcheck.syntax.tree import BLANK, leaf
+from symcheck.syntax.words import LOOSE_PRODUCTS
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term
 
@@ -23,7 +24,7 @@ def product(run: Run) -> Term:
 
 def _factors(run: Run) -> Term:
     factors, stack = [(BLANK, run.signed())], run.stack
-    while len(stack) > 1 and (start := stack[-1].at).text not in ("⊗", "⊙"):
+    while len(stack) > 1 and (start := stack[-1].at).text not in LOOSE_PRODUCTS:
         sign, divisor = factors[-1]
         at, term = next_factor(run)
         is_close = sign.text == "/" and not (at.text or start.gap or start.text in BIG)
@@ -46,7 +47,7 @@ def side_by_side(run: Run, goes_on: Callable[[list[Signed]], bool]) -> list[Sign
     """The factors that an operator without brackets may reach over."""
     with run.reader.nested(run.last):
         factors = [(run.last.respelt("sign", ""), run.signed())]
-        while len(run.stack) > 1 and not run.sees("⊗", "⊙", "...") and goes_on(factors):
+        while len(run.stack) > 1 and not run.sees(*LOOSE_PRODUCTS, "...") and goes_on(factors):
             factors.append(next_factor(run))
     return factors
 

@@ -6,15 +6,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.binders import over_ranges
+from symcheck.elaboration.binders import bind_typed, over_ranges
 from symcheck.elaboration.latex.scripts import name_token, run_of
-from symcheck.elaboration.logic import real_space
-from symcheck.elaboration.reader import Range, Reader
-from symcheck.syntax.latex.commands import INDEX_LETTERS, ORDERS, QUALIFIERS
+from symcheck.elaboration.latex.variables import in_place_or_declared, new_in_subspace, typed_in_place
+from symcheck.elaboration.reader import Range, Reader, unreadable
+from symcheck.elaboration.spaces import real_space
+from symcheck.syntax.latex.commands import EXISTENTIALS, INDEX_LETTERS, ORDERS, QUALIFIERS, QUANTIFIERS
 from symcheck.syntax.parser import unexpected
 from symcheck.syntax.tree import BLANK, Node, items, joined, leaf, lone, names_in, spelling, split, stretch
 from symcheck.terms.symbols import ONE, Size, Symbol
-from symcheck.terms.term import Term, integer
+from symcheck.terms.term import Term, integer, var
 
 Clause = tuple[str, Node]  # one range or condition, with the sign or word before it
 INTEGER_LETTERS = (*INDEX_LETTERS, "m", "n")
@@ -26,13 +27,13 @@ def clauses_of(node: Node, word: str = ",") -> list[Clause]:
     for sign, part in _flattened(node, word):
         sign = "," if sign == "and" and done and is_name(done[-1][1]) else sign
         last, comma = done[-1][1] if done and sign == "," else None, part.at.respelt("sign", ",")
-        is_relation = part.kind == "chain" and len(part.parts) == 2
+        is_relation = part.kind == "chain" and (len(part.parts) == 2 or _is_type(part))
         if last and last.kind == "chain" and last.signs[-1].text == "\\perp" and part.kind == "run":
             sign, _ = done.pop()  # `v \perp u_1, ..., u_k`
             part = last._replace(parts=(*last.parts[:-1], joined("list", [*split(last.parts[-1], ","), part], comma)))
         elif last and _opens_with_bound(last) and part.kind == "run":  # `0 < a, b`
             part = last._replace(parts=(last.parts[0], part))
-        elif last and spelling(last) == "..." and is_relation:  # `x_1, ..., x_n > 0`
+        elif last and spelling(last) == "..." and is_relation and len(part.parts) == 2:  # `x_1, ..., x_n > 0`
             members = [part.parts[0]]
             while done and done[-1][1].kind == "run":
                 sign, member = done.pop()
@@ -44,6 +45,10 @@ def clauses_of(node: Node, word: str = ",") -> list[Clause]:
     return done
 
 
+def _is_type(chain: Node) -> bool:
+    return all(sign.text in ("in", "is") for sign in chain.signs[1:])
+
+
 def _shared(done: list[Clause], relation: Node) -> Node:
     """Give the relation to the names just before it. Returns it with any bound that opens their list."""
     whole = relation
@@ -51,7 +56,7 @@ def _shared(done: list[Clause], relation: Node) -> Node:
         if not _shares(earlier, relation):
             break
         parts, signs = (earlier.parts, earlier.signs) if earlier.kind == "chain" else ((earlier,), (BLANK,))
-        done[place] = sign, Node("chain", earlier.at, (*parts, relation.parts[1]), (*signs, relation.signs[1]))
+        done[place] = sign, Node("chain", earlier.at, (*parts, *relation.parts[1:]), (*signs, *relation.signs[1:]))
         if earlier.kind == "chain":
             whole = Node("chain", relation.at, (parts[0], *relation.parts), (*signs, relation.signs[1]))
         if sign != "," or earlier.kind == "chain":
@@ -112,17 +117,21 @@ class Binding:
         self.indices: list[Index] = []
         self.conditions: list[Term] = []
         self.variables: list[tuple[Token, Term]] = []  # "for all x", where x is no index
+        self.word = next((word for word, _ in clauses if word in QUANTIFIERS), "")
         ranged = {part.at.text for _, part in clauses if self.span(part)}
 
         def rank(part: Node) -> int:
             """Ranges come first, each after any whose index is in its ends. Then come bare names, and conditions."""
             if span := self.span(part):
                 return 0 if ranged.isdisjoint(_texts(span)) else 1
-            return 2 if part.kind == "run" else 3
+            return 2 if part.kind == "run" or (part.kind == "chain" and _is_type(part)) else 3
 
+        if stray := [part.parts[0] for _, part in clauses if lone(part, "unreadable")]:
+            raise unreadable(stray[0])
         quantifies, marked = False, list[tuple[Node, bool]]()
         for word, part in clauses:
-            quantifies = word in ("\\forall", "\\for") if word in QUALIFIERS else quantifies or not marked
+            is_word = word in (*QUALIFIERS, "\\st", ":")
+            quantifies = word in (*QUANTIFIERS, "\\for") if is_word else quantifies or not marked
             marked.append((part, quantifies and not summing))
         for part, quantifies in sorted(marked, key=lambda pair: rank(pair[0])):
             self.read(part, quantifies)
@@ -158,6 +167,13 @@ class Binding:
     def is_new(self, name: Token | None) -> bool:
         return name is not None and not self.reader.is_declared(name.text)
 
+    def binds(self, name: Token) -> bool:
+        return any(name.text == other.text for other in self.names)
+
+    @property
+    def names(self) -> list[Token]:
+        return [index.at for index in self.indices] + [name for name, _ in self.variables]
+
     def bind(self, name: Token, first: Size | None = None, last: Size | None = None) -> None:
         self.indices.append(Index(name, self.reader.bind(name.text, name), first, last))
         self.reader.spans[self.indices[-1].symbol] = first, last
@@ -165,6 +181,8 @@ class Binding:
     def read(self, part: Node, quantifies: bool) -> None:
         if span := self.span(part):
             self.bind(name_token(part.parts[0]) or part.at, *self.ends(span))
+        elif quantifies and (variable := self.declared_by(part)):
+            self.variables.append((part.at.respelt("name", variable.name), var(variable)))
         elif part.kind == "chain":
             self.relation(part, quantifies)
         elif names := [name] if (name := name_token(part)) else names_in(part) if self.summing else []:
@@ -180,6 +198,25 @@ class Binding:
         else:
             self.conditions.append(self.reader.term(part))
 
+    def declared_by(self, part: Node) -> Symbol | None:
+        """Bind a variable that has its type in place. Unless a quantifier says so, it must be a new name."""
+        reader, is_existential = self.reader, self.word in EXISTENTIALS
+        like = typed_in_place(reader, part, needs_space=not is_existential)
+        if not like and (like := new_in_subspace(reader, part)):
+            variable = bind_typed(reader, like, part.at)
+            self.conditions.append(reader.term(part))
+            return variable
+        if not like or any(like.name == name.text for name, _ in self.variables):
+            return None
+        if declared := reader.scope.variable(like.name):
+            if not self.word or (not is_existential and not like.properties and like.shape == declared.shape):
+                return None
+            if like.shape == declared.shape and in_place_or_declared(reader, like, part.at) is not like:
+                return None
+        elif reader.is_declared(like.name) and not self.word:
+            return None
+        return bind_typed(reader, like, part.at)
+
     def relation(self, part: Node, quantifies: bool) -> None:
         reader, signs = self.reader, [sign.text for sign in part.signs[1:]]
         names = [name_token(side) for side in part.parts]
@@ -188,7 +225,8 @@ class Binding:
         subject, group = names[1] if len(names) > 2 else names[0], lone(part.parts[1], "group")
         space = real_space(reader, part.parts[1]) if signs == ["in"] else None
         is_bounded = (len(names) == 3 and not any(map(names_in, part.parts[::2]))) or (signs == ["in"] and group)
-        is_real = space or (is_bounded and subject and subject.text.rstrip("'") not in INTEGER_LETTERS)
+        has_sign = self.word and signs[0] in ORDERS and not any(map(names_in, part.parts[1:]))
+        is_real = space or ((is_bounded or has_sign) and subject and subject.text.rstrip("'") not in INTEGER_LETTERS)
         if subject and is_real and not self.summing and self.is_new(subject):  # it is declared in place
             reader.bind(subject.text, subject, Symbol(subject.text, space or (ONE, ONE)))
             can_bind, quantifies = [None] * len(names), True
@@ -213,7 +251,9 @@ class Binding:
                     self.bind(name)
             condition = reader.term(part)
             self.conditions += [] if space else [condition]
-            if (quantifies or space) and subject and not reader.is_integer(subject.text):
+            if quantifies and self.word in EXISTENTIALS and "=" in signs and subject and not self.binds(subject):
+                raise Fault(f"cannot tell whether `{subject.text}` is chosen here", subject, 'write "such that"')
+            if (quantifies or space) and subject and not reader.is_integer(subject.text) and not self.binds(subject):
                 self.variables.append((subject, reader.term(part.parts[names.index(subject)])))
 
     def compared_index(self, part: Node, name: Token, other: Token | None, leads: bool) -> None:
@@ -257,6 +297,8 @@ class Binding:
             ranges.append(Range(symbol, integer(first), integer(last)))
         return ranges
 
+    def condition(self, at: Token) -> Term | None:
+        return self.reader.all_of(self.conditions, at) if self.conditions else None
+
     def over(self, op: str, body: Term, at: Token) -> Term:
-        condition = self.reader.all_of(self.conditions, at) if self.conditions else None
-        return over_ranges(self.reader, op, body, self.ranges(body), condition, at)
+        return over_ranges(self.reader, op, body, self.ranges(body), self.condition(at), at)

@@ -3,10 +3,10 @@
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.arithmetic import Run, power, to_the_t
 from symcheck.elaboration.faults import Misfit
-from symcheck.elaboration.logic import sizes_in
 from symcheck.elaboration.patterns import DOTS
 from symcheck.elaboration.plain import selector
 from symcheck.elaboration.reader import Reader
+from symcheck.elaboration.spaces import sizes_in
 from symcheck.syntax.tree import Node, items, leaf, lone, spelling, split, tokens_of
 from symcheck.terms.shapes import describe
 from symcheck.terms.symbols import ONE, SCALAR, Size
@@ -74,6 +74,8 @@ def raised(run: Run, base: Term, script: Node) -> Term:
     reader, at, inner, text = run.reader, script.at, script.parts[0], script.value
     if text == "\\top":
         return reader.build(at, "transpose", base)
+    if text == "\\perp":
+        return reader.build(at, "perp", base)
     if text.startswith("^") and items(inner):  # a macro that holds its own `^`
         run.put_back(*items(inner))
         return base

@@ -18,7 +18,7 @@ from symcheck.documents.stream import Stream, spelt
 from symcheck.documents.tokens import Fault, Token, token_of
 from symcheck.documents.vocabulary import LAYOUTS
 from symcheck.syntax.latex import commands as words
-from symcheck.syntax.latex.joining import holds, sign
+from symcheck.syntax.latex.sequences import braced, holds, sign
 from symcheck.syntax.plain_tokens import plain_name
 
 _LETTERS = frozenset(string.ascii_letters)  # most tokens are these, so they take a short cut
@@ -30,10 +30,6 @@ _KERN = rf"{_LENGTH}((plus|minus)({_LENGTH}|[\d.]+fil+))*"
 _WIDE = r"\.?0*[1-9][\d.]*\s*(em|cm|in)|0?\.[3-9]\d*\s*(cm|in)|[1-9]\d+(\.\d*)?\s*(pt|mm)"
 _STACKED = {"⊙": "ring", "\\sim": "tilde", "-": "bar", "and": "hat", "\\cdot": "dot", ".": "dot", "\\to": ""}
 _TAKE_ARGUMENT = words.TEXT | words.FONTS.keys() | {"\\mathclap", "\\substack"}
-
-
-def braced(at: Token, tokens: Sequence[Token]) -> list[Token]:
-    return [sign(at, "{"), *tokens, sign(at, "}")]
 
 
 class Cleaner:
@@ -70,11 +66,11 @@ class Cleaner:
                 raise Fault(f"`{(opened or token).text}` is not closed", opened or token)
             elif token.text in words.FONT_SWITCHES:
                 font = words.FONT_SWITCHES[token.text]
-            elif token.text == "\\over":
+            elif token.text in ("\\over", "\\choose"):
                 over, tokens = (token, tokens), []
             else:
                 tokens += self.item(token, font)
-        return [sign(over[0], "\\frac"), *braced(over[0], over[1]), *braced(token, tokens)] if over else tokens
+        return _one_over_another(*over, tokens) if over else tokens
 
     def argument(self, of: Token, font: str = "") -> list[Token]:
         macro = self.macros.get(token) if (token := self.stream.peek()).kind == "command" else None
@@ -176,7 +172,7 @@ class Cleaner:
 
     def fraction(self, token: Token, font: str) -> list[Token]:
         top, bottom, self.gap = self.argument(token), self.argument(token), 0
-        return [sign(token, "\\frac"), *braced(token, top), *braced(token, bottom)]
+        return _one_over_another(token, top, bottom)
 
     def root(self, token: Token, font: str) -> list[Token]:
         degree = self.sequence("", ["]"], self.stream.take()) if self.stream.peek().text == "[" else []
@@ -271,7 +267,10 @@ class Cleaner:
         return [sign(token, "("), *self.argument(token, font), sign(token, ")")] if is_braced else []
 
     def negated(self, token: Token, font: str) -> list[Token]:
-        return [sign(token, "!=") if self.stream.accept("=") else token.respelt("unknown", token.text)]
+        if token.text == "\\nexists" or self.stream.accept("\\exists"):
+            return [sign(token, "not"), sign(token, "\\exists")]
+        opposite = {"=": "!=", "\\in": "not in"}.get(self.stream.peek().text)
+        return [sign(self.stream.take(), opposite) if opposite else token.respelt("unknown", token.text)]
 
     def slides(self, token: Token, font: str) -> list[Token]:
         raise Fault("this display differs from slide to slide", token, "write `symcheck: skip` before it")
@@ -364,7 +363,7 @@ _RULES: dict[str, Callable[[Cleaner, Token, str], list[Token]]] = {
         Cleaner.tag: ("\\tag", "\\eqno", "\\leqno", *words.REFERENCES),
         Cleaner.derivative: ("\\dv", "\\pdv"),
         Cleaner.quantity: ("\\qty",),
-        Cleaner.negated: ("\\not",),
+        Cleaner.negated: ("\\not", "\\nexists"),
         Cleaner.slides: ("\\only", "\\alt"),
         Cleaner.delimiter: words.SIZES,
         Cleaner.accented: words.ACCENTS,
@@ -374,6 +373,12 @@ _RULES: dict[str, Callable[[Cleaner, Token, str], list[Token]]] = {
     }.items()
     for command in commands
 }
+
+
+def _one_over_another(at: Token, top: list[Token], bottom: list[Token]) -> list[Token]:
+    if at.text.endswith(("binom", "choose")):
+        return [sign(at, "\\binom"), *braced(at, [*top, sign(at, ","), *bottom], "()")]
+    return [sign(at, "\\frac"), *braced(at, top), *braced(at, bottom)]
 
 
 def _renamed(tokens: list[Token], signs: dict[str, str]) -> list[Token]:

@@ -3,7 +3,7 @@
 import re
 
 from symcheck.syntax import plain_tokens
-from symcheck.syntax.words import spellings
+from symcheck.syntax.words import LOOSE_PRODUCTS, spellings
 
 
 def _commands(names: str) -> list[str]:
@@ -59,7 +59,7 @@ KERNS = _commands("kern mkern hskip mskip")  # a length follows, without braces
 OVERLAYS = _commands("alert structure uncover visible onslide")  # beamer's, for what ends up shown
 # Decorations that show a part as one thing, without being brackets.
 MARKERS = _commands("underbrace overbrace underbracket overbracket boxed cancel bcancel xcancel smash")
-FRACTIONS = _commands("frac dfrac tfrac cfrac nicefrac sfrac")
+FRACTIONS = _commands("frac dfrac tfrac cfrac nicefrac sfrac binom dbinom tbinom")
 REFERENCES = _commands("eqref ref cref Cref autoref cite textcircled")
 SIZES = {f"\\{size}{side}": side for size in ("big", "Big", "bigg", "Bigg") for side in ("l", "r", "m", "")}
 SIZES |= {"\\left": "l", "\\right": "r", "\\mleft": "l", "\\mright": "r", "\\middle": "m"}
@@ -67,14 +67,13 @@ SIZES |= {"\\left": "l", "\\right": "r", "\\mleft": "l", "\\mright": "r", "\\mid
 LETTERS = {f"\\{prefix}{name}": name for name in {*plain_tokens.GREEK.values(), "ell"} for prefix in ("", "up")}
 VARIANTS = tuple("var" + name for name in plain_tokens.GREEK.values())
 LETTERS |= {"\\" + name: name for name in VARIANTS}
-OPERATOR_NAMES = _commands("det exp log ln sin cos tan arccos arctan max min sup inf arg")
+OPERATOR_NAMES = _commands("det exp log ln sin cos tan arccos arctan max min sup inf arg ker dim")
 INDEX_LETTERS = ("i", "j", "k", "l", "ell")
 
 # These are known, but say something that is no claim of linear algebra.
-OTHER_RELATIONS = _commands("to gets mapsto sim propto subset subseteq ll gg notin impliedby")
+OTHER_RELATIONS = _commands("to gets mapsto propto ll gg impliedby")
 BEYOND = frozenset(
-    OTHER_RELATIONS
-    + _commands("int iint lim cup cap exists binom oplus Pr lfloor lceil arcsin sinh cosh tanh cot ker dim")
+    OTHER_RELATIONS + _commands("int iint lim cup setminus binom oplus Pr lfloor lceil arcsin sinh cosh tanh cot")
 )
 SIGNS = {command: command for command in BEYOND} | plain_tokens.SIGNS
 SIGNS |= spellings(
@@ -93,7 +92,13 @@ SIGNS |= spellings(
         "\\succ": r"\succ ≻",
         "\\prec": r"\prec ≺",
         "\\perp": r"\perp \bot ⊥ ⟂",
+        "\\indep": r"\indep \Perp \upmodels \Vbar ⫫",
+        "\\sim": r"\sim \thicksim ∼",
         "in": r"\in ∈",
+        "not in": r"\notin ∉",
+        "subset": r"\subseteq \subseteqq \subset ⊆ ⊂",
+        "\\supset": r"\supseteq \supset ⊇ ⊃",
+        "\\cap": r"\cap ∩",
         "\\to": r"\rightarrow \longrightarrow →",
         "\\gets": r"\leftarrow \longleftarrow ←",
         "\\impliedby": r"\Leftarrow \Longleftarrow ⇐",
@@ -103,6 +108,7 @@ SIGNS |= spellings(
         "or": r"\lor \vee ∨",
         "not": r"\neg \lnot ¬",
         "\\forall": r"\forall ∀",
+        "\\exists": r"\exists ∃",
         "\\then": r"\therefore ∴",
         "\\cdot": r"\cdot \cdotp \bullet \centerdot \vdot · ⋅ ∙ •",
         "*": r"\ast \star \* ∗",
@@ -142,23 +148,11 @@ SIGNS |= spellings(
     }
 )
 ORDERS = ("<", "<=", ">", ">=")
-RELATIONS = frozenset(
-    (
-        "=",
-        "!=",
-        *ORDERS,
-        "~=",
-        ":=",
-        "=:",
-        "in",
-        "is",
-        *_commands("doteq perp succeq preceq succ prec"),
-        *OTHER_RELATIONS,
-    )
-)
+RELATIONS = frozenset(("=", "!=", *ORDERS, "~=", ":=", "=:", "in", "not in", "is", "subset", *OTHER_RELATIONS))
+RELATIONS |= set(_commands("doteq perp indep sim succeq preceq succ prec supset"))
 ARROWS = ("implies", "iff")
 TIMES = ("\\cdot", "*", "×", "/")
-INFIX = frozenset(("+", "-", "+-", "-+", *TIMES, "⊗", "⊙"))
+INFIX = frozenset(("+", "-", "+-", "-+", *TIMES, *LOOSE_PRODUCTS))
 BRACKETS = ("(", "[", "\\{")
 CLOSING = {"(": ")", "[": "]", "{": "}", "\\{": "\\}", "<|": "|>", "<||": "||>", "\\langle": "\\rangle"}
 CLOSING |= {"\\begin": "\\end"}
@@ -168,7 +162,9 @@ MATRICES = frozenset(
     bracket + name for bracket in ("", "p", "b", "B", "v", "V") for name in ("matrix", "smallmatrix", "NiceMatrix")
 )
 
-QUALIFIERS = ("\\forall", "\\for", "\\if", "\\where")
+EXISTENTIALS = ("\\exists", "\\some")  # the first stands before its statement, and the second after it
+QUANTIFIERS = ("\\forall", *EXISTENTIALS)
+QUALIFIERS = (*QUANTIFIERS, "\\for", "\\if", "\\where")
 PHRASES = {
     phrase: meaning
     for meaning, phrases in {
@@ -178,6 +174,8 @@ PHRASES = {
         "implies": "implies|implies that",
         "iff": "iff|if and only if",
         "\\forall": "for all|for every|for each|for any",
+        "\\exists": "there exists|there exist|there is|there are",
+        "\\some": "for some",
         "\\for": "for",
         "\\if": "if|when|whenever|provided|provided that|assuming|at|as long as",
         "\\where": "where|with",
@@ -193,7 +191,7 @@ REASON = re.compile(r"\W*(since|because|by|as|using|use|from|see|via|recall)\b|\
 CONDITION = re.compile(
     r"\W*(for(?! any| all| every)|at|in|on|under|with|where|given|assume|suppose|let|take|mod|modulo|plus|minus|"
     r"otherwise|else)\b|.*\b(if|when|whenever|provided|assuming|unless|only|except|case|up to|in general|approx\w*|"
-    r"\w+ order|neglect\w*|ignor\w*|false|wrong)\b"
+    r"\w+ order|i\.?i\.?d|neglect\w*|ignor\w*|false|wrong)\b"
 )
 CHANGE = re.compile(r"\W*(if|for|when\w*|provided|assuming|unless|only)\b|.*\b(in general|up to)")
 METHOD = re.compile(

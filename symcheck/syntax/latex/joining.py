@@ -1,25 +1,24 @@
-"""Putting cleaned tokens together: digits into numbers, text into keywords, and bars and brackets into pairs."""
+"""Putting cleaned tokens together: digits into numbers, and bars and brackets into pairs."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 
-from symcheck.documents.tokens import Token, token_of
+from symcheck.documents.tokens import Token
 from symcheck.syntax.latex import commands as words
+from symcheck.syntax.latex.reach import with_reaches
+from symcheck.syntax.latex.sequences import BREAKS, depth_change, ends_operand, group_end, holds, outer, sign
+from symcheck.syntax.latex.wording import worded
 from symcheck.syntax.parser import CONNECTIVES
-from symcheck.syntax.words import LATEX_FUNCTIONS, PROPERTY_NAMES
 
-BREAKS = ("&", "&&", "\\\\")
-JOINING = words.RELATIONS | words.INFIX | set(CONNECTIVES)
-_DEPTH_CHANGES = dict.fromkeys(words.CLOSING, 1) | dict.fromkeys(words.CLOSING.values(), -1)
 _PAIRS = {":=": ":=", "=:": "=:", "<=": "<=", ">=": ">=", "!=": "!=", "==": "=", "=>": "implies"}
-_PAIRS |= {"argmax": "argmax", "argmin": "argmin"}
+_PAIRS |= {"argmax": "argmax", "argmin": "argmin", "\\perp\\perp": "\\indep"}
 _RENAMED = {"arg max": "argmax", "arg min": "argmin", "maximize": "max", "minimize": "min"}
 _RENAMED |= {"maximise": "max", "minimise": "min"}
-_ENDS_COMPOUND = frozenset(("=", ":", ">", ".", "%", "max", "min", "Sigma", *_RENAMED))
+_ENDS_COMPOUND = frozenset(("=", ":", ">", ".", "%", "max", "min", "Sigma", "\\perp", *_RENAMED))
 _LOOSE = words.RELATIONS | {*CONNECTIVES, *BREAKS, ",", ".", ";", "\\cell", "\\row", "+"}
 _NUMERAL = re.compile(r"\.\.+|[1-9]\d{0,2}(?:[_,]\d{3})+(?!\d)(?:\.\d+)?|\d+,\d+|\d*\.\d+|\d+|[.,]")
 # A range, in a text with a letter for each token: `a` a name, `n` a number, `d` dots, `E` the sign `in`, `S` a `\{`.
@@ -28,10 +27,6 @@ _RANGE = re.compile(
     rf"(?:(?<=[a'&]=|=&|ES){_END}(?:,{_END})*,?|(?<=_\{{){_END})d,?(?=[an(])|(?<=a=|ES)n(?:,n)+(?![-+an=<_^])"
 )
 _CLASSES = {"...": "d", "in": "E", "\\{": "S", "!=": "<", "<=": "<", ">=": "<", ">": "<"}
-
-
-def sign(at: Token, text: str) -> Token:
-    return token_of(("sign", text, at.line, at.column, at.spaced, "", 0))
 
 
 def joined(tokens: list[Token]) -> list[Token]:
@@ -50,38 +45,7 @@ def joined(tokens: list[Token]) -> list[Token]:
         tokens = list(_scientific(tokens))
     if not texts.isdisjoint((",", "...", ".")):
         _mark_ranges(tokens)
-    return _paired_brackets(_without_lone_brace(list(_worded(tokens))))
-
-
-def depth_change(token: Token) -> int:
-    return _DEPTH_CHANGES.get(token.text, 0) if token.kind == "sign" else 0
-
-
-def ends_operand(token: Token) -> bool:
-    return token.kind in ("name", "number") or depth_change(token) < 0 or token.text in ("'", "\\top")
-
-
-def group_end(tokens: Sequence[Token], start: int) -> int:
-    """The position after the bracket that closes the one at `start`, or after the token if it opens none."""
-    depth = 0
-    for position in range(start, len(tokens)):
-        if (depth := depth + depth_change(tokens[position])) <= 0:
-            return position + 1
-    return len(tokens)
-
-
-def outer(tokens: Sequence[Token]) -> Iterator[tuple[int, Token]]:
-    """The tokens outside all brackets, and the opening ones, with their positions."""
-    depth = 0
-    for position, token in enumerate(tokens):
-        if not depth:
-            yield position, token
-        if token.text in _DEPTH_CHANGES and token.kind == "sign":
-            depth = max(depth + _DEPTH_CHANGES[token.text], 0)
-
-
-def holds(tokens: Sequence[Token], signs: Collection[str]) -> bool:
-    return any(token.text in signs for _, token in outer(tokens))
+    return _paired_brackets(with_reaches(_without_lone_brace(worded(tokens))))
 
 
 def _numbers(tokens: list[Token]) -> Iterator[Token]:
@@ -117,7 +81,7 @@ def _compounds(tokens: list[Token]) -> list[Token]:
         if text not in _ENDS_COMPOUND:
             done.append(token)
             continue
-        pair = _PAIRS.get(last.text + text) if last.text and (token.kind == "name" or not token.spaced) else None
+        pair = _PAIRS.get(last.text + text) if last.text and (text[-1].isalpha() or not token.spaced) else None
         if pair == "!=" and not last.spaced and (done[-2].kind == "number" or done[-2].text in "nmk)"):
             pair = None  # `n!=1` prints as a factorial
         if pair:
@@ -191,6 +155,8 @@ def _paired_bars(tokens: list[Token]) -> list[Token]:
         elif text == ">" and top == "<":
             opened.pop()
             token = token.respelt("sign", "\\rangle")
+        elif text == "\\sim":  # as in `x | y \sim`
+            give_up_bars()
         elif (change := depth_change(token)) > 0:
             opened.append((len(done), ""))
         elif change < 0:
@@ -243,45 +209,6 @@ def _mark_ranges(tokens: list[Token]) -> None:
                 tokens[position] = sign(tokens[position], ".." if text[position] == "d" else ".,")
 
 
-def _worded(tokens: list[Token]) -> Iterator[Token]:
-    """Text becomes keywords, names or prose."""
-    for position, token in enumerate(tokens):
-        if (token.font not in ("text", "upright") and token.kind != "prose") or token.text in LATEX_FUNCTIONS:
-            yield token
-            continue
-        phrase = token.text.lower().strip(" ,.:;")
-        before = tokens[position - 1] if position else sign(token, "\\\\")
-        match = re.fullmatch(
-            r"(is )?(not )?(?:an? )?([\w -]+?)(?: matrix| vector)?(?: (and|or|if|for all|for))?", phrase
-        )
-        name = re.sub("[ -]", "", match[3]) if match else ""
-        follows_subject = before.kind == "name" and before.font != "text" and token.gap < 3
-        if phrase in words.PHRASES:
-            yield token.respelt("sign", words.PHRASES[phrase])
-        elif match and name in PROPERTY_NAMES and (match[1] or follows_subject):
-            yield from (sign(token, word) for word in (["is", "not"] if match[2] else ["is"]))
-            yield Token("name", name, token.line, token.column)
-            yield from [sign(token, words.PHRASES[match[4]])] if match[4] else []
-        elif (
-            token.kind == "name"
-            and token.font == "text"
-            and _is_word(token, before, tokens[position + 1 : position + 2])
-        ):
-            yield token.respelt("prose", token.text)
-        else:
-            yield token
-
-
-def _is_word(word: Token, before: Token, after: list[Token]) -> bool:
-    """Whether a lone word of text is prose, rather than a name."""
-    if words.REASON.match(word.text.lower()):
-        return True
-    if len(word.text) == 1 or before.text in JOINING or (after and after[0].text in (*JOINING, "(", "_", "^", "&")):
-        return False
-    stands_between = word.gap > 1 and ends_operand(before) and bool(after) and after[0].text not in ("\\\\", ",", ".")
-    return word.gap > 2 or before.text in ("&", "&&") or (stands_between and word.text.islower())
-
-
 def _without_lone_brace(tokens: list[Token]) -> list[Token]:
     """A system of equations has a brace on one side, or stands in `cases`."""
     if tokens and tokens[0].font == "cases" and all(t.text in ".," for t in tokens[group_end(tokens, 0) :]):
@@ -301,7 +228,7 @@ def _paired_brackets(tokens: list[Token]) -> list[Token]:
     for position, token in enumerate(tokens):
         if token.text in BREAKS:
             breaks.append(position)
-        elif token.text not in _DEPTH_CHANGES or token.kind != "sign":
+        elif token.kind != "sign" or not depth_change(token):
             continue
         elif token.text in words.CLOSING:
             opened.append(position)

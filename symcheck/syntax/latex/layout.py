@@ -12,7 +12,8 @@ from symcheck.documents.tokens import Fault, Token
 from symcheck.syntax.latex import commands as words
 from symcheck.syntax.latex.cleaning import Cleaner
 from symcheck.syntax.latex.formulas import parse_formula
-from symcheck.syntax.latex.joining import JOINING, group_end, holds, joined, outer, sign
+from symcheck.syntax.latex.joining import joined
+from symcheck.syntax.latex.sequences import JOINING, group_end, holds, outer, sign
 from symcheck.syntax.parser import CONNECTIVES
 from symcheck.syntax.tree import Node, leaf
 from symcheck.syntax.words import LATEX_FUNCTIONS

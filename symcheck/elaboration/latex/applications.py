@@ -1,0 +1,92 @@
+"""A function at its arguments, in LaTeX: `f(x)`, `f'(a)`, `f^2(x)`, and `L(0)` of a definition without parameters."""
+
+from symcheck.documents.tokens import Fault, Token
+from symcheck.elaboration.arithmetic import Run
+from symcheck.elaboration.calls import call
+from symcheck.elaboration.latex.scripts import name_token, raised, run_of
+from symcheck.elaboration.reader import Reader
+from symcheck.elaboration.scope import Function
+from symcheck.syntax.latex.commands import BRACKETS
+from symcheck.syntax.tree import leaf, spelling, split
+from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.term import Term, var
+
+
+def at_a_point(run: Run, name: str, defined: Term, at: Token, is_plain: bool) -> Term:
+    """`L(0)`, where `L` is defined without parameters, is a product or its value with 0 for one of its variables.
+
+    `is_plain` says that nobody would write the product so.
+    """
+    reader, inner = run.reader, run.next.parts[0]
+    hint = f"for a value of `{name}`, define it with its parameters, as in `let {name}(x) = ...`; else write `\\cdot`"
+    variables = sorted(symbol for symbol in defined.free if symbol.kind == "real" and not symbol.is_family)
+    if inner.kind == "list" and variables:
+        raise Fault(f"`{name}{spelling(run.next)}` has two readings: a product, and a value of `{name}`", at, hint)
+    if defined.shape != SCALAR and not name_token(inner):
+        variables = [symbol for symbol in variables if symbol.shape == SCALAR]
+    options: list[Symbol | None] = (
+        [*variables] if is_plain and variables and defined.shape == SCALAR else [None, *variables]
+    )
+    if (variable := options[reader.choose(run.next, at, hint, len(options))]) is None:
+        return defined
+    point = reader.term(run.take().parts[0])
+    point = reader.build(at, "eq", var(variable), point).args[1]  # this gives a 0 its shape
+    return reader.substituted(defined.args[0], {variable: point}, at)
+
+
+def called(run: Run, name: str, function: Function | Symbol, at: Token) -> Term:
+    """A defined or an unknown function. A prime or a power may stand before its arguments, which may also be left out."""
+    reader, marks = run.reader, []
+    while run.sees("'", "^") and any(run.peek(k).at.text in BRACKETS for k in (1, 2, 3)) and not run.next.at.font:
+        marks.append(run.take())
+    if run.sees(*BRACKETS):
+        written = split(run.take().parts[0], ",", ";")
+    elif isinstance(function, Symbol):
+        raise Fault(f"`{name}` is a function", at, f"write `{name}(...)`")
+    else:
+        reader.bare_functions += 1
+        written = [
+            run_of(leaf(Token("name", word, at.line, at.column, True, "accent"))) for word in function.parameters
+        ]
+    arguments = [reader.term(part) for part in written]
+    value = call(reader, name, function, arguments, at)
+    for mark in marks:
+        if mark.at.text == "'":
+            value = _derivative_of(reader, value, name, function, arguments, mark.at)
+        elif mark.value.startswith(("-", "(")) and (mark.value[0] == "(" or arguments[0].shape == value.shape):
+            message = f"`{name}^{{{mark.value}}}` has two readings: a power, and another function"
+            raise Fault(message, at, f"for a power, write it after `{name}(...)`")
+        elif mark.value == "2" and [value.shape] == [argument.shape for argument in arguments]:
+            advice = f"`{name}^2(x)` is a square or an iterate; write `{name}(x)^2` or `{name}({name}(x))`"
+            value = (
+                call(reader, name, function, [value], at) if reader.choose("", at, advice) else raised(run, value, mark)
+            )
+        else:
+            value = raised(run, value, mark)
+    return value
+
+
+def _derivative_of(
+    reader: Reader, value: Term, name: str, function: Function | Symbol, points: list[Term], at: Token
+) -> Term:
+    """`f'(a)` is the derivative by the parameter, taken at `a`."""
+    if len(points) > 1 or points[0].shape != SCALAR:
+        hint = "write `\\nabla_x f(x)` or `f(x)^\\top`"
+        raise Fault(f"`{name}'` has two readings: a derivative, and a transpose", at, hint)
+    if value.op not in ("def", "apply"):  # a higher derivative
+        if points[0].op != "var" or value.op != "diff":
+            raise Fault(f"`{name}''` can be checked only at a variable", at)
+        return reader.build(at, "diff", value, points[0])
+    if value.shape != SCALAR and reader.choose("", at, f"`{name}'` is a derivative or a transpose; write `^\\top`"):
+        return reader.build(at, "transpose", value)
+    return derivative_at(reader, "diff", name, function, points[0], at)
+
+
+def derivative_at(reader: Reader, op: str, name: str, function: Function | Symbol, point: Term, at: Token) -> Term:
+    """The derivative of a function of one argument, worked out first and then taken at the point."""
+    parameter = function.parameters[0] if isinstance(function, Function) else "t"
+    with reader.nested(at):
+        reader.bound += tuple(call(reader, name, function, [point], at).free)
+        twin = reader.bind(parameter, at, Symbol(parameter, point.shape))
+        slope = reader.build(at, op, call(reader, name, function, [var(twin)], at), var(twin))
+    return reader.substituted(slope, {twin: point}, at)
