@@ -195,7 +195,7 @@ def _special_link(reader: Reader, sides: list[Term], at: Token, side: Node) -> T
         if said.kind == "independent":
             raise Fault("cannot tell which of these are said to be independent", at)
         if said.kind == "eigen":
-            link = reader.build(at, said.value, left, reader.term(said.parts[0]))
+            link = reader.build(at, said.value, left, reader.term(said.parts[-1]))
         else:
             link = with_property(reader, left, said.value, at)
         return reader.build(at, "not", link) if side.kind == "not" else link

@@ -5,7 +5,7 @@ from functools import partial
 
 from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
-from symcheck.syntax.tree import BLANK, Node, leaf
+from symcheck.syntax.tree import BLANK, Node, joined, leaf
 from symcheck.syntax.words import PROPERTY_NAMES, WRITTEN_PROPERTIES
 
 CONNECTIVES = ("iff", "implies", "or", "and")
@@ -121,8 +121,7 @@ class Parser:
         if self.next.text == "\\independent":
             return leaf(self.take())._replace(kind="independent")
         count = 3 if self.next.text in ("a", "an") else 2
-        if self.peek(count - 2).text in ("eigenvalue", "eigenvector") and self.peek(count - 1).text == "of":
-            words = [self.take() for _ in range(count)]
-            at = words[0].respelt("name", " ".join(word.text for word in words))
-            return Node("eigen", at, (self.nested(self.sum),), (at,), words[-2].text + "_of")
+        if (noun := self.peek(count - 2).text) in ("eigenvalue", "eigenvector") and self.peek(count - 1).text == "of":
+            words = [leaf(self.take()) for _ in range(count)]
+            return joined("eigen", [*words, self.nested(self.sum)])._replace(value=noun + "_of")
         raise unexpected(self.next, "a property", f"the properties are {', '.join(WRITTEN_PROPERTIES)}")

@@ -119,7 +119,9 @@ def test_comments_say_what_a_display_is(read_file):
     assert (claim.name, claim.expected, [len(link.citations) for link in claim.links]) == ("small", "refuted", [0, 1])
 
 
-@pytest.mark.parametrize("hypothesis", [r"x^TAx = 0 \quad \forall x", r"A \foo B", r"{A = B", r"A \\ \hat{1} = B"])
+@pytest.mark.parametrize(
+    "hypothesis", [r"x^TAx = 0, \quad x \in \mathbb{R}^n", r"A \foo B", r"{A = B", r"A \\ \hat{1} = B"]
+)
 def test_an_unreadable_hypothesis_stops_later_claims(read_file, hypothesis):
     reading = read_file(f"{TEX}% symcheck: assume\n\\[ {hypothesis} \\]\n\\[ A = 0 \\]", "notes.tex")
     assert reading.claims == []

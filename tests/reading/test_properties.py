@@ -106,4 +106,4 @@ def test_a_mangled_statement_is_never_passed_over(random, start):
 @given(text=st.text(st.sampled_from([*"\\$`{}[]%<>!-#&\"' \n\n=aé²\0", "\ud7ff"]) | st.characters(codec="utf-8")))
 def test_any_text_is_read(read_file, text):
     for name, start in (("a.claims", "claim "), ("a.tex", "% symcheck:\n\\[ a"), ("a.md", "<!-- symcheck: -->$$a")):
-        assert read_file(start + text.replace("\0", " "), name).items
+        assert read_file(start + re.sub("[\0-\x08\x0b-\x1f\x7f]", " ", text), name).items

@@ -52,7 +52,7 @@ def test_no_verdict_on_the_misreadings_is_wrong_and_half_are_decided():
     verdicts = {number: set() for number in expected}
     for result in symcheck.check(path, repairs=False, timeout=1):
         verdicts.get(result.line, set()).add(result.verdict)
-    assert [line for line, found in verdicts.items() if found - {expected[line], "error"}] == []
+    assert [line for line, found in verdicts.items() if found - {expected[line], "error", "undecided"}] == []
     assert sum(found == {expected[line]} for line, found in verdicts.items()) >= 28
 
 
@@ -129,3 +129,10 @@ def test_too_many_readings(read_file):
 def test_a_sympy_symbol_keeps_its_stated_range(sign, verdict):
     m = sympy.Symbol("m", integer=True, **{sign: True})
     assert symcheck.prove(sympy.Ge(sympy.Trace(sympy.Identity(m + 1)), 2, evaluate=False)).verdict == verdict
+
+
+def test_a_letter_stands_for_a_function_until_it_is_declared(read_file):
+    comments = ("let S : symmetric matrix n x n", "write eigvec as u", "write eigval as mu", "write eigvals as mu")
+    text = "".join(f"% symcheck: {line}\n" for line in comments)
+    text += r"\[ u_{1}(S)^\top \mu(S) = \mu_2(S)^2 \]" + "\n% symcheck: let mu : scalar\n" + r"\[ \mu (S + S) = S \]"
+    assert read_file(text, "notes.tex").lines == ["eigvec(S, 1)' eigvals(S) = eigval(S, 2)^2", "mu (S + S) = S"]

@@ -35,7 +35,7 @@ def at_a_point(run: Run, name: str, defined: Term, at: Token, is_plain: bool) ->
 
 
 def called(run: Run, name: str, function: Function | Symbol, at: Token) -> Term:
-    """A defined or an unknown function. A prime or a power may stand before its arguments, which may also be left out."""
+    """A prime or a power may stand before the arguments. Those of a defined function may also be left out."""
     reader, marks = run.reader, []
     while run.sees("'", "^") and any(run.peek(k).at.text in BRACKETS for k in (1, 2, 3)) and not run.next.at.font:
         marks.append(run.take())

@@ -98,10 +98,14 @@ def qualified(reader: Reader, body: Node, clauses: list[Clause], is_whole_claim:
 def _is_local(binding: Binding, variable: Term, statement: Term, arrows: list[Term]) -> bool:
     """Whether "for all" says more of it than that the claim holds for all values."""
     real = {symbol for symbol in variable.free if not symbol.is_integer}
-    is_in_premise = any(each.free & real and each.free - variable.free for each in binding.conditions)
-    if is_in_premise and not real & statement.free:
-        raise Fault('cannot tell how far this "for all" reaches', binding.variables[0][0], "put brackets round it")
-    return any(_lone_sides(arrow, real) for arrow in arrows)
+    is_in_premise = _is_in_premise(binding, real) and not real & statement.free
+    return is_in_premise or any(_lone_sides(arrow, real) for arrow in arrows)
+
+
+def _is_in_premise(binding: Binding, variables: set[Symbol]) -> bool:
+    """Whether a condition ties them to other names, as in `A = I if A v = v for all v`."""
+    named = [{symbol for symbol in each.free if not symbol.is_integer} for each in binding.conditions]
+    return any(each & variables and each - variables for each in named if binding.has_premise)
 
 
 def _bound(reader: Reader, binding: Binding, name: Token, variable: Term) -> Symbol:
@@ -137,7 +141,9 @@ def _quantified(
         return over_ranges(reader, "forsome" if is_existential else "forall", body, bound, given, at)
 
     given = binding.condition(at)
-    picks = given and (given.free & set(variables) or any(reader.scope.extents(given, symbol) for symbol in symbols))
+    picks = given and (
+        _is_in_premise(binding, set(variables)) or any(reader.scope.extents(given, symbol) for symbol in symbols)
+    )
     if (
         given and picks and not is_existential and symbols.isdisjoint(statement.free)
     ):  # as in `x = 0 if x_i = 0 for all i`

@@ -117,6 +117,7 @@ class Binding:
         self.indices: list[Index] = []
         self.conditions: list[Term] = []
         self.variables: list[tuple[Token, Term]] = []  # "for all x", where x is no index
+        self.has_premise = any(word == "\\if" for word, _ in clauses)
         self.word = next((word for word, _ in clauses if word in QUANTIFIERS), "")
         ranged = {part.at.text for _, part in clauses if self.span(part)}
 
