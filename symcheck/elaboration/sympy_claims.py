@@ -5,10 +5,12 @@ from typing import Any
 
 import sympy
 from sympy.assumptions.assume import global_assumptions
+from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symcheck.documents.tokens import Fault
-from symcheck.elaboration.sympy_terms import PROPERTIES, Translator, counts_from_one, refusal
+from symcheck.elaboration.functions import with_property
+from symcheck.elaboration.sympy_terms import HERE, PROPERTIES, Translator, counts_from_one, refusal
 from symcheck.terms.claims import Claim, Link, Place, Section, Source, Unreadable, links
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, ZERO, Size, Symbol
@@ -16,7 +18,7 @@ from symcheck.terms.term import Term, number, var
 
 PLACE = Place("<claim>", 1)
 
-_STEPS = {"=": "eq", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_STEPS = ("=", "<", "<=", ">", ">=")
 _ALWAYS = ("real", "real_elements", "finite", "commutative")  # true of everything that a claim speaks of
 _BEYOND_US = ("even", "odd", "prime", "composite", "irrational", "transcendental", "noninteger", "infinite")
 
@@ -57,14 +59,20 @@ class _Reader:
         if steps:
             sides = [self.term(node) for _, node, _ in steps]
             parts = [
-                Link(self.term.finish(self.term.build(op, left, right)), PLACE, reason)
-                for (op, _, reason), left, right in zip(steps[1:], sides, sides[1:], strict=False)
+                Link(self.term.finish(self.term.related(sign, left, right)), PLACE, reason)
+                for (sign, _, reason), left, right in zip(steps[1:], sides, sides[1:], strict=False)
             ]
             whole = Term("and", *(part.statement for part in parts)) if parts[1:] else parts[0].statement
         else:
             whole = self._statement(statement)
             parts = [Link(link, PLACE) for link in links(whole)]
-        return Claim(name, whole, tuple(parts), tuple(self.symbols.values()), (*self._facts, *hypotheses), PLACE)
+        drawn = [var(symbol) for node, symbol in self.symbols.items() if _distribution(node)]
+        hypotheses += [Term("independent", *drawn)] if drawn[1:] else []  # as `sympy.stats` takes them to be
+        counts = self.term.reader.scope.counts
+        symbols = counts.in_order([*self.symbols.values(), *counts.assumptions])
+        return Claim(
+            name, whole, tuple(parts), symbols, (*self._facts, *hypotheses, *counts.assumptions.values()), PLACE
+        )
 
     def _statement(self, node: Any) -> Term:
         if not (term := self.term.finish(self.term(node))).is_statement:
@@ -112,11 +120,13 @@ class _Reader:
         yield node
 
     def _declare(self, node: Any) -> Symbol:
+        if isinstance(node, AppliedUndef):
+            return self._function(node)
         if node not in self.symbols:
+            if type(node).__name__ == "RandomSymbol":
+                return self._random(node)
             symbol = self._matrix(node) if isinstance(node, sympy.MatrixSymbol) else self._scalar(node)
             self.symbols[node] = symbol = symbol.fresh(self.symbols.values())
-            for name in symbol.properties:
-                self.term.build("is", var(symbol), data=name)  # refuses a property that does not fit the shape
             if node.is_Symbol and not node.is_Matrix:
                 signs = {
                     "lt": node.is_negative,
@@ -130,12 +140,36 @@ class _Reader:
 
     def _matrix(self, node: Any) -> Symbol:
         shape = self.term.size(node.rows), self.term.size(node.cols)
-        return Symbol(node.name, shape, properties=tuple(dict.fromkeys(self._stated.get(node, ()))))
+        bare, stated = var(Symbol(node.name, shape)), dict.fromkeys(self._stated.get(node, ()))
+        properties = (with_property(self.term.reader, bare, name, HERE).property_name for name in stated)
+        return Symbol(node.name, shape, properties=tuple(properties))
+
+    def _function(self, call: Any) -> Symbol:
+        if call.func not in self.symbols:
+            _require_real(call, may_be_integer=False)
+            if call.is_nonpositive:
+                raise refusal(f"the values of {call.func} can be positive, nonnegative or nonzero; negate it")
+            takes = tuple(self.term(argument).shape for argument in call.args)
+            symbol = Symbol(call.func.name, properties=_sign_of(call), takes=takes)
+            self.symbols[call.func] = symbol.fresh(self.symbols.values())
+        return self.symbols[call.func]
+
+    def _random(self, node: Any) -> Symbol:
+        """A variable of `sympy.stats`. A bare `RandomSymbol` has any law."""
+        law, kind = _distribution(node), type(_distribution(node)).__name__
+        if kind not in ("NormalDistribution", "ChiSquaredDistribution") and type(node.pspace).__name__ != "PSpace":
+            raise refusal(f"of SymPy's laws, only Normal and ChiSquared of a scalar can be checked, not that of {node}")
+        given = [self.term(parameter) for parameter in law.args] if law else []
+        self.symbols[node] = symbol = Symbol(node.name, kind="random").fresh(self.symbols.values())
+        if kind == "NormalDistribution":
+            variance = Term("pow", given[1], number(2))
+            self._facts += [Term("gt", given[1], number(0)), self.term.build("normal", var(symbol), given[0], variance)]
+        elif law:
+            self._facts.append(self.term.build("chi2", var(symbol), given[0]))
+        return symbol
 
     def _scalar(self, node: Any) -> Symbol:
-        narrower = not node.is_zero and any(getattr(node, f"is_{name}") for name in _BEYOND_US)
-        if narrower or node.is_real is False or not node.is_commutative or (node.is_algebraic and not node.is_integer):
-            raise refusal(f"{node} must range over the real numbers or the integers, with at most a sign")
+        _require_real(node, may_be_integer=True)
         is_integer = node.is_integer or node in self._integers
         if node in self._dimensions or (is_integer and node.is_positive):
             return Symbol(node.name, kind="dimension")
@@ -144,8 +178,23 @@ class _Reader:
         if is_integer:  # a dimension has no upper bound, so neither has an index up to one
             most = Size.of(self._declare(sympy.Dummy(f"{node.name}_max", integer=True, positive=True)))
             return Symbol(node.name, kind="index", bounds=(ZERO if node.is_nonnegative else -most, most))
-        properties = [name for name in ("positive", "nonnegative", "nonzero") if getattr(node, f"is_{name}")]
-        return Symbol(node.name, properties=tuple(properties[:1]))
+        return Symbol(node.name, properties=_sign_of(node))
+
+
+def _require_real(node: Any, may_be_integer: bool) -> None:
+    narrower = not node.is_zero and any(getattr(node, f"is_{name}") for name in _BEYOND_US)
+    is_algebraic = node.is_algebraic and not (may_be_integer and node.is_integer)
+    if narrower or node.is_real is False or not node.is_commutative or is_algebraic:
+        integers = " or the integers" if may_be_integer else ""
+        raise refusal(f"{node} must range over the real numbers{integers}, with at most a sign")
+
+
+def _sign_of(node: Any) -> tuple[str, ...]:
+    return tuple(name for name in ("positive", "nonnegative", "nonzero") if getattr(node, f"is_{name}"))[:1]
+
+
+def _distribution(node: Any) -> Any:
+    return getattr(getattr(node, "pspace", None), "distribution", None)
 
 
 def _steps(chain: Sequence[Any]) -> Iterator[tuple[str, Any, str]]:
@@ -158,4 +207,4 @@ def _steps(chain: Sequence[Any]) -> Iterator[tuple[str, Any, str]]:
         reason = parts.pop() if len(parts) > 1 and isinstance(parts[-1], str) else ""
         if len(parts) != 1 or relation not in _STEPS:
             raise refusal('a step is an expression, (expression, "reason") or ("<=", expression, "reason")')
-        yield _STEPS[relation], parts[0], reason
+        yield relation, parts[0], reason

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import sympy
@@ -10,18 +11,21 @@ from sympy.matrices import expressions
 
 from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.building import Builder
-from symcheck.elaboration.counts import Counts
+from symcheck.elaboration.binders import over_ranges
+from symcheck.elaboration.functions import function, with_property
+from symcheck.elaboration.reader import Range, Reader
+from symcheck.elaboration.relations import compared
+from symcheck.elaboration.scope import Scope
 from symcheck.syntax.words import FUNCTIONS
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, identity, integer, number, var, zeros
 
 HERE = Token("name", "", 1, 1)
 
-_RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_RELATIONS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 # By the name of SymPy's class: operators that take its arguments as they are.
 _DIRECT = {
-    **{name: name for name in ("exp", "log", "sin", "cos", "tan", "acos", "atan")},
+    **{name: name for name in ("exp", "log", "sin", "cos", "tan", "acos", "atan", "sign")},
     **{name: name.lower() for name in ("Abs", "And", "Or", "Not", "Implies", "Transpose")},
     "Adjoint": "transpose",
     "transpose": "transpose",
@@ -32,6 +36,7 @@ _DIRECT = {
     "DiagonalOf": "diag",
     "Pi": "pi",
 }
+_MOMENTS = {"Expectation": "E", "Variance": "Var", "Covariance": "Cov"}
 _FOLDED = {"HadamardProduct": "hadamard", "KroneckerProduct": "kron", "Max": "larger", "Min": "smaller"}
 PROPERTIES = {
     **{
@@ -39,6 +44,10 @@ PROPERTIES = {
         for name in ("symmetric", "diagonal", "invertible", "orthogonal", "positive", "nonnegative", "nonzero")
     },
     "positive_definite": "pd",
+    "upper_triangular": "upper triangular",
+    "lower_triangular": "lower triangular",
+    "fullrank": "full rank",
+    "singular": "singular",
     "unitary": "orthogonal",
     "hermitian": "symmetric",
     "antihermitian": "skew",
@@ -60,15 +69,19 @@ class Translator:
 
     def __init__(self, declare: Callable[[Any], Symbol]) -> None:
         self._declare = declare
-        self._builder = Builder({}, Counts())
+        self.reader = Reader(Scope(Path()), {}, {})
         self._bound: dict[Any, Term] = {}
         self._done: dict[Any, Term] = {}
 
     def build(self, op: str, *args: Term, data: Any = None) -> Term:
-        return self._builder.build(HERE, op, *args, data=data)
+        return self.reader.build(HERE, op, *args, data=data)
 
     def finish(self, term: Term) -> Term:
-        return self._builder.finish(term, HERE)
+        self.reader.scope.counts.check(term, HERE)
+        return self.reader.builder.finish(term, HERE)
+
+    def related(self, sign: str, left: Term, right: Term) -> Term:
+        return compared(self.reader, left, right, HERE.respelt("sign", sign))
 
     def __call__(self, node: Any) -> Term:
         if isinstance(node, bool | sympy.logic.boolalg.BooleanAtom):
@@ -86,7 +99,7 @@ class Translator:
 
     def _statement(self, node: Any) -> Term | None:
         if node.is_Relational:
-            return self.build(_RELATIONS[node.rel_op], *map(self, node.args))
+            return self.related(node.rel_op.replace("==", "="), *map(self, node.args))
         if isinstance(node, sympy.Equivalent):
             first, *rest = map(self, node.args)
             return self._fold("and", [self.build("iff", first, other) for other in rest])
@@ -94,19 +107,17 @@ class Translator:
             return None
         name, args = str(node.function.name), [self(arg) for arg in node.arguments]
         if name in PROPERTIES:
-            return self.build("is", *args, data=PROPERTIES[name])
-        if name in _RELATIONS.values():
-            return self.build(name, *args)
+            return with_property(self.reader, args[0], PROPERTIES[name], HERE)
+        if name in _RELATIONS:
+            return self.related(_RELATIONS[name], *args)
         if name in _SIGNS:
             return self.build(_SIGNS[name], args[0], number(0))
-        match name:
-            case "singular":
-                return self.build("eq", self.build("det", *args), number(0))
-            case "normal":
-                return self.build("eq", self.build("mul", args[0], args[0].T), self.build("mul", args[0].T, args[0]))
-            case "fullrank":
-                rank, sizes = self.build("rank", *args), dict.fromkeys(map(self, node.arguments[0].shape))
-                return self._fold("or", [self.build("eq", rank, size) for size in sizes])
+        if name == "normal":
+            return self.build("eq", self.build("mul", args[0], args[0].T), self.build("mul", args[0].T, args[0]))
+        if name == "triangular":
+            return self.build(
+                "or", *(self.build("is", *args, data=f"{side} triangular") for side in ("upper", "lower"))
+            )
         raise refusal(f"Q.{name} has no counterpart in the claim language")
 
     def _matrix(self, node: Any) -> Term | None:
@@ -145,9 +156,16 @@ class Translator:
     def _value(self, node: Any) -> Term:
         name = type(node).__name__
         if isinstance(node, AppliedUndef):
-            if name not in FUNCTIONS:
-                raise refusal(f"the function {name} has no definition")
-            return self.build(FUNCTIONS[name], *map(self, node.args))
+            arguments = [self(arg) for arg in node.args]
+            if name in FUNCTIONS:
+                return function(self.reader, FUNCTIONS[name], arguments, HERE)
+            return self.build("apply", *arguments, data=self._declare(node))
+        if name == "RandomSymbol":
+            return var(self._declare(node))
+        if name in _MOMENTS:
+            if len(node.args) > (2 if name == "Covariance" else 1):
+                raise refusal("a condition is a random variable, not an event", "write `E(x | y)` in a string")
+            return self.build(_MOMENTS[name], *map(self, node.args))
         if name in _DIRECT:
             return self.build(_DIRECT[name], *map(self, node.args))
         if name in _FOLDED:
@@ -178,6 +196,8 @@ class Translator:
                 for x in map(self, node.variables):
                     term = self.build("diff" if x.shape == SCALAR else "grad", term, x)
                 return term
+            case sympy.Subs() if all(x.is_Symbol for x in node.variables):
+                return self._at(node)
             case sympy.KroneckerDelta():
                 return self.build("indicator", self.build("eq", *map(self, node.args[:2])))
             case sympy.UnevaluatedExpr() | sympy.conjugate():
@@ -186,8 +206,23 @@ class Translator:
             return self.build("exp", number(1))
         raise refusal(f"SymPy's {name} has no counterpart in the claim language, which is about finite real numbers")
 
+    def _at(self, node: Any) -> Term:
+        """SymPy's way to write a derivative at a point."""
+        points = [self(point) for point in node.point]
+        taken = [symbol for term in (*points, *self._bound.values()) for symbol in term.free]
+        held = [Symbol(f"_{x.name}").fresh(taken) for x in node.variables]
+        inner = self._under(dict(zip(node.variables, map(var, held), strict=True)), lambda: self(node.expr))
+        return self.reader.substituted(inner, dict(zip(held, points, strict=True)), HERE)
+
+    def _under(self, bound: dict[Any, Term], read: Callable[[], Term]) -> Term:
+        outer = self._bound, self._done
+        self._bound, self._done = self._bound | bound, {}
+        term = read()
+        self._bound, self._done = outer
+        return term
+
     def size(self, node: Any) -> Size:
-        if (size := self(node).size) is None:
+        if (size := self.reader.scope.counts.integer(self(node)).size) is None:
             raise refusal(f"an integer is needed here, not {node}", "declare its symbols with integer=True")
         return size
 
@@ -248,11 +283,9 @@ class Translator:
         index, first, last = ranges[-1]
         shifted = first == 0 and any(entry.has(index) for entry in body.atoms(expressions.matexpr.MatrixElement))
         ends = [self._position(end) if shifted else self(end) for end in (first, last)]
-        others = [node for node in body.free_symbols - {index} if node.name == index.name and node not in self._bound]
+        others = [node for node in body.free_symbols - {index} if str(node) == index.name and node not in self._bound]
         taken = [*ends, *self._bound.values(), *map(self, others)]
         symbol = Symbol(index.name, kind="integer").fresh([name for term in taken for name in term.free])
-        outer = self._bound, self._done
-        self._bound, self._done = {**self._bound, index: var(symbol) - number(1) if shifted else var(symbol)}, {}
-        inner = self._range(op, body, ranges[:-1])
-        self._bound, self._done = outer
-        return self.build(op, inner, *ends, data=(symbol,))
+        value = var(symbol) - number(1) if shifted else var(symbol)
+        inner = self._under({index: value}, lambda: self._range(op, body, ranges[:-1]))
+        return over_ranges(self.reader, op, inner, [Range(symbol, *ends)], None, HERE)

@@ -69,7 +69,7 @@ def test_text_is_never_run(tmp_path):
         (A * B, (), "error"),
         (Eq(a, sympy.I), (), "error"),
         (sympy.Symbol("e", even=True) > 0, (), "error"),
-        (Eq(A, B), Q.upper_triangular(A), "error"),
+        (Eq(A, B), Q.unit_triangular(A), "error"),
         (Eq(x, 2 * x), Q.symmetric(x), "error"),
     ],
     ids=str,
