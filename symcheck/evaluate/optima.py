@@ -9,21 +9,25 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from itertools import product
 from typing import TYPE_CHECKING
 
 from symcheck.evaluate import lines, scalars
-from symcheck.evaluate.limits import NoValue, Undefined, Unsure, require
-from symcheck.evaluate.matrices import Matrix, scalar
+from symcheck.evaluate.deciding.optimality import consequences
+from symcheck.evaluate.deciding.quantifiers import holds_unknowns
+from symcheck.evaluate.limits import BRISK, NoValue, Undefined, Unsure, algebra, require
+from symcheck.evaluate.matrices import Matrix, diagonal_matrix, scalar
 from symcheck.evaluate.properties import has_property
 from symcheck.evaluate.quadratics import Point as Point
 from symcheck.evaluate.quadratics import Unbounded, ceiling
 from symcheck.evaluate.reals import ONE, ZERO, Number
-from symcheck.evaluate.scalars import evident_sign, is_formula, sign
+from symcheck.evaluate.scalars import evident_sign, sign
 from symcheck.evaluate.truths import SIGNS, every
+from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import OPTIMA
-from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term
+from symcheck.terms.symbols import SCALAR, Size, Symbol
+from symcheck.terms.term import Term, number, substitute, var
 
 if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Scope
@@ -100,7 +104,7 @@ def optimum(scope: Scope, term: Term, near: Point | None = None) -> Optimum:
     if term not in scope.optima:
         if scope.level or any(constraint.is_random for constraint in term.args[1:]):
             raise Unsure("an optimum under a derivative, or with a random constraint")
-        if any(is_formula(x) for symbol in term.free for a in scope.values.get(symbol, ()) for x in a.entries):
+        if holds_unknowns(scope, term):
             raise Unsure("an optimum inside another")
         scope.optima[term] = _by_enumeration(scope, term) or _by_bounds(scope, term, near)
     return scope.optima[term]
@@ -121,7 +125,8 @@ def _by_enumeration(scope: Scope, term: Term) -> Optimum | None:
 def _by_bounds(scope: Scope, term: Term, near: Point | None) -> Optimum:
     top, points, unbounded = None, list[Point](), False
     try:
-        top, points = ceiling(scope, term, direction(term))
+        is_over_subspaces = len(term.bound) == 1 and "subspace" in term.bound[0].properties
+        top, points = _over_subspaces(scope, term) if is_over_subspaces else ceiling(scope, term, direction(term))
     except Unbounded:
         unbounded = True
     except Unsure:
@@ -152,6 +157,37 @@ def _by_bounds(scope: Scope, term: Term, near: Point | None) -> Optimum:
     with suppress(Unsure):
         return _on_a_line(scope, term, found)
     return Optimum(point, best, top, False)
+
+
+def _over_subspaces(scope: Scope, term: Term) -> tuple[Number, list[Point]]:
+    """A ceiling, for one dimension at a time: there the projectors are `W W'`, for each orthonormal `W`."""
+    (space,), tops, points = term.bound, [], list[Point]()
+    size, dimension = scope.size(space.shape[0]), Term("dim", var(space))
+    on_dimension = [part for part in conjuncts(Term("and", *term.args[1:])) if _holds_only_in(part, space, dimension)]
+    for count in range(size + 1):
+        axes = diagonal_matrix([ONE] * count + [ZERO] * (size - count))
+        if count in (0, size):  # there is only this one
+            top, found = score(scope, term, (axes,)), [axes]
+        elif score(scope, Term(term.op, number(0), *on_dimension, data=term.bound), (axes,)) is not None:
+            frame = var(Symbol("#frame", (space.shape[0], Size.of(count)), properties=("orthonormal",)))
+            objective = substitute(term.args[0], {space: frame * frame.T})
+            try:
+                top, frames = ceiling(scope, Term(term.op, objective, data=(frame.symbol,)), direction(term))
+            except Undefined:
+                raise Unsure("the objective may be defined in other dimensions") from None
+            found = [w @ w.T for (w,) in frames]
+        else:
+            continue
+        tops += [] if top is None else [top]
+        points += [(projector,) for projector in found]
+    require(tops, "no point is feasible")
+    return reduce(lambda a, b: a if sign(a - b) > 0 else b, tops), points
+
+
+def _holds_only_in(term: Term, symbol: Symbol, part: Term) -> bool:
+    if term is part or symbol not in term.free:
+        return True
+    return bool(term.args) and all(_holds_only_in(arg, symbol, part) for arg in term.args)
 
 
 def _on_a_line(scope: Scope, term: Term, found: list[tuple[Point, Number]]) -> Optimum:
@@ -187,7 +223,8 @@ def is_best(scope: Scope, term: Term, point: Point) -> bool | None:
 
 def truth(scope: Scope, statement: Term) -> bool | None:
     if statement.op == "in":
-        return is_best(scope, statement.args[0], tuple(map(scope.value, statement.args[1:])))
+        found = within_bounds(scope, statement)
+        return _by_consequences(scope, statement) if found is None else found
     if statement.op == "attained":
         return optimum(scope, statement.args[0]).is_exact or None
     return False if telling_point(scope, statement) else None
@@ -205,6 +242,14 @@ def telling_point(scope: Scope, statement: Term) -> tuple[Point, Term, Term] | N
 
 def bounded_truth(scope: Scope, statement: Term) -> bool | None:
     """Of a relation in which the value of an optimum is only bounded."""
+    found = within_bounds(scope, statement)
+    return False if found is None and _by_consequences(scope, statement) is False else found
+
+
+def within_bounds(scope: Scope, statement: Term) -> bool | None:
+    """What the best point found and the ceiling tell of a relation, or of `x in argmax(...)`."""
+    if statement.op == "in":
+        return is_best(scope, statement.args[0], tuple(map(scope.value, statement.args[1:])))
     sides = [bounds(scope, side) for side in statement.args]
     if statement.op not in SIGNS or statement.args[0].shape != SCALAR:
         return None
@@ -213,6 +258,14 @@ def bounded_truth(scope: Scope, statement: Term) -> bool | None:
     most = 1 if high is None else _sign_or(high, 1)
     verdicts = {found in SIGNS[statement.op] for found in range(least, most + 1)}
     return verdicts.pop() if len(verdicts) == 1 else None
+
+
+def _by_consequences(scope: Scope, statement: Term) -> bool | None:
+    """The decision procedure is slow, so it is left out of brisk searches."""
+    with suppress(Unsure):
+        if algebra.get() > BRISK and not statement.is_random:
+            return every(map(scope.truth, consequences(statement))) if consequences(statement) else None
+    return None
 
 
 def _sign_or(x: Number, default: int) -> int:

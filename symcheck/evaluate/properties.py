@@ -1,14 +1,21 @@
 """The properties that a declaration or an `is` can name, and the relations that are equations."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import combinations
 
 from symcheck.evaluate.matrices import Matrix, column, determinant, identity, is_definite, is_zero, rank, scalar
 from symcheck.evaluate.reals import ZERO
 from symcheck.evaluate.scalars import sign
+from symcheck.terms.shapes import SYMMETRIC_PROPERTIES
 
 Residual = Callable[[Matrix], Matrix]
+PATTERNS: dict[str, Callable[[int, int], bool]] = {  # where an entry may be nonzero
+    "upper triangular": operator.le,
+    "lower triangular": operator.ge,
+    "diagonal": operator.eq,
+    "rectangular diagonal": operator.eq,
+}
 
 
 def _asymmetry(a: Matrix) -> Matrix:
@@ -23,8 +30,8 @@ def _from_idempotent(a: Matrix) -> Matrix:
     return a @ a - a
 
 
-def _entries(where: Callable[[int, int], bool]) -> Residual:
-    return lambda a: Matrix.build(a.rows, a.columns, lambda i, j: a[i, j] if where(i, j) else ZERO)
+def _outside(name: str) -> Residual:
+    return lambda a: Matrix.build(a.rows, a.columns, lambda i, j: ZERO if PATTERNS[name](i, j) else a[i, j])
 
 
 def _turning(v: Matrix, a: Matrix) -> Matrix:
@@ -45,9 +52,7 @@ EQUATIONS: dict[str, tuple[Residual, ...]] = {
     **dict.fromkeys(("symmetric", "psd", "pd"), (_asymmetry,)),
     **dict.fromkeys(("unit", "orthonormal", "orthogonal"), (_from_orthonormal,)),
     "skew": (lambda a: a + a.T,),
-    **dict.fromkeys(("diagonal", "rectangular diagonal"), (_entries(operator.ne),)),
-    "upper triangular": (_entries(operator.gt),),
-    "lower triangular": (_entries(operator.lt),),
+    **{name: (_outside(name),) for name in PATTERNS},
     "idempotent": (_from_idempotent,),
     **dict.fromkeys(("projection", "subspace"), (_asymmetry, _from_idempotent)),
     "singular": (lambda a: scalar(determinant(a)),),
@@ -70,3 +75,19 @@ def has_property(a: Matrix, name: str) -> bool:
     if not all(is_zero(residual(a)) for residual in EQUATIONS.get(name, ())):
         return False
     return name not in INEQUALITIES or INEQUALITIES[name](a)
+
+
+def mirror_of(properties: Collection[str]) -> int:
+    """The factor by which a type repeats an entry across the diagonal; zero if it does not."""
+    return -1 if "skew" in properties else 0 if SYMMETRIC_PROPERTIES.isdisjoint(properties) else 1
+
+
+def is_free(i: int, j: int, properties: Collection[str]) -> bool:
+    """Whether a type lets this entry be nonzero."""
+    return all(allows(i, j) for name, allows in PATTERNS.items() if name in properties)
+
+
+def free_places(rows: int, columns: int, properties: Collection[str]) -> list[tuple[int, int]]:
+    """The entries that settle a value of the type."""
+    is_own = {0: lambda i, j: True, 1: operator.le, -1: operator.lt}[mirror_of(properties)]
+    return [(i, j) for i in range(rows) for j in range(columns) if is_own(i, j) and is_free(i, j, properties)]

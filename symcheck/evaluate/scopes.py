@@ -20,10 +20,9 @@ from symcheck.evaluate.operators import RULES
 from symcheck.evaluate.optima import Optimum, Point
 from symcheck.evaluate.reals import ONE, Number
 from symcheck.evaluate.scalars import Dual
-from symcheck.evaluate.spectra import Bases, Space
+from symcheck.evaluate.spectra import CHOSEN, Bases, Space
 from symcheck.evaluate.statements import truth
 from symcheck.evaluate.truths import Truth
-from symcheck.terms.shapes import VECTORS
 from symcheck.terms.symbols import Shape, Size, Symbol
 from symcheck.terms.term import Term
 
@@ -131,7 +130,7 @@ class Scope:
     def home(self, term: Term) -> Scope:
         scope = self
         while scope.parent is not None and term.free.isdisjoint(scope._bound):
-            if scope._changes and (term.is_random if scope._changes == "outcome" else not term.ops.isdisjoint(VECTORS)):
+            if scope._changes and (term.is_random if scope._changes == "outcome" else not term.ops.isdisjoint(CHOSEN)):
                 break
             scope = scope.parent
         return scope

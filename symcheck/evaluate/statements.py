@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from symcheck.evaluate import optima, printed
 from symcheck.evaluate.chance import laws, values
+from symcheck.evaluate.deciding import quantifiers
 from symcheck.evaluate.limits import NoValue, Undefined, Unsure
 from symcheck.evaluate.matrices import Matrix, is_zero
 from symcheck.evaluate.properties import RELATIONS, has_property
@@ -139,7 +140,9 @@ def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
         return values.truth(scope, statement)
     if op in ("in", "same_set", "attained"):
         return optima.truth(scope, statement)
-    if op in ("every", *QUANTIFIERS):
+    if op in QUANTIFIERS:
+        return quantifiers.truth(scope, statement, hasty)
+    if op == "every":
         raise Unsure("one instance cannot speak for all values")
     try:
         return printed.matches(scope, statement) if op == "approx" else _relation(scope, statement, hasty)

@@ -63,14 +63,14 @@ class Tower:
         top, bottom = self.form(number)
         if top.is_zero():
             return 0
-        involved = self._involved(top)
+        involved = self.involved(top)
         algebraic = all(generator.relation is not None for generator in involved)
         gap = math.ceil(self._bits(top)) * (math.prod(g.degree for g in involved) - 1) + 1 if algebraic else 0
         precision = 256
         while precision <= (MAX_PRECISION if algebraic else _UNBOUNDED_PRECISION):
             self._spend(len(top) * (precision // 64) ** 2 // 4)
             with ctx.workprec(precision):
-                balls = self._balls()
+                balls = self.balls()
                 ball = _evaluated(top, balls)
                 if sign := ball_sign(ball) * ball_sign(_evaluated(bottom, balls)):
                     return sign
@@ -158,7 +158,7 @@ class Tower:
         ]
         return float(max(sizes, default=0) + len(sizes).bit_length() + 1)
 
-    def _involved(self, polynomial: Polynomial) -> list[Generator]:
+    def involved(self, polynomial: Polynomial) -> list[Generator]:
         involved, degrees = [], [polynomial.degrees()]
         for generator in reversed(self.generators):
             if any(found[generator.slot] > 0 for found in degrees):
@@ -167,7 +167,7 @@ class Tower:
                     degrees.append(generator.relation.degrees())
         return involved
 
-    def _balls(self) -> dict[int, arb]:
+    def balls(self) -> dict[int, arb]:
         balls: dict[int, arb] = {}
         for generator in self.generators:
             balls[generator.slot] = _evaluated(generator.scale, balls) * enclosure(generator.node)

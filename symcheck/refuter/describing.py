@@ -16,12 +16,13 @@ from symcheck.evaluate.scopes import PER_DRAW, Scope
 from symcheck.evaluate.statements import failing_point, link_truth, truth
 from symcheck.evaluate.trials import Question, Trial
 from symcheck.refuter import formulas
+from symcheck.refuter.decisions import decisions
 from symcheck.refuter.examples import Counterexample, Example, Misuse, Remark, Value
 from symcheck.refuter.numerals import DIGITS, block, digits_to_tell, matrix_term, rounded
 from symcheck.refuter.problems import MAX_DRAWN, RandomTurns
 from symcheck.refuter.storing import stored
 from symcheck.terms.counts import is_count
-from symcheck.terms.shapes import LAWS
+from symcheck.terms.shapes import LAWS, QUANTIFIERS
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, number, var
@@ -138,6 +139,7 @@ def counterexample(question: Question, trial: Trial, shown: Collection[Symbol]) 
         else:
             sides += _shown_sides(scope, _sides(part))
             remarks += _remarks(scope, part)
+        remarks += decisions(trial.scope, question.statement)
         if trial.scope.chosen and _choice_matters(question, trial):
             names = [
                 term for term in dict.fromkeys(trial.scope.chosen.values()) if term.free <= {*shown, *scope.integers}
@@ -194,7 +196,7 @@ def _plain(a: Matrix) -> Matrix:
 
 
 def _sides(statement: Term) -> tuple[Term, ...]:
-    if statement.op in ("in", "same_set", "attained", "forall", *LAWS):
+    if statement.op in ("in", "same_set", "attained", "forall", "forsome", *QUANTIFIERS, *LAWS):
         return statement.args[1:] if statement.op == "in" else ()
     if statement.op == "implies":
         return _sides(statement.args[0])

@@ -20,7 +20,7 @@ from symcheck.evaluate.operators import literal
 from symcheck.evaluate.reals import ONE, ZERO
 from symcheck.evaluate.scalars import estimate
 from symcheck.evaluate.scopes import Instance, Scope
-from symcheck.evaluate.spectra import Space
+from symcheck.evaluate.spectra import CHOSEN, Space
 from symcheck.evaluate.statements import surely
 from symcheck.refuter.blocks import fill_blocks
 from symcheck.refuter.chances import Builder, needs_building
@@ -29,7 +29,7 @@ from symcheck.refuter.sampler import Recipe, Sampler, Style, can_have
 from symcheck.refuter.solving import Solver, Values
 from symcheck.terms.counts import counted
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import EXPECTATIONS, LAWS, OPTIMA, VECTORS, ShapeError
+from symcheck.terms.shapes import EXPECTATIONS, LAWS, OPTIMA, ShapeError
 from symcheck.terms.symbols import ONE as UNIT_SIZE
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, substitute
@@ -37,7 +37,7 @@ from symcheck.work import is_used_up, meter
 
 Sizes = Mapping[Symbol, int]
 SPECTRAL = frozenset(
-    ("eigval", "eigvals", "sqrtm", "singval", "singvals", "norm2", "nuclear", "cond", "pair_eigval", *VECTORS)
+    ("eigval", "eigvals", "sqrtm", "singval", "singvals", "norm2", "nuclear", "cond", "pair_eigval", *CHOSEN)
 )
 MAX_DRAWN = 20_000  # entries of one symbol's value
 _MAX_PRODUCT_OUTCOMES = 256
@@ -235,7 +235,7 @@ class Problem:
                     scope = scope.with_integer(symbol, _index(scope, symbol, sampler))
                 else:
                     values[symbol] = self._members(scope, symbol, sampler, len(weights), None)
-            turns = RandomTurns(recipe.seed) if recipe.seed % 4 and not self.ops.isdisjoint(VECTORS) else {}
+            turns = RandomTurns(recipe.seed) if recipe.seed % 4 and not self.ops.isdisjoint(CHOSEN) else {}
             base = Instance(scope.integers, {}, weights, turns)
             if is_built:
                 base, goals = self._built(base, values, goals, sampler)

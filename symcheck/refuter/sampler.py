@@ -1,6 +1,5 @@
 """Seeded random numbers and matrices, with the declared properties built in."""
 
-import operator
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,18 +11,12 @@ from flint import fmpq
 from symcheck.evaluate.calculus import kept_by, monomials
 from symcheck.evaluate.limits import NoValue, require
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled, identity, pseudo_inverse
-from symcheck.evaluate.properties import has_property
+from symcheck.evaluate.properties import PATTERNS, has_property, is_free
 from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.terms.shapes import SYMMETRIC_PROPERTIES
 from symcheck.work import meter
 
 FRAMES = frozenset(("unit", "orthonormal", "orthogonal"))
-_PATTERNS: dict[str, Callable[[int, int], bool]] = {  # where an entry may be nonzero
-    "upper triangular": operator.le,
-    "lower triangular": operator.ge,
-    "diagonal": operator.eq,
-    "rectangular diagonal": operator.eq,
-}
 _REGULAR = frozenset(("pd", "invertible", "full rank", "full column rank", "full row rank"))
 _MAX_TERMS = 40
 _EXTRAS = ("symmetric", "skew", "diagonal", "orthogonal", "psd", "pd", "idempotent", "projection")
@@ -55,6 +48,7 @@ class Sampler:
     def __init__(self, recipe: Recipe, constants: Sequence[fmpq] = ()) -> None:
         meter.spent += 120
         self.random, self.style, self._changes = Random(recipe.seed), recipe.style, recipe.changes
+        self.seed = recipe.seed
         self.drawn: list[fmpq] = []
         self._constants = constants
         self._frames: dict[int, Matrix] = {}
@@ -126,7 +120,7 @@ class Sampler:
             return filled(rows, rows) if basis.columns == rows and self.chance(0.5) else basis @ pseudo_inverse(basis)
         if "skew" in wanted:
             return self._skew(rows, bool(wanted & FRAMES))
-        if wanted & _PATTERNS.keys() and "diagonal" not in wanted:
+        if wanted & PATTERNS.keys() and "diagonal" not in wanted:
             return self._patterned(rows, columns, wanted)
         if wanted & SYMMETRIC_PROPERTIES or "idempotent" in wanted:
             return self._from_spectrum(rows, wanted)
@@ -221,22 +215,12 @@ class Sampler:
         return self.random.choice(forms)()
 
 
-def mirror_of(properties: Collection[str]) -> int:
-    """The factor by which a type repeats an entry across the diagonal; zero if it does not."""
-    return -1 if "skew" in properties else 0 if SYMMETRIC_PROPERTIES.isdisjoint(properties) else 1
-
-
 def can_have(rows: int, columns: int, properties: Collection[str]) -> bool:
     """False where the size rules the properties out."""
     wanted = set(properties)
     if wanted & {*FRAMES, "full column rank"} and columns > rows or "full row rank" in wanted and rows > columns:
         return False
     return not ("skew" in wanted and wanted & (FRAMES | _REGULAR) and rows % 2)
-
-
-def is_free(i: int, j: int, properties: Collection[str]) -> bool:
-    """Whether a type lets this entry be nonzero."""
-    return all(allows(i, j) for name, allows in _PATTERNS.items() if name in properties)
 
 
 def with_entry(a: Matrix, i: int, j: int, x: Number, mirror: int) -> Matrix:

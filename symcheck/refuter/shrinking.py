@@ -11,12 +11,13 @@ from symcheck.evaluate.chance.moments import labels
 from symcheck.evaluate.chance.noise import Polynomial, has_noise, polynomial
 from symcheck.evaluate.limits import NoValue
 from symcheck.evaluate.matrices import Matrix, column
+from symcheck.evaluate.properties import mirror_of
 from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import estimate
 from symcheck.evaluate.scopes import Instance, Scope
 from symcheck.evaluate.trials import Trial
 from symcheck.refuter.problems import Sizes
-from symcheck.refuter.sampler import mirror_of, plain_matrices, with_entry
+from symcheck.refuter.sampler import plain_matrices, with_entry
 from symcheck.refuter.streams import InstanceStream, sizes_of
 from symcheck.work import is_used_up
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from flint import fmpq, fmpq_poly
 
@@ -12,14 +12,16 @@ from symcheck.evaluate import matrices
 from symcheck.evaluate.limits import NoValue, Unsure, check_size
 from symcheck.evaluate.lines import between
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled
+from symcheck.evaluate.properties import free_places, mirror_of
 from symcheck.evaluate.reals import ONE, Number, Real, real_roots
 from symcheck.evaluate.scalars import atan, rationalised, unknown
 from symcheck.evaluate.scopes import Scope
 from symcheck.evaluate.spectra import CHOSEN
 from symcheck.evaluate.statements import surely
+from symcheck.evaluate.subspaces import column_space
 from symcheck.evaluate.towers import Tower
 from symcheck.refuter.goals import Equation, equations
-from symcheck.refuter.sampler import FRAMES, Sampler, has_all, mirror_of, plain_matrices, with_entry
+from symcheck.refuter.sampler import FRAMES, Sampler, has_all, plain_matrices, with_entry
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
@@ -28,7 +30,10 @@ _Method = Callable[[Symbol, list[Equation], list[Equation]], Iterator[list[Matri
 _MAX_UNKNOWNS = 80
 _MAX_DEGREE = 48
 _MAX_WORK = 300  # in evaluations, of which those with irrational entries count for more
-_NO_FORMULA = frozenset(("rank", "pinv", "sqrtm", *CHOSEN))
+_REDRAWS = 8
+_EIGENVALUES = ("eigval", "eigvals", "pair_eigval", "singval", "singvals", "norm2", "nuclear", "cond")
+_DISCRETE = frozenset(("dim", "range", "null", "spanned", "subspace_sum", "intersect", "sign"))
+_NO_FORMULA = frozenset(("rank", "pinv", "sqrtm", "chol", *CHOSEN, *_DISCRETE))
 
 
 @dataclass
@@ -41,6 +46,7 @@ class Solver:
     noise: Mapping[Symbol, Sequence[Matrix]]
     properties: Mapping[Symbol, Sequence[str]]
     work: int = 0
+    _steered: set[Symbol] = field(default_factory=set)
 
     def scope(self, change: Values | None = None) -> Scope:
         values = {**self.values, **(change or {})}
@@ -74,6 +80,7 @@ class Solver:
         self.sampler.random.shuffle(symbols)
         methods: list[_Method] = [self._by_unit_vectors, self._by_linear_algebra, self._by_congruence, self._by_roots]
         methods.insert(0 if self.sampler.style.largest < 3 and self.sampler.chance(0.3) else 4, self._by_plain_values)
+        methods.insert(4, self._by_drawing_again)
         for method in methods:
             for symbol in symbols:
                 others = [equation for equation in kept if symbol in equation.term.free]
@@ -81,6 +88,15 @@ class Solver:
                     for members in method(symbol, waiting, others):
                         if self._accept(symbol, members, [target, *others]):
                             return True
+        return any(self._steer(symbol, waiting) for symbol in symbols if len(symbols) > 1)
+
+    def _steer(self, symbol: Symbol, waiting: list[Equation]) -> bool:
+        """In `A = Q R`, orthonormalising the solution for `Q` breaks the equation, but `R` can then mend it."""
+        if FRAMES.isdisjoint(self.properties[symbol]) or symbol in self._steered:
+            return False
+        self._steered.add(symbol)
+        with suppress(NoValue):
+            return any(self._accept(symbol, members, []) for members in self._by_linear_algebra(symbol, waiting, []))
         return False
 
     def _accept(self, symbol: Symbol, members: Sequence[Matrix], wanted: list[Equation]) -> bool:
@@ -101,6 +117,13 @@ class Solver:
             [*others, a] for a in reversed(candidates) if self.values[symbol] and has_all(a, self.properties[symbol])
         )
 
+    def _by_drawing_again(self, symbol: Symbol, waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
+        """A condition on subspaces or signs often holds for a good share of all values."""
+        if self.values[symbol] and not waiting[0].term.ops.isdisjoint(_DISCRETE):
+            *others, last = self.values[symbol]
+            draws = (self.sampler.matrix(last.rows, last.columns, self.properties[symbol]) for _ in range(_REDRAWS))
+            yield from ([*others, a] for a in draws if a)
+
     def _by_unit_vectors(self, symbol: Symbol, waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
         """A correlation matrix holds their inner products."""
         is_definite = {"psd", "pd"} & set(self.properties[symbol]) and len(self.values[symbol]) == 1
@@ -113,7 +136,7 @@ class Solver:
     def _by_congruence(self, symbol: Symbol, waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
         """`A S A' = M`, `cov(X) = M`, `Var(x) = M` and their like: whiten the one side, then colour it as the other."""
         statement, members = waiting[0].statement, self.values[symbol]
-        if statement.op != "eq" or waiting[0].indices or statement.is_random:
+        if statement.op != "eq" or waiting[0].bindings or statement.is_random:
             return
         for form, wanted in (statement.args, statement.args[::-1]):
             if symbol in form.free and symbol not in wanted.free and wanted.shape[0] is wanted.shape[1]:
@@ -183,12 +206,12 @@ class Solver:
 
     def _by_roots(self, symbol: Symbol, waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
         target, start = waiting[0], list(self.values[symbol])
-        sizes = {**self.base.integers, **target.indices}
+        sizes = {**self.base.integers, **{s: k for s, k in target.bindings.items() if isinstance(k, int)}}
         largest = max(sizes.values(), default=1)  # stands for an index that is bound inside the term
         for part in target.term.walk():
             if symbol in part.free and part.op in _NO_FORMULA:
                 return
-            if symbol in part.free and part.op in ("eigval", "eigvals", "singval", "norm2", "inv", "det"):
+            if symbol in part.free and part.op in (*_EIGENVALUES, "inv", "det"):
                 rows, columns = (size.value(lambda n: sizes.get(n, largest)) for size in part.args[0].shape)
                 check_size(min(rows, columns), 6 if part.op in ("inv", "det") else 3)
         steps = [(k, step) for k, a in enumerate(start) for step in _directions(a, self.properties[symbol])]
@@ -223,6 +246,8 @@ def _may_be_affine(term: Term, symbol: Symbol) -> bool:
 
 
 def retyped(a: Matrix, properties: Sequence[str]) -> Matrix:
+    if "subspace" in properties:
+        a = column_space(a)
     if not FRAMES.isdisjoint(properties):
         a = Matrix.of_columns(a.rows, matrices.orthonormalised(map(a.column, range(a.columns))))
     return a.like(map(rationalised, a.entries))
@@ -232,10 +257,7 @@ def _directions(a: Matrix, properties: Sequence[str]) -> Iterator[Matrix]:
     """A basis of the linear space in which the type lies."""
     check_size(len(a.entries), 4 * _MAX_UNKNOWNS)
     mirror, zero = mirror_of(properties), filled(a.rows, a.columns)
-    for i in range(a.rows):
-        first = i + 1 if mirror < 0 else i
-        for j in range(first if mirror else 0, i + 1 if "diagonal" in properties else a.columns):
-            yield with_entry(zero, i, j, ONE, mirror)
+    return (with_entry(zero, i, j, ONE, mirror) for i, j in free_places(a.rows, a.columns, properties))
 
 
 def _moved(members: list[Matrix], steps: Sequence[tuple[int, Matrix]], lengths: Sequence[Number]) -> list[Matrix]:

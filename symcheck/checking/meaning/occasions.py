@@ -11,12 +11,12 @@ from symcheck.kernel.conditions import side_conditions
 from symcheck.kernel.definitions import integer_gap
 from symcheck.kernel.proofs import normal_form
 from symcheck.terms.claims import Claim
-from symcheck.terms.shapes import OPTIMA, RANGES
+from symcheck.terms.shapes import OPTIMA, QUANTIFIERS, RANGES
 from symcheck.terms.term import Term, conjunction, number
 from symcheck.terms.text import to_text
 
 _LARGE = 4
-_ENCLOSING = frozenset((*RANGES, "implies", "iff", "and", "or"))
+_ENCLOSING = frozenset((*RANGES, *QUANTIFIERS, "implies", "iff", "and", "or"))
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,16 @@ class Occasion:
         guards = self.reach.guards
         if self.kind in ("guard", "branch", "side", "range") and any(guard.is_random for guard in guards):
             guards = (Term("gt", Term("E", Term("indicator", conjunction(guards))), number(0)),)  # at some outcome
-        conditions = self.conditions if defined else ()
+        # Evaluating the link shows that it is defined, but not that it is so at these values of its bound variables.
+        variables = [symbol for symbol in self.reach.symbols if not symbol.is_integer]
+        conditions = [fact for fact in self.conditions if defined or not fact.free.isdisjoint(variables)]
         symbols = (*claim.symbols, *self.reach.symbols)
         return replace(claim, symbols=symbols, assumptions=(*claim.assumptions, *guards, *conditions))
 
     def __str__(self) -> str:
+        if self.kind == "range" and self.subject.op in QUANTIFIERS:
+            names = " and ".join(f"`{symbol.name}`" for symbol in self.subject.bound)
+            return f"`{to_text(self.subject.args[0])}` is defined for some {names} of that type"
         if self.kind == "range":
             first, last = map(to_text, self.subject.args[1:])
             return f"the range `{self.subject.bound[0].name} in {first}..{last}` is not empty"
@@ -82,9 +87,11 @@ def _inside(part: Part, claim: Claim) -> Iterator[Occasion]:
     if term.op in RANGES:
         if not _is_never_empty(first.reach, claim):
             yield _occasion("range", term, first._replace(reach=first.reach.guarded(Term("le", *term.args[1:]))))
-        if (term.op, first.term.op) == ("count", "and") or (term.op == "sum" and _has_condition(first.term)):
-            body = list(arguments(first, claim.symbols))[1]  # as `where` is read
+        if body := _behind_where(term.op, first, claim):
             yield _occasion("guard", body.reach.guards[-1], body)
+    elif term.op in QUANTIFIERS:
+        if side_conditions(first.term) or any(symbol.properties for symbol in term.bound):
+            yield _occasion("range", term, first)
     elif term.op == "iff":
         for side, other in (term.args, term.args[::-1]):
             if conditions := side_conditions(other):
@@ -95,8 +102,15 @@ def _inside(part: Part, claim: Claim) -> Iterator[Occasion]:
         yield from (_occasion("branch", each.reach.guards[-1], each) for each in later if side_conditions(each.term))
 
 
-def _has_condition(summand: Term) -> bool:
-    return summand.op == "mul" and summand.args[0].op == "indicator"
+def _behind_where(op: str, body: Part, claim: Claim) -> Part | None:
+    """The body of a range, without the `where` that the reader has built into it."""
+    term = body.term
+    if op in ("prod", "ordered_product") and term.op == "add" and "indicator" in term.args[1].ops:
+        return _behind_where("sum", next(arguments(body, claim.symbols)), claim)
+    is_chosen = op == "sum" and term.op == "mul" and term.args[0].op == "indicator"
+    if is_chosen or (op in ("count", "forsome") and term.op == "and"):
+        return list(arguments(body, claim.symbols))[1]
+    return None
 
 
 def _occasion(kind: Literal["range", "guard", "branch"], subject: Term, part: Part) -> Occasion:

@@ -8,6 +8,7 @@ from symcheck.checking.meaning.reaches import Part, parts
 from symcheck.kernel.conditions import type_facts
 from symcheck.kernel.integers import Integers
 from symcheck.terms.claims import links
+from symcheck.terms.counts import counted
 from symcheck.terms.numbers import whole_value
 from symcheck.terms.shapes import NEGATIONS, RANGES
 from symcheck.terms.symbols import SCALAR, ZERO, Size, Symbol
@@ -113,7 +114,7 @@ class _World:
         for statement in (link for hypothesis in hypotheses for link in links(hypothesis)):
             if found := _gap(statement):
                 gaps += {"ge": [found[1]], "eq": [found[1], -found[1]], "ne": []}[found[0]]
-            else:
+            elif not counted(statement):
                 held |= _compared(statement)
         self.plain = Integers(gaps, ())
         dimensions = {symbol for gap in gaps for symbol in gap.symbols if symbol.kind == "dimension"} - held

@@ -9,7 +9,7 @@ from symcheck.checking.meaning.sizes import integer_facts
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.proofs import normal_form
 from symcheck.terms.claims import Claim, links
-from symcheck.terms.shapes import DERIVATIVES, OPTIMA, ShapeError
+from symcheck.terms.shapes import DERIVATIVES, OPTIMA, QUANTIFIERS, ShapeError
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, substitute, var
 from symcheck.terms.text import to_text
@@ -113,8 +113,8 @@ def _related(symbol: Symbol, hypotheses: Iterable[Term]) -> set[Symbol]:
 
 
 def _is_equation(link: Term) -> bool:
-    if link.op in ("forall", "implies"):
-        return _is_equation(link.args[0] if link.op == "forall" else link.args[1])
+    if link.op in ("forall", "forsome", *QUANTIFIERS, "implies"):
+        return any(map(_is_equation, links(link.args[1 if link.op == "implies" else 0])))
     return link.op in _EQUATIONS
 
 

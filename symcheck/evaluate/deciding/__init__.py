@@ -1,0 +1,1 @@
+"""Statements with quantifiers over real values: on an instance they are sentences about polynomials."""

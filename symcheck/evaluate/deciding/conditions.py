@@ -1,0 +1,55 @@
+"""The properties of a matrix of formulas, as sentences."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations, islice
+
+from symcheck.evaluate.deciding.sentences import Sentence, all_of, any_of, compared, vanishing
+from symcheck.evaluate.limits import check_size
+from symcheck.evaluate.matrices import Matrix, determinant
+from symcheck.evaluate.properties import EQUATIONS, free_places, mirror_of
+from symcheck.evaluate.reals import ZERO, Number
+from symcheck.terms.symbols import Symbol
+
+_MOST_SIDE = 4  # of a matrix whose minors are listed
+
+
+def filled_from(numbers: Iterator[Number], symbol: Symbol, rows: int, columns: int) -> Matrix:
+    """A value of the symbol's shape, with the zeros and the symmetry of its type. The other entries are the numbers."""
+    entries, mirror = [ZERO] * (rows * columns), mirror_of(symbol.properties)
+    for i, j in free_places(rows, columns, symbol.properties):
+        entries[i * columns + j] = next(numbers)
+        if mirror:
+            entries[j * columns + i] = entries[i * columns + j] * mirror
+    return Matrix(rows, columns, entries)
+
+
+def _subsets(count: int, size: int) -> Iterator[tuple[int, ...]]:
+    check_size(count, _MOST_SIDE if 1 < size < count else count)
+    return combinations(range(count), size)
+
+
+def has_rank(a: Matrix, least: int) -> Sentence:
+    minors = (a.part(rows, columns) for rows in _subsets(a.rows, least) for columns in _subsets(a.columns, least))
+    return any_of(compared(determinant(minor), "ne") for minor in minors)
+
+
+def _principal_minors(a: Matrix, relation: str, leading: bool) -> Sentence:
+    subsets = (rows for size in range(1, a.rows + 1) for rows in islice(_subsets(a.rows, size), 1 if leading else None))
+    return all_of(compared(determinant(a.part(rows, rows)), relation) for rows in subsets)
+
+
+_INEQUALITIES: dict[str, Callable[[Matrix], Sentence]] = {
+    "positive": lambda a: compared(a.scalar, "gt"),
+    "nonnegative": lambda a: compared(a.scalar, "ge"),
+    "nonzero": lambda a: has_rank(a, 1),
+    "psd": lambda a: _principal_minors(a, "ge", leading=False),
+    "pd": lambda a: _principal_minors(a, "gt", leading=True),
+    "full rank": lambda a: has_rank(a, min(a.rows, a.columns)),
+    **dict.fromkeys(("invertible", "full column rank"), lambda a: has_rank(a, a.columns)),
+    "full row rank": lambda a: has_rank(a, a.rows),
+}
+
+
+def having(a: Matrix, name: str) -> Sentence:
+    equations = vanishing(x for residual in EQUATIONS.get(name, ()) for x in residual(a).entries)
+    return all_of((equations, _INEQUALITIES[name](a))) if name in _INEQUALITIES else equations
