@@ -17,10 +17,10 @@ from symcheck.numeric.principal_components import PrincipalComponents, analyse, 
 from symcheck.numeric.row_blocks import WIDE_FROM
 from symcheck.numeric.wide import WideRows
 from symcheck.plurals import counted
-from symcheck.report.pca import terminal
-from symcheck.report.pca.as_json import as_json
-from symcheck.report.pca.sections import pca_document
+from symcheck.report.components.as_json import as_json
+from symcheck.report.components.sections import TERMINAL_ROOM, pca_document
 from symcheck.report.writers.html_parts import whole_page
+from symcheck.report.writers.plain import as_text
 from symcheck.tables.options import Options, Reading
 from symcheck.tables.stream import open_stream
 
@@ -38,7 +38,7 @@ class PCAReport(PrincipalComponents):
         return click.unstyle(self.styled())
 
     def _repr_html_(self) -> str:
-        from symcheck.report.pca import web_page  # loads matplotlib
+        from symcheck.report.components import web_page  # loads matplotlib
 
         return web_page.as_fragment(self._title, self, self.reading)
 
@@ -49,7 +49,7 @@ class PCAReport(PrincipalComponents):
     def styled(self, width: int = 100) -> str:
         """The report for a terminal."""
         title = f"{self._title}: {counted(self.rows, 'row')}, {counted(len(self.columns), 'column')}"
-        return terminal.as_text(pca_document(title, self, self.reading, terminal.ROOM), width)
+        return as_text(pca_document(title, self, self.reading, TERMINAL_ROOM), width)
 
     def to_json(self) -> str:
         return as_json(self, self.reading)

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
 import click
 
 from symcheck.checking.paths import inputs_of, unchecked_in
 from symcheck.checking.results import Result, Verdict, exit_code
-from symcheck.checking.runner import DEFAULT_SECONDS
 from symcheck.report.notation.formulas import to_latex
 from symcheck.report.verdicts.terminal import Quoter, clock_warning, closing, entries, entry, repair_text
-from symcheck.terms.claims import Assumption, Claim, Declaration, Definition, Item, Section, Source, Unreadable
+from symcheck.terms.claims import Claim, Section, Source, Unreadable
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.text import to_text
 
 if TYPE_CHECKING:
     from symcheck.api.derivations import Derivations
+    from symcheck.explain.proofs import Detail
 
 
 class Values(dict[Any, Any]):
@@ -34,19 +34,16 @@ class _Typeset:
     _results: list[Result]
     _sources: list[Source]
 
-    def derivation(self, title: str = "Derivation") -> Derivations:
-        """The steps as a document, with `.save("FILE.tex")` (or .pdf, .html, .md)."""
-        from symcheck.api.derivations import Derivations
-        from symcheck.checking.explanations import steps_for
+    def derivation(
+        self, title: str = "Derivation", *, detail: Detail = "normal", known: str | Collection[str] = ()
+    ) -> Derivations:
+        """The steps as a document, with `.to_text()` and `.save("FILE.tex")` (or .pdf, .html, .md)."""
+        from symcheck.api.derivations import explained
 
-        return Derivations(
-            self._sources, self._results, steps_for(self._sources, self._results, DEFAULT_SECONDS), title
-        )
+        return explained(self._sources, self._results, title, detail=detail, known=known)
 
     def _repr_html_(self) -> str:
-        from symcheck.api.derivations import Derivations
-
-        return Derivations(self._sources, self._results, {}, "").to_html(fragment=True)
+        return self.derivation().to_html(fragment=True)
 
 
 class ClaimResult(_Typeset):
@@ -64,14 +61,10 @@ class ClaimResult(_Typeset):
     @property
     def _sources(self) -> list[Source]:  # type: ignore[override]
         """The claim alone, after the declarations, definitions and assumptions that it rests on."""
+        from symcheck.report.handouts.composing import context_of
+
         item = self._result.item
-        context: list[Item] = []
-        if isinstance(item, Claim):
-            terms = (*item.assumptions, item.statement)
-            named = {part: None for term in terms for part in term.walk() if part.op == "def" and len(part.args) == 1}
-            context += [Declaration((symbol,), item.place) for symbol in item.symbols if symbol.kind != "dimension"]
-            context += [Definition(part, item.place) for part in sorted(named, key=lambda part: part.depth)]
-            context += [Assumption(statement, item.place) for statement in item.assumptions]
+        context = context_of(item) if isinstance(item, Claim) else []
         return [Source(self.file, (Section("", "", (*context, item)),), self._inputs)]
 
     def __bool__(self) -> bool:

@@ -38,9 +38,10 @@ def proved(sources: Sequence[Source], folder: Path) -> tuple["Derivations", int]
     """
     from symcheck.api.derivations import Derivations
     from symcheck.checking.stored_proofs import check_with_stored
+    from symcheck.explain.proofs import Handout
 
     results, replayed = check_with_stored(sources, folder / "certificates.json", _SECONDS)
-    return Derivations(sources, results, {}, TITLE), replayed
+    return Derivations(sources, results, Handout(), TITLE), replayed
 
 
 @dataclass(frozen=True)

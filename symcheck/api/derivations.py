@@ -2,17 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import click
+
 from symcheck.api.exhibits import exhibit, is_exhibited
-from symcheck.checking.explanations import steps_for
+from symcheck.checking.explanations import handout_for
 from symcheck.checking.paths import PathLike, Paths, as_paths, inputs_of, read_paths, unchecked_in
 from symcheck.checking.results import Result
 from symcheck.checking.runner import DEFAULT_SECONDS, Progress, check_sources
 from symcheck.errors import InputError
+from symcheck.explain.proofs import DETAILS, Detail, Handout
 from symcheck.files import Output, is_sealed
 from symcheck.report.document import Document
 from symcheck.report.handouts.composing import compose
@@ -30,7 +33,7 @@ class Derivations:
 
     sources: Sequence[Source]
     results: Sequence[Result]
-    steps: dict[int, Result]
+    handout: Handout
     title: str
 
     @property
@@ -61,6 +64,12 @@ class Derivations:
 
         return as_html(self._document(Path()), fragment)
 
+    def to_text(self, width: int = 100) -> str:
+        """For a terminal, with the formulas in Unicode."""
+        from symcheck.report.writers.plain import as_text
+
+        return click.unstyle(as_text(self._document(Path()), width, fragment=True))
+
     def _repr_html_(self) -> str:
         return self.to_html(fragment=True)
 
@@ -70,7 +79,7 @@ class Derivations:
 
     def _document(self, folder: Path) -> Document:
         sources = [source for source in self.sources if source.sections]
-        return compose(sources, self.results, self.steps, self.title, folder, partial(exhibit, inputs_of(sources)))
+        return compose(sources, self.results, self.handout, self.title, folder, partial(exhibit, inputs_of(sources)))
 
 
 def derive(
@@ -82,11 +91,18 @@ def derive(
     timeout: float = DEFAULT_SECONDS,
     force: bool = False,
     allow: Paths = (),
+    detail: Detail = "normal",
+    known: str | Collection[str] = (),
 ) -> Derivations:
-    """Check the claims in these files and folders, and write them to `output`: .tex, .pdf, .html or .md."""
+    """Check the claims in these files and folders, and write them to `output`: .tex, .pdf, .html or .md.
+
+    `detail` is "brief", "normal" or "full". `known` names the lemmas that the reader knows, which need no proof.
+    """
     named = as_paths(paths)
     sources = sources_for(named, [Path(output)] if output else [], fragment, force, as_paths(allow))
-    derivations = checked(sources, title or default_title(named), timeout)
+    derivations = explained(
+        sources, check_sources(sources, timeout), title or default_title(named), timeout, detail, known
+    )
     if output:
         derivations.save(output, fragment, force=force)
     return derivations
@@ -111,10 +127,21 @@ def sources_for(
     return sources
 
 
-def checked(sources: Sequence[Source], title: str, timeout: float, progress: Progress | None = None) -> Derivations:
-    results = check_sources(sources, timeout, progress=progress)
+def explained(
+    sources: Sequence[Source],
+    results: Sequence[Result],
+    title: str,
+    timeout: float = DEFAULT_SECONDS,
+    detail: Detail = "normal",
+    known: str | Collection[str] = (),
+    progress: Progress | None = None,
+) -> Derivations:
+    """With a proof for a reader of each proved claim that came with none."""
+    if detail not in DETAILS:
+        raise InputError(f"the detail is one of {', '.join(DETAILS)}, not {detail!r}")
+    handout = handout_for(sources, results, timeout, detail, [known] if isinstance(known, str) else known, progress)
     title = title.encode(errors="surrogateescape").decode(errors="replace")  # as an ASCII locale leaves it undecoded
-    return Derivations(sources, results, steps_for(sources, results, timeout, progress), title)
+    return Derivations(sources, results, handout, title)
 
 
 def default_title(paths: Sequence[Path]) -> str:

@@ -37,8 +37,8 @@ def exhibit(inputs: Sequence[str], definition: Definition, section: Section) -> 
 @lru_cache(8)
 def _plane(table: Term, file: str | Path, ddof: int) -> Sequence[Block]:
     from symcheck.api.analysis import report_on
-    from symcheck.report.pca.plots import scatter
-    from symcheck.report.pca.sections import decimal
+    from symcheck.report.components.plots import scatter
+    from symcheck.report.components.sections import decimal
     from symcheck.tables.exact import claim_options
 
     name, *words = table.table.words

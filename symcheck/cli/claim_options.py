@@ -34,6 +34,12 @@ allow = click.option(
     type=click.Path(exists=True, path_type=Path),
     help="A file or folder outside the project that may be read. Repeatable.",
 )
+detail = click.option(
+    "--detail",
+    type=click.Choice(["brief", "normal", "full"]),
+    help="How much each proof spells out; normal by default. With brief, lemmas are stated but not proved.",
+)
+known = click.option("--known", multiple=True, metavar="NAME", help="A lemma that needs no proof. Repeatable.")
 certificates = click.option(
     "--certificates",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -64,6 +70,7 @@ def check_and_report(
     texts: Mapping[str, str] | None = None,
     save_page: Callable[[Sequence[Result]], None] | None = None,
     project: Project | None = None,
+    then: Callable[[Sequence[Result]], None] | None = None,
 ) -> NoReturn:
     from symcheck.checking.paths import inputs_of, unchecked_in
     from symcheck.checking.results import exit_code
@@ -88,6 +95,8 @@ def check_and_report(
             save_page(results)
     finally:
         report(results, style, quiet, texts, unchecked_in(sources))
+    if then:
+        then(results)
     sys.exit(exit_code(results))
 
 

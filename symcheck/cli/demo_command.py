@@ -95,8 +95,8 @@ def _show_theorems(derivations: "Derivations") -> None:
 
 def _show_solvers() -> bool:
     from symcheck.api.demonstration import cross_validations
-    from symcheck.report.pca.sections import decimal, validation_table
-    from symcheck.report.pca.terminal import table_lines
+    from symcheck.report.components.sections import decimal, validation_table
+    from symcheck.report.writers.plain import table_lines
 
     validations = cross_validations()
     for name, (report, agrees) in validations.items():

@@ -4,11 +4,15 @@ import sys
 import warnings
 from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from symcheck.cli import claim_options
 from symcheck.report.console import echo
+
+if TYPE_CHECKING:
+    from symcheck.explain.proofs import Detail
 
 
 @click.command("derive", short_help="Check claims, and typeset them with their proofs.")
@@ -25,6 +29,8 @@ from symcheck.report.console import echo
 @click.option("--title", help="The document's title.  [default: from the file's name]")
 @click.option("--fragment", is_flag=True, help="Leave out the preamble and title, for \\input into your own document.")
 @click.option("--timeout", type=float, default=5.0, show_default=True, metavar="S", help="Seconds for each step.")
+@claim_options.detail
+@claim_options.known
 @claim_options.force
 @claim_options.allow
 def command(
@@ -33,6 +39,8 @@ def command(
     title: str | None,
     fragment: bool,
     timeout: float,
+    detail: "Detail | None",
+    known: tuple[str, ...],
     force: bool,
     allow: tuple[Path, ...],
 ) -> None:
@@ -40,15 +48,17 @@ def command(
 
     A claim that is not proved is marked as false or unproved. The exit code is that of `symcheck check`.
     """
-    from symcheck.api.derivations import checked, default_title, sources_for
+    from symcheck.api.derivations import default_title, explained, sources_for
     from symcheck.checking.results import VERDICTS, exit_code
+    from symcheck.checking.runner import check_sources
     from symcheck.report.progress import progress_bar
     from symcheck.report.verdicts.terminal import print_report
     from symcheck.report.verdicts.unchecked import unchecked_lines
 
     sources = sources_for(paths, outputs, fragment, force, allow)
     with progress_bar() as progress:
-        derivations = checked(sources, title or default_title(paths), timeout, progress)
+        results, title = check_sources(sources, timeout, progress=progress), title or default_title(paths)
+        derivations = explained(sources, results, title, timeout, detail or "normal", known, progress)
     if surprises := [result for result in derivations.results if not result.as_expected]:
         print_report(surprises)
     with warnings.catch_warnings(record=True) as caught:
@@ -57,6 +67,8 @@ def command(
         echo(f"warning: {message}", err=True)
     for line in unchecked_lines(derivations.unchecked):
         echo(line)
+    if proved := [name for name, lemma in derivations.handout.lemmas.items() if lemma.proof]:
+        echo(f"The appendix proves: {', '.join(proved)}. --known NAME takes one as known.")
     counts = Counter(result.verdict for result in derivations.results)
     summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
     echo(f"Wrote {', '.join(map(click.format_filename, dict.fromkeys(written)))} ({summary}).")

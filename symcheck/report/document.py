@@ -27,7 +27,7 @@ Spans = tuple[Span, ...]
 
 @dataclass(frozen=True)
 class Heading:
-    number: int
+    number: int | str  # a letter, for an appendix
     text: str
 
 
@@ -49,6 +49,11 @@ class Directive:
 
     text: str
 
+    @property
+    def line(self) -> str:
+        """A comment must not end before its text does."""
+        return " ".join(self.text.splitlines())
+
 
 @dataclass(frozen=True)
 class Row:
@@ -63,14 +68,13 @@ class Row:
 class Display:
     rows: tuple[Row, ...]
     directives: tuple[str, ...] = ("skip",)
+    ends_proof: bool = False
 
 
 @dataclass(frozen=True)
 class Statement:
-    """A theorem, or a claim that is not one. `label` says which."""
+    """A theorem, or a claim that is not one. Its first paragraph says which."""
 
-    label: str
-    title: str
     verdict: Verdict
     blocks: tuple[Block, ...]
 
@@ -98,6 +102,14 @@ class Document:
     title: str
     summary: str
     blocks: tuple[Block, ...]
+    footnote: str = ""  # it ends the summary; a fragment, which has none, ends with it
+
+    @property
+    def abstract(self) -> str:
+        return f"{self.summary} {self.footnote}".strip()
+
+    def body(self, fragment: bool) -> tuple[Block, ...]:
+        return (*self.blocks, Paragraph((self.footnote,), small=True)) if fragment and self.footnote else self.blocks
 
     @property
     def contents(self) -> list[Heading]:

@@ -8,12 +8,11 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import symcheck
 from symcheck.api import demonstration
 from symcheck.api.derivations import Derivations
-from symcheck.checking import explanations
 from symcheck.checking.results import LinkResult
 from symcheck.cli import main
-from symcheck.terms.term import Term
 
 CHAIN = """let A, B : matrix n x n
 claim square "Binomial": (A + B)^2 = A^2 + A B + B A + B^2 because "expand" = A^2 + 2 A B + B^2 because "collect"
@@ -45,40 +44,24 @@ def test_an_undecided_claim_is_never_set_as_proved(derived):
     handout = derived(BARE)
     (result,) = handout.results
     open_result = replace(result, links=(LinkResult(result.links[0].link, "undecided", "out of time"),))
-    html = Derivations(handout.sources, [open_result], handout.steps, "Title").to_html()
+    html = Derivations(handout.sources, [open_result], handout.handout, "Title").to_html()
     assert "Unproved claim 1" in html and "Out of time" in html and not re.search("Theorem|Proposition|Proof", html)
 
 
-def test_a_claim_without_steps_gets_checked_ones(derived):
-    handout = derived(BARE)
-    (steps,) = handout.steps.values()
-    statement = handout.results[0].item.statement
-    assert steps.verdict == "proved" and all(link.link.reason for link in steps.links)
-    assert (steps.links[0].link.statement.args[0], steps.links[-1].link.statement.args[1]) == statement.args
-    assert "cyclic" in handout.to_html()
+def test_prove_shows_its_steps_in_the_terminal():
+    words = ("prove", "tr(v' v x x') = x' x", "--let", "v : unit vector n", "--let", "x : vector n")
+    plain, shown = run(*words), run(*words, "--steps")
+    assert shown.exit_code == 0 and shown.output.startswith(plain.output)
+    assert "let x ∈ ℝⁿ. Then" in shown.output and "= xᵀx." in shown.output and "cyclic" in shown.output
+    assert run("prove", "a = 1", "--let", "a : scalar", "--steps").exit_code == 1
+    assert run(*words, "--steps", "--format", "json").exit_code == 2
 
 
-def test_side_conditions_are_those_of_the_claim(derived):
-    html = derived(
-        "let A : matrix n x n\nlet H = I(n) - ones(n) ones(n)' / n\nclaim H^2 = H\nclaim A^-1 A = I"
-    ).to_html()
-    assert (
-        html.count("Side conditions") == 1
-        and "Only the steps" not in html
-        and "is invertible" in html.replace("\xa0", " ")
-    )
-
-
-def test_a_wrong_step_from_the_explainer_is_left_out(derived, monkeypatch):
-    def lie(_function, jobs, *_limits, **_options):
-        claim = jobs[0][0].item
-        left, right = claim.statement.args
-        step = replace(claim.links[0], statement=Term("eq", left, right + right), reason="trust me")
-        yield 0, replace(claim, statement=step.statement, links=(step,))
-
-    monkeypatch.setattr(explanations, "map_jobs", lie)
-    handout = derived(BARE)
-    assert handout.steps == {} and "trust me" not in handout.to_html().lower()
+def test_a_result_shows_its_steps_in_jupyter():
+    result = symcheck.prove("tr(v' v x x') = x' x", let=["v : unit vector n", "x : vector n"])
+    assert "cyclic" in result._repr_html_() and "cyclic" in result.derivation().to_text()
+    with pytest.raises(symcheck.InputError, match="brief, normal, full"):
+        result.derivation(detail="all")
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,13 @@ from symcheck.checking import plan
 from symcheck.checking.results import LinkResult, Result
 from symcheck.elaboration.sources import read_source
 from symcheck.elaboration.statements import read_claims
+from symcheck.explain.proofs import Handout
+from symcheck.report.notation.binders import as_constraint
 from symcheck.terms.claims import Claim, Unreadable
-from symcheck.terms.shapes import BINDERS
-from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import number
+from symcheck.terms.logic import conjuncts
+from symcheck.terms.shapes import BINDERS, OPTIMA
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.term import number, substitute, var
 
 DATA = Path(__file__).parents[1] / "data"
 FURTHER_FORMS = """
@@ -48,6 +51,10 @@ claim counted: count(w_i' v > 0 for i in 1..k) <= k
 claim each: w_i' w_i >= 0 and norm(w_i) >= 0 for i in 1..k
 claim cited: v' S v <= eigval(S, 1) by rayleigh(S = S) <= norm(S, 2) by global
 claim in_place: max(w_i' v over i in 1..k) <= max(y' S y over y : vector p)
+let q = v' S v
+let S12, wstar : matrix p x p
+claim retyped: max(q over v : vector p where norm(v) <= 2) <= max(a^2 over a : scalar where a^2 < 1) by global
+claim labelled: S12 wstar' I(p)[:, k] = wstar[:, k] sum(A[k, j] for j in 1..p where j != k) indicator(a > b)
 claim roots: sqrtm(S^2)^-1 S^(k + 1) = (S')^2 [A, 0; 0, I(p)][1..p, 1..p]
 """
 
@@ -71,10 +78,24 @@ def meaning(term):
     if op == "norm2" and ONE in args[0].shape:
         op = "norm"
     if op in BINDERS:
-        return (op, [symbol.name for symbol in term.data], meaning(args[0]), {repr(meaning(a)) for a in args[1:]})
+        return bound_meaning(term)
     if op in ("var", "member"):
         return (term.data.name, str(term.data.shape), term.data.kind, term.data.properties, *map(meaning, args))
     return (op, term.data, *map(meaning, args))
+
+
+def bound_meaning(term):
+    """A bound variable may get another letter, and that of an optimum may have its type as constraints."""
+    body, *rest = term.args
+    if term.op in OPTIMA:
+        rest += [as_constraint(symbol, name) for symbol in term.bound for name in symbol.properties]
+    depth = sum(symbol.name.startswith("#") for symbol in term.free)
+    values = {
+        symbol: var(Symbol(f"#{place}", symbol.shape, "integer" if symbol.is_integer else "real"))
+        for place, symbol in enumerate(term.bound, depth)
+    }
+    types = [(str(x.shape), str(x.bounds), () if term.op in OPTIMA else x.properties) for x in term.bound]
+    return (term.op, types, meaning(substitute(body, values)), {repr(meaning(substitute(a, values))) for a in rest})
 
 
 def factors(term):
@@ -94,21 +115,21 @@ def claims_of(sources):
     return [item for item in items if isinstance(item, Claim | Unreadable)]
 
 
+def told(claim):
+    hints = [[(cited.name, len(cited.arguments)) for cited in link.citations] for link in claim.links]
+    given = [part for whole in claim.assumptions for part in conjuncts(whole)]
+    return [meaning(link.statement) for link in claim.links], list(map(meaning, given)), hints
+
+
 def assert_read_back(sources, path):
     """Set as unproved, the claims need no checking; they must come back with the same meaning."""
     claims = claims_of(sources)
     assert [claim for claim in claims if isinstance(claim, Unreadable)] == []
     results = [Result(c, tuple(LinkResult(link, "undecided", "not tried") for link in c.links)) for c in claims]
-    Derivations(sources, results, {}, "Title").save(path)
+    Derivations(sources, results, Handout(), "Title").save(path)
     again = claims_of([read_source(path)])
     assert [claim for claim in again if isinstance(claim, Unreadable)] == []
     assert [(claim.name, claim.expected) for claim in again] == [(claim.name, claim.expected) for claim in claims]
-
-    def told(claim):
-        hints = [[(cited.name, len(cited.arguments)) for cited in link.citations] for link in claim.links]
-        given = [part for whole in claim.assumptions for part in (whole.args if whole.op == "and" else [whole])]
-        return [meaning(link.statement) for link in claim.links], list(map(meaning, given)), hints
-
     assert [old.name for old, new in zip(claims, again, strict=True) if told(old) != told(new)] == []
 
 

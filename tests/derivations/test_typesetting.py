@@ -15,10 +15,12 @@ from symcheck.elaboration.statements import read_statement
 from symcheck.report.document import Document, Formula, Paragraph, Row
 from symcheck.report.handouts.prose import prose
 from symcheck.report.notation.formulas import Printer, to_latex
+from symcheck.report.notation.letters import Letters
 from symcheck.report.writers.line_breaking import fitted, width
 from symcheck.report.writers.markdown import as_markdown
 from symcheck.report.writers.mathml import to_mathml
 from symcheck.report.writers.tex_text import MissingGlyphWarning, character_definitions, escape
+from symcheck.report.writers.unicode import to_unicode
 
 LETS = ["A, B : matrix n x n", "S : symmetric matrix n x n", "v, xbar : vector n", "t, gain, theta_1 : scalar"]
 MARKUP = r"50% a_b & \input{secret} <script>alert(1)</script> $x$ #1 ~^^5c {[x](y)} *b* \[ 1 \] <!-- symcheck: skip -->"
@@ -61,7 +63,7 @@ def pdf_text(path):
         ("norm(A) >= norm(A[:, 1]) > 0", r"\lVert A \rVert_{F} \ge \lVert A_{:,1} \rVert > 0"),
         ("eigval(S, 1) ~= 1.50", r"\lambda_{1}(S) \approx 1.50"),
         ("sum(v[j] for j in 1..n) t = 0", r"\biggl(\sum_{j=1}^{n} v_{j}\biggr) t = 0"),
-        ("max(-t^2 over t) + 1 = 1", r"\Bigl(\max_{t} (-t^{2})\Bigr) + 1 = 1"),
+        ("max(-t^2 over t) + 1 = 1", r"\Bigl(\max_{t} \, (-t^{2})\Bigr) + 1 = 1"),
         ("tr(A)^-1 = 1", r"\bigl(\operatorname{tr}(A)\bigr)^{-1} = 1"),
         ("S is psd", r"S \text{ is positive semidefinite}"),
     ],
@@ -72,15 +74,19 @@ def test_formulas_keep_names_order_and_brackets(statement, latex):
 
 
 def test_notation_gives_way_to_the_authors_names():
-    term = read_statement("eigval(S, 1) = v[1]", LETS).sections[0].items[-1].statement
-    assert to_latex(term, {"lambda_1", "v_1"}) == r"\operatorname{eigval}(S, 1) = (v)_{1}"
+    term = read_statement("eigval(S, 1) eigvec(S, 1) = eigval(2 S, 1) v[1] v", LETS).sections[0].items[-1].statement
+    names = {"lambda_1", "v_1", "U"}
+    printer = Printer(names, letters=Letters(names))
+    assert printer.text(term) == r"\lambda_{1}(S) q_{1}(S) = \mu_{1}(2 S) (v)_{1} v"
+    assert printer.letters.directives == ["write eigvec as q", "write eigval as mu"]
+    assert r"\operatorname{eigvec}(S, 1)" in to_latex(term)  # nothing would say what a letter means
 
 
 def test_a_bound_variable_never_looks_like_another():
     lets = ["x : vector n", "j : index n", "f(t) = sum(t x[j] for j in 1..n)"]
     claim = read_statement("sum(f(x[j]) for j in 1..n) = min(x' x over x : vector 2)", lets).sections[0].items[-1]
     printer = Printer({"x", "j", "n", "f"}, claim.symbols)
-    assert printer.text(claim.statement.args[1]) == r"\min_{w \in \mathbb{R}^{2}} w^{\top} w"
+    assert printer.text(claim.statement.args[1]) == r"\min_{w \in \mathbb{R}^{2}} \, w^{\top} w"
     unfolded = read_statement("f(x[j]) = 0", lets).sections[0].items[-1].statement.args[0].args[0]
     assert to_latex(unfolded) == r"\sum_{i=1}^{n} x_{j} x_{i}"
 
@@ -99,6 +105,25 @@ def test_broken_lines_fit_and_lose_nothing(parts):
     assert all(width(row.right) <= 30 and row.right.count("{") == row.right.count("}") for row in rows)
     assert " ".join(row.right for row in rows).replace(r"\qquad {} ", "") == formula
     assert [row.reason for row in rows] == [()] * (len(rows) - 1) + [("why",)]
+
+
+@settings(derandomize=True, database=None)
+@given(st.lists(st.sampled_from(["A B", "+ x", r"(X^{\top} X + \lambda I_{p})^{-1}"]), min_size=2, max_size=40))
+def test_no_line_ends_inside_an_inverse(parts):
+    rows = fitted([Row("X", "= y " + " ".join(parts))], 30)
+    assert all(row.right.count("(") == row.right.count(")") and width(row.right) <= 30 for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("statement", "text"),
+    [
+        ("inv(A' A) v = -xbar / (1 + t)", "(AᵀA)⁻¹v = −1/(1 + t) x̄"),
+        ("sum(v[j]^2 for j in 1..n) <= norm(v)^2 tr(S)", "∑ⱼ₌₁ⁿ vⱼ² ≤ ‖v‖² tr(S)"),
+        ("det([A, 0; 0, B]) != sqrt(gain + theta_1)", "det([A, 0; 0, B]) ≠ √(gain + θ₁)"),
+    ],
+)
+def test_formulas_for_the_terminal(statement, text):
+    assert to_unicode(to_latex(read_statement(statement, LETS).sections[0].items[-1].statement)) == text
 
 
 @settings(derandomize=True, database=None, max_examples=300)

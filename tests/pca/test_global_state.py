@@ -10,7 +10,7 @@ import mpmath
 import numpy as np
 
 import symcheck
-from symcheck.report.pca import plots
+from symcheck.report.components import plots
 
 
 def state():

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import symcheck
 from symcheck.cli import main
-from symcheck.report.pca import plots
+from symcheck.report.components import plots
 
 
 def run(*words):

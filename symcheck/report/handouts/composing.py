@@ -2,158 +2,255 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
 from symcheck.checking.results import Result, Verdict
+from symcheck.explain.proofs import Cite, Handout, Lemma
 from symcheck.plurals import counted
-from symcheck.report.document import Block, Directive, Display, Document, Heading, Paragraph, Row, Span
-from symcheck.report.handouts.prose import joined, kind, prose, subjects
-from symcheck.report.handouts.theorems import Theorems, statement_rows, stopped
-from symcheck.report.notation.formulas import Printer
+from symcheck.report.document import Block, Directive, Display, Document, Heading, Paragraph, Row, Spans
+from symcheck.report.handouts.displays import stopped
+from symcheck.report.handouts.glossary import Glossary, described
+from symcheck.report.handouts.hypotheses import declared, defined, equated, key_of, sentences, supposing
+from symcheck.report.handouts.prose import flowed, joined, prose
+from symcheck.report.handouts.theorems import Theorems, kind_of
+from symcheck.report.notation.formulas import Printer, names_in
+from symcheck.report.notation.letters import Letters
 from symcheck.tables.galton import COLUMNS
 from symcheck.terms.claims import Assumption, Claim, Declaration, Definition, Item, Note, Section, Source, Unreadable
 from symcheck.terms.symbols import Symbol
-from symcheck.terms.term import Term, conjunction
-from symcheck.terms.text import declaration_text
+from symcheck.terms.term import Term
+from symcheck.terms.text import declaration_text, to_text
 
 Exhibit = Callable[[Definition, Section], Sequence[Block]]  # the table and figure, if any, for a definition
-_WITH_TERM = (Definition, Assumption, Claim)
 _UNPROVED: dict[Verdict, str] = {"refuted": "shown to be false", "undecided": "undecided", "error": "without meaning"}
 
 
 def compose(
-    sources: Sequence[Source],
-    results: Sequence[Result],
-    explanations: Mapping[int, Result],
-    title: str,
-    folder: Path,
-    exhibit: Exhibit,
+    sources: Sequence[Source], results: Sequence[Result], handout: Handout, title: str, folder: Path, exhibit: Exhibit
 ) -> Document:
-    """`results` are in the order of the sources, and `explanations` are by position among them.
-
-    `folder` is where the document will stand.
-    """
-    outcomes = ((result, explanations.get(position)) for position, result in enumerate(results))
-    composer = _Composer(outcomes, exhibit)
+    """`results` are in the order of the sources, and `folder` is where the document will stand."""
+    composer = _Composer(results, handout, exhibit)
     for position, source in enumerate(sources):
         if position > 0:
             composer.blocks.append(Directive("restart"))
         composer.blocks += _data_folder(source, folder)
         composer.source(source, headed=len(sources) > 1)
-    return Document(title, _summary(results), tuple(composer.blocks))
+    composer.appendix()
+    return Document(title, _summary(results), tuple(composer.blocks), _axioms(results))
 
 
 def _summary(results: Sequence[Result]) -> str:
     counts = Counter(result.verdict for result in results)
-    proved = counts["proved"]
     others = [f"{counts[verdict]} {word}" for verdict, word in _UNPROVED.items() if counts[verdict]]
     rest = f" The rest are marked: {', '.join(others)}." if others else ""
     return (
         f"The formulas below were typeset from the terms that symcheck checked. It proved "
-        f"{counted(proved, 'claim')}, in every step and for every dimension named.{rest} "
+        f"{counted(counts['proved'], 'claim')}, in every step and for every dimension named.{rest} "
         "The words around the formulas are commentary, which is not checked."
     )
 
 
+def _axioms(results: Sequence[Result]) -> str:
+    links = (link for result in results if result.verdict == "proved" for link in result.links)
+    names = sorted({name for link in links for name in link.axioms if not name.startswith("definition of ")})
+    return f"Axioms, beside the definitions and the laws of algebra: {'; '.join(names)}." if names else ""
+
+
+def _terms(items: Iterable[Item]) -> Iterator[Term]:
+    for item in items:
+        if isinstance(item, Definition | Assumption | Claim):
+            yield item.term if isinstance(item, Definition) else item.statement
+
+
 def _data_folder(source: Source, folder: Path) -> list[Directive]:
-    items = (item for section in source.sections for item in section.items)
-    terms = (i.term if isinstance(i, Definition) else i.statement for i in items if isinstance(i, _WITH_TERM))
+    terms = (term for section in source.sections for term in _terms(section.items))
     if all(node.table.words[0] in COLUMNS for term in terms for node in term.walk() if node.op == "data"):
         return []
     start = Path(source.file).resolve().parent
     same_drive = start.anchor == folder.resolve().anchor
     path = Path(os.path.relpath(start, folder.resolve())) if same_drive else start
-    return [Directive(f'folder "{" ".join(path.as_posix().splitlines())}"')]
+    return [Directive(f'folder "{path.as_posix()}"')]
 
 
-def _names(items: Sequence[Item]) -> set[str]:
-    names = set()
-    for item in items:
-        if isinstance(item, Declaration | Claim):
-            names |= {symbol.name for declared in item.symbols for symbol in (declared, *declared.needs)}
-        if isinstance(item, Claim | Definition):
-            term = item.statement if isinstance(item, Claim) else item.term
-            names |= {node.name for node in term.walk() if node.op in ("var", "def")}
-    return names
+def _comment(item: Declaration | Definition | Assumption) -> Directive:
+    if isinstance(item, Declaration):
+        return Directive(f"let {declaration_text(item.symbols)}")
+    if isinstance(item, Assumption):
+        return Directive(f"assume {to_text(item.statement)}")
+    family = f" for {to_text(item.term.args[1])} in {'..'.join(map(to_text, item.bounds))}" if item.bounds else ""
+    return Directive(f"let {to_text(Term('eq', item.term, item.term.args[0]))}{family}")
+
+
+class _Scope:
+    """What a section, and what stands before the first one, have introduced."""
+
+    def __init__(self, items: Sequence[Item], outer: "_Scope | None" = None) -> None:
+        declarations = (item for item in items if isinstance(item, Declaration | Claim))
+        symbols = (symbol for item in declarations for each in item.symbols for symbol in (each, *each.needs))
+        self.names: set[str] = {symbol.name for symbol in symbols}.union(*map(names_in, _terms(items)))
+        self.names |= outer.names if outer else set()
+        self.declared: list[Symbol] = list(outer.declared) if outer else []
+        self.assumptions: list[Term] = list(outer.assumptions) if outer else []
+        self.definitions: dict[str, Definition] = dict(outer.definitions) if outer else {}
+        self.told: set[Symbol | Definition] = set(outer.told) if outer else set()
+        self.labels: dict[str, str] = dict(outer.labels) if outer else {}  # of the claims, by name
+        self.letters = Letters(self.names)
+
+    def add(self, item: Item) -> None:
+        if isinstance(item, Declaration):
+            self.declared += item.symbols
+        elif isinstance(item, Assumption):
+            self.assumptions.append(item.statement)
+        elif isinstance(item, Definition):
+            self.definitions.pop(key_of(item.term), None)
+            self.definitions[key_of(item.term)] = item
+
+    def printer(self, claim: Item | None = None) -> Printer:
+        if isinstance(claim, Claim):
+            return Printer(self.names, claim.symbols, claim.assumptions, self.letters)
+        return Printer(self.names, self.declared, self.assumptions, self.letters)
 
 
 class _Composer:
-    def __init__(self, outcomes: Iterator[tuple[Result, Result | None]], exhibit: Exhibit) -> None:
-        self.outcomes, self.exhibit = outcomes, exhibit
+    def __init__(self, results: Sequence[Result], handout: Handout, exhibit: Exhibit) -> None:
+        self.results, self.handout, self.exhibit = iter(enumerate(results)), handout, exhibit
         self.blocks: list[Block] = []
         self.sections = self.claims = 0
-        self.names: set[str] = set()
-        self.declared: list[Symbol] = []
+        self.scope, self.glossary = _Scope(()), Glossary()
+        self.lemma_labels = {
+            name: f"{'Lemma' if lemma.status == 'proved' else 'Fact'} A.{count}"
+            for count, (name, lemma) in enumerate(handout.lemmas.items(), 1)
+        }
 
-    @property
-    def printer(self) -> Printer:
-        return Printer(self.names, self.declared)
+    def label(self, cite: Cite) -> str:
+        return (self.scope.labels if cite.is_earlier_claim else self.lemma_labels).get(cite.name, "")
 
     def source(self, source: Source, headed: bool) -> None:
-        shared: tuple[set[str], list[Symbol]] = set(), []
-        for section in source.sections:
-            self.names, self.declared = shared[0] | _names(section.items), list(shared[1])
+        shared = None
+        for count, section in enumerate(source.sections):
+            self.scope = _Scope(section.items, shared if section.name else None)
             if not section.name:
-                shared = self.names, self.declared
+                shared = self.scope
+                self.blocks += [Directive("restart")] if count else []
             if section.name or (headed and any(isinstance(item, Claim | Unreadable) for item in section.items)):
                 self.sections, self.claims = self.sections + 1, 0
                 name = (section.name or Path(source.file).stem).replace("_", " ")
                 self.blocks.append(Heading(self.sections, section.title or name[:1].upper() + name[1:]))
             if section.name:
                 self.blocks.append(Directive(f"section {section.name}"))
-            for _, items in groupby(section.items, type):
-                self.add(list(items), section)
+            self.section(section)
 
-    def add(self, items: Sequence[Item], section: Section) -> None:
-        """Items of one kind, in a row."""
-        if declarations := [item for item in items if isinstance(item, Declaration)]:
-            self.declare(declarations)
-        elif definitions := [item for item in items if isinstance(item, Definition)]:
-            self.define(definitions)
-            self.blocks += [block for item in definitions for block in self.exhibit(item, section)]
-        elif assumptions := [item.statement for item in items if isinstance(item, Assumption)]:
-            self.assume(assumptions)
+    def section(self, section: Section) -> None:
+        """Each theorem states what it needs. But prose speaks of names, so where there is some, they come first."""
+        has_prose = any(isinstance(item, Note) for item in section.items)
+        for is_claim, group in groupby(section.items, lambda item: isinstance(item, Claim | Unreadable)):
+            items = list(group)
+            if is_claim:
+                for _ in items:
+                    self.claim(*next(self.results))
+                continue
+            spoken = [at for at, item in enumerate(items, 1) if _is_running_text(item, has_prose)]
+            last = max(spoken, default=0)
+            for _, alike in groupby(items[:last], type):
+                self.tell(list(alike), section)
+            self.introduce(items[last:])
+
+    def introduce(self, items: Sequence[Item]) -> None:
         for item in items:
-            if isinstance(item, Note):
-                self.blocks.append(Paragraph(prose(item.text, self.names)))
-            elif isinstance(item, Claim | Unreadable):
-                self.claims += 1
-                number = f"{self.sections}.{self.claims}" if self.sections else str(self.claims)
-                self.blocks += Theorems(self.printer).blocks(number, *next(self.outcomes))
+            if isinstance(item, Declaration | Definition | Assumption):
+                self.scope.add(item)
+                self.blocks.append(_comment(item))
 
-    def say(self, *spans: Span) -> None:
-        """Go on with the last paragraph of running text, if there is one."""
+    def claim(self, position: int, result: Result) -> None:
+        self.claims += 1
+        label = (
+            f"{kind_of(result)} {self.sections}.{self.claims}" if self.sections else f"{kind_of(result)} {self.claims}"
+        )
+        scope = self.scope
+        theorems = Theorems(scope.printer(result.item), self.label, scope.definitions, scope.told)
+        self.stated(theorems, theorems.claim(label, result, self.handout.proofs.get(position, ())))
+        scope.labels[result.item.name] = label
+
+    def stated(self, theorems: Theorems, blocks: Iterable[Block], is_read: bool = True) -> None:
+        """A statement, what its notation means if that is new, and its proof."""
+        statement, *rest = blocks
+        comments, self.scope.letters.directives = self.scope.letters.directives, []
+        self.blocks += map(Directive, comments if is_read else ())
+        self.blocks += [statement, *self.notation(theorems.printer), *rest]
+
+    def notation(self, printer: Printer) -> list[Block]:
+        return [Paragraph(news, small=True)] if (news := self.glossary.news(printer)) else []
+
+    def tell(self, items: Sequence[Item], section: Section) -> None:
+        """Items of one kind, in a row, as running text."""
+        self.introduce(items)
+        printer = self.scope.printer()
+        if symbols := [symbol for item in items if isinstance(item, Declaration) for symbol in item.symbols]:
+            self.say(declared(printer, symbols))
+            self.scope.told.update(symbols, *(symbol.needs for symbol in symbols))
+        self.say(supposing(printer, [item.statement for item in items if isinstance(item, Assumption)]))
+        self.blocks += [Paragraph(prose(item.text, self.scope.names)) for item in items if isinstance(item, Note)]
+        definitions = [item for item in items if isinstance(item, Definition)]
+        for is_in_words, run in groupby(definitions, lambda item: bool(described(printer, item))):
+            self.define(printer, list(run), is_in_words)
+        self.blocks += self.notation(printer)
+        self.blocks += [block for item in definitions for block in self.exhibit(item, section)]
+
+    def define(self, printer: Printer, definitions: Sequence[Definition], is_in_words: bool) -> None:
+        self.scope.told.update(definitions)
+        if is_in_words:
+            self.say(defined(printer, definitions))
+        else:
+            self.go_on(("Define",))
+            self.blocks.append(Display(stopped([Row(*equated(printer, item)) for item in definitions], ",")))
+
+    def say(self, clauses: Sequence[Spans]) -> None:
+        if clauses:
+            self.go_on(joined(sentences(clauses), " "))
+
+    def go_on(self, spans: Spans) -> None:
+        """With the last paragraph of running text, if there is one."""
         position = len(self.blocks) - 1
         while position >= 0 and isinstance(self.blocks[position], Directive):
             position -= 1
         last = self.blocks[position] if position >= 0 else None
-        if isinstance(last, Paragraph) and not last.small:
-            self.blocks[position] = Paragraph((*last.spans, " ", *spans))
+        if isinstance(last, Paragraph) and not last.small and not last.ends_proof:
+            self.blocks[position : position + 1] = flowed((*last.spans, " ", *spans))
         else:
-            self.blocks.append(Paragraph(spans))
+            self.blocks += flowed(spans)
 
-    def declare(self, declarations: Sequence[Declaration]) -> None:
-        self.declared += [symbol for item in declarations for symbol in item.symbols]
-        clauses = [
-            (*subjects(item.symbols), " " if position else " be ", *kind(item.symbols))
-            for position, item in enumerate(declarations)
-        ]
-        self.say("Let ", *joined(clauses, last=", and "), ".")
-        self.blocks += [Directive(f"let {declaration_text(item.symbols)}") for item in declarations]
+    def appendix(self) -> None:
+        lemmas = self.handout.lemmas
+        if not lemmas:
+            return
+        self.blocks.append(Heading("A", "Results used in the proofs"))
+        if any(lemma.status != "proved" for lemma in lemmas.values()):
+            self.blocks.append(Paragraph(("A result that is headed “Fact” is taken as known.",)))
+        for name, lemma in lemmas.items():
+            self.scope = _scope_of(lemma)
+            theorems = Theorems(self.scope.printer(lemma.claim), self.label, self.scope.definitions)
+            self.stated(theorems, theorems.lemma(self.lemma_labels[name], lemma), is_read=False)
 
-    def define(self, definitions: Sequence[Definition]) -> None:
-        self.say("Define")
-        printer, rows = self.printer, []
-        for item in definitions:
-            right = f"= {printer.text(item.term.args[0])}"
-            if item.bounds:
-                right += " " + printer.range(printer.text(item.term.args[1]), *item.bounds)
-            rows.append(Row(printer.text(item.term), right))
-        self.blocks.append(Display(stopped(rows, ","), ("define",)))
 
-    def assume(self, statements: Sequence[Term]) -> None:
-        self.say("Assume that")
-        whole = conjunction(part for given in statements for part in (given.args if given.op == "and" else [given]))
-        self.blocks.append(Display(stopped(statement_rows(self.printer, whole)), ("assume",)))
+def _is_running_text(item: Item, has_prose: bool) -> bool:
+    return isinstance(item, Note) or (isinstance(item, Definition) and (has_prose or item.term.args[0].op == "data"))
+
+
+def _scope_of(lemma: Lemma) -> _Scope:
+    scope = _Scope([lemma.claim])
+    for item in context_of(lemma.claim):
+        scope.add(item)
+    return scope
+
+
+def context_of(claim: Claim) -> list[Item]:
+    """The declarations, definitions and assumptions that a claim rests on, for where it stands alone."""
+    terms = (*claim.assumptions, claim.statement)
+    named = {part: None for term in terms for part in term.walk() if part.op == "def" and len(part.args) == 1}
+    return [
+        *(Declaration((symbol,), claim.place) for symbol in claim.symbols if symbol.kind != "dimension"),
+        *(Definition(part, claim.place) for part in sorted(named, key=lambda part: part.depth)),
+        *(Assumption(statement, claim.place) for statement in claim.assumptions),
+    ]

@@ -1,14 +1,16 @@
-"""Running text: the author's notes and reasons, and declarations put into words."""
+"""Running text: the author's notes and reasons, statements inside sentences, and formulas too wide to stay there."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator
 
-from symcheck.report.document import Formula, Span, Spans, Styled
-from symcheck.report.notation.formulas import PROPERTY_WORDS, space_latex, to_latex
+from symcheck.report.document import Block, Display, Formula, Paragraph, Row, Span, Spans, Styled
+from symcheck.report.notation.formulas import Printer
 from symcheck.report.notation.names import name_latex
-from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, integer
+from symcheck.report.writers.line_breaking import width
+from symcheck.terms.term import Term
 
+_WIDEST_INLINE = 24.0  # ems
+_LATEX = re.compile(r"(?:\\quad )?\\text\{([^{}\\]*)\}|\\[A-Za-z]+|\\.|.")
 _PART = re.compile(
     r"\^(-?[0-9]+|[A-Za-z])|\[([A-Za-z0-9]+(?:, ?[A-Za-z0-9]+)?)\]|([^\W\d]\w*)|(\d+(?:\.\d+)?|[<>!]=|.)"
 )
@@ -71,37 +73,52 @@ def sentence(spans: Spans) -> Spans:
     return (first[0].upper() + first[1:] if isinstance(first, str) and is_word else first, *rest, *stop)
 
 
-def _subject(symbol: Symbol) -> str:
-    if not (symbol.is_family and symbol.bounds):
-        return name_latex(symbol.name)
-    return r", \dots, ".join(to_latex(Term("member", integer(end), data=symbol)) for end in symbol.bounds)
+def filled(template: str, **parts: Span | Spans) -> Spans:
+    """The template with each `{name}` replaced."""
+    spans: list[Span] = []
+    for position, piece in enumerate(re.split(r"\{(\w+)\}", template)):
+        part = parts[piece] if position % 2 else piece
+        spans += part if isinstance(part, tuple) else [part]
+    return tuple(span for span in spans if span)
 
 
-def subjects(symbols: Sequence[Symbol]) -> Spans:
-    return joined(((Formula(_subject(symbol)),) for symbol in symbols), last=" and ")
+def in_words(printer: Printer, term: Term) -> Spans:
+    """An expression or a statement inside a sentence. Its words are text, so that a line may end among them."""
+    if term.op in ("implies", "iff") and all(part.op not in ("implies", "iff") for part in term.args):
+        left, right = (in_words(printer, part) for part in term.args)
+        return (*right, " whenever ", *left) if term.op == "implies" else (*left, " if and only if ", *right)
+    return words_apart(printer.text(term))
 
 
-def kind(symbols: Sequence[Symbol]) -> Spans:
-    """What symbols of one type are: "a unit vector in R^p"."""
-    like = symbols[0]
-    plural = len(symbols) > 1 or like.is_family
-    words = [PROPERTY_WORDS.get(word, word) if word not in ("unit", "projection") else word for word in like.properties]
-    words += {"random": ["random"], "iid": ["independent, identically distributed random"]}.get(like.kind, [])
-    tail: Spans = ()
-    if like.is_integer:
-        words = ["integer"] if like.bounds else ["positive", "integer"]
-        tail = (" from 1 to ", Formula(to_latex(integer(like.bounds[1])))) if like.bounds else ()
-    elif like.shape == SCALAR:
-        words.append("variable" if like.is_random else "number" if words else "real number")
-    elif like.shape[1] is ONE:
-        words.append("vector")
-        tail = (" in ", Formula(space_latex(like.shape)))
-    else:
-        words = [word for word in words if word != "orthonormal"] + ["matrix"]
-        tail = (" in ", Formula(space_latex(like.shape)))
-        if "orthonormal" in like.properties:
-            tail += (" with orthonormal columns",)
-    noun = " ".join(words)
-    if plural:
-        return (noun.removesuffix("x") + "ces" if noun.endswith("matrix") else noun + "s", *tail)
-    return (("an " if noun[0] in "aeio" else "a ") + noun, *tail)
+def words_apart(latex: str) -> Spans:
+    spans, start, depth = list[Span](), 0, 0
+    for found in _LATEX.finditer(latex):
+        if found[0] in ("{", r"\left", r"\begin"):
+            depth += 1
+        elif found[0] in ("}", r"\right", r"\end"):
+            depth -= 1
+        elif found[1] is not None and not depth:
+            before = latex[start : found.start()].strip()
+            spans += [Formula(before), " " + found[1].lstrip()] if before else [found[1]]
+            start = found.end()
+    rest = latex[start:].strip()
+    return (*spans, Formula(rest)) if rest else tuple(spans)
+
+
+def flowed(spans: Spans) -> Iterator[Block]:
+    """A paragraph, in which a formula that is wide or holds a matrix is displayed, with the stop that follows it."""
+    line: list[Span] = []
+    waiting = list(reversed(spans))
+    while waiting:
+        span = waiting.pop()
+        if not isinstance(span, Formula) or (width(span.latex) <= _WIDEST_INLINE and r"\\" not in span.latex):
+            line += [span] if span else []
+            continue
+        after = waiting.pop() if waiting and isinstance(waiting[-1], str) else ""
+        assert isinstance(after, str)
+        stop = after[0] if after.startswith((".", ",", ";")) else ""
+        waiting.append(after.removeprefix(stop).lstrip())
+        yield from [Paragraph(tuple(line))] if line else []
+        yield Display((Row("", span.latex + stop),))
+        line = []
+    yield from [Paragraph(tuple(line))] if line else []

@@ -3,53 +3,43 @@
 Exactly one display of each claim is left for `symcheck check` to read back; the others are marked `skip`.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import pairwise
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
-from symcheck.checking.results import LinkResult, Result
-from symcheck.report.document import Block, Display, Formula, Paragraph, Row, Span, Spans, Statement, Styled
-from symcheck.report.handouts.prose import joined, kind, message, prose, sentence, subjects
-from symcheck.report.notation.formulas import AND, RELATIONS, Printer, continues
-from symcheck.terms.claims import Citation, Claim, Unreadable
-from symcheck.terms.shapes import OPTIMA
-from symcheck.terms.term import Term, number
+from symcheck.checking.results import LinkResult, Result, Verdict
+from symcheck.explain.proofs import Lemma, Proof
+from symcheck.kernel.conditions import asserted_conditions
+from symcheck.report.document import Block, Display, Paragraph, Row, Spans, Statement, Styled
+from symcheck.report.handouts.conditions import needed
+from symcheck.report.handouts.displays import statement_rows, stopped
+from symcheck.report.handouts.hypotheses import opening
+from symcheck.report.handouts.objections import objection
+from symcheck.report.handouts.proofs import HEAD, Labels, ended, proof_blocks
+from symcheck.report.handouts.prose import flowed, joined, message, prose, sentence
+from symcheck.report.notation.formulas import Printer
+from symcheck.report.notation.statements import continues
+from symcheck.terms.claims import Citation, Claim, Definition, Unreadable
+from symcheck.terms.symbols import Symbol
+from symcheck.terms.term import Term
 from symcheck.terms.text import to_text
 
 _LABELS = {"refuted": "False claim", "undecided": "Unproved claim", "error": "Faulty claim"}
 _MARKS = {"refuted": "false", "undecided": "not proved", "error": "has no meaning"}
-_AND = r"\text{and }"
-_DEFINITION = "definition of "
 _DIRECTIONS = ({"eq"}, {"eq", "le"}, {"eq", "ge"}, {"eq", "le", "lt"}, {"eq", "ge", "gt"})
 
 
-def statement_rows(printer: Printer, statement: Term, reasons: Sequence[Spans] = ()) -> list[Row]:
-    """A row for each part of an `and`. Rows line up at their relations if there is a chain among them."""
-    parts = statement.args if statement.op == "and" and statement.args else (statement,)
-    chained = [False, *map(continues, parts, parts[1:])]
-    at_signs = all(part.op in RELATIONS for part in parts) and (any(chained) or len(parts) == 1)
-    rows: list[Row] = []
-    for position, part in enumerate(parts):
-        start = _AND if position > 0 and not chained[position] else ""
-        if part.op in RELATIONS and (at_signs or chained[position]):
-            left, right = (printer.side(side).text for side in part.args)
-            row = Row("" if chained[position] else f"{start} {left}".strip(), f"{RELATIONS[part.op]} {right}")
-        else:
-            piece = printer.piece(part)
-            row = Row(start, f"({piece.text})" if len(parts) > 1 and piece.level < AND else piece.text)
-        rows.append(replace(row, reason=reasons[position]) if len(reasons) == len(parts) else row)
-    return rows
+def kind_of(result: Result) -> str:
+    """The word before its number."""
+    if result.verdict != "proved" or isinstance(result.item, Unreadable):
+        return _LABELS[result.verdict]
+    return "Result" if _is_settled(result) else "Theorem" if result.item.title else "Proposition"
 
 
-def stopped(rows: Sequence[Row], separator: str = "") -> tuple[Row, ...]:
-    """With a full stop at the end, and `separator` before each row that has a left side."""
-    relations = tuple(RELATIONS.values())
-    marks = [separator if row.left or not row.right.startswith(relations) else "" for row in rows[1:]]
-    return tuple(replace(row, right=row.right + mark) for row, mark in zip(rows, [*marks, "."], strict=True))
+def _is_settled(result: Result) -> bool:
+    return all(link.certificate is None for link in result.links)
 
 
-def conclusion(statement: Term) -> Term | None:
+def _conclusion(statement: Term) -> Term | None:
     """What a chain of several links says of its two ends, if its relations all point one way."""
     steps = statement.args
     if statement.op != "and" or len(steps) < 2 or not all(map(continues, steps, steps[1:])):
@@ -78,60 +68,63 @@ def _directives(item: Claim | Unreadable) -> tuple[str, ...]:
     return (f"next {word} {item.name}" if named else f"next {word}", *hints)
 
 
-def _statements(result: Result) -> list[Term]:
-    return [link.link.statement for link in result.links]
+def _boxed(label: str, title: str, verdict: Verdict, lead: Spans, display: Display) -> Statement:
+    head: Spans = (Styled(label, "strong"), f" ({title}).") if title else (Styled(f"{label}.", "strong"),)
+    return Statement(verdict, (*flowed((*head, " ", *lead) if lead else head), display))
 
 
-def _is_telling(side: Any) -> bool:
-    return side.name.op not in ("num", "zeros", "identity") and side.name is not side.value
-
-
-def _is_positive_integer(term: Term) -> bool:
-    return (
-        term.symbol.kind == "dimension"
-        if term.op == "var"
-        else term.op == "num" and bool(term.size and term.size.constant)
-    )
-
-
-def _goes_without_saying(condition: Term, claim: Claim) -> bool:
-    """Whether a side condition is an assumption, or plain from the declarations of the integers."""
-    if condition.op == "ne" and condition.args[1] is number(0):
-        nodes = condition.args[0].walk()
-        if all(node.op in ("add", "mul", "pow") or _is_positive_integer(node) for node in nodes):
-            return True
-    if condition.op == "le" and (index := condition.args[0]).op == "var" and index.symbol.kind == "index":
-        return index.symbol.range[1] is condition.args[1].size or condition in claim.assumptions
-    return condition in claim.assumptions
-
-
-def _distinct(groups: Iterable[Iterable[Any]]) -> list[Any]:
-    return list(dict.fromkeys(member for group in groups for member in group))
-
-
+@dataclass(frozen=True)
 class Theorems:
-    def __init__(self, printer: Printer) -> None:
-        self.printer = printer
+    """`definitions` are those in scope, and `told` is what the running text has introduced."""
 
-    def blocks(self, numeral: str, result: Result, explanation: Result | None) -> Iterator[Block]:
-        """`explanation` is a proved chain of steps, for a claim that came with none."""
+    printer: Printer
+    labels: Labels
+    definitions: Mapping[str, Definition]
+    told: Collection[Symbol | Definition] = ()
+
+    def claim(self, label: str, result: Result, proof: Proof) -> Iterator[Block]:
+        """The statement, and then the rest. `proof` is for a claim that came with no steps."""
         claim = result.item
         if isinstance(claim, Unreadable):
             placeholder = Display((Row("", r"\text{(could not be read)}"),), _directives(claim))
-            yield Statement(f"{_LABELS['error']} {numeral}", "", "error", (placeholder,))
+            yield _boxed(label, "", "error", (), placeholder)
             faults = (f"line {claim.place.line}: {claim.message}", claim.hint)
             yield Paragraph(joined((message(fault) for fault in faults if fault), " "))
-        elif result.verdict == "proved":
-            yield from self.theorem(numeral, claim, result, explanation)
-        else:
-            label = f"{_LABELS[result.verdict]} {numeral}"
-            marks = [self.mark(link) for link in result.links] if len(result.links) > 1 else []
-            yield Statement(label, claim.title, result.verdict, (self.display(claim, marks),))
-            for step, link in enumerate(result.links, 1):
-                if link.verdict != "proved":
-                    yield from self.objection(link, step if len(result.links) > 1 else 0)
-            if (small := self.small_print(claim, result.links)).spans:
-                yield small
+            return
+        conditions = list(dict.fromkeys(condition for link in result.links for condition in link.conditions))
+        conditions = conditions if result.verdict == "error" else needed(claim, conditions)
+        lead = opening(self.printer, claim, conditions, self.definitions, self.told)
+        if result.verdict == "proved":
+            stated, argument = self.theorem(claim, result, proof)
+            yield _boxed(label, claim.title, "proved", lead, stated)
+            yield from argument
+            return
+        is_chain = len(result.links) > 1
+        marks = [self.mark(link) for link in result.links] if is_chain else []
+        yield _boxed(label, claim.title, result.verdict, lead, self.display(claim, marks))
+        for step, link in enumerate(result.links, 1):
+            if link.verdict != "proved":
+                yield from objection(self.printer, link, step if is_chain else 0)
+
+    def lemma(self, label: str, lemma: Lemma) -> Iterator[Block]:
+        claim, title = lemma.claim, lemma.title.removeprefix("the ")
+        conditions = (fact for part in (*claim.assumptions, claim.statement) for fact in asserted_conditions(part))
+        lead = opening(self.printer, claim, needed(claim, conditions), self.definitions)
+        stated = Display(stopped(statement_rows(self.printer, claim.statement)))
+        yield _boxed(label, title[:1].upper() + title[1:], "proved", lead, stated)
+        yield from proof_blocks(self.printer, lemma.proof, self.labels) if lemma.proof else ()
+
+    def theorem(self, claim: Claim, result: Result, proof: Proof) -> tuple[Display, list[Block]]:
+        if proof:
+            return self.display(claim, ()), proof_blocks(self.printer, proof, self.labels)
+        reasons = [self.reason(link) for link in result.links]
+        if (any(reasons) or len(reasons) > 2) and (ends := _conclusion(claim.statement)):
+            stated = Display(stopped(statement_rows(self.printer, ends)))
+            return stated, ended([Paragraph((HEAD, " We have")), self.display(claim, reasons)])
+        # A reason at the very end is for the whole.
+        in_parts = any(reasons[:-1]) or (_is_settled(result) and len({link.notes for link in result.links}) > 1)
+        marks = [(f"({part})",) for part in range(1, len(reasons) + 1) if in_parts]
+        return self.display(claim, marks), ended([Paragraph((HEAD, " ", *_argument(reasons, result)))])
 
     def mark(self, link: LinkResult) -> Spans:
         return self.reason(link) if link.verdict == "proved" else (Styled(_MARKS[link.verdict], "strong"),)
@@ -144,111 +137,17 @@ class Theorems:
         """The one that is read back."""
         return Display(stopped(statement_rows(self.printer, claim.statement, reasons)), _directives(claim))
 
-    def theorem(self, numeral: str, claim: Claim, result: Result, explanation: Result | None) -> Iterator[Block]:
-        settled = all(link.certificate is None for link in result.links)
-        label = f"{'Result' if settled else 'Theorem' if claim.title else 'Proposition'} {numeral}"
-        links, steps = result.links, explanation.links if explanation else ()
-        if explanation and _statements(explanation) == _statements(result):  # it adds reasons, but no steps
-            result, explanation = explanation, None
-        reasons = [self.reason(link) for link in result.links]
-        ends = conclusion(claim.statement) if not explanation and (any(reasons) or len(reasons) > 2) else None
-        head = Styled("Proof.", "emphasis")
-        if ends:
-            stated = Display(stopped(statement_rows(self.printer, ends)))
-            yield Statement(label, claim.title, "proved", (stated,))
-            yield Paragraph((head,))
-            yield self.display(claim, reasons)
-        else:
-            # A reason at the very end is for the whole.
-            in_parts = (any(reasons[:-1]) and not explanation) or (
-                settled and len({link.notes for link in result.links}) > 1
-            )
-            marks = [(f"({part})",) for part in range(1, len(reasons) + 1) if in_parts]
-            yield Statement(label, claim.title, "proved", (self.display(claim, marks),))
-            if explanation:
-                yield from self.chains(head, explanation.links, _statements(result))
-            else:
-                yield Paragraph((head, " ", *self.argument(reasons, result.links, settled)))
-        yield replace(self.small_print(claim, links, steps), ends_proof=True)
 
-    def chains(self, head: Span, links: Sequence[LinkResult], claimed: Sequence[Term]) -> Iterator[Block]:
-        """A display for each run of steps that continue one another."""
-        steps = [link.link.statement for link in links]
-        starts = [at for at, step in enumerate(steps) if not (at and continues(steps[at - 1], step))]
-        for start, end in pairwise([*starts, len(steps)]):
-            yield Paragraph(
-                ("Hence" if end == len(steps) and [steps[start]] == claimed else "Next,",) if start else (head,)
-            )
-            chain = Term("and", *steps[start:end])
-            yield Display(stopped(statement_rows(self.printer, chain, list(map(self.reason, links[start:end])))))
-
-    def argument(self, reasons: Sequence[Spans], links: Sequence[LinkResult], settled: bool) -> Spans:
-        """A proof in words."""
-        if any(reasons[:-1]):
-            numbered = ((f"({step}) ", *sentence(reason)) for step, reason in enumerate(reasons, 1) if reason)
-            return joined(numbered, " ")
-        if reasons[-1]:
-            return sentence(reasons[-1])
-        if not settled:
-            return ("By a certificate that the kernel checked.",)
-        remarks: list[Spans] = [("By exact or interval arithmetic.",)]
-        for note in _distinct(link.notes for link in links):
-            parts = [f"({part})" for part, link in enumerate(links, 1) if note in link.notes]
-            remarks.append(sentence((note if len(parts) == len(links) else f"in {', '.join(parts)}, {note}",)))
-        return joined(remarks, " ")
-
-    def objection(self, link: LinkResult, step: int) -> Iterator[Block]:
-        """Why the link is not proved. `step` is 0 if it is the whole claim."""
-        example = link.counterexample
-        if link.verdict == "undecided":
-            left = (" It remains to show that ", *self.formulas(link.goals, " and "), ".") if link.goals else ()
-            head = Styled(f"No proof of step {step}." if step else "No proof.", "emphasis")
-            yield Paragraph((head, " ", *message(link.message), *left))
-            return
-        noun = "Counterexample" if link.verdict == "refuted" else "Objection"
-        head = Styled(f"{noun} to step {step}." if step else f"{noun}.", "emphasis")
-        opening: Spans = (head, " ", *message(link.message)) if link.message else (head,)
-        given = (*example.values, *example.choices) if example else ()
-        sides = [side for side in example.sides if _is_telling(side) and side not in given] if example else []
-        if given:
-            yield Paragraph((*opening, " Take"))
-            yield Display(stopped([Row("", r",\quad ".join(" ".join(self.equated(value)) for value in given))]))
-        elif not sides:
-            yield Paragraph(opening)
-        if sides:
-            yield Paragraph(("Then",) if given else (*opening, " In fact"))
-            yield Display(stopped([Row(*self.equated(value)) for value in sides], ","))
-        remarks = [message(note) for note in _distinct([example.notes if example else (), link.notes])]
-        if remarks:
-            yield Paragraph(joined(remarks, " "))
-        for repair in link.repairs[:1]:
-            change = ("assume that ", *self.formulas([repair.assumption])) if repair.assumption else (repair.change,)
-            yield Paragraph((Styled("Repair", "emphasis"), " (", *change, "). This is proved:"))
-            yield Display(stopped(statement_rows(self.printer, repair.statement)))
-
-    def equated(self, value: Any) -> tuple[str, str]:
-        sign = RELATIONS["eq" if value.exact else "approx"]
-        return self.printer.text(value.name), f"{sign} {self.printer.text(value.value)}"
-
-    def formulas(self, terms: Iterable[Term], last: str = "") -> Spans:
-        return joined(((Formula(self.printer.text(term)),) for term in terms), "; ", last)
-
-    def small_print(self, claim: Claim, links: Sequence[LinkResult], steps: Sequence[LinkResult] = ()) -> Paragraph:
-        used = claim.statement.free.union(*(assumption.free for assumption in claim.assumptions))
-        ranged = {symbol.name for node in claim.statement.walk() if node.op in OPTIMA for symbol in node.bound}
-        special = [s for s in claim.symbols if s.properties and (s in used or s.name in ranged)]
-        hypotheses = [(*subjects([s]), " are " if s.is_family else " is ", *kind([s])) for s in special]
-        hypotheses += [self.formulas([assumption]) for assumption in claim.assumptions]
-        own = _distinct(link.conditions for link in links)
-        every = _distinct(link.conditions for link in (*links, *steps))
-        conditions = [condition for condition in every if not _goes_without_saying(condition, claim)]
-        used_axioms = _distinct(link.axioms for link in (*links, *steps))
-        axioms = sorted(name for name in used_axioms if not name.startswith(_DEFINITION))
-        parts: dict[str, Sequence[Span]] = {
-            "Hypotheses": joined(hypotheses, "; "),
-            "Side conditions": self.formulas(condition for condition in conditions if condition in own),
-            "Only the steps shown need": self.formulas(condition for condition in conditions if condition not in own),
-            "Axioms": [", ".join(axioms) or "none"] if all(link.verdict == "proved" for link in links) else [],
-        }
-        sentences = ((f"{name}: ", *spans, ".") for name, spans in parts.items() if spans)
-        return Paragraph(joined(sentences, " "), small=True)
+def _argument(reasons: Sequence[Spans], result: Result) -> Spans:
+    """A proof in words."""
+    if any(reasons[:-1]):
+        return joined(((f"({step}) ", *sentence(reason)) for step, reason in enumerate(reasons, 1) if reason), " ")
+    if reasons[-1]:
+        return sentence(reasons[-1])
+    if not _is_settled(result):
+        return ("By a certificate that the kernel checked.",)
+    remarks: list[Spans] = [("By exact or interval arithmetic.",)]
+    for note in dict.fromkeys(note for link in result.links for note in link.notes):
+        parts = [f"({part})" for part, link in enumerate(result.links, 1) if note in link.notes]
+        remarks.append(sentence((note if len(parts) == len(result.links) else f"in {', '.join(parts)}, {note}",)))
+    return joined(remarks, " ")

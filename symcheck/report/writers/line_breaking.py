@@ -9,12 +9,13 @@ from symcheck.report.document import Formula, Row, Spans, Styled
 _TOKEN = re.compile(r"\\text\{[^{}]*\}|\\(?:begin|end)\{\w+\}|\\operatorname\*?|\\[A-Za-z]+|\\.|\S")
 _WIDTHS = {
     **dict.fromkeys(("=", "<", ">", r"\le", r"\ge", r"\ne", r"\approx", r"\in"), 1.34),
+    **dict.fromkeys((r"\sim", r"\subseteq", r"\succeq", r"\succ", r"\to"), 1.34),
     **dict.fromkeys(("+", "-", r"\times", r"\otimes", r"\odot", r"\pm", r"\dots"), 1.23),
     **dict.fromkeys("()[]ijlt", 0.39),
     **dict.fromkeys((r"\lvert", r"\rvert", r"\;", "."), 0.28),
     **dict.fromkeys((r"\bigl", r"\bigr", r"\,", r"\Bigl", r"\Bigr"), 0.17),
     **dict.fromkeys((r"\biggl", r"\biggr", r"\left", r"\right", r"\bar", r"\hat", r"\tilde"), 0.3),
-    **dict.fromkeys((r"\mathit", r"\mathrm", r"\mathbf", r"\mathbb", r"\operatorname", r"\!"), 0.0),
+    **dict.fromkeys((r"\mathit", r"\mathrm", r"\mathbf", r"\mathbb", r"\mathcal", r"\operatorname", r"\!"), 0.0),
     **dict.fromkeys((r"\det", r"\exp", r"\log", r"\sin", r"\cos", r"\tan", r"\sum", r"\prod"), 1.6),
     **dict.fromkeys((r"\max", r"\min", r"\qquad", r"\operatorname*"), 2.0),
     **dict.fromkeys((r"\iff", r"\implies", r"\arccos", r"\arctan"), 2.9),
@@ -24,9 +25,11 @@ _WIDTHS = {
 _WITH_LIMITS = (r"\sum", r"\prod", r"\max", r"\min", r"\operatorname*")
 _OPENING = ("(", "[", r"\{", r"\lVert", r"\lvert", r"\langle")
 _CLOSING = (")", "]", r"\}", r"\rVert", r"\rvert", r"\rangle")
-_RELATIONS = ("=", "<", ">", r"\le", r"\ge", r"\ne", r"\approx", r"\in", r"\iff", r"\implies", r"\quad")
+_RELATIONS = ("=", "<", ">", r"\le", r"\ge", r"\ne", r"\approx", r"\in", r"\iff", r"\implies", r"\quad", r"\sim")
+_CONNECTIVES = {r"\iff": -12, r"\implies": -12, r"\quad": -9, r"\text{ or }": -9, r"\text{ and }": -9}
 _FACTORS = ("(", r"\bigl", r"\Bigl", r"\biggl", r"\left", r"\begin{bmatrix}", r"\frac", r"\sum", r"\operatorname")
 _NARROWEST_REASON = 10.0
+_RAISED = 40.0  # the cost of a break inside the bracket of an inverse or another power
 
 
 @lru_cache(4096)
@@ -106,41 +109,61 @@ def reason_column(rows: Sequence[Row], page: float) -> float:
 
 
 def _lines(latex: str, room: float) -> Iterator[str]:
-    depth = 0
-    while width(latex) > room:
-        choices: list[tuple[float, int, int, str]] = []
-        for position, level, cost, joint in _breaks(latex, depth):
-            if (used := width(latex[:position])) > room and choices:
+    breaks, start, lead = list(_breaks(latex)), 0, ""
+    while width(lead + latex[start:]) > room:
+        choices: list[tuple[float, int, str]] = []
+        for position, cost, joint in (each for each in breaks if each[0] > start):
+            if (used := width(lead + latex[start:position])) > room and choices:
                 break
-            if used > 4:
-                choices.append((cost + 3 * level + 12 * (1 - used / room), position, level, joint))
+            if used > width(lead) + (1 if cost < _RAISED else 4):
+                choices.append((cost + 12 * (1 - used / room), position, joint))
         if not choices:
             break
-        _, position, depth, joint = min(choices)
-        yield latex[:position].rstrip()
-        latex = rf"\qquad {{}} {joint}" + latex[position:].removeprefix(r"\quad ")
-    yield latex
+        _, position, joint = min(choices)
+        yield lead + latex[start:position].rstrip()
+        start, lead = (
+            position + (len(r"\quad ") if latex.startswith(r"\quad ", position) else 0),
+            rf"\qquad {{}} {joint}",
+        )
+    yield lead + latex[start:]
 
 
-def _breaks(latex: str, depth: int) -> Iterator[tuple[int, int, float, str]]:
-    """Where a line may break: the position, the depth in brackets, the cost, and the sign that the next line needs."""
+def _breaks(latex: str) -> Iterator[tuple[int, float, str]]:
+    """Where a line may break: the position, the cost, and the sign that the next line needs."""
+    found = list(_TOKEN.finditer(latex))
+    costs = _bracket_costs([token[0] for token in found])
     shut, previous, operand = 0, "", False
-    for found in _TOKEN.finditer(latex):
-        token, start = found[0], found.start()
+    for match, inside in zip(found, costs, strict=True):
+        token, start = match[0], match.start()
         spaced = not shut and latex[start - 1 : start] == " " and previous not in (r"\qquad", r"\quad")
         if spaced and operand and latex[max(start - 3, 0) : start] != "{} ":
-            if token in _RELATIONS or token.startswith(r"\text{ "):
-                yield start, depth, -4.0, ""
+            if token in _CONNECTIVES:
+                yield start, inside + _CONNECTIVES[token], ""
+            elif token in _RELATIONS or token.startswith(r"\text{ "):
+                yield start, inside + (-4 if token in _RELATIONS else 2), ""
             elif token in ("+", "-", r"\otimes", r"\odot", r"\cdot"):
-                yield start, depth, 0.0, ""
-            elif previous in (*_CLOSING, r"\end{bmatrix}") and (token in _FACTORS or token.isalpha()):
-                yield start, depth, 5.0, r"\times "
+                yield start, inside, ""
+            elif (previous in (*_CLOSING, r"\end{bmatrix}", "}") or previous.isalpha()) and _starts_factor(token):
+                yield start, inside + (5 if previous in _CLOSING else 8), r"\times "
         if token in ("{", r"\left") or token.startswith(r"\begin"):
             shut += 1
         elif token in ("}", r"\right") or token.startswith(r"\end"):
             shut -= 1
-        if token in _OPENING:
-            depth += 1
-        if token in _CLOSING:
-            depth -= 1
         previous, operand = token, token not in (*_RELATIONS, *_OPENING, ",", ":")
+
+
+def _starts_factor(token: str) -> bool:
+    return token in _FACTORS or token.isalpha()
+
+
+def _bracket_costs(tokens: Sequence[str]) -> list[float]:
+    """For each token, the cost of the brackets round it. A break inside one with an exponent comes last."""
+    costs, opened = [0.0] * len(tokens), []
+    for position, token in enumerate(tokens):
+        if token in _OPENING:
+            opened.append(position)
+        elif token in _CLOSING and opened:
+            cost = _RAISED if tokens[position + 1 : position + 2] == ["^"] else 4
+            for inner in range(opened.pop() + 1, position + 1):
+                costs[inner] += cost
+    return costs

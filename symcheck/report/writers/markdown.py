@@ -18,6 +18,7 @@ from symcheck.report.document import (
     Styled,
     Table,
 )
+from symcheck.report.notation.pieces import in_text_style
 from symcheck.report.writers.line_breaking import fitted, text_width, width
 
 _PAGE = 46.0
@@ -29,8 +30,8 @@ _HARMLESS = re.compile(r"(?:[^\W_]|[ ,.;:'()=+/–-])*")  # inside \text, where 
 
 def as_markdown(document: Document, figures: Mapping[Figure, str], fragment: bool = False) -> str:
     """`figures` has the file name of each figure."""
-    front = [] if fragment else [f"# {_escape(document.title)}", _escape(document.summary)]
-    return "\n\n".join(front + [part for block in document.blocks for part in _parts(block, figures)]) + "\n"
+    front = [] if fragment else [f"# {_escape(document.title)}", _escape(document.abstract)]
+    return "\n\n".join(front + [part for block in document.body(fragment) for part in _parts(block, figures)]) + "\n"
 
 
 def _escape(text: str) -> str:
@@ -42,8 +43,8 @@ def _span(span: Span) -> str:
         if span.style == "code":
             return f"`{span.text}`" if re.fullmatch(r"[\w .-]+", span.text) else _escape(span.text)
         mark = "**" if span.style == "strong" else "*"
-        return f"{mark}{_escape(span.text)}{mark}"
-    return f"${span.latex}$" if isinstance(span, Formula) else _escape(span)
+        return re.sub(r"\S(.*\S)?", lambda words: mark + words[0] + mark, _escape(span.text))
+    return f"${in_text_style(span.latex)}$" if isinstance(span, Formula) else _escape(span)
 
 
 def _spans(spans: Spans) -> str:
@@ -61,12 +62,11 @@ def _parts(block: Block, figures: Mapping[Figure, str]) -> Iterator[str]:
             yield f"## {number}. {_escape(text)}"
         case Paragraph(spans=spans, small=small, ends_proof=ends_proof):
             yield (f"<sub>{_spans(spans)}</sub>" if small else _spans(spans)) + (" ∎" if ends_proof else "")
-        case Directive(text=text):
-            yield _comment(text)
+        case Directive():
+            yield _comment(block.line)
         case Display():
             yield from _display(block)
-        case Statement(label=label, title=title, blocks=blocks):
-            yield f"**{label}** ({_escape(title)})." if title else f"**{label}.**"
+        case Statement(blocks=blocks):
             yield from (part for inner in blocks for part in _parts(inner, figures))
         case Table(head=head, rows=rows, caption=caption):
             rule = [":--", *["--:"] * (len(head) - 1)]
@@ -94,6 +94,8 @@ def _display(display: Display) -> Iterator[str]:
     yield "$$\n\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}\n$$"
     if not beside:
         yield "\n".join(f"{number}. {_spans(reason)}" for number, reason in enumerate(reasons, 1))
+    if display.ends_proof:
+        yield "∎"
 
 
 def _in_text(spans: Spans) -> str:

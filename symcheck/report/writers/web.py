@@ -10,13 +10,13 @@ from symcheck.report.document import (
     Formula,
     Heading,
     Paragraph,
-    Row,
     Span,
     Spans,
     Statement,
     Styled,
     Table,
 )
+from symcheck.report.notation.pieces import in_text_style
 from symcheck.report.writers.html_parts import figure_html, table_html, whole_page
 from symcheck.report.writers.line_breaking import fitted, reason_column
 from symcheck.report.writers.mathml import to_mathml
@@ -32,9 +32,11 @@ _STYLE = """
 .symcheck h2 span { margin-right: .9em; }
 .symcheck p { margin: .6em 0; }
 .symcheck a { color: #1d4f8c; text-decoration: none; }
+.symcheck nav ul { list-style: none; }
 .symcheck .summary { font-size: .92em; margin: 1.5em 2em; }
-.symcheck .small { font-size: .8em; color: #4c535c; margin: .2em 0 1.3em; }
+.symcheck .small { font-size: .88em; color: #4c535c; }
 .symcheck .qed::after { content: "\\25A1"; float: right; margin-left: 1em; }
+.symcheck .display .qed { margin-left: auto; }
 .symcheck .statement { background: #edf4fb; padding: .5em .8em; margin: 1em 0 .6em; break-inside: avoid; }
 .symcheck .statement > p { margin: 0; }
 .symcheck .refuted { background: #fcedeb; }
@@ -57,12 +59,14 @@ _STYLE = """
 
 
 def as_html(document: Document, fragment: bool = False) -> str:
-    blocks = "\n".join(filter(None, map(_block, document.blocks)))
+    blocks = "\n".join(filter(None, map(_block, document.body(fragment))))
     if fragment:
         return f'<style>{_STYLE}</style>\n<div class="symcheck">\n{blocks}\n</div>\n'
-    links = "".join(f'<li><a href="#section-{h.number}">{escape(h.text)}</a></li>' for h in document.contents)
-    contents = f"<nav><h2>Contents</h2><ol>{links}</ol></nav>\n" if links else ""
-    return html_page(document.title, document.summary, contents + blocks)
+    links = "".join(
+        f'<li><a href="#section-{h.number}">{h.number}. {escape(h.text)}</a></li>' for h in document.contents
+    )
+    contents = f"<nav><h2>Contents</h2><ul>{links}</ul></nav>\n" if links else ""
+    return html_page(document.title, document.abstract, contents + blocks)
 
 
 def html_page(title: str, summary: str, body: str, style: str = "") -> str:
@@ -74,20 +78,19 @@ def html_page(title: str, summary: str, body: str, style: str = "") -> str:
 def _span(span: Span) -> str:
     if isinstance(span, Styled):
         return f"<{_TAGS[span.style]}>{escape(span.text)}</{_TAGS[span.style]}>"
-    return to_mathml(span.latex) if isinstance(span, Formula) else escape(span)
+    return to_mathml(in_text_style(span.latex)) if isinstance(span, Formula) else escape(span)
 
 
 def _spans(spans: Spans) -> str:
     return "".join(map(_span, spans))
 
 
-def _display(rows: list[Row]) -> str:
-    cells = (
-        f"<div>{row.left and to_mathml(row.left)}</div><div>{to_mathml('{}' + row.right)}"
-        + (f'<span class="reason">{_spans(row.reason)}</span>' if row.reason else "")
-        + "</div>\n"
-        for row in rows
-    )
+def _display(display: Display) -> str:
+    rows, cells = fitted(display.rows, _PAGE), []
+    for count, row in enumerate(rows, 1):
+        end = " qed" if display.ends_proof and count == len(rows) else ""
+        remark = f'<span class="reason{end}">{_spans(row.reason)}</span>' if row.reason or end else ""
+        cells.append(f"<div>{row.left and to_mathml(row.left)}</div><div>{to_mathml('{}' + row.right)}{remark}</div>\n")
     return f'<div class="display" style="--reasons: {reason_column(rows, _PAGE) / 0.88:.1f}em">{"".join(cells)}</div>'
 
 
@@ -96,14 +99,12 @@ def _block(block: Block) -> str:
         case Heading(number=number, text=text):
             return f'<h2 id="section-{number}"><span>{number}</span> {escape(text)}</h2>'
         case Paragraph(spans=spans, small=small, ends_proof=ends_proof):
-            style = "small qed" if ends_proof else "small"
-            return f'<p class="{style}">{_spans(spans)}</p>' if small else f"<p>{_spans(spans)}</p>"
-        case Display(rows=rows):
-            return _display(fitted(rows, _PAGE))
-        case Statement(label=label, title=title, verdict=verdict, blocks=blocks):
-            named = f" ({escape(title)})" if title else ""
-            head = f"<p><strong>{label}</strong>{named}.</p>"
-            return f'<div class="statement {verdict}">{head}{"".join(map(_block, blocks))}</div>'
+            style = ' class="small"' if small else ' class="qed"' if ends_proof else ""
+            return f"<p{style}>{_spans(spans)}</p>"
+        case Display():
+            return _display(block)
+        case Statement(verdict=verdict, blocks=blocks):
+            return f'<div class="statement {verdict}">{"".join(map(_block, blocks))}</div>'
         case Table():
             return table_html(block)
         case Figure():

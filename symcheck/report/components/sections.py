@@ -31,6 +31,9 @@ class Room:
     digits: int
 
 
+TERMINAL_ROOM = Room(rows=30, columns=5, digits=20)
+
+
 def decimal(number: Any, digits: int = 7) -> str:
     """A fraction or an `mpf` as text, whatever precision the caller has set."""
     context = Context(digits, ROUND_HALF_UP, MIN_EMIN, MAX_EMAX, traps=[])

@@ -4,9 +4,9 @@ from dataclasses import replace
 from html import escape
 
 from symcheck.numeric.principal_components import PrincipalComponents
+from symcheck.report.components import plots
+from symcheck.report.components.sections import Room, pca_document
 from symcheck.report.document import Block, Figure, Heading, Paragraph, Table
-from symcheck.report.pca import plots
-from symcheck.report.pca.sections import Room, pca_document
 from symcheck.report.writers.html_parts import figure_html, table_html
 from symcheck.tables.options import Reading
 

@@ -21,7 +21,7 @@ from symcheck.numeric.precise import as_fraction, float_root
 from symcheck.numeric.principal_components import PrincipalComponents
 from symcheck.numeric.row_blocks import Floats
 from symcheck.report import document
-from symcheck.report.pca.sections import line_equation
+from symcheck.report.components.sections import line_equation
 
 _BLUE, _RED, _GREY = "#2563a8", "#c2410c", "#566273"
 _FLOOR = 1e-18

@@ -8,7 +8,7 @@ from typing import Any
 from symcheck.numeric.ellipsoids import Plane
 from symcheck.numeric.precise import as_fraction
 from symcheck.numeric.principal_components import PrincipalComponents
-from symcheck.report.pca.sections import decimal
+from symcheck.report.components.sections import decimal
 from symcheck.tables.options import Reading
 
 _DIGITS = 20

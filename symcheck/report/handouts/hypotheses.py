@@ -1,0 +1,239 @@
+"""The sentences with which a theorem begins: its names, its definitions and what it supposes."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import groupby
+
+from symcheck.report.document import Formula, Spans
+from symcheck.report.handouts.glossary import described
+from symcheck.report.handouts.prose import in_words, joined, sentence, words_apart
+from symcheck.report.notation.binders import is_declared, is_restricted
+from symcheck.report.notation.formulas import Printer
+from symcheck.report.notation.statements import ADJECTIVES, NOUNS, POSSESSIONS, continues
+from symcheck.terms.claims import Claim, Definition
+from symcheck.terms.counts import counted, is_count
+from symcheck.terms.logic import conjuncts
+from symcheck.terms.shapes import OPTIMA
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.term import Term, conjunction, integer
+
+_SIGNS = {("positive",): "> 0", ("nonnegative",): r"\ge 0", ("nonzero",): r"\ne 0"}
+
+
+def opening(
+    printer: Printer,
+    claim: Claim,
+    conditions: Sequence[Term],
+    definitions: Mapping[str, Definition],
+    told: Collection[Symbol | Definition] = (),
+) -> Spans:
+    """Ends with "Then", unless it is empty. What the running text has `told` is repeated only if it is a hypothesis."""
+    supposed = [*_assumptions(claim), *conditions]
+    named = definitions_in([claim.statement, *supposed], definitions)
+    used = claim.statement.free.union(*(statement.free for statement in supposed))
+    optima = [node for term in (claim.statement, *supposed) for node in term.walk() if node.op in OPTIMA]
+    varied = {x.name for node in optima for x in node.bound if is_declared(printer, node, x)}
+    in_definitions = frozenset[Symbol]().union(*(each.term.free for each in named if each not in told))
+
+    fixed, ranging = [], []
+    for symbol in claim.symbols:
+        if (
+            symbol.name in varied
+            and symbol not in used
+            and (is_restricted(printer, symbol) or symbol in in_definitions)
+        ):
+            ranging.append(symbol)
+        elif (symbol in used or _limits_sizes(symbol, used)) and (symbol not in told or symbol.properties):
+            fixed.append(symbol)
+    late = [statement for statement in supposed if not set(definitions_in([statement], definitions)) <= set(told)]
+    early = [statement for statement in supposed if statement not in late]
+    fixed = _without_idle_bounds(fixed, [claim.statement, *supposed])
+    first = declared(printer, fixed, ranging) + supposing(printer, early)
+    second = defined(printer, [each for each in named if each not in told]) + supposing(printer, late)
+    return joined([*sentences(first), *sentences(second), ("Then",)], " ") if first or second else ()
+
+
+def sentences(clauses: Sequence[Spans]) -> list[Spans]:
+    """One for these clauses, or several if they are many."""
+    size = len(clauses) if len(clauses) <= 4 else 3
+    return [sentence(joined(clauses[at : at + size], last=", and ")) for at in range(0, len(clauses), size or 1)]
+
+
+def _assumptions(claim: Claim) -> list[Term]:
+    """Without those that the statement shows as constraints, or that have no name in common with it."""
+    parts = [part for whole in claim.assumptions if not counted(whole) for part in conjuncts(whole)]
+    reach = set(claim.statement.free)
+    parts = [
+        part for part in parts if part not in claim.constraining or _reals(part) <= reach or not _shown(claim, part)
+    ]
+    for _ in parts:
+        reach.update(*(part.free for part in parts if not part.free.isdisjoint(reach)))
+    return [part for part in parts if not part.free.isdisjoint(reach)]
+
+
+def _reals(term: Term) -> set[Symbol]:
+    return {symbol for symbol in term.free if symbol.kind != "dimension"}
+
+
+def _shown(claim: Claim, constraint: Term) -> bool:
+    """Whether it names a variable that occurs in the statement only as that of an optimum."""
+    varied = {x.name for node in claim.statement.walk() if node.op in OPTIMA for x in node.bound}
+    return any(symbol.name in varied for symbol in constraint.free - claim.statement.free)
+
+
+def _limits_sizes(symbol: Symbol, used: frozenset[Symbol]) -> bool:
+    """That an n x k matrix has orthonormal columns says that k <= n, even where the matrix is not mentioned."""
+    if not symbol.needs or not symbol.needs <= used:
+        return False
+    if symbol.is_integer:
+        return symbol.kind == "index" and integer(symbol.range[1]).op != "var"
+    return symbol.shape[0] is not symbol.shape[1] and not POSSESSIONS.keys().isdisjoint(symbol.properties)
+
+
+def _without_idle_bounds(symbols: Sequence[Symbol], statements: Sequence[Term]) -> list[Symbol]:
+    """An index whose bound is a dimension that occurs nowhere else is any positive integer."""
+    shown = {node.symbol for statement in statements for node in statement.walk() if node.op == "var"}
+    needs = Counter(size for symbol in {*symbols, *shown} for size in symbol.needs)
+    ends = {symbol: integer(symbol.range[1]) for symbol in symbols if symbol.kind == "index" and not is_count(symbol)}
+    idle = {symbol: end.symbol for symbol, end in ends.items() if end.op == "var" and end.symbol.kind == "dimension"}
+    idle = {symbol: size for symbol, size in idle.items() if needs[size] == 1 and size not in shown}
+    return [Symbol(x.name, kind="dimension") if x in idle else x for x in symbols if x not in idle.values()]
+
+
+def definitions_in(terms: Iterable[Term], definitions: Mapping[str, Definition]) -> list[Definition]:
+    """Each after those that it uses."""
+    found: dict[Definition, None] = {}
+    for node in (node for term in terms for node in term.walk() if node.op == "def"):
+        if definition := definitions.get(key_of(node)):
+            found[definition] = None
+    return [definition for definition in definitions.values() if definition in found]
+
+
+def key_of(defined: Term) -> str:
+    """A family `x_i` and a name `x` can both be defined."""
+    return defined.name + ("_" if defined.label.style == "member" else "")
+
+
+def supposing(printer: Printer, statements: Sequence[Term]) -> list[Spans]:
+    runs: list[list[Term]] = []
+    for statement in statements:
+        if runs and (continues(runs[-1][-1], statement) or _is_alike(runs[-1][-1], statement)):
+            runs[-1].append(statement)
+        else:
+            runs.append([statement])
+    parts = [_run_in_words(printer, run) for run in runs]
+    if all(len(part) == 1 for part in parts):  # formulas, with no words that a bare "and" might run into
+        return [("suppose that ", *joined(parts, last=" and "))] if parts else []
+    return [("suppose that ", *joined(parts, ", that ", " and that "))]
+
+
+def _is_alike(one: Term, other: Term) -> bool:
+    return one.op == other.op == "is" and one.data == other.data and one.data not in (*NOUNS, *POSSESSIONS)
+
+
+def _run_in_words(printer: Printer, run: Sequence[Term]) -> Spans:
+    if run[0].op != "is" or len(run) == 1:
+        return in_words(printer, conjunction(run))
+    subjects, name = (in_words(printer, statement.args[0]) for statement in run), run[0].property_name
+    return (*joined(subjects, last=" and "), f" are {ADJECTIVES.get(name, name)}")
+
+
+def equated(printer: Printer, definition: Definition) -> tuple[str, str]:
+    """Its two sides, the second with the equals sign and a family's range."""
+    term = definition.term
+    right = f"= {printer.text(term.args[0])}"
+    if definition.bounds:
+        right += rf" \quad \text{{for }} {printer.text(term.args[1])} = {printer.dots(*definition.bounds)}"
+    return printer.text(term), right
+
+
+def defined(printer: Printer, definitions: Sequence[Definition]) -> list[Spans]:
+    clauses: list[Spans] = []
+    for is_in_words, run in groupby(definitions, lambda definition: bool(described(printer, definition))):
+        if is_in_words:
+            clauses += [("let ", *described(printer, definition)) for definition in run]
+        else:
+            clauses.append(
+                ("put ", *joined((words_apart(" ".join(equated(printer, each))) for each in run), last=" and "))
+            )
+    return clauses
+
+
+def declared(printer: Printer, symbols: Sequence[Symbol], ranging: Sequence[Symbol] = ()) -> list[Spans]:
+    """Clauses that begin with "let". Dimensions need none, unless nothing else shows what they are."""
+    implied = frozenset[Symbol]().union(*(symbol.needs for symbol in (*symbols, *ranging)))
+    groups: dict[tuple[object, ...], list[Symbol]] = {}
+    for symbol in symbols:
+        if not is_count(symbol) and not (symbol.kind == "dimension" and symbol in implied):
+            kind = (symbol.shape, symbol.kind, symbol.properties, symbol.bounds, symbol.takes)
+            groups.setdefault(kind, []).append(symbol)
+    phrases = [_phrase(printer, group) for group in groups.values()]
+    alike: dict[object, list[Spans]] = {}
+    for phrase in phrases:  # only those with no noun, which would need its plural, share their predicate
+        alike.setdefault(phrase if phrase[2:] else phrase[1:], []).append(phrase)
+    clauses = [(*joined((each[:1] for each in same), last=" and "), *same[0][1:]) for same in alike.values()]
+    clauses += [(Formula(printer.name(x)), " range over the ", *_kind(printer, x, plural=True)) for x in ranging]
+    return [("let ", *clause) for clause in clauses]
+
+
+def _phrase(printer: Printer, symbols: Sequence[Symbol]) -> Spans:
+    """A formula, if that says all; else a clause with a verb."""
+    like, names = symbols[0], ", ".join(_subject(printer, symbol) for symbol in symbols)
+    plural = len(symbols) > 1 or like.is_family
+    if like.is_function:
+        domain = r" \times ".join(map(printer.space, like.takes))
+        subject = Formula(rf"{names} : {domain} \to {printer.space(like.shape)}")
+        return (subject, " take values that are ", *_kind(printer, like, True)) if like.properties else (subject,)
+    if like.kind == "index":
+        return (Formula(rf"{names} \in \{{{printer.dots(*map(integer, like.range))}\}}"),)
+    if like.kind == "real" and like.shape == SCALAR and like.properties in _SIGNS:
+        return (Formula(f"{names} {_SIGNS[like.properties]}"),)
+    if like.kind != "real" or like.shape == SCALAR and like.properties or "subspace" in like.properties:
+        return (Formula(names), " be ", *_kind(printer, like, plural, article=True))
+    subject = Formula(rf"{names} \in {printer.space(like.shape)}")
+    adjectives, noun, owned = _words(like)
+    possessed = f"have {' and '.join(owned)}" if owned else ""
+    if noun:
+        return (subject, " be ", _noun_phrase([*adjectives, noun], plural, True) + (possessed and f" and {possessed}"))
+    verbs = filter(None, (f"be {' and '.join(adjectives)}" if adjectives else "", possessed))
+    return (subject, " " + " and ".join(verbs)) if like.properties else (subject,)
+
+
+def _subject(printer: Printer, symbol: Symbol) -> str:
+    if not symbol.is_family:
+        return printer.name(symbol)
+    first, last = (printer.member(printer.name(symbol), integer(end)).text for end in symbol.range)
+    return f"{first}, {last}" if (symbol.range[1] - symbol.range[0]) is ONE else rf"{first}, \dots, {last}"
+
+
+def _words(symbol: Symbol) -> tuple[list[str], str, list[str]]:
+    """Its properties as adjectives, as a noun, and as what it has."""
+    names = symbol.properties
+    adjectives = [ADJECTIVES.get(name, name) for name in names if name not in NOUNS and name not in POSSESSIONS]
+    if "symmetric" not in names and ("psd" in names or "pd" in names):
+        adjectives = [f"symmetric {word}" if word.endswith("definite") else word for word in adjectives]
+    noun = next((NOUNS[name] for name in reversed(names) if name in NOUNS), "")
+    noun = "orthogonal projection" if noun == "projection" else noun
+    return adjectives, noun, [POSSESSIONS[name] for name in names if name in POSSESSIONS]
+
+
+def _kind(printer: Printer, symbol: Symbol, plural: bool, article: bool = False) -> Spans:
+    """ "a random unit vector in R^p", or "unit vectors in R^p"."""
+    if symbol.is_integer:
+        words = _noun_phrase(["integer"] if symbol.bounds else ["positive", "integer"], plural, article)
+        return (words, " from 1 to ", Formula(printer.text(integer(symbol.range[1])))) if symbol.bounds else (words,)
+    adjectives, noun, owned = _words(symbol)
+    adjectives += {"random": ["random"], "iid": ["independent, identically distributed random"]}.get(symbol.kind, [])
+    if symbol.shape == SCALAR:
+        return (_noun_phrase([*adjectives, "variable" if symbol.is_random else "real number"], plural, article),)
+    words = _noun_phrase([*adjectives, noun or ("vector" if symbol.shape[1] is ONE else "matrix")], plural, article)
+    if noun == "subspace":
+        return (words, " of ", Formula(printer.space((symbol.shape[0], ONE))))
+    return (words, " in ", Formula(printer.space(symbol.shape)), *([f" with {' and '.join(owned)}"] if owned else []))
+
+
+def _noun_phrase(words: Sequence[str], plural: bool, article: bool) -> str:
+    phrase = " ".join(words)
+    if plural:
+        return phrase.removesuffix("x") + "ces" if phrase.endswith("matrix") else phrase + "s"
+    return ("an " if phrase[0] in "aeio" or phrase.startswith("up") else "a ") + phrase if article else phrase
