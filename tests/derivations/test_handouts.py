@@ -62,7 +62,7 @@ def words(derivations):
         ("let A : matrix n x n; claim A' A + I is invertible and inv(A' A + I) is pd", "Let A ∈ ℝⁿˣⁿ. Then"),
         (
             "let x_i : iid random vector p for i in 1..n; claim E(x_1) = E(x_n)",
-            "Let x₁, …, xₙ be independent, identically distributed random vectors in ℝᵖ. Then",
+            "Let x₁, …, xₙ ∈ ℝᵖ be independent, identically distributed random vectors. Then",
         ),
     ],
 )

@@ -14,7 +14,7 @@ from symcheck.checking.results import LinkResult, Result
 from symcheck.elaboration.sources import read_source
 from symcheck.elaboration.statements import read_claims
 from symcheck.explain.proofs import Handout
-from symcheck.report.notation.binders import as_constraint
+from symcheck.report.notation.binders import OVER_ENTRIES, as_constraint, by_entries
 from symcheck.terms.claims import Claim, Unreadable
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import BINDERS, OPTIMA
@@ -77,6 +77,8 @@ def meaning(term):
         return meaning(args[0]) if args[0].op == "abs" else ("abs", meaning(args[0]))
     if op == "norm2" and ONE in args[0].shape:
         op = "norm"
+    if op in OVER_ENTRIES:
+        return meaning(by_entries(term))
     if op in BINDERS:
         return bound_meaning(term)
     if op in ("var", "member"):

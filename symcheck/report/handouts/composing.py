@@ -10,9 +10,10 @@ from symcheck.checking.results import Result, Verdict
 from symcheck.explain.proofs import Cite, Handout, Lemma
 from symcheck.plurals import counted
 from symcheck.report.document import Block, Directive, Display, Document, Heading, Paragraph, Row, Spans
+from symcheck.report.handouts.declaring import declared
 from symcheck.report.handouts.displays import stopped
 from symcheck.report.handouts.glossary import Glossary, described
-from symcheck.report.handouts.hypotheses import declared, defined, equated, key_of, sentences, supposing
+from symcheck.report.handouts.hypotheses import defined, equated, key_of, sentences, supposing
 from symcheck.report.handouts.prose import flowed, joined, prose
 from symcheck.report.handouts.theorems import Theorems, kind_of
 from symcheck.report.notation.formulas import Printer, names_in

@@ -6,10 +6,8 @@ from dataclasses import replace
 from symcheck.report.document import Row, Spans
 from symcheck.report.notation.formulas import Printer
 from symcheck.report.notation.pieces import AND
-from symcheck.report.notation.statements import RELATIONS, continues, sides
+from symcheck.report.notation.statements import ORDER_SIGNS, RELATIONS, continues, sides
 from symcheck.terms.term import Term
-
-_ORDER_SIGNS = {"psd": r"\succeq 0", "pd": r"\succ 0"}
 
 
 def statement_rows(printer: Printer, statement: Term, reasons: Sequence[Spans] = ()) -> list[Row]:
@@ -20,7 +18,7 @@ def statement_rows(printer: Printer, statement: Term, reasons: Sequence[Spans] =
     rows: list[Row] = []
     for position, part in enumerate(parts):
         if chained[position] and part.op == "is":
-            row = Row("", _ORDER_SIGNS[part.property_name])
+            row = Row("", ORDER_SIGNS[part.property_name])
         elif part.op in RELATIONS and at_signs:
             left, right = sides(printer, part)
             start = r"\text{and } " if position else ""
@@ -34,7 +32,7 @@ def statement_rows(printer: Printer, statement: Term, reasons: Sequence[Spans] =
 
 
 def _goes_on(previous: Term, part: Term) -> bool:
-    if previous.op == "eq" and part.op == "is" and part.property_name in _ORDER_SIGNS:
+    if previous.op == "eq" and part.op == "is" and part.property_name in ORDER_SIGNS:
         return previous.args[1] is part.args[0]
     return continues(previous, part)
 

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import groupby
 
-from symcheck.report.document import Formula, Spans
+from symcheck.report.document import Spans
+from symcheck.report.handouts.declaring import declared
 from symcheck.report.handouts.glossary import described
 from symcheck.report.handouts.prose import in_words, joined, sentence, words_apart
 from symcheck.report.notation.binders import is_declared, is_restricted
@@ -14,10 +15,8 @@ from symcheck.terms.claims import Claim, Definition
 from symcheck.terms.counts import counted, is_count
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import OPTIMA
-from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, conjunction, integer
-
-_SIGNS = {("positive",): "> 0", ("nonnegative",): r"\ge 0", ("nonzero",): r"\ne 0"}
 
 
 def opening(
@@ -157,83 +156,3 @@ def defined(printer: Printer, definitions: Sequence[Definition]) -> list[Spans]:
                 ("put ", *joined((words_apart(" ".join(equated(printer, each))) for each in run), last=" and "))
             )
     return clauses
-
-
-def declared(printer: Printer, symbols: Sequence[Symbol], ranging: Sequence[Symbol] = ()) -> list[Spans]:
-    """Clauses that begin with "let". Dimensions need none, unless nothing else shows what they are."""
-    implied = frozenset[Symbol]().union(*(symbol.needs for symbol in (*symbols, *ranging)))
-    groups: dict[tuple[object, ...], list[Symbol]] = {}
-    for symbol in symbols:
-        if not is_count(symbol) and not (symbol.kind == "dimension" and symbol in implied):
-            kind = (symbol.shape, symbol.kind, symbol.properties, symbol.bounds, symbol.takes)
-            groups.setdefault(kind, []).append(symbol)
-    phrases = [_phrase(printer, group) for group in groups.values()]
-    alike: dict[object, list[Spans]] = {}
-    for phrase in phrases:  # only those with no noun, which would need its plural, share their predicate
-        alike.setdefault(phrase if phrase[2:] else phrase[1:], []).append(phrase)
-    clauses = [(*joined((each[:1] for each in same), last=" and "), *same[0][1:]) for same in alike.values()]
-    clauses += [(Formula(printer.name(x)), " range over the ", *_kind(printer, x, plural=True)) for x in ranging]
-    return [("let ", *clause) for clause in clauses]
-
-
-def _phrase(printer: Printer, symbols: Sequence[Symbol]) -> Spans:
-    """A formula, if that says all; else a clause with a verb."""
-    like, names = symbols[0], ", ".join(_subject(printer, symbol) for symbol in symbols)
-    plural = len(symbols) > 1 or like.is_family
-    if like.is_function:
-        domain = r" \times ".join(map(printer.space, like.takes))
-        subject = Formula(rf"{names} : {domain} \to {printer.space(like.shape)}")
-        return (subject, " take values that are ", *_kind(printer, like, True)) if like.properties else (subject,)
-    if like.kind == "index":
-        return (Formula(rf"{names} \in \{{{printer.dots(*map(integer, like.range))}\}}"),)
-    if like.kind == "real" and like.shape == SCALAR and like.properties in _SIGNS:
-        return (Formula(f"{names} {_SIGNS[like.properties]}"),)
-    if like.kind != "real" or like.shape == SCALAR and like.properties or "subspace" in like.properties:
-        return (Formula(names), " be ", *_kind(printer, like, plural, article=True))
-    subject = Formula(rf"{names} \in {printer.space(like.shape)}")
-    adjectives, noun, owned = _words(like)
-    possessed = f"have {' and '.join(owned)}" if owned else ""
-    if noun:
-        return (subject, " be ", _noun_phrase([*adjectives, noun], plural, True) + (possessed and f" and {possessed}"))
-    verbs = filter(None, (f"be {' and '.join(adjectives)}" if adjectives else "", possessed))
-    return (subject, " " + " and ".join(verbs)) if like.properties else (subject,)
-
-
-def _subject(printer: Printer, symbol: Symbol) -> str:
-    if not symbol.is_family:
-        return printer.name(symbol)
-    first, last = (printer.member(printer.name(symbol), integer(end)).text for end in symbol.range)
-    return f"{first}, {last}" if (symbol.range[1] - symbol.range[0]) is ONE else rf"{first}, \dots, {last}"
-
-
-def _words(symbol: Symbol) -> tuple[list[str], str, list[str]]:
-    """Its properties as adjectives, as a noun, and as what it has."""
-    names = symbol.properties
-    adjectives = [ADJECTIVES.get(name, name) for name in names if name not in NOUNS and name not in POSSESSIONS]
-    if "symmetric" not in names and ("psd" in names or "pd" in names):
-        adjectives = [f"symmetric {word}" if word.endswith("definite") else word for word in adjectives]
-    noun = next((NOUNS[name] for name in reversed(names) if name in NOUNS), "")
-    noun = "orthogonal projection" if noun == "projection" else noun
-    return adjectives, noun, [POSSESSIONS[name] for name in names if name in POSSESSIONS]
-
-
-def _kind(printer: Printer, symbol: Symbol, plural: bool, article: bool = False) -> Spans:
-    """ "a random unit vector in R^p", or "unit vectors in R^p"."""
-    if symbol.is_integer:
-        words = _noun_phrase(["integer"] if symbol.bounds else ["positive", "integer"], plural, article)
-        return (words, " from 1 to ", Formula(printer.text(integer(symbol.range[1])))) if symbol.bounds else (words,)
-    adjectives, noun, owned = _words(symbol)
-    adjectives += {"random": ["random"], "iid": ["independent, identically distributed random"]}.get(symbol.kind, [])
-    if symbol.shape == SCALAR:
-        return (_noun_phrase([*adjectives, "variable" if symbol.is_random else "real number"], plural, article),)
-    words = _noun_phrase([*adjectives, noun or ("vector" if symbol.shape[1] is ONE else "matrix")], plural, article)
-    if noun == "subspace":
-        return (words, " of ", Formula(printer.space((symbol.shape[0], ONE))))
-    return (words, " in ", Formula(printer.space(symbol.shape)), *([f" with {' and '.join(owned)}"] if owned else []))
-
-
-def _noun_phrase(words: Sequence[str], plural: bool, article: bool) -> str:
-    phrase = " ".join(words)
-    if plural:
-        return phrase.removesuffix("x") + "ces" if phrase.endswith("matrix") else phrase + "s"
-    return ("an " if phrase[0] in "aeio" or phrase.startswith("up") else "a ") + phrase if article else phrase

@@ -87,6 +87,8 @@ def in_words(printer: Printer, term: Term) -> Spans:
     if term.op in ("implies", "iff") and all(part.op not in ("implies", "iff") for part in term.args):
         left, right = (in_words(printer, part) for part in term.args)
         return (*right, " whenever ", *left) if term.op == "implies" else (*left, " if and only if ", *right)
+    if term.op == "independent":
+        return (*joined((in_words(printer, part) for part in term.args), last=" and "), " are independent")
     return words_apart(printer.text(term))
 
 
@@ -99,7 +101,9 @@ def words_apart(latex: str) -> Spans:
             depth -= 1
         elif found[1] is not None and not depth:
             before = latex[start : found.start()].strip()
-            spans += [Formula(before), " " + found[1].lstrip()] if before else [found[1]]
+            spans += (
+                [Formula(before), " " + found[1].lstrip()] if before else [(" " if spans else "") + found[1].lstrip()]
+            )
             start = found.end()
     rest = latex[start:].strip()
     return (*spans, Formula(rest)) if rest else tuple(spans)

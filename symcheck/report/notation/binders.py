@@ -16,7 +16,7 @@ from symcheck.report.notation.pieces import (
     prefixed,
 )
 from symcheck.report.notation.printer import Printer, rule
-from symcheck.report.notation.statements import ADJECTIVES, POSSESSIONS, RELATIONS
+from symcheck.report.notation.statements import ADJECTIVES, ORDER_SIGNS, POSSESSIONS, RELATIONS
 from symcheck.terms.entries import new_index
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import OPTIMA, QUANTIFIERS
@@ -24,7 +24,7 @@ from symcheck.terms.symbols import ONE, Symbol
 from symcheck.terms.term import Term, identity, integer, number, var, zeros
 from symcheck.terms.text import to_text
 
-_OVER_ENTRIES = {"entry_sum": "sum", "entry_product": "prod", "largest": "max_of"}
+OVER_ENTRIES = {"entry_sum": "sum", "entry_product": "prod", "largest": "max_of"}
 
 
 def is_declared(printer: Printer, optimum: Term, variable: Symbol) -> bool:
@@ -84,12 +84,20 @@ def _ranged(printer: Printer, term: Term, body: Term, first: Term, last: Term) -
     return prefixed(rf"\{op}_{{{below}}}^{{{printer.text(last)}}}", printer.piece(body), OPERATOR, op)
 
 
-@rule(*_OVER_ENTRIES)
-def _over_entries(printer: Printer, term: Term, vector: Term) -> Piece:
-    index, length = new_index(vector), integer(vector.shape[0] * vector.shape[1])
-    return printer.piece(
-        Term(_OVER_ENTRIES[term.op], Term("part", vector, var(index)), number(1), length, data=(index,))
-    )
+@rule(*OVER_ENTRIES)
+def _over_entries(printer: Printer, term: Term, _vector: Term) -> Piece:
+    return printer.piece(by_entries(term))
+
+
+def by_entries(term: Term) -> Term:
+    """`sum(v)` and its like, with an index."""
+    (vector,), index = term.args, new_index(term)
+    i, length = var(index), integer(vector.shape[0] * vector.shape[1])
+    if vector.op in ("eigvals", "singvals"):
+        entry = Term(vector.op.removesuffix("s"), vector.args[0], i)
+    else:
+        entry = Term("part", *vector.args, i, i) if vector.op == "diag" else Term("part", vector, i)
+    return Term(OVER_ENTRIES[term.op], entry, number(1), length, data=(index,))
 
 
 def _between(printer: Printer, first: Term, index: str, last: Term) -> str:
@@ -122,8 +130,14 @@ def _optimum(printer: Printer, term: Term, objective: Term, *constraints: Term) 
         typed += [as_constraint(symbol, word) for word in symbol.properties if "subspace" not in symbol.properties]
     below = ", ".join(variables)
     if given := (*typed, *constraints):
-        below += r" \,:\, " + r",\; ".join(at_least(OR, printer.piece(part)).text for part in given)
+        below += r" \,:\, " + r",\; ".join(_constraint(printer, part) for part in given)
     return prefixed(rf"{head}_{{{below}}} \,", printer.piece(objective), FRACTION, "optimum")
+
+
+def _constraint(printer: Printer, statement: Term) -> str:
+    if statement.op == "is" and statement.property_name in ORDER_SIGNS:
+        return f"{printer.text(statement.args[0])} {ORDER_SIGNS[statement.property_name]}"
+    return at_least(OR, printer.piece(statement)).text
 
 
 def as_constraint(symbol: Symbol, property_name: str) -> Term:

@@ -30,6 +30,7 @@ RELATIONS = {
     "inside": r"\in",
     "subset": r"\subseteq",
 }
+ORDER_SIGNS = {"psd": r"\succeq 0", "pd": r"\succ 0"}
 ADJECTIVES = {
     "psd": "positive semidefinite",
     "pd": "positive definite",

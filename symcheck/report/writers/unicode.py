@@ -10,6 +10,7 @@ from latex2mathml.symbols_parser import convert_symbol
 _TOKEN = re.compile(r"\\text\{(?:\\.|[^{}])*\}|\\(?:begin|end)\{\w+\}|\\operatorname\*?|\\[A-Za-z]+|\\.|\S")
 _SIGNS = {r"\top": "T", r"\lVert": "‖", r"\rVert": "‖", r"\lvert": "|", r"\rvert": "|", r"\dots": "…", r"\cdot": "·"}
 _SIGNS |= {r"\quad": "  ", r"\qquad": "    ", r"\,": " ", r"\;": " ", ",": ", ", ";": "; ", r"\mid": "|", "-": "−"}
+_SIGNS |= {r"\sim": "∼", r"\perp": "⊥"}
 _SILENT = re.compile(r"\\(!|left|right|[Bb]igg?[lr]|operatorname\*?|math(it|rm))")
 _APART = re.compile(r"\\(operatorname\*?|mathit|frac|sum|prod|max|min|det|dim|exp|log|(arc)?(sin|cos|tan))")
 _INFIXES = {*"=<>+−×≤≥≠≈∈⊆∼⟹⟺⊗⊙∩±⪰≽≻→", r"\mid"}
@@ -17,7 +18,7 @@ _ACCENTS = {r"\bar": "\u0304", r"\hat": "\u0302", r"\tilde": "\u0303"}
 _FONTS = {r"\mathbb": {"R": "ℝ"}, r"\mathbf": {"1": "𝟏"}, r"\mathcal": {}}
 _RAISED = dict(zip("0123456789+−()×dijkmnprtT⊥", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ˣᵈⁱʲᵏᵐⁿᵖʳᵗᵀᗮ", strict=True))
 _LOWERED = dict(zip("0123456789+−=()aehijklmnprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₚᵣₛₜᵤᵥₓ", strict=True))
-_SIMPLE = re.compile(r"(\d[\d.]*|\w[\u0300-\u036f]?|\w+\([^()]*\)|‖[^‖]*‖|\([^()]*\))[₀-ₜᵢⱼ²³⁰-⁹]*")  # one factor
+_SIMPLE = re.compile(r"(\d[\d.]*|∂|∂?\w[\u0300-\u036f]?|\w+\([^()]*\)|‖[^‖]*‖|\([^()]*\))[₀-ₜᵢⱼ²³⁰-⁹ᵀ]*")  # one factor
 
 
 def to_unicode(latex: str) -> str:
