@@ -16,10 +16,11 @@ from symcheck.elaboration.statements import read_claims
 from symcheck.explain.proofs import Handout
 from symcheck.report.notation.binders import OVER_ENTRIES, as_constraint, by_entries
 from symcheck.terms.claims import Claim, Unreadable
+from symcheck.terms.counts import counted
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import BINDERS, OPTIMA
+from symcheck.terms.shapes import BINDERS, OPTIMA, QUANTIFIERS
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import number, substitute, var
+from symcheck.terms.term import Term, integer, number, substitute, var
 
 DATA = Path(__file__).parents[1] / "data"
 FURTHER_FORMS = """
@@ -55,6 +56,7 @@ let q = v' S v
 let S12, wstar : matrix p x p
 claim retyped: max(q over v : vector p where norm(v) <= 2) <= max(a^2 over a : scalar where a^2 < 1) by global
 claim labelled: S12 wstar' I(p)[:, k] = wstar[:, k] sum(A[k, j] for j in 1..p where j != k) indicator(a > b)
+claim lifted: a t = t a for t : scalar
 claim roots: sqrtm(S^2)^-1 S^(k + 1) = (S')^2 [A, 0; 0, I(p)][1..p, 1..p]
 """
 
@@ -89,6 +91,15 @@ def meaning(term):
 def bound_meaning(term):
     """A bound variable may get another letter, and that of an optimum may have its type as constraints."""
     body, *rest = term.args
+    if term.op in ("max", "min") and not rest and len(term.bound) == 1 and (ends := term.bound[0].bounds):
+        index = Symbol(term.bound[0].name, kind="integer").fresh(term.free)
+        body = substitute(body, {term.bound[0]: var(index)})
+        return bound_meaning(Term(f"{term.op}_of", body, *map(integer, ends), data=(index,)))
+    if term.op in QUANTIFIERS:  # those of one kind may change places
+        bound = term.bound
+        while body.op == term.op:
+            bound, body = bound + body.bound, body.args[0]
+        term = Term(term.op, body, data=tuple(sorted(bound, key=lambda x: (str(x.shape), x.properties))))
     if term.op in OPTIMA:
         rest += [as_constraint(symbol, name) for symbol in term.bound for name in symbol.properties]
     depth = sum(symbol.name.startswith("#") for symbol in term.free)
@@ -119,7 +130,7 @@ def claims_of(sources):
 
 def told(claim):
     hints = [[(cited.name, len(cited.arguments)) for cited in link.citations] for link in claim.links]
-    given = [part for whole in claim.assumptions for part in conjuncts(whole)]
+    given = [part for whole in claim.assumptions if not counted(whole) for part in conjuncts(whole)]
     return [meaning(link.statement) for link in claim.links], list(map(meaning, given)), hints
 
 
@@ -171,6 +182,15 @@ def test_every_verdict_and_the_data_survive_a_move(derived, tmp_path, suffix):
     verdicts = ["proved", "refuted", "error", "error"]
     assert [result.verdict for result in handout.results] == verdicts
     assert [claim.verdict for claim in symcheck.check(path, repairs=False, allow=tmp_path)] == verdicts
+
+
+def test_a_variable_that_is_typed_in_place_keeps_its_meaning(derived, tmp_path):
+    handout = derived(
+        "let a : scalar\nlet f = (a - 1)^2\nassume a > 2\nclaim own: min(f over a : scalar) = 0\n"
+        "refute each: f > 0 for a : positive scalar\nclaim declared: f > 0"
+    )
+    (path,) = handout.save(tmp_path / "out.tex")
+    assert [claim.verdict for claim in symcheck.check(path, repairs=False)] == ["proved", "refuted", "proved"]
 
 
 def _joined(*forms):

@@ -78,7 +78,7 @@ def test_notation_gives_way_to_the_authors_names():
     names = {"lambda_1", "v_1", "U"}
     printer = Printer(names, letters=Letters(names))
     assert printer.text(term) == r"\lambda_{1}(S) q_{1}(S) = \mu_{1}(2 S) (v)_{1} v"
-    assert printer.letters.directives == ["write eigvec as q", "write eigval as mu"]
+    assert printer.letters.directives == ["write eigvec as q", "write eigval as mu", "write eigvals as mu"]
     assert r"\operatorname{eigvec}(S, 1)" in to_latex(term)  # nothing would say what a letter means
 
 

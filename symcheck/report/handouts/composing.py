@@ -20,6 +20,7 @@ from symcheck.report.notation.formulas import Printer, names_in
 from symcheck.report.notation.letters import Letters
 from symcheck.tables.galton import COLUMNS
 from symcheck.terms.claims import Assumption, Claim, Declaration, Definition, Item, Note, Section, Source, Unreadable
+from symcheck.terms.counts import is_count
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 from symcheck.terms.text import declaration_text, to_text
@@ -110,7 +111,7 @@ class _Scope:
 
     def printer(self, claim: Item | None = None) -> Printer:
         if isinstance(claim, Claim):
-            return Printer(self.names, claim.symbols, claim.assumptions, self.letters)
+            return Printer(self.names, (*self.declared, *claim.symbols), claim.assumptions, self.letters)
         return Printer(self.names, self.declared, self.assumptions, self.letters)
 
 
@@ -170,9 +171,23 @@ class _Composer:
             f"{kind_of(result)} {self.sections}.{self.claims}" if self.sections else f"{kind_of(result)} {self.claims}"
         )
         scope = self.scope
-        theorems = Theorems(scope.printer(result.item), self.label, scope.definitions, scope.told)
+        printer = scope.printer(result.item)
+        if isinstance(result.item, Claim):
+            self.declare_own(printer, result.item)
+        theorems = Theorems(printer, self.label, scope.definitions, scope.told)
         self.stated(theorems, theorems.claim(label, result, self.handout.proofs.get(position, ())))
         scope.labels[result.item.name] = label
+
+    def declare_own(self, printer: Printer, claim: Claim) -> None:
+        """The variables of its outermost `for`. They stay declared when it is read back, so they must hide nothing."""
+        for symbol in claim.symbols:
+            if symbol.kind != "dimension" and not is_count(symbol) and symbol not in self.scope.declared:
+                if symbol.name in {*self.scope.definitions, *(other.name for other in self.scope.declared)}:
+                    printer.rename(symbol)
+                name = printer.renamed.get(symbol, symbol.name)
+                self.scope.names.add(name)
+                like = Symbol(name, symbol.shape, symbol.kind, symbol.properties, symbol.bounds)
+                self.introduce([Declaration((like,), claim.place)])
 
     def stated(self, theorems: Theorems, blocks: Iterable[Block], is_read: bool = True) -> None:
         """A statement, what its notation means if that is new, and its proof."""

@@ -87,8 +87,6 @@ def in_words(printer: Printer, term: Term) -> Spans:
     if term.op in ("implies", "iff") and all(part.op not in ("implies", "iff") for part in term.args):
         left, right = (in_words(printer, part) for part in term.args)
         return (*right, " whenever ", *left) if term.op == "implies" else (*left, " if and only if ", *right)
-    if term.op == "independent":
-        return (*joined((in_words(printer, part) for part in term.args), last=" and "), " are independent")
     return words_apart(printer.text(term))
 
 

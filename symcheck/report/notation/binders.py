@@ -1,7 +1,5 @@
 """The notation of sums, optima and quantifiers. A bound variable gets a new letter where its own would mislead."""
 
-from string import ascii_lowercase, ascii_uppercase
-
 from symcheck.report.notation.pieces import (
     FOR,
     FRACTION,
@@ -49,12 +47,7 @@ def _bound_names(printer: Printer, binder: Term) -> list[str]:
     outer = {printer.renamed.get(symbol, symbol.name) for symbol in binder.free}
     for symbol in binder.bound:
         if printer.renamed.get(symbol, symbol.name) in outer or _is_retyped(printer, binder, symbol):
-            taken = {*printer.names, *printer.stems, *printer.renamed.values()}
-            taken |= {node.name for node in binder.walk() if node.op == "var"}
-            usual = "ijklmrs" if symbol.is_integer else "wzyst"
-            letters = "WZYMN" + ascii_uppercase if symbol.shape[1] is not ONE else usual + ascii_lowercase
-            spare = (letter for letter in letters if letter not in taken)
-            printer.renamed[symbol] = next(spare, f"{symbol.name}{len(taken)}")
+            printer.rename(symbol, (node.name for node in binder.walk() if node.op == "var"))
     return [printer.name(symbol) for symbol in binder.bound]
 
 
@@ -194,15 +187,23 @@ def _for_some_index(printer: Printer, term: Term, body: Term, first: Term, last:
 @rule(*QUANTIFIERS)
 def _quantified(printer: Printer, term: Term, body: Term) -> Piece:
     _bound_names(printer, term)
-    variables = r" \text{ and } ".join(_in_its_space(printer, symbol) + _in_words(symbol) for symbol in term.bound)
-    return _qualified(at_least(IFF, printer.piece(body)), "for all" if term.op == "each" else "for some", variables)
+    variables = list(term.bound)
+    while body.op == term.op:
+        _bound_names(printer, body)
+        variables, body = [*variables, *body.bound], body.args[0]
+    variables.sort(key=lambda symbol: bool(_adjectives(symbol)))  # or an adjective might seem to reach further
+    words, text = "for all" if term.op == "each" else "for some", ""
+    for symbol in variables:
+        owned = (name for name in symbol.properties if name in POSSESSIONS)
+        after = "".join(rf" \text{{ {'with' if x == 'orthonormal' else 'of'} {POSSESSIONS[x]}}}" for x in owned)
+        text += rf" \text{{{words} {_adjectives(symbol)}}} {_in_its_space(printer, symbol)}{after}"
+        words = " and"
+    return join(r" \quad", (at_least(IFF, printer.piece(body)), Piece(text)), FOR)
 
 
-def _in_words(symbol: Symbol) -> str:
-    if not symbol.properties or "subspace" in symbol.properties:
-        return ""
-    owned = {name: f"{'with' if name == 'orthonormal' else 'of'} {words}" for name, words in POSSESSIONS.items()}
-    return rf" \text{{ {', '.join((ADJECTIVES | owned).get(name, name) for name in symbol.properties)}}}"
+def _adjectives(symbol: Symbol) -> str:
+    names = () if "subspace" in symbol.properties else symbol.properties
+    return "".join(f"{ADJECTIVES.get(name, name)} " for name in names if name not in POSSESSIONS)
 
 
 @rule("every")

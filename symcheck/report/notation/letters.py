@@ -45,9 +45,10 @@ class Letters:
         if not (letter := self.chosen[family]):
             return None
         letter = letter.title() if function.endswith("vecs") else letter
-        if function not in self.written:
-            self.written.add(function)
-            self.directives.append(f"write {function} as {letter}")
+        for name in (family, f"{family}s") if family in ("eigval", "singval") else (function,):
+            if name not in self.written:
+                self.written.add(name)
+                self.directives.append(f"write {name} as {letter}")
         return letter
 
     def for_unit_vectors(self, identity: Term) -> str | None:

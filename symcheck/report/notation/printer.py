@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from string import ascii_lowercase
 
 from symcheck.report.notation.letters import Letters
 from symcheck.report.notation.names import name_latex, split_label
@@ -69,6 +70,13 @@ class Printer:
 
     def name(self, symbol: Symbol) -> str:
         return self.spelled(self.renamed.get(symbol, symbol.name))
+
+    def rename(self, symbol: Symbol, also_taken: Iterable[str] = ()) -> None:
+        taken = {*self.names, *self.stems, *self.renamed.values(), *also_taken}
+        taken |= self.letters.taken if self.letters else set()
+        usual = "ijklmrs" if symbol.is_integer else "wzyst" if symbol.shape[1] is ONE else "WZYMNKLC"
+        spare = (letter for letter in usual + ascii_lowercase if letter not in taken)
+        self.renamed[symbol] = next(spare, f"{symbol.name}{len(taken)}")
 
     def spelled(self, name: str) -> str:
         """`S12` and `Sxy` have a subscript, unless that would make them parts of an `S`."""

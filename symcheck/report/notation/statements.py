@@ -107,7 +107,8 @@ def _remark(printer: Printer, term: Term, subject: Term) -> Piece:
 
 @rule("independent")
 def _independent(printer: Printer, term: Term, *variables: Term) -> Piece:
-    return _remarked(printer.listed(variables), "are independent")
+    subject = join(r" \text{ and } ", (printer.listed(variables[:-1]), printer.piece(variables[-1])))
+    return _remarked(subject, "are independent", OR)  # its "and" must not run into another
 
 
 @rule("normal", "normal_given")
