@@ -91,7 +91,7 @@ def test_a_counterexample_is_set_as_mathematics(derived):
     text = words(
         derived("let X : random scalar\nlet x : unit vector 2\nrefute E(X^2) = E(X)^2\nrefute max(norm(x) over x) = 2")
     )
-    assert re.search(r"outcomes ω₁, ω₂ have probabilities .*, and take X\(ω₁\) = .*X\(ω₂\) = ", text)
+    assert re.search(r"outcomes ω₁, ω₂ have probabilities .*Take X\(ω₁\) = .*X\(ω₂\) = ", text)
     assert "‖x‖ is 1 at x = [" in text and "norm" not in text
 
 

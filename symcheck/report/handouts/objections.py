@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from symcheck.checking.results import LinkResult
 from symcheck.refuter.examples import Example, Remark, Value
-from symcheck.report.document import Block, Display, Formula, Paragraph, Row, Span, Spans, Styled
+from symcheck.report.document import Block, Display, Formula, Paragraph, Span, Spans, Styled
 from symcheck.report.handouts.displays import statement_rows, stopped
-from symcheck.report.handouts.prose import flowed, in_words, joined, message, sentence
+from symcheck.report.handouts.prose import fits_inline, flowed, in_words, joined, message, sentence
 from symcheck.report.notation.formulas import Printer
 from symcheck.report.notation.statements import RELATIONS
 from symcheck.terms.term import Term
@@ -27,8 +27,7 @@ def objection(printer: Printer, link: LinkResult, step: int) -> Iterator[Block]:
     head = Styled(f"{noun} to step {step}." if step else f"{noun}.", "emphasis")
     example = link.counterexample or Example(())
     yield from _instance(printer, example, (head, " ", *message(link.message)) if link.message else (head,))
-    remarks = [sentence(_remark(printer, remark)) for remark in example.remarks]
-    yield from flowed(joined([*remarks, *map(message, link.notes)], " "))
+    yield from flowed(joined(map(message, link.notes), " "))
     for repair in link.repairs[:1]:
         change = ("suppose that ", *in_words(printer, repair.assumption)) if repair.assumption else (repair.change,)
         yield Paragraph((Styled("Repair", "emphasis"), " (", *change, "). This is proved:"))
@@ -49,41 +48,43 @@ def _remark(printer: Printer, remark: Remark) -> Spans:
 
 
 def _instance(printer: Printer, example: Example, opening: Spans) -> Iterator[Block]:
-    given = (*example.values, *example.choices)
-    sides = [side for side in example.sides if _is_telling(side) and side not in given]
-    if given:
-        count, chances = len(example.chances), joined((in_words(printer, x) for x in example.chances), last=" and ")
+    given, count = (*example.values, *example.choices), len(example.chances)
+    spans = list(opening)
+    if count:
         outcomes = Formula(", ".join(rf"\omega_{{{number}}}" for number in range(1, count + 1)))
-        start = (
-            (" Let the outcomes ", outcomes, " have probabilities ", *chances, ", and take") if count else (" Take",)
-        )
-        yield Paragraph((*opening, *start))
-        equations = (equation for value in given for equation in _by_outcome(printer, value, count))
-        yield Display(stopped([Row("", r",\quad ".join(equations))]))
-    elif not sides:
-        yield Paragraph(opening)
-    if sides:
-        yield Paragraph(("Then",) if given else (*opening, " In fact"))
-        yield Display(stopped([Row(*_equated(printer, value)) for value in sides], ","))
+        chances = joined((in_words(printer, chance) for chance in example.chances), last=" and ")
+        spans += [" Let the outcomes ", outcomes, " have probabilities ", *chances, "."]
+    if given:
+        spans += [" Take ", *_listed([text for value in given for text in _by_outcome(printer, value, count)]), "."]
+    if sides := [side for side in example.sides if _is_telling(side) and side not in given]:
+        spans += [" Then " if given else " In fact ", *_listed([_equated(printer, side) for side in sides]), "."]
+    spans += [span for remark in example.remarks for span in (" ", *sentence(_remark(printer, remark)))]
+    return flowed(tuple(spans))
+
+
+def _listed(equations: list[str]) -> Spans:
+    """Side by side in one display, unless all can stand in the sentence."""
+    if all(map(fits_inline, equations)):
+        return joined(((Formula(equation),) for equation in equations), last=" and ")
+    return (Formula(r",\quad ".join(equations)),)
 
 
 def _by_outcome(printer: Printer, value: Value, count: int) -> Iterator[str]:
     """A random variable's value has those at the outcomes side by side."""
     if count < 2 or not value.name.is_random or value.value.op != "block":
-        yield " ".join(_equated(printer, value))
+        yield _equated(printer, value)
         return
     rows = [[cell for cell, _ in row] for row in cells_of(value.value)]
     columns = len(rows[0]) // count
     for outcome in range(count):
         cells = [cell for row in rows for cell in row[outcome * columns : (outcome + 1) * columns]]
         part = Term("block", *cells, data=(columns,) * len(rows)) if cells[1:] else cells[0]
-        name, right = _equated(printer, replace(value, value=part))
-        yield rf"{name}(\omega_{{{outcome + 1}}}) {right}"
+        yield _equated(printer, replace(value, value=part), rf"(\omega_{{{outcome + 1}}})")
 
 
 def _is_telling(side: Value) -> bool:
     return side.name.op not in ("num", "zeros", "identity") and side.name is not side.value
 
 
-def _equated(printer: Printer, value: Value) -> tuple[str, str]:
-    return printer.text(value.name), f"{RELATIONS['eq' if value.exact else 'approx']} {printer.text(value.value)}"
+def _equated(printer: Printer, value: Value, at: str = "") -> str:
+    return f"{printer.text(value.name)}{at} {RELATIONS['eq' if value.exact else 'approx']} {printer.text(value.value)}"

@@ -107,13 +107,17 @@ def words_apart(latex: str) -> Spans:
     return (*spans, Formula(rest)) if rest else tuple(spans)
 
 
+def fits_inline(latex: str) -> bool:
+    return width(latex) <= _WIDEST_INLINE and r"\\" not in latex
+
+
 def flowed(spans: Spans) -> Iterator[Block]:
     """A paragraph, in which a formula that is wide or holds a matrix is displayed, with the stop that follows it."""
     line: list[Span] = []
     waiting = list(reversed(spans))
     while waiting:
         span = waiting.pop()
-        if not isinstance(span, Formula) or (width(span.latex) <= _WIDEST_INLINE and r"\\" not in span.latex):
+        if not isinstance(span, Formula) or fits_inline(span.latex):
             line += [span] if span else []
             continue
         after = waiting.pop() if waiting and isinstance(waiting[-1], str) else ""

@@ -136,7 +136,9 @@ def _breaks(latex: str) -> Iterator[tuple[int, float, str]]:
     for match, inside in zip(found, costs, strict=True):
         token, start = match[0], match.start()
         spaced = not shut and latex[start - 1 : start] == " " and previous not in (r"\qquad", r"\quad")
-        if spaced and operand and latex[max(start - 3, 0) : start] != "{} ":
+        if (token, previous) == (r"\quad", ",") and not shut:
+            yield start, inside + _CONNECTIVES[token], ""
+        elif spaced and operand and latex[max(start - 3, 0) : start] != "{} ":
             if token in _CONNECTIVES:
                 yield start, inside + _CONNECTIVES[token], ""
             elif token in _RELATIONS or token.startswith(r"\text{ "):
