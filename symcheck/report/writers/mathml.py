@@ -56,8 +56,10 @@ def _mend(parent: Element, in_script: bool) -> None:
     for position, node in enumerate(parent):
         node.attrib = {name: value for name, value in node.items() if _ATTRIBUTES.fullmatch(name)}
         text = node.text = _LEFT_OVER.sub(lambda found: _UNCONVERTED[found[0]], unescape(node.text or ""))
-        if text in ("⟺", "⟹", ":"):
+        if text in ("⟺", "⟹", ":", ";"):
             node.tag = "mo"
+        elif text == "~" and node.tag != "mtext":  # as the converter gives `\sim`
+            node.tag, node.text = "mo", "∼"
         elif alphabet := _ALPHABETS.get(node.get("mathvariant", "")):
             node.text = "".join(_in_alphabet(letter, alphabet) for letter in text)
         elif node.tag == "mi" and len(text) == 1 and "Α" <= text <= "Ω":
