@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement, count
+from collections.abc import Iterator
+from itertools import combinations_with_replacement, count, islice
 from math import prod
 from typing import TYPE_CHECKING
 
 from symcheck.evaluate import matrices, scalars
-from symcheck.evaluate.limits import require
+from symcheck.evaluate.chance.noise import has_noise
+from symcheck.evaluate.limits import Unsure, require
 from symcheck.evaluate.matrices import Matrix, filled, scalar
 from symcheck.evaluate.properties import has_property
 from symcheck.evaluate.reals import ONE, Number
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Scope
 
 _LINEAR = ("symmetric", "skew", "diagonal", "rectangular diagonal", "upper triangular", "lower triangular")
+_FRAMES = frozenset(("unit", "orthonormal", "orthogonal"))
+REGULAR = _FRAMES | {"nonzero", "invertible", "full rank", "full column rank"}
 _GROWING = {"psd": "psd", "pd": "psd", "nonnegative": "nonnegative", "positive": "nonnegative"}
 
 
@@ -38,18 +41,32 @@ def inputs(scope: Scope, function: Symbol) -> int:
     return sum(scope.size(rows * columns) for rows, columns in function.takes)
 
 
+def is_square(monomial: tuple[int, ...]) -> bool:
+    return monomial[::2] == monomial[1::2]
+
+
+def is_normalised(function: Symbol) -> bool:
+    """No polynomial but a constant has orthonormal columns, so these are made orthonormal by Gram and Schmidt."""
+    return bool(_FRAMES & set(function.properties)) and set(function.properties) <= REGULAR
+
+
 def kept_by(name: str, monomial: tuple[int, ...]) -> str | None:
-    """A property of a later coefficient under which the values keep the first one's. None if it must be zero."""
-    is_square = monomial[::2] == monomial[1::2]
-    return name if name in _LINEAR else _GROWING.get(name) if is_square else None
+    """A property of a later coefficient under which the values keep the first one's. None if there is none."""
+    return name if name in _LINEAR else _GROWING.get(name) if is_square(monomial) else None
 
 
-def always_has(coefficients: Sequence[Matrix], variables: int, name: str) -> bool:
+def always_has(scope: Scope, function: Symbol, name: str) -> bool:
     """True only if all the function's values have the property."""
-    pairs = list(zip(monomials(variables), coefficients, strict=False))
-    return has_property(coefficients[0], name) and all(
-        has_property(a, wanted) if (wanted := kept_by(name, monomial)) else matrices.is_zero(a)
-        for monomial, a in pairs[1:]
+    first, *later = scope.values[function]
+    pairs = list(zip(islice(monomials(inputs(scope, function)), 1, None), later, strict=False))
+    if not has_property(first, name):
+        return False
+    if name in REGULAR and (name not in _FRAMES or is_normalised(function)) and has_property(first, "full column rank"):
+        # Then `v' first' value v` is positive for each `v` but zero.
+        shares = [(monomial, first.T @ a + a.T @ first) for monomial, a in pairs]
+        return all(has_property(a, "psd") if is_square(monomial) else matrices.is_zero(a) for monomial, a in shares)
+    return all(
+        has_property(a, wanted) if (wanted := kept_by(name, monomial)) else matrices.is_zero(a) for monomial, a in pairs
     )
 
 
@@ -57,7 +74,12 @@ def applied(scope: Scope, term: Term) -> Matrix:
     entries = [x for arg in term.args for x in scope.value(arg).entries]
     pairs = zip(monomials(len(entries)), scope.values[term.symbol], strict=False)
     parts = (a * prod((entries[k] for k in monomial), start=ONE) for monomial, a in pairs if any(a.entries))
-    return sum(parts, filled(*scope.extent(term.shape)))
+    total = sum(parts, filled(*scope.extent(term.shape)))
+    if not is_normalised(term.symbol):
+        return total
+    if has_noise(total):
+        raise Unsure("it is no polynomial in the normal variables")
+    return Matrix.of_columns(total.rows, matrices.orthonormalised(map(total.column, range(total.columns))))
 
 
 def jacobian(scope: Scope, term: Term) -> Matrix:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from symcheck.evaluate.calculus import always_has, inputs
+from symcheck.evaluate.calculus import always_has
 from symcheck.evaluate.chance.noise import variables_of
 from symcheck.evaluate.limits import NoValue, Undefined, Unsure, require
 from symcheck.evaluate.printed import has_exact_vectors
@@ -100,6 +100,6 @@ def _check_declarations(scope: Scope, symbols: Iterable[Symbol]) -> None:
             require(symbol.is_random and is_own and not symbol.properties, f"{symbol.name} cannot be normal")
         for name in symbol.properties:
             if symbol.is_function:
-                require(always_has(values, inputs(scope, symbol), name), f"{symbol.name} is not plainly {name}")
+                require(always_has(scope, symbol, name), f"{symbol.name} is not plainly {name}")
             else:
                 require(all(has_property(a, name) for a in values), f"{symbol.name} is not {name}")

@@ -6,8 +6,9 @@ instead, as a counterexample may need that. Nothing here is trusted: the evaluat
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from flint import fmpq
@@ -48,7 +49,7 @@ def needs_building(goals: Sequence[Term], sampler: Sampler) -> bool:
 
 class Builder:
     def __init__(self, constants: Instance, properties: Mapping[Symbol, Sequence[str]], sampler: Sampler) -> None:
-        """`properties` has a key for each random symbol."""
+        properties = {symbol: own for symbol, own in properties.items() if symbol.is_random}
         self._constants, self._properties, self._sampler = constants, properties, sampler
         self._weights: list[fmpq] = [ONE]
         self._normals = 0
@@ -66,14 +67,12 @@ class Builder:
         demands = Demands(Scope.on(self._constants), goals)
         self._leaning = self._sampler.random.choice((0, 0, 0.5) if demands.independent else (0, 0.5, 1))
         self._give_plain_laws(demands)
-        for demand in demands.conditional:
-            self._give_conditional_law(demand)
-        for fact in demands.independent:
-            for part in fact.parts:
-                self._assign(part, lambda part=part: self._own(*self._scope(part).extent(part.term.shape)))  # type: ignore[misc]
-        for fact in demands.equations:
-            gap = Fact(fact.term.args[0] - fact.term.args[1], fact.indices)
-            self._assign(gap, lambda gap=gap: lambda _: filled(*self._scope(gap).extent(gap.term.shape)))  # type: ignore[misc]
+        for demand, given in demands.conditional:
+            self._give_conditional_law(demand, given)
+        for part in (part for fact in demands.independent for part in fact.parts):
+            self._assign(part, self._own)
+        for gap in demands.vanishing:
+            self._assign(gap, lambda rows, columns: _constant(filled(rows, columns)))
         self._leaning = 0.7
         self._fill(self._open)
         return self._instance()
@@ -107,8 +106,9 @@ class Builder:
         self._normals += count
         return list(map(noise.normal, range(self._normals - count, self._normals)))
 
-    def _standard_normal(self, rows: int) -> Chancy:
-        earlier = self._sampler.random.sample(range(self._normals), min(rows, self._normals))
+    def _standard_normal(self, rows: int, avoided: Collection[int] = ()) -> Chancy:
+        usable = [k for k in range(self._normals) if k not in avoided]
+        earlier = self._sampler.random.sample(usable, min(rows, len(usable)))
         if not earlier or not self._sampler.chance(self._leaning):
             return _constant(column(self._new_normals(rows)))
         shared = column([*map(noise.normal, sorted(earlier)), *self._new_normals(rows - len(earlier))])
@@ -178,7 +178,7 @@ class Builder:
         a = self._values[member][atom]
         self._values[member][atom] = a.like([*a.entries[:k], a.entries[k] + step, *a.entries[k + 1 :]])
 
-    def _assign(self, fact: Fact, target: Callable[[], Chancy]) -> None:
+    def _assign(self, fact: Fact, target: Callable[[int, int], Chancy]) -> None:
         """Give the term a value, through entries in which it is affine and that are still open, if there are any."""
         typed = {symbol for symbol, properties in self._properties.items() if properties}
         self._fill_symbols(frozenset(_tangled(fact.term)) | (fact.term.free & typed))
@@ -196,7 +196,7 @@ class Builder:
         reduced, pivots = echelon(Matrix.of_columns(rows, [*slopes.values(), *map(identity(rows).column, range(rows))]))
         solved = {cells[j]: row[len(cells) :] for row, j in zip(reduced, pivots, strict=True) if j < len(cells)}
         self._fill([cell for cell in cells if cell not in solved])
-        wanted = target()
+        wanted = target(origin.rows, origin.columns)
         for atom, found in enumerate(self._at_atoms(fact)):
             for cell, row in solved.items():
                 self._add(cell, atom, rationalised(dot(row, (wanted(atom) - found).entries)))
@@ -210,7 +210,7 @@ class Builder:
         for fact in demands.chi_squared:
             q, degrees = fact.parts
             normals = self._standard_normal(self._scope(fact).integer(degrees.term))
-            self._assign(q, lambda z=normals: lambda atom: z(atom).T @ z(atom))  # type: ignore[misc]
+            self._assign(q, _constant(partial(_squared_length, normals)))
         if not demands.plain:
             return
         sizes = [self._scope(each.subject).size(each.subject.term.shape[0]) for each in demands.plain]
@@ -243,33 +243,37 @@ class Builder:
 
             self._assign(each.subject, _constant(value))
 
-    def _give_conditional_law(self, demand: Demand) -> None:
-        assert demand.given is not None
-        self._fill_symbols(demand.given.term.free)
+    def _give_conditional_law(self, demand: Demand, given: Fact) -> None:
+        self._fill_symbols(given.term.free)
 
-        def target() -> Chancy:
-            rows, columns = self._scope(demand.subject).extent(demand.subject.term.shape)
-            means = self._at_atoms(demand.mean) if demand.mean else self._function_of(demand.given, rows, columns)
-            if demand.variance:
-                factors = list(map(_factor, self._at_atoms(demand.variance)))
-            else:
-                factors = self._function_of(demand.given, rows * columns, rows * columns)
+        def target(rows: int, columns: int) -> Chancy:
+            def any_function(width: int) -> list[Matrix]:
+                constant, slope = self._sampler.dense(rows, width), self._sampler.dense(rows, width)
+                return [constant + slope * sum(y.entries, ZERO) for y in ys]
+
+            check_size(columns, 1)
+            ys = self._at_atoms(given)
+            means = self._at_atoms(demand.mean) if demand.mean else any_function(1)
+            factors = list(map(_factor, self._at_atoms(demand.variance))) if demand.variance else any_function(rows)
             width = max(factor.columns for factor in factors)
-            source = _constant(column(self._new_normals(width))) if demand.is_normal else self._standard(width)
+            if demand.is_normal:
+                source = self._standard_normal(width, noise.variables_of(x for y in ys for x in y.entries))
+            else:
+                source = self._standard(width)
+                if self._sampler.chance(self._leaning):  # the moments that are asked stay, but a skewed law turns
+                    factors = [factor * self._sampler.random.choice((1, -1)) for factor in factors]
             mean, factor = _repeating(means), _repeating(factors)
             return lambda atom: mean(atom) + factor(atom) @ source(atom).part(range(factor(atom).columns), [0])
 
         self._assign(demand.subject, target)
 
-    def _function_of(self, given: Fact | None, rows: int, columns: int) -> list[Matrix]:
-        """At each atom. It is affine in one entry."""
-        assert given is not None
-        constant, slope = self._sampler.dense(rows, columns), self._sampler.dense(rows, columns)
-        return [constant + slope * (y.entries[0] if y.entries else ZERO) for y in self._at_atoms(given)]
-
 
 def _constant(value: T) -> Callable[..., T]:
     return lambda *_: value
+
+
+def _squared_length(vector: Chancy, atom: int) -> Matrix:
+    return vector(atom).T @ vector(atom)
 
 
 def _repeating(values: Sequence[Matrix]) -> Chancy:

@@ -57,20 +57,20 @@ class Demands:
     def __init__(self, constants: Scope, goals: Iterable[Term]) -> None:
         self.independent: list[Fact] = []
         self.chi_squared: list[Fact] = []
-        self.equations: list[Fact] = []
+        self.vanishing: list[Fact] = []
         self._demands: dict[tuple[Term, Term | None], Demand] = {}
         self._covariances: dict[tuple[Term, Term], tuple[Fact, bool]] = {}
         for goal in goals:
             for fact in _facts(constants, Fact(goal)):
                 self._sort(fact)
-        demands = sorted(self._demands.values(), key=lambda demand: not demand.is_normal)
-        self.plain = [demand for demand in demands if not demand.given and demand.subject.term.shape[1] is ONE]
-        self.conditional = [demand for demand in self._demands.values() if demand.given]
-        subjects = {symbol for demand in self.conditional for symbol in demand.subject.term.free if symbol.is_random}
-        self.plain = [
-            demand for demand in self.plain if demand.is_normal or subjects.isdisjoint(demand.subject.term.free)
+        self.conditional = [(demand, demand.given) for demand in self._demands.values() if demand.given]
+        subjects = {s for demand, _ in self.conditional for s in demand.subject.term.free if s.is_random}
+        self.conditional.sort(key=lambda pair: not subjects.isdisjoint(pair[1].term.free))
+        plain = [
+            demand for demand in self._demands.values() if not demand.given and demand.subject.term.shape[1] is ONE
         ]
-        self.conditional.sort(key=lambda demand: bool(demand.given and subjects & demand.given.term.free))
+        self.plain = [demand for demand in plain if demand.is_normal]
+        self.plain += [each for each in plain if not each.is_normal and subjects.isdisjoint(each.subject.term.free)]
 
     def covariance(self, first: Demand, second: Demand) -> tuple[Fact, bool] | None:
         """Its value, and whether that is a correlation."""
@@ -87,7 +87,7 @@ class Demands:
         elif op in ("independent", "chi2"):
             (self.independent if op == "independent" else self.chi_squared).append(fact)
         elif op == "eq" and not (self._sort_moment(*parts) or self._sort_moment(*parts[::-1])) and fact.term.is_random:
-            self.equations.append(fact)
+            self.vanishing.append(Fact(parts[0].term - parts[1].term, fact.indices))
 
     def _sort_moment(self, moment: Fact, value: Fact) -> bool:
         op, parts = moment.term.op, moment.parts

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from itertools import filterfalse
 
 from symcheck.evaluate import optima, printed
@@ -57,6 +58,10 @@ def _numeral(x: Number) -> Term:
     return matrix_term(scalar(x))[0]
 
 
+def _chance(x: Number) -> Term:
+    return number(Fraction(int(x.p), int(x.q)))
+
+
 def _listed(parts: Collection[Term], joint: str = ", ") -> Remark:
     return tuple(piece for part in parts for piece in (joint, part))[1:]
 
@@ -97,7 +102,7 @@ def example(trial: Trial, shown: Collection[Symbol]) -> Example:
     chances: tuple[Term, ...] = ()
     if any(symbol.is_random for symbol in shown):
         remarks[:0] = _on_normals(_normal_names(scope), len(weights)) if scope.run.instance.has_normals else ()
-        chances = tuple(map(_numeral, weights)) if len(weights) > 1 else ()
+        chances = tuple(map(_chance, weights)) if len(weights) > 1 else ()
     return Example(tuple(values), remarks=tuple(remarks), chances=chances, stored=stored(scope.run.instance))
 
 
@@ -232,8 +237,8 @@ def _remarks(scope: Scope, statement: Term) -> Iterator[Remark]:
         yield *_point(inside, point), " is in ", inside, ", but not in ", outside
     elif statement.op == "independent" and (dependence := laws.dependent_values(scope, statement)):
         values, together, apart = dependence
-        event = ("the chance that ", *_equalities(statement.args, values, " and "), " is ", _numeral(together))
-        yield *event, ", but the product of their chances is ", _numeral(apart)
+        event = ("the chance that ", *_equalities(statement.args, values, " and "), " is ", _chance(together))
+        yield *event, ", but the product of their chances is ", _chance(apart)
     for term, found in scope.optima.items():
         if term.op in ("max", "min") and term not in scope.run.unattained:
             reached = _numeral(found.score * optima.direction(term))

@@ -38,6 +38,10 @@ class Value:
             "block": lambda *cells: sympy.Matrix(len(self.value.row_lengths), self.value.row_lengths[0], cells),
             "spanned": lambda *vectors: [sympy.Matrix([vector]) for vector in vectors],
             "zeros": sympy.zeros,
+            "transpose": sympy.transpose,
+            "inv": lambda a: a**-1,
+            "chol": lambda a: a.cholesky(hermitian=False),
+            "norm": lambda a: sympy.Matrix([a]).norm(),
             "sqrt": sympy.sqrt,
             "add": sympy.Add,
             "mul": sympy.Mul,
@@ -65,7 +69,7 @@ class Example:
         """The chances and the remarks, in plain text."""
         notes = ["".join(part if isinstance(part, str) else to_text(part) for part in each) for each in self.remarks]
         if self.chances:
-            chances = ", ".join(map(to_text, self.chances))
+            chances = ", ".join(to_text(chance).replace(" ", "") for chance in self.chances)
             notes.insert(0, f"random variables show their outcomes side by side, with probabilities {chances}")
         return tuple(notes)
 

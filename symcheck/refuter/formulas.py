@@ -1,10 +1,11 @@
 """Values that are polynomials, as terms: those of unknown functions, and those that hold normal variables."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import reduce
 from itertools import count, groupby, product
 
-from symcheck.evaluate.calculus import inputs, monomials
+from symcheck.evaluate.calculus import inputs, is_normalised, monomials
 from symcheck.evaluate.chance.noise import Monomial, terms_of
 from symcheck.evaluate.matrices import Matrix, scalar
 from symcheck.evaluate.reals import Number
@@ -43,7 +44,11 @@ def function_value(scope: Scope, function: Symbol, taken: Collection[Symbol]) ->
     coefficients = dict(zip(monomials(inputs(scope, function)), scope.values[function], strict=False))
     shape = coefficients[()]
     cells = ({monomial: a.entries[k] for monomial, a in coefficients.items()} for k in range(len(shape.entries)))
-    return _value(Term("apply", *parameters, data=function), shape, cells, entries.__getitem__)
+    found = _value(Term("apply", *parameters, data=function), shape, cells, entries.__getitem__)
+    if not is_normalised(function) or not any(x for a in scope.values[function][1:] for x in a.entries):
+        return found
+    a = found.value
+    return replace(found, value=a / Term("norm", a) if shape.columns == 1 else a * Term("inv", Term("chol", a.T * a)).T)
 
 
 def _entries(scope: Scope, a: Term) -> list[Term]:

@@ -256,10 +256,16 @@ class Problem:
         constant = [*filterfalse(has_chance, parts), *definite_variances(parts)]
         fill_blocks(Scope.on(base), values, constant, sampler)
         self._solve(Solver(Scope.on(base), values, sampler, {}, self.properties), constant)
-        chancy = {symbol: self.properties[symbol] for symbol in self.symbols if symbol.is_random}
-        built = Builder(replace(base, values=values), chancy, sampler).built(parts)
+        built = Builder(replace(base, values=values), self.properties, sampler).built(parts)
         values.update(built.values)
         return replace(built, values={}), [part for part in parts if part.ops.isdisjoint(LAWS)]
+
+    def rebuilt(self, instance: Instance, seed: int) -> Instance:
+        """With new random values for its constants, if they can be built."""
+        with suppress(NoValue):
+            sampler = Sampler(Recipe(seed, Style(1, negative=0)))
+            return Builder(self.recounted(instance), self.properties, sampler).built(self.assumptions)
+        return instance
 
     @staticmethod
     def _solve(solver: Solver, goals: Sequence[Term]) -> bool:

@@ -1,8 +1,9 @@
 """Makes a failing instance simpler: smaller sizes first, then fewer outcomes, then shorter entries."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 
 from flint import fmpq
@@ -16,17 +17,35 @@ from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import estimate
 from symcheck.evaluate.scopes import Instance, Scope
 from symcheck.evaluate.trials import Trial
+from symcheck.refuter.customs import customs
 from symcheck.refuter.problems import Sizes
 from symcheck.refuter.sampler import plain_matrices, with_entry
 from symcheck.refuter.streams import InstanceStream, sizes_of
+from symcheck.terms.symbols import Symbol
 from symcheck.work import is_used_up
 
 _SMALLER_SIZES = 40
 _ATTEMPTS = 12
 _MAX_EDITS = 300
+_SCALES = (-ONE, fmpq(1, 2), fmpq(1, 4), fmpq(-1, 2), fmpq(-1, 4))
 
 
 def shrunk(stream: InstanceStream, instance: Instance, is_failure: Callable[[Trial], bool]) -> Instance:
+    """It also keeps to each custom under which a failure is found at the same sizes."""
+    instance = _smallest(stream, instance, is_failure)
+    for symbol, custom in [(symbol, custom) for symbol in stream.problem.symbols for custom in customs(symbol)]:
+        narrower = InstanceStream(replace(stream.whole, assumptions=(*stream.whole.assumptions, custom)))
+        (a,), sizes = instance.values[symbol], sizes_of(stream.problem, instance)
+        scaled = (replace(instance, values={**instance.values, symbol: [a * factor]}) for factor in _SCALES)
+        for candidate in chain([instance], scaled, (draw.instance for draw in narrower.simple(sizes, 2 * _ATTEMPTS))):
+            if (trial := narrower.question.trial(candidate, hasty=True)) and is_failure(trial):
+                stream = narrower
+                instance = instance if candidate is instance else _smallest(stream, candidate, is_failure)
+                break
+    return instance
+
+
+def _smallest(stream: InstanceStream, instance: Instance, is_failure: Callable[[Trial], bool]) -> Instance:
     def fails(candidate: Instance) -> bool:
         trial = stream.question.trial(candidate, hasty=True)
         return trial is not None and is_failure(trial)
@@ -50,20 +69,37 @@ def shrunk(stream: InstanceStream, instance: Instance, is_failure: Callable[[Tri
         instance = next(filter(fails, sorted((o for o in others if cost(o) < cost(instance)), key=cost)), instance)
     if instance.turns and fails(plain := replace(instance, turns={})):
         instance = plain
+    rebuilders = (
+        partial(stream.problem.rebuilt, seed=seed) for seed in range(_ATTEMPTS if instance.has_normals else 0)
+    )
+    if rebuilt := next((each for each in rebuilders if fails(each(instance))), None):  # so that the laws follow edits
+        constants = [symbol for symbol in instance.values if not symbol.is_random]
+        instance = min(instance, _edited(stream, rebuilt(instance), constants, rebuilt, fails), key=cost)
     while fewer := next(filter(fails, _with_simpler_chances(instance)), None):
         instance = fewer
+    return _edited(stream, instance, list(instance.values), stream.problem.recounted, fails)
+
+
+def _edited(
+    stream: InstanceStream,
+    instance: Instance,
+    symbols: Sequence[Symbol],
+    mended: Callable[[Instance], Instance],
+    fails: Callable[[Instance], bool],
+) -> Instance:
     edits, before = 0, None
     while instance is not before:
         before = instance
-        for symbol, members in before.values.items():
-            for k, member in enumerate(members):
+        for symbol in symbols:
+            for k, member in enumerate(before.values[symbol]):
                 for edit in _edits(member, stream.problem.properties[symbol]):
                     current = list(instance.values[symbol])
                     for simpler in edit(current[k]):
                         if (edits := edits + 1) > _MAX_EDITS or is_used_up():
                             return instance
                         values = {**instance.values, symbol: [*current[:k], simpler, *current[k + 1 :]]}
-                        if fails(candidate := stream.problem.recounted(replace(instance, values=values))):
+                        candidate = mended(replace(instance, values=values))
+                        if (not instance.has_normals or cost(candidate) < cost(instance)) and fails(candidate):
                             instance = candidate
                             break
     return instance

@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING
 
 from symcheck.evaluate.chance import moments, noise
 from symcheck.evaluate.limits import Unsure, require, spend
-from symcheck.evaluate.matrices import Matrix, column, is_zero, trace
+from symcheck.evaluate.matrices import Matrix, column, is_zero
 from symcheck.evaluate.reals import ONE, ZERO, Number
+from symcheck.evaluate.scalars import sign
 from symcheck.evaluate.truths import Truth
+from symcheck.terms.shapes import whole
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, number
+from symcheck.terms.term import Term, integer, number
 
 if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Scope
@@ -62,9 +64,9 @@ def _is_normal(scope: Scope, law: Term) -> bool:
 def _is_chi_squared(scope: Scope, law: Term) -> bool:
     """At each outcome it is `z' P z`, for a projector of the right rank."""
     for _, inner in scope.outcomes(law.args[0]):
-        _, form = noise.as_quadratic(inner.number(law.args[0]))
-        gaps = [*form.row(0), trace(form) - scope.integer(law.args[1]), *(form @ form - form).entries]
-        if not is_zero(column(gaps)):
+        q, degrees = inner.number(law.args[0]), scope.integer(law.args[1])
+        found = noise.as_chi_squared(q)
+        if not (found and found[1] == degrees and not sign(found[0] - 1) if degrees else noise.vanishes([q])):
             return False
     return True
 
@@ -127,11 +129,11 @@ def _consequences(scope: Scope, law: Term) -> Iterator[Term]:
     if law.op == "independent":
         yield from _products_of_means(scope, law.args)
     elif law.op == "chi2":
-        k = rest[0]
-        yield Term("eq", Term("E", x), k)
-        yield Term("eq", Term("Var", x), number(2) * k)
-        yield Term("eq", Term("E", _power(x - k, 3)), number(8) * k)
-        yield Term("eq", Term("E", _power(x - k, 4)), number(12) * k * (k + number(4)))
+        k, centred = whole(rest[0]), x - rest[0]
+        yield Term("eq", Term("E", x), rest[0])
+        yield Term("eq", Term("Var", x), integer(k * 2))
+        yield Term("eq", Term("E", _power(centred, 3)), integer(k * 8))
+        yield Term("eq", Term("E", _power(centred, 4)), integer(k * (k + 4) * 12))
     else:
         yield from _normal_moments(scope, x, *rest)
 

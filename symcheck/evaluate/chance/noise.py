@@ -7,16 +7,16 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import prod
 
 from flint import arb, fmpq
 
 from symcheck.evaluate.limits import MAX_BITS, Unsure, check_size, spend
-from symcheck.evaluate.matrices import Matrix, column, is_definite, is_zero
+from symcheck.evaluate.matrices import Matrix, column, is_definite, is_zero, rank, trace
 from symcheck.evaluate.reals import ONE, ZERO, Number, opaque
-from symcheck.evaluate.scalars import Dual, evident_sign, height
+from symcheck.evaluate.scalars import Dual, evident_sign, exp, height, sign
 
 Monomial = tuple[int, ...]  # its variables in ascending order, each as often as its power
 _MAX_PRODUCTS = 40_000
@@ -69,6 +69,7 @@ class Hidden(Noisy):
     has_moments: bool = True
     is_positive: bool = False  # almost surely, if this is True
     mean: Number = None  # if it is known
+    exponential: tuple[Number, Number] | None = None  # `c` and the affine `a`, if it is `c exp(a)`
 
 
 def normal(variable: int) -> Polynomial:
@@ -111,6 +112,14 @@ def hidden(
     return Hidden(tuple(dict.fromkeys(sources)), has_moments, is_positive, mean)
 
 
+def exponential(factor: Number, exponent: Number) -> Number:
+    """`factor exp(exponent)`, for an affine exponent."""
+    centre = mean(exponent)
+    spread = mean((exponent - centre) * (exponent - centre))
+    found = hidden([exponent], is_positive=evident_sign(factor) > 0, mean=factor * exp(centre + spread / 2))
+    return replace(found, exponential=(factor, exponent))
+
+
 def _sum(x: Number, y: Number) -> Number:
     if not y:
         return x
@@ -127,6 +136,10 @@ def _sum(x: Number, y: Number) -> Number:
 def _product(x: Number, y: Number) -> Number:
     if not y:
         return ZERO
+    if type(x) is Hidden and x.exponential and not is_noisy(y):
+        return exponential(x.exponential[0] * y, x.exponential[1])
+    if type(x) is Hidden and x.exponential and type(y) is Hidden and y.exponential:
+        return exponential(x.exponential[0] * y.exponential[0], x.exponential[1] + y.exponential[1])
     if Hidden in (type(x), type(y)):
         is_sure = all(
             z.is_positive if type(z) is Hidden else not is_noisy(z) and evident_sign(ONE * z) > 0 for z in (x, y)
@@ -155,7 +168,7 @@ def mean(x: Number) -> Number:
             raise Unsure("the derivative may not pass under the expectation")
         return Dual(x.level, mean(x.value), mean(x.slope))
     if type(x) is Hidden:
-        if not x.has_moments:
+        if x.mean is None and not x.has_moments:
             raise Unsure("the expectation may not exist")
         return opaque(lambda: arb(0, arb.pos_inf())) if x.mean is None else x.mean
     if type(x) is not Polynomial:
@@ -200,6 +213,17 @@ def as_quadratic(x: Number) -> tuple[list[Number], Matrix]:
         return terms_of(x).get(tuple(sorted(places[i] + places[j])), ZERO) / (1 if i == j else 2)
 
     return [polynomial({place: ONE}) for place in places], Matrix.build(len(places), len(places), entry)
+
+
+def as_chi_squared(x: Number) -> tuple[Number, int] | None:
+    """The positive `c` and the rank of the projector `P`, if the number is `c z' P z`."""
+    if type(x) is not Polynomial or degree(x) != 2:
+        return None
+    _, form = as_quadratic(x)
+    if sign(total := trace(form)) <= 0:
+        return None
+    scale = trace(square := form @ form) / total
+    return (scale, rank(form)) if is_zero(column([*form.row(0), *(square - form * scale).entries])) else None
 
 
 def is_never_negative(x: Number) -> bool:

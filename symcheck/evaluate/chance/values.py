@@ -57,6 +57,8 @@ def value(scope: Scope, term: Term) -> Matrix | None:
     entries = [x for a in arguments for x in a.entries]
     if term.op in _TAME:
         return scalar(hidden(x for arg in term.args for x in scope.value(arg).entries))
+    if term.op == "norm" and len(entries) > 1 and all(map(_law, entries)):
+        return scalar(_real_power(dot(entries, entries), fmpq(1, 2)))
     if term.op in _LENGTHS:
         return scalar(_length(entries))
     if term.op not in _RULES:
@@ -86,6 +88,25 @@ def _chance_below(x: Number) -> Number:
     return (1 + Real("erf", (x / scalars.sqrt(fmpq(2)),), arb.erf)) / 2 if scalars.sign(x) else fmpq(1, 2)
 
 
+def _gamma(x: fmpq) -> Number:
+    check_size(x, 10 * _MAX_POWER)
+    if x > 1:
+        return (x - 1) * _gamma(x - 1)
+    return ONE if x == 1 else scalars.sqrt(scalars.pi()) if 2 * x == 1 else Real("gamma", (x,), arb.gamma)
+
+
+def _mean_power(x: Number, exponent: fmpq) -> Number:
+    """Of a multiple of a chi-squared variable. None for any other, or if it is infinite."""
+    if not (found := noise.as_chi_squared(x)) or (half := fmpq(found[1], 2)) + exponent <= 0:
+        return None
+    return scalars.real_power(2 * found[0], exponent) * _gamma(half + exponent) / _gamma(half)
+
+
+def _real_power(x: Number, exponent: fmpq) -> Number:
+    _need(noise.is_positive(x))
+    return hidden([x], has_moments=exponent >= 0, is_positive=True, mean=_mean_power(x, exponent))
+
+
 def _length(entries: list[Number]) -> Number:
     mean = None
     if len(entries) == 1 and (law := _law(entries[0])):
@@ -109,7 +130,7 @@ def _indicator(scope: Scope, statement: Term) -> Number:
 
 def _reciprocal(x: Number) -> Number:
     _need(_is_nonzero([x]))
-    return hidden([x], has_moments=False, is_positive=noise.is_positive(x))
+    return _real_power(x, -ONE) if noise.is_positive(x) else hidden([x], has_moments=False)
 
 
 def _inverse(a: Matrix) -> Matrix:
@@ -125,24 +146,20 @@ def _power(scope: Scope, term: Term) -> Matrix:
     base, exponent, inner = scope.value(term.args[0]), scope.number(term.args[1]), _bare(term.args[0])
     _need(type(exponent) is fmpq)
     if not is_whole(term.args[1]) or exponent.q != 1:
-        _need(noise.is_positive(base.scalar))
-        return scalar(hidden(base.entries, has_moments=exponent >= 0, is_positive=True))
+        return scalar(_real_power(base.scalar, exponent))
     check_size(abs(count := int(exponent)), _MAX_POWER)
     if count % 2 == 0 and inner.op in ("norm", "abs", "sqrt"):
         entries = scope.value(inner.args[0]).entries
         base, count = scalar(entries[0] if inner.op == "sqrt" else dot(entries, entries)), count // 2
+    if count < 0 and len(base.entries) == 1 and noise.is_positive(base.scalar):
+        return scalar(_real_power(base.scalar, fmpq(count)))
     factor = _inverse(base) if count < 0 else base
     return reduce(operator.matmul, [factor] * abs(count), matrices.identity(base.rows))
 
 
-def _root(scope: Scope, term: Term) -> Matrix:
-    _need(noise.is_never_negative(x := scope.number(term.args[0])))
-    return scalar(hidden([x], is_positive=noise.is_positive(x)))
-
-
 def _exponential(x: Number) -> Number:
-    if law := _law(x):
-        return hidden([x], is_positive=True, mean=scalars.exp(law[0] + law[1] * law[1] / 2))
+    if _law(x):
+        return noise.exponential(ONE, x)
     return hidden([x], has_moments=type(x) is Polynomial and noise.is_never_negative(-x), is_positive=True)
 
 
@@ -162,7 +179,7 @@ _RULES: dict[str, Callable[[Scope, Term], Matrix]] = {
     "inv": lambda scope, term: _inverse(scope.value(term.args[0])),
     "entry_product": lambda scope, term: scalar(reduce(operator.mul, scope.value(term.args[0]).entries)),
     "pow": _power,
-    "sqrt": _root,
+    "sqrt": lambda scope, term: scalar(_real_power(scope.number(term.args[0]), fmpq(1, 2))),
     "exp": lambda scope, term: scalar(_exponential(scope.number(term.args[0]))),
     "log": _logarithm,
     "normal_pdf": _density,
