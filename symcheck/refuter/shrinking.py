@@ -31,13 +31,14 @@ _SCALES = (-ONE, fmpq(1, 2), fmpq(1, 4), fmpq(-1, 2), fmpq(-1, 4))
 
 
 def shrunk(stream: InstanceStream, instance: Instance, is_failure: Callable[[Trial], bool]) -> Instance:
-    """It also keeps to each custom under which a failure is found at the same sizes."""
+    """It also keeps to each custom under which a failure is soon found."""
     instance = _smallest(stream, instance, is_failure)
-    for symbol, custom in [(symbol, custom) for symbol in stream.problem.symbols for custom in customs(symbol)]:
+    for symbol, custom in [(each, custom) for each in stream.problem.symbols for custom in customs(each)]:
         narrower = InstanceStream(replace(stream.whole, assumptions=(*stream.whole.assumptions, custom)))
         (a,), sizes = instance.values[symbol], sizes_of(stream.problem, instance)
         scaled = (replace(instance, values={**instance.values, symbol: [a * factor]}) for factor in _SCALES)
-        for candidate in chain([instance], scaled, (draw.instance for draw in narrower.simple(sizes, 2 * _ATTEMPTS))):
+        draws = chain(narrower.simple(sizes, _ATTEMPTS), islice(narrower.varied(), _ATTEMPTS))
+        for candidate in chain([instance], scaled, (draw.instance for draw in draws if draw)):
             if (trial := narrower.question.trial(candidate, hasty=True)) and is_failure(trial):
                 stream = narrower
                 instance = instance if candidate is instance else _smallest(stream, candidate, is_failure)

@@ -15,9 +15,9 @@ UNTRIED, MEANINGLESS = "proved with no instance found", "shown to have no meanin
 TRIALS, SEARCH_SECONDS = 33, 0.2
 
 
-def duel(seed, effort, seconds):
+def duel(seed, effort, seconds, drafted=random_claim):
     """The outcome, and the fault if there is one."""
-    draft = random_claim(seed)
+    draft = drafted(seed)
     claim = draft.claim()
     proof = find_proof(claim, claim.links[0], {}, seconds, effort)
     if proved := isinstance(proof, Certificate):
@@ -36,14 +36,14 @@ def duel(seed, effort, seconds):
     return REFUTED if isinstance(found, Counterexample) else MEANINGLESS, None
 
 
-def duels(seeds, effort, seconds):
+def duels(seeds, effort, seconds, drafted=random_claim):
     """How often each outcome came, and the faults."""
     outcomes, faults = Counter(), []
     for seed in seeds:
         try:
-            outcome, fault = duel(seed, effort, seconds)
+            outcome, fault = duel(seed, effort, seconds, drafted)
         except Exception as error:
-            error.add_note(f"# seed {seed}\n{random_claim(seed).text()}")
+            error.add_note(f"# seed {seed}\n{drafted(seed).text()}")
             outcome, fault = "crashed", "".join(traceback.format_exception(error, limit=-6))
         outcomes[outcome] += 1
         faults += [fault] if fault else []
