@@ -30,7 +30,7 @@ Member = tuple[Symbol, int]
 Cell = tuple[Member, int]  # an entry
 Chancy = Callable[[int], Matrix]  # a value at each atom, which stays right when atoms are split later
 
-_MAX_ATOMS, _MAX_OUTCOMES, _MAX_CELLS = 36, 256, 120
+_MAX_ATOMS, _MAX_OUTCOMES, _MAX_CELLS = 18, 256, 120
 _HALF = fmpq(1, 2)
 _STANDARD = (  # laws with mean 0 and variance 1: values, and their chances
     ((1, -1), (_HALF, _HALF)),
@@ -121,6 +121,9 @@ class Builder:
 
     def _standard(self, rows: int) -> Chancy:
         """Its mean is zero, and its variance the identity."""
+
+        if self._sampler.chance(0.7 if rows > 1 else 0.1):  # these need no more atoms
+            return _constant(column(self._new_normals(rows)))
 
         def entry() -> Callable[[int], Number]:
             values, chances = self._sampler.random.choice((_STANDARD[0], *_STANDARD))

@@ -32,10 +32,11 @@ class Value:
                 return sympy.Rational(term.digits) if self.exact or term.digits.isdigit() else sympy.Float(term.digits)
             if term.op in ("var", "member", "part"):
                 return sympy.Symbol(to_text(term))
+            if term.op == "block":
+                return sympy.Matrix(len(term.row_lengths), term.row_lengths[0], list(map(convert, term.args)))
             return builders[term.op](*map(convert, term.args))
 
         builders = {
-            "block": lambda *cells: sympy.Matrix(len(self.value.row_lengths), self.value.row_lengths[0], cells),
             "spanned": lambda *vectors: [sympy.Matrix([vector]) for vector in vectors],
             "zeros": sympy.zeros,
             "transpose": sympy.transpose,
@@ -44,7 +45,7 @@ class Value:
             "norm": lambda a: sympy.Matrix([a]).norm(),
             "sqrt": sympy.sqrt,
             "add": sympy.Add,
-            "mul": sympy.Mul,
+            "mul": lambda a, b: a * b,
             "pow": sympy.Pow,
             "neg": lambda a: -a,
             "sub": lambda a, b: a - b,

@@ -29,7 +29,7 @@ from symcheck.refuter.sampler import Recipe, Sampler, Style, can_have
 from symcheck.refuter.solving import Solver, Values
 from symcheck.terms.counts import counted
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import EXPECTATIONS, LAWS, OPTIMA, ShapeError
+from symcheck.terms.shapes import CONDITIONALS, EXPECTATIONS, LAWS, OPTIMA, ShapeError
 from symcheck.terms.symbols import ONE as UNIT_SIZE
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, substitute
@@ -258,7 +258,7 @@ class Problem:
         self._solve(Solver(Scope.on(base), values, sampler, {}, self.properties), constant)
         built = Builder(replace(base, values=values), self.properties, sampler).built(parts)
         values.update(built.values)
-        return replace(built, values={}), [part for part in parts if part.ops.isdisjoint(LAWS)]
+        return replace(built, values={}), [part for part in parts if part.ops.isdisjoint((*LAWS, *CONDITIONALS))]
 
     def rebuilt(self, instance: Instance, seed: int) -> Instance:
         """With new random values for its constants, if they can be built."""

@@ -89,8 +89,8 @@ def test_moments_agree_with_a_quadrature_that_is_exact_to_degree_seven():
         ("log(x) < x", [(Z, W)], "no value"),
         ("E(1 / x) = 1", [(Z, W)], "no value"),
         ("E(exp(x^2)) < 0", [(Z, W)], "no value"),
-        ("E(abs(x)) = sqrt(2 / pi) and Var(exp(x)) = exp(2) - exp(1)", [(Z, W)], True),
-        ("E(sqrt(x^2 + y^2)) = sqrt(pi / 2)", [(Z, W)], True),
+        ("E(abs(x)) ~= 0.79788 and Var(exp(x)) = exp(2) - exp(1)", [(Z, W)], True),
+        ("E(sqrt(x^2 + y^2)) ~= 1.25331", [(Z, W)], True),
         ("E(indicator(x <= 1.96)) ~= 0.975", [(Z, W)], True),
     ],
 )

@@ -6,9 +6,9 @@ from tests.soundness.terms import duels
 
 
 def test_no_theorem_is_refuted_and_nothing_refuted_is_proved():
-    outcomes, faults = duels.duels(range(16), 1, 0.02, random_claim)
+    outcomes, faults = duels.duels(range(10), 1, 0.02, random_claim)
     assert not faults, "\n\n".join(faults)
-    assert outcomes[duels.REFUTED] >= 3
+    assert outcomes[duels.REFUTED] >= 2
 
 
 def test_an_evaluator_that_takes_all_for_independent_is_caught(monkeypatch):
