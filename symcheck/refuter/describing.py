@@ -20,7 +20,7 @@ from symcheck.refuter import formulas
 from symcheck.refuter.decisions import decisions
 from symcheck.refuter.examples import Counterexample, Example, Misuse, Remark, Value
 from symcheck.refuter.numerals import DIGITS, block, digits_to_tell, matrix_term, rounded
-from symcheck.refuter.problems import MAX_DRAWN, RandomTurns
+from symcheck.refuter.problems import MAX_DRAWN, RandomTurns, connected
 from symcheck.refuter.storing import stored
 from symcheck.terms.counts import is_count
 from symcheck.terms.shapes import LAWS, QUANTIFIERS
@@ -101,7 +101,8 @@ def example(trial: Trial, shown: Collection[Symbol]) -> Example:
             remarks.append((f"the other members of {symbol.name} are independent copies of the first",))
     chances: tuple[Term, ...] = ()
     if any(symbol.is_random for symbol in shown):
-        remarks[:0] = _on_normals(_normal_names(scope), len(weights)) if scope.run.instance.has_normals else ()
+        written = {part for value in values for part in value.value.walk()}
+        remarks[:0] = _on_normals({k: z for k, z in _normal_names(scope).items() if z in written}, len(weights))
         chances = tuple(map(_chance, weights)) if len(weights) > 1 else ()
     return Example(tuple(values), remarks=tuple(remarks), chances=chances, stored=stored(scope.run.instance))
 
@@ -126,6 +127,9 @@ def misuse(trial: Trial, shown: Collection[Symbol]) -> Misuse:
 
 
 def counterexample(question: Question, trial: Trial, shown: Collection[Symbol]) -> Counterexample:
+    shown, _ = connected(
+        question.statement.free, [*shown], question.assumptions, through_sizes=False, through_chance=False
+    )
     base = example(trial, shown)
     sides, choices, remarks, digits = list[Value](), list[Value](), list(base.remarks), None
     remarks += [

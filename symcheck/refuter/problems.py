@@ -341,7 +341,11 @@ def _count(scope: Scope, term: Term) -> int:
 
 
 def connected(
-    seeds: Collection[Symbol], symbols: Sequence[Symbol], assumptions: Sequence[Term], through_sizes: bool
+    seeds: Collection[Symbol],
+    symbols: Sequence[Symbol],
+    assumptions: Sequence[Term],
+    through_sizes: bool,
+    through_chance: bool = True,
 ) -> tuple[list[Symbol], list[Term]]:
     """The symbols that assumptions tie to the seeds, and those assumptions. All random symbols share their chance."""
     inside, chosen, known = set(seeds), set(), set(symbols)
@@ -352,7 +356,7 @@ def connected(
             if not ties or not inside.isdisjoint(ties):
                 chosen.add(assumption)
                 inside |= assumption.free & known
-        random = any(symbol.is_random for symbol in inside)
+        random = through_chance and any(symbol.is_random for symbol in inside)
         for symbol in symbols:
             if (
                 symbol in inside

@@ -139,6 +139,11 @@ def test_a_function_is_shown_as_its_formula():
     assert values[0].to_sympy() == sympy.Symbol("t") ** 2
 
 
+def test_random_names_that_do_not_bear_on_the_claim_are_left_out():
+    found = refuted("w ~ N(0, I(p)) ;; x, y : random scalar ;; Var(x + y) = Var(x) + Var(y)")
+    assert [value.name.name for value in found.values] == ["x", "y"]
+
+
 def test_a_subspace_is_shown_as_a_span():
     assert str(refuted("V : subspace 2 ;; proj(V) is diagonal").values[0]).startswith("V = span([")
 
