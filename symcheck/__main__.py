@@ -1,4 +1,24 @@
-from symcheck.cli import main
+"""Where the `symcheck` program starts. Most of a short run goes into imports, so its worker starts before any."""
+
+import gc
+import sys
+
+
+def run() -> None:
+    gc.set_threshold(100_000, 20, 20)  # imports make many objects and no garbage
+    words = sys.argv[1:]
+    needs_worker = words[:1] in (["prove"], ["demo"]) or any(word.endswith(".claims") for word in words)
+    if needs_worker and "--help" not in words:  # a page is refereed without workers
+        from symcheck.checking.pool import warm_up
+
+        warm_up()
+    from symcheck.cli import main
+
+    try:
+        main()
+    finally:
+        gc.freeze()  # or Python would go through all of them again as it exits
+
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -76,7 +76,7 @@ def test_tables_know_nothing_of_terms():
 
 
 def test_no_module_is_named_like_a_public_function():
-    names = {path.parent.name if path.stem == "__init__" else path.stem for path in MODULES}
+    names = {path.stem for path in Path(symcheck.__file__).parent.iterdir()}
     assert names.isdisjoint(symcheck.__all__)
 
 

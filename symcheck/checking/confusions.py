@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from symcheck.checking.places import RANKED, put
+from symcheck.checking.places import RANKED, places, put, rewritten
 from symcheck.checking.slips import Slip, dimensions_in, is_square
 from symcheck.terms.shapes import ORDERS, ShapeError
 from symcheck.terms.subspaces import is_subspace
@@ -17,10 +17,12 @@ _OPPOSITES = (
 )
 _LOOKALIKES = (
     *("sum/prod", "entry_sum/entry_product", "norm/norm2/norm1/norm_inf/nuclear", "eigval/singval", "tr/det/rank"),
-    *("inv/pinv/transpose", "mul/hadamard/kron", "add/mul", "sub/div", "Cov/Corr", "cov/corr", "exp/log", "sqrtm/chol"),
+    *("inv/pinv", "mul/hadamard/kron", "Cov/Corr", "cov/corr", "exp/log", "sqrtm/chol"),
 )
+_ARITHMETIC = ("add/mul", "sub/div")
 _REVERSED = ("lt/gt", "le/ge")
 _LOGIC = ("and/or", "eq/ne", "forall/forsome", "each/some")
+_NAMED = ("var", "def", "member")
 _QUANTIFYING = ("forall", "forsome", "each", "some")
 _STRICT = ("lt/le", "gt/ge", "pd/psd", "positive/nonnegative")
 _PROPERTIES = (
@@ -42,6 +44,10 @@ def _swapping(groups: Sequence[str]) -> Slip:
                 yield Term("is", *term.args, data=name) if term.op == "is" else Term(name, *term.args, data=term.data)
 
     return slip
+
+
+def _lookalike(term: Term, statement: Term) -> Iterator[Term]:
+    yield from _swapping((*_LOOKALIKES, "inv/transpose") if is_square(term) else _LOOKALIKES)(term, statement)
 
 
 def _direction(term: Term, statement: Term) -> Iterator[Term]:
@@ -129,23 +135,28 @@ def _sort(name: Term) -> tuple[bool, bool]:
 
 
 def renaming(names: Sequence[Term]) -> Slip:
+    def others(term: Term) -> Iterator[Term]:
+        for name in names:
+            if name is not term and name.shape == term.shape and _sort(name) == _sort(term):
+                yield name.with_args(term.args) if term.op == name.op == "member" else name
+
     def slip(term: Term, statement: Term) -> Iterator[Term]:
-        if term.op in ("var", "def", "member"):
-            for name in names:
-                if name is not term and name.shape == term.shape and _sort(name) == _sort(term):
-                    if term.op == name.op == "member":
-                        yield name.with_args(term.args)
-                    else:
-                        yield name
+        if term.op in _NAMED:
+            yield from others(term)
             if is_square(term) and term in statement.args:
                 yield identity(term.shape[0])
+        elif term.op == "mul":  # twice in one product, as in `x' A x`
+            used = [part for part, _ in places(term, into_definitions=False) if part.op in _NAMED]
+            for old in dict.fromkeys(name for name in used if used.count(name) > 1):
+                yield from (rewritten(term, {old: new}.get) for new in others(old))
 
     return slip
 
 
 CONFUSIONS: dict[str, Slip] = {
     "take the opposite": _swapping(_OPPOSITES),
-    "use the other operation": _swapping(_LOOKALIKES),
+    "use the other operation": _lookalike,
+    "mend the arithmetic": _swapping(_ARITHMETIC),
     "reverse the inequality": _direction,
     "mend the strictness": _swapping(_STRICT),
     "mend the property": _swapping(_PROPERTIES),

@@ -55,9 +55,10 @@ _SURPRISE = {
     "mend the property": 3,
     "mend the logic": 3,
     "take the complement": 2.5,
+    "mend the arithmetic": 3.5,
     "allow either sign": 3.5,
     "drop a factor": 3.5,
-    "add a matrix factor": 4,
+    "add a missing factor": 4,
     "it holds one way": 4,
     "it is an inequality": 5,
 }
@@ -133,7 +134,7 @@ def _of_place(change: str, term: Term, route: Route) -> float:
 
 
 def _has_room_for_a_slip(side: Term) -> bool:
-    return side.op not in ("var", "def", "identity", "zeros", "num")
+    return side.op not in ("var", "def", "identity", "zeros", "num") or bool(side.size and side.size.symbols)
 
 
 def _in_one_place(slip: Slip, term: Term, route: Route) -> Iterator[Term]:

@@ -1,6 +1,5 @@
 """What runs inside a worker. It keeps the lemmas that it has checked, so that each is sent once."""
 
-import gc
 import os
 import sys
 from dataclasses import replace
@@ -24,7 +23,6 @@ _lemmas: dict[int, tuple[Claim, Link, Theorem]] = {}
 
 def prepare() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the buffers of many threads would use up the limit
-    gc.set_threshold(100_000, 20, 20)  # the search makes many small objects that live on in its caches
     if sys.platform == "linux":
         import resource
 

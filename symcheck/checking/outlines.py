@@ -38,6 +38,8 @@ def is_trivial(guess: Repair) -> bool:
 def _is_idle(term: Term) -> bool:
     if term.op in OPTIMA:
         return term.args[0].free.isdisjoint(term.bound)
+    if term.op == "div" and term.args[1].free:
+        return Counter(factors_of(term.args[1])) <= Counter(factors_of(term.args[0]))
     return term.op == "sub" and term.args[0] is term.args[1]
 
 

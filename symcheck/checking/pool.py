@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import gc
 import os
 import threading
 from collections import defaultdict
@@ -16,7 +17,8 @@ def _call(name: str, *args: Any) -> Any:
     return getattr(import_module("symcheck.checking.jobs"), name)(*args)
 
 
-def _prepare() -> None:
+def prepare() -> None:
+    gc.set_threshold(100_000, 20, 20)  # the imports and the searches make many small objects that live on
     _call("prepare")
 
 
@@ -24,7 +26,7 @@ class Hand:
     """A worker, and the lemmas that it has checked. After a `with` it is idle again; Ctrl-C or an error kills it."""
 
     def __init__(self) -> None:
-        self.worker = Worker(_prepare)
+        self.worker = Worker(prepare)
         self.serving: object = None
         self.learnt: set[int] = set()
         self._busy = threading.Lock()

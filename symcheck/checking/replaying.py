@@ -6,8 +6,8 @@ from pathlib import Path
 
 from symcheck.checking.attempts import Setting, replay
 from symcheck.checking.certificate_files import Proof, load_certificates
-from symcheck.checking.jobs import prepare
 from symcheck.checking.plan import runaway_seconds, wall_seconds
+from symcheck.checking.pool import prepare
 from symcheck.checking.results import LinkResult, Result
 from symcheck.checking.runner import Progress
 from symcheck.checking.stored_statements import Shown

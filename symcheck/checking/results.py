@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
-from symcheck.checking import cache
 from symcheck.kernel.certificates import Certificate
 from symcheck.refuter.examples import Example
 from symcheck.terms.claims import Claim, Link, Place, Unreadable
@@ -128,6 +127,8 @@ def exit_code(results: Iterable[Result]) -> int:
 
 def report_internal_error(message: str, place: Place) -> None:
     """A fault of symcheck's own costs only one verdict, but is always shown. The tests turn it into a failure."""
+    from symcheck.checking import cache  # workers have no use for it
+
     if opened := cache.active.get():
         opened.is_sound = False
     warnings.warn_explicit(message, RuntimeWarning, place.file, place.line)

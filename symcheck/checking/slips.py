@@ -7,7 +7,7 @@ from itertools import combinations
 from symcheck.checking.places import SIZED, places, put, rewritten, tidied
 from symcheck.terms.arithmetic import factors_of, multiplied
 from symcheck.terms.shapes import BINDERS, NOTHING, OPTIMA, ORDERS, RANGES, ShapeError
-from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, integer, number, var, zeros
 
 __all__ = ["SLIPS", "Slip", "once", "rewritten"]
@@ -138,8 +138,8 @@ def _range(term: Term, statement: Term) -> Iterator[Term]:
         ends = [(first + 1, last), (first - 1, last), (first, last - 1), (first, last + 1)]
         if first.constant is None:
             ends.append((ONE, first - 1))
-        for size in dimensions_in(statement):
-            ends += [(last + 1, size.size or ONE), (first, size.size or ONE)]
+        for size in (Size.of(symbol) for symbol in sorted(statement.free) if symbol.is_integer):
+            ends += [(last + 1, size), (first, size), (size + 1, last)]
         for start, end in (pair for pair in ends if pair[0] is not pair[1] + 1):
             yield term.with_args((term.args[0], integer(start), integer(end)))
 
@@ -231,7 +231,7 @@ def _extra_factor(term: Term, statement: Term) -> Iterator[Term]:
 
 
 def _missing_factor(term: Term, statement: Term) -> Iterator[Term]:
-    """A square matrix or a determinant that the statement names elsewhere."""
+    """A square matrix that the statement names elsewhere; for a whole side, also a determinant or a scalar part."""
     if term.shape == NOTHING or (
         term.op not in ("mul", "var", "def", "inv", "transpose") and term not in statement.args
     ):
@@ -244,6 +244,11 @@ def _missing_factor(term: Term, statement: Term) -> Iterator[Term]:
                     yield multiplied([*parts[:at], factor, *parts[at:]])
         if term in statement.args and name.free <= statement.free:
             yield from _rescaled(term, [Term("det", name)])
+    if term in statement.args and statement.op == "eq":
+        scalars = [
+            part for part in statement.walk() if part.shape == SCALAR and part.args and part not in statement.args
+        ]
+        yield from _rescaled(term, [part for part in scalars if part.free <= statement.free])
 
 
 def _cross_terms(term: Term, statement: Term) -> Iterator[Term]:
@@ -301,7 +306,7 @@ SLIPS: dict[str, Slip] = {
     "constrain the length": _constraint,
     "drop a term": _extra_term,
     "drop a factor": _extra_factor,
-    "add a matrix factor": _missing_factor,
+    "add a missing factor": _missing_factor,
 }
 
 

@@ -43,11 +43,7 @@ def command(paths: tuple[Path, ...], allow: tuple[Path, ...], everywhere: bool, 
     A PATH is a document (.tex, .md, .rst, .ipynb), a .claims file, or a folder of these. A document needs no
     declarations; if it has some in `symcheck:` comments, each of its displays is a claim.
     """
-    from symcheck.checking.pool import warm_up
-
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the referee's matrices are tiny
-    if any(path.suffix == ".claims" for path in paths):  # a page is refereed without workers
-        warm_up()
     from symcheck.checking.paths import read_with_pages
 
     read = partial(read_with_pages, paths, allow, everywhere)

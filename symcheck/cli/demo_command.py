@@ -34,9 +34,6 @@ def command(output: Path, force: bool) -> None:
     """Prove the theorems behind PCA for every dimension, cross-validate the eigensolvers, and write the derivations."""
     start = time.perf_counter()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are busy with proofs
-    from symcheck.checking.pool import warm_up
-
-    warm_up()
     from symcheck.api import demonstration
     from symcheck.api.derivations import sources_for
     from symcheck.checking.results import exit_code

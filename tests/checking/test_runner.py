@@ -43,7 +43,7 @@ def faulty(tmp_path, monkeypatch):
         (tmp_path / "faulty_prover.py").write_text(FAULTY_PROVER.format(fault=fault))
         monkeypatch.syspath_prepend(tmp_path)
         monkeypatch.delitem(sys.modules, "faulty_prover", raising=False)
-        monkeypatch.setattr(pool, "_prepare", __import__("faulty_prover").prepare)
+        monkeypatch.setattr(pool, "prepare", __import__("faulty_prover").prepare)
         monkeypatch.setitem(pool._idle, os.getpid(), [])
 
     yield install
