@@ -40,6 +40,9 @@ class JobCrash(JobLost):
 
 
 def core_count() -> int:
+    """`PYTHON_CPU_COUNT` overrides it, as in Python 3.13."""
+    if (stated := os.environ.get("PYTHON_CPU_COUNT", "")).isdecimal() and int(stated):
+        return int(stated)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

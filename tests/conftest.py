@@ -14,6 +14,7 @@ os.environ["SYMCHECK_NO_CACHE"] = "1"
 
 # The tests already fill the cores, and the idle threads of BLAS would spin beside them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["PYTHON_CPU_COUNT"] = "1"  # a second worker would only cost its start; the tests of workers ask for more
 
 # Hundreds of tests start a process. Where Python is told to write no bytecode, each would compile the package anew.
 compileall.compile_dir(Path(__file__).parents[1] / "symcheck", quiet=1)

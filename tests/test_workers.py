@@ -34,7 +34,7 @@ def test_a_lost_worker_is_replaced_and_set_up_again(tmp_path):
 
 
 def test_a_runaway_job_costs_only_its_own_result():
-    results = dict(map_jobs(pow, [(2, 3), (10, 10**10), (3, 2)], seconds=1))
+    results = dict(map_jobs(pow, [(2, 3), (10, 10**10), (3, 2)], seconds=1, processes=2))
     assert (results[0], type(results[1]), results[2]) == (8, JobTimeout, 9)
 
 

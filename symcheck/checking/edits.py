@@ -20,6 +20,7 @@ from symcheck.prover.core.as_terms import monomial_term
 from symcheck.terms.claims import Claim
 from symcheck.terms.shapes import NOTHING, ORDERS, ShapeError
 from symcheck.terms.subspaces import is_subspace
+from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, conjunction, identity, number, zeros
 from symcheck.work import is_used_up, meter
 
@@ -200,10 +201,19 @@ def _missing_terms(claim: Claim, term: Term, statement: Term) -> Iterator[Term]:
 
         lacking = monomials(left - right)
         is_new = not any(monomials(part).keys() <= lacking.keys() for part in (left, *summands(right)))
+        for cross in _covariances(left) if is_new else ():
+            yield from (Term("eq", left, right + cross), Term("eq", left, right - cross))
         if len(lacking) <= _MOST_MISSING_TERMS and is_new:
             for monomial, factor in lacking.items():
                 right = tidied(right + monomial_term(monomial, factor, right.shape))
             yield Term("eq", left, right)
+
+
+def _covariances(side: Term) -> Iterator[Term]:
+    """The cross terms of the variance of a sum. The normal form would spell them as expectations."""
+    if side.op == "Var" and len(parts := summands(side.args[0])) == 2:
+        one, other = Term("Cov", *parts), Term("Cov", *parts[::-1])
+        yield number(2) * one if side.shape == SCALAR else one + other
 
 
 def _without_root(term: Term) -> Term | None:

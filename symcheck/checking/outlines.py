@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache, partial
+from itertools import pairwise
 
 from symcheck.checking.places import Route, put
 from symcheck.checking.results import Repair
@@ -38,9 +39,22 @@ def is_trivial(guess: Repair) -> bool:
 def _is_idle(term: Term) -> bool:
     if term.op in OPTIMA:
         return term.args[0].free.isdisjoint(term.bound)
-    if term.op == "div" and term.args[1].free:
-        return Counter(factors_of(term.args[1])) <= Counter(factors_of(term.args[0]))
     return term.op == "sub" and term.args[0] is term.args[1]
+
+
+def cancelling(statement: Term) -> set[Term]:
+    """The terms that are divided by themselves, or stand beside their inverse."""
+    found = set()
+    for term in statement.walk():
+        if term.op == "div" and Counter(factors_of(term.args[1])) <= Counter(factors_of(term.args[0])):
+            found.add(term.args[1])
+        for pair in pairwise(factors_of(term)):
+            found |= {one for one, other in (pair, pair[::-1]) if _is_inverse(other) and other.args[0] is one}
+    return found
+
+
+def _is_inverse(term: Term) -> bool:
+    return term.op == "inv" or (term.op == "pow" and term.args[1] is number(-1))
 
 
 def signed_terms(term: Term, sign: int = 1) -> list[tuple[Term, int]]:

@@ -12,7 +12,7 @@ from symcheck.checking.agreement import alone
 from symcheck.checking.attempts import Setting
 from symcheck.checking.edits import RENAME, THROUGHOUT, edits, other_divisors
 from symcheck.checking.omissions import hypotheses
-from symcheck.checking.outlines import conclusion, is_trivial, outline, signed_terms
+from symcheck.checking.outlines import cancelling, conclusion, is_trivial, outline, signed_terms
 from symcheck.checking.results import LinkResult, Repair, Verdict
 from symcheck.checking.slips import variables
 from symcheck.evaluate.limits import BRISK, NoValue, Undefined, work_limit
@@ -157,7 +157,7 @@ class _Mender:
         failing = [truth for truth, (_, failed) in zip(truths, self._samples, strict=False) if failed]
         if False in truths or (failing and set(failing) == {"undefined"}):
             return False
-        return not self._is_obvious(after)
+        return cancelling(after) <= cancelling(before) and not self._is_obvious(after)
 
     def _is_obvious(self, statement: Term) -> bool:
         """An inequality whose sides are always equal, or in which each term has the right sign by itself."""

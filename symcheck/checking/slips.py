@@ -110,7 +110,12 @@ def _inverse(term: Term, statement: Term) -> Iterator[Term]:
                 yield multiplied(before + after) / part
     if term.op == "div" and is_square(term):
         yield term.args[1] * _inverted(term.args[0], statement)
-    if is_square(term) and term.op in ("var", "def", "inv", "pinv", "pow") or term.op == "pow" and term.args[1].op == "neg":
+    if (
+        is_square(term)
+        and term.op in ("var", "def", "inv", "pinv", "pow")
+        or term.op == "pow"
+        and term.args[1].op == "neg"
+    ):
         yield _inverted(term, statement)
 
 

@@ -48,9 +48,6 @@ def command(
     steps = steps or bool(detail or known)
     if steps and options["style"] != "text":
         raise click.UsageError("steps are shown only with --format text; `symcheck derive` writes other formats")
-    from symcheck.checking.pool import warm_up
-
-    warm_up()
     from symcheck.checking.paths import read_strings
 
     source, texts = read_strings(statement, lets, assumptions, allow)

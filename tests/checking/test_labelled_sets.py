@@ -38,9 +38,11 @@ def test_each_claim_keeps_its_verdict(path, monkeypatch):
     rest = check_sources([only(source, lambda claim: (path.stem, claim.name) in UNDECIDED)], 0.2, repairs=False)
     assert [result.item.name for result in rest if result.verdict != "undecided"] == []
     assert lost("refuted") == {}
-    # To save time, the true claims meet no search for a counterexample. The fuzzers hold the two against each other.
-    stages = (tuple(attempt for attempt in stage if attempt.name != "refute") for stage in plan.STAGES)
+    # To save time, the true claims meet no search for a counterexample: the fuzzers hold the two against each other.
+    # Nor do they meet the quick search for a proof, with which the long one begins, or get remarks.
+    stages = (tuple(one for one in stage if one.name != "refute" and one.effort is None) for stage in plan.STAGES)
     monkeypatch.setattr(plan, "STAGES", tuple(filter(None, stages)))
+    monkeypatch.setattr(plan, "REMARK", plan.REPAIR)
     assert lost("proved") == {}
 
 

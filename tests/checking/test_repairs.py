@@ -66,9 +66,17 @@ def test_a_repair_does_not_dodge_the_fault(check, false):
     assert check(HEAD + f"claim c: {false}", repairs=True)["c"].links[0].repairs == ()
 
 
-@pytest.mark.parametrize("false", ["S^2 - A' A is psd", "x' x - y' y >= 0", "x' y >= 0"])
-def test_no_repair_holds_by_its_signs_alone(check, false):
+@pytest.mark.parametrize("false", ["S^2 - A' A is psd", "x' x - y' y >= 0", "x' y >= 0", "A is pd"])
+def test_no_repair_holds_by_its_form_alone(check, false):
     assert check(HEAD + f"claim c: {false}", repairs=True)["c"].links[0].repairs == ()
+
+
+def test_a_missing_covariance_is_called_one(check):
+    (link,) = check("let u, v : random scalar\nclaim c: Var(u - v) = Var(u) + Var(v)", repairs=True)["c"].links
+    assert list(map(repair_text, link.repairs)) == [
+        "Var(u - v) = Var(u) + Var(v) - 2 Cov(u, v)",
+        "assume Cov(u, v) = 0",
+    ]
 
 
 def test_a_name_that_the_statement_does_not_use_may_have_been_meant(check):

@@ -11,7 +11,7 @@ from symcheck.errors import InputError
 from symcheck.prover.search import Stuck, find_proof
 from symcheck.refuter.counterexamples import find_counterexample
 from symcheck.work import UNITS_PER_SECOND, meter
-from symcheck.workers import Worker, core_count
+from symcheck.workers import Worker
 
 TEXT = """let A, B : matrix n x n
 claim before: tr(A B) = tr(B A)
@@ -33,6 +33,11 @@ def prepare():
 
     attempts.find_proof = find_proof
 """
+
+
+@pytest.fixture(autouse=True)
+def two_workers(monkeypatch):
+    monkeypatch.setenv("PYTHON_CPU_COUNT", "2")
 
 
 @pytest.fixture
@@ -128,7 +133,7 @@ def test_an_interrupt_kills_the_workers(monkeypatch):
 
     with pytest.raises(KeyboardInterrupt):
         check_sources([read_claims(TEXT)], progress=interrupt)
-    assert len(closed) == min(3, core_count())
+    assert len(closed) == 2
 
 
 def test_progress_reaches_the_total():
