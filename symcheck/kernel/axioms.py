@@ -1,20 +1,23 @@
-"""The axioms, read from `axioms.claims`."""
+"""The axioms, read from the `.claims` files beside this one."""
 
 from functools import cache
 from pathlib import Path
 
-from symcheck.elaboration.statements import read_claims
 from symcheck.kernel.conditions import goal
 from symcheck.terms.claims import Claim
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.term import Term
 
+FILES = [Path(__file__).with_name(name) for name in ("axioms.claims", "chance.claims")]
+
 
 @cache
 def axiom_claims() -> list[tuple[str, Claim]]:
     """Each section is one axiom, stated in one or more claims."""
-    path = Path(__file__).with_name("axioms.claims")
-    sections = read_claims(path.read_text(encoding="utf-8"), path.name, path.parent).sections
+    from symcheck.elaboration.statements import read_claims  # slow to import, and seldom needed
+
+    sources = (read_claims(path.read_text(encoding="utf-8"), path.name, path.parent) for path in FILES)
+    sections = [section for source in sources for section in source.sections]
     return [(section.title, item) for section in sections for item in section.items if isinstance(item, Claim)]
 
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from symcheck.kernel.definitions import definition, for_some, integer_gap, real_power
-from symcheck.kernel.derivatives import as_polynomial, derivative, has_rule, is_even_power_of_norm, kinks
+from symcheck.kernel.derivatives import along, as_polynomial, derivative, has_rule, is_even_power_of_norm, kinks
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.terms.claims import guard_of, links
 from symcheck.terms.entries import new_index, ordered
+from symcheck.terms.logic import conjuncts
 from symcheck.terms.numbers import constant, is_plain, is_whole, whole_value
-from symcheck.terms.shapes import DERIVATIVES, OPTIMA, QUANTIFIERS, RANGES
+from symcheck.terms.shapes import CONDITIONALS, DERIVATIVES, OPTIMA, OVER_OUTCOMES, QUANTIFIERS, RANGES
 from symcheck.terms.symbols import ONE, Size, Symbol
-from symcheck.terms.term import Term, conjunction, integer, number, substitute, var
+from symcheck.terms.term import Term, conjunction, integer, mention, number, substitute, var
 
 
 def type_facts(symbol: Symbol) -> list[Term]:
@@ -127,7 +128,7 @@ def _smoothness(root: Term) -> list[Term]:
         def own(node: Term) -> list[Term]:
             if x not in node.free:
                 return []
-            return kinks_in(inner, x) if not has_rule(node) and (inner := definition(node)) else kinks(node)
+            return kinks_in(inner, x) if not has_rule(node) and (inner := definition(node)) else kinks(node, x)
 
         return _gather(polynomial(function), own, _at_each_point)
 
@@ -141,6 +142,20 @@ def _smoothness(root: Term) -> list[Term]:
 
 def _obligations(root: Term) -> list[Term]:
     return _gather(root, lambda term: term.operator.owes(term), _at_each_point) + _smoothness(root)
+
+
+def _are_smooth(term: Term) -> list[Term]:
+    return [Term("smooth", mention(f)) for f in sorted(term.free) if f.is_function]
+
+
+def smooth_at(term: Term, x: Symbol) -> list[Term]:
+    """All that it takes for a prepared term to be smooth in x at this point, with the chain rule's derivative."""
+    is_rough = any(node.op in (*OVER_OUTCOMES, "eigvec") and x in node.free for node in term.walk())
+    if is_rough or term.is_random or prepared(term) is not term:
+        raise Unsupported("an expectation, a random value or an eigenvector need not be smooth")
+    along(term, var(x), var(x))  # it must have a rule
+    facts = [*side_conditions(term), *_obligations(Term("grad", Term("part", term, number(1), number(1)), var(x)))]
+    return [*map(prepared, facts), *_are_smooth(term)]
 
 
 @lru_cache(maxsize=4096)
@@ -181,9 +196,17 @@ def _power(base: Term, exponent: Term) -> Term:
     return real_power(base, exponent)
 
 
+def _stands_alone(premise: Term) -> bool:
+    """Whether it speaks of no single outcome. An equation of conditional expectations is meant almost surely."""
+    parts = (part for part in conjuncts(premise) if part.is_random)
+    return all(part.op == "eq" and not part.ops.isdisjoint(CONDITIONALS) for part in parts)
+
+
 def _for_every_outcome(statement: Term) -> Term:
     if not statement.is_random:
         return statement
+    if statement.op == "implies" and not statement.args[0].is_random:
+        return Term("implies", statement.args[0], _for_every_outcome(statement.args[1]))
     if any(node.op in ("or", "implies", "iff", "not", "forsome") and node.is_random for node in statement.walk()):
         raise Unsupported("a random statement stands under `or`, `not` or `implies`")
     return Term("surely", statement)
@@ -197,11 +220,13 @@ class Goal:
 
 def goal(symbols: Iterable[Symbol], assumptions: Iterable[Term], link: Term) -> Goal:
     assumptions = list(assumptions)
-    while link.op == "implies" and not link.is_random:
+    while link.op == "implies" and _stands_alone(link.args[0]):
         assumptions.append(link.args[0])
         link = link.args[1]
     given = [fact for symbol in symbols for fact in type_facts(symbol)]
     given += [fact for assumption in assumptions for fact in (*asserted_conditions(assumption), assumption)]
+    varied = [node for term in (*assumptions, link) for node in term.walk() if node.op in DERIVATIVES]
+    given += [fact for node in varied for fact in _are_smooth(node)]
     if link.op == "forall":  # each index has side conditions of its own
         inner = goal([], [], link.args[0])
         given += [fact for fact in link.operator.domain(link) if not _is_trivial(fact)]

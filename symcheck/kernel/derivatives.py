@@ -1,15 +1,16 @@
 """Derivatives by the chain rule, on terms as they were written, before any hypothesis is applied."""
 
-from functools import cache
+from functools import cache, partial
 
 from symcheck.kernel.definitions import definition
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.terms.entries import by_entries, new_index, total, unit
-from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, number, var, zeros
+from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.term import Term, identity, integer, number, var, zeros
 
 _CHAIN_RULES = frozenset(
     ("inv", "div", "pow", "det", "adj", "norm", "abs", "sqrt", "exp", "log", "sin", "cos", "atan", "acos")
+    + ("eigval", "eigvec", "apply", "partial")
 )
 _THROUGH_DEFINITION = ("dot", "Cov", "mean")  # though linear: stored proofs hold these formulas
 
@@ -44,14 +45,32 @@ def derivative(term: Term) -> Term:
     if term.op == "hessian":
         return derivative(Term("jacobian", derivative(Term("grad", f, x)), x))
     if x.shape == SCALAR:
-        return _along(f, x, number(1))
+        return along(f, x, number(1))
     rows, columns = x.shape
     if term.op == "jacobian":
-        return total(rows, lambda j: _along(f, x, unit(rows, j)) * unit(rows, j).T, term)
-    return by_entries(x.shape, lambda i, j: _along(f, x, unit(rows, i) * unit(columns, j).T), term)
+        return total(rows, lambda j: along(f, x, unit(rows, j)) * unit(rows, j).T, term)
+    return by_entries(x.shape, lambda i, j: along(f, x, unit(rows, i) * unit(columns, j).T), term)
 
 
-def _along(f: Term, x: Term, direction: Term) -> Term:
+def _through_unknown(term: Term, moves: dict[int, Term], *near: Term) -> Term:
+    """The chain rule for a call or a partial derivative, given how the arguments at some places move."""
+    call = term if term.op == "apply" else term.args[0]
+
+    def entry(i: Term, j: Term, place: int) -> Term:
+        head, places = ((call, i, j), ()) if term is call else (term.args, term.places)
+        move = moves[place]
+
+        def by(k: Term, m: Term) -> Term:
+            return Term("partial", *head, k, m, data=(*places, place)) * Term("part", move, k, m)
+
+        others = (term, move, i, j, *near)
+        return total(move.shape[0], lambda k: total(move.shape[1], partial(by, k), k, *others), *others)
+
+    parts = (by_entries(term.shape, partial(entry, place=place), term, moves[place], *near) for place in moves)
+    return sum(parts, zeros(term.shape))
+
+
+def along(f: Term, x: Term, direction: Term) -> Term:
     one, two = number(1), number(2)
 
     @cache
@@ -103,12 +122,19 @@ def _along(f: Term, x: Term, direction: Term) -> Term:
                 return Term("cos", a) * d(a) if term.op == "sin" else -(Term("sin", a) * d(a))
             case "atan" | "acos":
                 return d(a) / (one + a * a) if term.op == "atan" else -(d(a) / Term("sqrt", one - a * a))
+            case "eigval":
+                return Term("eigvec", a, b).T * d(a) * Term("eigvec", a, b)
+            case "eigvec":
+                return Term("pinv", Term("eigval", a, b) * identity(a.shape[0]) - a) * d(a) * term
+            case "apply" | "partial":
+                points = enumerate((term if term.op == "apply" else a).args)
+                return _through_unknown(term, {place: d(point) for place, point in points if x.symbol in point.free}, x)
         raise Unsupported(f"there is no rule for the derivative of {term.op}")
 
     return d(f)
 
 
-def kinks(term: Term) -> list[Term]:
+def kinks(term: Term, x: Symbol) -> list[Term]:
     """What must hold, beyond being defined, for the rule above to give the true derivative of this node."""
     a = term.args[0] if term.args else term
     if term.op in ("norm", "abs"):
@@ -119,4 +145,19 @@ def kinks(term: Term) -> list[Term]:
         return [Term("ge", term.args[1], number(0))]
     if term.op == "acos":
         return [Term("lt", a * a, number(1))]
+    if term.op in ("eigval", "eigvec"):
+        return _is_simple(*term.args) + ([_stays_symmetric(a, x)] if term.op == "eigvec" else [])
     return [Term("is", a, data="invertible")] if term.op == "adj" else []
+
+
+def _is_simple(a: Term, k: Term) -> list[Term]:
+    one, size = number(1), integer(a.shape[0])
+    gaps = ((Term("lt", one, k), k - one, k), (Term("lt", k, size), k, k + one))
+    return [Term("implies", inside, Term("gt", Term("eigval", a, i), Term("eigval", a, j))) for inside, i, j in gaps]
+
+
+def _stays_symmetric(a: Term, x: Symbol) -> Term:
+    if x.is_family:
+        raise Unsupported("there is no rule for the derivative of an eigenvector by a member of a family")
+    direction = Symbol("direction", x.shape).fresh(a.free)
+    return Term("every", Term("is", along(a, var(x), var(direction)), data="symmetric"), data=(direction,))

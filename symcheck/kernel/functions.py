@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from symcheck.kernel import products, sums
 from symcheck.kernel.polynomials import Atom, Number, Poly, Scalars, Unsupported, merge, monomial_key, whole
-from symcheck.terms.symbols import ONE, SCALAR, Shape, Size
+from symcheck.terms.symbols import ONE, SCALAR, Shape, Size, Symbol
 
 if TYPE_CHECKING:
     from symcheck.kernel.normal_form import NormalForm
@@ -259,6 +259,33 @@ def vec(nf: NormalForm, a: Poly) -> Poly:
     return _linear(nf, a, shape, of_word)
 
 
+def partial(nf: NormalForm, *args: Any) -> Poly:
+    """The arguments of a call and its function; a row and a column; then a place, a row and a column at a time.
+
+    The order of differentiation does not matter. Where at most two indices vary, this is an entry of a matrix.
+    """
+    count = next(i for i, arg in enumerate(args, 1) if isinstance(arg, Symbol))
+    call, f, (row, column, *rest) = args[:count], args[count - 1], args[count:]
+    steps = sorted(zip(rest[::3], rest[1::3], rest[2::3], strict=True), key=lambda step: repr([x.parts for x in step]))
+    sizes = [*f.shape, *(size for place, _, _ in steps for size in f.takes[place.constant])]
+    axes = list(zip(sizes, [row, column, *(index for step in steps for index in step[1:])], strict=True))
+    long = [axis for axis in axes if axis[0] is not ONE]
+    if len(long) > 2:
+        return Poly.of(Atom("partial", (*call, row, column, *(x for step in steps for x in step))))
+    (rows, i), (columns, j) = [*long, (ONE, ONE), (ONE, ONE)][:2]
+    matrix = Poly.of(Atom("partials", (*call, *(place for place, _, _ in steps)), (rows, columns)))
+    inside = (products.delta(nf, index - 1) for size, index in axes if size is ONE)
+    return products.product(nf, *inside, products.entry(nf, matrix, i, j))
+
+
+def is_hessian(a: Atom) -> bool:
+    if a.op != "partials":
+        return False
+    f = next(arg for arg in a.args if isinstance(arg, Symbol))
+    places = [arg.constant or 0 for arg in a.args if isinstance(arg, Size)]
+    return any(places.count(place) == 2 and f.takes[place] != SCALAR for place in places)
+
+
 BUILDERS: dict[str, Callable[..., Poly]] = {
     "pinv": pinv,
     "sqrtm": sqrtm,
@@ -269,4 +296,5 @@ BUILDERS: dict[str, Callable[..., Poly]] = {
     "adj": adj,
     "kron": kron,
     "vec": vec,
+    "partial": partial,
 }

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 from symcheck.kernel import expectations, functions, products, sums, words
@@ -187,6 +188,15 @@ class NormalForm:
                 return products.UNIT - found if gap[0] == "ne" else found
             case "E":
                 return expectations.expectation(self, value())
+            case "E_given":
+                return expectations.expectation(self, value(), value(1) if value(1).is_random else None)
+            case "apply":
+                return Poly.of(Atom("apply", (*map(value, range(len(term.args))), term.symbol), shape))
+            case "partial":
+                call, (row, column, *by) = term.args[0], map(size, term.args[1:])
+                steps = zip(map(Size.of, term.places), by[::2], by[1::2], strict=True)
+                points = (self._visit(point, scope) for point in call.args)
+                return functions.partial(self, *points, call.symbol, row, column, *chain(*steps))
             case "eigval":
                 return Poly.of(Atom("eigval", (value(), size(term.args[1]))))
             case "kron" if all(map(self._is_small, term.args[0].shape)) and self.entrywise:

@@ -1,6 +1,7 @@
 """The rules of proof. Each step states its conclusion, and the rule that it names checks it.
 
 A step yields a sequent: hypotheses and a conclusion, true for all values of its symbols, outcome by outcome.
+It may fail on a set of outcomes of chance zero, and that set may depend on the values of the constants.
 """
 
 from collections.abc import Callable, Mapping
@@ -11,12 +12,14 @@ from symcheck.kernel.definitions import integer_gap, meaning
 from symcheck.kernel.integers import is_dummy
 from symcheck.kernel.normal_form import NormalForm
 from symcheck.kernel.polynomials import Poly
+from symcheck.kernel.unknowns import differentiated, with_formula
 from symcheck.terms.logic import FALSE, ascending_sides
 from symcheck.terms.shapes import ORDERS, OVER_OUTCOMES
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number, substitute, var, zeros
 
 ZERO, NONNEGATIVE, POSITIVE = 0, 1, 2
+_NULL_SETS = "what is almost sure for each value need not be so for all values at once"
 
 
 class Rejected(Exception):
@@ -34,9 +37,10 @@ def _need(condition: object, reason: str) -> None:
 
 
 def instantiate(term: Term, values: Mapping[Symbol, Term]) -> Term:
-    """Substitution, where no constant turns random under an expectation and no family is replaced."""
+    """Substitution, where no constant turns random under an expectation and a family keeps its kind."""
     for symbol, value in values.items():
-        _need(not symbol.is_family and not symbol.is_function, "a family or a function cannot be replaced")
+        if symbol.is_family:
+            _need(symbol.kind == "iid" and value.op == "member" and value.symbol.kind == "iid", "this is no sample")
         if value.is_random and not symbol.is_random:
             under = any(node.op in OVER_OUTCOMES and symbol in node.free for node in term.walk())
             _need(not under, "a random value cannot stand for a constant")
@@ -162,6 +166,17 @@ def _specialise(conclusion: Term, premises: list[Term], data: tuple[Term, ...]) 
     _need(conclusion is instantiate(general.args[0], dict(zip(general.bound, data, strict=True))), "not an instance")
 
 
+def _replace(conclusion: Term, premises: list[Term], data: tuple[Symbol, Term]) -> None:
+    """Equals may change places in a statement; under an expectation or in a law, if they are equal surely."""
+    (symbol, context), (equation, statement) = data, premises
+    if symbol.is_random:
+        _need(equation.op == "surely", "the equation is not sure")
+        equation = equation.args[0]
+    _need(equation.op == "eq" and symbol.is_single, "these are not equals")
+    before, after = (instantiate(context, {symbol: side}) for side in equation.args)
+    _need(statement is before and conclusion is after, "this is no replacement")
+
+
 def _induction(conclusion: Term, premises: list[Term], data: None) -> None:
     """From P(first), and P(k + 1) wherever first <= k and P(k), conclude P(k) for every k >= first."""
     (k,), (bound, statement) = conclusion.bound, conclusion.args[0].args
@@ -209,6 +224,10 @@ RULES: dict[str, Callable[[Term, list[Term], Any], None]] = {
     "logic": _logic,
     "definition": _definition,
     "specialise": _specialise,
+    "replace": _replace,
+    "differentiate": lambda conclusion, premises, direction: _need(
+        conclusion is differentiated(premises[0], direction), "this is not the derivative"
+    ),
     "induction": _induction,
     "accumulate": _derives(accumulated),
     "optimum": _derives(optimum_value),
@@ -233,9 +252,14 @@ def check_step(rule: str, conclusion: Term, premises: list[Sequent], data: Any) 
             for fact in hypotheses
         )
         _need(not any(fixed), "a hypothesis fixes what is to vary")
+        _need(not conclusion.is_random or all(x.is_integer for x in conclusion.bound), _NULL_SETS)
     elif rule == "instance":
         (theorem,) = shown
         _need(not hypotheses and conclusion is instantiate(theorem, dict(data)), "not an instance of a theorem")
+        _need(not theorem.is_random or all(symbol.is_random or not x.is_random for symbol, x in data), _NULL_SETS)
+    elif rule == "formula":
+        (theorem,) = shown
+        _need(not hypotheses and conclusion is with_formula(theorem, *data), "not an instance of a theorem")
     else:
         _need(rule in RULES, f"there is no rule {rule}")
         RULES[rule](conclusion, shown, data)

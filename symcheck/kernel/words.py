@@ -145,7 +145,7 @@ def rotated(nf: NormalForm, word: Word) -> Poly:
 
 def flipped(nf: NormalForm, a: Atom) -> Poly:
     shape = a.shape[::-1]
-    if a.op == "diag" or (a.op == "var" and a.args[0] in nf.symmetric):
+    if a.op == "diag" or (a.op == "var" and a.args[0] in nf.symmetric) or functions.is_hessian(a):
         return Poly.of(a)
     if a.op == "var" and a.args[0] in nf.skew:
         return Poly.of(a).times(-1)
@@ -154,6 +154,8 @@ def flipped(nf: NormalForm, a: Atom) -> Poly:
     if a.op == "sum":
         body, indices = sums.opened(nf, a, [])
         return sums.over(nf, transpose(nf, body), indices)
+    if a.op == "E_given":
+        return Poly.of(Atom(a.op, (transpose(nf, a.args[0]), a.args[1]), shape))
     if a.op in ("pinv", "sqrtm", "adj", "power", "kron", "E"):
         args = tuple(transpose(nf, arg) if isinstance(arg, Poly) else arg for arg in a.args)
         return functions.apply(nf, a.op, args, shape)

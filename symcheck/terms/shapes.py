@@ -59,7 +59,7 @@ VECTORS = {f"{kind}vec{plural}": kind for kind in ("eig", "left", "right") for p
 SCALAR_FUNCTIONS = ("sqrt", "abs", "exp", "log", "sin", "cos", "tan", "acos", "atan")
 STATEMENTS = frozenset(
     ("eq", "ne", *ORDERS, "eq_up_to_sign", "approx", "is", "in", "same_set", "and", "or", "implies", "iff", "not")
-    + ("forall", "every", "surely", "attained", "finite", "interchangeable")
+    + ("forall", "every", "surely", "attained", "smooth", "finite", "interchangeable")
     + ("forsome", *QUANTIFIERS, "inside", "subset", "eigenvalue_of", "eigenvector_of")
     + LAWS
 )
@@ -224,21 +224,17 @@ def ranged(of_body: Callable[[Term], Shape]) -> Callable[..., Shape]:
     return rule
 
 
-def _can_vary(symbol: Symbol) -> bool:
-    return not symbol.is_family and not symbol.is_function
-
-
 def optimum(objective: Term, *constraints: Term, data: tuple[Symbol, ...]) -> Shape:
     need(data and len(set(data)) == len(data), "an optimum needs distinct variables")
     for symbol in data:
-        need(_can_vary(symbol) and symbol.kind in ("real", "index"), f"cannot optimise over {symbol.name}")
+        need(symbol.is_single and symbol.kind in ("real", "index"), f"cannot optimise over {symbol.name}")
     return then(scalar(objective), statements(*constraints))
 
 
 def quantified(body: Term, *, data: tuple[Symbol, ...]) -> Shape:
     need(data and len(set(data)) == len(data), "a quantifier needs distinct variables")
     for symbol in data:
-        need(_can_vary(symbol) and symbol.kind == "real", f"cannot quantify over {symbol.name}")
+        need(symbol.is_single and symbol.kind == "real", f"cannot quantify over {symbol.name}")
     return statements(body)
 
 
@@ -275,7 +271,7 @@ def differentiable(x: Term) -> Shape:
 
 def held(body: Term, point: Term, *, data: tuple[Symbol]) -> Shape:
     (symbol,) = data
-    need(symbol.kind == "real" and _can_vary(symbol), f"{symbol.name} cannot be held fixed")
+    need(symbol.kind == "real" and symbol.is_single, f"{symbol.name} cannot be held fixed")
     need(symbol.shape == value(point) and symbol not in point.free, f"the value for {symbol.name} does not fit it")
     return value(body)
 

@@ -192,6 +192,11 @@ class Symbol(_SymbolFields, Frozen):
     def is_function(self) -> bool:
         return bool(self.takes)
 
+    @property
+    def is_single(self) -> bool:
+        """Whether it stands for one value, and so needs neither an index nor arguments."""
+        return not self.is_family and not self.is_function
+
     def resized(self, values: Mapping[Symbol, Size]) -> Symbol:
         def both(sizes: Shape) -> Shape:
             return sizes[0].replace(values), sizes[1].replace(values)

@@ -59,6 +59,7 @@ class Term(_Fields, Frozen):
     label: Label = _PAYLOAD  # "def"
     table: Data = _PAYLOAD  # "data"
     row_lengths: tuple[int, ...] = _PAYLOAD  # "block"
+    places: tuple[int, ...] = _PAYLOAD  # "partial"
 
     def __new__(cls, op: str, *args: Term, data: Any = None) -> Term:
         key = (op, args, data)
@@ -197,6 +198,13 @@ def identity(size: Size) -> Term:
 
 def zeros(shape: Shape) -> Term:
     return number(0) if shape == (ONE, ONE) else Term("zeros", integer(shape[0]), integer(shape[1]))
+
+
+def mention(symbol: Symbol) -> Term:
+    """A term that names the symbol, as `substitute` needs it. For a family or a function, any one of its values."""
+    if symbol.is_function:
+        return Term("apply", *map(zeros, symbol.takes), data=symbol)
+    return Term("member", number(1), data=symbol) if symbol.is_family else var(symbol)
 
 
 def conjunction(statements: Iterable[Term]) -> Term:

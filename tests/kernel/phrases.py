@@ -12,9 +12,11 @@ let z_i : iid random scalar for i in 1..n | let w_i : random scalar for i in 1..
 
 
 @cache
-def claim(text):
-    """The last claim of a text in which `|` parts the lines."""
-    items = read_claims("\n".join(line.strip() for line in text.split("|")), "test.claims", Path()).sections[-1].items
+def claim(text, separator="|"):
+    """The last claim of a text in which the separator parts the lines."""
+    items = (
+        read_claims("\n".join(line.strip() for line in text.split(separator)), "test.claims", Path()).sections[-1].items
+    )
     assert not [item for item in items if hasattr(item, "message")]
     return items[-1]
 

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-import symcheck.kernel.axioms
-from symcheck.kernel.axioms import axiom_claims, axioms
+from symcheck.kernel.axioms import FILES, axiom_claims, axioms
 from symcheck.refuter.instances import trials
 
 LINKS = [
@@ -17,13 +16,14 @@ LINKS = [
 
 @pytest.mark.parametrize(("claim", "statement"), LINKS)
 def test_an_axiom_holds_on_varied_instances(claim, statement):
-    results = list(trials(claim, statement, 40, seconds=60))
+    count = 8 if any(symbol.is_random for symbol in claim.symbols) else 40  # each has many outcomes
+    results = list(trials(claim, statement, count, seconds=60))
     assert False not in results
-    assert len(results) >= 10
+    assert len(results) >= count / 4
 
 
 def test_every_axiom_in_the_file_is_read():
-    lines = Path(symcheck.kernel.axioms.__file__).with_suffix(".claims").read_text(encoding="utf-8").splitlines()
+    lines = [line for path in FILES for line in path.read_text(encoding="utf-8").splitlines()]
     assert sum(line.startswith("claim") for line in lines) == len(axiom_claims())
 
 

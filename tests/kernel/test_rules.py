@@ -47,7 +47,7 @@ def algebra(conclusion, rest=None, given=(), placed=(), background=SIZES):
 
 def test_every_rule_is_tested_here():
     here = {"algebra", "integers", "logic", "definition", "specialise", "induction", "accumulate", "optimum", "outcome"}
-    assert set(RULES) == here
+    assert set(RULES) == here | {"replace", "differentiate"}  # those are in test_chance.py
     assert not accepts(step("trust", "a = a"))
 
 

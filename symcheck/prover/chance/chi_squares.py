@@ -1,0 +1,54 @@
+"""Chi-squared laws: of quadratic forms in normal values, and of sums of independent parts."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from symcheck.prover.chance.moments import worked_out
+from symcheck.prover.chance.normals import normal
+from symcheck.prover.chance.steps import Unproved, cite, first, formula_of, replaced, reworded, shown
+from symcheck.prover.chance.views import View, agreeing, quadratic, views
+from symcheck.prover.core.context import Context
+from symcheck.prover.core.facts import Fact
+from symcheck.terms.term import Term, number
+
+ONE_MORE = number(1)  # the axioms count from 1, and a law may have no degree of freedom
+
+
+def chi_squared(ctx: Context, q: Term, degrees: Term, effort: int) -> Fact:
+    sums = [partial(_with_known_part, ctx, q, degrees, fact, effort) for fact in ctx.known if fact.op == "chi2"]
+    forms = (partial(_of_form, ctx, q, degrees, view, effort) for view in views(ctx, q))
+    fact = first(*sums, *forms)
+    value, count = fact.statement.args
+    fact = reworded(ctx, fact, lambda x: Term("chi2", x, count), value, q)
+    return reworded(ctx, fact, partial(Term, "chi2", q), count, degrees)
+
+
+def _of_form(ctx: Context, q: Term, degrees: Term, view: View, effort: int) -> Fact:
+    """A form in a centred normal vector, whose matrix is a projection once the vector is whitened."""
+    w, k, (matrix, _, _) = view.source, degrees + ONE_MORE, quadratic(ctx, view.formula)
+    normal(ctx, w)
+    mean, variance = (worked_out(ctx, Term(op, w), effort) for op in ("E", "Var"))
+    equation = agreeing(ctx, formula_of(lambda t: (t - mean).T * matrix * (t - mean), w), view, q, effort)
+    is_psd = reworded(
+        ctx, cite(ctx, "variance_psd", y=w), lambda x: Term("is", x, data="psd"), Term("Var", w), variance
+    )
+    fact = cite(ctx, "quadratic_form_law", is_psd, effort=effort, x=w - mean, A=matrix, S=variance, k=k)
+    return replaced(fact, lambda x: Term("chi2", x, k - ONE_MORE), equation)
+
+
+def _with_known_part(ctx: Context, q: Term, degrees: Term, law: Term, effort: int) -> Fact:
+    part, count = law.args
+    if ctx.prove(Term("and", Term("eq", part, q), Term("eq", count, degrees)), 0):
+        return ctx.known[law]
+    rest = q - part
+    if len(ctx.nf(rest).terms) >= len(ctx.nf(q).terms):
+        raise Unproved("this is no summand")
+    apart = shown(ctx, Term("independent", part, rest), effort)
+    laws = [_as_in_axioms(ctx, x) for x in (ctx.known[law], shown(ctx, Term("chi2", rest, degrees - count), effort))]
+    return cite(ctx, "chi_squared_sum", *laws, apart, q=part, r=rest, k=count + ONE_MORE, l=degrees - count + ONE_MORE)
+
+
+def _as_in_axioms(ctx: Context, law: Fact) -> Fact:
+    q, count = law.statement.args
+    return reworded(ctx, law, partial(Term, "chi2", q), count, count + ONE_MORE - ONE_MORE)

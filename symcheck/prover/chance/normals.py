@@ -1,0 +1,138 @@
+"""Jointly normal values, their independence, and their quadratic forms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from symcheck.prover.chance import independence
+from symcheck.prover.chance.dependence import (
+    formula_in,
+    function_of,
+    image,
+    is_sample,
+    leaves,
+    written_out,
+)
+from symcheck.prover.chance.steps import (
+    Unproved,
+    cite,
+    condition,
+    first,
+    formula_of,
+    remembered,
+    replaced,
+    reworded,
+    shown,
+)
+from symcheck.prover.chance.views import View, agreeing, degree, quadratic, views
+from symcheck.prover.core.context import Context
+from symcheck.prover.core.facts import Fact
+from symcheck.terms.chance import is_function_of, is_normal, pair
+from symcheck.terms.symbols import Symbol
+from symcheck.terms.term import Term, number
+
+
+def _entries_are_normal(x: Term) -> Term:
+    return is_normal(Term("vec", x))
+
+
+def _unwrapped(term: Term) -> Term:
+    return _unwrapped(term.args[0]) if term.op == "def" else term
+
+
+def _subject(fact: Fact) -> Term:
+    return _unwrapped(fact.statement.args[0]).args[0]
+
+
+def _plain(ctx: Context, fact: Fact) -> Fact:
+    """Without the name that an axiom gives to the vector of entries."""
+    return reworded(ctx, fact, is_normal, fact.statement.args[0], _unwrapped(fact.statement.args[0]))
+
+
+def normal(ctx: Context, z: Term) -> Fact:
+    """That the column z is normal."""
+    return remembered(ctx, is_normal(z), 0, lambda: reworded(ctx, jointly(ctx, z), is_normal, Term("vec", z), z))
+
+
+def jointly(ctx: Context, z: Term) -> Fact:
+    """That the entries of z are jointly normal, as an affine image of what is known to be so."""
+
+    def prove() -> Fact:
+        bases = _bases(ctx, z)
+        return first(*(partial(_image, ctx, z, base) for base in bases), lambda: _image(ctx, z, _joined(ctx, bases)))
+
+    return remembered(ctx, _entries_are_normal(z), 0, prove)
+
+
+def _image(ctx: Context, z: Term, base: Fact) -> Fact:
+    x = _subject(base)
+    formula = formula_in(ctx, z, x)
+    return reworded(ctx, cite(ctx, "normal_image", base, X=x, f=formula), _entries_are_normal, formula(x), z, 1)
+
+
+def _bases(ctx: Context, z: Term) -> list[Fact]:
+    """The normal values that share names with z or with each other, the largest first."""
+    stated = [fact.args[0] for fact in ctx.known if fact.op == "normal" and fact is is_normal(fact.args[0])]
+    names = {x: {leaf_name for leaf in leaves(written_out(ctx, x)) for leaf_name in _names(leaf)} for x in [z, *stated]}
+    near = set(names[z])
+    for _ in stated:
+        near.update(*(names[x] for x in stated if names[x] & near))
+    found: dict[Term, Fact] = {}
+    for x in sorted((x for x in stated if names[x] & near), key=lambda x: -len(names[x])):
+        fact = ctx.known[is_normal(x)]
+        if x.op != "member" or not is_sample(x.symbol):
+            found[x] = reworded(ctx, fact, is_normal, x, Term("vec", x))
+        elif x.args[0] is number(1):
+            found[x] = _plain(ctx, cite(ctx, "normal_sample", fact, x=x))
+    return list(found.values())
+
+
+def _names(leaf: Term) -> list[Term | Symbol]:
+    return [leaf] if leaf.op == "member" and not is_sample(leaf.symbol) else [s for s in leaf.free if s.is_random]
+
+
+def _joined(ctx: Context, bases: list[Fact]) -> Fact:
+    if len(bases) < 2:
+        raise Unproved("there is nothing to join")
+    whole = bases[0]
+    for base in bases[1:]:
+        with suppress(Unproved):
+            x, y = _subject(whole), _subject(base)
+            whole = cite(ctx, "normal_pair", whole, base, independence.independent(ctx, x, y), X=x, Y=y)
+    return whole
+
+
+def _sources(ctx: Context, u: Term, effort: int) -> Iterator[Fact]:
+    """Facts that u is a function of something affine, which holds the less information the earlier it comes."""
+    if degree(written_out(ctx, u)) < 2:
+        yield function_of(ctx, u, u)
+        return
+    found = list(views(ctx, u))
+    for source, formula in found[1:] or found:
+        with suppress(Unproved):
+            yield image(ctx, function_of(ctx, source, source), formula, shown(ctx, Term("eq", formula(source), u), 1))
+    for view in found[:1]:
+        with suppress(Unproved):
+            yield _through_its_matrix(ctx, u, view, effort)
+
+
+def _through_its_matrix(ctx: Context, u: Term, view: View, effort: int) -> Fact:
+    """`w' A w + b' w + c` depends only on `A w` and `b' w`."""
+    w, (matrix, b, c) = view.source, quadratic(ctx, view.formula)
+    equation = agreeing(ctx, formula_of(lambda t: t.T * matrix * t + b.T * t + c, w), view, u, effort)
+    known = cite(ctx, "form_of_image", effort=effort, A=matrix, b=b, c=c, w=w)
+    return replaced(known, lambda value: is_function_of(value, condition(known)), equation)
+
+
+def uncorrelated(ctx: Context, u: Term, v: Term, effort: int) -> Fact:
+    """That u and v are independent, as functions of jointly normal values whose covariance vanishes."""
+
+    def through(left: Fact, right: Fact) -> Fact:
+        x, y = condition(left), condition(right)
+        apart = cite(ctx, "normal_uncorrelated", jointly(ctx, pair(x, y)), effort=effort, X=x, Y=y)
+        return independence.narrowed(ctx, apart, left, right)
+
+    rights = list(_sources(ctx, v, effort))
+    return first(*(partial(through, left, right) for left in _sources(ctx, u, effort) for right in rights))

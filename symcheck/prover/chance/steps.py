@@ -1,0 +1,164 @@
+"""Single steps, for proofs that are laid out and not searched for. A step that fails raises `Unproved`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+from symcheck.kernel.polynomials import Unsupported
+from symcheck.kernel.proofs import instantiate
+from symcheck.kernel.unknowns import with_formula
+from symcheck.prover.core.as_terms import term_of
+from symcheck.prover.core.context import Context
+from symcheck.prover.core.facts import Fact, by, logic
+from symcheck.prover.core.matching import Binding, Matcher
+from symcheck.terms.logic import conjuncts
+from symcheck.terms.symbols import Shape, Size, Symbol
+from symcheck.terms.term import Term, mention, substitute, var
+
+T = TypeVar("T")
+
+
+class Unproved(Unsupported):
+    pass
+
+
+class Formula(NamedTuple):
+    """What stands for an unknown function."""
+
+    parameters: tuple[Symbol, ...]
+    body: Term
+
+    def __call__(self, *values: Term) -> Term:
+        return substitute(self.body, dict(zip(self.parameters, values, strict=True)))
+
+
+def parameter(shape: Shape, serial: int = 0) -> Symbol:
+    return Symbol("_t", shape, serial=serial)
+
+
+def formula_of(function: Callable[..., Term], *like: Term) -> Formula:
+    parameters = tuple(parameter(term.shape, serial) for serial, term in enumerate(like))
+    return Formula(parameters, function(*map(var, parameters)))
+
+
+def shown(ctx: Context, statement: Term, effort: int) -> Fact:
+    if not (fact := ctx.prove(statement, effort)):
+        raise Unproved("a step about chance has no proof")
+    return fact
+
+
+def first(*ways: Callable[[], T]) -> T:
+    for way in ways:
+        try:
+            return way()
+        except Unproved:
+            continue
+    raise Unproved("a step about chance has no proof")
+
+
+def remembered(ctx: Context, statement: Term, effort: int, prove: Callable[[], Fact]) -> Fact:
+    """What has been shown here or further out is not shown again, and a failure is not repeated."""
+    for outer in _outwards(ctx):
+        if fact := outer.known.get(statement) or outer.settled.get(statement):
+            return fact
+    if not ctx.is_worth_trying(key := ("chance", statement), effort + 1):
+        raise Unproved("a step about chance has failed before")
+    ctx.search.tick()
+    ctx.note_failure(key, effort + 1)
+    ctx.settled[statement] = fact = prove()
+    return fact
+
+
+def _outwards(ctx: Context | None) -> Iterator[Context]:
+    while ctx:
+        yield ctx
+        ctx = ctx.parent
+
+
+def cite(ctx: Context, name: str, *premises: Fact, effort: int = 0, **values: Term | Formula) -> Fact:
+    """The conclusion of an axiom or a lemma. Its hypotheses that are not among the premises are searched for."""
+    (entry,) = ctx.search.library.by_name.get(name) or first()
+    lemma, matcher = entry.lemma, Matcher(ctx.nf, frozenset(entry.lemma.variables))
+    binding: Binding = {}
+    formulas: list[tuple[Symbol, tuple[Symbol, ...], Term]] = []
+    for symbol in (symbol for symbol in lemma.variables if symbol.name in values):
+        value = values[symbol.name]
+        if isinstance(value, Formula):
+            f = Symbol("_" + symbol.name, value.body.shape, takes=tuple(x.shape for x in value.parameters))
+            formulas.append((f, *value))
+            value = mention(f)
+        for pattern, target in _sizes(symbol, value):
+            if (found := matcher.size(pattern, target, binding)) is None:
+                raise Unproved("the shapes do not fit")
+            binding = found
+        binding[symbol] = value
+    fact = lemma.instance(binding)
+    for formula in formulas:
+        fact = by("formula", with_formula(fact.statement, *formula), fact, data=formula)
+    wanted, conclusion = fact.statement.args
+    given = {premise.statement: premise for premise in premises}
+    parts = [given.get(part) or shown(ctx, part, effort) for part in conjuncts(wanted)]
+    return logic(next(conjuncts(conclusion)), fact, *parts)
+
+
+def _sizes(symbol: Symbol, value: Term) -> list[tuple[Size, Size]]:
+    shapes = [(symbol.shape, value.shape)]
+    if symbol.is_family:
+        shapes.append((symbol.range, value.symbol.range))
+    if symbol.is_function:
+        shapes += zip(symbol.takes, value.symbol.takes, strict=True)
+    return [sizes for pattern, target in shapes for sizes in zip(pattern, target, strict=True)]
+
+
+def surely(fact: Fact) -> Fact:
+    return by("generalise", Term("surely", fact.statement), fact)
+
+
+def here(fact: Fact) -> Fact:
+    """At the outcome in hand."""
+    return by("outcome", fact.statement.args[0], fact) if fact.statement.op == "surely" else fact
+
+
+def replaced(fact: Fact, context: Callable[[Term], Term], equation: Fact) -> Fact:
+    """From `context(a)` and `a = b`, conclude `context(b)`."""
+    old, new = equation.statement.args
+    if old.size is not None and new.size is not None:
+        hole = Symbol("_h", kind="integer")
+    else:
+        hole, equation = Symbol("_h", old.shape, "random"), surely(equation)
+    statement = context(var(hole))
+    return by("replace", instantiate(statement, {hole: new}), equation, fact, data=(hole, statement))
+
+
+def reworded(ctx: Context, fact: Fact, context: Callable[[Term], Term], old: Term, new: Term, effort: int = 0) -> Fact:
+    return fact if old is new else replaced(fact, context, shown(ctx, Term("eq", old, new), effort))
+
+
+def simplified(ctx: Context, term: Term) -> Term:
+    return term_of(ctx.rewriter.normal(ctx.nf(term)))
+
+
+def stacked(columns: list[Term]) -> Term:
+    return Term("block", *columns, data=(1,) * len(columns)) if columns[1:] else columns[0]
+
+
+def subject(known: Fact) -> Term:
+    """Of a fact that one value is a function of another, the first."""
+    return known.statement.args[0].args[1]
+
+
+def condition(known: Fact) -> Term:
+    """And the second."""
+    return known.statement.args[0].args[0].args[1]
+
+
+def specialised(general: Fact, *values: Term) -> Fact:
+    statement = general.statement
+    one = instantiate(statement.args[0], dict(zip(statement.bound, values, strict=True)))
+    return by("specialise", one, general, data=values)
+
+
+def chained(one: Fact, other: Fact) -> Fact:
+    """From `a = b` and `b = c`, conclude `a = c`."""
+    return replaced(one, lambda b: Term("eq", one.statement.args[0], b), other)

@@ -1,0 +1,116 @@
+"""Seeing a random value as a function of an affine one, and as a quadratic form in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from symcheck.kernel.derivatives import derivative
+from symcheck.kernel.polynomials import Unsupported
+from symcheck.prover.chance.dependence import formula_in, leaves, parts_of, together, written_out
+from symcheck.prover.chance.steps import Formula, Unproved, chained, parameter, shown, simplified, specialised, stacked
+from symcheck.prover.core.as_terms import term_of
+from symcheck.prover.core.context import Context
+from symcheck.prover.core.facts import Fact, generalised
+from symcheck.terms.entries import unit
+from symcheck.terms.shapes import CONDITIONALS, NOTHING
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.term import Term, number, substitute, var, zeros
+
+MOST_SUBTERMS = 6
+MOST_PARTS = 4
+
+
+def degree(term: Term) -> int:
+    """In the random names, by the way it is written; 2 for anything that is not plainly affine."""
+    if not term.is_random or term.op in ("var", "member"):
+        return int(term.is_random)
+    if term.op == "def" or term.operator.linear == "first" or (term.op == "div" and not term.args[1].is_random):
+        return degree(term.args[0])
+    if not term.operator.linear:
+        return 2
+    degrees = list(map(degree, term.args))
+    return min(sum(degrees) if term.operator.linear == "each" else max(degrees), 2)
+
+
+class View(NamedTuple):
+    source: Term
+    formula: Formula
+
+
+def views(ctx: Context, term: Term) -> Iterator[View]:
+    """By its random names, by one affine part, and by all of them."""
+    term = written_out(ctx, term)
+    names = [leaf.T if leaf.shape[0] is ONE and leaf.shape != SCALAR else leaf for leaf in leaves(term)]
+    sources = [stacked(names)] if names and all(name.shape[1] is ONE for name in names) else []
+    parts = [x for x in term.walk() if x.shape != NOTHING and x.free <= term.free and degree(x) == 1]
+    sources += [x for x in parts if x.shape[1] is ONE and x.op not in ("var", "member")][:MOST_SUBTERMS]
+    for source in dict.fromkeys(sources):
+        with suppress(Unproved):
+            yield View(source, formula_in(ctx, term, source))
+    for written in (term, term_of(ctx.nf(term))):
+        with suppress(Unproved):
+            yield _by_affine_parts(written)
+
+
+def _by_affine_parts(term: Term) -> View:
+    """The largest affine parts are the source. One that runs through a sum counts with all its values."""
+    names: dict[Term, Term] = {}
+
+    def name(part: Term) -> Term:
+        return names.setdefault(part, var(Symbol("_part", part.shape, "random", serial=len(names))))
+
+    def visit(node: Term, ranges: tuple[Term, ...]) -> Term:
+        if not node.is_random:
+            return node
+        if node.op == "def":
+            return visit(node.args[0], ranges)
+        if node.op in CONDITIONALS:
+            raise Unproved("a conditional mean is not affine")
+        if degree(node) > 1:
+            return node.with_args(visit(arg, (*ranges, node) if node.op == "sum" else ranges) for arg in node.args)
+        if node.shape[0] is ONE and node.shape != SCALAR:
+            return visit(node.args[0] if node.op == "transpose" else node.T, ranges).T
+        if node.free <= term.free:
+            return name(node)
+        running = [total for total in ranges if total.bound[0] in node.free]
+        if len(running) != 1 or node.shape[1] is not ONE or running[0].args[1] is not number(1):
+            raise Unproved("an affine part runs through no single range from 1")
+        total = running[0]
+        e = unit(total.args[2].size or ONE, var(total.bound[0]))
+        if node.shape == SCALAR:
+            return e.T * name(total.with_args((node * e, *total.args[1:])))
+        return name(total.with_args((node * e.T, *total.args[1:]))) * e
+
+    body, parts = visit(term, ()), list(names.values())
+    if not 0 < len(parts) <= MOST_PARTS:
+        raise Unproved("there are too many affine parts")
+    whole = stacked(parts) if all(part.shape[1] is ONE for part in parts) else together(parts)
+    t = parameter(whole.shape)
+    places = {part.symbol: place for part, place in parts_of(whole, var(t))}
+    source = substitute(whole, {part.symbol: value for value, part in names.items()})
+    return View(source, Formula((t,), substitute(body, places)))
+
+
+def quadratic(ctx: Context, formula: Formula) -> tuple[Term, Term, Term]:
+    """A, b and c in `t' A t + b' t + c`."""
+    (t,), body = formula
+    if body.shape != SCALAR or t.shape[1] is not ONE:
+        raise Unproved("this is no quadratic form")
+    try:
+        slope = simplified(ctx, derivative(Term("grad", body, var(t))))
+        matrix = simplified(ctx, derivative(Term("jacobian", slope, var(t))) / number(2))
+    except Unsupported as error:
+        raise Unproved(str(error)) from error
+    if t in matrix.free:
+        raise Unproved("this is no quadratic form")
+    b, c = (simplified(ctx, substitute(term, {t: zeros(t.shape)})) for term in (slope, body))
+    return matrix, b, c
+
+
+def agreeing(ctx: Context, other: Formula, view: View, value: Term, effort: int) -> Fact:
+    """`other(source) = value`, as the two formulas agree everywhere. That spares the algebra of the source."""
+    everywhere = shown(ctx, Term("eq", other.body, view.formula.body), effort)
+    there = specialised(generalised(other.parameters, everywhere), view.source)
+    return chained(there, shown(ctx, Term("eq", view.formula(view.source), value), 1))
