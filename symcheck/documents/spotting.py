@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from symcheck.documents.vocabulary import DISPLAYS
 
-RELATION = re.compile(r"[=<>≤≥≠≈]|\\(?:[lgn]e(?:q|\b|(?=\d))|approx|succ|prec|equiv|perp)")
+RELATION = re.compile(r"[=<>≤≥≠≈]|\\(?:[lgn]e(?:q|\b|(?=\d))|approx|sim|propto|succ|prec|equiv|perp)")
 _LONGEST = 2000  # characters of a formula that are looked at
 _OPENING = re.compile(
     rf"\\begin\s*\{{(?:{'|'.join(sorted(DISPLAYS))})\*?\}}|\.\. math::|(?:```|:::)[ ]*\{{?math\b"

@@ -4,10 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from symcheck.referee.expressions import Expr, Unsupported, is_plain_name, letters, make, name, number, spelt
+from symcheck.referee.expressions import (
+    Expr,
+    Unsupported,
+    is_plain_name,
+    letters,
+    make,
+    name,
+    number,
+    spelt,
+    substituted,
+)
 from symcheck.referee.notation import name_of
 from symcheck.referee.opaque import opaque, outlined
-from symcheck.syntax.tree import Node, items, names_in, spelling, tokens_of
+from symcheck.syntax.tree import Node, items, lone, names_in, spelling, tokens_of
 
 if TYPE_CHECKING:
     from symcheck.referee.reading import Run
@@ -22,8 +32,8 @@ def _is_differential(item: Node) -> bool:
 def summation(run: Run, op: str) -> Expr:
     below, above = run.script("_"), run.script("^")
     body = run.product()
-    run.reader.is_doubtful |= op == "prod" and body.op == "mul"
     free = sorted(letters(body) & run.notation.indices)
+    run.reader.is_doubtful |= op == "prod" and body.op == "mul" and letters(body.args[-1]).isdisjoint(free)
     if below is None:
         if len(free) != 1:
             raise Unsupported
@@ -39,6 +49,8 @@ def summation(run: Run, op: str) -> Expr:
             for index in reversed(indices):
                 body = make(op, body, *ends, text=index.text)
             return body
+    if op == "sum" and len(indices) == 1 and (values := _listed(run, below)):
+        return make("add", *(substituted(body, {indices[0]: value}) for value in values))
     named = [name(name_of(token)) for token in names_in(below)]
     bound = [name(name_of(token)) for token in names_in(below.parts[0] if below.kind == "and" else head)]
     bound = [each for each in bound if each.text in run.notation.indices][:1] or bound
@@ -47,6 +59,14 @@ def summation(run: Run, op: str) -> Expr:
     others = [each for each in dict.fromkeys(named) if each.text in run.notation.indices and each not in bound]
     measure = outlined(below) + (f"^{outlined(above)}" if above else "")
     return make("over", body, make("list", *dict.fromkeys(bound)), *others, text=measure)
+
+
+def _listed(run: Run, below: Node) -> list[Expr]:
+    """The numbers of `x in {0, 1}`."""
+    group = lone(below.parts[-1], "group") if below.kind == "chain" and below.signs[1].text == "in" else None
+    tokens = list(tokens_of(group.parts[0])) if group and group.at.text == "\\{" else []
+    is_listing = all(token.kind == "number" or token.text.endswith(",") for token in tokens)
+    return [Expr("number", token.text) for token in tokens if token.kind == "number" and is_listing]
 
 
 def integral(run: Run) -> Expr:
@@ -78,8 +98,12 @@ def derivative(run: Run, fraction: Node) -> Expr | None:
     if top[1:] and top[1].kind == "script":  # of a higher order
         return opaque(fraction) if top[2:] else make("call", opaque(fraction), run.product())
     variable = run.reader.product(bottom[1:])
-    body = run.reader.product(top[1:]) if top[1:] else run.product()
-    run.reader.is_doubtful |= not top[1:] and body.op == "mul" and run.items[run.position - 1].kind == "group"
+    if top[1:]:
+        return make("derivative", run.reader.product(top[1:]), variable)
+    start, body = run.position, run.product()
+    if body.op == "mul" and run.items[start].kind == "group" and run.reader.takes(False):
+        run.position = start
+        body = run.factor()
     return make("derivative", body, variable)
 
 

@@ -15,15 +15,16 @@ from symcheck.referee.expressions import (
     letters,
     make,
     name,
+    number,
     rewritten,
     spelt,
     substituted,
     walk,
 )
 from symcheck.referee.fitting import Choices
+from symcheck.referee.laws import density, is_normal
 from symcheck.referee.page import Formula
 from symcheck.referee.shaping import Relation, is_transparent
-from symcheck.referee.statements import NORMAL_LAWS
 from symcheck.terms.claims import Place
 
 _REMEMBERED = 80  # facts, besides those that a step cites, so that time grows in step with a book's length
@@ -41,6 +42,11 @@ class Fact:
     place: Place
     choices: Choices
     remark: str = ""  # where it comes from, if the page does not print it
+    has_slip: bool = False  # the page is followed as it is written, but no further finding may rest on this
+
+    def may_testify(self, formula: Formula) -> bool:
+        """What another section says may no longer hold."""
+        return self.formula.section == formula.section and not self.has_slip
 
     @cached_property
     def topics(self) -> tuple[frozenset[str], frozenset[str]]:
@@ -85,9 +91,15 @@ class Context:
         self._facts.append(fact)
         for label in fact.formula.labels:
             self._labelled.setdefault(label, []).append(fact)
-        if sign == "\\sim" and right.op == "call" and right.args[0].text in NORMAL_LAWS and right.text == ",":
+        if sign == "\\sim" and is_normal(right) and right.text == ",":
             for moment, value in zip(("E", "Var"), right.args[1:], strict=True):
                 self.add(replace(fact, relation=Relation(make("apply", left, text=moment), "=", value)), replaces=True)
+
+    def testifying(self, formula: Formula) -> Context:
+        nearby = Context()
+        nearby._facts = [fact for fact in self._facts if fact.may_testify(formula)]
+        nearby._labelled = self._labelled
+        return nearby
 
     def forget(self, head: Expr) -> None:
         self._facts = [fact for fact in self._facts if fact.relation.left != head]
@@ -108,6 +120,36 @@ class Context:
                 return found
         return None
 
+    def laws_in(self, expr: Expr, formula: Formula) -> list[Fact]:
+        """The latest law of each name in it, be it that of a column of names."""
+        found: dict[Expr, Fact] = {}
+        for fact in self._current(formula):
+            variable, sign, _ = fact.relation
+            names = variable.args if variable.op == "block" else [variable]
+            if sign == "\\sim" and any(part in names and part not in found for part in atoms(expr)):
+                found |= dict.fromkeys(names, fact)
+        return list(dict.fromkeys(found.values()))
+
+    def _defining(self, call: Expr, sign: str, formula: Formula, besides: Fact | None = None) -> Fact | None:
+        """The page's own formula for a function comes before the usual one."""
+        if (own := self.latest(call, sign, formula, besides)) or call.op != "call":
+            return own
+        parts = (part for chain in formula.chains for side in chain.sides for part in walk(side))
+        if not (usual := density(call, of_vectors=any(part.op == "transpose" for part in parts))):
+            return None
+        return Fact(Relation(call, "=", usual), formula, formula.place(), {}, f"the usual density of {spelt(call)}")
+
+    def written_out(self, expr: Expr, formula: Formula, used: list[Fact], signs: Sequence[str]) -> Expr:
+        """With each function that has a formula replaced by that."""
+        for _ in range(_ROUNDS):
+            calls = [atom for atom in atoms(expr) if atom.op == "call"]
+            found = [
+                next(filter(None, (self._defining(call, sign, formula) for sign in signs)), None) for call in calls
+            ]
+            expr = substituted(expr, {fact.relation.left: fact.relation.right for fact in found if fact})
+            used += filter(None, found)
+        return expr
+
     def relevant(self, goals: Sequence[Relation], formula: Formula, row: Fact | None) -> list[Fact]:
         """The row before, and then the facts that speak of the goals' names, of the names in those, and so on."""
         sides = [side for goal in goals for side in goal.sides]
@@ -120,7 +162,7 @@ class Context:
             known = frozenset[str]().union(*map(topics, sides))
             calls = {atom: None for side in sides for atom in atoms(side) if atom.op == "call"}
             calls |= {side: None for side in sides if side.op == "derivative"}
-            instances = [self.latest(call, "=", formula, besides=row) for call in calls]
+            instances = [self._defining(call, "=", formula, besides=row) for call in calls]
             for fact in [*instances, *(fact for fact in current if _bears_on(fact, known)), *_means(sides, formula)]:
                 is_new = fact and all(fact.relation != other.relation for other in chosen)
                 is_defined = fact and fact.remark and any(other.relation.left == fact.relation.left for other in chosen)
@@ -130,6 +172,7 @@ class Context:
 
     def expanded(self, expr: Expr, formula: Formula, used: list[Fact], wholly: bool) -> Expr:
         """With the definitions written out in each derivative. Unless `wholly`, names in a formula are held fixed."""
+        cells = [cell for part in walk(expr) if part.op == "block" for cell in part.args]  # of a Jacobian
 
         def derivative(part: Expr) -> Expr | None:
             if part.op != "derivative":
@@ -141,6 +184,9 @@ class Context:
                 new = [fact for fact in found if fact and variable.text in letters(fact.relation.right)]
                 body = substituted(body, {fact.relation.left: fact.relation.right for fact in new})
                 facts += new
+            if part in cells and not facts and (fixed := self.latest(body, "=", formula)):
+                used.append(fixed)
+                return number(0)
             if not is_transparent(written := make("derivative", body, variable)):
                 return part
             used.extend(facts)

@@ -1,10 +1,11 @@
 """The way into this package: sources of claims are checked, and pages are refereed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from symcheck.checking import runner
+from symcheck.checking.cache import remembered
 from symcheck.checking.results import Result
 from symcheck.checking.runner import Progress
 from symcheck.documents.opening import walk_document
@@ -29,13 +30,17 @@ def check_all(
             progress(done, total)
 
     for parts in pages.values():
-        from symcheck.referee.refereeing import Referee  # it loads NumPy and the prover
-
-        try:
-            results += Referee(parts, seconds, repairs).results(advance)
-        except BadCorrection as error:
-            results.append(Result(error.item))
+        results += remembered(_refereed, parts, seconds, repairs, beside={"advance": advance})
     return results, [replace(s, unchecked=_unread(pages[s.file])) if s.is_page else s for s in sources]
+
+
+def _refereed(parts: Sequence[Part], seconds: float, repairs: bool, advance: Callable[[], None]) -> list[Result]:
+    from symcheck.referee.refereeing import Referee  # it loads NumPy and the prover
+
+    try:
+        return Referee(parts, seconds, repairs).results(advance)
+    except BadCorrection as error:
+        return [Result(error.item)]
 
 
 def _parts(path: Path, project: Project | None) -> list[Part]:

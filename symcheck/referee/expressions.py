@@ -5,10 +5,12 @@
 | `name` | the name with its labels | its subscripts, where they may be indices |
 | `number`, `identity`, `ones`, `zeros` | the digits | the sizes that are written |
 | `add`, `mul` | | the terms or factors |
-| `neg`, `div`, `pow`, `transpose`, `dot`, `bars` | | the operands |
+| `neg`, `div`, `pow`, `dot`, `bars` | | the operands |
+| `transpose` | "derived" if the page does not write it, so that it may be of a number | the operand |
 | `apply` | a function of the claim language | its arguments |
 | `sum`, `prod`, `row`, `column` | the index | the body, and the two ends if they are written |
 | `over` | the set or measure | the body, the variables as a `list`, and the indices that the set depends on |
+| `entry` | | a vector or matrix, and the indices |
 | `derivative` | | the body and the variable |
 | `block` | the number of cells in each row | the cells |
 | `call` | the separators between the arguments | the unknown function and its arguments |
@@ -24,7 +26,9 @@ from typing import NamedTuple
 UNKNOWNS = ("call", "opaque")
 ATOMS = ("name", *UNKNOWNS)
 RANGES = ("sum", "prod", "row", "column")
+OPTIMISED = " "  # the text of a `call` that is an optimum or a limit; its arguments are the variables and the objective
 MOMENTS = ("E", "Var", "Cov", "Corr")
+_CONSTANTS = ("const", "constant", "cst", "cte", "konst")
 
 
 class Expr(NamedTuple):
@@ -60,6 +64,11 @@ def is_zero(expr: Expr) -> bool:
     return expr.op == "zeros" or expr == number(0)
 
 
+def has_constant(expr: Expr) -> bool:
+    """One that stands for another value each time it is written."""
+    return any(letter.lower() in _CONSTANTS for letter in letters(expr))
+
+
 def walk(expr: Expr) -> Iterator[Expr]:
     stack = [expr]
     while stack:
@@ -91,7 +100,9 @@ def atoms(expr: Expr) -> tuple[Expr, ...]:
     """The names and unknowns that it is built from, each once."""
     if expr.op in ATOMS:
         return (expr,)
-    inner = expr.args[:1] if expr.op in (*RANGES, "over") else () if expr.op in ("identity", "ones") else expr.args
+    inner = (
+        expr.args[:1] if expr.op in (*RANGES, "over", "entry") else () if expr.op in ("identity", "ones") else expr.args
+    )
     found = (atom for arg in inner for atom in atoms(arg))
     return tuple(dict.fromkeys(atom for atom in found if expr.op not in RANGES or atom != name(expr.text)))
 
@@ -100,15 +111,22 @@ def atoms(expr: Expr) -> tuple[Expr, ...]:
 def spelt(expr: Expr) -> str:
     """Text that differs for different expressions. It names the symbol that stands for an unknown."""
     op, text, args = expr.op, expr.text, [spelt(arg) for arg in expr.args]
+    bare = [word[1:-1] if arg.op in _INFIX else word for arg, word in zip(expr.args, args, strict=True)]
     if op in ("name", "number"):
         return f"{text}_{''.join(args) if all(len(arg) == 1 for arg in args) else ','.join(args)}" if args else text
     if op == "opaque":
         return f"{{{text}}}"
+    if op == "call" and text == OPTIMISED:
+        return f"{args[0]}({bare[2]})"
     if op == "call":
-        return f"{args[0]}({''.join(mark + arg for mark, arg in zip(['', *text], args[1:], strict=False))})"
+        return f"{args[0]}({''.join(mark + arg for mark, arg in zip(['', *text], bare[1:], strict=False))})"
     if op in _INFIX:
-        return f"({_INFIX[op].join(args)})"
-    return f"-{args[0]}" if op == "neg" else f"{args[0]}'" if op == "transpose" else f"{op}{text}({','.join(args)})"
+        return f"({_INFIX[op].join(args)})".replace("+-", "-")
+    if op == "derivative":
+        return f"d({bare[0]})/d({bare[1]})"
+    if op == "apply":
+        return f"{text}({','.join(bare)})"
+    return f"-{args[0]}" if op == "neg" else f"{args[0]}'" if op == "transpose" else f"{op}{text}({','.join(bare)})"
 
 
 _INFIX = {"add": "+", "mul": " ", "div": "/", "pow": "^"}

@@ -50,6 +50,7 @@ class Fitter:
         queue: list[tuple[float, int, int, dict[str, Guess]]] = [(0, next(order), 0, {})]
         seen: set[frozenset[tuple[str, str]]] = set()
         first: Misfit | None = None
+        is_clear = True
         for _ in range(_TRIES if limit == CORRECTED else 8 * _TRIES):
             if not queue:
                 break
@@ -63,6 +64,7 @@ class Fitter:
             except Unsupported:
                 if not changes:
                     raise
+                is_clear = False
             except Misfit as misfit:
                 first, guessed = first or misfit, choices | guessed
                 for key, guess, price in self._alternatives(misfit, guessed, limit):
@@ -71,7 +73,7 @@ class Fitter:
                     if key not in changes and state not in seen:
                         seen.add(state)
                         heapq.heappush(queue, (cost + price - misfit.progress / 4, next(order), cost + price, changed))
-        return Fit(guessed, first, is_found=False, is_exhausted=not queue)
+        return Fit(guessed, first, is_found=False, is_exhausted=is_clear and not queue)
 
     def _alternatives(self, misfit: Misfit, guessed: Choices, limit: int) -> Iterator[tuple[str, Guess, int]]:
         for part in dict.fromkeys(inner for whole in misfit.parts for inner in _choosable(whole)):

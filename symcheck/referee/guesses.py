@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from symcheck.referee.corrections import PROPERTIES
-from symcheck.referee.expressions import MOMENTS, RANGES, Expr, is_plain_name, letters, name, number, spelt, walk
+from symcheck.referee.expressions import MOMENTS, RANGES, Expr, is_plain_name, letters, make, name, number, spelt, walk
+from symcheck.referee.naming import PLAIN_TYPE
 from symcheck.referee.page import Chain, Formula, Page
-from symcheck.referee.reading import PLAIN_TYPE
 from symcheck.referee.statements import Statement
 
 # What it costs to overturn a guess. From `FIRM` on, a formula that does not fit the guess may be the one at fault.
@@ -18,7 +18,8 @@ DEFAULT, LEARNT, USED, FIRM, STATED, CORRECTED = 1, 2, 3, 8, 10, 1000
 _AHEAD = 12  # formulas: how far after a use its name may be explained
 _MEMORY = 120  # formulas: how long a stated shape is firm
 _NEAREST = 24  # statements
-_AGREEING = 3  # formulas that make a guess firm
+_AGREEING, _BOLD_AGREEING = 3, 2  # formulas that make a guess firm
+_USUALLY_SYMMETRIC = ("Sigma", "Lambda", "Omega", "S", "D", "H", "K", "P")
 _ACCENTS = ("hat", "bar", "tilde", "star", "prime")
 
 
@@ -82,6 +83,7 @@ class Guesses:
         """Note the kinds with which a formula fits."""
         for key, kind in kinds.items():
             self._fitted[chain.formula.section, key][kind] += 1
+            self._fitted[-1, key][kind] += 1
 
     def forget_defaults(self) -> None:
         """Where one formula needed a vector, the others that were content with a scalar say nothing against it."""
@@ -99,6 +101,15 @@ class Guesses:
     def properties(self, atom: Expr, formula: Formula) -> dict[str, Statement]:
         stated = [each for each in self._near(self.key(atom), formula) if each.number <= formula.number + _AHEAD]
         return {each.what: each for each in stated if each.what in PROPERTIES}
+
+    def may_be_symmetric(self, atom: Expr, chain: Chain) -> bool:
+        """Not if the page goes on to write its transpose in a result, in this chain or soon after."""
+        number = chain.formula.number
+        chains = [later for formula in self._formulas[number : number + _AHEAD] for later in formula.chains]
+        chains = [later for later in chains if later.signs[1:] and later.formula.section == chain.formula.section]
+        results = [later.sides[-1] for later in chains]
+        is_transposed = any(make("transpose", atom) in walk(result) for result in results)
+        return not is_transposed or stem(atom.text) in _USUALLY_SYMMETRIC
 
     def is_random(self, atom: Expr, formula: Formula) -> bool:
         return "random" in self.properties(atom, formula) or self._uses[formula.section, self.key(atom)]["random"] > 0
@@ -132,7 +143,7 @@ class Guesses:
         key, section = self.key(atom), formula.section
         fitted = self._fitted.get((section, key)) or Counter()
         if atom.op == "derivative" and (kind := self.guess(atom.args[1], formula).kind) != "row":
-            return Guess(kind, DEFAULT, "the kind of its variable")
+            return self._confirmed(Guess(kind, DEFAULT, "the kind of its variable"), key, _AGREEING + 1)
         if atom.op != "name":
             return Guess(fitted.most_common(1)[0][0] if fitted else "scalar", DEFAULT, "an unknown")
         statement = self._statement(key, formula)
@@ -144,7 +155,9 @@ class Guesses:
                 statement.what, weight, f"stated in line {statement.place.line}", statement.sizes, statement.number
             )
         guess = self._by_use(atom, key, section, statement)
-        if not fitted:
+        if guess.kind == "vector" and guess.weight >= LEARNT and not statement:
+            guess = self._confirmed(guess, key, _BOLD_AGREEING if self._is_bold(atom, key) else 2 * _AGREEING)
+        if not fitted or guess.weight == FIRM:
             return guess
         kind, count = fitted.most_common(1)[0]
         if kind != guess.kind:
@@ -153,14 +166,23 @@ class Guesses:
             return guess._replace(weight=FIRM, origin=f"{guess.origin}, and {count} formulas agree")
         return guess
 
+    def _confirmed(self, guess: Guess, key: str, needed: int) -> Guess:
+        """Firm, if all the page's formulas agree, but for the one at hand."""
+        fitted = self._fitted.get((-1, key)) or Counter()
+        if fitted[guess.kind] < needed or fitted.total() - fitted[guess.kind] > 1:
+            return guess
+        return guess._replace(weight=FIRM, origin=f"{guess.origin}, and {fitted[guess.kind]} formulas agree")
+
+    def _is_bold(self, atom: Expr, key: str) -> bool:
+        spelling = stem(atom.text) + "_" * ("_" in key)
+        is_bold = self.notation.bold[spelling] > self.notation.plain[spelling] or self.notation.has_two_fonts(key)
+        return is_bold and not key.endswith(PLAIN_TYPE)
+
     def _by_use(self, atom: Expr, key: str, section: int, statement: Statement | None) -> Guess:
         letter = stem(atom.text)
         is_capital = letter[:1].isupper() and (len(letter) == 1 or letter[1:].islower())
         array = "matrix" if is_capital else "vector"
-        spelling = letter + "_" * ("_" in key)
-        is_bold = self.notation.bold[spelling] > self.notation.plain[spelling] or self.notation.has_two_fonts(key)
-        is_bold &= not key.endswith(PLAIN_TYPE)
-        uses = self._uses[section, key]
+        is_bold, uses = self._is_bold(atom, key), self._uses[section, key]
         if statement and (statement.section == section or not uses) and not key.endswith("_ij"):
             weight = USED if statement.section == section else LEARNT
             return Guess(statement.what, weight, f"said in line {statement.place.line}", statement.sizes)

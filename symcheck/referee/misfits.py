@@ -6,7 +6,7 @@ from symcheck.referee.expressions import Unsupported, atoms, walk
 from symcheck.referee.fitting import Fitter
 from symcheck.referee.guesses import FIRM, STATED
 from symcheck.referee.page import DEFINING, Chain
-from symcheck.referee.shaping import Misfit, Relation, misfit_text
+from symcheck.referee.shaping import Misfit, Relation, is_transparent, misfit_text
 from symcheck.referee.spelling import hint
 from symcheck.terms.claims import Link
 from symcheck.terms.symbols import ONE, SCALAR
@@ -42,7 +42,14 @@ def shape_finding(chain: Chain, fitter: Fitter) -> tuple[int, LinkResult] | None
         keys = dict.fromkeys(fitter.guesses.key(atom) for part in fit.misfit.parts for atom in atoms(part))
         guesses = {key: fit.choices[key] for key in keys if key in fit.choices}
         heads = [guesses.get(fitter.guesses.key(side)) for side in relation.sides if side.op == "name"]
-        if fit.misfit.what == "the two sides" and any(head and head.weight < STATED for head in heads):
+        is_circular = not set.isdisjoint(
+            *({fitter.guesses.key(atom) for atom in atoms(side)} for side in relation.sides)
+        )
+        if (
+            fit.misfit.what == "the two sides"
+            and not is_circular
+            and any(head and head.weight < STATED for head in heads)
+        ):
             return None  # the name may be given a new meaning here
         stated = [guess.stated_at for guess in guesses.values() if guess.stated_at is not None]
         unsized = {key: guess._replace(sizes=()) for key, guess in fit.choices.items()}
@@ -76,11 +83,14 @@ def _is_customary(misfit: Misfit) -> bool:
         return True  # the page may know how the blocks add up
     has_vector = any(ONE in shape and shape != SCALAR for shape in misfit.shapes)
     if misfit.what == "the terms of a sum":
-        return has_vector or any(part.op == "name" for part in misfit.parts[-1:])
+        is_objective = first == SCALAR and all(part.op not in ("name", "number") for part in misfit.parts)
+        return not is_objective and (has_vector or misfit.parts[-1].op == "name")
     if misfit.what == "the two sides":
         if any(part.op in ("block", "row", "column") or has_moments(part) for part in misfit.parts):
             return True  # the blocks may be of any size, and a vector may be a sample
         is_filled = any(part.op == "number" for part in misfit.parts)
-        has_derivative = any(inner.op == "derivative" for part in misfit.parts for inner in walk(part))
+        has_derivative = any(
+            inner.op == "derivative" and is_transparent(inner) for part in misfit.parts for inner in walk(part)
+        )
         return is_filled and SCALAR not in misfit.shapes or has_derivative or (has_vector and first == second[::-1])
     return first[1] is ONE and second[1] is ONE

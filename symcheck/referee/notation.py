@@ -47,16 +47,21 @@ class Notation:
         self._runs: dict[str, set[str]] = defaultdict(set)  # for each letter, the runs of letters that hold it
         self._summed: set[str] = set()
         self._subscripts: set[str] = set()
+        self._powers: Counter[tuple[str, bool]] = Counter()  # each superscript, and whether a factor follows it
         for tree in trees:
             for node in nodes(tree):
                 self._survey(items(node))
         self.indices |= self._summed & self._subscripts
+        # An adjoint is read as a transpose, so what is said of it is checked for real entries.
+        stars, others = self._powers["*", True], self._powers["T", True] + self._powers["\\top", True]
+        self.transposes = {"T", "\\top", "H", *(["*"] if stars > max(3, 2 * others, self._powers["*", False]) else [])}
 
     def _survey(self, run: Sequence[Node]) -> None:
         word, left = "", 0
         for position, item in enumerate(run):
             if item.kind == "script":
                 self._survey_script(item, run[position - 1])
+                self._powers[item.value, any(after.kind == "name" for after in run[position + 1 : position + 2])] += 1
             if item.kind != "name":
                 continue
             if left <= 0:

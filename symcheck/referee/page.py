@@ -10,7 +10,7 @@ from symcheck.documents.parts import Comment, Display, Environment, Heading, Inl
 from symcheck.documents.tokens import Fault, Token
 from symcheck.referee.corrections import dismisses
 from symcheck.referee.cues import SENTENCE_END, Cues, plain
-from symcheck.referee.expressions import ATOMS, Expr, letters, walk
+from symcheck.referee.expressions import ATOMS, Expr, has_constant, walk
 from symcheck.referee.guarding import guarded
 from symcheck.referee.notation import Notation
 from symcheck.referee.opaque import NOTHING
@@ -27,7 +27,6 @@ _THEOREMS = re.compile(r"(prf:)?(theorem|thm|lemma|lem|prop|proposition|corollar
 _OPENING = re.compile(r"(?:^|\n)\W{0,6}([^\n:.：]{2,24})[:.：]")
 _REFERENCE = re.compile(r"\\(?:eq|c|auto)?ref\{([^{}]+)\}|(?:\{eq\}|:eq(?:ref)?:)`([^`]+)`")
 _VAGUE = ("unknown", "unpaired", "unreadable", "prose")  # such tokens may change how the rest is read
-_CONSTANTS = ("const", "constant", "cst", "cte", "konst")
 _SENTENCE = 300  # characters of prose that may bear on a formula
 
 
@@ -65,6 +64,7 @@ class Chain:
 
     formula: Formula
     sides: list[Expr]
+    others: list[Expr]  # the sides in their less likely reading, as `a/bc` has one
     signs: list[Token]
     role: str  # of its first relation: "imposed", "follows", "row" (under another row) or nothing
     is_doubtful: bool  # a counterexample would show nothing: the reading is a guess, or the page has a proviso
@@ -169,11 +169,11 @@ class Page:
             row = phrase.row
             for node, after_arrow, is_branch in _statements(phrase.tree):
                 reader = Reader(self.notation)
-                is_chain = node.kind == "chain"
-                sides = [reader.read(side) for side in (node.parts if is_chain else [node])]
-                signs = list(node.signs[1:]) if is_chain else []
-                sides, signs = self._without_gaps(sides, signs, formula)
-                is_vague = any(token.kind in _VAGUE for token in tokens_of(node)) or any(map(_is_rough, sides))
+                sides, signs = self._sides(node, reader, formula)
+                others = self._sides(node, Reader(self.notation, True), formula)[0] if reader.is_ambiguous else sides
+                if signs and not formula.is_inline:
+                    self._last_side = sides[-1]
+                is_vague = _is_vague(node) or any(map(_is_rough, sides))
                 is_vague |= not self.notation.marks_transposes and any(map(_is_primed_name, sides))
                 is_doubtful = reader.is_doubtful or has_proviso or is_branch or is_vague
                 is_limited = (
@@ -183,17 +183,23 @@ class Page:
                     or (is_conditional and phrase.joint != "\\where")
                 )
                 is_limited |= is_denied and sides[0].op not in ATOMS  # it may be quoted as a mistake
-                yield Chain(formula, sides, signs, "row" if after_arrow else own, is_doubtful, is_limited)
+                yield Chain(formula, sides, others, signs, "row" if after_arrow else own, is_doubtful, is_limited)
 
-    def _without_gaps(self, sides: list[Expr], signs: list[Token], formula: Formula) -> tuple[list[Expr], list[Token]]:
-        """A display that starts with a relation goes on from the one before, and `a = ... = b` says that `a = b`."""
+    def _sides(self, node: Node, reader: Reader, formula: Formula) -> tuple[list[Expr], list[Token]]:
+        """A display that starts with a relation goes on from the one before, and `a = ... = b` says that `a = b`.
+
+        Some repeat the sign when they break a line.
+        """
+        if node.kind != "chain":
+            return [reader.read(node)], []
+        sides, signs = [reader.read(side) for side in node.parts], list(node.signs[1:])
         if sides[0] == NOTHING and self._last_side and not formula.is_inline:
             sides[0] = self._last_side
         for position in reversed(range(1, len(sides) - 1)):
-            if sides[position] == DOTS and signs[position - 1].text == signs[position].text:
+            if sides[position] in (DOTS, NOTHING) and signs[position - 1].text == signs[position].text:
                 del sides[position], signs[position - 1]
-        if signs and not formula.is_inline:
-            self._last_side = sides[-1]
+        if sides[-1] == NOTHING and signs[1:]:
+            del sides[-1], signs[-1]
         return sides, signs
 
 
@@ -202,11 +208,17 @@ def _is_primed_name(side: Expr) -> bool:
     return side.op == "transpose" and side.args[0].op == "name"
 
 
+def _is_vague(node: Node) -> bool:
+    """A subscript that is not understood is only a label."""
+    if node.kind == "script" and node.at.text == "_":
+        return False
+    return any(token.kind in _VAGUE for token in node.signs) or any(map(_is_vague, node.parts))
+
+
 def _is_rough(side: Expr) -> bool:
     """Whether it holds something that stands for another value each time it is written."""
     calls = (part.args[0].text for part in walk(side) if part.op == "call")
-    has_constant = any(letter.lower() in _CONSTANTS for letter in letters(side))
-    return side in (NOTHING, DOTS) or has_constant or any(head in ("O", "o", "calO", "Theta") for head in calls)
+    return side in (NOTHING, DOTS) or has_constant(side) or any(head in ("O", "o", "calO", "Theta") for head in calls)
 
 
 def _statements(node: Node, after_arrow: bool = False, is_branch: bool = False) -> Iterator[tuple[Node, bool, bool]]:

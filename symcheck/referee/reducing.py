@@ -35,14 +35,14 @@ def unfolded(statement: Term, assumptions: Sequence[Term]) -> tuple[Term, tuple[
     """With each assumption that defines a name written out in the others."""
     for position, definition in enumerate(assumptions):
         others = [statement, *assumptions[:position], *assumptions[position + 1 :]]
-        if _defines(definition) and all(other.ops.isdisjoint(DERIVATIVES) for other in others):
+        if is_definition(definition) and all(other.ops.isdisjoint(DERIVATIVES) for other in others):
             with suppress(ShapeError):
                 written = [_written_out(other, definition) for other in others]
                 return unfolded(written[0], written[1:])
     return statement, tuple(assumptions)
 
 
-def _defines(statement: Term) -> bool:
+def is_definition(statement: Term) -> bool:
     core = statement.args[0] if statement.op == "forall" else statement
     if core.op != "eq" or (name := core.args[0]).op != ("var" if core is statement else "member"):
         return False

@@ -5,27 +5,34 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from symcheck.checking.outlines import outline
 from symcheck.checking.results import Grounds, LinkResult, Result, Verdict
 from symcheck.documents.parts import Part
 from symcheck.referee.context import Context, Fact, is_atom, topics
 from symcheck.referee.deciding import claim_of
-from symcheck.referee.expressions import Unsupported, is_plain_name, is_zero, letters, walk
+from symcheck.referee.expressions import Expr, Unsupported, is_plain_name, is_zero, letters, make, walk
 from symcheck.referee.fitting import Choices, Fit, Fitter
+from symcheck.referee.forms import is_optimum
 from symcheck.referee.guarding import guarded
 from symcheck.referee.guesses import Guesses, stem
-from symcheck.referee.judging import Judge, Step
+from symcheck.referee.judging import Judge
+from symcheck.referee.laws import density
 from symcheck.referee.misfits import equations, shape_finding
 from symcheck.referee.page import DEFINING, Chain, Formula, Page
 from symcheck.referee.shaping import RELATIONS, Relation, is_transparent
 from symcheck.referee.spelling import explained
+from symcheck.referee.steps import Offer, Step
+from symcheck.referee.trials import Trials
 from symcheck.terms.claims import Link, Place
 from symcheck.terms.term import Term
 
 _UNREAD = Term("and")  # stands for a step that has no reading
-_CHECKED = (*RELATIONS, "\\sim")
-_COUNTED = (*_CHECKED, *DEFINING, "!=", "~=", "\\propto")
+_LIKENESSES = ("=", "\\sim", "\\propto")
+_CHECKED = (*RELATIONS, *_LIKENESSES)
+_COUNTED = (*_CHECKED, *DEFINING, "!=", "~=")
+_DETOUR = 5  # sides
 _LONGEST = 1500  # operations and names in one chain
 
 
@@ -33,12 +40,17 @@ class Referee:
     def __init__(self, parts: Sequence[Part], seconds: float, repairs: bool) -> None:
         self.page = Page(parts)
         self.fitter, self.context = Fitter(Guesses(self.page)), Context()
-        self.judge = Judge(self.fitter, self.context, seconds, repairs)
+        self.judge = Judge(Trials(self.fitter, self.context), seconds, repairs)
         self.row: Fact | None = None  # the latest equation
         self.chains = [chain for formula in self.page.formulas for chain in formula.chains]
-        self.mentions = Counter(
-            letter for chain in self.chains for letter in frozenset[str]().union(*map(letters, chain.sides))
-        )
+        self.mentions: Counter[tuple[int, str]] = (
+            Counter()
+        )  # of a letter, by chains: in a theorem, or with 0 on the page
+        for chain in self.chains:
+            scopes = {0, chain.formula.theorem if chain.formula.zone == "theorem" else 0}
+            self.mentions.update((scope, letter) for scope in scopes for letter in letters(make("list", *chain.sides)))
+        self.clashes: set[frozenset[str]] = set()
+        self.found: dict[Formula, list[LinkResult]] = {formula: [] for formula in self.page.formulas}
 
     def results(self, advance: Callable[[], None]) -> list[Result]:
         """One for each formula that has a relation. `advance` is called after each formula."""
@@ -46,7 +58,7 @@ class Referee:
             with guarded(chain.formula.place()):
                 self._learn(chain)
         self.fitter.guesses.forget_defaults()
-        steps: dict[Formula, list[LinkResult]] = {formula: [] for formula in self.page.formulas}
+        steps = self.found
         for chain in self._in_order(advance):
             with guarded(chain.formula.place()):
                 steps[chain.formula] += self._steps(chain)
@@ -87,75 +99,107 @@ class Referee:
         formula, fit = chain.formula, self._fit(chain)
         choices = fit.choices if fit and fit.is_found else {}
         finding = shape_finding(chain, self.fitter) if fit and fit.misfit and not formula.is_dismissed else None
+        if finding and self._is_known(finding[1]):
+            finding = finding[0], _without_verdict(finding[1].link.place, "unchecked", "its shapes misfit as above")
         if finding and not chain.signs:
             yield finding[1]
-        row, head, slip = self.row, chain.sides[0], len(chain.signs)
+        row, head = self.row, chain.sides[0]
+        is_spoilt = has_slipped = False  # by a slip anywhere in the chain; and with no step proved since
         for position, token in enumerate(chain.signs):
-            left, right, place = chain.sides[position], chain.sides[position + 1], formula.place(token)
-            relation = Relation(left, "=" if token.text in DEFINING else token.text, right)
-            if left.op == "call" and right.op == "call" and position and chain.signs[position - 1].text == "\\sim":
-                relation = Relation(left, "\\sim", right)
+            relation, place = _relation(chain, chain.sides, position), formula.place(token)
             if finding and finding[0] == position:
                 yield finding[1]
             elif token.text in _COUNTED and not _is_trifle(relation, formula):
-                result = self._step(relation, position, chain, choices, row, place)
-                if result.verdict == "refuted" and position == slip + 1:
-                    result = _without_verdict(place, "unchecked", "it starts from the slip in the step before")
+                step = self._posed(relation, position, chain, choices, row)
+                result = self._step(replace(step, offer="") if has_slipped else step, position, place)
                 yield result
                 if result.verdict == "refuted":
-                    slip = position
+                    self._blame_proof(step, place)
                     self.context.forget(head)
-                elif result.verdict != "proved" and _may_be_assumed(relation, chain) and not finding:
-                    self._remember(relation, chain, place, choices, replaces=token.text in DEFINING)
+                    is_spoilt = True
+                elif result.verdict != "proved" and _may_be_assumed(relation, chain) and not (finding or has_slipped):
+                    self._remember(Fact(relation, formula, place, choices), chain, replaces=token.text in DEFINING)
+                has_slipped = result.verdict == "refuted" or (has_slipped and result.verdict != "proved")
         signs = {"=" if token.text in DEFINING else token.text for token in chain.signs}
-        if signs in ({"="}, {"\\sim"}, {"=", "\\sim"}) and not finding:
+        if signs and signs <= set(_LIKENESSES) and len(signs - {"="}) < 2 and not finding:
             whole = Relation(head, max(signs), chain.sides[-1])
             if _may_be_assumed(whole, chain) and not _is_trifle(whole, formula):
-                self._remember(whole, chain, formula.place(chain.signs[-1]), choices, replaces=False)
+                self._remember(Fact(whole, formula, formula.place(chain.signs[-1]), choices, has_slip=is_spoilt), chain)
 
-    def _remember(self, relation: Relation, chain: Chain, place: Place, choices: Choices, replaces: bool) -> None:
-        left, sign, right = relation
+    def _is_known(self, misfit: LinkResult) -> bool:
+        """Whether the same two stated shapes have clashed before. One of them is then the slip."""
+        origins = (
+            frozenset(origin for *_, origin in misfit.grounds.names if "stated" in origin)
+            if misfit.grounds
+            else frozenset()
+        )
+        is_known = len(origins) > 1 and origins in self.clashes
+        self.clashes.add(origins)
+        return is_known
+
+    def _blame_proof(self, step: Step, place: Place) -> None:
+        """Where a theorem and the end of its proof disagree, and that end is not proved, either may be at fault."""
+        formula, (left, sign, _) = step.chain.formula, step.relation
+        end = self.context.latest(left, sign, formula) if step.offer == "restatement" else None
+        if formula.zone != "theorem" or step.strays or not end or end.formula.zone != "proof":
+            return
+        self.context.forget(left)
+        self.context.add(Fact(step.relation, formula, place, step.choices))
+        results = self.found[end.formula]
+        for position, result in enumerate(results):
+            if result.link.place == end.place and result.verdict == "unchecked" and not end.formula.is_dismissed:
+                chain = replace(step.chain, formula=end.formula)
+                again = self._step(Step(end.relation, chain, end.choices, "restatement"), 0, end.place)
+                results[position] = again if again.verdict == "refuted" else result
+
+    def _remember(self, fact: Fact, chain: Chain, replaces: bool = False) -> None:
+        left, sign, right = fact.relation
         if sign == "=" and right.op == "name" and not is_atom(left) and right.text not in letters(left):
-            relation = Relation(right, sign, left)
-        fact = Fact(relation, chain.formula, place, choices)
-        self.context.add(fact, replaces or (chain.role == "imposed" and relation.left.op in ("name", "call")))
+            fact = replace(fact, relation=Relation(right, sign, left))
+        self.context.add(fact, replaces or (chain.role == "imposed" and fact.relation.left.op in ("name", "call")))
         if sign == "=" and not chain.formula.is_inline:
             self.row = fact
 
-    def _step(
-        self, relation: Relation, position: int, chain: Chain, choices: Choices, row: Fact | None, place: Place
-    ) -> LinkResult:
-        formula, sign = chain.formula, chain.signs[position].text
-        if sign in DEFINING:
-            return _without_verdict(place, "given", "a definition")
-        if sign not in _CHECKED or sum(1 for side in relation.sides for _ in walk(side)) > _LONGEST:
-            return _without_verdict(place, "unchecked", "only equations, inequalities and chains of laws are checked")
+    def _posed(self, relation: Relation, position: int, chain: Chain, choices: Choices, row: Fact | None) -> Step:
         own = topics(relation.left) | topics(relation.right)
         is_related = row and (row.relation.left.op == "derivative" or not own.isdisjoint(row.topics[0] | row.topics[1]))
-        if position or chain.role == "imposed" or not is_related:
+        is_renamed = position == 1 and all(map(is_atom, chain.sides[:2]))  # as in `x = g(y) = ...`
+        if (position and not is_renamed) or chain.role == "imposed" or not is_related:
             row = None
-        offer = self._offer(relation, position, chain, row)
-        strays = set() if offer == "identity" else self._strays(relation, chain)
-        step = Step(relation, chain, choices, row, "" if formula.is_dismissed else offer, strays)
+        offer = "" if chain.formula.is_dismissed else self._offer(relation, position, chain, row)
+        following = (_relation(chain, chain.sides, later) for later in range(position + 1, len(chain.signs)))
+        alike = takewhile(lambda later: later.sign == relation.sign and later.sign in _LIKENESSES, following)
+        later = tuple(each.right for each in alike)[:_DETOUR]
+        strays = frozenset[str]() if offer == "identity" else self._strays(relation, chain)
+        return Step(relation, chain, choices, offer, row, _relation(chain, chain.others, position), later, strays)
+
+    def _step(self, step: Step, position: int, place: Place) -> LinkResult:
+        (left, sign, _), chain = step.relation, step.chain
+        if chain.signs[position].text in DEFINING:
+            return _without_verdict(place, "given", "a definition")
+        if sign not in _CHECKED or sum(1 for side in step.relation.sides for _ in walk(side)) > _LONGEST:
+            return _without_verdict(place, "unchecked", "this kind of relation is not checked")
         found = self.judge.decide(step)
         if isinstance(found, LinkResult) and not (chain.role == "imposed" and not position and _is_repeated(found)):
             found = replace(found, link=replace(found.link, place=place))
-            return explained(found, formula) if found.verdict == "refuted" else found
-        is_new = is_atom(relation.left) and offer != "restatement"
-        if position == 0 and (chain.role == "imposed" or is_new or (offer in ("", "identity") and chain.role != "row")):
+            return explained(found, chain.formula) if found.verdict == "refuted" else found
+        is_new = is_atom(left) and step.offer != "restatement"
+        is_quoted = step.offer in ("", "identity") and chain.role != "row"
+        if position == 0 and (chain.role == "imposed" or is_new or is_quoted):
             return _without_verdict(place, "given", "a definition, a hypothesis or a quoted result")
         return _without_verdict(place, "unchecked", str(found))
 
-    def _strays(self, relation: Relation, chain: Chain) -> set[str]:
-        """The letters that occur nowhere else on the page, unless the step may be what introduces them."""
+    def _strays(self, relation: Relation, chain: Chain) -> frozenset[str]:
+        """The letters that occur nowhere else on the page or in their theorem, unless the step may introduce them."""
         if any(side.op == "name" for side in relation.sides):
-            return set()
+            return frozenset()
+        scope = chain.formula.theorem if chain.formula.zone == "theorem" else 0
         counts = Counter(letter for side in chain.sides for letter in letters(side))
-        return {
-            letter for letter, count in counts.items() if count == self.mentions[letter] == 1 and stem(letter) == letter
-        }
+        heads = {part.args[0].text for side in chain.sides for part in walk(side) if part.op == "call"}
+        lone = [letter for letter, count in counts.items() if count == self.mentions[scope, letter] == 1]
+        return frozenset(letter for letter in lone if stem(letter) == letter and letter not in heads)
 
-    def _offer(self, relation: Relation, position: int, chain: Chain, row: Fact | None) -> str:
+    def _offer(self, relation: Relation, position: int, chain: Chain, row: Fact | None) -> Offer:
         """How the page offers the relation as following from what stands before it."""
         left, sign, right = relation
         formula = chain.formula
@@ -164,17 +208,31 @@ class Referee:
             return "" if is_imposed and letters(left) else "link"
         if left.op == "derivative" and is_transparent(left) and letters(right) and not is_atom(right):
             return "restatement"
+        if left.op == "call" and density(left, of_vectors=False) and not is_atom(right):
+            return "link"
         if chain.role == "imposed" or formula.is_inline:
             return ""
-        earlier = self.context.latest(left, sign, formula) if is_atom(left) or sign == "\\sim" else None
+        is_arithmetic = not letters(left) and not letters(right) and left.op in ("add", "mul", "pow", "bars", "apply")
+        if is_arithmetic or (is_optimum(left) and is_optimum(right)):
+            return "link"
         if left.op == "derivative":
             return "" if is_zero(right) else "restatement"
-        if earlier:
+        if earlier := self.context.latest(left, sign, formula) if is_atom(left) or sign == "\\sim" else None:
             is_argued = formula.zone in ("theorem", "proof") and earlier.formula.zone == "proof"
             return "restatement" if earlier.formula is not formula and (is_argued or chain.role == "follows") else ""
+        if sign == "\\sim":
+            return "restatement" if chain.role else ""
         if row and chain.role in ("row", "follows") and row.formula.section == formula.section:
             return "row"
         return "identity" if not is_atom(left) and not is_atom(right) and letters(left) and letters(right) else ""
+
+
+def _relation(chain: Chain, sides: Sequence[Expr], position: int) -> Relation:
+    """After `x ~ N(a, b)`, an equation between laws says that `x` has the next one too."""
+    left, sign, right = sides[position], chain.signs[position].text, sides[position + 1]
+    if left.op == right.op == "call" and any(token.text == "\\sim" for token in chain.signs[:position]):
+        sign = "\\sim"
+    return Relation(left, "=" if sign in DEFINING else sign, right)
 
 
 def _is_repeated(result: LinkResult) -> bool:
@@ -195,7 +253,7 @@ def _may_be_assumed(relation: Relation, chain: Chain) -> bool:
     left, sign, right = relation
     indices = (letters(left) | letters(right)) & set("ijkl")
     is_partial = len(indices) > 1 and not (letters(left) and letters(right))
-    return sign in ("=", "\\sim") and not chain.is_conditional and not is_partial and left != right
+    return sign in _LIKENESSES and not chain.is_conditional and not is_partial and left != right
 
 
 def _without_verdict(place: Place, verdict: Verdict, reason: str) -> LinkResult:

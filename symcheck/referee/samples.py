@@ -34,13 +34,21 @@ class Sample:
     def __init__(self, point: Point, facts: Sequence[Term]) -> None:
         self.point, self.facts = point, facts
 
-    def holds(self, statement: Term) -> bool | None:
-        """None where it has no value."""
+    def holds(self, statement: Term, sign: int = 1) -> bool | None:
+        """With each right side times `sign`. It gives None where it has no value."""
         with _quietly():
             comparisons = self.point.sides(statement)
             if comparisons and all(np.isfinite(a).all() and np.isfinite(b).all() for _, a, b in comparisons):
-                return all(_compared(*comparison) for comparison in comparisons)
+                return all(_compared(op, a, sign * b) for op, a, b in comparisons)
         return None
+
+    def root(self, equation: Term, moved: Term) -> float:
+        """How many times as far as in `moved` a number must move for the equation to hold, if it enters linearly."""
+        with _quietly():
+            before, after = (_residuals(self.point, [each]) for each in (equation, moved))
+            if before.shape == after.shape and np.isfinite(step := before @ before / (before @ (before - after))):
+                return float(step)
+        return 0
 
     def needed(self, statement: Term) -> list[Term]:
         """Few facts that keep the statement true near this point. The later a fact stands, the sooner it is let go."""
@@ -57,13 +65,17 @@ class Sample:
         return kept
 
 
-def sample(goal: Term, facts: Sequence[Term]) -> Sample | None:
-    """A point at which the goal has a value and the facts hold, without any free symbol vanishing."""
+def sample(goal: Term, facts: Sequence[Term], is_second: bool = False) -> Sample | None:
+    """A point at which the goal has a value and the facts hold, without any free symbol vanishing.
+
+    A second point has other values, and larger sizes.
+    """
     symbols = sorted(goal.free.union(*(fact.free for fact in facts)))
     is_oblong = any(ONE not in symbol.shape and symbol.shape[0] is not symbol.shape[1] for symbol in symbols)
     for attempt, integers in enumerate(_dimensions(symbols, [goal, *facts])):
         with _quietly():
-            point = _drawn(symbols, integers, np.random.default_rng(attempt), _SCALAR_RANGES[attempt])
+            sizes = {symbol: 2 * size - 1 for symbol, size in integers.items()} if is_second else integers
+            point = _drawn(symbols, sizes, np.random.default_rng(9 if is_second else attempt), _SCALAR_RANGES[attempt])
             point.sides(goal)  # so that sizes at which it has no value cost no solving
             solved = _solved(point, facts)
             if solved and (found := Sample(solved, facts)).holds(goal) is not None:
@@ -126,7 +138,7 @@ def _drawn(symbols: Sequence[Symbol], integers: dict[Symbol, int], random: Any, 
         elif symbol.shape[0] is symbol.shape[1]:
             values[symbol] = random.uniform(0.05, 0.5, shape) + np.eye(rows)
         else:
-            values[symbol] = random.uniform(-0.6, 1.2, shape)
+            values[symbol] = random.uniform(-0.6 if scalars == _SCALAR_RANGES[0] else 0.1, 1.2, shape)
     return point
 
 

@@ -89,7 +89,10 @@ class Shaper:
             self.unknowns.dimensions.update(
                 letter for size in sizes for letter in letters(size) if letter in letters(whole)
             )
-        subscripts = {letter for part in walk(whole) if part.op == "name" for a in part.args for letter in letters(a)}
+        scripts = [
+            part.args if part.op == "name" else part.args[1:] for part in walk(whole) if part.op in ("name", "entry")
+        ]
+        subscripts = {letter for script in scripts for index in script for letter in letters(index)}
         free = sorted(subscripts & letters(whole) & self.index_letters - self.unknowns.dimensions)
         spans = self._spans = {letter: Span(ONE, self.sizes.fresh()) for letter in free}
         self._spread, self._unwritten, self._under = {}, {}, []
@@ -258,9 +261,18 @@ class Shaper:
 
     def _transpose(self, expr: Expr, part: Expr) -> Shaped:
         arrays, inner = self._arrays, self.shaped(part)
-        if self._arrays == arrays:  # nobody transposes what is made of numbers alone
+        if self._arrays == arrays and not expr.text:  # nobody transposes what is made of numbers alone
             raise self._misfit("a vector or matrix", [inner], [part])
-        return _transposed(inner)
+        return inner if expr.text and self._shape(inner) == SCALAR else _transposed(inner)
+
+    def _entry(self, expr: Expr, whole: Expr, *indices: Expr) -> Shaped:
+        inner = self.shaped(whole)
+        lengths = [size for size in self._shape(inner) if size is not ONE]
+        if len(lengths) != len(indices) or any(index.text not in self._spans for index in indices):
+            return self._atom(make("call", name("part"), whole, *indices, text=",,"))
+        for index, length in zip(indices, lengths, strict=True):
+            self.sizes.unify(self._spans[index.text].last, length)
+        return Shaped(SCALAR, lambda: Term("part", inner.term(), *(var(index_symbol(each.text)) for each in indices)))
 
     def _dot(self, expr: Expr, *parts: Expr) -> Shaped:
         a, b = self._alike(parts, "the two sides of an inner product")
@@ -318,20 +330,20 @@ class Shaper:
     def _span(self, key: str, ends: Sequence[Expr]) -> Span:
         if ends:
             return Span(size_of(ends[0], self._spans), size_of(ends[1], self._spans))
-        return Span(ONE, self._unwritten.setdefault(key, self.sizes.fresh()))
+        return Span(ONE, self._unwritten.setdefault(key, self.sizes.fresh()) if key else self.sizes.fresh())
 
     def _sum(self, expr: Expr, body: Expr, *ends: Expr) -> Shaped:
         span = self._span(expr.text, ends)
         inner = self._within(expr.text, span, body)
         if expr.op == "prod" and self._shape(inner) != SCALAR:
-            raise self._misfit("a number", [inner], [body])
+            raise Unsupported("a product of matrices over a range")
         return Shaped(inner.shape, lambda: self._ranged(expr.op, inner.term(), expr.text, span))
 
     _prod = _sum
 
     def _row(self, expr: Expr, body: Expr, *ends: Expr) -> Shaped:
         """`[a_1, ..., a_n]` is the sum of the `a_i e_i'`."""
-        span = self._span(expr.text, ends)
+        span = self._span("", ends)
         inner = self._within(expr.text, span, body)
         rows, columns = self._shape(inner)
         is_row = expr.op == "row"

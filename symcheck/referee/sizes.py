@@ -73,14 +73,17 @@ class Unifier:
         first, second = (sorted((Size([part]) for part in size.parts), key=_age) for size in (a, b))
         return all(self.unify(x, y) for x, y in zip(first, second, strict=True))
 
-    def close(self, taken: set[str], common: str) -> None:
-        """Give each size that is still open the `common` name, or else one that the page does not use."""
+    def close(self, taken: set[str], renamed: Mapping[str, str]) -> set[str]:
+        """Give each size that is still open a name that the page does not use, and return these."""
         spare = (f"{letter}{count or ''}" for count in range(len(self._open) + 9) for letter in _SPARE_NAMES)
+        made_up = set()
         for symbol, is_loose in self._open.items():
-            if symbol not in self.solved:
-                self.solved[symbol] = (
-                    ONE if is_loose else Size.of(dimension(common or next(n for n in spare if n not in taken)))
-                )
+            if symbol not in self.solved and is_loose:
+                self.solved[symbol] = ONE
+            elif symbol not in self.solved:
+                made_up.add(text := next(each for each in spare if each not in taken))
+                self.solved[symbol] = Size.of(dimension(renamed.get(text, text)))
+        return made_up
 
 
 def _age(size: Size) -> tuple[int, str]:

@@ -11,6 +11,7 @@ from symcheck.referee.corrections import PROPERTIES, correction_in, dismisses
 from symcheck.referee.cues import Cues
 from symcheck.referee.expressions import Expr, atoms, letters, name, number, spelt, walk
 from symcheck.referee.guarding import guarded
+from symcheck.referee.laws import NORMAL_LAWS
 from symcheck.referee.notation import Notation, nodes
 from symcheck.referee.patterns import DOTS
 from symcheck.referee.reading import Reader
@@ -21,7 +22,6 @@ from symcheck.terms.claims import Place
 if TYPE_CHECKING:
     from symcheck.referee.page import Formula
 
-NORMAL_LAWS = ("calN", "N", "calMN")
 _IS = re.compile(r"\s*((is|be|are|est|ist|es|là)\b|是|为|は|—)")
 _KINDS = ("scalar", "vector", "matrix")
 

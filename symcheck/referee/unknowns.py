@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from symcheck.referee.expressions import Expr, Unsupported, letters, name, spelt, substituted, walk
@@ -23,8 +24,9 @@ class Span(NamedTuple):
 class Variant(NamedTuple):
     """Choices of reading that the shapes leave open."""
 
-    by_rows: bool = False  # `x_i` is a row of `X`, rather than a column
-    common_size: str = ""  # every size that is not stated is this one
+    by_rows: bool = False  # `x_i` is a row of `X` rather than a column, and `x_ij` is in `x_j` rather than in `x_i`
+    spare: str = ""  # this size, which the page does not state,
+    size: str = ""  # is this number of the page
 
 
 PLAIN = Variant()
@@ -51,7 +53,9 @@ class Unknowns:
         self.variant = variant
         self.known: dict[str, Unknown] = {}
         self.dimensions: set[str] = set()
+        self.spare: set[str] = set()  # the names that are made up for other sizes
         self.has_slices = False
+        self.has_loose_slices = False  # `x_i` looks like a column of `X`, but the sizes are not known to agree
 
     def find(self, atom: Expr, indices: Sequence[Expr], guess: Guess, spans: Mapping[str, Span]) -> Unknown:
         text = _family_name(atom, indices)
@@ -81,8 +85,8 @@ class Unknowns:
 
     def settle(self) -> None:
         """After the last formula."""
-        if self.variant.common_size:
-            self.dimensions.add(self.variant.common_size)
+        if self.variant.size:
+            self.dimensions.add(self.variant.size)
         for unknown in self.known.values():
             # A range that starts late, or ends late, is the likeliest to reach the last member.
             for position, span in sorted(unknown.reaches, key=lambda reach: _earliness(reach[1])):
@@ -93,7 +97,7 @@ class Unknowns:
             if unknown.atom.op == "name" and unknown.first == 1:
                 self._attach(unknown)
         taken = {letter for unknown in self.known.values() for letter in letters(unknown.atom)}
-        self.sizes.close(taken | self.dimensions, self.variant.common_size)
+        self.spare = self.sizes.close(taken | self.dimensions, {self.variant.spare: self.variant.size})
 
     def _attach(self, part: Unknown) -> None:
         """`x_i` may be an entry of `x` or a column of `X`, and `x_1` a member of `x_i`."""
@@ -102,12 +106,17 @@ class Unknowns:
         if not part.lengths:
             self._attach_member(part)
         member = self.known.get(f"{text}_") if part.lengths[1:] else None
-        if member and self._fit([*member.lengths, *member.shape], [*part.lengths, ONE]):
-            self._join(part, member, lambda at: Term("part", self.term(member, at[:1]), at[1]))
-            return
+        for which, entry in ((1, 0), (0, 1)) if self.variant.by_rows else ((0, 1), (1, 0)):
+            if member and self._fit([*member.lengths, *member.shape], [part.lengths[which], part.lengths[entry], ONE]):
+                self._join(part, member, partial(self._entry_of_member, member, which, entry))
+                self.has_slices = True
+                return
         for whole in (self.known[key] for key in (text, capital) if key in self.known and part.lengths):
             if not whole.lengths and self._attach_part(part, whole):
                 return
+
+    def _entry_of_member(self, member: Unknown, which: int, entry: int, at: Sequence[Term]) -> Term:
+        return Term("part", self.term(member, [at[which]]), at[entry])
 
     def _attach_part(self, part: Unknown, whole: Unknown) -> bool:
         if part.shape == SCALAR:
@@ -130,6 +139,7 @@ class Unknowns:
                 self._join(part, whole, sliced)
                 self.has_slices = True
                 return True
+        self.has_loose_slices = True
         return False
 
     def _attach_member(self, single: Unknown) -> None:
@@ -177,6 +187,19 @@ class Unknowns:
             if at
             else var(symbol)
         )
+
+    def with_property(self, unknown: Unknown, word: str) -> Term | None:
+        """The statement that an unknown has a property, if its shape allows that."""
+        rows, columns = shape = self.shape(unknown.shape)
+        fits = {"symmetric": rows is columns, "diagonal": rows is columns, "orthonormal": ONE not in shape}
+        if shape == SCALAR or unknown.lengths[1:] or not fits.get(word, word == "unit" and columns is ONE):
+            return None
+        index = index_symbol("i")
+        statement = Term("is", self.term(unknown, [var(index)] if unknown.lengths else []), data=word)
+        if not unknown.lengths:
+            return statement
+        last = self.sizes.resolved(unknown.lengths[0])
+        return Term("forall", statement, integer(unknown.first), integer(last), data=(index,))
 
 
 def _earliness(span: Span) -> tuple[bool, bool, int]:

@@ -1,0 +1,119 @@
+"""Reading a name: which of its scripts and marks belong to it, and whether a bracket after it holds arguments."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from symcheck.referee.expressions import Expr, Unsupported, make, name, number, spelt
+from symcheck.referee.notation import letter_run, name_of
+from symcheck.referee.opaque import outlined
+from symcheck.syntax.tree import Node, items, lone, names_in, spelling, tokens_of
+from symcheck.syntax.words import LATEX_FUNCTIONS
+
+if TYPE_CHECKING:
+    from symcheck.referee.reading import Run
+
+PLAIN_TYPE = "_plain"
+MARKS = {"*": "star", "+": "plus", "†": "dagger", "\\perp": "perp", "-": "minus"}
+
+
+def filler(run: Run, op: str, size: Node | None) -> Expr:
+    sizes = [item for item in items(size) if item.at.text != "×"] if size else []
+    if size and len(items(size)) == 3 and len(sizes) == 2 or size and op == "zeros" and len(sizes) == 2:
+        return make(op, *(run.reader.product([item]) for item in sizes))
+    if size and (size.kind not in ("run", "sum") or any(token.text in "\\{([" for token in tokens_of(size))):
+        raise Unsupported
+    return make(op, run.reader.size(size)) if size else Expr(op)
+
+
+def named(run: Run, item: Node) -> Expr:
+    text, word = name_of(item.at), letter_run(run.items, run.position - 1)
+    if len(word) > 1 and run.notation.is_word(word):
+        text, run.position = word, run.position + len(word) - 1
+    while item.at.font == "cal" and (after := run.peek()) and after.at.font == "cal" and not after.at.spaced:
+        text += run.take().at.text
+    if text == "e" and run.sees("script", "^") and run.items[run.position].value not in ("T", "\\top", "2"):
+        return name("e")
+    if item.at.text in ("\\ones", "\\zeros"):
+        return filler(run, item.at.text[1:], run.script("_"))
+    subscript = run.script("_")
+    if subscript and "×" in spelling(subscript) and text not in ("I", "bbI"):
+        subscript = None
+    is_bracketed = run.sees("group", "(", "[")
+    if text in ("I", "bbI") and not (is_bracketed and _is_call(run, item, text, bool(subscript))):
+        return filler(run, "identity", subscript)
+    indices = run.reader.subscripts(subscript) if subscript else []
+    is_variance = run.notation.is_variance(text, bool(subscript))
+    base, text = text, text if indices is not None or not subscript else f"{text}_{outlined(subscript)}"
+    text, indices = _marks(run, text, indices or [])
+    if item.at.font in ("", "greek") and not subscript and not indices and run.notation.has_two_fonts(text):
+        text += PLAIN_TYPE
+    if is_variance and run.sees("script", "^"):
+        squared = Expr("name", text + "2", tuple(indices))
+        return squared if run.take().value == "2" else make("pow", squared, number(2))
+    named = Expr("name", text, tuple(indices))
+    start = run.position
+    power = run.script("^")
+    if run.sees("group", "(", "[") and _is_call(run, item, base, bool(subscript)):
+        if not power:
+            return run.call(named, run.take())
+        if run.notation.is_function(base, bool(subscript)) or base in ("chi", "h", "F"):
+            return run.call(name(f"{spelt(named)}^{spelling(power)}"), run.take())
+    run.position = start
+    return named
+
+
+def _marks(run: Run, text: str, indices: list[Expr]) -> tuple[str, list[Expr]]:
+    """Primes, stars and superscripts that belong to the name."""
+    while item := run.peek():
+        inner = item.parts[0] if item.kind == "script" and item.at.text == "^" else None
+        group = lone(inner, "group") if inner else None
+        if item.at.text == "'" and (run.notation.marks_transposes or _is_primed_function(run, text)):
+            text += "prime"
+        elif inner and item.value in run.notation.transposes:
+            break
+        elif inner and item.value in MARKS:
+            text += MARKS[item.value]
+        elif inner and item.value in run.notation.indices and item.value in ("i", "j"):
+            indices = [name(item.value), *indices]
+        elif group and group.at.text in ("(", "[") and (found := run.reader.subscripts(group.parts[0])):
+            indices = [*found, *indices]
+        elif inner and (group or _is_label(inner)):
+            text += f"^{item.value}"
+        else:
+            break
+        run.take()
+    return text, indices
+
+
+def _is_primed_function(run: Run, text: str) -> bool:
+    after = next((item for item in run.items[run.position :] if item.at.text != "'"), None)
+    return bool(after and after.at.text == "(" and run.notation.is_function(text.replace("prime", ""), False))
+
+
+def _is_call(run: Run, item: Node, text: str, is_labelled: bool) -> bool:
+    group = run.items[run.position]
+    inner = group.parts[0]
+    if inner.kind in ("list", "chain"):
+        return group.at.text == "(" or item.at.font in ("upright", "text", "bb", "cal")
+    if lone(inner, "group") and inner.at.text == "\\begin":
+        return False
+    if item.at.font in ("upright", "text", "cal", "bb") and (
+        group.at.text == "[" or len(item.at.text) > 1 or item.at.font != "upright"
+    ):
+        return True
+    if group.at.text != "(" or (inner.kind == "sum" and text in [token.text for token in names_in(inner)]):
+        return False
+    after = run.items[run.position + 1 : run.position + 2]
+    if text in ("lambda", "sigma") and is_labelled and not after and any(t.text.isupper() for t in names_in(inner)):
+        return True  # an eigenvalue or a singular value
+    if item.at.font == "bold" and inner.kind == "sum" or any(part.value == "-1" for part in after):
+        return False
+    return text != "I" and run.notation.is_function(text, is_labelled)
+
+
+def _is_label(script: Node) -> bool:
+    """Whether a superscript is a word, as in `w^{new}`."""
+    named = names_in(script)
+    is_upright = any(token.font in ("upright", "text") and token.text not in ("T", *LATEX_FUNCTIONS) for token in named)
+    return script.kind == "run" and all(part.kind == "name" for part in script.parts) and (is_upright or len(named) > 2)

@@ -1,0 +1,26 @@
+"""One relation of a page, as it is put to the judge."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from symcheck.referee.context import Fact
+from symcheck.referee.expressions import Expr
+from symcheck.referee.fitting import Choices
+from symcheck.referee.page import Chain
+from symcheck.referee.shaping import Relation
+
+# How the page offers a step as following, if it does: as a later link of a chain, a second formula for a name,
+# a row under a row, or an equation between two expressions.
+Offer = Literal["link", "restatement", "row", "identity", ""]
+
+
+@dataclass(frozen=True)
+class Step:
+    relation: Relation
+    chain: Chain
+    choices: Choices
+    offer: Offer
+    row: Fact | None = None  # the row before it
+    other: Relation | None = None  # its less likely reading
+    later: tuple[Expr, ...] = ()  # the sides that the chain goes on to equate with it
+    strays: frozenset[str] = frozenset()  # its letters that occur nowhere else
