@@ -39,7 +39,7 @@ CUSTOMARY_MACROS = r"""
 \def\E{\mathbb{E}} \def\R{\mathbb{R}} \def\T{\top} \def\transpose{\top} \def\because{\text{because }}
 \def\dd{\mathrm{d}} \def\pqty#1{(#1)} \def\bqty#1{[#1]} \def\Bqty#1{\{#1\}} \def\mathpalette#1#2{#1\relax{#2}}
 \def\pmqty#1{\begin{pmatrix}#1\end{pmatrix}} \def\bmqty#1{\begin{bmatrix}#1\end{bmatrix}}
-\def\cancelto#1#2{\cancel{#2}} \def\colorbox#1#2{\text{#2}} \def\fbox#1{\text{#1}} \def\bbox[#1]#2{\boxed{#2}}
+\def\colorbox#1#2{\text{#2}} \def\fbox#1{\text{#1}} \def\bbox[#1]#2{\boxed{#2}}
 \def\mathchoice#1#2#3#4{#1} \def\discretionary#1#2#3{#3} \def\mspace#1{\,} \def\renewcommand#1#2{}
 \def\cr{\\} \def\newline{\\} \def\MoveEqLeft{} \def\substack#1{\begin{subarray}{c}#1\end{subarray}}
 \def\pmatrix#1{\begin{pmatrix}#1\end{pmatrix}} \def\matrix#1{\begin{matrix}#1\end{matrix}} \def\eqalign#1{#1}

@@ -10,15 +10,16 @@ from symcheck.documents.macros import Macros
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.definitions import Head, define_head, head_of, is_new
 from symcheck.elaboration.equations import Equation, equations
-from symcheck.elaboration.faults import Misfit, Undeclared
+from symcheck.elaboration.faults import Undeclared
 from symcheck.elaboration.logic import citations
 from symcheck.elaboration.reader import Reader, unreadable
 from symcheck.elaboration.readings import RULES, elaborate
+from symcheck.elaboration.remarks import take_note, weighed
 from symcheck.elaboration.statements import Statements, finished
 from symcheck.syntax.latex.commands import INDEX_LETTERS
 from symcheck.syntax.latex.layout import Phrase, parse_display
 from symcheck.syntax.plain import PlainParser
-from symcheck.syntax.tree import Node, items, joined, leaf, names_in, spelling, stretch, tokens_of
+from symcheck.syntax.tree import Node, items, leaf, links_of_chain, names_in, spelling, stretch, tokens_of
 from symcheck.terms.claims import Claim, Link
 from symcheck.terms.term import var
 
@@ -54,7 +55,7 @@ class DisplayReader:
             self.go_on(equation)
             conditions = (part for phrase in equation.conditions for part in _conjuncts(phrase))
             equation.conditions = [phrase for phrase in conditions if not self.is_defined_in_place(phrase.tree)]
-            equation.remarks = [self.weighed(phrase) for phrase in equation.remarks]
+            equation.remarks = [weighed(phrase, equation.tree, self.scope, kind) for phrase in equation.remarks]
             tree = equation.tree
             is_marked = kind == "claim" and tree.kind == "chain" and tree.signs[1].text == ":="
             if kind == "define" or (is_marked and is_new(self.scope, tree.parts[0])):
@@ -92,22 +93,6 @@ class DisplayReader:
         self.define(Equation(tree))
         return True
 
-    def weighed(self, remark: Phrase) -> Phrase:
-        """A remark that cannot restrict the declared names is a reason."""
-        if remark.joint == "aside":
-            try:
-                elaborate(remark.tree, self.scope)
-            except Fault as fault:
-                kind = "reason" if isinstance(fault, Misfit | Undeclared) else "proviso"
-                return remark._replace(joint=kind, tree=leaf(remark.tree.at.respelt("prose", spelling(remark.tree))))
-        if remark.joint == "description":
-            named = [self.scope.variable(word.strip(",.")) for word in remark.tree.at.text.split() if word != "a"]
-            symbols = [symbol for symbol in list(filter(None, named)) or self.scope.symbols if not symbol.is_integer]
-            is_known = [bool(symbol.properties) or symbol in self.scope.assumed_symbols for symbol in symbols]
-            is_reason = self.role.kind in ("assume", "define") or (all(is_known) if any(named) else any(is_known))
-            return remark._replace(joint="reason") if is_reason else remark
-        return remark
-
     def assume(self, equation: Equation) -> None:
         """What a hypothesis says of declared variables after "where" or in brackets is assumed too."""
 
@@ -121,33 +106,18 @@ class DisplayReader:
             word = phrase.joint if phrase.joint.startswith("\\") else word
             facts += [phrase] if word == "\\where" and is_fact(phrase) else []
         with self.statements.guarded("", equation.tree.at, assumes=True):
-            _refuse_provisos(equation)
+            take_note(equation, self.scope)
             main = replace(equation, conditions=[each for each in equation.conditions if each not in facts], remarks=[])
             for part in (main, *(Equation(fact.tree) for fact in facts)):
                 self.statements.assume(partial(part.read, tree=part.tree, is_claim=False), part.tree.at, part.tree.at)
 
     def claim(self, equation: Equation, name: str) -> None:
-        """Each link that can be read is kept, whatever is wrong with the others."""
-        statements, tree = self.statements, equation.tree
+        tree = equation.tree
         self.claims += 1
         name = f"{name} ({self.claims})" if self.role.name and self.claims > 1 else name
-        start = len(statements.items)
-        with statements.guarded(name, tree.at):
-            statements.items.append(self.claimed(equation, tree, name))
-            return
-        links = tree.parts if tree.kind == "and" else [stretch(tree, k, k + 2) for k in range(len(equation.relations))]
-        if len(links) < 2 or self.scope.lost_line or any(sign.text in _ARROWS for sign in equation.relations[:-1]):
-            return
-        whole, readable = statements.items.pop(), []
-        for link in links:
-            with statements.guarded(name, link.at):
-                self.claimed(equation, link, name)
-                readable.append(link)
-        faults = {item.place: item for item in statements.items[start:]}
-        statements.items[start:] = {**faults, whole.place: whole}.values()
-        if readable and faults:
-            with statements.guarded(name, tree.at):
-                statements.items.append(self.claimed(equation, joined("and", readable), name))
+        is_claimed = all(sign.text not in _ARROWS for sign in equation.relations[:-1])
+        links = tree.parts if tree.kind == "and" else links_of_chain(tree) if is_claimed else ()
+        self.statements.add_claim(partial(self.claimed, equation, name=name), tree, links, name, tree.at)
 
     def claimed(self, equation: Equation, tree: Node, name: str) -> Claim:
         at = equation.tree.at
@@ -198,7 +168,7 @@ class DisplayReader:
             if not head or not signs or signs[0] not in ("=", ":=", "=:", "\\doteq", "in"):
                 hint = "for a hypothesis, write `symcheck: assume`"
                 raise Fault("a definition has a name, `=` and a formula", tree.at, hint)
-            _refuse_provisos(equation)
+            take_note(equation, self.scope)
             has_space = len(signs) > 1 and signs[-1] == "in"
             conditions = equation.conditions + [phrase for phrase in equation.remarks if phrase.joint == "aside"]
             spaces = [phrase for phrase in conditions if _is_space(phrase.tree)]
@@ -229,10 +199,3 @@ def _conjuncts(phrase: Phrase) -> list[Phrase]:
 
 def _is_space(tree: Node) -> bool:
     return tree.kind == "chain" and tree.signs[1].text == "in" and tree.parts[1].at.text == "R"
-
-
-def _refuse_provisos(equation: Equation) -> None:
-    """Without them a hypothesis or a definition might say more than it was meant to."""
-    for phrase in equation.remarks:
-        if phrase.joint in ("proviso", "words"):
-            raise unreadable(phrase.tree)

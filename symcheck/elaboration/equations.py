@@ -17,6 +17,7 @@ from symcheck.syntax.tree import BLANK, Node, items, joined, leaf, lone, names_i
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
+_OF_NAMES = ("is", "subset", "\\supset", "\\sim", "\\indep", "\\perp", "\\succ", "\\succeq", "\\prec", "\\preceq")
 _ROW_ADVICE = "a condition or a formula beside one step may restrict that step, others too, or none; "
 _ROW_ADVICE += "write `\\text{since }` before a reason, and give a step with a condition a display of its own"
 
@@ -173,6 +174,9 @@ def _is_condition(phrase: Phrase, scope: Scope, assumed: bool, continuing: bool,
         return continuing
     if texts[0] in RELATIONS or not names or tree.kind not in ("chain", "list", "and"):
         return False
+    follows_another_kind = before and all(sign.text not in _OF_NAMES for sign in before.relations)
+    if follows_another_kind and not assumed and phrase.joint != "aside" and _says_what_nothing_shows(tree, scope):
+        return not phrase.opens_row or continuing
     if "in" in texts:
         return continuing or (texts[1] in ("in", ",") and not {"argmax", "argmin"} & set(texts))
     signs = (*ORDERS, "!=", "=", "+", "-", ",", "..", ".,", "'")
@@ -194,6 +198,15 @@ def _is_condition(phrase: Phrase, scope: Scope, assumed: bool, continuing: bool,
     follows_bound = before is not None and _is_bound(before.tree, scope)
     may_be_claim = assumed or follows_bound or (not has_number and (phrase.opens_row or is_assumed_of))
     return _is_bound(tree, scope) and (continuing or not may_be_claim)
+
+
+def _says_what_nothing_shows(tree: Node, scope: Scope) -> bool:
+    """Whether it gives a law, a property or an inclusion to bare names of which nothing is assumed."""
+    if tree.kind != "chain" or len(tree.parts) != 2 or tree.signs[1].text not in _OF_NAMES:
+        return False
+    is_one_sided = tree.signs[1].text in ("is", "\\sim") or not names_in(tree.parts[1])
+    symbols = [lone(side, "name") and scope.variable(side.at.text) for side in tree.parts[: 1 if is_one_sided else 2]]
+    return all(symbol and symbol not in scope.assumed_symbols for symbol in symbols)
 
 
 def _is_bound(tree: Node, scope: Scope) -> bool:

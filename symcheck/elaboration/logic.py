@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from itertools import groupby
+
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.binders import over_ranges
+from symcheck.elaboration.building import NOUGHT
 from symcheck.elaboration.functions import with_property
 from symcheck.elaboration.laws import LAW_SIGNS, conditioned_law, has_law, law_of, parameters
 from symcheck.elaboration.patterns import DOTS, pattern
@@ -13,7 +16,7 @@ from symcheck.elaboration.relations import SETS, compared
 from symcheck.elaboration.spaces import is_in_space, require_shape, space_of
 from symcheck.syntax.latex.commands import BEYOND
 from symcheck.syntax.parser import unexpected
-from symcheck.syntax.tree import Node, lone, spelling, split, stretch, unbracketed
+from symcheck.syntax.tree import Node, items, lone, spelling, split, stretch, unbracketed
 from symcheck.terms.claims import Citation
 from symcheck.terms.symbols import ONE, Size
 from symcheck.terms.term import Term, integer
@@ -90,6 +93,8 @@ def citations(reader: Reader, node: Node) -> tuple[Citation, ...]:
 
 
 def chain(reader: Reader, node: Node) -> Term:
+    if faulty := [part for part in node.parts if part.kind == "fault"]:
+        raise unreadable(faulty[0])
     if len(node.parts) == 2 and (
         whole := _of_several(reader, _bare(node.parts[0]), node.signs[1], _bare(node.parts[1]))
     ):
@@ -135,6 +140,8 @@ def _of_several(reader: Reader, left: Node, at: Token, right: Node) -> Term | No
     """A link with a side that is no value: `x | y ~ N(m, C)`, "x, y are independent", or `(a, b) in argmax(...)`."""
     if at.text in LAW_SIGNS:
         return conditioned_law(reader, left, law_of(right), at)
+    if at.text == "=" and any(item.at.text == "\\oplus" for side in (left, right) for item in items(side)):
+        return _direct_sum(reader, left, at, right)
     said = right.parts[0] if right.kind == "not" else right
     if said.kind == "independent":
         link = reader.build(at, "independent", *map(reader.term, split(unbracketed(left), ",")))
@@ -143,6 +150,20 @@ def _of_several(reader: Reader, left: Node, at: Token, right: Node) -> Term | No
         if other.at.text in SETS and len(points := split(unbracketed(side), ",")) > 1:
             return reader.build(at, "in", reader.term(other), *map(reader.term, points))
     return None
+
+
+def _direct_sum(reader: Reader, left: Node, at: Token, right: Node) -> Term:
+    """`U = V \\oplus W` says that `U = V + W`, and that `V` and `W` meet only in 0."""
+    sides, direct = [], []
+    for side in (left, right):
+        groups = groupby(items(side), lambda item: item.at.text == "\\oplus")
+        runs = [tuple(found) for is_sign, found in groups if not is_sign]
+        total, *others = [reader.term(side._replace(parts=run)) for run in runs] if runs[1:] else [reader.term(side)]
+        for other in others:
+            direct.append(reader.build(at, "eq", reader.build(at, "intersect", total, other), NOUGHT))
+            total = reader.build(at, "add", total, other)
+        sides.append(total)
+    return reader.all_of([reader.build(at, "eq", *sides), *direct], at)
 
 
 def _for_each(reader: Reader, node: Node) -> Term:

@@ -181,6 +181,8 @@ def ready(term: Term, at: Token) -> Node:
 def unreadable(node: Node) -> Fault:
     """Why a node has no meaning where it stands."""
     at = node.at
+    if isinstance(node.value, Fault):
+        return node.value
     if node.kind == "unreadable":
         return Fault(at.text, at)
     if node.kind == "unpaired":

@@ -51,6 +51,7 @@ class Scope:
     assumed_symbols: frozenset[Symbol] = frozenset()
     constraining: tuple[Term, ...] = ()  # the assumptions that constrain optima in definitions and assumptions
     lost_line: int | None = None  # of a statement that may be a hypothesis, and could not be read
+    provisos: dict[Symbol, str] = field(default_factory=dict)  # unread words beside a hypothesis; replaced, not changed
     matrix_norm: str = ""  # what LaTeX's norm of a matrix means without a subscript: "F" or "2"
     looks: dict[str, str] = field(default_factory=dict)  # how hypotheses and definitions print a name: `phi`, `varphi`
     letters: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of `write eigvec as u`; replaced, not changed
@@ -96,6 +97,14 @@ class Scope:
         hiding = {symbol.name for symbol in missing if symbol not in self.namesakes.get(symbol.name, ())}
         shown = [symbol for symbol in self.symbols if symbol in needed or symbol.name not in hiding]
         return self.counts.in_order([*shown, *missing])
+
+    def proviso_of(self, statement: Term) -> str:
+        """Words that may be a further hypothesis about its names, or about those that hypotheses tie them to."""
+        if not self.provisos:
+            return ""
+        named = {symbol for symbol in statement.free if not symbol.is_integer}
+        tied = named if named.isdisjoint(self.assumed_symbols) else named | self.assumed_symbols
+        return next((words for symbol, words in self.provisos.items() if symbol in tied), "")
 
     def extents(self, body: Term, index: Symbol, shifted: bool = False) -> set[tuple[Size, Size]]:
         """The ranges that the index has in the places where it picks a member, an entry or an eigenvalue.

@@ -18,7 +18,7 @@ from symcheck.elaboration.scope import Broken, Scope
 from symcheck.syntax.claim_files import heading, names_declared, prose, split_statements, with_commas
 from symcheck.syntax.plain import PlainParser
 from symcheck.syntax.plain_tokens import tokenize
-from symcheck.syntax.tree import Node, split
+from symcheck.syntax.tree import Node, joined, links_of_chain, split
 from symcheck.terms.claims import (
     Assumption,
     Citation,
@@ -111,8 +111,12 @@ class Statements:
             with self.guarded(name, at):
                 tree = self.parser(tokens, rest).claim()
                 tree, *triggers = tree.parts if tree.kind == "when" else [tree]
-                claim = self.claim(lambda reader: reader.term(tree), tree.at, at, name, word == "refute", triggers)
-                self.items.append(replace(claim, title=title) if title else claim)
+
+                def read(part: Node) -> Claim:
+                    claim = self.claim(lambda reader: reader.term(part), part.at, at, name, word == "refute", triggers)
+                    return replace(claim, title=title, name=claim.name if part is tree else f"{claim.name}, the rest")
+
+                self.add_claim(read, tree, _links_of(tree) if word == "claim" else [], name, at)
         elif word == "assume":
             with self.guarded("", at, assumes=True):
                 parser = self.parser(tokens, heading(rest)[2])
@@ -128,6 +132,25 @@ class Statements:
                 self.items.append(Note(prose(rest), self.place(at)))
         elif at.kind != "end":
             self.misspelt(tokens)
+
+    def add_claim(self, read: Callable[[Node], Claim], tree: Node, links: Sequence[Node], name: str, at: Token) -> None:
+        """Each link that can be read is kept, whatever is wrong with the others."""
+        start = len(self.items)
+        with self.guarded(name, at):
+            self.items.append(read(tree))
+            return
+        if len(links) < 2 or self.scope.lost_line:
+            return
+        whole, readable = self.items.pop(), []
+        for link in links:
+            with self.guarded(name, at):
+                read(link)
+                readable.append(link)
+        faults = {item.place: item for item in self.items[start:]}
+        self.items[start:] = {whole.place: whole, **faults}.values()
+        if readable and faults:
+            with self.guarded(name, at):
+                self.items.append(read(joined("and", readable)))
 
     def parser(self, statement: Sequence[Token], formula: Sequence[Token]) -> PlainParser:
         """For the formula, unless the statement could also be read with its spaces as commas."""
@@ -221,7 +244,8 @@ class Statements:
             remarks = own + [step for part in core.walk() for step in written.get(part, ())] if has_remarks else []
             reason = next((step.reason for step in remarks if step.reason), "")
             cited = finished(reading.reader, [each for step in remarks for each in step.citations], at)
-            yield Link(link, self.place(own[0].at if own else at), reason, cited)
+            proviso = self.scope.proviso_of(link)
+            yield Link(link, self.place(own[0].at if own else at), reason, cited, proviso=proviso)
 
 
 def finished(reader: Reader, citations: Sequence[Citation], at: Token) -> tuple[Citation, ...]:
@@ -230,6 +254,17 @@ def finished(reader: Reader, citations: Sequence[Citation], at: Token) -> tuple[
     return tuple(
         dict.fromkeys(Citation(cited.name, tuple(each)) for cited, each in zip(citations, arguments, strict=True))
     )
+
+
+def _links_of(tree: Node) -> list[Node]:
+    """The links of a claim in plain text, each with the ranges and the premise that govern it."""
+    if tree.kind == "and":
+        return [link for part in tree.parts for link in _links_of(part)]
+    if tree.kind == "for" and tree.value == "forall":
+        return [tree._replace(parts=(link, *tree.parts[1:])) for link in _links_of(tree.parts[0])]
+    if tree.kind == "implies":
+        return [tree._replace(parts=(tree.parts[0], link)) for link in _links_of(tree.parts[1])]
+    return links_of_chain(tree) or [tree]
 
 
 def _statement(term: Term, at: Token) -> Term:

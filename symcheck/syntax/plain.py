@@ -39,7 +39,7 @@ class PlainParser(Parser):
                     self.tokens[position] = token.respelt("sign", token.text)
             elif token.text == "subset" and token.text not in hidden and self.stands_between_values(position):
                 self.tokens[position] = token.respelt("sign", token.text)
-        self.next = self.tokens[0]
+        self.next, self.recovers = self.tokens[0], False
 
     def stands_between_values(self, position: int) -> bool:
         after = self.tokens[position + 1]
@@ -48,6 +48,7 @@ class PlainParser(Parser):
 
     def claim(self) -> Node:
         """A statement, and a list of patterns after each `when`."""
+        self.recovers = True
         return self.whole(lambda: self.infix("when", self.ranged(), ("when",), lambda: self.listed(self.statement)))
 
     def let(self) -> Node:
@@ -146,6 +147,37 @@ class PlainParser(Parser):
         return Node("range", names.at, (names, first, self.sum()), (BLANK, word, dots))
 
     def side(self) -> Node:
+        """What is wrong in one side of a claim's chain is kept in a leaf, so that it costs only its own links."""
+        start, depth = self.position, self.depth
+        try:
+            node = self.whole_side()
+            if (
+                self.recovers
+                and not depth
+                and self.next.kind != "end"
+                and not self.sees(",", *self.relations, *KEYWORDS)
+            ):
+                raise unexpected(self.next)
+        except Fault as fault:
+            if not self.recovers or depth or (end := self.end_of_side(start)) is None:
+                raise
+            self.position, self.next, self.depth = end, self.tokens[end], depth
+            return Node("fault", self.tokens[start], (), tuple(self.tokens[start:end]), fault)
+        return node
+
+    def end_of_side(self, start: int) -> int | None:
+        """None if its brackets do not match."""
+        depth = 0
+        for position, token in enumerate(self.tokens[start:], start):
+            is_sign = token.kind == "sign"
+            if not depth and (token.kind == "end" or (is_sign and token.text in (*self.relations, *KEYWORDS))):
+                return position
+            depth += {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}.get(token.text, 0) if is_sign else 0
+            if depth < 0:
+                break
+        return None
+
+    def whole_side(self) -> Node:
         if self.position and self.peek(-1).text == "~":
             return self.remarked(self.law())
         if not self.sees("+-") or self.peek(-1).text != "=":

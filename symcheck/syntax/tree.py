@@ -11,6 +11,7 @@ r"""The tree of a formula.
 | `product` (plain), `run` (LaTeX) | Items side by side; see below. |
 | `group`, `script`, `fraction`, `root` | Items that hold trees. A group is anything between brackets or bars. |
 | `name`, `number`, `string`, `sign`, `prose`, `unknown`, `unpaired`, `unreadable` | None: an item of one token. |
+| `fault` | None: a side in plain text that could not be parsed. Its value is the `Fault`. |
 | `empty` | None: nothing stands here. Its place is that of the next token. |
 | `for`, `range`, `typed`, `within`, `over`, `type`, `function`, `remarked`, `citation`, `let`, `when` | See `plain`. |
 
@@ -94,6 +95,10 @@ def stretch(node: Node, start: int, end: int | None = None) -> Node:
     """Some of the parts of a list or a chain, with the signs between them."""
     parts = node.parts[start:end]
     return parts[0] if len(parts) == 1 else Node(node.kind, parts[0].at, parts, (BLANK, *node.signs[start + 1 : end]))
+
+
+def links_of_chain(node: Node) -> list[Node]:
+    return [stretch(node, k, k + 2) for k in range(len(node.parts) - 1)] if node.kind == "chain" else []
 
 
 def outline(node: Node) -> str:

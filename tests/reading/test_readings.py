@@ -136,3 +136,38 @@ def test_a_letter_stands_for_a_function_until_it_is_declared(read_file):
     text = "".join(f"% symcheck: {line}\n" for line in comments)
     text += r"\[ u_{1}(S)^\top \mu(S) = \mu_2(S)^2 \]" + "\n% symcheck: let mu : scalar\n" + r"\[ \mu (S + S) = S \]"
     assert read_file(text, "notes.tex").lines == ["eigvec(S, 1)' eigvals(S) = eigval(S, 2)^2", "mu (S + S) = S"]
+
+
+@pytest.mark.parametrize(
+    ("role", "display", "proviso"),
+    [
+        ("assume", r"y = Qx \quad \text{(orthogonal transformation)}", "orthogonal transformation"),
+        ("assume", r"\|y\| = 1 \tag{positive entries}", "positive entries"),
+        ("define", r"y = Qx \quad \text{(a rotation)}", "a rotation"),
+        ("assume", r"y^T x = 0 \quad \text{(orthogonal)}", ""),
+        ("assume", r"y = Qx \quad \text{(by definition)}", ""),
+        ("define", r"y = x / \|x\| \quad \text{(a unit vector)}", ""),
+    ],
+)
+def test_words_beside_a_hypothesis_are_a_proviso_of_later_claims_about_it(read_file, role, display, proviso):
+    lets = "% symcheck: let x, y, z : vector n\n% symcheck: let Q : matrix n x n\n"
+    found = read_file(f"{lets}% symcheck: {role}\n\\[ {display} \\]\n\\[ y = 0 \\] \\[ z = 0 \\]", "notes.tex")
+    assert [claim.links[0].proviso for claim in found.claims] == [proviso, ""]
+
+
+@pytest.mark.parametrize(
+    ("claim", "lines"),
+    [
+        ("a = b = c = 1 = 2", ["error: `c` is not declared", "a = b and 1 = 2"]),
+        ("a = b = 1 + = 2 = a", ["error: expected a value, but found `=`", "a = b and 2 = a"]),
+        ("a = b = |a| and x = 0", ["error: expected a value, but found `|`", "a = b and x = 0"]),
+        ("a > 0 implies a = b = x", ["error: the shapes differ: a scalar and n x 1", "a > 0 implies a = b"]),
+        ("x[i] = a = c for i in 1..n", ["error: `c` is not declared", "x[i] = a for i in 1..n"]),
+        ("c > 0 implies a = b = 1", ["error: `c` is not declared"]),
+        ("x[i] = a = c for some i in 1..n", ["error: `c` is not declared"]),
+        ("a = b = (1 for i in 1..n where a > 0", ["error: expected `)`, but found the end"]),
+    ],
+)
+def test_in_a_claim_file_an_unreadable_link_costs_only_itself(read_file, claim, lines):
+    found = read_file(f"let a, b : scalar\nlet x : vector n\nclaim {claim}").lines
+    assert found == lines

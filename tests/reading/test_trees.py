@@ -10,7 +10,8 @@ import pytest
 from symcheck.documents.macros import Macros
 from symcheck.documents.stream import Stream, locator
 from symcheck.syntax.claim_files import heading, split_statements
-from symcheck.syntax.latex.cleaning import Cleaner
+from symcheck.syntax.latex.cleaner import Cleaner
+from symcheck.syntax.latex.cleaning import RULES
 from symcheck.syntax.latex.formulas import parse_formula
 from symcheck.syntax.latex.joining import joined
 from symcheck.syntax.latex.layout import parse_display
@@ -49,7 +50,7 @@ def test_a_latex_tree_holds_all_its_tokens_but_the_braces_that_print_nothing():
     single = [formula for formula in formulas if not re.search(r"\\(begin|tag|overset)|'\s*=", formula)]
     assert len(single) > 200
     for formula in single:
-        tokens = joined(Cleaner(tex(formula), Macros()).sequence())
+        tokens = joined(Cleaner(tex(formula), Macros(), RULES).sequence())
         assert list(tokens_of(parse_formula(tokens))) == [token for token in tokens if token.text not in ("{", "}")]
 
 

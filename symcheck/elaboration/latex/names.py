@@ -186,7 +186,13 @@ def _decorated(run: Run, name: str, below: Node | None, at: Token) -> Term | Non
     first, *rest = items(script) or [script]
     if first.kind == "group" and first.at.text == "(":
         script, label = first.parts[0], script_name(first)
-        is_member = any(map(reader.knows, (name + "_", f"{name}_{label}", name + (label or "_"))))
+        is_member, is_name = (
+            reader.knows(name + "_") or reader.knows(f"{name}_{label}"),
+            label and reader.knows(name + label),
+        )
+        if is_member and is_name:
+            raise Fault(f"`{name}^{{({label})}}` has two readings: `{name}_{label}` and `{name}{label}`", at)
+        is_member = is_member or bool(is_name)
     else:  # of a family, nothing else could `x^i` mean
         is_member, rest = reader.knows(name + "_") and not reader.knows(name) and not below, []
     if not is_member:

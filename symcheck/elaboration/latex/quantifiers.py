@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.binders import over_ranges
-from symcheck.elaboration.latex.ranges import INTEGER_LETTERS, Binding, Clause, clauses_of
-from symcheck.elaboration.reader import Range, Reader, Step
+from symcheck.elaboration.latex.ranges import INTEGER_LETTERS, Binding, Clause, clauses_of, is_name
+from symcheck.elaboration.reader import Range, Reader, Step, conjuncts
 from symcheck.syntax.latex.commands import ARROWS, EXISTENTIALS, QUALIFIERS, QUANTIFIERS
 from symcheck.syntax.parser import unexpected
 from symcheck.syntax.tree import BLANK, Node, stretch
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, var
+from symcheck.terms.text import to_text
 
 _WHOLE = ("chain", "and")  # statements that a comma may join
 
@@ -23,6 +24,9 @@ def listed_statement(reader: Reader, node: Node) -> Term:
         return _prefixed(reader, node, signs)
     if starts:
         return _suffixed(reader, node, signs, starts)
+    *names, last = node.parts
+    if last.kind in ARROWS and all(map(is_name, names)):  # `x, y > 0 \implies ...`
+        return reader.term(last._replace(parts=(node._replace(parts=(*names, last.parts[0])), *last.parts[1:])))
     parts = clauses_of(node)
     if stray := [sign for sign in node.signs[1:] if sign.text != "," or any(p.kind not in _WHOLE for _, p in parts)]:
         raise Fault("cannot tell how the parts on either side of this belong together", stray[0])
@@ -81,25 +85,25 @@ def qualified(reader: Reader, body: Node, clauses: list[Clause], is_whole_claim:
             if not is_integer and not reader.scope.extents(statement, symbol, shifted=True):
                 hint = f"declare it, as in `let {name.text} : scalar`, or write `{name.text} = 1, \\dots, n`"
                 raise Fault(f"`{name.text}` has two readings: an integer, and a real number", name, hint)
-        arrows = [link for link in (statement.args if statement.op == "and" else [statement]) if link.op in ARROWS]
         variables = [
             _bound(reader, binding, name, variable)
             for name, variable in binding.variables
-            if not is_whole_claim or _is_local(binding, variable, statement, arrows)
+            if not is_whole_claim or _is_local(binding, variable, statement)
         ]
         if binding.indices or variables:
             follows = (at.line, at.column) > (body.at.line, body.at.column)
-            return _quantified(reader, binding, variables, statement, arrows, follows)
+            listed = [*binding.conditions, *(conjuncts(statement) if body.kind == "list" else ())]
+            return _quantified(reader, binding, variables, statement, listed, follows)
         if binding.word in EXISTENTIALS:
             raise Fault("cannot tell which variable is chosen here", at, "name it first, as in `\\exists v : ...`")
         return binding.over("forall", statement, at)
 
 
-def _is_local(binding: Binding, variable: Term, statement: Term, arrows: list[Term]) -> bool:
+def _is_local(binding: Binding, variable: Term, statement: Term) -> bool:
     """Whether "for all" says more of it than that the claim holds for all values."""
     real = {symbol for symbol in variable.free if not symbol.is_integer}
     is_in_premise = _is_in_premise(binding, real) and not real & statement.free
-    return is_in_premise or any(_lone_sides(arrow, real) for arrow in arrows)
+    return is_in_premise or bool(_lone_sides(statement, real))
 
 
 def _is_in_premise(binding: Binding, variables: set[Symbol]) -> bool:
@@ -120,14 +124,17 @@ def _bound(reader: Reader, binding: Binding, name: Token, variable: Term) -> Sym
     return variable.symbol
 
 
-def _lone_sides(arrow: Term, symbols: set[Symbol]) -> list[int]:
-    """The one side that speaks of these, if a quantifier means something else over that side than over the whole."""
-    sides = [place for place, side in enumerate(arrow.args) if side.free & symbols]
-    return sides if len(sides) == 1 and (arrow.op, sides) != ("implies", [1]) else []
+def _lone_sides(statement: Term, symbols: set[Symbol]) -> list[int]:
+    """Of each arrow, the one side that speaks of these, if a quantifier means something else over that side alone."""
+    found = []
+    for arrow in conjuncts(statement):
+        sides = [place for place, side in enumerate(arrow.args) if side.free & symbols]
+        found += sides if arrow.op in ARROWS and len(sides) == 1 and (arrow.op, sides) != ("implies", [1]) else []
+    return found
 
 
 def _quantified(
-    reader: Reader, binding: Binding, variables: list[Symbol], statement: Term, arrows: list[Term], follows: bool
+    reader: Reader, binding: Binding, variables: list[Symbol], statement: Term, listed: list[Term], follows: bool
 ) -> Term:
     at, is_existential = binding.names[0], binding.word in EXISTENTIALS
     symbols = {index.symbol for index in binding.indices}.union(variables)
@@ -141,6 +148,9 @@ def _quantified(
         return over_ranges(reader, "forsome" if is_existential else "forall", body, bound, given, at)
 
     given = binding.condition(at)
+    if is_existential and (loose := [part for part in listed if symbols.isdisjoint(part.free)]):
+        message = f"`{to_text(loose[0])}` has two readings: a premise, and a part of the claim"
+        raise Fault(message, at, "put it before `\\implies`, or join it with `\\text{ and }`")
     picks = given and (
         _is_in_premise(binding, set(variables)) or any(reader.scope.extents(given, symbol) for symbol in symbols)
     )
@@ -148,9 +158,9 @@ def _quantified(
         given and picks and not is_existential and symbols.isdisjoint(statement.free)
     ):  # as in `x = 0 if x_i = 0 for all i`
         return reader.build(at, "implies", over(given, None), statement)
-    sides = [place for arrow in arrows for place in _lone_sides(arrow, symbols)]
+    sides = _lone_sides(statement, symbols)
     advice = '"for all" reaches over one side of the arrow or over both; put brackets round what it applies to'
-    if sides and arrows != [statement]:
+    if sides and statement.op not in ARROWS:
         raise Fault(f"this has two readings: {advice}", at)
     if not sides or not (is_existential or (follows and sides == [1]) or reader.choose("", at, advice)):
         return over(statement, given)

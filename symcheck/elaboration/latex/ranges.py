@@ -19,6 +19,7 @@ from symcheck.terms.term import Term, integer, var
 
 Clause = tuple[str, Node]  # one range or condition, with the sign or word before it
 INTEGER_LETTERS = (*INDEX_LETTERS, "m", "n")
+_CONSTANTS = ("I", "pi", "\\ones", "\\zeros")
 
 
 def clauses_of(node: Node, word: str = ",") -> list[Clause]:
@@ -117,6 +118,7 @@ class Binding:
         self.indices: list[Index] = []
         self.conditions: list[Term] = []
         self.variables: list[tuple[Token, Term]] = []  # "for all x", where x is no index
+        self.descends = False  # a range is written from its end to its start
         self.has_premise = any(word == "\\if" for word, _ in clauses)
         self.word = next((word for word, _ in clauses if word in QUANTIFIERS), "")
         ranged = {part.at.text for _, part in clauses if self.span(part)}
@@ -153,7 +155,7 @@ class Binding:
         values = [self.reader.integer(part) for part in span.parts if part.kind != "empty"]
         listed = values[:-1] if any(sign.text == ".." for sign in span.signs) else values
         descends = values[-1].constant is not None and values[0].value(lambda _: 10**9) > values[-1].constant
-        step = -1 if descends else 1
+        step, self.descends = -1 if descends else 1, self.descends or descends
         if any(later - earlier is not Size.of(step) for earlier, later in zip(listed, listed[1:], strict=False)):
             raise Fault("a range goes in steps of 1", span.at, "write the general value, as in `2i - 1`")
         return (values[0], values[-1]) if step > 0 else (values[-1], values[0])
@@ -166,7 +168,7 @@ class Binding:
         return declared.kind == "index" if declared else not isinstance(self.reader.scope.names.get(name.text), Term)
 
     def is_new(self, name: Token | None) -> bool:
-        return name is not None and not self.reader.is_declared(name.text)
+        return name is not None and name.text not in _CONSTANTS and not self.reader.is_declared(name.text)
 
     def binds(self, name: Token) -> bool:
         return any(name.text == other.text for other in self.names)

@@ -74,8 +74,8 @@ def raised(run: Run, base: Term, script: Node) -> Term:
     reader, at, inner, text = run.reader, script.at, script.parts[0], script.value
     if text == "\\top":
         return reader.build(at, "transpose", base)
-    if text == "\\perp":
-        return reader.build(at, "perp", base)
+    if text in ("\\perp", "\\indep"):  # the second is twice the first
+        return reader.build(at, "perp", base if text == "\\perp" else reader.build(at, "perp", base))
     if text.startswith("^") and items(inner):  # a macro that holds its own `^`
         run.put_back(*items(inner))
         return base

@@ -9,7 +9,7 @@ from symcheck.elaboration.latex.ranges import Binding, clauses_of
 from symcheck.elaboration.latex.scripts import run_of, take_script
 from symcheck.syntax.latex.commands import BRACKETS, INDEX_LETTERS
 from symcheck.syntax.tree import Node, joined, leaf, lone, names_in, split, tokens_of
-from symcheck.terms.symbols import Symbol
+from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term
 
 
@@ -25,6 +25,8 @@ def big_operator(run: Run) -> Term:
         symbols, is_bracketed = {index.symbol for index in binding.indices}, run.sees(*BRACKETS, "\\frac")
         body = run.signed(product) if at.text == "\\sum" else _multiplicand(run, symbols, at)
         _refuse_stray_index(run, binding, at)
+        if at.text == "\\prod" and body.shape != SCALAR and (binding.descends or binding.indices[1:]):
+            raise Fault("cannot tell in which order these matrices are multiplied", at, "write `\\prod_{i=1}^n`")
         if body.op in ("mul", "div") and not is_bracketed:  # as in the quotient of two sums
             inner, other = body.args
             if other.op in ("sum", "prod") and symbols.isdisjoint(other.free):

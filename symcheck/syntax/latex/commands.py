@@ -58,7 +58,7 @@ LAYOUT = {
 KERNS = _commands("kern mkern hskip mskip")  # a length follows, without braces
 OVERLAYS = _commands("alert structure uncover visible onslide")  # beamer's, for what ends up shown
 # Decorations that show a part as one thing, without being brackets.
-MARKERS = _commands("underbrace overbrace underbracket overbracket boxed cancel bcancel xcancel smash")
+MARKERS = _commands("underbrace overbrace underbracket overbracket boxed cancelto cancel bcancel xcancel smash")
 FRACTIONS = _commands("frac dfrac tfrac cfrac nicefrac sfrac binom dbinom tbinom")
 REFERENCES = _commands("eqref ref cref Cref autoref cite textcircled")
 SIZES = {f"\\{size}{side}": side for size in ("big", "Big", "bigg", "Bigg") for side in ("l", "r", "m", "")}
@@ -175,7 +175,7 @@ PHRASES = {
         "iff": "iff|if and only if",
         "\\forall": "for all|for every|for each|for any",
         "\\exists": "there exists|there exist|there is|there are",
-        "\\some": "for some",
+        "\\some": "for some|and some|for at least one",
         "\\for": "for",
         "\\if": "if|when|whenever|provided|provided that|assuming|at|as long as",
         "\\where": "where|with",
@@ -199,7 +199,17 @@ METHOD = re.compile(
     r"theorem|lemma|equation|inequality|formula|propert|substitut|simplif|factor|distribut|rearrang|cancel|collect|"
     r"multipl|norm\b|trivial|trace|transpos|algebra|step|above|cauchy|pythagoras|jensen|q\.?e\.?d"
 )
-DESCRIPTION = re.compile(
-    r"symmetric|hermitian|normali[sz]|diagonal|ortho|invertible|singular|definite|positive|negative|zero|unit\b|idempotent|commut|"
-    r"independent|uncorrelated|cent[er]+d|full.rank|constant|small|large|equal|\bp?s?p[sd]+\b"
-)
+# Each description, with the signs of which a formula must hold one if it is to say the same.
+RESTATING = {
+    r"symmetric|hermitian|skew": ("\\top", "T", "'"),
+    r"ortho|perpendic|normali[sz]|\bunit(ary)?\b": ("\\top", "T", "'", "<||", "\\langle", "\\perp", "\\cdot", "\\sum"),
+    r"invertible|singular|full.(column.|row.)?rank": ("det", "<|", "rank", "-"),
+    r"definite|\bp?s?p[sd]+\b": ("\\succ", "\\succeq", ">", ">="),
+    r"positive|negative|zero|small|large": (*ORDERS, "!=", "0", "\\zeros"),
+    r"idempotent|project(ion|or)\b(?! onto| of| theorem)|commut|equal|constant": ("=",),
+    r"uncorrelated|cent[er]+d": ("0", "\\zeros"),
+    r"\bind(ep\w*)?\b": ("\\indep", "\\independent"),
+    r"diagonal|triangular|rotation|reflection|permutation|stochastic|isometr|nilpotent|toeplitz|\binteger|binary|"
+    r"bernoulli|gaussian|\bnormal(ly)?\b(?! eq)|uniform|poisson|probabilit(y|ies)\W*$|\b(variables?|weights)\W*$": (),
+}
+DESCRIPTION = re.compile("|".join(RESTATING))

@@ -9,7 +9,7 @@ from symcheck.syntax.tree import BLANK, Node, leaf
 
 _SEPARATORS = frozenset((",", ";", ":", "|", "\\st", "\\cell", "\\row", *words.QUALIFIERS))
 _ENDS = words.RELATIONS | _SEPARATORS | {*CONNECTIVES, *SIGNS_OF_TERMS, *words.CLOSING.values(), "..", ".,"}
-_MARKS = ("+", "-", "\\perp", "\\top")  # alone in a script, they are no operators
+_MARKS = ("+", "-", "\\perp", "\\indep", "\\top")  # alone in a script, they are no operators
 
 
 def parse_formula(tokens: Sequence[Token]) -> Node:

@@ -10,10 +10,11 @@ from symcheck.documents.macros import Macros
 from symcheck.documents.stream import Stream, locator
 from symcheck.documents.tokens import Fault, Token
 from symcheck.syntax.latex import commands as words
-from symcheck.syntax.latex.cleaning import Cleaner
+from symcheck.syntax.latex.cleaner import Cleaner
+from symcheck.syntax.latex.cleaning import RULES
 from symcheck.syntax.latex.formulas import parse_formula
 from symcheck.syntax.latex.joining import joined
-from symcheck.syntax.latex.sequences import JOINING, group_end, holds, outer, sign
+from symcheck.syntax.latex.sequences import BREAKS, JOINING, group_end, holds, outer, sign
 from symcheck.syntax.parser import CONNECTIVES
 from symcheck.syntax.tree import Node, leaf
 from symcheck.syntax.words import LATEX_FUNCTIONS
@@ -22,7 +23,7 @@ _WORDS = (*words.QUALIFIERS, "\\st", "\\then")
 _LINKING = words.RELATIONS | set(CONNECTIVES)
 _WAITING = JOINING | LATEX_FUNCTIONS.keys() | {"\\sum", "\\prod", "\\nabla", "...", "not"}
 _DIVIDING = frozenset(("&", "&&", ",", ";", ".", ":", "\\note", *_WORDS))
-REMARKS = ("reason", "description", "proviso", "remark", "words", "aside")
+REMARKS = ("reason", "description", "proviso", "remark", "words", "aside", "label")
 
 
 class Phrase(NamedTuple):
@@ -31,7 +32,8 @@ class Phrase(NamedTuple):
     `joint` is what divides it from the phrase before: `row`, `,`, `;`, `quad`, `&`, `&&`, `beside` (in the column of
     remarks), one of `QUALIFIERS`, `\st` or `\then`. Or it is one of `REMARKS`: words that give a `reason`, are a
     `description` of a value, sound like a `proviso`, are a `remark` of no known kind, or are `words` that cannot be
-    read; or an `aside`, which is a formula in brackets, in a tag or over a relation.
+    read; or an `aside`, which is a formula in brackets, in a tag or over a relation; or a `label`, which
+    is what a brace says of the part that it spans.
     """
 
     joint: str
@@ -48,7 +50,7 @@ class Display(NamedTuple):
 
 def parse_latex(text: str) -> Node:
     """One formula, with no macros but the customary ones."""
-    return parse_formula(joined(Cleaner(Stream(text, locator(text)).rest(), Macros()).sequence()))
+    return parse_formula(joined(Cleaner(Stream(text, locator(text)).rest(), Macros(), RULES).sequence()))
 
 
 def parse_display(tokens: Sequence[Token], macros: Macros) -> Display:
@@ -61,13 +63,14 @@ def parse_display(tokens: Sequence[Token], macros: Macros) -> Display:
     row chain<run<det A script<_ i>> = 1 = run<x '>>
     \if chain<c > 0>
     """
-    cleaner, layout = Cleaner(tokens, macros), _Layout()
+    cleaner, layout = Cleaner(tokens, macros, RULES), _Layout()
     cleaned, start = joined(cleaner.sequence()), 0
     for end in [*(position for position, token in enumerate(cleaned) if token.text == "\\\\"), len(cleaned)]:
         layout.add_row(cleaned[start:end])
         start = end + 1
     provisos = [Phrase("proviso", leaf(token), layout.row) for token in cleaner.provisos]
-    return Display([piece.phrase() for piece in layout.done] + provisos, cleaner.labels)
+    marks = [piece for tokens in cleaner.marks for piece in _label(joined(tokens), layout.row)]
+    return Display([piece.phrase() for piece in layout.done + marks] + provisos, cleaner.labels)
 
 
 @dataclass(eq=False)
@@ -88,7 +91,7 @@ class _Piece:
         return holds(self.tokens, words.RELATIONS)
 
     def phrase(self) -> Phrase:
-        is_prose = self.joint in REMARKS and self.joint != "aside"
+        is_prose = self.joint in REMARKS and self.joint not in ("aside", "label")
         tree = leaf(self.tokens[0].respelt("prose", _text(self.tokens))) if is_prose else parse_formula(self.tokens)
         return Phrase(self.joint, tree, self.row, self.beside, self.opens_row)
 
@@ -228,6 +231,15 @@ def _bracketed(tokens: list[Token], is_loose: bool, in_place_of_reason: bool) ->
         return [_Piece(tokens, _kind_of_words(tokens, in_place_of_reason))]
     is_label = is_loose or _text(tokens) in ("", "def", "?", "*", "Delta", "\\triangle") or tokens[0].kind == "number"
     return [] if is_label else [_Piece(tokens, "proviso")]  # such as the `d` of an equality in distribution
+
+
+def _label(tokens: list[Token], row: int) -> list[_Piece]:
+    """Unless it is only a caption."""
+    if any(token.kind == "prose" or (token.font == "text" and len(token.text) > 1) for token in tokens):
+        kind = _kind_of_words(tokens, in_place_of_reason=True)
+    else:
+        kind = "label" if holds(tokens, words.RELATIONS) and not holds(tokens, BREAKS) else "reason"
+    return [] if kind == "reason" else [_Piece(tokens, kind, row=row)]
 
 
 def _kind_of_words(tokens: list[Token], in_place_of_reason: bool = False) -> str:

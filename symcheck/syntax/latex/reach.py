@@ -21,7 +21,7 @@ def with_reaches(tokens: list[Token], is_display: bool = True) -> list[Token]:
     is_existential = [_holds(sentence, words.EXISTENTIALS) for sentence in sentences]
     done: list[Item] = []
     for sentence, has_own in zip(sentences, is_existential, strict=True):
-        end = next((place for place in range(1, len(sentence)) if _ends_formula(sentence, place)), len(sentence))
+        end = _end_of_formula(sentence)
         formula = _quantified(sentence[:end])
         if has_own and is_display:
             formula = [_bracketed(formula)] if _holds(formula, words.EXISTENTIALS) else formula
@@ -62,23 +62,26 @@ def _with_subjects(found: list[Item]) -> list[Item]:
 def _sentences(found: list[Item]) -> list[list[Item]]:
     """The rows, joined where one goes on with another."""
     sentences: list[list[Item]] = [[]]
-    for place, item in enumerate(found):
+    last, is_new_row = "", False
+    for item in found:
+        if (text := item[0].text) not in BREAKS:
+            goes_on = last in _LINKING or (text in _LINKING and text not in ("\\exists", "\\forall", "not"))
+            sentences += [[]] if is_new_row and last and not goes_on else []
+            last = text
+        is_new_row = text == "\\\\" or (is_new_row and text in BREAKS)
         sentences[-1].append(item)
-        if item[0].text == "\\\\":
-            before = next((each for each in reversed(found[:place]) if each[0].text not in BREAKS), item)[0].text
-            after = next((each for each in found[place:] if each[0].text not in BREAKS), item)[0].text
-            is_open = before in _LINKING or (after in _LINKING and after not in ("\\exists", "\\forall", "not"))
-            sentences += [] if is_open else [[]]
-    return [sentence for sentence in sentences if sentence]
+    return sentences
 
 
-def _ends_formula(sentence: list[Item], place: int) -> bool:
-    """Whether only a remark, a tag or punctuation follows."""
-    token, rest = sentence[place][0], [item[0] for item in sentence[place:]]
-    first = next((each for each in rest if each.text not in (*BREAKS, ",", ".", ";")), None)
-    if first is None or first.kind == "prose" or first.font == "tag":
-        return True
-    return token.text == "(" and token.gap > 2 and any(each.kind == "prose" for each in sentence[place])
+def _end_of_formula(sentence: list[Item]) -> int:
+    """After it stand only remarks, a tag and punctuation."""
+    end = 0
+    for place, (token, *inside) in enumerate(sentence):
+        is_aside = token.text == "(" and token.gap > 2 and any(each.kind == "prose" for each in inside)
+        if end and (is_aside or token.kind == "prose" or token.font == "tag"):
+            break
+        end = end if token.text in (*BREAKS, ",", ".", ";") else place + 1
+    return end
 
 
 def _quantified(found: list[Item]) -> list[Item]:
@@ -104,14 +107,14 @@ def _quantified(found: list[Item]) -> list[Item]:
 def _bracketed(found: list[Item]) -> Item:
     """With a comma wherever only space parts two formulas, since inside brackets it would not."""
     tokens: list[Token] = []
-    gap, in_prefix = 0, found[0][0].text in words.QUANTIFIERS
+    gap, in_prefix = 0, False
     for item in found:
         first = item[0]
         if first.text in BREAKS:
             gap += 2
             continue
         gap += first.gap + (1 if first.text == "(" else 0)
-        in_prefix &= first.text not in (":", "\\st")
+        in_prefix = (in_prefix and first.text not in (":", "\\st")) or (not tokens and first.text in words.QUANTIFIERS)
         starts_operand = (
             first.kind in ("name", "number") or depth_change(first) > 0 or first.text in ("\\sum", "\\frac")
         )
