@@ -57,6 +57,14 @@ def words(derivations):
             "Let u be a unit eigenvector of S for its largest eigenvalue. Then",
         ),
         ("let W : orthonormal matrix n x k; claim k <= n", "Let W ∈ ℝⁿˣᵏ have orthonormal columns. Then"),
+        (
+            "let a, c : scalar; assume a^2 = c; claim max(a over a)^2 = c",
+            "Let c ∈ ℝ, and let a range over the real numbers. Then",
+        ),
+        (
+            "let a, c : scalar; assume a^2 = c; claim max(a over a)^2 = c and c >= 0",
+            "Let a, c ∈ ℝ, and suppose that a² = c. Then",
+        ),
         ("let a, b : scalar; assume b > 0; claim a^2 >= 0", "Let a ∈ ℝ. Then"),
         ("let a : scalar; let k : index N; claim a^(2 k) >= 0", "Let a ∈ ℝ, and let k be a positive integer. Then"),
         ("let A : matrix n x n; claim A' A + I is invertible and inv(A' A + I) is pd", "Let A ∈ ℝⁿˣⁿ. Then"),

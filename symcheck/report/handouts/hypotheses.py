@@ -62,22 +62,13 @@ def _assumptions(claim: Claim) -> list[Term]:
     """Without those that the statement shows as constraints, or that have no name in common with it."""
     parts = [part for whole in claim.assumptions if not counted(whole) for part in conjuncts(whole)]
     reach = set(claim.statement.free)
-    parts = [
-        part for part in parts if part not in claim.constraining or _reals(part) <= reach or not _shown(claim, part)
-    ]
+    if all(not link.statement.ops.isdisjoint(OPTIMA) for link in claim.links):
+        varied = {x.name for node in claim.statement.walk() if node.op in OPTIMA for x in node.bound}
+        fixed = reach.union(*(part.free for part in parts if part not in claim.constraining))
+        parts = [part for part in parts if not any(symbol.name in varied for symbol in part.free - fixed)]
     for _ in parts:
         reach.update(*(part.free for part in parts if not part.free.isdisjoint(reach)))
     return [part for part in parts if not part.free.isdisjoint(reach)]
-
-
-def _reals(term: Term) -> set[Symbol]:
-    return {symbol for symbol in term.free if symbol.kind != "dimension"}
-
-
-def _shown(claim: Claim, constraint: Term) -> bool:
-    """Whether it names a variable that occurs in the statement only as that of an optimum."""
-    varied = {x.name for node in claim.statement.walk() if node.op in OPTIMA for x in node.bound}
-    return any(symbol.name in varied for symbol in constraint.free - claim.statement.free)
 
 
 def _limits_sizes(symbol: Symbol, used: frozenset[Symbol]) -> bool:

@@ -1,6 +1,6 @@
 """The notation of names, numbers, arithmetic, blocks and parts."""
 
-from symcheck.report.notation.names import name_latex
+from symcheck.report.notation.names import DIFFERENTIAL, name_latex
 from symcheck.report.notation.pieces import (
     ATOM,
     BRACKETED,
@@ -32,7 +32,9 @@ _LONGEST_NUMERATOR = 150  # characters; a fraction cannot be broken across lines
 
 
 def _name(latex: str) -> Piece:
-    return Piece(latex, RAISED if "^{" in latex else LOWERED if "_{" in latex else ATOM)
+    return Piece(
+        latex, RAISED if "^{" in latex or latex.startswith(DIFFERENTIAL) else LOWERED if "_{" in latex else ATOM
+    )
 
 
 @rule("num")
@@ -65,7 +67,7 @@ def _defined(printer: Printer, term: Term, body: Term, *arguments: Term) -> Piec
     name = printer.spelled(term.name)
     if term.label.style == "member":
         return printer.member(name, arguments[0])
-    return printer.call(name, arguments) if arguments else _name(name)
+    return printer.call(name, arguments) if term.label.style == "call" else _name(name)
 
 
 @rule("pi")
@@ -126,7 +128,9 @@ def _product(printer: Printer, term: Term, left: Term, right: Term, followed: bo
         first, last_factor = _product(printer, left, *left.args, followed=True), left.args[1]
     else:
         first, last_factor = at_least(PRODUCT, printer.piece(left), closed=True), left
-    if left.shape == SCALAR != last_factor.shape and (right.shape[0] is not ONE or right.op == "mul"):
+    if left.shape == SCALAR != last_factor.shape and (
+        right.shape[0] is not ONE or right.shape == SCALAR or right.op == "mul"
+    ):
         first = at_least(ATOM, first)  # (v'x) v: without the brackets the shapes would seem not to fit
     grouped = right.op == "mul" or (right.op == "div" and right.shape != SCALAR)
     return times(first, at_least(ATOM if grouped else PRODUCT, printer.piece(right), closed=followed))

@@ -10,6 +10,7 @@ GREEK = frozenset(
         "omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega",
     )
 )
+DIFFERENTIAL = r"\mathrm{d}"
 _LABELLED = re.compile(r"(\D+?)([0-9]+|(?<=^[A-Z])[a-z]|[xyz]{2})")
 _ACCENTED = re.compile(r"(.+)(bar|hat|tilde)")
 

@@ -46,7 +46,9 @@ def times(left: Piece, right: Piece) -> Piece:
     numeric = right.text[0] in "0123456789." or (left.text[-1].isdigit() and right.text.startswith(r"\frac"))
     if numeric:
         return join(r" \cdot ", (left, right), PRODUCT)
-    wordy = right.text.startswith(r"\mathit") or re.search(r"\\mathit\{[^{}]*\}$", left.text)
+    wordy = right.text.startswith((r"\mathit", r"\mathrm")) or re.search(
+        r"\\mathit\{[^{}]*\}$|\\mathrm\{d\}.$", left.text
+    )
     return join(r" \, " if wordy else " ", (left, right), PRODUCT)
 
 

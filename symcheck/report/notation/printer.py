@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from string import ascii_lowercase
 
 from symcheck.report.notation.letters import Letters
-from symcheck.report.notation.names import name_latex, split_label
+from symcheck.report.notation.names import DIFFERENTIAL, name_latex, split_label
 from symcheck.report.notation.pieces import LOWERED, PRODUCT, RAISED, Piece, at_least, fence, join, lowered
 from symcheck.syntax.words import TAKES_FACTOR, TAKES_POWER
 from symcheck.terms.counts import counted
@@ -79,7 +79,12 @@ class Printer:
         self.renamed[symbol] = next(spare, f"{symbol.name}{len(taken)}")
 
     def spelled(self, name: str) -> str:
-        """`S12` and `Sxy` have a subscript, unless that would make them parts of an `S`."""
+        """`S12` and `Sxy` have a subscript, unless that would make them parts of an `S`.
+
+        `dX` is the differential of `X`, unless it is one of the author's names.
+        """
+        if name not in self.names and name.startswith("d") and (len(name) == 2 or name[1:] in self.names):
+            return DIFFERENTIAL + self.spelled(name[1:])
         stem, script = split_label(name)
         return f"{name_latex(stem)}_{{{script}}}" if script and self.is_free(stem) else name_latex(name)
 
