@@ -163,4 +163,4 @@ def meaning(statement: Term) -> Term | None:
                 points.append(symbol.fresh([*points, *statement.free, *a.bound, *b.bound]))
             both = (Term("in", best, *map(var, points)) for best in (a, b))
             return Term("every", Term("iff", *both), data=tuple(points))
-    return None
+    return statement.operator.definition(statement)

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 from symcheck.kernel.conditions import Goal, prepared, type_facts
 from symcheck.prover.core.context import Context, Search
-from symcheck.prover.core.facts import Fact, assumed
+from symcheck.prover.core.facts import Fact, assumed, by
 from symcheck.prover.core.lemmas import Lemma
 from symcheck.prover.core.matching import Binding, Matcher, view
 from symcheck.terms.claims import Citation, Claim, Link
 from symcheck.terms.shapes import NOTHING
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, number, var
+from symcheck.terms.term import Term, mention, var
 
-METHODS = ("point", "cases", "induction", "effort", "backward")
+METHODS = ("point", "cases", "induction", "definition", "entries", "effort", "backward")
 
 
 def _relevant(claim: Claim, link: Link, wanted: Goal) -> list[Term]:
@@ -40,6 +40,11 @@ def first_context(
     hypotheses = _relevant(claim, link, wanted)
     facts = list(map(assumed, hypotheses))
     search.cited, search.generals, search.points, search.splits, search.inductions = [], [], [], [], []
+    search.values, search.named = [], {citation.name for citation in link.citations}
+    spoken = wanted.conclusion.free.union(*(fact.free for fact in hypotheses))
+    plain = [symbol for symbol in claim.symbols if symbol.kind == "real" and symbol.is_single]
+    named = {x.name for statement in _statements(search, link, wanted, earlier) for x in _bound(statement)}
+    search.spare = [symbol for symbol in plain if symbol not in spoken and symbol.name in named]
     ctx = Context(search, facts)
     if effort and (more := list(_background(ctx, hypotheses))):
         ctx = Context(search, facts + more)
@@ -53,6 +58,12 @@ def first_context(
         elif citation.name in METHODS:
             if citation.name == "point":
                 search.points += values
+                search.values += values
+            elif citation.name == "definition":
+                for fact in _definitions(link.statement):
+                    ctx.learn(fact)
+            elif citation.name == "entries":
+                search.by_entries = True
             elif citation.name == "cases":
                 search.splits += [value for value in values if value.is_statement]
             elif citation.name == "induction":
@@ -72,6 +83,25 @@ def first_context(
     return ctx
 
 
+def _statements(search: Search, link: Link, wanted: Goal, earlier: Mapping[str, list[Lemma]]) -> Iterator[Term]:
+    """Those whose quantified variables a hint may name."""
+    for citation in link.citations:
+        yield from (wanted.conclusion, *wanted.hypotheses)
+        yield from (lemma.conclusion for lemma in earlier.get(citation.name, ()))
+        yield from (entry.lemma.conclusion for entry in search.library.by_name.get(citation.name, ()))
+
+
+def _bound(statement: Term) -> list[Symbol]:
+    return [symbol for node in statement.walk() if node.op == "every" for symbol in node.bound]
+
+
+def _definitions(statement: Term) -> Iterator[Fact]:
+    """What each function stands for that the normal form keeps folded."""
+    for term in map(view, statement.walk()):
+        if term.operator.is_folded and term.free <= statement.free and (inner := term.operator.definition(term)):
+            yield by("definition", Term("eq", term, inner))
+
+
 def _is_open_integer(lemma: Lemma, symbol: Symbol) -> bool:
     sizes = any(symbol in other.needs for other in lemma.variables)
     return symbol.is_integer and symbol not in lemma.given and not sizes
@@ -81,7 +111,7 @@ def _background(ctx: Context, hypotheses: list[Term]) -> Iterator[Fact]:
     """Consequences of the hypotheses that the normal form can build in, or that lemmas look for."""
     nf = ctx.nf
     constrained = frozenset[Symbol]().union(*(x.free for x in hypotheses if x.op == "eq"))
-    for symbol in sorted(s for s in ctx.symbols if not s.is_family and s.kind == "real" and s.shape[0] is not ONE):
+    for symbol in sorted(s for s in ctx.symbols if s.is_single and s.kind == "real" and s.shape[0] is not ONE):
         # A property counts the same whether it is declared or assumed as an equation.
         rows, columns = symbol.shape
         names = ["unit"] if columns is ONE else ["orthonormal", "projection"] if rows is columns else ["orthonormal"]
@@ -92,7 +122,7 @@ def _background(ctx: Context, hypotheses: list[Term]) -> Iterator[Fact]:
                     yield fact
                 yield from filter(None, [ctx.use("orthonormal_fit", W=var(symbol))] if name == "orthonormal" else [])
     for symbol in sorted(ctx.symbols):
-        if symbol.kind != "real" or symbol.is_family or symbol.shape[0] is not symbol.shape[1]:
+        if symbol.kind != "real" or not symbol.is_single or symbol.shape[0] is not symbol.shape[1]:
             continue
         poly = nf(var(symbol))
         if symbol.shape == SCALAR:
@@ -120,7 +150,7 @@ def _in_scope(ctx: Context, lemma: Lemma, citation: Citation, symbols: Sequence[
     sized = {need for symbol in lemma.variables for need in symbol.needs}
     for symbol in lemma.variables:
         if symbol in symbols and symbol not in binding and (not symbol.is_integer or symbol in sized):
-            binding[symbol] = Term("member", number(1), data=symbol) if symbol.is_family else var(symbol)
+            binding[symbol] = mention(symbol)
     return replace(lemma, triggers=((),), effort=0, backward=False, given=binding)
 
 

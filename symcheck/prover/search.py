@@ -27,7 +27,7 @@ from symcheck.prover.core.lemmas import Lemma, Library
 from symcheck.prover.core.samples import first_samples
 from symcheck.prover.core.tactic import HYPOTHESES, Ledger
 from symcheck.prover.library.loading import library
-from symcheck.prover.tactics import cases
+from symcheck.prover.tactics import cases, identities
 from symcheck.terms.claims import Claim, Link
 from symcheck.terms.logic import FALSE, conjuncts
 from symcheck.terms.shapes import NOTHING, OPTIMA, ShapeError
@@ -185,10 +185,15 @@ def _attempt(ctx: Context, conclusion: Term, effort: int) -> Fact | None:
     ctx.search.main_goals = dict.fromkeys([*conjuncts(conclusion), conclusion])
     if effort and not conclusion.ops.isdisjoint(("eigval", "eigvals", "sqrtm")):
         learn_evident_signs(ctx, conclusion, scalars=False)
-    exploring.use_cited(ctx, next(conjuncts(conclusion), conclusion), effort)
+    first = next(conjuncts(conclusion), conclusion)  # the obligations follow it
+    exploring.use_cited(ctx, first, effort)
     for k in ctx.search.inductions:
-        if fact := cases.by_induction(ctx, next(conjuncts(conclusion)), k, effort):
+        if fact := cases.by_induction(ctx, first, k, effort):
             ctx.learn(fact)
+    if ctx.search.by_entries and (fact := identities.each_entry(ctx, first, effort)):
+        ctx.learn(fact)
+    if effort and (fact := cases.by_first_cases(ctx, first, effort)):
+        ctx.learn(fact)
     return ctx.prove(conclusion, effort)
 
 

@@ -11,15 +11,34 @@ from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact
 from symcheck.prover.core.inequalities import SignGoal
 from symcheck.prover.core.likely_points import optima_in
-from symcheck.prover.tactics import cases, connectives, identities, nonzero, optima, properties, signs, squares, sums
+from symcheck.prover.core.quantifiers import is_existence
+from symcheck.prover.tactics import (
+    cases,
+    chance,
+    connectives,
+    existence,
+    identities,
+    nonzero,
+    optima,
+    properties,
+    restating,
+    signs,
+    squares,
+    subspaces,
+    sums,
+)
 from symcheck.terms.logic import FALSE
-from symcheck.terms.shapes import ORDERS
+from symcheck.terms.shapes import LAWS, ORDERS
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
 
 FOR_EQUATIONS = (
+    subspaces.by_blocks,
+    subspaces.on_a_range,
+    subspaces.on_singular_vectors,
     identities.cancelling,
     sums.term_by_term,
+    sums.as_written,
     identities.by_squares,
     identities.by_entries,
     cases.induction_on_exponent,
@@ -34,17 +53,31 @@ FOR_SIGNS = (
     squares.completed,
     signs.by_multiplier,
 )
+# These are slow to prove again, and the normal form does not compare them.
+_WORDY = ("every", "forall", "forsome", "not", "eq_up_to_sign")
+_WORDY_PROPERTIES = ("upper triangular", "lower triangular", "pd", "singular")
 _CONNECTIVES = {
     "implies": connectives.supposing,
     "not": connectives.supposing,
-    "or": connectives.either,
     "every": connectives.for_every,
     "surely": connectives.for_every_outcome,
 }
 
 
 def prove(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    """What is known to exist gets a name at once, but not for the sake of a lemma's hypothesis."""
+    may_obtain = not ctx.depth["exploring"] and not integer_gap(statement)
+    if not (may_obtain and ctx.unopened()) and (fact := _by_form(ctx, statement, effort)):
+        return fact
+    return existence.obtaining(ctx, statement, effort) if may_obtain and ctx.unopened() else None
+
+
+def _by_form(ctx: Context, statement: Term, effort: int) -> Fact | None:
     op = statement.op
+    if (op in _WORDY or statement.data in _WORDY_PROPERTIES) and (fact := restating.restated(ctx, statement)):
+        return fact
+    if is_existence(statement):
+        return existence.by_witness(ctx, statement, effort) or cases.by_cases(ctx, statement, effort)
     if statement is FALSE:
         return _contradiction(ctx, effort)
     if integer_gap(statement):
@@ -56,11 +89,17 @@ def prove(ctx: Context, statement: Term, effort: int) -> Fact | None:
         return None
     if op == "and":
         return connectives.each_part(ctx, statement, effort)
+    if op == "or":
+        return connectives.either(ctx, statement, effort) or cases.by_cases(ctx, statement, effort)
+    if op in LAWS:
+        return chance.law(ctx, statement, effort)
     if op in _CONNECTIVES:
         return _CONNECTIVES[op](ctx, statement, effort)
     if statement.ops.isdisjoint(("max", "min")) or op in ("in", "same_set", "forall", "iff"):
         return _relation(ctx, statement, effort)
     optima.evaluate(ctx, statement, effort)
+    if ctx.unopened() and not ctx.depth["exploring"]:
+        return None
     if op != "attained" and all(Term("attained", optimum) in ctx.known for optimum in optima_in(statement)):
         return _relation(ctx, statement, effort)
     fact = ctx.known.get(statement) or cases.by_vanishing_vectors(ctx, statement, effort)
@@ -81,6 +120,8 @@ def _contradiction(ctx: Context, effort: int) -> Fact | None:
 
 
 def _relation(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    if found := chance.relation(ctx, statement, effort):
+        return found
     if statement.op == "eq":
         fact = _equation(ctx, statement, effort)
     elif statement.op == "ne":
@@ -89,6 +130,8 @@ def _relation(ctx: Context, statement: Term, effort: int) -> Fact | None:
         fact = cases.without_abs(ctx, statement, effort) or _sign(ctx, statement, effort)
     elif statement.op == "is" and statement.property_name == "invertible":
         return properties.invertible(ctx, statement, effort)
+    elif statement.op == "is" and statement.property_name == "singular":
+        fact = properties.singular(ctx, statement, effort)
     else:
         return properties.by_definition(ctx, statement, effort)
     return fact or cases.by_cases(ctx, statement, effort)

@@ -33,10 +33,14 @@ def _limits(term: Term) -> list[Size]:
     """Sizes that the count never passes. It is never negative."""
     if term.op in ("rank", "dim"):
         return list(dict.fromkeys(term.args[0].shape))
-    sizes = [arg.size for arg in term.args if arg.size is not None and is_plain(arg.size)]
+    sizes = [arg.size for arg in term.args if arg.size is not None and _is_natural(arg.size)]
     if term.op in ("smaller", "larger") and len(sizes) == 2:
         return list(dict.fromkeys(sizes)) if term.op == "smaller" else [sizes[0] + sizes[1]]
     return []
+
+
+def _is_natural(size: Size) -> bool:
+    return is_plain(size) or any(is_count(symbol) and size is Size.of(symbol) for symbol in size.symbols)
 
 
 def is_count(symbol: Symbol) -> bool:

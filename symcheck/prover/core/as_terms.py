@@ -6,6 +6,7 @@ from typing import Any
 
 from symcheck.kernel.definitions import ALL
 from symcheck.kernel.polynomials import Atom, Monomial, Number, Poly, Word
+from symcheck.prover.core.partials import unknown_term
 from symcheck.terms.arithmetic import added, multiplied, unless_one
 from symcheck.terms.entries import total, unit
 from symcheck.terms.symbols import ONE, SCALAR, Shape, Size, Symbol
@@ -108,6 +109,8 @@ def rebuilt(a: Atom, replaced: Mapping[int, Term]) -> Term:
                     Term("member", i if first is ONE else i + integer(first - 1), data=args[0]) * unit(columns, i).T
                 ),
             )
+        case "apply" | "partial" | "partials":
+            result = unknown_term(a.op, args, (rows, columns))
         case "entry":
             result = Term("part", var(args[0]), args[1], args[1])
         case "trace":

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast, final
 
 from symcheck.evaluate.scopes import Scope
-from symcheck.kernel.definitions import meaning
+from symcheck.kernel.definitions import integer_gap, meaning
 from symcheck.kernel.normal_form import is_background
 from symcheck.kernel.polynomials import Atom, Poly, Unsupported
 from symcheck.kernel.proofs import NONNEGATIVE, Rejected, gap, normal_form
@@ -20,9 +20,12 @@ from symcheck.prover.core.equations import Algebra
 from symcheck.prover.core.facts import Fact, assumed, by, discharged, generalised, logic, unfolded
 from symcheck.prover.core.lemmas import Lemma, Library
 from symcheck.prover.core.matching import Binding, Matcher
+from symcheck.prover.core.ordering import WITNESSES
+from symcheck.prover.core.quantifiers import is_existence, said_of, variables_of
 from symcheck.prover.core.rewriting import Rewriter
 from symcheck.prover.core.samples import narrowed
 from symcheck.prover.core.tactic import Ledger
+from symcheck.terms.claims import links
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NEGATIONS, ORDERS, ShapeError
 from symcheck.terms.symbols import SCALAR, Symbol
@@ -32,6 +35,9 @@ from symcheck.work import meter
 T = TypeVar("T")
 _STEP_UNITS = 110
 MOST_RETRIES = 6
+MOST_WITNESSES = 6  # statements of existence that one line of a proof gives names to
+_OPPOSITES = {"invertible": "singular", "singular": "invertible"}
+_WRAPPERS = ("nonzero", "eigenvalue_of", "eigenvector_of", "full column rank", "full row rank", "inside", "subset")
 
 
 class OutOfWork(Exception):
@@ -51,12 +57,19 @@ class Search:
     ledger: Ledger
     entrywise: bool = False
     cited: list[Lemma] = field(default_factory=list)  # hints: lemmas for the goal itself
+    named: set[str] = field(default_factory=set)  # those of them that the author asked for
     generals: list[Lemma] = field(default_factory=list)  # hints: lemmas for any index that a proof comes to
-    points: list[Term] = field(default_factory=list)  # hints: where an optimum may lie
+    values: list[Term] = field(default_factory=list)  # hints: a witness, or where a general hypothesis is of use
+    points: list[Term] = field(default_factory=list)  # those, and whatever else is found on where an optimum may lie
     splits: list[Term] = field(default_factory=list)  # hints: statements to take both ways
     inductions: list[Symbol] = field(default_factory=list)
+    by_entries: bool = False  # a hint: an equation of matrices is best shown entry by entry
     obstacles: dict[str, None] = field(default_factory=dict)  # what the normal form could not do
     main_goals: dict[Term, None] = field(default_factory=dict)
+    hinted_goals: set[Term] = field(default_factory=set)  # what a main goal comes down to, for which the hints hold too
+    spare: list[Symbol] = field(default_factory=list)  # declared but not spoken of, so hints can name a witness by them
+    # The instances of lemmas whose premises are being proved, and whether each has a premise for all values.
+    under_way: dict[Hashable, bool] = field(default_factory=dict)
     matches: dict[Any, list[Binding]] = field(default_factory=dict)
     samples: list[Scope] = field(default_factory=list)
     serial: int = 100
@@ -70,9 +83,33 @@ class Search:
         if meter.spent > meter.limit:
             raise OutOfWork
 
+    @contextmanager
+    def trying(self, instance: Hashable, has_general_premise: bool) -> Iterator[None]:
+        self.under_way[instance] = has_general_premise
+        try:
+            yield
+        finally:
+            del self.under_way[instance]
+
+    def has_hints_for(self, goal: Term) -> bool:
+        return goal in self.main_goals or goal in self.hinted_goals
+
+    def pass_hints(self, goal: Term, subgoal: Term) -> None:
+        """The hints for a goal hold for what it comes down to."""
+        if self.has_hints_for(goal):
+            self.hinted_goals.update(conjuncts(subgoal))
+
     def index(self) -> Symbol:
         self.serial += 1
         return Symbol("ijlr"[self.serial % 4], kind="integer", serial=self.serial)
+
+    def twin(self, symbol: Symbol, is_witness: bool = False) -> Symbol:
+        """A symbol like this one, of which nothing has been said."""
+        self.serial += 1
+        kind, bounds = ("integer", None) if symbol.is_integer else (symbol.kind, symbol.bounds)
+        return Symbol(
+            symbol.name, symbol.shape, kind, symbol.properties, bounds, self.serial + (WITNESSES if is_witness else 0)
+        )
 
 
 class NonnegativePiece(NamedTuple):
@@ -87,7 +124,29 @@ class NonnegativePiece(NamedTuple):
 def negation(statement: Term) -> Term:
     if statement.op in NEGATIONS:
         return Term(NEGATIONS[statement.op], *statement.args)
+    if statement.op == "is" and statement.property_name in _OPPOSITES:
+        return Term("is", *statement.args, data=_OPPOSITES[statement.property_name])
+    if statement.op == "eigenvalue_of":
+        return negation(meaning(statement) or statement)
     return statement.args[0] if statement.op == "not" else Term("not", statement)
+
+
+def is_about_integers(statement: Term) -> bool:
+    """Whether it only compares sizes and indices."""
+    if statement.op in ("forall", "and", "or", "implies", "not"):
+        return all(is_about_integers(part) for part in statement.args if part.is_statement)
+    return integer_gap(statement) is not None
+
+
+def _restated(statement: Term) -> list[Term]:
+    """The plainer forms of a hypothesis, which the patterns of lemmas are written for."""
+    if statement.op == "not" and (opposite := negation(statement.args[0])) is not statement:
+        return [opposite]
+    if statement.op == "forall":
+        return [link for link in links(statement) if link is not statement]
+    is_wrapper = (statement.property_name if statement.op == "is" else statement.op) in _WRAPPERS
+    parts = conjuncts(meaning(statement) or statement) if is_wrapper else ()
+    return [other for part in parts for other in (part, *_restated(part))]
 
 
 @final
@@ -105,11 +164,12 @@ class Context:
             self.algebra = Algebra(normal_form(background.statement, search.entrywise), background)
         self.nf = self.algebra.nf
         self.subjects: list[Term] = (parent.subjects if parent else []) + [leaf.statement for leaf in leaves]
-        self.subjects += [
-            meaning(x) or x for leaf in leaves if (x := leaf.statement).op == "is" and x.property_name == "nonzero"
-        ]
+        self.subjects += [other for leaf in leaves for other in _restated(leaf.statement)]
         self.indices: list[Term] = list(parent.indices) if parent else []
         self.unknowns: list[Term] = list(parent.unknowns) if parent else []  # the variables of optima in hand
+        self.witnesses: list[Symbol] = list(parent.witnesses) if parent else []  # names of what is known to exist
+        self._opened: set[Term] = set(parent._opened) if parent else set()
+        self._obtained: dict[Term, tuple[int, Context, tuple[Symbol, ...]]] = {}
         self.open_goals: set[Term] = set()
         self.failed: dict[Hashable, tuple[int, int, int]] = {}  # the effort, the stamp and the count of failures
         self._cache: dict[object, tuple[int, Any]] = {}
@@ -130,13 +190,19 @@ class Context:
         self.implications: list[Fact] = list(keeps.implications) if keeps else []
         self.dormant: list[Fact] = list(keeps.dormant) if keeps else []
         self.forks: list[Fact] = list(keeps.forks) if keeps else []
+        self.existences: list[Fact] = list(keeps.existences) if keeps else []
+        self.singulars: list[Fact] = list(keeps.singulars) if keeps else []
         self.generals: list[Lemma] = list(keeps.generals) if keeps else list(search.generals)
         for fact in [*leaves, *(parent.known.values() if parent and not keeps else ())]:
             self.learn(fact)
 
     @cached_property
     def samples(self) -> list[Scope]:
-        return narrowed(self.parent.samples, self._assumed) if self.parent else self.search.samples
+        if not self.parent:
+            return self.search.samples
+        if any(not statement.free.isdisjoint(self.witnesses) for statement in self._assumed):
+            return []  # a sample has no value for a witness
+        return narrowed(self.parent.samples, self._assumed)
 
     @property
     def stamp(self) -> int:
@@ -199,6 +265,32 @@ class Context:
         for symbol in symbols:
             (child.indices if symbol.is_integer else child.unknowns).append(var(symbol))
         return child
+
+    def new_names(self, symbols: Iterable[Symbol], is_witness: bool = False) -> tuple[Symbol, ...]:
+        """Symbols of which nothing is known. A spare one of the same name is taken first."""
+        taken = self.symbols.union(*(term.free for term in (*self.unknowns, *self.indices)))
+        spare = {(x.name, x.shape, x.kind): x for x in self.search.spare if x not in taken}
+        return tuple(spare.get((x.name, x.shape, x.kind)) or self.search.twin(x, is_witness) for x in symbols)
+
+    def unopened(self) -> list[Fact]:
+        """What is known to exist, and has no name yet."""
+        if len(self._opened) >= MOST_WITNESSES:
+            return []
+        return [fact for fact in self.existences if fact.statement not in self._opened]
+
+    def obtaining(self, existence: Fact) -> tuple[Context, tuple[Symbol, ...]]:
+        """A context in which new names stand for a witness."""
+        stamp, child, names = self._obtained.get(existence.statement, (-1, self, ()))
+        if stamp != self.stamp:
+            names = self.new_names(variables_of(existence.statement), is_witness=True)
+            child = self.assuming(said_of(existence.statement, list(map(var, names))))
+            child.samples = self.samples  # each has a witness, though its value is not at hand
+            child._opened.add(existence.statement)
+            child.witnesses += names
+            for name in names:
+                (child.indices if name.is_integer else child.unknowns).append(var(name))
+            self._obtained[existence.statement] = self.stamp, child, names
+        return child, names
 
     def instance(self, lemma: Lemma, binding: Binding, effort: int) -> Fact | None:
         """The lemma's conclusion for these values, if its hypotheses can be shown."""
@@ -264,16 +356,26 @@ class Context:
             self.implications.append(fact)
         elif op == "or":
             self.forks.append(fact)
+        elif op == "forall" and "implies" in statement.ops and is_about_integers(statement):
+            pass  # that a guarded index is in its range
         elif op == "every":
-            self.generals.append(Lemma("a hypothesis", fact, ((),), effort=0))
+            self.generals.append(general := Lemma("a hypothesis", fact, ((),), effort=0))
+            if is_existence(general.conclusion):  # which of its many instances is wanted shows only in the goal
+                self.generals.append(Lemma("a hypothesis", fact, ((general.conclusion,),), effort=0, backward=True))
         elif op == "surely":
             self.learn(by("outcome", statement.args[0], fact))
+        elif is_existence(statement):
+            self.existences.append(fact)
+        elif op == "is" and statement.property_name == "singular":
+            self.singulars.append(fact)
         elif op == "not":
             inner = statement.args[0]
-            if inner.op in ("and", "or"):
+            if negation(inner) is not statement:
+                self.learn(logic(negation(inner), fact))
+            elif inner.op in ("and", "or"):
                 self.learn(logic(Term("or" if inner.op == "and" else "and", *map(negation, inner.args)), fact))
             else:
-                self.learn(logic(negation(inner if inner.op in (*NEGATIONS, "not") else meaning(inner) or inner), fact))
+                self.learn(logic(negation(meaning(inner) or inner), fact))
         else:
             self.search.points += statement.args[1:] if op == "in" else ()
             self.learn(unfolded(fact))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
+from symcheck.kernel.proofs import Rejected
 from symcheck.prover.core import (
     denominators,
     nearby,
@@ -14,10 +16,13 @@ from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import logic, unfolded
 from symcheck.prover.core.lemmas import Entry, Lemma, Trigger, head
 from symcheck.prover.core.matching import Binding, Matcher, view
+from symcheck.prover.core.quantifiers import says_some
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.arithmetic import multiplied
+from symcheck.terms.logic import conjuncts
+from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, identity, number
+from symcheck.terms.term import Term, conjunction, identity, number, var
 
 MOST_MATCHES = 12
 MOST_GUESSES = 24
@@ -45,7 +50,9 @@ def _bindings(around: nearby.Surroundings, lemma: Lemma, trigger: Trigger) -> It
             yield binding
             return
         symbol = min(missing, key=lambda s: (s.kind == "dimension", s.is_integer))
-        if symbol.is_family or any(symbol in other.needs for other in lemma.variables if symbol.kind == "dimension"):
+        if not symbol.is_single or any(
+            symbol in other.needs for other in lemma.variables if symbol.kind == "dimension"
+        ):
             return
         fitting = (
             found for value in around.guesses(symbol) if (found := matcher.bind(symbol, value, binding)) is not None
@@ -58,16 +65,27 @@ def _bindings(around: nearby.Surroundings, lemma: Lemma, trigger: Trigger) -> It
 
 def _try(around: nearby.Surroundings, lemma: Lemma, effort: int) -> list[Term]:
     ctx, learnt = around.ctx, []
+    if lemma.has_general_premise and any(
+        ctx.search.under_way.values()
+    ):  # each new index would suggest all such lemmas again
+        return []
+    unnamed = [symbol for symbol in ctx.search.spare if var(symbol) not in ctx.unknowns]
     for trigger in lemma.triggers:
         for binding in list(islice(_bindings(around, lemma, trigger), 200)):
             matrices = [binding[symbol] for symbol in lemma.variables if symbol.shape != SCALAR]
             if lemma.effort and matrices and all(value.shape == SCALAR for value in matrices):
                 continue  # scalars have lemmas of their own
+            if any(not binding[symbol].free.isdisjoint(unnamed) for symbol in lemma.variables):
+                continue  # a hint on a witness that has no name yet
             key = (lemma.general.statement, *(nearby.value_key(ctx, binding[symbol]) for symbol in lemma.variables))
-            if key in ctx.done or not ctx.is_worth_trying(key, effort):
+            if key in ctx.done or key in ctx.search.under_way or not ctx.is_worth_trying(key, effort):
                 continue
             ctx.note_failure(key, effort)
-            if fact := ctx.instance(lemma, binding, effort):
+            with ctx.search.trying(key, lemma.has_general_premise):
+                fact = ctx.instance(lemma, binding, effort)
+            if fact:
+                if says_some(lemma.conclusion):  # without the obligations, which hold for every value
+                    fact = logic(next(conjuncts(fact.statement)), fact)
                 ctx.done.add(key)
                 ctx.learn(fact)
                 learnt.append(fact.statement)
@@ -128,14 +146,31 @@ def _reverse_product(ctx: Context, a: Term) -> None:
 def use_cited(ctx: Context, goal: Term, effort: int) -> None:
     """Learn what the author points to, which may be all that the goal needs."""
     search = ctx.search
-    if goal in search.main_goals and search.cited:
+    if search.has_hints_for(goal) and search.cited:
         around, cited = nearby.Surroundings(ctx, goal), search.cited
         search.cited = []  # not again within their own hypotheses
         try:
             for lemma in cited:
-                ctx.mentioned += _try(around, lemma, effort)
+                ctx.mentioned += (learnt := _try(around, lemma, effort))
+                if not learnt and lemma.name.partition(".")[0] in search.named:
+                    _keep_for_later(ctx, lemma)
         finally:
             search.cited = cited
+
+
+def _keep_for_later(ctx: Context, lemma: Lemma) -> None:
+    """The premise of a cited instance may come to hold in one case of the proof, or under a supposition."""
+    if not all(symbol in lemma.given for symbol in lemma.variables) or lemma.has_general_premise:
+        return
+    with suppress(ShapeError, Rejected):
+        instance = lemma.instance(lemma.given)
+        if instance.statement.op == "implies" and instance.statement.free.isdisjoint(ctx.search.spare):
+            premise, conclusion = instance.statement.args
+            found = {part: ctx.prove(part, 0) for part in conjuncts(premise)}
+            if missing := [part for part, fact in found.items() if not fact]:
+                ctx.learn(
+                    logic(Term("implies", conjunction(missing), conclusion), instance, *filter(None, found.values()))
+                )
 
 
 @tactic("the lemmas")
@@ -166,13 +201,15 @@ def _explore(ctx: Context, around: nearby.Surroundings, effort: int, signs: bool
         for target in reversed(list(around.targets.get("pinv", ()))):
             _inverse(ctx, target, effort)
         for lemma in list(ctx.generals):
-            if lemma.effort <= effort:
+            if lemma.effort <= effort and _is_timely(lemma, around.goal, effort):
                 fresh += _try(around, lemma, below)
         heads = {*around.targets, *map(head, around.aims), *map(head, ctx.subjects)}
         entries = dict.fromkeys(entry for name in sorted(heads) for entry in ctx.search.library.by_head.get(name, ()))
         for entry in sorted(entries, key=lambda entry: (not entry.backward, entry.effort)):
             if _least_effort(entry, signs, round_) <= effort and any(map(heads.issuperset, entry.heads)):
                 if entry.lemma.speaks_of_entries and not ctx.nf.entrywise:
+                    continue
+                if not _is_timely(entry.lemma, around.goal, effort):
                     continue
                 fresh += (learnt := _try(around, entry.lemma, below))
                 if learnt and (
@@ -181,6 +218,13 @@ def _explore(ctx: Context, around: nearby.Surroundings, effort: int, signs: bool
                     return
         if not fresh:
             break
+
+
+def _is_timely(lemma: Lemma, goal: Term, effort: int) -> bool:
+    """Each new name makes the search start again, so existence is learnt late unless the goal is of that kind too."""
+    if says_some(lemma.conclusion) and not says_some(goal):
+        return effort > 1 and lemma.effort != 1
+    return True
 
 
 def _learn_ends(ctx: Context) -> None:

@@ -11,6 +11,7 @@ from symcheck.prover.core.facts import Fact, by
 from symcheck.prover.core.matching import Binding, view
 from symcheck.terms.claims import Citation
 from symcheck.terms.logic import conjuncts
+from symcheck.terms.shapes import NAMES
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
@@ -47,6 +48,10 @@ class Lemma:
         return next(conjuncts(self.body.args[1] if self.body.op == "implies" else self.body), self.body)
 
     @cached_property
+    def has_general_premise(self) -> bool:
+        return self.body.op == "implies" and not self.body.args[0].ops.isdisjoint(("forall", "every"))
+
+    @cached_property
     def speaks_of_entries(self) -> bool:
         return any((size.constant or 0) > 1 for symbol in self.variables for size in symbol.shape)
 
@@ -59,11 +64,7 @@ class Lemma:
                 self.general,
                 data=values,
             )
-        changed = {
-            s: binding[s]
-            for s in self.variables
-            if binding[s].op not in ("var", "member") or binding[s].symbol is not s
-        }
+        changed = {s: binding[s] for s in self.variables if binding[s].op not in NAMES or binding[s].symbol is not s}
         return by("instance", instantiate(self.body, changed), self.general, data=tuple(changed.items()))
 
 

@@ -12,14 +12,14 @@ from symcheck.prover.core import (
     exploring,
     nearby,
     quadratics,
+    witnesses,
 )
 from symcheck.prover.core.as_terms import term_of
 from symcheck.prover.core.context import Context, vanishes
 from symcheck.prover.core.matching import factors, view
-from symcheck.terms.entries import total, unit
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, integer, number, substitute, var, zeros
+from symcheck.terms.term import Term, identity, integer, number, substitute, var
 
 
 def optima_in(statement: Term) -> list[Term]:
@@ -37,6 +37,7 @@ def candidates(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) -> 
     hints = [
         point for point in ctx.search.points if point.shape == symbol.shape and point.free.isdisjoint(optimum.bound)
     ]
+    yield from (var(name) for name in reversed(ctx.witnesses) if name.shape == symbol.shape)
     yield from reversed(hints)
     try:
         directions = [
@@ -124,7 +125,13 @@ def _directions(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) ->
                 if columns is ONE
                 else [Term("part", Term("eigvecs", matrix), ALL, span) for span in spans]
             )
+    if "subspace" in symbol.properties:
+        yield from _eigenspaces(optimum, symbol, statement)
     for term in outside:
+        if term.op == "pair_eigval":
+            yield Term("pair_eigvec", *term.args)
+        if term.op == "nuclear":
+            yield term.args[0] * Term("pinv", Term("sqrtm", term.args[0].T * term.args[0]))
         if term.op in ("singval", "norm2"):
             yield from _singular_vectors(term, is_right=symbol is optimum.bound[-1])
     yield from vectors
@@ -136,7 +143,20 @@ def _directions(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) ->
             yield from (matrix * vector for vector in [*vectors[:2], *plain[:2]] if matrix.shape[1] is vector.shape[0])
     yield from (-vector for vector in plain)
     yield Term("zeros", integer(rows), integer(columns))
-    yield from (var(other) for other in sorted(ctx.symbols) if other.name == symbol.name and not other.is_family)
+    yield from (var(other) for other in sorted(ctx.symbols) if other.name == symbol.name and other.is_single)
+
+
+def _eigenspaces(optimum: Term, symbol: Symbol, statement: Term) -> Iterator[Term]:
+    """Of each dimension that is asked for, those of the first and of the last eigenvectors."""
+    size = symbol.shape[0]
+    counts = [side.size for fact in optimum.args[1:] if "dim" in fact.ops for side in fact.args if side.size]
+    spectra = (view(node) for node in statement.walk() if node.op in ("eigval", "singval"))
+    matrices = [node.args[0] for value in spectra for node in value.walk() if node.op == "eigval"]
+    for matrix in dict.fromkeys(matrices):
+        for count in counts if matrix.shape == symbol.shape else ():
+            first, others = (Term("eigvecs", matrix, integer(many)) for many in (count, size - count))
+            spaces = [first * first.T, identity(size) - others * others.T]
+            yield from spaces if optimum.op == "max" else reversed(spaces)
 
 
 def _singular_vectors(value: Term, is_right: bool) -> Iterator[Term]:
@@ -176,15 +196,8 @@ def _constrained_centres(ctx: Context, optimum: Term, symbol: Symbol, form: quad
         if constraint.op != "eq" or constraint.args[0].shape[1] is not ONE:
             continue
         gap = constraint.args[0] - constraint.args[1]
-        if form.b.terms and (slopes := _coefficients(ctx, gap, symbol)):
+        if form.b.terms and (slopes := witnesses.slope_of(ctx, gap, symbol)):
             inverse = Term("pinv", term_of(form.Q))
             centre = -(inverse * term_of(form.b))
             multiplier = Term("pinv", slopes * inverse * slopes.T) * substitute(gap, {symbol: centre})
             yield centre - inverse * slopes.T * multiplier
-
-
-def _coefficients(ctx: Context, gap: Term, symbol: Symbol) -> Term | None:
-    """The matrix L, if the gap is `L x` plus a constant."""
-    size, at_zero = symbol.shape[0], substitute(gap, {symbol: zeros(symbol.shape)})
-    slopes = total(size, lambda j: (substitute(gap, {symbol: unit(size, j)}) - at_zero) * unit(size, j).T, gap)
-    return None if ctx.nf(gap - at_zero - slopes * var(symbol)).terms else term_of(ctx.nf(slopes))

@@ -27,6 +27,7 @@ SYNONYMS = frozenset(
         "singval",
         "norm2",
         "Var",
+        "Var_given",
         "Cov",
         "Corr",
         "mean",
@@ -34,6 +35,16 @@ SYNONYMS = frozenset(
         "eigvec",
         "leftvec",
         "rightvec",
+        "norm_inf",
+        "nuclear",
+        "cond",
+        "sign",
+        "proj",
+        "dim",
+        "spanned",
+        "pair_eigval",
+        "pair_eigvec",
+        "pair_eigvecs",
     )
 )
 

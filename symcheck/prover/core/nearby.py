@@ -157,8 +157,9 @@ class Surroundings:
                 for size in places(atom)
             ]
             itself = [var(symbol)] if symbol in ctx.symbols else []
-            return list(dict.fromkeys([*reversed(ctx.indices), *picked, *itself]))
-        found = [*reversed(ctx.unknowns)]
+            hinted = [value for value in ctx.search.values if value.size]
+            return list(dict.fromkeys([*hinted, *reversed(ctx.indices), *picked, *itself]))
+        found = [*reversed(ctx.unknowns), *ctx.search.values]
         if symbol.shape[1] is ONE and symbol.shape != SCALAR:
             for atom in (
                 atom

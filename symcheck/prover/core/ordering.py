@@ -9,7 +9,13 @@ from symcheck.terms.symbols import ONE, SCALAR
 SPECTRAL = frozenset(("eigval", "eigvecs", "leftvecs", "rightvecs"))
 CONSTANT = frozenset(("shift", "ones", "delta", "atleast"))
 TRANSPARENT = frozenset(("trace", "diag", "sum", "kron", "vec"))
+WITNESSES = 10**6  # the serial numbers of the names of what is known to exist start here
 PERIODIC = frozenset(("sin", "cos", "exp"))
+MOMENTS = {"E": 10**3, "E_given": 10**15}
+
+
+def _powers(monomial: Poly) -> list[tuple[Atom, int]]:
+    return [pair for scalars, word in monomial.terms for pair in (*scalars, *((letter, 1) for letter in word))]
 
 
 class Ordering:
@@ -33,11 +39,17 @@ class Ordering:
         factors = [c for poly in polys for c in poly.terms.values()]
         if atom.op in SPECTRAL and not self._nf.entrywise:
             return 0, (2 + main + minor + len(factors) + sum(abs(c) != 1 for c in factors)) ** 2
+        if atom.op in ("var", "entry") and atom.args[0].serial >= WITNESSES:  # a matrix gives way to its factors
+            return 0, 1
         if atom.op in CONSTANT or (self._nf.is_nonzero(atom) and atom.args[0].is_integer):
             return -(atom.op == "ones"), 1
         if atom.op == "opaque":
             return 10**40, 1
-        if atom.op == "E" or not (polys or inner):
+        if atom.op == "norm1":  # so that it gives way to the sums and maxima that it stands for
+            return 10**20 + main, 1 + minor
+        if atom.op in MOMENTS:  # heavy, so that they are worked out; the higher ones first
+            return MOMENTS[atom.op] * sum(self.weight(x)[0] * n for x, n in _powers(polys[0])) ** 2, 1
+        if not (polys or inner):
             # A matrix outweighs two vectors: a rule whose lead is an outer product would seldom match.
             return 2 if atom.shape == SCALAR else 3 if ONE in atom.shape else 8, 1
         if atom.op in TRANSPARENT:

@@ -17,7 +17,7 @@ from symcheck.terms.term import Term
 
 MOST_STEPS = 4000
 MOST_RULE_TERMS = 400
-NO_INNER_REWRITING = frozenset(("trace", "sum", "diag", "E", "opaque"))
+NO_INNER_REWRITING = frozenset(("trace", "sum", "diag", "E", "E_given", "opaque"))
 
 
 class Rule(NamedTuple):

@@ -19,6 +19,7 @@ from symcheck.evaluate.statements import truth
 from symcheck.prover.core.tactic import tactic
 from symcheck.refuter.streams import InstanceStream, whole_question
 from symcheck.terms.claims import Claim
+from symcheck.terms.shapes import LAWS
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
@@ -68,7 +69,8 @@ def _unknowns(scope: Scope, statement: Term) -> list[Symbol]:
 
 
 def _is_testable(statement: Term) -> bool:
-    return not statement.is_random and statement.ops.isdisjoint(("max", "min", "argmax", "argmin", "every"))
+    beyond = ("max", "min", "argmax", "argmin", "every", "partial", "smooth", *LAWS)
+    return not statement.is_random and statement.ops.isdisjoint(beyond)
 
 
 @tactic("sample instances")

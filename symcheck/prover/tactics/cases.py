@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from symcheck.kernel.definitions import integer_gap
-from symcheck.kernel.polynomials import nested
+from symcheck.kernel.polynomials import Poly, nested
 from symcheck.kernel.proofs import gap
 from symcheck.kernel.sums import slope
 from symcheck.prover.core import (
@@ -14,13 +14,15 @@ from symcheck.prover.core import (
     nearby,
 )
 from symcheck.prover.core.as_terms import comparison, term_of
-from symcheck.prover.core.context import Context, joined, negation, vanishes
+from symcheck.prover.core.context import Context, is_about_integers, joined, negation, vanishes
 from symcheck.prover.core.facts import Fact, by, logic
 from symcheck.prover.core.nearby import integer_test
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, integer, number, substitute, var
+
+MOST_ABSOLUTE_VALUES = 5
 
 Split = tuple[list[Term], list[Fact], int]  # alternatives, facts that make them exhaustive, and the power left for each
 
@@ -31,7 +33,7 @@ def by_vanishing_vectors(ctx: Context, statement: Term, effort: int) -> Fact | N
     vectors = [
         var(s)
         for s in sorted(statement.free)
-        if s.kind == "real" and not s.is_family and s.shape[1] is ONE is not s.shape[0]
+        if s.kind == "real" and s.is_single and s.shape[1] is ONE is not s.shape[0]
     ]
     tests = [vanishes(vector) for vector in vectors if effort > 1]
     return _first_split(ctx, statement, (([test, negation(test)], [], effort - 1) for test in tests), 1)
@@ -47,6 +49,9 @@ def _splits(ctx: Context, statement: Term, effort: int) -> Iterator[Split]:
         if statement in ctx.search.main_goals or test.free <= statement.free
     )
     found = gap(statement)
+    if not found and statement.op != "ne":
+        yield from ((list(fork.statement.args), [fork], effort - 1) for fork in ctx.forks[:3] if effort > 1)
+        return
     poly = ctx.rewriter.normal(ctx.nf(found[1] if found else statement.args[0] - statement.args[1]))
     if test := integer_test(ctx, poly):
         yield both(test, effort)
@@ -76,14 +81,35 @@ def without_abs(ctx: Context, statement: Term, effort: int) -> Fact | None:
     found = gap(statement)
     atoms = ctx.rewriter.normal(ctx.nf(found[1])).atoms() if found and effort else ()
     inside = [atom.args[0] for atom in dict.fromkeys(atoms) if atom.op == "norm" and atom.args[0].shape == SCALAR]
+    if found and inside and effort > 1 and all(symbol.shape == SCALAR for symbol in statement.free):
+        return _piece_by_piece(ctx, statement, ctx.rewriter.normal(ctx.nf(found[1])), effort)
     tests = [Term("ge", term_of(poly), number(0)) for poly in inside if len(inside) == 1]
     return _first_split(ctx, statement, (([test, negation(test)], [], effort) for test in tests), 1)
+
+
+def _piece_by_piece(ctx: Context, statement: Term, poly: Poly, effort: int) -> Fact | None:
+    """Among scalars, take the innermost absolute value first. One that divides may also be zero."""
+    atoms = [atom for atom in dict.fromkeys(nested(poly.atoms())) if nearby.is_closed(atom)]
+    inside = [atom.args[0] for atom in atoms if atom.op == "norm" and atom.args[0].shape == SCALAR]
+    if not inside or len(inside) > MOST_ABSOLUTE_VALUES:
+        return None
+    value = term_of(min(inside, key=lambda poly: len(list(nested(poly.atoms())))))
+    signs = ("gt", "eq", "lt") if any(atom.op == "pinv" for atom in atoms) else ("ge", "lt")
+    return _first_split(ctx, statement, iter([([Term(op, value, number(0)) for op in signs], [], effort)]), 1)
 
 
 @tactic("a split into cases")
 def by_cases(ctx: Context, statement: Term, effort: int) -> Fact | None:
     """Split on a hint, a comparison of indices, an `or` that is known, a sign or a divisor: each case knows more."""
     return _first_split(ctx, statement, _splits(ctx, statement, effort), effort) if effort else None
+
+
+@tactic("the first cases")
+def by_first_cases(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    """A split that the author asks for comes before all else, and so does which of two sizes is the smaller."""
+    splits: list[Split] = [([test, negation(test)], [], effort) for test in ctx.search.splits]
+    splits += [(list(fork.statement.args), [fork], effort) for fork in ctx.forks if is_about_integers(fork.statement)]
+    return _first_split(ctx, statement, iter(splits), 1) if splits else None
 
 
 def _first_split(ctx: Context, statement: Term, splits: Iterator[Split], attempts: int) -> Fact | None:

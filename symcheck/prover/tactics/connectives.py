@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from symcheck.kernel.definitions import integer_gap
-from symcheck.prover.core.context import Context, negation
+from symcheck.prover.core.context import Context, is_about_integers, negation
 from symcheck.prover.core.facts import Fact, by, discharged, generalised, logic
+from symcheck.prover.core.quantifiers import renamed, with_variables
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.logic import FALSE
+from symcheck.terms.symbols import ONE
 from symcheck.terms.term import Term
 
 
@@ -29,9 +31,15 @@ def supposing(ctx: Context, statement: Term, effort: int) -> Fact | None:
         return (fact := ctx.prove(opposite, effort)) and logic(statement, fact)
     if integer_gap(assumption) and (fact := ctx.prove(negation(assumption), 0)):
         return logic(statement, fact)
+    if statement.op == "implies" and is_about_integers(wanted) and (fact := ctx.prove(wanted, 0)):
+        return logic(statement, fact)
     child = ctx.assuming(assumption)
     fact = child.prove(FALSE, 0) if child.rewriter.absurd else None
-    fact = fact or child.prove(wanted, effort) or child.prove(FALSE, max(effort - 1, 0))
+    ctx.search.pass_hints(statement, wanted)
+    fact = fact or child.prove(FALSE if wanted is negation(assumption) else wanted, effort)
+    # A range of indices is seldom impossible for any other reason than its bounds.
+    if not fact and (effort > 1 or not is_about_integers(assumption) or child.nf.integers.nonnegative(-ONE)):
+        fact = child.prove(FALSE, max(effort - 1, 0))
     return fact and logic(statement, discharged(assumption, fact))
 
 
@@ -51,10 +59,14 @@ def either(ctx: Context, statement: Term, effort: int) -> Fact | None:
 @tactic("an arbitrary value")
 def for_every(ctx: Context, statement: Term, effort: int) -> Fact | None:
     """What is shown for a value of which nothing is assumed holds for all."""
-    if any(not subject.free.isdisjoint(statement.bound) for subject in ctx.subjects):
-        return None
-    fact = ctx.about(statement.bound).prove(statement.args[0], effort)
-    return fact and generalised(statement.bound, fact)
+    names = statement.bound
+    if ctx.search.spare or any(not subject.free.isdisjoint(names) for subject in ctx.subjects):
+        names = ctx.new_names(names)
+    body = renamed(statement, names).args[0]
+    ctx.search.pass_hints(statement, body)
+    fact = ctx.about(names).prove(body, effort)
+    fact = fact and with_variables(generalised(names, fact), statement.bound)
+    return fact if fact and fact.statement is statement else None
 
 
 @tactic("an arbitrary outcome")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import product
 
 from symcheck.kernel import functions, products
+from symcheck.kernel.definitions import meaning
 from symcheck.kernel.polynomials import Atom, Poly
 from symcheck.kernel.proofs import POSITIVE
 from symcheck.prover.core import (
@@ -176,3 +177,14 @@ def by_entries(ctx: Context, statement: Term, left: denominators.Cleared, effort
         return None
     fact = pointwise.vanishing_entries(ctx, whole, effort - 1)
     return fact and _placing(ctx, statement, left, fact)
+
+
+@tactic("each entry")
+def each_entry(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    """Compare the entries of the two sides as they are written, where a hint asks for that."""
+    if statement.op == "is" and (inner := meaning(statement)):
+        return (fact := each_entry(ctx, inner, effort)) and logic(statement, fact)
+    if statement.op != "eq":
+        return None
+    fact = pointwise.vanishing_entries(ctx, statement.args[0] - statement.args[1], effort)
+    return fact and ctx.algebra.step(statement, [Placed(ctx.algebra.of_fact(fact))])

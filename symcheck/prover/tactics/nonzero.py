@@ -110,6 +110,9 @@ def contradiction(ctx: Context, effort: int) -> Fact | None:
         for _, differ in ctx.nonzeros:
             if same := denominators.at_hand(ctx, Term("eq", *differ.statement.args)):
                 return logic(FALSE, same, differ)
+        for singular in ctx.singulars:
+            if inverse := ctx.prove(negation(singular.statement), 0):
+                return logic(FALSE, inverse, singular)
         return inequalities.combination(ctx, FALSE, effort)
 
     if (fact := evident()) or not effort:
@@ -119,6 +122,9 @@ def contradiction(ctx: Context, effort: int) -> Fact | None:
     preparing.complete(ctx, Poly.number(1), effort)
     if fact := evident():
         return fact
+    for singular in reversed(ctx.singulars[-2:]):
+        if inverse := ctx.prove(negation(singular.statement), effort):
+            return logic(FALSE, inverse, singular)
     for _, differ in reversed(ctx.nonzeros[-4:]):
         if same := ctx.prove(Term("eq", *differ.statement.args), effort - 1):
             return logic(FALSE, same, differ)

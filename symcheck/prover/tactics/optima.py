@@ -18,7 +18,7 @@ from symcheck.prover.core.facts import Fact, by, discharged, generalised, logic
 from symcheck.prover.core.likely_points import candidates, claimed_value, optima_in
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.shapes import ShapeError
-from symcheck.terms.term import Term, substitute
+from symcheck.terms.term import Term, substitute, var
 
 MOST_POINTS = 40
 
@@ -30,6 +30,8 @@ def evaluate(ctx: Context, statement: Term, effort: int) -> None:
         if not effort or Term("attained", optimum) in ctx.known or not ctx.is_worth_trying(optimum, effort):
             continue
         ctx.note_failure(optimum, effort)
+        if _learn_best_direction(ctx, optimum):
+            return
         if effort > 1:  # a lemma may name the point
             exploring.explore(ctx, Term("attained", optimum), effort, signs=True)
         where = Term("arg" + optimum.op, *optimum.args, data=optimum.bound)
@@ -39,6 +41,22 @@ def evaluate(ctx: Context, statement: Term, effort: int) -> None:
             ):
                 ctx.learn(by("optimum", optimum_value(best.statement), best))
                 break
+
+
+def _learn_best_direction(ctx: Context, optimum: Term) -> bool:
+    """A quadratic form has a best direction in each subspace. True if that is news, and must get a name first."""
+    x = var(optimum.bound[0])
+    spaces = [fact.args[1] for fact in optimum.args[1:] if fact.op == "inside" and fact.args[0] is x]
+    for space in spaces[:1]:
+        for matrix in nearby.subterms(optimum.args[0]):
+            if matrix.shape == space.shape and x.symbol not in matrix.free and ("direction", optimum) not in ctx.done:
+                ctx.done.add(("direction", optimum))
+                if fact := ctx.use(
+                    "best_direction" if optimum.op == "max" else "worst_direction", 1, S=matrix, N=space
+                ):
+                    ctx.learn(fact)
+                    return True
+    return False
 
 
 def _by_claimed_value(ctx: Context, optimum: Term, best: Term, statement: Term, effort: int) -> Fact | None:

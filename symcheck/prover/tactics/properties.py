@@ -5,11 +5,16 @@ from __future__ import annotations
 from symcheck.kernel.definitions import integer_gap, meaning
 from symcheck.prover.core import denominators, exploring, preparing
 from symcheck.prover.core.as_terms import term_of
-from symcheck.prover.core.context import Context
-from symcheck.prover.core.facts import Fact, by, logic
+from symcheck.prover.core.context import Context, negation
+from symcheck.prover.core.facts import Fact, by, discharged, logic
+from symcheck.prover.core.matching import view
+from symcheck.prover.core.quantifiers import is_existence
 from symcheck.prover.core.tactic import tactic
+from symcheck.terms.logic import FALSE
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
+
+_TRIANGULAR = ("upper triangular", "lower triangular")
 
 
 @tactic("comparing integers")
@@ -30,12 +35,40 @@ def by_definition(ctx: Context, statement: Term, effort: int) -> Fact | None:
         return None
     if statement.op == "in":
         ctx.search.points += [point for point in statement.args[1:] if point not in ctx.search.points]
+    if inner.op == "every" or is_existence(inner):
+        ctx.search.pass_hints(statement, inner)
+    if statement.data in _TRIANGULAR and ctx.depth["exploring"] and not _may_be_triangular(ctx, statement.args[0]):
+        return None
+    if _is_structural(statement):  # a lemma is quicker than entries or projectors
+        exploring.explore(ctx, statement, effort, signs=False)
+        if fact := ctx.known.get(statement):
+            return fact
     fact = ctx.prove(inner, effort)
     if not fact and statement.op in ("is", "eq_up_to_sign") and effort:
         exploring.explore(ctx, statement, effort, signs=True)
         ctx.failed.pop(inner, None)
         return ctx.known.get(statement) or ((fact := ctx.prove(inner, 0)) and logic(statement, fact))
     return fact and logic(statement, fact)
+
+
+def _is_structural(statement: Term) -> bool:
+    name = statement.property_name if statement.op == "is" else statement.op
+    return name in (*_TRIANGULAR, "rectangular diagonal", "subset", "inside", "eigenvector_of", "forsome")
+
+
+def _may_be_triangular(ctx: Context, matrix: Term) -> bool:
+    """Whether each of its letters is so. Many lemmas ask, and going through the entries is slow."""
+    patterns = (*_TRIANGULAR, "diagonal", "rectangular diagonal")
+    known = {fact.args[0] for fact in ctx.known if fact.op == "is" and fact.property_name in patterns}
+
+    def is_so(term: Term) -> bool:
+        if term in known or term.shape == SCALAR or term.op in ("identity", "zeros", "diag", "chol", "member"):
+            return True
+        return term.op in ("add", "sub", "neg", "mul", "transpose", "pinv", "pow") and all(
+            map(is_so, map(view, term.args))
+        )
+
+    return matrix in known or is_so(view(matrix))
 
 
 @tactic("an inverse that cancels")
@@ -61,3 +94,22 @@ def invertible(ctx: Context, statement: Term, effort: int) -> Fact | None:
         exploring.explore(ctx, equations, 0, signs=False)
         preparing.complete(ctx, ctx.nf(equations.args[0].args[0] - equations.args[0].args[1]), effort - 1)
     return at_hand()
+
+
+@tactic("no inverse")
+def singular(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    """A lemma may show that a matrix is singular; else its inverse must lead to a contradiction."""
+    (matrix,) = statement.args
+    for known in ctx.singulars:
+        if known.statement.args[0].shape == matrix.shape and (
+            fact := ctx.use("same_singular", A=known.statement.args[0], B=matrix)
+        ):
+            return fact
+    if not effort:
+        return None
+    exploring.explore(ctx, statement, effort, signs=False)
+    if fact := ctx.known.get(statement):
+        return fact
+    inverse = negation(statement)
+    absurd = ctx.assuming(inverse).prove(FALSE, effort)
+    return absurd and logic(statement, discharged(inverse, absurd))

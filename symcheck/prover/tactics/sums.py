@@ -17,11 +17,11 @@ from symcheck.prover.core.as_terms import term_of
 from symcheck.prover.core.context import Context, for_each
 from symcheck.prover.core.equations import Placed
 from symcheck.prover.core.facts import Fact
-from symcheck.prover.core.pointwise import length_of, summed, term_at
+from symcheck.prover.core.pointwise import length_of, summed, term_at, vanishing
 from symcheck.prover.core.rewriting import inverted, quotient
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.symbols import SCALAR, Size
-from symcheck.terms.term import Term, integer, number
+from symcheck.terms.term import Term, integer, number, substitute, var
 
 
 @tactic("comparing sums term by term")
@@ -46,6 +46,18 @@ def term_by_term(ctx: Context, statement: Term, left: denominators.Cleared, effo
             if found := inequalities.combination(ctx, statement, effort):
                 return found
     return None
+
+
+@tactic("the written sum")
+def as_written(ctx: Context, statement: Term, left: denominators.Cleared, effort: int) -> Fact | None:
+    """A sum vanishes if each term does. The normal form hides the terms where it can write the sum as a product."""
+    total = statement.args[0]
+    if total.op != "sum" or ctx.nf(statement.args[1]).terms or not ctx.generals:
+        return None
+    index = ctx.search.index()
+    fresh = Term("sum", substitute(total.args[0], {total.bound[0]: var(index)}), *total.args[1:], data=(index,))
+    fact = vanishing(ctx, fresh, effort)
+    return fact and ctx.algebra.step(statement, [Placed(ctx.algebra.of_fact(fact))])
 
 
 def _opened(ctx: Context, child: Context, poly: Poly, size: Size, j: Size) -> Poly | None:
