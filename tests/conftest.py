@@ -3,6 +3,8 @@ import gc
 import os
 from pathlib import Path
 
+import pytest
+
 # Files of claims under data/ are inputs of tests, not tests.
 collect_ignore_glob = ["data", "*/data"]
 
@@ -21,3 +23,9 @@ compileall.compile_dir(Path(__file__).parents[1] / "symcheck", quiet=1)
 
 # With SciPy, SymPy and thousands of tests in memory, each full collection is slow.
 gc.set_threshold(50_000, 20, 100)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def plain_inner_pytest():
+    """Where a test starts pytest, that would load each plugin in the environment, and rewrite its asserts."""
+    os.environ["PYTEST_ADDOPTS"] = "-p no:hypothesispytest -p no:anyio --assert=plain"

@@ -14,13 +14,15 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
 import symcheck
+from symcheck.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-PROGRAMS = {"python": [], "symcheck": ["-m", "symcheck"], "pytest": ["-m", "pytest"]}
+PROGRAMS = {"python": [], "pytest": ["-m", "pytest"]}
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -28,22 +30,30 @@ def tokens(page):
     return MarkdownIt("commonmark").enable("table").parse(page.read_text(encoding="utf-8"))
 
 
+def run_command(program, *words):
+    """Its exit code and output. symcheck itself runs in this process, which spares each command the imports."""
+    if program == "symcheck":
+        result = CliRunner().invoke(main, words, prog_name=program, catch_exceptions=False)
+        return result.exit_code, result.output
+    run = subprocess.run(
+        [sys.executable, *PROGRAMS[program], *words],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        env=os.environ | {"PYTHONUTF8": "1", "NO_COLOR": "1"},
+    )
+    return run.returncode, run.stdout
+
+
 def run_console(text):
     for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", text):
-        program, *words = shlex.split(command)
-        run = subprocess.run(
-            [sys.executable, *PROGRAMS[program], *words],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            env=os.environ | {"PYTHONUTF8": "1", "NO_COLOR": "1"},
-        )
-        story = f"$ {command}\n{run.stdout}"
-        assert "Traceback" not in run.stdout, story
+        code, output = run_command(*shlex.split(command))
+        story = f"$ {command}\n{output}"
+        assert "Traceback" not in output, story
         for line in shown.splitlines():
-            assert re.search(".*".join(map(re.escape, line.strip().split("..."))), run.stdout), f"{line}\n{story}"
-        on_purpose = shown and re.search(r"\b(refuted|undecided|error|fail):?\s", run.stdout)
-        assert run.returncode in ((0, 1, 2, 3) if on_purpose else (0,)), story
+            assert re.search(".*".join(map(re.escape, line.strip().split("..."))), output), f"{line}\n{story}"
+        on_purpose = shown and re.search(r"\b(refuted|undecided|error|fail):?\s", output)
+        assert code in ((0, 1, 2, 3) if on_purpose else (0,)), story
 
 
 def run_python(text, names, page, line):
@@ -60,6 +70,7 @@ def run_python(text, names, page, line):
 @each_page
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("symcheck.solvers.shrinking.SHRINK_SECONDS", 0.3)  # the pages show no shrunk matrix
     names = {"__name__": "__main__"}
     for fence in (token for token in tokens(page) if token.type == "fence"):
         if title := re.search(r'title="(.+?)"', fence.info):

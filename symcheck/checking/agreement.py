@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from symcheck.checking.results import LinkResult
 from symcheck.terms.claims import Claim, Link, Unreadable
+from symcheck.terms.term import Term
 from symcheck.terms.text import to_text
 
 
@@ -31,6 +32,8 @@ def agreed(results: Iterable[LinkResult]) -> Iterator[LinkResult]:
 
 def _combined(first: LinkResult, rivals: list[LinkResult]) -> LinkResult:
     link, seconds = first.link, first.seconds + sum(rival.seconds for rival in rivals)
+    if first.verdict == "proved":  # a reading that only adds a premise then follows, even where that is idle
+        rivals = [rival for rival in rivals if not _adds_premise(rival.link.statement, link.statement)]
     if other := next((rival for rival in rivals if rival.verdict != first.verdict), None):
         message = f"this has two readings: {_outcome(first)}, but {_outcome(other)}"
         return LinkResult(link, "error", message, notes=(link.advice,), seconds=seconds)
@@ -40,6 +43,10 @@ def _combined(first: LinkResult, rivals: list[LinkResult]) -> LinkResult:
         return LinkResult(link, "error", message, notes=(advice,), seconds=seconds)
     notes = (f"the verdict is the same if it is read as {to_text(rival.link.statement)}" for rival in rivals)
     return replace(first, notes=(*first.notes, *notes), seconds=seconds, rivals=tuple(rivals)) if rivals else first
+
+
+def _adds_premise(rival: Term, statement: Term) -> bool:
+    return rival.op == "implies" and rival.args[1] is statement
 
 
 def _outcome(result: LinkResult) -> str:

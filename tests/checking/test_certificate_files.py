@@ -128,7 +128,7 @@ def test_what_is_printed_is_what_was_checked(cli):
 
 def test_proofs_of_the_first_release_are_held_to_todays_meaning(cli):
     """0.1.0 proved all of earlier_meaning.claims."""
-    report = json.loads(cli("replay", "--format", "json", str(DATA / "earlier_meaning.json")).stdout)
+    report = json.loads(cli("replay", "--format", "json", "--timeout", "1", str(DATA / "earlier_meaning.json")).stdout)
     verdicts = {claim["name"]: claim["verdict"] for claim in report["claims"]}
     assert verdicts == {name: name.rpartition("_")[2] for name in re.findall(r"claim (\w+):", EARLIER_MEANING)}
 

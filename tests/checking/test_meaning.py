@@ -16,7 +16,7 @@ CLAIMS = {number: line for number, line in enumerate(LINES, 1) if line.startswit
 
 @pytest.fixture(scope="module")
 def results():
-    found = check_sources([read_claims("\n".join(LINES))], repairs=False)
+    found = check_sources([read_claims("\n".join(LINES))], seconds=1.5, repairs=False)
     return {result.item.place.line: result for result in found}
 
 

@@ -1,5 +1,6 @@
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 import flint
 import mpmath
@@ -30,11 +31,17 @@ def assert_enclosed(result, true_values, digits, relative):
         assert radius <= (abs(value) if relative else norm) * mpmath.mpf(10) ** -digits
 
 
+@lru_cache(maxsize=1)
+def reference(rows, working):
+    with mpmath.workdps(working):
+        return mpmath.eigsy(mpmath.matrix(list(map(list, rows))))
+
+
 def assert_certified(matrix, digits, relative=True, working=260):
     result = certified_eigh(matrix, digits, relative=relative)
     with mpmath.workdps(working):
         exact, order, tolerance = to_mpmath(matrix), len(matrix), mpmath.mpf(10) ** -digits
-        values, vectors = mpmath.eigsy(exact)
+        values, vectors = reference(tuple(map(tuple, exact.tolist())), working)
         assert_enclosed(result, list(values)[::-1], digits, relative)
         assert mpmath.norm(result.vectors.T * result.vectors - mpmath.eye(order), mpmath.inf) <= tolerance
         overlap = vectors.T * result.vectors
@@ -46,9 +53,9 @@ def assert_certified(matrix, digits, relative=True, working=260):
     return result
 
 
-@pytest.mark.parametrize("relative", [True, False])
-def test_hard_matrices_against_mpmath(hard_matrix, relative):
-    assert_certified(hard_matrix, 30, relative)
+def test_hard_matrices_against_mpmath(hard_matrix):
+    for relative in (True, False):
+        assert_certified(hard_matrix, 30, relative)
 
 
 @st.composite

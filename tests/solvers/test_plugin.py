@@ -27,7 +27,7 @@ def test_a_baseline_is_recorded_under_xdist_and_then_held_to(tmp_path):
 
     def pytest(ulps, *words):
         environment = os.environ | {"ULPS": str(ulps)}
-        command = [sys.executable, "-m", "pytest", "--import-mode=importlib", "-p", "no:hypothesispytest", *words]
+        command = [sys.executable, "-m", "pytest", "--import-mode=importlib", *words]
         return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True).stdout
 
     assert "no such baseline" in pytest(0, "-x") and not baseline.exists()

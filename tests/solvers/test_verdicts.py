@@ -32,6 +32,20 @@ SOUND, FAULTY = ZOO["SOUND"] | FURTHER_ZOO["SOUND"], ZOO["FAULTY"] | FURTHER_ZOO
 for module in (LABELLED, FURTHER):
     for name, (words, label, _) in module["CASES"].items():
         (SOUND if label == "sound" else FAULTY)[name] = words.removeprefix("--kind "), module[name]
+# Where a faulty solver passes hundreds of cases before its first failure, only that part of the gallery is tried.
+ONLY = FURTHER_ZOO["ONLY"] | {
+    "single_above_32": "random-*",
+    "last_block_above_128": "random-*",
+    "large_clusters_lose_orthogonality": "repeated-*",
+    "gram_when_very_tall": "condition-*",
+    "gram_when_very_wide": "condition-*",
+    "one_pass_when_tall": "offset-1e9-*",
+    "centres_each_batch": "random-*x2",
+    "solver_07": "kac-*",
+    "eighk_fixed_sweeps": "random-*",
+    "svdk_unnormalised_power": "wilkinson-*",
+    "pcak_forgets_between_batches": "second-repeated-*",
+}
 CORRECT = {
     "eigh": np.linalg.eigh,
     "eigvalsh": np.linalg.eigvalsh,
@@ -132,7 +146,7 @@ def test_a_sound_solver_never_fails(name):
 def test_a_faulty_solver_fails_and_its_script_tells_it_from_a_sound_one(name):
     words, solver = FAULTY[name]
     runner = runner_of(
-        solver, words, timeout=0.2 if name == "solver_16" else None, only=FURTHER_ZOO["ONLY"].get(name, ())
+        solver, words, timeout=0.2 if name == "solver_16" else None, only=ONLY.get(name, ())
     )
     first = next(failures(runner))
     if first.fault is Fault.HANG or first.case.problem.entries > 100_000:  # too slow to shrink here
