@@ -16,7 +16,7 @@ def main(pages: list[str]) -> None:
     seconds = []
     for page in pages:
         start = time.process_time()
-        result = symcheck.check(page)
+        result = symcheck.check(page, cache=False)
         seconds.append(time.process_time() - start)
         counts = Counter(verdict for claim in result for verdict in claim.steps)
         total.update(counts)
