@@ -27,9 +27,11 @@ _LIBRARIES = ("flint", "mpmath", "numpy", "sympy", "z3")  # those that a search 
 _WAIT_SECONDS = 2  # for another run that is writing
 
 
-def key_of(*values: object) -> bytes:
+def key_of(*values: object) -> bytes | None:
     """Unequal values never share a key. Equal ones nearly always do, unless they hold sets."""
-    return hashlib.blake2b(pickle.dumps(values, pickle.HIGHEST_PROTOCOL), digest_size=20).digest()
+    with suppress(Exception):  # what cannot be pickled is not cached
+        return hashlib.blake2b(pickle.dumps(values, pickle.HIGHEST_PROTOCOL), digest_size=20).digest()
+    return None
 
 
 class Cache:
@@ -46,7 +48,7 @@ class Cache:
         return None
 
     def put(self, key: bytes, value: object) -> None:
-        with suppress(RecursionError):
+        with suppress(Exception):
             self._added[key] = zlib.compress(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1)
 
     def save(self) -> None:
@@ -80,9 +82,8 @@ def remembered(work: Callable[..., Value], *args: object, beside: Mapping[str, o
 
     A hit counts the same work.
     """
-    if (opened := active.get()) is None:
+    if (opened := active.get()) is None or (key := key_of(work, args, meter.limit - meter.spent)) is None:
         return work(*args, **beside or {})
-    key = key_of(work, args, meter.limit - meter.spent)
     value: Value
     if found := opened.get(key):
         value, units = found

@@ -177,7 +177,7 @@ class Checker:
 
     def _run(self, hand: Hand, task: _Task, stage: Stage, lemmas: dict[str, list[int]]) -> tuple[LinkResult, bytes]:
         """What is known after the stage, and its history. That of a mishap is like no other, so it is never found."""
-        key = self._key(task, stage, lemmas) if self._cache else os.urandom(20)
+        key = (self._cache and self._key(task, stage, lemmas)) or os.urandom(20)
         if self._cache and (changes := self._cache.get(key)) is not None:
             return replace(task.known, **changes), key
         try:
@@ -221,7 +221,7 @@ class Checker:
         )
         return changes, time.perf_counter() - start
 
-    def _key(self, task: _Task, stage: Stage, lemmas: dict[str, list[int]]) -> bytes:
+    def _key(self, task: _Task, stage: Stage, lemmas: dict[str, list[int]]) -> bytes | None:
         """All that the job is given, but for names and places that only the report shows."""
         start: object = task.history
         if not start:

@@ -155,3 +155,8 @@ def test_a_saved_file_is_checked_again(tmp_path):
             assert "1 refuted" in next(reports)
         finally:
             process.kill()
+
+
+def test_what_cannot_be_pickled_is_worked_out():
+    with cache.caching():
+        assert cache.remembered(callable, lambda: None)
