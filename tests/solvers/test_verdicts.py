@@ -145,9 +145,7 @@ def test_a_sound_solver_never_fails(name):
 @pytest.mark.parametrize("name", FAULTY)
 def test_a_faulty_solver_fails_and_its_script_tells_it_from_a_sound_one(name):
     words, solver = FAULTY[name]
-    runner = runner_of(
-        solver, words, timeout=0.2 if name == "solver_16" else None, only=ONLY.get(name, ())
-    )
+    runner = runner_of(solver, words, timeout=0.2 if name == "solver_16" else None, only=ONLY.get(name, ()))
     first = next(failures(runner))
     if first.fault is Fault.HANG or first.case.problem.entries > 100_000:  # too slow to shrink here
         return
