@@ -12,12 +12,14 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
+from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeVar
 
 import symcheck
+from symcheck.terms.symbols import Frozen
 from symcheck.work import meter
 
 Value = TypeVar("Value")
@@ -30,8 +32,27 @@ _WAIT_SECONDS = 2  # for another run that is writing
 def key_of(*values: object) -> bytes | None:
     """Unequal values never share a key. Equal ones nearly always do, unless they hold sets."""
     with suppress(Exception):  # what cannot be pickled is not cached
-        return hashlib.blake2b(pickle.dumps(values, pickle.HIGHEST_PROTOCOL), digest_size=20).digest()
+        return _hashed(values, notes_sharing=True)
     return None
+
+
+class _KeyWriter(pickle.Pickler):
+    """A pickle shows which equal strings are one object. In a term that depends on how it was first made."""
+
+    def reducer_override(self, value: object) -> Any:
+        return (bytes, (_key_of_interned(value),)) if isinstance(value, Frozen) else NotImplemented
+
+
+@lru_cache(maxsize=50_000)
+def _key_of_interned(value: Frozen) -> bytes:
+    return _hashed(value.__reduce__(), notes_sharing=False)
+
+
+def _hashed(value: object, notes_sharing: bool) -> bytes:
+    writer = _KeyWriter(pickled := BytesIO(), pickle.HIGHEST_PROTOCOL)
+    writer.fast = not notes_sharing
+    writer.dump(value)
+    return hashlib.blake2b(pickled.getvalue(), digest_size=20).digest()
 
 
 class Cache:

@@ -13,6 +13,7 @@ from symcheck.checking import cache
 from symcheck.checking.pool import Hand
 from symcheck.checking.runner import check_sources
 from symcheck.elaboration.statements import read_claims
+from symcheck.terms.symbols import Symbol
 from symcheck.work import meter
 from symcheck.workers import JobTimeout
 
@@ -160,3 +161,12 @@ def test_a_saved_file_is_checked_again(tmp_path):
 def test_what_cannot_be_pickled_is_worked_out():
     with cache.caching():
         assert cache.remembered(callable, lambda: None)
+
+
+def test_a_key_does_not_depend_on_which_strings_are_one_object():
+    def key(one, other):
+        cache._key_of_interned.cache_clear()
+        return cache.key_of(Symbol(one, properties=(other,)))
+
+    name = "unit"
+    assert key(name, name) == key(name, "UNIT".lower()) != key(name, "nonzero")
