@@ -196,7 +196,7 @@ def _power(base: Term, exponent: Term) -> Term:
     return real_power(base, exponent)
 
 
-def _stands_alone(premise: Term) -> bool:
+def stands_alone(premise: Term) -> bool:
     """Whether it speaks of no single outcome. An equation of conditional expectations is meant almost surely."""
     parts = (part for part in conjuncts(premise) if part.is_random)
     return all(part.op == "eq" and not part.ops.isdisjoint(CONDITIONALS) for part in parts)
@@ -220,7 +220,7 @@ class Goal:
 
 def goal(symbols: Iterable[Symbol], assumptions: Iterable[Term], link: Term) -> Goal:
     assumptions = list(assumptions)
-    while link.op == "implies" and _stands_alone(link.args[0]):
+    while link.op == "implies" and stands_alone(link.args[0]):
         assumptions.append(link.args[0])
         link = link.args[1]
     given = [fact for symbol in symbols for fact in type_facts(symbol)]

@@ -40,7 +40,7 @@ def _rational(x: fmpq) -> Term:
     if x < 0:
         return -_rational(-x)
     places = next((k for k in range(80) if 10**k % x.q == 0), 0)
-    if (x.q > 64 or x.q % 10 == 0) and places:
+    if x.q > 64 and places:
         return decimal(Decimal(f"{x * 10**places}e-{places}"))
     return number(int(x.p)) if x.q == 1 else number(int(x.p)) / number(int(x.q))
 

@@ -7,7 +7,7 @@ from typing import Literal
 from symcheck.checking.meaning.reaches import Part, Reach, arguments, parts
 from symcheck.checking.meaning.sizes import integer_facts, size_fault
 from symcheck.checking.meaning.ties import ties_of
-from symcheck.kernel.conditions import side_conditions
+from symcheck.kernel.conditions import side_conditions, stands_alone
 from symcheck.kernel.definitions import integer_gap
 from symcheck.kernel.proofs import normal_form
 from symcheck.terms.claims import Claim
@@ -36,8 +36,9 @@ class Occasion:
     def within(self, claim: Claim, defined: bool = False) -> Claim:
         """The claim with the occasion among its hypotheses, and if `defined` its side conditions too."""
         guards = self.reach.guards
-        if self.kind in ("guard", "branch", "side", "range") and any(guard.is_random for guard in guards):
-            guards = (Term("gt", Term("E", Term("indicator", conjunction(guards))), number(0)),)  # at some outcome
+        if self.kind in ("guard", "branch", "side", "range") and not all(map(stands_alone, guards)):
+            at_some_outcome = Term("gt", Term("E", Term("indicator", conjunction(guards))), number(0))
+            guards = (*(guard for guard in guards if guard.is_random and stands_alone(guard)), at_some_outcome)
         # Evaluating the link shows that it is defined, but not that it is so at these values of its bound variables.
         variables = [symbol for symbol in self.reach.symbols if not symbol.is_integer]
         conditions = [fact for fact in self.conditions if defined or not fact.free.isdisjoint(variables)]

@@ -1,6 +1,6 @@
 """The properties of a matrix of formulas, as sentences."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import combinations, islice
 
 from symcheck.evaluate.deciding.sentences import Sentence, all_of, any_of, compared, vanishing
@@ -8,15 +8,14 @@ from symcheck.evaluate.limits import check_size
 from symcheck.evaluate.matrices import Matrix, determinant
 from symcheck.evaluate.properties import EQUATIONS, free_places, mirror_of
 from symcheck.evaluate.reals import ZERO, Number
-from symcheck.terms.symbols import Symbol
 
 _MOST_SIDE = 4  # of a matrix whose minors are listed
 
 
-def filled_from(numbers: Iterator[Number], symbol: Symbol, rows: int, columns: int) -> Matrix:
-    """A value of the symbol's shape, with the zeros and the symmetry of its type. The other entries are the numbers."""
-    entries, mirror = [ZERO] * (rows * columns), mirror_of(symbol.properties)
-    for i, j in free_places(rows, columns, symbol.properties):
+def filled_from(numbers: Iterator[Number], properties: Collection[str], rows: int, columns: int) -> Matrix:
+    """A value with the zeros and the symmetry of the type. The other entries are the numbers."""
+    entries, mirror = [ZERO] * (rows * columns), mirror_of(properties)
+    for i, j in free_places(rows, columns, properties):
         entries[i * columns + j] = next(numbers)
         if mirror:
             entries[j * columns + i] = entries[i * columns + j] * mirror

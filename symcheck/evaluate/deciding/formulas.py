@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from symcheck.evaluate import matrices
-from symcheck.evaluate.deciding.conditions import has_rank
+from symcheck.evaluate.deciding.conditions import filled_from, has_rank, having
 from symcheck.evaluate.deciding.sentences import Sentence, all_of, any_of, compared, denial, vanishing
 from symcheck.evaluate.limits import Unsure, check_size, spend
 from symcheck.evaluate.matrices import Matrix, assembled, column, diagonal_matrix, dot, filled, identity, scalar
@@ -237,6 +237,19 @@ class Formulator:
         self._define(compared(values[-1], "ge"))
         return values
 
+    def _factor(self, a: Matrix, properties: tuple[str, ...]) -> Matrix:
+        """An `L` of this type with `L L' = A`. Where there is none, the term has no meaning."""
+        factor = filled_from(iter(self.unknown, None), properties, a.rows, a.rows)
+        self._demand(
+            all_of([*(having(factor, name) for name in properties), vanishing((factor @ factor.T - a).entries)])
+        )
+        return factor
+
+    def _cholesky(self, a: Matrix) -> Matrix:
+        factor = self._factor(a, ("lower triangular",))
+        self._demand(all_of(compared(x, "gt") for x in factor.diagonal()))
+        return factor
+
     def _condition_number(self, a: Matrix) -> Number:
         values = self._singular_values(a)
         return values[0] * self._inverse(scalar(values[-1])).scalar
@@ -269,6 +282,8 @@ _RULES: dict[str, Callable[..., Matrix | Number]] = {
     "nuclear": lambda self, a: sum(self._singular_values(a), ZERO),
     "cond": Formulator._condition_number,
     "eigvals": lambda self, a: column(self._eigenvalues(a)),
+    "sqrtm": lambda self, a: self._factor(a, ("psd",)),
+    "chol": Formulator._cholesky,
     "rank": Formulator._rank,
     "dim": lambda _, space: matrices.trace(space),
     **dict.fromkeys(("range", "spanned", "subspace_sum"), Formulator._column_space),

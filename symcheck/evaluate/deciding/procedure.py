@@ -7,20 +7,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
+from math import prod
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_poly
 
 from symcheck.evaluate.deciding.sentences import Exists, Joined, Sentence, Sign, pieces, walk
-from symcheck.evaluate.limits import Unsure, algebra, check_size, spend
+from symcheck.evaluate.limits import THOROUGH, Unsure, algebra, check_size, spend
 from symcheck.evaluate.matrices import Matrix, column, null_space
 from symcheck.evaluate.polynomials import Formulas, degree
 from symcheck.evaluate.reals import ONE, ZERO, Number, Real, real_roots
 from symcheck.evaluate.scalars import estimate, sign
 from symcheck.evaluate.towers import Generator, Polynomial, Tower
 
-_MOST_VARIABLES, _MOST_DEGREE, _MOST_TERMS = 12, 8, 400  # of what is handed to Z3, unless it is linear
-_MOST_STEPS = 1_000_000  # of Z3's own count of its work, of which three take about a microsecond
+
+class _Limits(NamedTuple):
+    """Of what Z3 is given. Its count of steps leaves out its work on long numbers and roots, so those are limited."""
+
+    steps: int  # each takes up to a microsecond
+    variables: int  # these limits do not hold for a linear sentence
+    bits: int  # of a coefficient
+    constants: int  # the degree of the field of the irrational ones
+
+
+_IN_A_SEARCH, _WHEN_THOROUGH = _Limits(100_000, 8, 8, 2), _Limits(500_000, 12, 32, 4)
+_MOST_DEGREE, _MOST_TERMS = 8, 400
 _SETUP_UNITS = 3000
 _SYMBOLS = {(0,): "=", (-1, 1): "distinct", (-1,): "<", (-1, 0): "<=", (1,): ">", (0, 1): ">="}
 
@@ -60,8 +71,9 @@ class Script:
 
     def solution(self) -> list[Number] | None:
         """A proposal, or None if there certainly is no solution. Raises `Unsure` if the work allowed does not tell."""
-        answer = _ask(self._text(), self._is_nested, min(algebra.get() // 3, _MOST_STEPS))
-        spend(_SETUP_UNITS + answer.steps // 3)
+        limits = _IN_A_SEARCH if algebra.get() < THOROUGH else _WHEN_THOROUGH
+        answer = _ask(self._text(limits), self._is_nested, limits.steps)
+        spend(_SETUP_UNITS + answer.steps // 2)
         if answer.verdict == "unknown":
             raise Unsure("the decision procedure gave up")
         return None if answer.verdict == "unsat" else [answer.values.get(self._name(x), ZERO) for x in self._outer]
@@ -69,14 +81,17 @@ class Script:
     def _name(self, node: Real) -> str:
         return f"x{self._slots[node]}"
 
-    def _text(self) -> str:
+    def _text(self, limits: _Limits) -> str:
         involved = {g.slot: g for polynomial in self._polynomials for g in self._tower.involved(polynomial)}
         constants = [generator for generator in involved.values() if generator.node not in self._unknowns]
         facts = [fact for generator in constants for fact in self._facts(generator)]
         if (highest := max((p.total_degree() for p in self._polynomials), default=0)) > 1:
-            check_size(len(involved), _MOST_VARIABLES)
             check_size(highest, _MOST_DEGREE)
             check_size(sum(map(len, self._polynomials)), _MOST_TERMS)
+            check_size(len(involved), limits.variables)
+            if len(involved) > 2:
+                check_size(max(c.bit_length() for p in self._polynomials for c in p.coeffs()), limits.bits)
+                check_size(prod(generator.degree or 1 for generator in constants), limits.constants)
         names = map(self._name, [*(generator.node for generator in reversed(constants)), *self._outer])
         declarations = "".join(f"(declare-const {name} Real)" for name in names)
         return declarations + "".join(f"(assert {fact})" for fact in (*facts, self._body))
@@ -115,6 +130,7 @@ class Script:
 
     def _polynomial(self, polynomial: Polynomial) -> str:
         spend(3 * len(polynomial))
+        polynomial /= polynomial.content()
         self._polynomials.append(polynomial)
         products = (
             " ".join([_numeral(factor), *(f"x{slot}" for slot, power in enumerate(powers) for _ in range(power))])

@@ -24,7 +24,7 @@ _RELATIONS = (*RELATIONS, *ORDERS, "ne", "eq_up_to_sign", "is")
 
 
 def point_from(numbers: Iterator[Number], scope: Scope, symbols: Iterable[Symbol]) -> tuple[Matrix, ...]:
-    return tuple(filled_from(numbers, symbol, *scope.extent(symbol.shape)) for symbol in symbols)
+    return tuple(filled_from(numbers, symbol.properties, *scope.extent(symbol.shape)) for symbol in symbols)
 
 
 def has_deciding_point(scope: Scope, quantified: Term, outer: frozenset[Symbol] = frozenset()) -> Exists:
