@@ -39,14 +39,14 @@ def survey(claim: Claim, statement: Term, proposer: Proposer | None = None) -> S
     indices = sorted(needed, key=lambda symbol: (len(symbol.needs), symbol.order))
     question = Question(indices, assumptions, statement, None, proposer, printed_before(claim, statement))
     found = Survey()
-    for integers in _assignments(indices, {}):
+    for integers in assignments(indices, {}):
         _go_through_choices(question, integers, found)
         if found.failure:
             break
     return found
 
 
-def _assignments(indices: list[Symbol], fixed: dict[Symbol, int]) -> Iterator[dict[Symbol, int]]:
+def assignments(indices: list[Symbol], fixed: dict[Symbol, int]) -> Iterator[dict[Symbol, int]]:
     if not indices:
         yield fixed
         return
@@ -55,7 +55,7 @@ def _assignments(indices: list[Symbol], fixed: dict[Symbol, int]) -> Iterator[di
     except Undefined:
         return
     for value in values:
-        yield from _assignments(indices[1:], {**fixed, indices[0]: value})
+        yield from assignments(indices[1:], {**fixed, indices[0]: value})
 
 
 def _go_through_choices(question: Question, integers: Mapping[Symbol, int], found: Survey) -> None:

@@ -16,9 +16,11 @@ from symcheck.refuter.examples import Counterexample, Empty, Misuse, Settled
 from symcheck.refuter.problems import Draw
 from symcheck.refuter.shrinking import shrunk
 from symcheck.refuter.streams import InstanceStream, whole_question
+from symcheck.refuter.systems import solved
 from symcheck.terms.claims import Claim
 from symcheck.terms.shapes import OPTIMA, SYMMETRIC_PROPERTIES
 from symcheck.terms.term import Term
+from symcheck.work import seconds_left
 
 _DRAWS = {1: 12, 2: 240}
 _BATCH = 60  # draws between two climbs
@@ -86,6 +88,9 @@ def _trials(stream: InstanceStream, effort: int | None) -> Iterator[Trial]:
         limit = limit * 2 // 5
     if not problem.symbols:  # only the choice of eigenvectors can vary
         limit = min(limit or _DRAWS[2], _DRAWS[2]) if any("vec" in op for op in problem.ops) else 1
+    solution = None if effort else solved(problem, Term("not", problem.statement), seconds_left() / 3)
+    if solution and (trial := stream.question.trial(solution)):
+        yield trial
     for position, draw in enumerate(islice(stream.varied(), limit), 1):
         # Now and then, take the time to tell sides apart that agree to hundreds of digits.
         if draw and (trial := stream.question.trial(draw.instance, hasty=bool(effort or position % 50 != 1))):

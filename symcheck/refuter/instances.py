@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import combinations, islice
+from itertools import combinations, islice, takewhile
 from typing import Any
 
 from symcheck.evaluate.limits import BRISK, THOROUGH, NoValue, work_limit
@@ -19,12 +19,13 @@ from symcheck.refuter.points import RandomPoints
 from symcheck.refuter.problems import MAX_DRAWN, Problem
 from symcheck.refuter.storing import restored
 from symcheck.refuter.streams import InstanceStream, ascending, sizes_of, whole_question
+from symcheck.refuter.systems import solved
 from symcheck.terms.claims import Claim
 from symcheck.terms.logic import TRUE
 from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
-from symcheck.work import is_used_up
+from symcheck.work import is_used_up, seconds_left
 
 _BRISK_DRAWS = 60
 _SIZE_DRAWS = 120
@@ -40,14 +41,22 @@ def find_witness(
     with work_limit(seconds):
         if _has_outsized_instance(stream.whole):
             return Example((), remarks=(("each large matrix is zero, or has ones down its diagonal",),))
-        for position, draw in enumerate(ascending(stream.problem)):
+        for position, instance in enumerate(_proposals(stream.problem)):
             with work_limit(seconds, BRISK if position < _BRISK_DRAWS and stream.problem.symbols else THOROUGH):
-                found = draw and stream.question.trial(draw.instance, hasty=True) and stream.completed(draw.instance)
+                found = instance and stream.question.trial(instance, hasty=True) and stream.completed(instance)
             if found:
                 return (describing.misuse if found.misuses else describing.example)(found, stream.problem.symbols)
             if not stream.problem.symbols and position > _BRISK_DRAWS:
                 break
     return None
+
+
+def _proposals(problem: Problem) -> Iterator[Instance | None]:
+    """Drawing nearly always finds a witness at once. If it does not, the conditions are solved as a system."""
+    draws, halfway = ascending(problem), seconds_left() / 2
+    yield from (draw and draw.instance for draw in takewhile(lambda _: seconds_left() > halfway, draws))
+    yield solved(problem, TRUE, halfway / 2)
+    yield from (draw and draw.instance for draw in draws)
 
 
 def find_variation(claim: Claim, optimum: Term, seconds: float) -> Example | None:

@@ -65,7 +65,7 @@ class InstanceStream:
     """Only the symbols that bear on the link are varied. The rest are filled in when an instance is to be shown."""
 
     def __init__(self, whole: Question, patience: int = 300, also: Collection[Symbol] = ()) -> None:
-        self.whole, self._patience = whole, patience
+        self.whole, self._patience, self._unfilled = whole, patience, set[Problem]()
         seeds = whole.statement.free.union(also)
         symbols, assumptions = connected(seeds, whole.symbols, whole.assumptions, through_sizes=False)
         self.problem = Problem(tuple(symbols), tuple(assumptions), whole.statement)
@@ -111,9 +111,12 @@ class InstanceStream:
             group, given = connected(symbols[:1], symbols, assumptions, through_sizes=True)
             needs = set().union(*(symbol.needs for symbol in group), *(assumption.free for assumption in given))
             fixed = tuple((symbol, integers[symbol]) for symbol in sorted(needs) if symbol not in group)
-            found = _any_instance(Problem(tuple(group), tuple(given), TRUE, fixed), self._patience)
+            rest = Problem(tuple(group), tuple(given), TRUE, fixed)
+            found, work = _any_instance(rest, self._patience)
             meter.spent += _FILLING_UNITS if found else _FILLING_UNITS * self._patience
             if found is None:
+                meter.spent += 0 if rest in self._unfilled else work // 4  # so that such searches cannot add up
+                self._unfilled.add(rest)
                 return None
             integers.update(found.integers)
             values.update(found.values)
@@ -155,11 +158,12 @@ def _by_luck(problem: Problem, sizes: Sizes, seed: int) -> Draw | None:
 
 
 @lru_cache(maxsize=512)
-def _any_instance(problem: Problem, patience: int) -> Instance | None:
+def _any_instance(problem: Problem, patience: int) -> tuple[Instance | None, int]:
+    """And the work that it took."""
     question = Question(problem.symbols, problem.assumptions, TRUE, None, RandomPoints(2))
     with uncounted(), work_limit(_FILLING_SECONDS, BRISK):
-        draws = filter(None, islice(ascending(problem), patience))
-        return next((draw.instance for draw in draws if question.trial(draw.instance)), None)
+        start, draws = meter.spent, filter(None, islice(ascending(problem), patience))
+        return next((draw.instance for draw in draws if question.trial(draw.instance)), None), meter.spent - start
 
 
 def sizes_of(problem: Problem, instance: Instance) -> dict[Symbol, int]:

@@ -240,9 +240,8 @@ class Formulator:
     def _factor(self, a: Matrix, properties: tuple[str, ...]) -> Matrix:
         """An `L` of this type with `L L' = A`. Where there is none, the term has no meaning."""
         factor = filled_from(iter(self.unknown, None), properties, a.rows, a.rows)
-        self._demand(
-            all_of([*(having(factor, name) for name in properties), vanishing((factor @ factor.T - a).entries)])
-        )
+        self._demand(vanishing((factor @ factor.T - a).entries))
+        self._demand(all_of(having(factor, name) for name in properties))
         return factor
 
     def _cholesky(self, a: Matrix) -> Matrix:

@@ -7,32 +7,33 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
-from math import prod
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_poly
 
 from symcheck.evaluate.deciding.sentences import Exists, Joined, Sentence, Sign, pieces, walk
-from symcheck.evaluate.limits import THOROUGH, Unsure, algebra, check_size, spend
+from symcheck.evaluate.limits import BRISK, THOROUGH, Unsure, algebra, check_size, spend
 from symcheck.evaluate.matrices import Matrix, column, null_space
 from symcheck.evaluate.polynomials import Formulas, degree
 from symcheck.evaluate.reals import ONE, ZERO, Number, Real, real_roots
 from symcheck.evaluate.scalars import estimate, sign
 from symcheck.evaluate.towers import Generator, Polynomial, Tower
+from symcheck.work import UNITS_PER_SECOND
 
 
 class _Limits(NamedTuple):
     """Of what Z3 is given. Its count of steps leaves out its work on long numbers and roots, so those are limited."""
 
     steps: int  # each takes up to a microsecond
-    variables: int  # these limits do not hold for a linear sentence
+    variables: int  # this limit and the next two do not hold for a linear sentence
     bits: int  # of a coefficient
-    constants: int  # the degree of the field of the irrational ones
+    beside_roots: int  # variables, if one is an irrational constant
 
 
-_IN_A_SEARCH, _WHEN_THOROUGH = _Limits(100_000, 8, 8, 2), _Limits(500_000, 12, 32, 4)
+_BRISK, _PATIENT, _THOROUGH = _Limits(100_000, 8, 8, 3), _Limits(300_000, 8, 8, 3), _Limits(500_000, 12, 32, 6)
 _MOST_DEGREE, _MOST_TERMS = 8, 400
 _SETUP_UNITS = 3000
+_RUNAWAY_SECONDS = 2  # A rare question escapes all those limits. It must not get its worker killed.
 _SYMBOLS = {(0,): "=", (-1, 1): "distinct", (-1,): "<", (-1, 0): "<=", (1,): ">", (0, 1): ">="}
 
 
@@ -71,9 +72,9 @@ class Script:
 
     def solution(self) -> list[Number] | None:
         """A proposal, or None if there certainly is no solution. Raises `Unsure` if the work allowed does not tell."""
-        limits = _IN_A_SEARCH if algebra.get() < THOROUGH else _WHEN_THOROUGH
+        limits = _BRISK if algebra.get() <= BRISK else _PATIENT if algebra.get() < THOROUGH else _THOROUGH
         answer = _ask(self._text(limits), self._is_nested, limits.steps)
-        spend(_SETUP_UNITS + answer.steps // 2)
+        spend(answer.work)
         if answer.verdict == "unknown":
             raise Unsure("the decision procedure gave up")
         return None if answer.verdict == "unsat" else [answer.values.get(self._name(x), ZERO) for x in self._outer]
@@ -88,10 +89,10 @@ class Script:
         if (highest := max((p.total_degree() for p in self._polynomials), default=0)) > 1:
             check_size(highest, _MOST_DEGREE)
             check_size(sum(map(len, self._polynomials)), _MOST_TERMS)
-            check_size(len(involved), limits.variables)
+            check_size(len(involved), limits.beside_roots if constants else limits.variables)
             if len(involved) > 2:
                 check_size(max(c.bit_length() for p in self._polynomials for c in p.coeffs()), limits.bits)
-                check_size(prod(generator.degree or 1 for generator in constants), limits.constants)
+                check_size(max((generator.degree for generator in constants), default=0), 2)
         names = map(self._name, [*(generator.node for generator in reversed(constants)), *self._outer])
         declarations = "".join(f"(declare-const {name} Real)" for name in names)
         return declarations + "".join(f"(assert {fact})" for fact in (*facts, self._body))
@@ -146,7 +147,7 @@ def _numeral(whole: Any) -> str:
 class _Answer(NamedTuple):
     verdict: str  # "sat", "unsat" or "unknown"
     values: dict[str, Number]
-    steps: int
+    work: int
 
 
 @lru_cache(maxsize=1024)
@@ -155,12 +156,14 @@ def _ask(script: str, is_nested: bool, steps: int) -> _Answer:
     import z3
 
     solver = z3.Then("simplify", "nlqsat" if is_nested else "qfnra-nlsat", ctx=z3.Context()).solver()
-    solver.set(rlimit=steps)
+    solver.set(rlimit=steps, timeout=1000 * _RUNAWAY_SECONDS)
     solver.from_string(script)
     verdict = str(solver.check())
     model = solver.model() if verdict == "sat" else ()
     values = {variable.name(): _number(model[variable]) for variable in model}
-    return _Answer(verdict, values, min(steps, solver.statistics().get_key_value("rlimit count")))
+    taken = min(steps, solver.statistics().get_key_value("rlimit count"))
+    has_run_away = verdict == "unknown" and taken < steps
+    return _Answer(verdict, values, _RUNAWAY_SECONDS * UNITS_PER_SECOND if has_run_away else _SETUP_UNITS + taken // 2)
 
 
 def _number(value: Any) -> Number:

@@ -81,7 +81,10 @@ class _Translator:
         raise Unsure("it is no statement about polynomials")
 
     def _relation(self, scope: Scope, statement: Term) -> Reading:
-        formulas = [self.formulator.formula(scope, side) for side in statement.args]
+        sides = statement.args
+        if statement.op == "subset" and sides[0].op == "range":  # the columns will do, and need no further unknowns
+            sides = (*sides[0].args, sides[1])
+        formulas = [self.formulator.formula(scope, side) for side in sides]
         needs = [need for _, needs in formulas for need in needs]
         holds, defined = _holds(statement, [value for value, _ in formulas]), [need.sentence for need in needs]
         is_total = not any(need.is_domain for need in needs)
