@@ -54,9 +54,9 @@ def find_witness(
 def _proposals(problem: Problem) -> Iterator[Instance | None]:
     """Drawing nearly always finds a witness at once. If it does not, the conditions are solved as a system."""
     draws, halfway = ascending(problem), seconds_left() / 2
-    yield from (draw and draw.instance for draw in takewhile(lambda _: seconds_left() > halfway, draws))
+    yield from (draw.instance if draw else None for draw in takewhile(lambda _: seconds_left() > halfway, draws))
     yield solved(problem, TRUE, halfway / 2)
-    yield from (draw and draw.instance for draw in draws)
+    yield from (draw.instance if draw else None for draw in draws)
 
 
 def find_variation(claim: Claim, optimum: Term, seconds: float) -> Example | None:
