@@ -42,7 +42,7 @@ def refute(read):
 
 
 def test_every_operator_has_a_meaning():
-    assert set(OPERATORS) - set(RULES) - STATEMENTS == {"argmax", "argmin", "span", "all"}
+    assert set(OPERATORS) - set(RULES) - STATEMENTS == {"argmax", "argmin", "span", "all", "partial"}
 
 
 @labelled("refuted")
