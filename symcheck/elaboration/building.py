@@ -10,8 +10,8 @@ from typing import Any
 
 from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.counts import Counts
 from symcheck.elaboration.faults import Misfit
+from symcheck.elaboration.scope import Scope
 from symcheck.elaboration.subspaces import OF_SUBSPACES, told_apart
 from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import NOTHING, ORDERS, RANGES, SQUARE_PROPERTIES, VECTORS, ShapeError
@@ -40,8 +40,8 @@ _INTEGERS_FROM = {
 class Builder:
     """Serves one statement."""
 
-    def __init__(self, weights: dict[Term, int], counts: Counts) -> None:
-        self.weights, self.counts = weights, counts
+    def __init__(self, scope: Scope) -> None:
+        self.weights, self.built, self.counts = scope.weights, scope.built, scope.counts
         self.open: dict[Symbol, tuple[str, Token]] = {}
         self.solved: dict[Symbol, Size] = {}
         self.in_blocks: list[Symbol] = []  # the open sizes of blocks, which something must settle
@@ -58,6 +58,13 @@ class Builder:
         return Term(op, *sizes)
 
     def build(self, at: Token, op: str, *args: Term, data: Any = None) -> Term:
+        if self.open or op in _INTEGERS_FROM or NOUGHT in args:
+            return self._built(at, op, args, data)
+        if (term := self.built.get(key := (op, args, data))) is None:
+            term = self.built[key] = self._built(at, op, args, data)
+        return term
+
+    def _built(self, at: Token, op: str, args: tuple[Term, ...], data: Any) -> Term:
         if NOUGHT in args:
             args = self._with_shaped_zeros(at, op, args)
         op = told_apart(op, args, at)

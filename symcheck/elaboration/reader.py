@@ -47,7 +47,7 @@ class Reader:
 
     def __init__(self, scope: Scope, rules: Mapping[str, Callable[[Reader, Node], Term]], plan: dict[str, int]) -> None:
         self.scope, self.rules, self.plan = scope, rules, plan
-        self.builder = Builder(scope.weights, scope.counts)
+        self.builder = Builder(scope)
         self.build = self.builder.build
         self.choices: dict[str, Choice] = {}
         self.steps: list[Step] = []

@@ -56,6 +56,7 @@ class Scope:
     looks: dict[str, str] = field(default_factory=dict)  # how hypotheses and definitions print a name: `phi`, `varphi`
     letters: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of `write eigvec as u`; replaced, not changed
     weights: dict[Term, int] = field(default_factory=dict)  # shared by the whole file; see `building.weight`
+    built: dict[tuple[object, ...], Term] = field(default_factory=dict)  # likewise; what `Builder` has checked
     tables: dict[tuple[object, ...], Term] = field(default_factory=dict)  # likewise shared, so each is read once
     counts: Counts = field(default_factory=Counts)  # shared by a section
 

@@ -10,7 +10,16 @@ from operator import attrgetter
 from symcheck.documents.tokens import Token
 from symcheck.syntax.latex import commands as words
 from symcheck.syntax.latex.reach import with_reaches
-from symcheck.syntax.latex.sequences import BREAKS, depth_change, ends_operand, group_end, holds, outer, sign
+from symcheck.syntax.latex.sequences import (
+    BREAKS,
+    DEPTH_CHANGES,
+    depth_change,
+    ends_operand,
+    group_end,
+    holds,
+    outer,
+    sign,
+)
 from symcheck.syntax.latex.wording import worded
 from symcheck.syntax.parser import CONNECTIVES
 
@@ -228,7 +237,7 @@ def _paired_brackets(tokens: list[Token]) -> list[Token]:
     for position, token in enumerate(tokens):
         if token.text in BREAKS:
             breaks.append(position)
-        elif token.kind != "sign" or not depth_change(token):
+        elif token.text not in DEPTH_CHANGES or token.kind != "sign":
             continue
         elif token.text in words.CLOSING:
             opened.append(position)

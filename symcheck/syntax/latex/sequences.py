@@ -8,7 +8,7 @@ from symcheck.syntax.parser import CONNECTIVES
 
 BREAKS = ("&", "&&", "\\\\")
 JOINING = words.RELATIONS | words.INFIX | set(CONNECTIVES)
-_DEPTH_CHANGES = dict.fromkeys(words.CLOSING, 1) | dict.fromkeys(words.CLOSING.values(), -1)
+DEPTH_CHANGES = dict.fromkeys(words.CLOSING, 1) | dict.fromkeys(words.CLOSING.values(), -1)
 
 
 def sign(at: Token, text: str) -> Token:
@@ -16,7 +16,7 @@ def sign(at: Token, text: str) -> Token:
 
 
 def depth_change(token: Token) -> int:
-    return _DEPTH_CHANGES.get(token.text, 0) if token.kind == "sign" else 0
+    return DEPTH_CHANGES.get(token.text, 0) if token.kind == "sign" else 0
 
 
 def ends_operand(token: Token) -> bool:
@@ -38,8 +38,8 @@ def outer(tokens: Sequence[Token]) -> Iterator[tuple[int, Token]]:
     for position, token in enumerate(tokens):
         if not depth:
             yield position, token
-        if token.text in _DEPTH_CHANGES and token.kind == "sign":
-            depth = max(depth + _DEPTH_CHANGES[token.text], 0)
+        if token.text in DEPTH_CHANGES and token.kind == "sign":
+            depth = max(depth + DEPTH_CHANGES[token.text], 0)
 
 
 def holds(tokens: Sequence[Token], signs: Collection[str]) -> bool:
