@@ -1,292 +1,383 @@
 """The plan of an argument for each kind of statement."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import pairwise, permutations
 
-from symcheck.explain import signs
-from symcheck.explain.chains import Chains
-from symcheck.explain.grounds import justified
-from symcheck.explain.products import (
-    exponent,
-    factorised,
-    inverted,
-    length,
-    on_sums,
-    product_of,
-    shown,
-    summands,
-    tidy,
-    total,
-    unbracketed,
-)
-from symcheck.explain.setting import Line, Setting
+from symcheck.explain import optima
+from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, clause
+from symcheck.explain.book.entries import Entry, entry_for
+from symcheck.explain.book.scripts import script_of
+from symcheck.explain.equations import equation
+from symcheck.explain.inequalities import inequality, semidefinite
+from symcheck.explain.lemmas import in_our_names, matches, premises
+from symcheck.explain.likeness import Likeness
+from symcheck.explain.names import mapped, plain, spans_of, unfolded
+from symcheck.explain.products import length, summands
+from symcheck.explain.proofs import Case, Chain, Cite, Detail, Proof, Text
+from symcheck.explain.record import Ground
+from symcheck.explain.retelling import Unexplained, retold, stated
+from symcheck.explain.setting import Page, Scope, Setting, library_of
+from symcheck.explain.wording import because, listed, text, words
+from symcheck.kernel.certificates import Certificate
+from symcheck.kernel.conditions import asserted_conditions, side_conditions
 from symcheck.kernel.definitions import meaning
-from symcheck.kernel.proofs import gap
-from symcheck.terms.logic import ascending_sides, conjuncts
-from symcheck.terms.shapes import ORDERS
-from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.kernel.normal_form import is_background
+from symcheck.prover.core.matching import Binding
+from symcheck.prover.library.loading import library
+from symcheck.terms.claims import Claim
+from symcheck.terms.logic import FALSE, conjuncts
+from symcheck.terms.shapes import DERIVATIVES, NOTHING, ORDERS
+from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, number, substitute, var
 
-_BY_EQUATIONS = ("symmetric", "skew", "idempotent", "projection", "unit", "orthonormal", "orthogonal")
+MOST_DEPTH = 6  # of auxiliary goals
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 
 
-class Arguments:
-    """Each method gives steps that establish the statement, or None."""
+def proof_of(page: Page, links: Sequence[tuple[Term, Certificate | None]]) -> Proof:
+    """Before its names are introduced."""
+    links = _each_to_the_last(links)
+    settings = {link: Setting.of_link(page, link, proof) for link, proof in links if proof}
+    parts = [
+        (link, argue(settings[link]) if proof else stated(("By exact arithmetic,",), link)) for link, proof in links
+    ]
+    return *_invertibility(list(settings.values())), *_in_turn(parts)
 
-    def __init__(self, setting: Setting) -> None:
-        self.setting, self.chains = setting, Chains(setting)
 
-    def steps(self, statement: Term) -> list[Line] | None:
-        plans = {"eq": self._equation, "is": self._property, "in": self._optimal_point, "same_set": self._same_optima}
-        plan = self._inequality if statement.op in ORDERS else plans.get(statement.op)
-        if plan and (lines := plan(statement)) is not None:
-            return lines
-        line = justified(self.setting, statement)
-        return [line] if line and line.reasons else None
+def _each_to_the_last(links: Sequence[tuple[Term, Certificate | None]]) -> Sequence[tuple[Term, Certificate | None]]:
+    """In a chain of derivatives that ends in their value, each is compared with that value."""
+    statements = [link for link, _ in links]
+    is_chain = all(a.op == b.op == "eq" and a.args[1] is b.args[0] for a, b in pairwise(statements))
+    if len(links) < 2 or not is_chain or any(link.args[0].op not in DERIVATIVES for link in statements):
+        return links
+    return [(Term("eq", link.args[0], statements[-1].args[1]), proof) for link, proof in links]
 
-    def _concluded(self, lines: list[Line] | None, statement: Term, reason: str) -> list[Line] | None:
-        last = justified(self.setting, statement) if lines else None
-        return [*lines, last._replace(reasons=(reason,))] if lines and last else None
 
-    def _equation(self, statement: Term) -> list[Line] | None:
-        left, right = statement.args
-        for best, value in ((left, right), (right, left)):
-            while best.op == "def":
-                best = best.args[0]
-            if best.op in ("max", "min"):
-                return self._optimal_value(statement, best, value)
-        direct = self.chains.full(left, right, may_split=statement is self.setting.link.statement)
-        # "Inverse of a product" is no proof of that very law.
-        if direct is not None and not (len(direct) == 1 and direct[0].reasons[0].startswith("inverse")):
-            return direct
-        return (
-            self._without_inverses(statement)
-            or direct
-            or self._by_squares(statement)
-            or self.chains.partial(left, right)
+def _invertibility(settings: Sequence[Setting]) -> Iterator[Text]:
+    """Why an inverse in the claim exists, where that follows from the hypotheses."""
+    conditions = {fact: setting for setting in settings for fact in side_conditions(setting.goal)}
+    for fact, setting in conditions.items():
+        matrix = fact.args[0]
+        if fact.op != "is" or fact in setting.page.claim.assumptions or len(summands(matrix)) != 2:
+            continue
+        declared = Setting(
+            Scope(
+                setting.page,
+                setting.scope.record,
+                setting.scope.symbols,
+                (h for h in setting.scope.hypotheses if h not in conditions),
+            ),
+            fact,
         )
+        for first, second in permutations(part.term for part in summands(matrix)):
+            definite, rest = Term("is", first, data="pd"), Term("is", second, data="psd")
+            if declared.scope.check(definite) and declared.scope.check(rest):
+                yield text("As {} and {}, their sum is positive definite, and so is invertible.", definite, rest)
+                break
 
-    def _by_squares(self, statement: Term) -> list[Line] | None:
-        if not any(map(_root, statement.args)) or any(
-            signs.why(self.setting, side, {}) is None for side in statement.args
+
+@cache
+def lemma_proof(entry: Entry, detail: Detail) -> Proof:
+    """The written one, or else one made from the library's certificate."""
+    if entry.script:
+        return script_of(entry).proof
+    stored = [library().source(one.name) for one in library().by_name[entry.name]]
+    links = [
+        (link.statement, one) for link, one in zip(entry.claim.links, stored, strict=True) if not isinstance(one, str)
+    ]
+    return proof_of(page_for(entry.claim, detail, entry.name), links)
+
+
+def page_for(claim: Claim, detail: Detail, lemma: str = "") -> Page:
+    return Page(claim, detail, argue, library_of(without=frozenset((lemma,))), lemma)
+
+
+def argue(setting: Setting) -> Proof:
+    if setting.depth > MOST_DEPTH:
+        return retold(setting)
+    if setting.goal in setting.scope.hypotheses:
+        return (text("By assumption, {}.", setting.goal),)
+    if setting.is_main and not setting.page.lemma:
+        for entry, binding in matches(setting):
+            if (found := _lemma_here(setting, entry, binding)) is not None:
+                return *found, *_in_other_words(setting, entry, binding, found)
+    if (found := _by_logic(setting)) is not None:
+        return found
+    proof = _by_cases(setting, integers=False) or _by_induction(setting) or _by_form(setting)
+    return _with_own_lemma(setting, proof) or (*_preliminaries(setting, proof), *proof)
+
+
+def _by_form(setting: Setting) -> Proof:
+    goal = setting.goal
+    if goal.op in ("in", "same_set"):
+        return optima.optimal_point(setting) if goal.op == "in" else optima.same_optima(setting)
+    if not goal.ops.isdisjoint(("max", "min")) and (found := optima.optimal_value(setting)):
+        return found
+    if found := _by_criterion(setting):
+        return found
+    if goal.op == "eq":
+        return equation(setting)
+    if goal.op in ORDERS:
+        return inequality(setting)
+    return _property(setting) if goal.op == "is" else _denial(setting) or retold(setting)
+
+
+def _in_turn(parts: Sequence[tuple[Term, Proof]]) -> Proof:
+    """Chains that continue one another are joined; any other part is announced."""
+    told = [(statement, proof) for statement, proof in parts if proof]
+    if len(told) <= 1:
+        return told[0][1] if told else ()
+    whole: list[Text | Chain | Case] = []
+    is_short = all(len(proof) == 1 for _, proof in told)
+    for at, (statement, proof) in enumerate(told):
+        last, first = whole[-1] if whole else None, proof[0]
+        if not is_short:
+            named = (statement,) if length(statement) <= 16 else (f"the {_ORDINALS[min(at, 7)]} part",)
+            whole.append(Case(words("Proof that {}." if named[0] is statement else "Proof of {}.", named), proof))
+        elif isinstance(last, Chain) and isinstance(first, Chain) and _continues(last, first):
+            whole[-1] = Chain(last.steps + first.steps)
+        else:
+            whole += [text("Next," if at else "First,"), first] if isinstance(first, Chain) else [first]
+    return tuple(whole[1:] if len(whole) == 2 and is_short and isinstance(whole[1], Chain) else whole)
+
+
+def _continues(first: Chain, second: Chain) -> bool:
+    return first.steps[-1].statement.args[-1] is second.steps[0].statement.args[0]
+
+
+def _by_logic(setting: Setting) -> Proof | None:
+    goal = setting.goal
+    match goal.op:
+        case "and":
+            return _each(setting, goal.args, is_main=True)
+        case "implies":
+            return text("Suppose that {}.", goal.args[0]), *_supposing(setting, *goal.args)
+        case "iff":
+            a, b = goal.args
+            forward = Case(words("Suppose that {}.", a), _supposing(setting, a, b))
+            return forward, Case(words("Conversely, suppose that {}.", b), _supposing(setting, b, a))
+        case "forall":
+            (index,), (body, first, last) = goal.bound, goal.args
+            within = Term("and", Term("le", first, var(index)), Term("le", var(index), last))
+            inner = setting.assuming(within, *side_conditions(body), symbols=[index])
+            proof = inner.argue(body, is_main=True)
+            return proof and (text("Fix {} with {}.", var(index), within), *proof)
+    return None
+
+
+def _each(setting: Setting, parts: Sequence[Term], is_main: bool = False) -> Proof:
+    proofs = []
+    for part in parts:
+        proofs.append((part, setting.argue(part, is_main)))
+        setting.scope.learn(part)
+    return _in_turn(proofs)
+
+
+def _supposing(setting: Setting, premise: Term, conclusion: Term) -> Proof:
+    inner = setting.assuming(premise, *asserted_conditions(premise))
+    if inner.scope.recorded(FALSE):
+        return retold(inner.about(FALSE))
+    return inner.argue(conclusion, is_main=True)
+
+
+def _by_cases(setting: Setting, integers: bool) -> Proof | None:
+    """A split on sizes mostly sets aside an empty sum, which needs no word."""
+    evidence = setting.evidence
+    for split in (evidence, *evidence.premises[:1]) if evidence and evidence.step.rule == "logic" else ():
+        parts = split.statement.args
+        if split.statement.op != "and" or not parts:
+            continue
+        if not all(
+            part.op == "implies" and setting.value(part.args[1]) == setting.value(setting.goal) for part in parts
         ):
+            continue
+        tests = [part.args[0] for part in parts]
+        if any(map(is_background, tests)) and not integers:
             return None
-        left, right = _squared(statement).args
-        return self._concluded(self.chains.full(left, right), statement, "take square roots")
+        cases = ((plain(setting, test), _supposing(setting, test, setting.goal)) for test in tests)
+        return tuple(Case(words(f"Case {at}: {{}}.", test), proof) for at, (test, proof) in enumerate(cases, 1))
+    return None
 
-    def _without_inverses(self, statement: Term) -> list[Line] | None:
-        """`inv(M) B = C inv(N)` follows from `M C = B N`."""
-        for sides in (statement.args, statement.args[::-1]):
-            first, second = map(product_of, sides)
-            if not first.word or not (m := inverted(first.word[0])):
-                continue
-            n = inverted(second.word[-1]) if second.word and first.word[1:] else None
-            rest = first._replace(word=first.word[1:]).term
-            left, right = (m * second._replace(word=second.word[:-1]).term, rest * n) if n else (m * sides[1], rest)
-            reason = "multiply by the two inverses" if n else "multiply by the inverse"
-            if lines := self._concluded(self.chains.full(left, tidy(right)), statement, reason):
-                return lines
-        return None
 
-    def _property(self, statement: Term) -> list[Line] | None:
-        a, name = statement.args[0], statement.property_name
-        if name == "psd":
-            for route in self.chains.routes(a):
-                if reasons := signs.why(self.setting, unbracketed(route.end), {}):
-                    return [
-                        *(self.chains.full(a, unbracketed(route.end)) or []),
-                        Line(statement, reasons),
-                    ]
-        if name not in _BY_EQUATIONS:
-            return None
-        lines: list[Line] = []
-        for part in conjuncts(meaning(statement) or statement):
-            equation = meaning(part) or part
-            if (found := self.chains.between(*equation.args)) is None:
-                return None
-            lines += found
-        return lines
-
-    def _inequality(self, statement: Term) -> list[Line] | None:
-        """The difference of the sides, or of their squares, is written as something that is plainly nonnegative."""
-        if (lines := self._difference(statement)) or all(_root(side) is None for side in statement.args):
-            return lines
-        return self._concluded(self._difference(_squared(statement)), statement, "take square roots")
-
-    def _difference(self, statement: Term) -> list[Line] | None:
-        low, high = ascending_sides(statement)
-        difference = high - low if summands(low) else high
-        relation = "gt" if statement.op in ("lt", "gt") else "ge"
-        ends = []
-        for rest, reasons in (*self._certified(statement, difference), *self._pythagoras(high, low)):
-            sign = justified(self.setting, Term(relation, rest, number(0)))
-            if sign and self.setting.holds(sign):
-                ends.append(sign._replace(reasons=reasons))
-        for connect in (self.chains.full, self.chains.partial):
-            found = [[*lines, end] for end in ends if (lines := connect(difference, end.statement.args[0])) is not None]
-            if found:
-                return min(
-                    found, key=lambda lines: sum(length(line.statement) + 8 * len(line.reasons) for line in lines)
-                )
-        return None
-
-    def _pythagoras(self, high: Term, low: Term) -> Iterator[tuple[Term, tuple[str, ...]]]:
-        """Where the cross term vanishes, a difference of two squares is the square of the difference."""
-        if square := _square_of_difference(high, low, lambda term: factorised(self._shortest(term))):
-            rest = on_sums(self._shortest(square), lambda parts: sorted(parts, key=lambda part: part.coefficient < 0))
-            is_equal = self.setting.proof(Term("eq", high - low, rest))
-            if is_equal and (reasons := signs.why(self.setting, rest, {})):
-                yield rest, reasons
-
-    def _shortest(self, term: Term) -> Term:
-        return min((unbracketed(route.end) for route in self.chains.routes(term)), key=length)
-
-    def _certified(self, statement: Term, difference: Term) -> Iterator[tuple[Term, tuple[str, ...]]]:
-        """The nonnegative terms that the proof equates with the difference, and why they are so."""
-        line = justified(self.setting, statement)
-        proof = self.setting.proof(statement, line.citations) if line else None
-        key = self.chains.moves.likenesses[-1].key
-        for step in reversed(proof.steps if proof else ()):
-            found = gap(step.conclusion) if step.rule == "algebra" else None
-            if not (proof and found and found[0]) or self.setting.value(found[1]) != self.setting.value(difference):
-                continue
-            rest, known = signs.certified(self.setting, proof, step)
-            if rest in known and (key(rest) == key(difference) or any(map(_root, statement.args))):
-                continue
-            if not summands(rest) or length(rest) > 2 * length(difference) + 30:
-                continue
-            forms = [
-                form
-                for route in self.chains.routes(rest)
-                for end in [unbracketed(route.end)]
-                for form in (factorised(end), end)
-            ]
-            for form in sorted(forms, key=length):
-                if self.setting.is_readable(form) and (reasons := signs.why(self.setting, form, known)):
-                    yield form, reasons
-                    break
-
-    def _variables(self, best: Term) -> list[Symbol] | None:
-        """The declared twins of an optimum's variables, which stand for any feasible point."""
-        declared = {
-            (symbol.name, symbol.shape): symbol for symbol in self.setting.claim.symbols if not symbol.is_family
-        }
-        twins = [declared[key] for symbol in best.bound if (key := (symbol.name, symbol.shape)) in declared]
-        return twins if len(twins) == len(best.bound) else None
-
-    def _objective(self, best: Term) -> Term | None:
-        twins = self._variables(best)
-        return substitute(best.args[0], dict(zip(best.bound, map(var, twins), strict=True))) if twins else None
-
-    def _optimum(self, best: Term, points: Sequence[Term], value: Term | None) -> list[Line] | None:
-        """The objective is simplified once, then bounded, and then taken at the points."""
-        twins, written = self._variables(best), self._objective(best)
-        if not twins or not written or [point.shape for point in points] != [twin.shape for twin in twins]:
-            return None
-        anywhere = min(
-            (unbracketed(route.end) for route in self.chains.routes(written)), key=lambda term: _effort(term, twins)
+def _by_induction(setting: Setting) -> Proof | None:
+    steps = setting.evidence.walk() if setting.evidence else ()
+    for here in (one for one in steps if one.step.rule == "specialise" and one.premises[0].step.rule == "induction"):
+        (k,), whole = here.step.data, here.premises[0]
+        base, onward = (premise.statement for premise in whole.premises)
+        (index,), (given, following) = onward.bound, onward.args[0].args
+        if setting.value(here.statement.args[1]) != setting.value(setting.goal):
+            continue
+        inner = setting.assuming(given, symbols=[index])
+        step = inner.argue(plain(inner, following))
+        step = mapped(step, lambda term: substitute(term, {index: k}))  # noqa: B023
+        start = Term("eq", k, given.args[0].args[0])
+        return (
+            text("We use induction on {}.", k),
+            Case(words("The case {}.", start), setting.argue(plain(setting, base))),
+            Case(words("From {} to {}.", k, k + number(1)), (text("Suppose that {}.", setting.goal), *step)),
         )
-        opening = (
-            self.chains.full(written, anywhere) if 4 * _effort(anywhere, twins) <= 3 * _effort(written, twins) else None
-        )
-        anywhere = anywhere if opening else written
-        there = _opened(substitute(anywhere, dict(zip(twins, points, strict=True))), anywhere)
-        if not self.setting.is_readable(there):
-            return None
-        relation = "le" if best.op.endswith("max") else "ge"
-        shortest = self._shortest(there)
-        is_much_shorter = not value and 2 * length(shortest) <= length(there)
-        for bound in [shortest, there] if is_much_shorter else [value or there]:
-            lines = self.steps(Term(relation, anywhere, bound))
-            if lines and (reached := self.chains.between(there, bound)) is not None:
-                return [*(opening or []), *lines, *reached]
+    return None
+
+
+def _by_criterion(setting: Setting) -> Proof | None:
+    """The goal is the conclusion of a lemma whose premises take the real work."""
+    ground = setting.evidence and setting.evidence.ground
+    if not ground or ground.kind != "lemma" or ground.source.endswith(("square", "squares", "inverse_unique")):
         return None
-
-    def _optimal_point(self, statement: Term) -> list[Line] | None:
-        lines = self._optimum(statement.args[0], statement.args[1:], None)
-        return self._concluded(lines, statement, "so no other point does better")
-
-    def _optimal_value(self, statement: Term, best: Term, value: Term) -> list[Line] | None:
-        steps = self.setting.certificate.steps
-        for step in steps:
-            if step.rule == "optimum":
-                points = [self.setting.named(point) for point in steps[step.premises[0]].conclusion.args[1:]]
-                if lines := self._optimum(best, points, value):
-                    return self._concluded(lines, statement, "so the bound is attained")
+    needs = [plain(setting, fact) for fact in ground.premises if not _is_routine(setting, fact)]
+    if not needs or setting.value(ground.statement) != setting.value(setting.goal):
         return None
-
-    def _same_optima(self, statement: Term) -> list[Line] | None:
-        """One objective is a constant plus a multiple of the other."""
-        f, g = map(self._objective, statement.args)
-        if not f or not g:
-            return None
-        if length(f.args[0] if f.op == "def" else f) > length(g.args[0] if g.op == "def" else g):
-            f, g = g, f
-        names = {symbol.name for symbol in statement.args[0].bound}
-        sign = 1 if statement.args[0].op == statement.args[1].op else -1
-        sizes = [var(symbol) for symbol in self.setting.claim.symbols if symbol.kind == "dimension"]
-        lines = []
-        for route in self.chains.routes(g):
-            end = unbracketed(route.end)
-            constant = [part for part in summands(end) if all(symbol.name not in names for symbol in part.term.free)]
-            for multiple in (f, *(size * f for size in sizes), *(f / size for size in sizes)):
-                line = total([*constant, product_of(multiple).scaled(sign)], SCALAR)
-                if self.setting.value(line) == self.setting.value(end):
-                    lines.append((route.cost + length(line) / 4, line))
-        if not lines:
-            return None
-        line = min(lines, key=lambda found: found[0])[1]
-        reason = "only the last term varies" if summands(line)[1:] else "a positive factor moves no optimum"
-        return self._concluded(self.chains.between(g, line), statement, reason)
-
-
-def _square_of_difference(high: Term, low: Term, simplest: Callable[[Term], Term]) -> Term | None:
-    while "def" in (high.op, low.op):
-        high, low = (side.args[0] if side.op == "def" else side for side in (high, low))
-    if high.op != low.op or high.op not in ("div", "sum", "pow", "E") or high.args[1:] != low.args[1:]:
+    if not all(map(setting.is_readable, needs)) or not (reason := setting.reason(ground)):
         return None
-    a, b = high.args[0], low.args[0]
-    if exponent(high) == 2:
-        inner = (
-            Term("norm", simplest(a.args[0] - b.args[0]))
-            if a.op == b.op == "norm" and a.args[0].shape == b.args[0].shape
-            else None
-        )
-        return high.with_args((inner or simplest(a - b), high.args[1]))
-    if high.op == "sum":
-        b = substitute(b, {low.bound[0]: var(high.bound[0])})
-    inner = _square_of_difference(a, b, simplest)
-    return inner and high.with_args((inner, *high.args[1:]))
+    wanted = listed(needs) if sum(map(length, needs)) <= 40 else "its conditions"
+    opening = text(
+        "{}, it is enough to check {}{}.", because([reason]), "that " if isinstance(wanted, tuple) else "", wanted
+    )
+    return opening, *_each(setting, needs)
 
 
-def _effort(term: Term, variables: Sequence[Symbol]) -> int:
-    """Its length, with the definitions that hide a variable written out."""
-    hiding = (node for node in shown(term) if node.op == "def" and not node.free.isdisjoint(variables))
-    return length(term) + sum(_effort(node.args[0], variables) for node in hiding)
-
-
-def _squared(relation: Term) -> Term:
-    return relation.with_args(tidy(Term("pow", side, number(2))) for side in relation.args)
-
-
-def _root(side: Term) -> Term | None:
-    return next(
-        (
-            scalar
-            for scalar in product_of(side).scalars
-            if side.shape == SCALAR
-            and scalar.op in ("norm", "sqrt", "abs")
-            and product_of(side).scalars.count(scalar) == 1
-        ),
-        None,
+def _is_routine(setting: Setting, fact: Term) -> bool:
+    if fact.op == "implies":
+        return all(_is_routine(setting, part) for part in conjuncts(fact.args[1]))
+    if (
+        is_background(fact)
+        or not fact.free.difference(s for s in fact.free if s.is_integer)
+        or fact in setting.scope.hypotheses
+        or fact in setting.scope.shown
+    ):
+        return True
+    if fact.op == "eq" and setting.value(fact.args[0]) == setting.value(fact.args[1]):
+        return True
+    is_plain_property = fact.op == "is" and fact.property_name == "symmetric"
+    return (is_plain_property and setting.page.detail != "full") or any(
+        setting.value(fact) == setting.value(other) for other in setting.scope.hypotheses
     )
 
 
-def _opened(term: Term, like: Term) -> Term:
-    """Without the names of definitions whose bodies now speak of another point."""
-    if term is like:
-        return term
-    if term.op == "def" and like.op == "def":
-        return _opened(term.args[0], like.args[0])
-    if term.op != like.op or len(term.args) != len(like.args) or like.op == "var":
-        return term
-    return term.with_args(map(_opened, term.args, like.args))
+def _property(setting: Setting) -> Proof:
+    goal = setting.goal
+    name, inner = goal.property_name, meaning(goal)
+    if name == "invertible" and goal.args[0].shape == SCALAR:
+        return setting.argue(Term("ne", goal.args[0], number(0)))
+    if name == "psd" and goal.args[0].shape != SCALAR:
+        return semidefinite(setting)
+    if name == "invertible" or inner is None or not setting.about(inner).evidence:
+        return retold(setting)
+    parts = [part if name == "pd" or part.op != "is" else meaning(part) or part for part in conjuncts(inner)]
+    if name == "orthogonal":
+        parts = parts[:1]
+    proof = _each(setting, parts, is_main=True)
+    return (*proof, text("So {}.", goal)) if setting.is_main else proof
+
+
+def _denial(setting: Setting) -> Proof | None:
+    goal, scope = setting.goal, setting.scope
+    for sign in ("gt", "lt") if goal.op == "ne" and goal.args[0].shape == SCALAR else ():
+        if scope.recorded(signed := Term(sign, *goal.args)):
+            return setting.argue(signed)
+    steps = setting.evidence.premises if setting.evidence and goal.op in ("ne", "not") else []
+    if not (supposed := next((one for one in steps if one.step.rule == "discharge"), None)):
+        return None
+    opposite, absurd = supposed.statement.args
+    denied = [plain(setting, one.statement) for one in steps if one is not supposed]
+    if denied and setting.value(absurd) == setting.value(opposite):  # the prover has only reworded the goal
+        return retold(setting)
+    inner = setting.assuming(opposite)
+    work = retold(inner.about(FALSE)) if absurd is FALSE else inner.argue(plain(inner, absurd))
+    ending = (text("This is impossible, since {}.", listed(denied)),) if denied else ()
+    return text("Suppose that {}.", plain(setting, opposite)), *work, *ending
+
+
+def _cited(setting: Setting, proof: Proof) -> Iterator[Ground]:
+    names = {span.name for span in spans_of(proof) if isinstance(span, Cite)}
+    for ground in setting.grounds:
+        is_cited = ground.kind in ("lemma", "axiom") and entry_for(ground, setting.scope.nf)[0].name in names
+        if is_cited and ground.statement in setting.scope.uses:
+            yield ground
+
+
+def _preliminaries(setting: Setting, proof: Proof) -> Proof:
+    return _checks(setting, [fact for ground in _cited(setting, proof) for fact in ground.premises])
+
+
+def _checks(setting: Setting, facts: Sequence[Term]) -> Proof:
+    """The premises of a lemma that the hypotheses do not already state."""
+    proof: Proof = ()
+    for fact in facts if setting.page.detail != "brief" else ():
+        if _is_routine(setting, fact) or not setting.is_readable(said := plain(setting, fact)):
+            continue
+        need = setting.about(said)
+        if setting.value(said) == setting.value(setting.goal) or not need.evidence:
+            continue
+        is_evident = all(one.kind == "given" and (one.statement.op != "eq" or fact.op != "eq") for one in need.grounds)
+        if is_evident and setting.page.detail != "full" and (fact.op != "is" or fact.args[0].shape == SCALAR):
+            continue
+        work = setting.argue(said)
+        setting.scope.learn(fact)
+        proof += work if isinstance(work[-1], Text) else (text("Note that"), *work) if len(work) == 1 else work
+    return proof
+
+
+def _lemma_here(setting: Setting, entry: Entry, binding: Binding) -> Proof | None:
+    """Empty if an earlier part of the claim has had this proof."""
+    key = (entry.name, frozenset(binding.items()))
+    if key in setting.page.proved_here:
+        return ()
+    asked = premises(entry, binding, setting)
+    try:
+        proof = asked is not None and in_our_names(setting, lemma_proof(entry, setting.page.detail), binding)
+    except Unexplained:
+        return None
+    if not proof or asked is None:
+        return None
+    setting.page.proved_here.add(key)
+    return *_checks(setting, asked), *proof
+
+
+def _in_other_words(setting: Setting, entry: Entry, binding: Binding, proof: Proof) -> Proof:
+    """The goal itself, unless the lemma reads just like it."""
+    key = Likeness(setting).key
+
+    def sides(statement: Term) -> set[object]:
+        return {key(unfolded(side)) if side.shape != NOTHING else side for side in statement.args}
+
+    is_alike = any(sides(part) == sides(setting.goal) for part in conjuncts(substitute(entry.claim.statement, binding)))
+    return stated(("In other words,",) if proof else ("The same argument gives",), setting.goal) if not is_alike else ()
+
+
+def _with_own_lemma(setting: Setting, proof: Proof) -> Proof | None:
+    """If the goal only rewords a lemma, or that lemma is all there is to it, then the lemma is proved here."""
+    if not setting.is_main:
+        return None
+    uses = [one for one in _cited(setting, proof) if one.kind == "lemma" and one.source not in RESTATED]
+    same = [
+        one
+        for one in setting.grounds
+        if one.kind == "lemma" and setting.value(one.statement) == setting.value(setting.goal)
+    ]
+    central = [one for one in uses if one.source not in BYSTANDERS]
+    is_alone = len({one.source for one in central}) == len({one.values for one in central}) == 1
+    is_reworded = is_alone and all(length(value) <= 3 for _, value in central[0].values)
+    is_bare = len(proof) == 1 and (isinstance(proof[0], Text) or len(getattr(proof[0], "steps", ())) == 1)
+    same = [one for one in same if one.source not in RESTATED and (one in uses or is_bare)]
+    same = [one for one in same if not (clause(one.source) or "").startswith("by ")]
+    if not (ground := same[0] if same else central[0] if is_reworded else None):
+        return None
+    entry, binding = entry_for(ground, setting.scope.nf)
+    if (found := _lemma_here(setting, entry, binding)) is None:
+        return None
+    if same and is_bare:
+        return *found, *_in_other_words(setting, entry, binding, found)
+    above = "the identity above" if ground.statement.op == "eq" else "the above"
+    if (
+        isinstance(proof[0], Text)
+        and proof[0].words[:2] == ("By ", entry.cite)
+        and proof[0].words[-1] == "."
+        and proof[1:]
+    ):
+        proof = proof[1:]
+    rest = mapped(proof, lambda term: term, lambda cite: above if cite.name == entry.name else cite)
+    if found and (first := substitute(entry.claim.statement, binding)).op == "is":
+        found = (text("We first show that {}.", plain(setting, first)), *found)
+    return *found, *([text("Hence")] if isinstance(rest[0], Chain) and found else []), *rest

@@ -1,24 +1,56 @@
 """A chain of equations between two terms: both are rewritten, and the cheapest meeting is kept."""
 
 import heapq
-from collections.abc import Hashable, Iterator, Sequence
+import math
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from symcheck.explain import wording
-from symcheck.explain.grounds import justified
 from symcheck.explain.moves import Edge, Moves
 from symcheck.explain.products import OPEN, SUMS, bracketed, inverted, length, shown, summands, unbracketed
-from symcheck.explain.setting import Line, Setting
-from symcheck.explain.wording import BACKWARD, COLLECT, DEFINITION, REARRANGE
-from symcheck.terms.claims import Citation
+from symcheck.explain.proofs import Chain, Proof, Step
+from symcheck.explain.retelling import telling
+from symcheck.explain.setting import Setting
+from symcheck.explain.wording import BACKWARD, COLLECT, DEFINITION, INVERSE, REARRANGE, Reason, joined, opening
+from symcheck.kernel.conditions import side_conditions
+from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
 
-MOST_STEPS = 8
+MOST_STEPS = {"brief": 3, "normal": 7, "full": 100}
+MOST_REASONS = 3
 MOST_LENGTH = 130  # of one line
 MOST_DEPTH = 24
 MOST_STARTS = 24
 MOST_MEETINGS = 3
+_PLAIN_ALGEBRA = {
+    "grad": "differentiate entry by entry",
+    "diff": "differentiate entry by entry",
+    "det": "expand the determinant",
+    "kron": "compare the blocks",
+    **dict.fromkeys(("vec", "hadamard", "block", "part", "diag"), "compare entries"),
+    "pow": "the laws of powers",
+    "sum": "rearrange the sums",
+    "div": "put over a common denominator",
+}
+
+
+class Line(NamedTuple):
+    """One step, with each of the reasons for it."""
+
+    statement: Term
+    reasons: tuple[Reason, ...]
+    is_turned: bool = False  # it was found from its right side
+    penalty: float = 0  # for what the reader has to work out alone
+
+    @property
+    def turned(self) -> "Line":
+        reasons = tuple(BACKWARD.get(reason, reason) for reason in self.reasons[::-1])
+        return Line(Term("eq", *self.statement.args[::-1]), reasons, not self.is_turned, self.penalty)
+
+    @property
+    def collects(self) -> bool:
+        return COLLECT in self.reasons
 
 
 class Route(NamedTuple):
@@ -32,10 +64,7 @@ class Route(NamedTuple):
 
     @property
     def lines(self) -> list[Line]:
-        return [
-            _line(term, edge.result, edge.reasons, edge.citations)
-            for term, edge in zip(self.terms, self.edges, strict=False)
-        ]
+        return [_line(term, edge.result, edge.reasons) for term, edge in zip(self.terms, self.edges, strict=False)]
 
 
 class _State(NamedTuple):
@@ -44,8 +73,8 @@ class _State(NamedTuple):
     keeps_brackets: bool
 
 
-def _line(left: Term, right: Term, reasons: tuple[str, ...], citations: tuple[Citation, ...] = ()) -> Line:
-    return Line(Term("eq", unbracketed(left), unbracketed(right)), reasons, citations)
+def _line(left: Term, right: Term, reasons: tuple[Reason, ...]) -> Line:
+    return Line(Term("eq", unbracketed(left), unbracketed(right)), reasons)
 
 
 def _graph(moves: Moves, start: Term) -> dict[Term, dict[Term, Edge]]:
@@ -86,8 +115,8 @@ def _routes(moves: Moves, start: Term) -> list[Route]:
 
 
 class Chains:
-    def __init__(self, setting: Setting) -> None:
-        self.setting, self.moves = setting, Moves(setting)
+    def __init__(self, setting: Setting, barred: Collection[Reason] = ()) -> None:
+        self.setting, self.moves = setting, Moves(setting, barred)
         self._found: dict[Term, list[Route]] = {}
 
     def routes(self, term: Term) -> list[Route]:
@@ -95,8 +124,13 @@ class Chains:
             self._found[term] = _routes(self.moves, term)
         return self._found[term]
 
-    def full(self, left: Term, right: Term, may_split: bool = False) -> list[Line] | None:
-        """A chain in which every step is one that the moves know. If it may, it works on each side in turn."""
+    def shortest(self, term: Term) -> Term:
+        return min((unbracketed(route.end) for route in self.routes(term)), key=length)
+
+    def full(self, left: Term, right: Term) -> list[Line] | None:
+        """A chain in which every step is one that the moves know."""
+        if left is right:
+            return []
         loosest = self.moves.likenesses[-1]
         ends: dict[Hashable, list[Route]] = {}
         for route in self.routes(right):
@@ -110,9 +144,9 @@ class Chains:
                 cost = down.cost + 1.1 * up.cost + (0.5 + length(b) / 25 if reasons else 0) - length(b) / 25
                 meetings.append((cost, down, up, _line(a, b, reasons)))
         meetings.sort(key=lambda meeting: meeting[0])
-        return self._first_sound(_lines(*meeting[1:], may_split) for meeting in meetings)
+        return self._first_sound(_lines(*meeting[1:]) for meeting in meetings)
 
-    def _meeting(self, a: Term, b: Term) -> tuple[str, ...]:
+    def _meeting(self, a: Term, b: Term) -> tuple[Reason, ...]:
         """What is left to say of two terms that have the same key."""
         likeness = next(one for one in self.moves.likenesses if one.key(a) == one.key(b))
         shut = [{tuple(map(likeness.key, node.args[:1])) for node in shown(end) if _is_shut(node)} for end in (a, b)]
@@ -123,7 +157,7 @@ class Chains:
             {node for node in shown(end) if node.op == "transpose" and value(node) == value(node.args[0])}
             for end in (a, b)
         ]
-        laws = likeness.laws
+        laws: tuple[Reason, ...] = likeness.laws
         if laws and turned[0] != turned[1]:
             laws += ("by symmetry",)
         before, after = (sum(node.op in SUMS for node in shown(end)) + (1 if summands(end) else 0) for end in (a, b))
@@ -142,7 +176,7 @@ class Chains:
             for up, theirs in ups:
                 # Spelling out names brings the reader no nearer.
                 if down.edges + up.edges and all(
-                    edge.reasons[0].startswith(DEFINITION) for edge in down.edges + up.edges
+                    opening(edge.reasons[0]) == DEFINITION for edge in down.edges + up.edges
                 ):
                     continue
                 apart = sum(
@@ -157,20 +191,45 @@ class Chains:
 
         def bridged() -> Iterator[list[Line]]:
             for _, down, up in gaps[:MOST_MEETINGS]:
-                line = justified(self.setting, _line(down.end, up.end, ()).statement)
-                if line and line.reasons:
+                if line := self._bridge(unbracketed(down.end), unbracketed(up.end)):
                     yield _lines(down, up, line)
-            if (line := justified(self.setting, Term("eq", left, right))) and line.reasons:
+            if line := self._bridge(left, right):
                 yield [line]
 
         return self._first_sound(bridged())
+
+    def _bridge(self, left: Term, right: Term) -> Line | None:
+        """Its reasons are what its own proof uses."""
+        statement, scope = Term("eq", left, right), self.setting.scope
+        if not (evidence := scope.check(statement) or scope.recorded(statement)):
+            return None
+        grounds = scope.grounds(evidence)
+        declared = [one for one in grounds if one.kind == "given" and one.statement in side_conditions(statement)]
+        reasons = (self.setting.reason(one) for one in telling([one for one in grounds if one not in declared]))
+        said = tuple(dict.fromkeys(filter(None, reasons))) or (INVERSE if declared else _plain_algebra(left, right),)
+        return Line(statement, said, penalty=3 + length(statement) / 6) if len(said) <= MOST_REASONS else None
 
     def between(self, left: Term, right: Term) -> list[Line] | None:
         found = self.full(left, right)
         return self.partial(left, right) if found is None else found
 
     def _first_sound(self, chains: Iterator[list[Line]]) -> list[Line] | None:
-        return next((chain for chain in islice(chains, MOST_MEETINGS + 1) if all(map(self.setting.holds, chain))), None)
+        holds = self.setting.scope.holds
+        tried = islice(chains, MOST_MEETINGS + 1)
+        return next((chain for chain in tried if all(holds(line.statement) for line in chain)), None)
+
+
+@lru_cache(maxsize=16)
+def chains_of(setting: Setting) -> Chains:
+    return Chains(setting)
+
+
+def _plain_algebra(left: Term, right: Term) -> str:
+    """What to call an equation that needs no lemma and no hypothesis."""
+    if any(symbol.kind == "iid" for symbol in left.free):
+        return "the observations are independent and identically distributed"
+    ops = {node.op for node in set(shown(left)) ^ set(shown(right))}
+    return next((said for op, said in _PLAIN_ALGEBRA.items() if op in ops), "simplify")
 
 
 def _is_shut(node: Term) -> bool:
@@ -181,62 +240,57 @@ def _is_shut(node: Term) -> bool:
 def _weight(term: Term) -> int:
     """How much a reader has to take on trust about it: a name or a derivative hides more than it shows."""
     hidden = (length(node.args[0]) + 2 for node in shown(term) if node.op in ("def", "grad", "diff"))
-    return length(term) + sum(hidden)
+    brackets = sum(node.op in SUMS for node in shown(term) if node.shape != SCALAR)
+    return length(term) + sum(hidden) + 12 * brackets
 
 
-def _lines(down: Route, up: Route, middle: Line, may_split: bool = False) -> list[Line]:
-    forward, backward = down.lines, up.lines
-    # Read backwards, collecting terms pulls them out of the air, which is too much to follow in a long chain.
-    if (
-        may_split
-        and len(backward) > 3
-        and any({COLLECT, BACKWARD[COLLECT]} & set(line.reasons) for line in (*backward, middle))
-    ):
-        if COLLECT in middle.reasons:
-            forward.append(middle)
-        else:
-            reasons = tuple(COLLECT if reason == BACKWARD[COLLECT] else reason for reason in middle.reasons)
-            backward.append(_line(up.end, down.end, reasons))
-        second = _shortened(backward, MOST_STEPS - 2)
-        if not forward:
-            return second
-        both = _line(down.terms[0], up.terms[0], ("the two sides agree",))
-        return [*_shortened(forward, MOST_STEPS - 3), *second, both]
-    turned = [
-        Line(
-            Term("eq", *line.statement.args[::-1]),
-            tuple(BACKWARD.get(r, r) for r in line.reasons[::-1]),
-            line.citations,
-        )
-        for line in reversed(backward)
-    ]
-    return _shortened([*forward, middle, *turned])
+def _lines(down: Route, up: Route, middle: Line) -> list[Line]:
+    if BACKWARD[COLLECT] in middle.reasons:
+        middle = middle._replace(is_turned=True)
+    lines = [*down.lines, middle, *(line.turned for line in reversed(up.lines))]
+    return _shortened([line for line in lines if len(set(line.statement.args)) > 1], len(lines))
 
 
 def _merged(first: Line, second: Line) -> Line:
-    statement = Term("eq", first.statement.args[0], second.statement.args[1])
-    return Line(
-        statement,
-        tuple(dict.fromkeys(first.reasons + second.reasons)),
-        tuple(dict.fromkeys(first.citations + second.citations)),
+    statement = Term(
+        first.statement.op if second.statement.op == "eq" else second.statement.op,
+        first.statement.args[0],
+        second.statement.args[1],
     )
+    reasons = tuple(dict.fromkeys(first.reasons + second.reasons))
+    return Line(statement, reasons, first.is_turned or second.is_turned, first.penalty + second.penalty)
 
 
-def _shortened(lines: Sequence[Line], most: int = MOST_STEPS) -> list[Line]:
-    """Steps of one kind are put together, and then others, until there are few enough."""
+def _shortened(lines: Sequence[Line], most: int) -> list[Line]:
+    """Steps of one kind are put together, and then other equations, until there are few enough."""
     lines = list(lines)
 
-    def cost(at: int) -> float:
-        both = _merged(lines[at], lines[at + 1])
-        if not (lines[at].reasons and lines[at + 1].reasons):
-            return -2000
-        if all(reason.startswith(DEFINITION) for reason in both.reasons) or len(both.reasons) == 1:
-            return -1000
-        return len(wording.sentence(both.reasons)) - length(lines[at].statement.args[1]) / 2
+    def loss(at: int) -> float:
+        first, second = lines[at : at + 2]
+        both = _merged(first, second)
+        if not (first.reasons and second.reasons) and "eq" in (first.statement.op, second.statement.op):
+            return -math.inf
+        if first.statement.op != "eq" or second.statement.op != "eq":
+            return math.inf
+        is_one_kind = all(opening(reason) == DEFINITION for reason in both.reasons) or len(both.reasons) == 1
+        if is_one_kind and first.is_turned == second.is_turned:
+            return -math.inf
+        return 20 * len(both.reasons) + 10 * both.penalty - length(first.statement.args[1]) / 2
 
     while len(lines) > 1:
-        at = min(range(len(lines) - 1), key=cost)
-        if cost(at) > -1000 and len(lines) <= most:
+        at = min(range(len(lines) - 1), key=loss)
+        if loss(at) == math.inf or (loss(at) > -math.inf and len(lines) <= most):
             break
         lines[at : at + 2] = [_merged(lines[at], lines[at + 1])]
-    return [line._replace(reasons=line.reasons or (REARRANGE,)) for line in lines if len(set(line.statement.args)) > 1]
+    return [line for line in lines if len(set(line.statement.args)) > 1]
+
+
+def displayed(setting: Setting, lines: Sequence[Line]) -> Proof:
+    kept = _shortened(lines, MOST_STEPS[setting.page.detail])
+    steps = tuple(Step(line.statement, joined(line.reasons or (REARRANGE,))) for line in kept)
+    return (Chain(steps),) if steps else ()
+
+
+def cost(lines: Sequence[Line]) -> float:
+    """To the reader."""
+    return sum(1 + line.penalty + length(line.statement.args[1]) / 12 for line in lines)

@@ -1,139 +1,163 @@
-"""Derivatives by the rules that a course teaches, on the function as it was written."""
+"""Derivatives as a course takes them: the differential, and then the coefficient of `dX` in it."""
 
 from collections.abc import Iterator
 
 from symcheck.explain.laws import Say
-from symcheck.explain.products import (
-    exponent,
-    inverted,
-    on_nodes,
-    product_of,
-    summands,
-    tidy,
-    total,
-    transposed,
-)
+from symcheck.explain.products import exponent, inverted, on_nodes, product_of, summands, tidy, total, transposed
 from symcheck.explain.setting import Setting
-from symcheck.kernel.derivatives import derivative
+from symcheck.kernel.definitions import definition
 from symcheck.kernel.polynomials import Unsupported
-from symcheck.terms.arithmetic import multiplied
-from symcheck.terms.shapes import SCALAR_FUNCTIONS
-from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, identity, number
+from symcheck.terms.arithmetic import flipped, multiplied
+from symcheck.terms.entries import new_index, unit
+from symcheck.terms.shapes import selection
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.term import Term, identity, integer, number, var, zeros
 
-_RULES = {"det": "derivative of the determinant", "inv": "derivative of the inverse"}
+
+def change_in(x: Term) -> Term:
+    return var(Symbol(f"d{x.name}", x.shape))
+
+
+def paired(a: Term, b: Term) -> Term:
+    """The inner product, in the form that suits the shape."""
+    if ONE not in a.shape:
+        return Term("tr", flipped(a) * b)
+    return flipped(a) * b if a.shape[1] is ONE else b * flipped(a)
 
 
 def differentiate(setting: Setting, term: Term, say: Say) -> Term:
     def one(node: Term) -> Term | None:
-        if node.op not in ("grad", "diff"):
+        if node.op not in ("grad", "diff") or node.args[1].op != "var":
             return None
         f, x = on_nodes(node.args[0], one), node.args[1]
-        rules: list[str] = []
         try:
             if node.op == "diff":
-                result = on_nodes(derivative(node.with_args((f, x))), lambda part: _without_adjugate(setting, part))
-                rules += filter(None, (_rule(part, x) for part in f.walk() if x.symbol in part.free))
-            else:
-                shares = _shares(setting, f, number(1), x, rules.append)
-                result = total((part for share in shares for part in summands(tidy(share))), x.shape)
+                return differential(setting, f, x, number(1), say)
+            return coefficient(differential(setting, f, x, change_in(x), say), change_in(x))
         except Unsupported:
             return None
-        for rule in rules or [
-            "differentiate term by term" if len(summands(f)) > 1 else "derivative of a linear function"
-        ]:
-            say(rule)
-        return result
 
     return on_nodes(term, one)
 
 
-def _rule(node: Term, x: Term) -> str | None:
-    """The name of the rule that differentiates this node."""
-    if node.operator.linear == "each":
-        return "product rule" if all(x.symbol in arg.free for arg in node.args) else None
-    if node.op == "div":
-        return "quotient rule" if x.symbol in node.args[1].free else None
-    if inverted(node) or node.op in _RULES:
-        return _RULES.get(node.op, _RULES["inv"])
-    if node.op == "pow" and node.shape != SCALAR:
-        return "product rule"
-    return "chain rule" if node.op in (*SCALAR_FUNCTIONS, "pow", "norm") else None
+def differential(setting: Setting, f: Term, x: Term, dx: Term, say: Say) -> Term:
+    one, two = number(1), number(2)
+    rules: list[str] = []
+
+    def d(term: Term) -> Term:
+        if x.symbol not in term.free:
+            return zeros(term.shape)
+        if term is x:
+            return dx
+        a, b = (*term.args, term, term)[:2]
+        count = exponent(term)
+        if term.op == "def":
+            return d(a)
+        if term.operator.linear == "jointly":
+            return term.with_args(map(d, term.args))
+        if term.operator.linear == "first":
+            return term.with_args((d(a), *term.args[1:]))
+        if term.operator.linear == "each":
+            parts = [term.with_args(pair) for pair, side in (((d(a), b), a), ((a, d(b)), b)) if x.symbol in side.free]
+            rules.extend(["the product rule"] if parts[1:] else [])
+            return parts[0] + parts[1] if parts[1:] else parts[0]
+        if term.op == "div" and x.symbol not in b.free:
+            return d(a) / b
+        if term.op == "div":
+            rules.append("the quotient rule")
+            return d(a) / b - a * d(b) / Term("pow", b, two)
+        if inverted(term):
+            rules.append("the derivative of an inverse")
+            return -(term * d(a) * term)
+        if term.op == "det" or (term.op == "log" and _without_abs(a).op == "det"):
+            matrix = _without_abs(a).args[0] if term.op == "log" else a
+            rules.append("Jacobi's formula")
+            if not setting.scope.is_defined(inverse := setting.inverse(matrix)):
+                return Term("tr", Term("adj", matrix) * d(matrix)) / (_without_abs(a) if term.op == "log" else one)
+            return (term if term.op == "det" else one) * Term("tr", inverse * d(matrix))
+        if term.op == "pow" and term.shape != SCALAR:
+            if count in (2, 3, 4):
+                return d(multiplied([a] * count))
+            rules.append("the product rule")
+            r = var(new_index(term, name="r"))
+            return Term("sum", Term("pow", a, r - one) * d(a) * Term("pow", a, b - r), one, b, data=(r.symbol,))
+        if term.op in ("norm", "abs") or (count == 2 and a.op == "norm"):
+            inside = a.args[0] if count else a
+            rules.append("the chain rule")
+            return two * paired(inside, d(inside)) if count else paired(inside, d(inside)) / term
+        if term.op == "log":
+            rules.append("the chain rule")
+            return d(_without_abs(a)) / _without_abs(a)
+        if slope := _slope(term, x):
+            rules.append("the chain rule")
+            return slope * d(a)
+        if inner := definition(term):
+            return d(inner)
+        raise Unsupported(f"no rule for {term.op}")
+
+    result = tidy(d(f))
+    for rule in rules or ["linearity"]:
+        say(("by ", rule))
+    return result
 
 
-def _without_adjugate(setting: Setting, node: Term) -> Term | None:
-    if node.op == "adj" and node.args[0] in setting.invertible:
-        return Term("det", *node.args) * setting.inverse(node.args[0])
+def _without_abs(term: Term) -> Term:
+    return term.args[0] if term.op == "abs" else term
+
+
+def _slope(term: Term, x: Term) -> Term | None:
+    """The derivative of a function of one scalar."""
+    a = term.args[0]
+    match term.op:
+        case "exp":
+            return term
+        case "sqrt":
+            return number(1) / (number(2) * term)
+        case "sin" | "cos":
+            return Term("cos", a) if term.op == "sin" else -Term("sin", a)
+        case "pow" if x.symbol not in term.args[1].free:
+            lower = number(count - 1) if (count := exponent(term)) else term.args[1] - number(1)
+            return term.args[1] * Term("pow", a, lower)
     return None
 
 
-def _shares(setting: Setting, term: Term, weight: Term, x: Term, say: Say) -> Iterator[Term]:
-    """Terms that add up to the gradient of `tr(weight' term)`, where the weight counts as constant."""
-    if x.symbol not in term.free:
+def coefficient(linear: Term, dx: Term) -> Term:
+    """The G for which a scalar that is linear in `dx` is the inner product of G with `dx`."""
+    shares = _shares(linear, number(1), dx)
+    return total((part for share in shares for part in summands(tidy(share))), dx.shape)
+
+
+def _shares(term: Term, weight: Term, dx: Term) -> Iterator[Term]:
+    """Terms that add up to the coefficient in `tr(weight' term)`."""
+    if term is dx:
+        yield weight
+    if term is dx or dx.symbol not in term.free:
         return
     a, b = (*term.args, term, term)[:2]
-
-    def onward(part: Term, new: Term, rule: str = "") -> Iterator[Term]:
-        if x.symbol in part.free:
-            if rule:
-                say(rule)
-            yield from _shares(setting, part, new, x, say)
-
-    def paired(other: Term) -> Term:
-        inner = _turned(other) * weight
-        return (
-            inner if inner.shape == SCALAR else weight * _turned(other) if other.shape[0] is ONE else Term("tr", inner)
-        )
-
-    match "inv" if inverted(term) else term.op:
-        case "var":
-            yield weight
-        case "def" | "neg" | "transpose":
-            yield from onward(a, {"def": weight, "neg": -weight, "transpose": _turned(weight)}[term.op])
+    match term.op:
+        case "neg" | "transpose":
+            yield from _shares(a, -weight if term.op == "neg" else _turned(weight), dx)
         case "add" | "sub":
-            yield from onward(a, weight)
-            yield from onward(b, weight if term.op == "add" else -weight)
+            yield from _shares(a, weight, dx)
+            yield from _shares(b, weight if term.op == "add" else -weight, dx)
         case "tr":
-            yield from onward(a, weight * identity(a.shape[0]))
+            yield from _shares(a, weight * identity(a.shape[0]), dx)
         case "dot":
-            yield from onward(a.T * b, weight)
+            yield from _shares(a.T * b, weight, dx)
+        case "mul" if SCALAR in (a.shape, b.shape):
+            scalar, other = (a, b) if a.shape == SCALAR else (b, a)
+            yield from _shares(scalar, paired(other, weight), dx)
+            yield from _shares(other, scalar * weight, dx)
         case "mul":
-            rule = "product rule" if x.symbol in a.free & b.free else ""
-            if SCALAR in (a.shape, b.shape):
-                scalar, other = (a, b) if a.shape == SCALAR else (b, a)
-                yield from onward(scalar, paired(other), rule)
-                yield from onward(other, scalar * weight, rule)
-            else:
-                yield from onward(a, weight * _turned(b), rule)
-                yield from onward(b, _turned(a) * weight, rule)
+            yield from _shares(a, weight * _turned(b), dx)
+            yield from _shares(b, _turned(a) * weight, dx)
         case "div":
-            yield from onward(a, weight / b)
-            yield from onward(b, -paired(a) / Term("pow", b, number(2)), "quotient rule")
-        case "inv":
-            yield from onward(a, -(_turned(term) * weight * _turned(term)), _RULES["inv"])
-        case "det":
-            yield from onward(a, weight * term * _turned(setting.inverse(a)), _RULES["det"])
-        case "log" if a.op == "abs":
-            yield from onward(a.args[0], weight / a.args[0], "chain rule")
-        case "log" | "exp" | "sqrt" | "sin" | "cos" | "norm":
-            slopes = {
-                "log": lambda: weight / a,
-                "exp": lambda: weight * term,
-                "sqrt": lambda: weight / (number(2) * term),
-            }
-            slopes |= {
-                "sin": lambda: weight * Term("cos", a),
-                "cos": lambda: -weight * Term("sin", a),
-                "norm": lambda: weight * a / term,
-            }
-            yield from onward(a, slopes[term.op](), "chain rule")
-        case "pow" if term.shape == SCALAR and x.symbol not in b.free:
-            lower = number(count - 1) if (count := exponent(term)) else b - number(1)
-            yield from onward(a, product_of(b * weight * Term("pow", a, lower)).term, "chain rule")
-        case "pow" if (count := exponent(term) or 0) in (2, 3, 4):
-            yield from onward(multiplied([a] * count), weight)
-        case "sum" if term.bound[0] not in weight.free:
-            yield term.with_args((total(map(product_of, onward(a, weight)), x.shape), *term.args[1:]))
+            yield from _shares(a, weight / b, dx)
+        case "part" if term.shape == SCALAR:
+            row, column = (unit(size, integer(at[0])) for size, at in zip(a.shape, selection(*term.args), strict=True))
+            yield from _shares(a, weight * (row if a.shape[1] is ONE else row * column.T), dx)
+        case "sum" | "E" if not weight.is_random and (term.op == "E" or weight.free.isdisjoint(term.bound)):
+            yield term.with_args((total(map(product_of, _shares(a, weight, dx)), dx.shape), *term.args[1:]))
         case _:
             raise Unsupported(f"no rule for {term.op}")
 

@@ -1,5 +1,6 @@
 """The laws of algebra as moves. Each applies one law wherever it can, and tells `say` its name."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
@@ -12,6 +13,7 @@ from symcheck.explain.products import (
     inverted,
     joined,
     letters,
+    mirrored,
     on_nodes,
     on_products,
     product_of,
@@ -19,26 +21,30 @@ from symcheck.explain.products import (
     total,
     transposed,
 )
-from symcheck.explain.wording import EXPAND, ROOT, SCALAR_TRANSPOSE, definition_of
+from symcheck.explain.wording import EXPAND, ROOT, SCALAR_TRANSPOSE, Reason, definition_of
 from symcheck.kernel.definitions import definition
 from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, number
 
-Say = Callable[[str], object]
+Say = Callable[[Reason], object]
 Move = Callable[[Term, Say], Term]
 MOST_TERMS = 16
+ROOTS = ("norm", "norm2", "singval", "sqrt", "abs")
 
 
 def inner_products(term: Term, say: Say) -> Term:
     def squares(product: Product) -> list[Product] | None:
         for side in ("scalars", "divisors"):
             scalars = list(getattr(product, side))
-            if norm := next((s for s in scalars if s.op in ("norm", "sqrt", "abs") and scalars.count(s) > 1), None):
+            if norm := next((s for s in scalars if s.op in ROOTS and scalars.count(s) > 1), None):
                 a = norm.args[0]
                 if norm.op == "sqrt":
                     say(ROOT)
                     square = a
+                elif norm.op in ("singval", "norm2"):
+                    say(definition_of(norm))
+                    square = Term("eigval", flipped(a) * a, norm.args[1] if norm.args[1:] else number(1))
                 elif a.shape == SCALAR:
                     say("squaring drops the sign")
                     square = a * a
@@ -145,10 +151,50 @@ def multiply_out(term: Term, say: Say) -> Term:
             return None
         factors = [*(letter for scalar in product.scalars for letter in letters(scalar)), *product.word]
         turned = any(factor.op == "transpose" and factor.args[0].op in ("mul", "div", "neg") for factor in factors)
-        say("transpose of a product" if turned and len(parts) == 1 else EXPAND)
-        return parts
+        is_sum_turned = len(factors) == 1 and factors[0].op == "transpose"
+        say(
+            "transpose of a product"
+            if turned and len(parts) == 1
+            else "transpose of a sum"
+            if is_sum_turned
+            else EXPAND
+        )
+        return _gathered(parts)
 
     return on_products(term, opened, LINEAR)
+
+
+def _gathered(parts: list[Product]) -> list[Product]:
+    """The two cross terms of a square are one."""
+    found: dict[object, Product] = {}
+    facing: dict[Term, Term] = {}
+    for scalar in (scalar for part in parts for scalar in part.scalars if len(letters(scalar)) == 2):
+        facing.setdefault(scalar, facing.setdefault(multiplied(mirrored(letters(scalar))), scalar))
+    for part in parts:
+        part = part._replace(scalars=tuple(facing.get(scalar, scalar) for scalar in part.scalars))
+        key = frozenset(Counter(part.scalars).items()), part.word, part.divisors, part.coefficient > 0
+        found[key] = (
+            found[key]._replace(coefficient=found[key].coefficient + part.coefficient) if key in found else part
+        )
+    return list(found.values())
+
+
+def factorise(term: Term, say: Say) -> Term:
+    """`u' x - u' m` becomes `u' (x - m)`, inside a square or a norm."""
+
+    def change(node: Term) -> Term | None:
+        parts = summands(node.args[0]) if node.op == "norm" or exponent(node) == 2 else []
+        words = [part.word or letters(part.scalars[0]) for part in parts if len(part.scalars) == (not part.word)]
+        if len(parts) != 2 or len(words) != 2 or any(len(word) < 2 or word[0] is not words[0][0] for word in words):
+            return None
+        rests = (
+            Product(SCALAR, part.coefficient, divisors=part.divisors).times(joined(word[1:]))
+            for part, word in zip(parts, words, strict=True)
+        )
+        return node.with_args((words[0][0] * total(rests, SCALAR), *node.args[1:]))
+
+    say("factorise")
+    return on_nodes(term, change)
 
 
 def multiply_out_above(term: Term, say: Say) -> Term:

@@ -63,10 +63,10 @@ class Likeness:
                 self.key(inner[0].factor.term),
                 frozenset(word[at:] + word[:at] for word in words for at in turns),
             )
-        if atom.op == "sum":
+        if atom.op in ("sum", "prod"):
             index = Symbol("#", kind="integer").fresh(atom.free)
             return (
-                "sum",
+                atom.op,
                 self.key(substitute(atom.args[0], {atom.bound[0]: var(index)})),
                 atom.args[1].size,
                 atom.args[2].size,

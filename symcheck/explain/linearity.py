@@ -3,11 +3,23 @@
 from collections.abc import Callable, Sequence
 
 from symcheck.explain.laws import Say, transpose_of
-from symcheck.explain.products import Product, letters, mirrored, on_nodes, product_of, summands, total
+from symcheck.explain.products import (
+    BRACKET,
+    Product,
+    letters,
+    mirrored,
+    on_nodes,
+    product_of,
+    shown,
+    summands,
+    total,
+    unbracketed,
+)
+from symcheck.explain.setting import Setting
 from symcheck.explain.wording import CYCLIC, SCALAR_TRANSPOSE
 from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, integer, number
+from symcheck.terms.term import Term, integer, number, zeros
 
 
 def _varies(node: Term) -> Callable[[Term], bool]:
@@ -194,3 +206,61 @@ def bilinearity(term: Term, say: Say) -> Term:
 
     say("covariance is bilinear")
     return on_nodes(term, split)
+
+
+def moments(term: Term, say: Say) -> Term:
+    def split(node: Term) -> Term | None:
+        if node.op not in ("Var", "Cov"):
+            return None
+        x, y = node.args[0], node.args[-1]
+        return Term("E", x * flipped(y)) - Term("E", x) * flipped(Term("E", y))
+
+    say("a covariance is the mean product less the product of the means")
+    return on_nodes(term, split)
+
+
+def of_data(term: Term, say: Say) -> Term:
+    """A linear map of the observations comes out of their mean and covariance."""
+
+    def split(node: Term) -> Term | None:
+        word = product_of(node.args[0]).word if node.op in ("cov", "mean") else ()
+        if len(word) < 2 or len(summands(node.args[0])) > 1 or product_of(node.args[0]).factor != Product(SCALAR):
+            return None
+        inner = node.with_args((multiplied(word[:-1]), *node.args[1:]))
+        say("the sample covariance is bilinear" if node.op == "cov" else "the mean is linear")
+        return flipped(word[-1]) * inner * word[-1] if node.op == "cov" else flipped(word[-1]) * inner
+
+    return on_nodes(term, split)
+
+
+def about_the_mean(setting: Setting, term: Term, say: Say) -> Term:
+    """Under a sum or an expectation, `x - a` becomes `(x - m) + (m - a)`, and each bracket stays in one piece."""
+
+    def mean_of(node: Term, x: Term) -> Term | None:
+        if node.op == "E":
+            return Term("E", x)
+        average = setting.value(node.with_args((x, *node.args[1:])) / node.args[2])
+        return next((name for name in setting.subterms if name.op == "def" and setting.value(name) == average), None)
+
+    def split(node: Term) -> Term | None:
+        varies = _varies(node) if node.op in ("sum", "E") else None
+        for part in shown(body := unbracketed(node.args[0])) if varies else ():
+            is_offset = varies and part.op == "sub" and varies(part.args[0]) and not varies(part.args[1])
+            if is_offset and part is not body and (mean := mean_of(node, part.args[0])):
+                if setting.value(mean) == setting.value(part.args[1]):
+                    return None
+                say(("add and subtract ", mean))
+                first, second = (Term("def", x, data=BRACKET) for x in (part.args[0] - mean, mean - part.args[1]))
+                return node.with_args((on_nodes(body, {part: first + second}.get), *node.args[1:]))
+        return None
+
+    return on_nodes(term, split)
+
+
+def deviations(setting: Setting, term: Term, say: Say) -> Term:
+    def vanish(node: Term) -> Term | None:
+        is_total = node.op in ("sum", "E") and node.args[0].data == BRACKET
+        return zeros(node.shape) if is_total and setting.value(node) == setting.value(zeros(node.shape)) else None
+
+    say("deviations from the mean cancel")
+    return on_nodes(term, vanish)

@@ -12,6 +12,7 @@ from symcheck.explain.likeness import LAWS, Likeness
 from symcheck.explain.products import (
     OPEN,
     Product,
+    inverted,
     joined,
     length,
     on_nodes,
@@ -25,8 +26,7 @@ from symcheck.explain.products import (
 )
 from symcheck.explain.rules import Rule
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import COLLECT, CYCLIC, definition_of, since
-from symcheck.terms.claims import Citation
+from symcheck.explain.wording import COLLECT, CYCLIC, Reason, definition_of, since
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term
@@ -36,8 +36,7 @@ MOST_UNREDUCED_LENGTH = 90
 
 class Edge(NamedTuple):
     result: Term
-    reasons: tuple[str, ...]
-    citations: tuple[Citation, ...]
+    reasons: tuple[Reason, ...]
     cost: float  # to the reader
 
 
@@ -46,7 +45,6 @@ class Option(NamedTuple):
     ops: tuple[str, ...] = ()  # it needs one of these in the term
     folds: str = ""  # the name that it brings in; it would undo the move that unfolds it
     unfolds: str = ""
-    citations: tuple[Citation, ...] = ()
 
 
 def _is_sum_of_members(node: Term) -> bool:
@@ -54,13 +52,13 @@ def _is_sum_of_members(node: Term) -> bool:
 
 
 class Moves:
-    def __init__(self, setting: Setting) -> None:
-        self.setting = setting
+    def __init__(self, setting: Setting, barred: Collection[Reason] = ()) -> None:
+        self.setting, self.barred = setting, frozenset(barred)
         self.likenesses = [
             Likeness(setting, chosen) for count in range(len(LAWS) + 1) for chosen in combinations(LAWS, count)
         ]
         self.shortening = list(rules.shortening(setting))
-        defined = [node for node in setting.link.statement.walk() if node.op == "def"]
+        defined = [node for node in dict.fromkeys((*setting.goal.walk(), *setting.subterms)) if node.op == "def"]
         outermost = dict.fromkeys(node.name for node in sorted(defined, key=lambda node: -node.depth))
         # A lecturer turns the sum of the observations into their mean, and seldom the other way.
         self._means = {node.name for node in defined if any(map(_is_sum_of_members, shown(node.args[0])))}
@@ -71,19 +69,24 @@ class Moves:
             Option(self._collect),
             Option(self._rotate, ("tr",)),
             Option(partial(self._cancel, list(rules.cancelling(setting)))),
-            Option(laws.inner_products, ("norm", "dot", "sqrt", "abs")),
+            Option(partial(self._rewrite, list(rules.solved(setting)))),
+            Option(laws.inner_products, (*laws.ROOTS, "dot")),
             Option(linearity.bilinearity, ("Var", "Cov")),
             *(
                 Option(partial(self._rewrite, found), folds=node.name if node.op == "def" else node.op)
                 for node in (*defined, *(node for node in setting.subterms if node.op == "mean"))
-                if node.free <= setting.symbols and (found := list(rules.folding(node)))
+                if node.free <= setting.scope.symbols and (found := list(rules.folding(node)))
             ),
+            Option(partial(linearity.deviations, setting), ("sum", "E")),
             Option(linearity.face_inwards, ("sum", "E")),
             Option(linearity.linearity, ("sum", "E", "tr")),
             Option(linearity.entries, ("part",)),
             Option(blocks.blocks, ("block",)),
             Option(blocks.kronecker, ("kron",)),
             Option(laws.multiply_out_above, ("div",)),
+            Option(partial(linearity.about_the_mean, setting), ("sum", "E")),
+            Option(linearity.of_data, ("cov", "mean")),
+            Option(laws.factorise, ("sub",)),
             Option(laws.multiply_out),
             Option(laws.transposes, ("transpose",)),
             Option(laws.inverse_of_product, ("inv", "pow")),
@@ -91,7 +94,8 @@ class Moves:
             Option(laws.unfolding("Corr", "tan", "singval", "norm2"), ("Corr", "tan", "singval", "norm2")),
             Option(linearity.trace_outside, ("sum", "E")),
             *(Option(partial(self._unfold, name), ("def",), unfolds=name) for name in outermost),
-            *(Option(partial(self._rewrite, [rule]), citations=rule.citations) for rule in rules.lemmas(setting)),
+            *(Option(partial(self._rewrite, [rule])) for rule in rules.lemmas(setting)),
+            Option(linearity.moments, ("Var", "Cov"), unfolds="Var"),
             *(Option(laws.unfolding(*ops), ops, unfolds=ops[0]) for ops in (("Var", "Cov"), ("cov",), ("mean",))),
             Option(linearity.trace_inside, ("tr",)),
         ]
@@ -107,18 +111,26 @@ class Moves:
                 yield option, edge
 
     def _made(self, option: Option, term: Term) -> Edge | None:
-        reasons: list[str] = []
+        reasons: list[Reason] = []
         try:
             result = option.move(term, reasons.append)
+            if result is not term:
+                result = self._symmetry(result, reasons.append, only_inverses=True)
             if result is not term and length(result) > MOST_UNREDUCED_LENGTH:
                 result = self._reduced(result, reasons.append)
         except ShapeError:  # a term that is rebuilt can spell a size in another way
             return None
-        if result is term or not reasons or result.shape != term.shape or tidy(result) is tidy(term):
+        if (
+            self.barred.intersection(reasons)
+            or result is term
+            or not reasons
+            or result.shape != term.shape
+            or tidy(result) is tidy(term)
+        ):
             return None
         result, said = result if option.ops == ("def",) else tidy(result), tuple(dict.fromkeys(reasons))
         cost = 0.3 * (1 + len(said)) + length(result) / 25 + (3 if option.unfolds in self._means else 0)
-        return Edge(result, said, option.citations, cost)
+        return Edge(result, said, cost)
 
     def _reduced(self, term: Term, say: Say) -> Term:
         """A line that is too long to be worth showing goes straight on to what is left of it."""
@@ -133,15 +145,19 @@ class Moves:
 
         return on_nodes(term, unfold, OPEN | {"det"})
 
-    def _symmetry(self, term: Term, say: Say) -> Term:
-        statement = self.setting.link.statement
-        in_question = statement.args[:1] if statement.op == "is" else ()
+    def _symmetry(self, term: Term, say: Say, only_inverses: bool = False) -> Term:
+        statement = self.setting.goal
+        in_question = (
+            statement.args
+            if statement.op == "is" or (statement.op == "eq" and statement.args[0] is statement.args[1].T)
+            else ()
+        )
 
         def drop(node: Term) -> Term | None:
             a = node.args[0] if node.op == "transpose" else None
             if not a or a.op in ("mul", "div", "neg", "add", "sub", "block") or a.shape == SCALAR or a in in_question:
                 return None
-            if self.setting.value(node) != self.setting.value(a):
+            if (only_inverses and (inverted(a) or a).op != "mul") or self.setting.value(node) != self.setting.value(a):
                 return None
             subject = unbracketed(a.args[0] if a.op in ("inv", "pow", "sqrtm", "pinv") else a)
             say(since(Term("is", subject, data="symmetric"), "by symmetry"))

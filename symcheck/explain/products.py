@@ -115,6 +115,8 @@ def product_of(term: Term) -> Product:
             MOST_REPEATS if term.shape == SCALAR else 1
         ):
             return joined([term.args[0]] * count, term.shape)
+        case "transpose" if term.shape == SCALAR and term.args[0].op != "mul":
+            return product_of(term.args[0])
         case "transpose" if term.args[0].op in ("transpose", "identity", "zeros", "num"):
             inner = term.args[0]
             return (

@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from symcheck.explain.book.elementary import clause
 from symcheck.explain.laws import expanded
+from symcheck.explain.names import plain
 from symcheck.explain.products import (
+    BRACKET,
     Product,
+    inverted,
     joined,
     length,
     letters,
@@ -15,15 +19,15 @@ from symcheck.explain.products import (
     total,
     transposed,
 )
-from symcheck.explain.setting import Setting, instances
-from symcheck.explain.wording import CIRCLE, INVERSE, PENROSE, ROOT, definition_of, since, source
+from symcheck.explain.setting import Setting
+from symcheck.explain.wording import CIRCLE, INVERSE, PENROSE, ROOT, Reason, definition_of, since
 from symcheck.kernel.definitions import definition, meaning
 from symcheck.terms.arithmetic import flipped
-from symcheck.terms.claims import Citation
+from symcheck.terms.entries import new_index
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, identity, integer, number
+from symcheck.terms.term import Term, identity, integer, number, var
 
 
 class Rule(NamedTuple):
@@ -32,8 +36,7 @@ class Rule(NamedTuple):
     scalars: tuple[Term, ...]
     word: tuple[Term, ...]
     result: Term
-    reason: str
-    citations: tuple[Citation, ...] = ()
+    reason: Reason
 
     def applied(self, setting: Setting, product: Product) -> Product | None:
         if not self.word:
@@ -67,17 +70,17 @@ class Rule(NamedTuple):
         return None
 
 
-def _rules(left: Term, right: Term, reason: str, citations: tuple[Citation, ...] = ()) -> Iterator[Rule]:
+def _rules(left: Term, right: Term, reason: Reason, both_ways: bool = True) -> Iterator[Rule]:
     """The rule for an equation whose left side is one product, and that for its transpose."""
     pattern = product_of(left)
     if not pattern.coefficient or not (pattern.word or (pattern.scalars and left.shape == SCALAR)):
         return
     factor = pattern.factor if pattern.word else pattern._replace(scalars=())
     result = product_of(right / factor.term).term if summands(right) else right
-    yield Rule(() if pattern.word else pattern.scalars, pattern.word, result, reason, citations)
-    if pattern.word:
+    yield Rule(() if pattern.word else pattern.scalars, pattern.word, result, reason)
+    if pattern.word and both_ways:
         turned = total(map(transposed, summands(result)), result.shape[::-1])
-        yield Rule((), tuple(mirrored(pattern.word)), turned, reason, citations)
+        yield Rule((), tuple(mirrored(pattern.word)), turned, reason)
 
 
 def _stated(left: Term, right: Term, otherwise: str) -> Iterator[Rule]:
@@ -102,7 +105,9 @@ def _equations(statement: Term) -> Iterator[Term]:
 
 
 def _hypotheses(setting: Setting) -> Iterator[tuple[Term, Term]]:
-    for equation in _equations(Term("and", *setting.hypotheses)):
+    for equation in _equations(Term("and", *setting.scope.hypotheses, *setting.scope.shown)):
+        if setting.value(equation) == setting.value(setting.goal):
+            continue
         if equation.args[0].size is None or equation.args[1].size is None:
             left, right = equation.args
             yield (
@@ -113,24 +118,32 @@ def _hypotheses(setting: Setting) -> Iterator[tuple[Term, Term]]:
 
 
 def _spectral(setting: Setting, node: Term) -> Iterator[Rule]:
-    s, v = setting.named(node.args[0]), setting.named(node)
+    """For one eigenvector, all of them, or a run of them."""
+    whole = node.args[0] if node.op == "part" else node
+    s, v = plain(setting, whole.args[0]), node
     if node.op == "eigvec":
-        yield from _rules(s * v, setting.named(Term("eigval", *node.args)) * v, "the eigenvector equation")
+        value = Term("eigval", s, node.args[1])
+        yield from _stated(s * v, value * v, "the eigenvector equation")
         if s in setting.invertible:
-            yield from _rules(
-                setting.inverse(s) * v, v / setting.named(Term("eigval", *node.args)), "the eigenvector equation"
-            )
+            yield from _stated(setting.inverse(s) * v, v / value, "the eigenvector equation")
         yield from _rules(v.T * v, number(1), "eigenvectors have unit length")
         for other in setting.subterms:
             alike = other.op == "eigvec" and setting.value(other.args[0]) == setting.value(s)
-            if alike and setting.nf.integers.nonzero((other.args[1] - node.args[1]).size or ONE - ONE):
+            if alike and setting.scope.nf.integers.nonzero((other.args[1] - node.args[1]).size or ONE - ONE):
                 yield from _rules(v.T * other, number(0), "eigenvectors are orthogonal")
         return
     yield from _rules(v.T * v, identity(v.shape[1]), "the eigenvectors are orthonormal")
-    if len(node.args) == 1:
+    first, last = node.args[2].args if node.op == "part" else (number(1), integer(v.shape[1]))
+    values = Term("eigvals", s)
+    if v.shape[0] is v.shape[1]:
         yield from _rules(v * v.T, identity(v.shape[0]), "the eigenvectors are an orthonormal basis")
-        values = setting.named(Term("diag", Term("eigvals", node.args[0])))
-        yield from _rules(s * v, v * values, "the eigenvector equations")
+    else:
+        values = Term("part", values, Term("span", first, last))
+    diagonal, j = plain(setting, Term("diag", values)), new_index(node, name="j")
+    yield from _rules(s * v, v * diagonal, "the columns are eigenvectors")
+    for whole_op, op in (("tr", "sum"), ("det", "prod")):
+        each = Term(op, Term("eigval", s, var(j)), first, last, data=(j,))
+        yield from _rules(Term(whole_op, diagonal), each, "the matrix is diagonal")
 
 
 def shortening(setting: Setting) -> Iterator[Rule]:
@@ -143,40 +156,45 @@ def shortening(setting: Setting) -> Iterator[Rule]:
         for matrix in (a, a.args[0]) if a.op == "def" else (a,):
             for product in (matrix * inverse, inverse * matrix):
                 yield from _stated(product, identity(a.shape[0]), INVERSE)
-        if (orthogonal := Term("is", a, data="orthogonal")) in setting.hypotheses:
+        if (orthogonal := Term("is", a, data="orthogonal")) in setting.scope.hypotheses:
             yield from _rules(inverse, a.T, since(orthogonal))
     for node in setting.subterms:
         a = node.args[0] if node.args else node
         if node.op == "pinv" and node.shape != SCALAR:
             for outer, inner in ((a, node), (node, a)):
                 yield from _rules(outer * inner * outer, outer, PENROSE)
+                yield from _rules(inner.T * outer.T, outer * inner, PENROSE, both_ways=False)
+            yield from _rules(a.T * a * node, a.T, ("the Penrose conditions give ", Term("eq", a.T * a * node, a.T)))
+            yield from _rules(node * a * a.T, a.T, ("the Penrose conditions give ", Term("eq", node * a * a.T, a.T)))
         elif node.op == "sqrtm":
             yield from _rules(node * node, a, ROOT)
         elif node.op in ("ones", "mean", "cov"):
             count = a if node.op == "ones" else integer(a.shape[0])
             yield from _rules(Term("ones", count).T * Term("ones", count), count, "the ones add up to their number")
-        elif node.op in ("eigvec", "eigvecs"):
+        elif node.op in ("eigvec", "eigvecs") or (
+            a.op == "eigvecs" and node.op == "part" and (node.args[1].op, node.args[2].op) == ("all", "span")
+        ):
             yield from _spectral(setting, node)
-        elif node.op == "eigval" and not setting.link.statement.ops.isdisjoint(OPTIMA):
+        elif node.op == "eigval" and not setting.page.claim.statement.ops.isdisjoint(OPTIMA):
             yield from _spectral(setting, Term("eigvec", *node.args))
 
 
 def cancelling(setting: Setting) -> Iterator[Rule]:
     """Equations between sums, solved for each term. They are of use only where the other terms then cancel."""
-    equations = [
+    equations: list[tuple[Term, Reason]] = [
         (left - right, since(Term("eq", left, right))) for left, right in _hypotheses(setting) if summands(left)[1:]
     ]
-    for a, inverse in setting.inverses().items():
-        body, one = a.args[0] if a.op == "def" else a, identity(a.shape[0])
+    for a in setting.inverses():
+        body = a.args[0] if a.op == "def" else a
         if summands(body)[1:]:
-            reason = since(Term("eq", a * inverse, one), INVERSE)
-            equations += [(body * inverse - one, reason), (inverse * body - one, reason)]
+            whole, reason = (a, definition_of(a)) if a.op == "def" else (Term("def", a, data=BRACKET), "factorise")
+            equations.append((body - whole, reason))
     for angle in dict.fromkeys(node.args[0] for node in setting.subterms if node.op in ("sin", "cos")):
         sine, cosine = Term("sin", angle), Term("cos", angle)
         equations.append((sine * sine + cosine * cosine - number(1), CIRCLE))
     for zero, reason in equations:
         parts = [part for summand in summands(zero) for part in expanded(summand)]
-        for chosen in parts:
+        for chosen in (part for part in parts if part.term.op != "def" or part.coefficient > 0):
             yield from _rules(
                 chosen.term, total((part.scaled(-1) for part in parts if part is not chosen), zero.shape), reason
             )
@@ -192,15 +210,23 @@ def folding(node: Term) -> Iterator[Rule]:
                 yield rule
 
 
+def solved(setting: Setting) -> Iterator[Rule]:
+    """The name of an inverted sum, solved for its longest term: then the inverse cancels."""
+    divisors = (node.args[1] if node.op == "div" else inverted(node) for node in setting.subterms)
+    for name in dict.fromkeys(one for one in divisors if one and one.op == "def"):
+        parts = summands(name.args[0])
+        for chosen in sorted(parts, key=lambda part: -length(part.term))[:1] if parts[1:] else ():
+            rest = total([product_of(name), *(part.scaled(-1) for part in parts if part is not chosen)], name.shape)
+            yield from _rules(chosen.term, rest, since(Term("eq", chosen.term, rest), "definition of the inverted sum"))
+
+
 def lemmas(setting: Setting) -> Iterator[Rule]:
-    """The instances of axioms and lemmas in the certificate that are equations."""
-    for origin, stated in instances(setting.certificate):
-        if (
-            stated.op == "eq"
-            and stated.free <= setting.symbols
-            and (name := source(origin.rule, origin.data)) not in ("", ROOT)
-        ):
-            left, right = map(setting.named, stated.args)
-            cited = origin.data.rpartition(".")[0]
-            if setting.is_readable(left - right) and setting.value(left) != setting.value(right):
-                yield from _rules(left, right, name, (Citation(cited),) if cited in setting.earlier else ())
+    """The instances of axioms and lemmas that the goal's proof uses, where they are equations."""
+    for ground in setting.grounds:
+        stated, reason = ground.statement, setting.reason(ground)
+        if stated.op != "eq" or stated not in setting.scope.uses or "square root" in ground.source:
+            continue
+        left, right = plain(setting, stated).args
+        is_the_goal = clause(ground.source) is not None and setting.value(stated) == setting.value(setting.goal)
+        if setting.is_readable(left - right) and setting.value(left) != setting.value(right) and not is_the_goal:
+            yield from _rules(left, right, reason)

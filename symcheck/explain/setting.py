@@ -1,170 +1,250 @@
-"""The claim in whose scope steps are written: its hypotheses, its names, and the means to test a step."""
+"""One goal with all that is known where it stands, and the means to check a step."""
 
-from collections.abc import Hashable, Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 
-from symcheck.explain.products import exponent, inverted, length, shown, tidy
-from symcheck.kernel.certificates import Certificate, Step, verify
+from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, clause
+from symcheck.explain.book.entries import reason_for
+from symcheck.explain.products import exponent, inverted, length, shown
+from symcheck.explain.proofs import Detail, Proof
+from symcheck.explain.record import Evidence, Ground, Record
+from symcheck.explain.wording import Reason, since
+from symcheck.kernel.axioms import axiom_claims
+from symcheck.kernel.certificates import Certificate, verify
 from symcheck.kernel.conditions import goal, prepared, side_conditions
-from symcheck.kernel.normal_form import is_background
-from symcheck.kernel.polynomials import Poly, Unsupported
-from symcheck.kernel.proofs import normal_form
-from symcheck.prover.core.facts import by
-from symcheck.prover.core.lemmas import Lemma
-from symcheck.prover.hints import METHODS
+from symcheck.kernel.normal_form import NormalForm, is_background
+from symcheck.kernel.polynomials import Unsupported
+from symcheck.kernel.proofs import Rejected, gap
+from symcheck.prover import strategy
+from symcheck.prover.core.as_terms import term_of
+from symcheck.prover.core.context import Context, OutOfSteps, Search
+from symcheck.prover.core.facts import assumed, certificate
+from symcheck.prover.core.lemmas import Library
+from symcheck.prover.core.tactic import Ledger
 from symcheck.prover.library.loading import library
-from symcheck.prover.search import search_proof
-from symcheck.terms.claims import Citation, Claim, Link
+from symcheck.terms.claims import Claim
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import BINDERS, NOTHING, OPTIMA
-from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, integer, number
+from symcheck.terms.shapes import NOTHING, ShapeError
+from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.term import Term, number
 
-SECONDS_PER_STEP = 3.0  # seldom reached: the search's effort is what bounds it
-
-
-class Line(NamedTuple):
-    """One step, with each of the reasons for it."""
-
-    statement: Term
-    reasons: tuple[str, ...]
-    citations: tuple[Citation, ...] = ()
+MOST_SEARCH_STEPS = 600  # for one printed step, which is meant to be small
 
 
-def instances(proof: Certificate) -> Iterator[tuple[Step, Term]]:
-    """Each use of an axiom or a lemma: the step that cites it, and what it says there."""
-    for step in proof.steps:
-        origin = proof.steps[step.premises[0]] if step.rule == "instance" else step
-        if origin.rule in ("axiom", "lemma") and step.conclusion.op == "implies":
-            stated = next(conjuncts(step.conclusion.args[1]), step.conclusion.args[1])
-            while stated.op == "implies":
-                stated = stated.args[1]
-            yield origin, stated
+@cache
+def library_of(names: frozenset[str] = frozenset(), without: frozenset[str] = frozenset()) -> Library:
+    """The axioms, what is elementary and the named lemmas. A step must not lean on any other unseen."""
+    allowed = {*names, *RESTATED, *BYSTANDERS, *(claim.name for _, claim in axiom_claims())}
+    found = Library()
+    for name, entries in library().by_name.items():
+        for entry in entries if name not in without and (name in allowed or clause(name) is not None) else ():
+            found.add(entry)
+    return found
 
 
-class Setting:
-    def __init__(self, claim: Claim, link: Link, certificate: Certificate) -> None:
-        self.claim, self.link, self.certificate = claim, link, certificate
-        self.conditions = side_conditions(link.statement)
-        self.hypotheses = [
-            part
-            for fact in goal(claim.symbols, claim.assumptions, link.statement).hypotheses
-            for part in conjuncts(fact)
-        ]
-        self.nf = normal_form(Term("and", *filter(is_background, self.hypotheses)), False)
-        self.earlier: dict[str, list[Lemma]] = {}
-        for key, proof in certificate.cited.items():
-            name, here, _ = key.rpartition(".here")
-            if here:
-                self.earlier.setdefault(name, []).append(
-                    Lemma(key, by("lemma", verify(proof).statement, data=(key, proof)))
-                )
+@dataclass
+class Page:
+    """What all the goals of one proof share."""
+
+    claim: Claim
+    detail: Detail
+    argue: Callable[[Setting], Proof]
+    library: Library
+    lemma: str = ""  # its name, if the claim is one of the library
+    names: dict[Term, Term] = field(default_factory=dict)  # those that the proof brings in, by their bodies
+    proved_here: set[Hashable] = field(default_factory=set)  # lemmas whose proofs it holds
+
+    @cached_property
+    def written(self) -> list[Term]:
+        """The author's own terms."""
+        return [node for node in Term("and", self.claim.statement, *self.claim.assumptions).walk() if _is_value(node)]
+
+
+class Scope:
+    """Hypotheses, and a prover that knows them and the instances of lemmas that the certificate gives under them."""
+
+    def __init__(self, page: Page, record: Record, symbols: Iterable[Symbol], hypotheses: Iterable[Term]) -> None:
+        self.page, self.record, self.symbols = page, record, frozenset(symbols)
+        self.hypotheses = list(dict.fromkeys(part for fact in hypotheses for part in conjuncts(fact)))
+        self.nf = NormalForm(Term("and", *filter(is_background, self.hypotheses)))
+        self.shown: list[Term] = []  # what the proof has established so far
         self._values: dict[Term, Hashable] = {}
-        self._proofs: dict[tuple[Term, tuple[Citation, ...]], Certificate | None] = {
-            (link.statement, link.citations): certificate
-        }
-        self.symbols = frozenset(claim.symbols)
-        written = Term("and", link.statement, *claim.assumptions)
-        self.subterms = [node for node in written.walk() if node.shape != NOTHING and node.free <= self.symbols]
-        self._names: dict[Hashable, Term] = {}
-        for node in sorted(self.subterms, key=lambda node: (length(node), node.op != "def")):
-            if node.ops.isdisjoint(("grad", "diff", *OPTIMA)):
-                self._names.setdefault(self.value(node), node)
-        self._uses_powers = any(exponent(node) == -1 for node in self.subterms)
+        self._evidence: dict[tuple[Term, int], Evidence | None] = {}
+
+    def _context(self, facts: Iterable[Term]) -> Context:
+        search = Search(self.page.library, strategy.prove, Ledger(), self.record.is_entrywise)
+        return Context(search, [assumed(fact) for fact in facts])
+
+    def covers(self, evidence: Evidence) -> bool:
+        return evidence.hypotheses.issubset(self.hypotheses) and evidence.statement.free <= self.symbols
+
+    @cached_property
+    def uses(self) -> dict[Term, Ground]:
+        found: dict[Term, Ground] = {}
+        for at, use in self.record.uses.items():
+            if self.covers(Evidence(self.record, at)) or (
+                use.statement.free <= self.symbols
+                and clause(use.source) is None
+                and self._search(self._context([*self.hypotheses, *found]), Term("and", *use.premises), 1)
+            ):
+                found.setdefault(use.statement, use)
+        return found
+
+    @cached_property
+    def _prover(self) -> Context:
+        cited = (statement for statement, use in self.uses.items() if _is_worth_recalling(use))
+        return self._context([*self.hypotheses, *self.shown, *cited])
+
+    def learn(self, statement: Term) -> None:
+        self.shown.append(statement)
+        self._prover.learn(assumed(prepared(statement)))
+        self._evidence = {key: found for key, found in self._evidence.items() if found}
 
     def value(self, term: Term) -> Hashable:
-        """The same for terms that the kernel's normal form shows to be equal."""
+        """The same for terms that the kernel's normal form shows to be equal, and for relations with one gap."""
         if term not in self._values:
             self._values[term] = term
             with suppress(Unsupported):
-                self._values[term] = self.nf(prepared(term)) if term.shape != NOTHING else term
+                if term.shape != NOTHING:
+                    self._values[term] = self.nf(prepared(term))
+                elif found := gap(term):
+                    signs = (found[1], -found[1]) if term.op == "eq" else (found[1],)
+                    self._values[term] = found[0], frozenset(map(self.value, signs))
+                elif term.op in ("is", "ne"):
+                    self._values[term] = term.op, term.data, *map(self.value, term.args)
         return self._values[term]
+
+    def _search(self, prover: Context, statement: Term, most_effort: int) -> Evidence | None:
+        prover.search.allowance = MOST_SEARCH_STEPS
+        with suppress(OutOfSteps, Unsupported, ShapeError, Rejected):
+            wanted = prepared(statement)
+            prover.search.main_goals = {wanted: None}
+            for effort in range(most_effort + 1):
+                if fact := prover.prove(wanted, effort):
+                    verify(found := certificate(fact))
+                    return Record(found).last
+        return None
+
+    def check(self, statement: Term, effort: int = 1) -> Evidence | None:
+        """A proof from what is known here, which the kernel has accepted."""
+        if (statement, effort) not in self._evidence:
+            self._evidence[statement, effort] = self._search(self._prover, statement, effort)
+        return self._evidence[statement, effort]
+
+    def recorded(self, statement: Term) -> Evidence | None:
+        """The first step of the certificate that says this, under these hypotheses."""
+        wanted = prepared(statement)
+        steps = [one for at in range(len(self.record.steps)) if self.covers(one := Evidence(self.record, at))]
+        alike = (one for one in steps if self.value(one.statement) == self.value(wanted))
+        return next((one for one in steps if one.statement is wanted), None) or next(alike, None)
+
+    def reduced(self, term: Term) -> Term:
+        """In the prover's own simplest form."""
+        prover = self._prover
+        prover.search.allowance = MOST_SEARCH_STEPS
+        with suppress(OutOfSteps, Unsupported):
+            return term_of(prover.rewriter.normal(prover.nf(prepared(term))))
+        return term
+
+    def is_defined(self, statement: Term) -> bool:
+        """A step must not narrow the claim."""
+        return all(fact in self.hypotheses or self.check(fact) for fact in side_conditions(statement))
+
+    def holds(self, statement: Term) -> bool:
+        is_plain = statement.op == "eq" and self.value(statement.args[0]) == self.value(statement.args[1])
+        return bool(is_plain or self.check(statement) or self.recorded(statement)) and self.is_defined(statement)
+
+    def grounds(self, evidence: Evidence) -> list[Ground]:
+        """What the step rests on, but for sizes and for what is assumed only on the way."""
+        found = (one.ground for one in evidence.walk() if one.step.rule != "assume" or self._is_known(one.statement))
+        return list(dict.fromkeys(self.uses.get(one.statement, one) for one in found if one and not _is_idle(one)))
+
+    def _is_known(self, statement: Term) -> bool:
+        return statement in self.hypotheses or statement in self.uses or statement in self.shown
+
+
+class Setting:
+    def __init__(self, scope: Scope, statement: Term, is_main: bool = False) -> None:
+        """A main goal is the claim or a part of it, and so must not be proved by citing itself."""
+        self.scope, self.page, self.goal, self.is_main = scope, scope.page, statement, is_main
+        self.value, self.depth = scope.value, 0
+
+    @classmethod
+    def of_link(cls, page: Page, statement: Term, proof: Certificate) -> Setting:
+        hypotheses = goal(page.claim.symbols, page.claim.assumptions, statement).hypotheses
+        return cls(Scope(page, Record(proof), page.claim.symbols, hypotheses), statement, is_main=True)
+
+    def about(self, statement: Term, is_main: bool = False) -> Setting:
+        other = Setting(self.scope, statement, is_main and self.is_main)
+        other.depth = self.depth if is_main else self.depth + 1
+        return other
+
+    def assuming(self, *facts: Term, symbols: Iterable[Symbol] = ()) -> Setting:
+        old = self.scope
+        scope = Scope(self.page, old.record, (*old.symbols, *symbols), (*old.hypotheses, *map(prepared, facts)))
+        other = Setting(scope, self.goal, self.is_main)
+        scope.shown, other.depth = list(old.shown), self.depth
+        return other
+
+    def argue(self, statement: Term, is_main: bool = False) -> Proof:
+        return self.page.argue(self.about(statement, is_main))
+
+    @cached_property
+    def evidence(self) -> Evidence | None:
+        found = self.scope.recorded(self.goal) or self.scope.check(self.goal)
+        return found and found.core
+
+    @cached_property
+    def grounds(self) -> list[Ground]:
+        return self.scope.grounds(self.evidence) if self.evidence else []
+
+    @cached_property
+    def subterms(self) -> list[Term]:
+        found = dict.fromkeys((*filter(_is_value, self.goal.walk()), *self.page.written))
+        return [node for node in found if node.free <= self.scope.symbols]
+
+    def reason(self, ground: Ground) -> Reason:
+        if ground.kind == "given" and ground.statement in self.scope.shown:
+            return since(ground.statement, "by the above")
+        return reason_for(ground, self.scope.nf)
 
     def inverse(self, term: Term) -> Term:
         """In the author's notation."""
         if term.shape == SCALAR:
             return number(1) / term
-        return Term("pow", term, number(-1)) if self._uses_powers else Term("inv", term)
+        uses_powers = any(exponent(node) == -1 for node in self.page.written)
+        return Term("pow", term, number(-1)) if uses_powers else Term("inv", term)
+
+    @property
+    def invertible(self) -> list[Term]:
+        facts = (fact for fact in (*self.scope.hypotheses, *self.scope.shown) if fact.op == "is")
+        return [f.args[0] for f in facts if f.property_name in ("invertible", "pd") and f.args[0].shape != SCALAR]
 
     def inverses(self) -> dict[Term, Term]:
         """Each matrix that is known to have an inverse, with that inverse."""
         written = {base: node for node in self.subterms if (base := inverted(node)) and node.shape != SCALAR}
-        return {matrix: self.inverse(matrix) for matrix in self.invertible} | written
+        return written | {matrix: self.inverse(matrix) for matrix in self.invertible if matrix not in written}
 
-    def named(self, term: Term) -> Term:
-        """A term of a certificate, with the author's names and spellings put back."""
+    def is_readable(self, term: Term, most: int = 60) -> bool:
+        """Whether it is short, and free of the devices of the normal form."""
+        devices = {"indicator", "every", "surely", "attained", "at"} - self.page.claim.statement.ops
+        return length(term) <= most and not any(node.op in devices for node in shown(term))
 
-        def visit(node: Term) -> Term:
-            if node.size is not None:
-                return integer(node.size)
-            if node.shape != NOTHING:
-                value = self.value(node)
-                if isinstance(value, Poly) and node.ops.isdisjoint(BINDERS) and node.shape == SCALAR:
-                    constant = value.terms.get(((), ()), 0)
-                    if len(value.terms) == bool(constant):
-                        return number(constant)
-                if (known := self._names.get(value)) and length(known) <= length(node) + 1:
-                    return known
-                if node.op == "def":  # a lemma's own names mean nothing to the reader
-                    return node if node in self.subterms else visit(node.args[0])
-                if (
-                    node.shape != SCALAR
-                    and (known := self._names.get(self.value(node.T)))
-                    and length(known) < length(node)
-                ):
-                    return known.T
-            node = node.with_args(map(visit, node.args))
-            if node.op == "tr" and node.args[0].shape == SCALAR:
-                return node.args[0]
-            if node.op == "pinv" and (node.shape == SCALAR or node.args[0] in self.invertible):
-                return self.inverse(node.args[0])
-            return Term("sqrt", *node.args) if node.op == "sqrtm" and node.shape == SCALAR else node
 
-        result = visit(term)
-        return result if result.is_statement else tidy(result)
+def _is_value(node: Term) -> bool:
+    return node.shape != NOTHING
 
-    @property
-    def invertible(self) -> list[Term]:
-        names = ("invertible", "pd")
-        return [
-            fact.args[0]
-            for fact in self.hypotheses
-            if fact.op == "is" and fact.property_name in names and fact.args[0].shape != SCALAR
-        ]
 
-    def is_readable(self, term: Term) -> bool:
-        """Whether it speaks of the claim's own symbols, without the devices of the normal form."""
-        return term.free <= self.symbols and not any(
-            node.op == "indicator" or (node.op == "part" and node.args[0].op == "identity") for node in shown(term)
-        )
+def _is_worth_recalling(use: Ground) -> bool:
+    """The prover finds the others at once, and they are often the goal itself."""
+    return clause(use.source) is None and use.source != SPECTRAL
 
-    def proof(self, statement: Term, citations: tuple[Citation, ...] = ()) -> Certificate | None:
-        if (statement, citations) not in self._proofs:
-            self._proofs[statement, citations] = self._search(self.claim, statement, citations)
-        return self._proofs[statement, citations]
 
-    def _search(self, claim: Claim, statement: Term, citations: tuple[Citation, ...] = ()) -> Certificate | None:
-        cited = {citation.name for citation in citations}
-        earlier = {name: lemmas for name, lemmas in self.earlier.items() if name in cited}
-        link = Link(statement, self.link.place, citations=citations)
-        found = search_proof(claim, link, earlier, library(), SECONDS_PER_STEP, most_effort=1)
-        return found if isinstance(found, Certificate) else None
-
-    def hints(self) -> Iterator[tuple[Citation, ...]]:
-        """The citations to try for a step that stands for the hard part of the proof, fewest first."""
-        lemmas = dict.fromkeys(key.rpartition(".")[0] for key in self.certificate.cited)
-        own = [citation for citation in self.link.citations if citation.name in (*lemmas, *METHODS)]
-        more = (Citation(name) for name in lemmas if all(citation.name != name for citation in own))
-        yield from dict.fromkeys([(), (*own, *more)])
-
-    def holds(self, line: Line) -> bool:
-        """Whether it is proved, and is defined wherever the claim is: a step must not narrow the claim."""
-        if line.statement is self.link.statement:
-            return True
-        if not self.proof(line.statement, line.citations):
-            return False
-        given = replace(self.claim, assumptions=(*self.claim.assumptions, *self.conditions))
-        new = (fact for fact in side_conditions(line.statement) if fact not in self.hypotheses)
-        return all(self._search(given, fact) for fact in new)
+def _is_idle(ground: Ground) -> bool:
+    if ground.kind != "given":
+        return clause(ground.source) == ""
+    return is_background(ground.statement) and ground.statement.op != "is"

@@ -1,26 +1,80 @@
-"""Steps that a student can follow, for a claim that was proved without any. Untrusted: each is checked again."""
+"""Finished proofs, and the lemmas that they cite."""
 
-from symcheck.explain.arguments import Arguments
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import cache
+
+from symcheck.errors import InputError
+from symcheck.explain.arguments import lemma_proof, page_for, proof_of
+from symcheck.explain.book.entries import entry_named, written
+from symcheck.explain.names import abbreviated, introduced, spans_of, unfolded
 from symcheck.explain.products import length
-from symcheck.explain.setting import Setting
-from symcheck.explain.wording import REARRANGE, sentence
+from symcheck.explain.proofs import Cite, Detail, Lemma, Proof
+from symcheck.explain.retelling import Unexplained
 from symcheck.kernel.certificates import Certificate
-from symcheck.terms.claims import Claim, Link
+from symcheck.prover.core.context import OutOfWork
+from symcheck.terms.claims import Claim
+from symcheck.terms.term import Term
+from symcheck.work import allowance
 
+SECONDS_PER_LEMMA = 5  # of counted work
 MOST_LENGTH = 300  # signs in a statement; nobody would read the steps of a longer one
 
 
-def explain(claim: Claim, link: Link, certificate: Certificate) -> list[Link]:
-    """Links with reasons that lead to the link's statement, or none if there is nothing to add to it.
+def explain(claim: Claim, links: Sequence[tuple[Term, Certificate | None]], detail: Detail = "normal") -> Proof:
+    """Of the links, from their certificates; one that has none was settled by arithmetic. Empty if none is found."""
+    if any(length(link) > MOST_LENGTH for link, _ in links):
+        return ()
+    page = page_for(claim, detail)
+    try:
+        return introduced(page, abbreviated(page, proof_of(page, links)))
+    except (Unexplained, OutOfWork):
+        return ()
 
-    An equation gets a chain from its left side to its right, or one for each side if the right takes much work. An
-    inequality gets a chain from the difference of its sides to zero. Other arguments, such as checking an inverse or
-    an optimum, end with the statement itself.
-    """
-    if length(link.statement) > MOST_LENGTH:
-        return []
-    setting = Setting(claim, link, certificate)
-    lines = Arguments(setting).steps(link.statement) or []
-    if all(line.reasons == (REARRANGE,) for line in lines) or not all(map(setting.holds, lines)):
-        return []
-    return [Link(line.statement, link.place, sentence(line.reasons), line.citations) for line in lines]
+
+def known_lemmas(names: Iterable[str]) -> set[str]:
+    """By their names in the library or in the appendix."""
+    found = set()
+    for name in names:
+        if not (entry := entry_named(name)):
+            near = get_close_matches(name, written(), 1)
+            raise InputError(f"there is no lemma named {name}" + (f"; did you mean {near[0]}?" if near else ""))
+        found |= {
+            entry.name,
+            *(other.name for other in written().values() if entry.title and other.title == entry.title),
+        }
+    return found
+
+
+def cited_lemmas(proofs: Iterable[Proof], detail: Detail, known: Collection[str]) -> dict[str, Lemma]:
+    """Each after those that its own proof cites."""
+    lemmas: dict[str, Lemma] = {}
+
+    def add(proof: Proof, above: tuple[str, ...]) -> None:
+        for cite in spans_of(proof):
+            if isinstance(cite, Cite) and not cite.is_earlier_claim and cite.name not in (*lemmas, *above):
+                lemma = _lemma(cite.name, detail, cite.name in known)
+                add(lemma.proof, (*above, cite.name))
+                lemmas[cite.name] = lemma
+
+    for proof in proofs:
+        add(proof, ())
+    return lemmas
+
+
+@cache
+def _lemma(name: str, detail: Detail, is_known: bool) -> Lemma:
+    entry = entry_named(name)
+    assert entry
+    claim = entry.claim
+    claim = replace(claim, statement=unfolded(claim.statement), assumptions=tuple(map(unfolded, claim.assumptions)))
+    if entry.is_axiom or is_known:
+        return Lemma(claim, entry.title, "axiom" if entry.is_axiom else "known")
+    page = page_for(claim, detail)
+    try:
+        with allowance(SECONDS_PER_LEMMA):
+            proof = () if detail == "brief" else lemma_proof(entry, detail)
+    except (Unexplained, OutOfWork):
+        proof = ()
+    return Lemma(claim, entry.title, "proved", introduced(page, proof if entry.script else abbreviated(page, proof)))

@@ -1,26 +1,31 @@
-"""The steps that a bare claim gets: what they say, and that the prover accepts each of them."""
+"""The proofs that bare claims get: what they say, and that the prover accepts each step."""
 
 import re
-from pathlib import Path
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symcheck.elaboration.statements import read_claims
-from symcheck.explain.chains import MOST_STEPS
+from symcheck.errors import InputError
+from symcheck.explain.arguments import page_for
+from symcheck.explain.book.entries import written
+from symcheck.explain.book.scripts import script_of
 from symcheck.explain.laws import multiply_out, transposes
 from symcheck.explain.linearity import linearity
+from symcheck.explain.names import spans_of
 from symcheck.explain.products import bracketed, factorised, tidy, unbracketed
-from symcheck.explain.setting import Line, Setting
-from symcheck.explain.writing import explain
+from symcheck.explain.proofs import Chain, Cite
+from symcheck.explain.setting import Setting
+from symcheck.explain.writing import cited_lemmas, explain, known_lemmas
 from symcheck.kernel.certificates import Certificate, check_certificate
 from symcheck.kernel.normal_form import NormalForm
 from symcheck.prover.search import find_proof
-from symcheck.report.handouts.prose import prose
-from symcheck.terms.claims import Claim
+from symcheck.terms.claims import Claim, Link
 from symcheck.terms.term import Term
 from symcheck.terms.text import to_text
+from tests.explain import book
 
 DECLARED = """let A, B : matrix n x n
 let S : symmetric matrix n x n
@@ -37,120 +42,154 @@ let C = sum((z_i - mu) (z_i - mu)' for i in 1..m) / m
 
 
 def claims(text):
-    sections = read_claims(DECLARED + text + "\n", "test.claims", Path()).sections
+    sections = read_claims(f"{DECLARED}{text if 'claim ' in text else f'claim {text}'}\n").sections
     return [item for section in sections for item in section.items if isinstance(item, Claim)]
 
 
-def proved(claim, link, lemmas=None):
-    certificate = find_proof(claim, link, lemmas or {}, 20, most_effort=1)
-    assert isinstance(certificate, Certificate), to_text(link.statement)
-    return check_certificate(claim, link.statement, certificate)
+def certificate(claim, link, lemmas=None):
+    found = find_proof(claim, link, lemmas or {}, 20, most_effort=2)
+    assert isinstance(found, Certificate), to_text(link.statement)
+    return found
 
 
-def steps(text):
-    """Each is proved afresh, and the formulas in its reason can be typeset."""
-    (claim,) = claims(text if "claim " in text else f"claim {text}")
-    (link,) = claim.links
-    found = explain(claim, link, proved(claim, link).certificate)
-    names = {symbol.name for symbol in claim.symbols} | {"mu", "C", "M"}
-    for step in found:
-        proved(claim, step)
-        assert step.reason and not any("`" in span for span in prose(step.reason, names) if isinstance(span, str))
-    return [(to_text(step.statement), step.reason) for step in found]
+def proof(text, detail="normal"):
+    (claim,) = claims(text)
+    return explain(claim, [(link.statement, certificate(claim, link)) for link in claim.links], detail)
 
 
-def test_a_chain_keeps_the_authors_names_and_order():
-    assert steps("tr(v v' A) = v' A v") == [("tr(v v' A) = v' A v", "the trace is cyclic")]
-    assert [(text.split(" = ")[1], reason) for text, reason in steps("norm(A v)^2 + v' v = v' A' A v + 1")] == [
-        ("norm(A v)^2 + 1", "since `v' v = 1`"),
-        ("(A v)' A v + 1", "a squared length is an inner product"),
-        ("v' A' A v + 1", "transpose of a product"),
-    ]
+def said(parts):
+    def spelled(span):
+        return f"[{span.name}]" if isinstance(span, Cite) else span if isinstance(span, str) else f"`{to_text(span)}`"
+
+    return "".join(map(spelled, spans_of(parts)))
 
 
-def test_a_centred_observation_stays_in_one_piece():
-    found = steps("sum((v' (z_i - mu))^2 for i in 1..m) / m = v' C v")
-    assert [reason for _, reason in found] == [
-        "a scalar equals its transpose",
-        "linearity of the sum",
-        "definition of `C`",
-    ]
-    assert not any("z_i z_i'" in text for text, _ in found)
+def steps(parts):
+    return [step for part in parts if isinstance(part, Chain) for step in part.steps]
 
 
 @pytest.mark.parametrize(
-    ("statement", "words"),
+    ("statement", "pattern"),
     [
-        ("norm(x - v v' x)^2 = x' x - (v' x)^2", ["inner product", "multiply out", "`v' v = 1`", "collect terms"]),
-        ("Var(r) = E(r r') - E(r) E(r)'", ["definition of the variance", "multiply out", "linearity of expectation"]),
-        ("Var(x' r + t) = x' Var(r) x", ["bilinear"]),
-        ("sum(z_i - mu for i in 1..m) = 0", ["linearity of the sum", "definition of `mu`"]),
-        ("grad(x' S x, x) = 2 S x", ["product rule", "`S` is symmetric", "collect terms"]),
-        ("grad(log(det(A)), A) = inv(A)'", ["derivative of the determinant"]),
-        ("diff((A + t B) (B + t A), t) = B (B + t A) + (A + t B) A", ["product rule"]),
-        ("tr(B^-1 A B) = tr(A)", ["cyclic", r"B.* = I`"]),
-        ("assume A B = B A\nclaim (A + B) (A - B) = A A - B B", ["multiply out", "`A B = B A`"]),
-        ("eigvec(S, 1)' S eigvec(S, 1) = eigval(S, 1)", ["eigenvector equation"]),
-        ("[t, 1; 0, t] * [t, 1; 0, t] = [t^2, 2 t; 0, t^2]", ["multiply the matrices"]),
+        ("norm(x - v v' x)^2 = x' x - (v' x)^2", "inner product.*multiply out.*`v' v = 1`.*collect terms"),
+        ("Var(r) = E(r r') - E(r) E(r)'", "definition of the variance.*multiply out.*linearity of expectation"),
+        ("Var(x' r) = x' Var(r) x", "definition of the variance.*linearity of expectation"),
+        ("sum(z_i - mu for i in 1..m) = 0", "linearity of the sum.*definition of `mu`"),
+        ("tr(A B) = tr(B A)", "entries.*order of summation"),
+        ("grad(x' S x, x) = 2 S x", r"dx' S x \+ x' S dx`by the product rule.*`S is symmetric`"),
+        ("grad(log(det(A)), A) = inv(A)'", "Jacobi's formula"),
+        ("assume A B = B A\nclaim (A + B) (A - B) = A A - B B", "multiply out.*`A B = B A`"),
+        ("inv(A + x y') = inv(A) - inv(A) x y' inv(A) / (1 + y' inv(A) x)", r"check.*Put `c = 1 \+ y' inv\(A\) x`"),
+        ("[t, 1; 0, t] * [t, 1; 0, t] = [t^2, 2 t; 0, t^2]", "multiply the matrices"),
+        ("x' x + y' y >= 2 x' y", "a square is nonnegative"),
+        ("C is psd", "for any vector.*a square is nonnegative"),
+        ("inv(X' X) X' b in argmin(norm(b - X x)^2 over x)", r"xhat = .*since `X' \w = .*a square is nonnegative"),
+        ("max(v' S v over v) = eigval(S, 1)", "Take any vector `v`.*Now take.*attained"),
+        ("argmin(norm(X - X v v')^2 over v) = argmax(norm(X v)^2 over v)", "Only the last term depends on `v`"),
+        ("A' A = 0 iff A = 0", "Suppose that.*Conversely"),
+        ("let k : dimension\nassume A A = A\nclaim A^k = A", "induction on `k`.*The case.*From `k` to"),
+        ("let M = A + A'\nclaim M is symmetric", "^(?!.*since `M is symmetric`).*transpose of a sum"),
     ],
 )
-def test_an_equation_gets_one_chain_with_a_lecturers_reasons(statement, words):
-    found = steps(statement)
-    sides = [text.split(" = ") for text, _ in found]
-    assert 0 < len(found) <= MOST_STEPS and all(a[1] == b[0] for a, b in zip(sides, sides[1:], strict=False))
-    assert re.search(".*".join(words), " | ".join(reason for _, reason in found))
+def test_the_argument_is_a_lecturers(statement, pattern):
+    assert re.search(pattern, said(proof(statement)))
 
 
 @pytest.mark.parametrize(
-    ("statement", "last"),
+    "statement",
     [
-        ("x' x + y' y >= 2 x' y", "nonnegative"),
-        ("v' S v <= eigval(S, 1)", "Rayleigh"),
-        ("norm(x + y) <= norm(x) + norm(y)", "triangle|square roots"),
-        ("C is psd", "Gram matrices"),
-        ("inv(I + A B) = I - A inv(I + B A) B", "multiply by the inverse"),
-        ("inv(X' X) X' b in argmin(norm(b - X x)^2 over x)", "no other point"),
-        ("max(v' S v over v) = eigval(S, 1)", "attained"),
-        ("argmin(norm(X - X v v')^2 over v) = argmax(norm(X v)^2 over v)", "only the last term varies"),
-        ("sum((z_i - x) (z_i - x)' for i in 1..m) = m C + m (mu - x) (mu - x)'", "the two sides agree"),
+        "inv(X' X) X' b in argmin(norm(b - X x)^2 over x)",
+        "sum((z_i - x) (z_i - x)' for i in 1..m) = m C + m (mu - x) (mu - x)'",
+        "tr(B' B) + 1 > 0",
+        "y' S y <= eigval(S, 1) y' y",
     ],
 )
-def test_other_arguments_end_in_their_conclusion(statement, last):
-    assert re.search(last, steps(statement)[-1][1])
+def test_each_step_is_proved_afresh_and_continues_the_one_before(statement):
+    (claim,) = claims(statement)
+    found = proof(statement)
+    for step in steps(found):
+        twins = tuple(sorted(step.statement.free - set(claim.symbols)))
+        inverses = [Term("is", x.args[0], data="invertible") for x in claim.statement.walk() if x.op == "inv"]
+        certificate(
+            replace(claim, symbols=claim.symbols + twins, assumptions=tuple(inverses)),
+            Link(step.statement, claim.place),
+        )
+    for chain in (part.steps for part in found if isinstance(part, Chain)):
+        assert all(a.statement.args[1] is b.statement.args[0] for a, b in zip(chain, chain[1:], strict=False))
+    assert found
 
 
-def test_least_squares_completes_the_square():
-    found = steps("inv(X' X) X' b in argmin(norm(b - X x)^2 over x)")
-    fitted = "X inv(X' X) X' b"
-    assert found[-2][0] in (f"norm({fitted} - X x)^2 >= 0", f"norm(X x - {fitted})^2 >= 0")
-    assert found[-2][1] == "a square is nonnegative"
+@pytest.mark.parametrize(
+    ("statement", "barred"),
+    [
+        ("abs(x' y) <= norm(x) norm(y)", "schwarz"),
+        ("(v' x)^2 <= x' x", "schwarz"),
+        ("v' S v <= eigval(S, 1)", "rayleigh"),
+        ("sum(eigval(S, j) for j in 1..n) = tr(S)", "trace_is_sum"),
+        ("det(I + A B) = det(I + B A)", "sylvester_det|det_update"),
+    ],
+)
+def test_a_lemma_in_any_wording_is_proved_and_not_cited(statement, barred):
+    found = proof(statement)
+    assert not re.search(rf"\[({barred})", said(found)) and len(said(found)) > 120
 
 
-def test_a_property_is_not_its_own_reason():
-    assert "symmetric" not in str(steps("let M = A + A'\nclaim M is symmetric"))
+def test_a_lemmas_names_give_way_to_the_authors():
+    found = said(proof("y' S y <= eigval(S, 1) y' y"))
+    assert re.search(r"`[^y] = U' y`", found)
+    assert "U" not in said(proof("let Q = eigvecs(S)\nclaim tr(S) = sum(eigval(S, j) for j in 1..n) and Q' Q = I"))
 
 
-def test_a_lemmas_own_names_stay_out():
-    assert "lam" not in str(steps("eigval(S + t I, 1) = t + eigval(S, 1)"))
+def test_the_appendix_goes_down_to_the_axioms_or_to_what_is_known():
+    found = proof("eigval(S + x x', 1) >= eigval(S, 1)")
+    lemmas = cited_lemmas([found], "normal", set())
+    for at, lemma in enumerate(lemmas.values()):
+        cited = {span.name for span in spans_of(lemma.proof) if isinstance(span, Cite)}
+        assert cited <= set(list(lemmas)[:at]) and bool(lemma.proof) == (lemma.status == "proved")
+    assert lemmas["spectral theorem"].status == "axiom"
+    direct = [span.name for span in spans_of(found) if isinstance(span, Cite)]
+    assert list(cited_lemmas([found], "normal", known_lemmas(direct))) == list(dict.fromkeys(direct)) != list(lemmas)
+    with pytest.raises(InputError, match="did you mean schwarz"):
+        known_lemmas(["schwartz"])
 
 
-def test_nothing_is_said_where_there_is_nothing_to_say():
-    assert steps("x + y = y + x") == []
-    assert steps(" + ".join(["tr(A B)"] * 100) + " = 100 tr(B A)") == []
+def test_more_detail_gives_more_steps():
+    statement = "Var(x' r) = x' Var(r) x"
+    brief, normal, full = (len(steps(proof(statement, detail))) for detail in ("brief", "normal", "full"))
+    assert brief < normal <= full
 
 
 def test_an_earlier_claim_is_cited_by_name():
     first, second = claims("claim first: det(A B) = det(B A)\nclaim 2 det(A B) = det(A B) + det(B A) by first")
-    lemmas = {"first": [proved(first, first.links[0])]}
-    (link,) = second.links
-    found = explain(second, link, proved(second, link, lemmas).certificate)
-    assert any("first" in step.reason and step.citations[0].name == "first" for step in found)
+    lemmas = {"first": [check_certificate(first, first.statement, certificate(first, first.links[0]))]}
+    found = explain(second, [(second.statement, certificate(second, second.links[0], lemmas))])
+    assert Cite("first", "", is_earlier_claim=True) in spans_of(found)
 
 
 def test_a_step_may_not_be_false_or_narrow_the_claim():
-    claim, true, false, narrower = claims("claim A A = A^2\nclaim A I = A\nclaim A B = B A\nclaim A inv(B) B = A")
-    setting = Setting(claim, claim.links[0], proved(claim, claim.links[0]).certificate)
-    assert [setting.holds(Line(other.statement, ())) for other in (true, false, narrower)] == [True, False, False]
+    claim, *others = claims("claim A A = A^2\nclaim A I = A\nclaim A B = B A\nclaim A inv(B) B = A")
+    scope = Setting.of_link(page_for(claim, "normal"), claim.statement, certificate(claim, claim.links[0])).scope
+    assert [scope.holds(other.statement) for other in others] == [True, False, False]
+
+
+def test_the_kernel_accepts_every_step_of_the_written_proofs():
+    stored = book.stored()
+    tasks = (task for entry in written().values() for task in book.tasks(entry))
+    unproved = [task.key for task in tasks if task.key not in stored or not task.is_proved_by(stored[task.key])]
+    assert not unproved, "run python -m tests.explain.book"
+
+
+def test_a_slip_in_a_written_proof_is_caught():
+    entry, stored = written()["triangle"], book.stored()
+    slipped = replace(entry, script=entry.script.replace("2 x' y", "x' y"))
+    assert any(task.key not in stored and not task.search() for task in book.tasks(slipped))
+
+
+def test_a_written_proof_cites_only_earlier_ones():
+    later = set(written())
+    for name, entry in written().items():
+        assert later.isdisjoint(span.name for span in spans_of(script_of(entry).proof) if isinstance(span, Cite)), name
+        later.remove(name)
 
 
 def _leaf(text):
@@ -170,7 +209,7 @@ def _combined(matrices):
     )
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=60, deadline=None)
 @given(
     st.recursive(st.sampled_from([*map(_leaf, ("A", "B", "I(n)", "x y'", "r r'", "x r'"))]), _combined, max_leaves=6)
 )

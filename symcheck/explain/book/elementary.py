@@ -1,0 +1,79 @@
+"""The axioms and lemmas that a class takes for granted. They are named in a clause, and not in the appendix."""
+
+import re
+from functools import cache
+
+from symcheck.explain.wording import CIRCLE, PENROSE
+
+SPECTRAL, SVD = "spectral theorem", "singular value decomposition"
+# Lemmas that only repeat an axiom.
+RESTATED = dict.fromkeys(("decomposition", "two_eigenvectors", "eigenvalue_as_form", "top_pair"), SPECTRAL)
+RESTATED["det_upper"] = "determinant of a block triangular matrix"
+AXIOM_TITLES = {
+    "determinant of a product": "the product rule for determinants",
+    "determinant of the transpose": "the transpose rule for determinants",
+    "determinant of a multiple": "the scaling rule for determinants",
+    "determinant of a block triangular matrix": "the rule for block triangular determinants",
+    "determinant of a Kronecker product": "the rule for the determinant of a Kronecker product",
+    "definition of the adjugate": "the adjugate formula",
+    "definition of rank": "the trace formula for the rank",
+    "exponential of a sum": "the law of exponents",
+    "the exponential lies above its tangent": "the tangent bound for the exponential",
+    "sine and cosine of a sum": "the addition formulas",
+}
+# Lemmas that the search brings in wherever it can. They are cited where a step turns on them, and not otherwise.
+BYSTANDERS = frozenset(
+    (
+        *("psd_eigenvalue", "pd_eigenvalue", "trace_is_sum", "trace_and_spectrum", "gram_eigenvalues", "rank_range"),
+        *(
+            "rank_transpose",
+            "psd_pinv",
+            "pd_root",
+            "inverse_root",
+            "pd_form",
+            "det_psd",
+            "nonzero_eigenvalue",
+            "adjugate_by_inverse",
+        ),
+    )
+)
+# An empty clause marks what goes without saying.
+_CLAUSES = {
+    r"orthonormal_fit|root_positive|positive_(norm|square)|nonzero_norm|norm_(positive|given|within|is_root)": "",
+    r"definition of (the quotient|positive \w+|pi)|power_(nonnegative|positive|nonzero)|exp_(nonzero|positive)": "",
+    r"power_and_(base|inverse)": "a matrix commutes with its powers",
+    r"abs_of_\w+|abs_bounds|gap_within": "by the definition of the absolute value",
+    r"pd_form|pd_form_vanishes": "by positive definiteness",
+    r"rank_range": "a rank is at most the number of rows or of columns",
+    r"full_(column|row)_rank|left_inverse_rank|full_rank_invertible": "a matrix of full rank has a one-sided inverse",
+    r"abs_product": "the absolute value is multiplicative",
+    r"(no_larger|smaller)_square": "squaring keeps the order of nonnegative numbers",
+    r"equal_squares": "nonnegative numbers with equal squares are equal",
+    r"zero_square": "only zero has a square that is not positive",
+    r"zero_norm|norm_vanishes|gram_vanishes": "only zero has norm zero",
+    r"invertible_(product|multiple)": "a product of invertible factors is invertible",
+    r"invertible_\w*factor": "a square factor of an invertible matrix is invertible",
+    r"nonzero_image": "an invertible matrix sends only zero to zero",
+    r"(left|right)_inverse|two_sided|inverse_unique|invertible_by_(left|right)|orthonormal_square": (
+        "a one-sided inverse of a square matrix is its inverse"
+    ),
+    r"definition of the pseudo-inverse": PENROSE,
+    r"definition of the square root|root_of_square": "by the definition of the square root",
+    r"definition of sine and cosine": CIRCLE,
+    r"definition of the logarithm|exp_of_log|log_of_exp": "the logarithm undoes the exponential",
+    r"exp_(monotone|increasing|reflects|injective)": "the exponential is increasing",
+    r"log_monotone": "the logarithm is increasing",
+    r"exp_(zero|opposite|double|multiple)": "by the laws of exponents",
+    r"log_(one|product|reciprocal|root|power)": "by the laws of logarithms",
+    r"power_monotone": "powers keep the order of nonnegative numbers",
+    r"angle_(double|triple)|half_arctangent": "by the multiple-angle formulas",
+    r"angle_(zero|opposite|bounds)|\w+_turn|cos_positive|sin_nonnegative": "by the properties of sine and cosine",
+}
+
+
+@cache
+def clause(source: str) -> str | None:
+    """None if the axiom or lemma has to be cited."""
+    found = next((said for pattern, said in _CLAUSES.items() if re.fullmatch(pattern, source)), None)
+    is_definition = source.startswith("definition of ") and source not in AXIOM_TITLES
+    return f"by the {source}" if found is None and is_definition else found

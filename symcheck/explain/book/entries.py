@@ -1,0 +1,160 @@
+"""Finding the entry that stands for a lemma: a written one, or else the library's own claim."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from symcheck.elaboration.statements import read_claims
+from symcheck.explain.book.elementary import AXIOM_TITLES, RESTATED, clause
+from symcheck.explain.proofs import Cite
+from symcheck.explain.record import Ground
+from symcheck.explain.wording import Reason, since
+from symcheck.kernel.axioms import axiom_claims
+from symcheck.kernel.normal_form import NormalForm
+from symcheck.prover.core.matching import Binding, Matcher
+from symcheck.prover.library.loading import FOLDER
+from symcheck.terms.claims import Claim, Unreadable
+from symcheck.terms.logic import TRUE
+from symcheck.terms.term import Term, conjunction, var
+
+
+def read(text: str, name: str) -> list[Claim]:
+    items = [item for section in read_claims(text, name).sections for item in section.items]
+    if fault := next((item for item in items if isinstance(item, Unreadable)), None):
+        raise ValueError(f"{name}: {fault.message}: {text.splitlines()[fault.place.line - 1]}")
+    return [item for item in items if isinstance(item, Claim)]
+
+
+def _with_premise_assumed(claim: Claim) -> Claim:
+    if claim.statement.op != "implies":
+        return claim
+    premise, statement = claim.statement.args
+    links = tuple(replace(link, statement=link.statement.args[1]) for link in claim.links)
+    return replace(claim, statement=statement, links=links, assumptions=(*claim.assumptions, premise))
+
+
+def _needed(claim: Claim) -> Claim:
+    used = claim.statement.free.union(*(assumption.free for assumption in claim.assumptions))
+    return replace(claim, symbols=tuple(symbol for symbol in claim.symbols if symbol in used))
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    name: str
+    title: str
+    heading: str  # in the language of claims, down to the statement
+    script: str = ""  # the written proof
+    stands_for: str = ""  # the library's lemmas, each with our terms for its variables where the names differ
+    is_axiom: bool = False
+
+    @cached_property
+    def claim(self) -> Claim:
+        if not self.is_axiom:
+            return _needed(_with_premise_assumed(replace(read(self.heading, self.name)[-1], name=self.name)))
+        parts = [claim for title, claim in axiom_claims() if title == self.name]
+        return _needed(replace(parts[-1], name=self.name, statement=conjunction(part.statement for part in parts)))
+
+    @property
+    def cite(self) -> Cite:
+        return Cite(self.name, self.title)
+
+    @cached_property
+    def sources(self) -> list[str]:
+        return re.findall(r"(?:^|,) *(\w+)", re.sub(r"\(.*?\)(?=, \w+[(,]|, \w+$|$)", "", self.stands_for))
+
+    @cached_property
+    def _patterns(self) -> list[tuple[str, dict[str | None, Term]]]:
+        text = f"{self.heading}\nclaim 1 = 1 by {self.stands_for}"
+        citations = read(text, self.name)[-1].links[-1].citations if "(" in self.stands_for else ()
+        return [(one.name, dict(one.arguments)) for one in citations] or [(name, {}) for name in self.sources]
+
+    def bindings(self, ground: Ground, nf: NormalForm) -> Iterator[Binding]:
+        """The values of our variables in this use of a library lemma."""
+        own = {symbol.name: var(symbol) for symbol in self.claim.symbols if not symbol.is_family}
+        matcher = Matcher(nf, frozenset(self.claim.symbols))
+        for source, renamed in self._patterns:
+            if source == ground.source:
+                # Sizes follow from the shapes.
+                patterns = {name: term for name, term in own.items() if term.symbol.kind != "dimension"} | renamed
+                pairs = [(patterns[name], value) for name, value in ground.values if name in patterns]
+                pairs.sort(key=lambda pair: pair[0].size is not None)
+                for found in matcher.each([one for one, _ in pairs], [value for _, value in pairs], {}):
+                    yield {own[name].symbol: value for name, value in ground.values if name in own} | found
+
+
+@cache
+def written() -> dict[str, Entry]:
+    """In the order of the files, in which each proof cites only those before it."""
+    entries = {}
+    for path in sorted(Path(__file__).parent.glob("*.proofs")):
+        for block in re.split(r"^lemma ", path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
+            found = re.fullmatch(r'(\w+)(?: "(.*?)")?\n(?:for (.*?)\n)?(.*?^claim .*?)\n(.*)', block, re.S | re.M)
+            assert found, block
+            name, title, stands_for, heading, script = found.groups()
+            entries[name] = Entry(name, title or "", heading, script, stands_for or name)
+    return entries
+
+
+@cache
+def _standing_for() -> dict[str, list[Entry]]:
+    found: dict[str, list[Entry]] = {}
+    for entry in written().values():
+        for source in entry.sources:
+            found.setdefault(source, []).append(entry)
+    return found
+
+
+@cache
+def _unwritten() -> dict[str, Entry]:
+    entries = {}
+    for path in sorted(FOLDER.glob("*.claims")):
+        context = ""
+        for statement in re.split(r"\n(?=\S)", path.read_text(encoding="utf-8")):
+            if found := re.match(r"claim (\w+)", statement):
+                entries[found[1]] = Entry(found[1], "", context + statement, stands_for=found[1])
+            else:
+                context = "" if statement.startswith("section") else f"{context}{statement}\n"
+    return entries
+
+
+@cache
+def _axioms() -> dict[str, Entry]:
+    """By title, and by the names of their parts."""
+    entries: dict[str, Entry] = {}
+    for title, claim in axiom_claims():
+        said = AXIOM_TITLES.get(title, f"the {title.removeprefix('the ')}")
+        entries[claim.name] = entries.setdefault(title, Entry(title, said, "", is_axiom=True))
+    return entries
+
+
+def entry_named(name: str) -> Entry | None:
+    name = RESTATED.get(name, name)
+    if found := written().get(name) or _axioms().get(name):
+        return found
+    return _standing_for()[name][0] if name in _standing_for() else _unwritten().get(name)
+
+
+def entry_for(ground: Ground, nf: NormalForm | None = None) -> tuple[Entry, Binding]:
+    """The first written entry that fits the values, and else the library's own statement."""
+    nf = nf or NormalForm(TRUE)
+    if axiom := _axioms().get(RESTATED.get(ground.source, ground.source if ground.kind == "axiom" else "")):
+        return axiom, {}
+    for entry in _standing_for().get(ground.source, ()):
+        for binding in entry.bindings(ground, nf):
+            return entry, binding
+    entry = written().get(ground.source) or _unwritten()[ground.source]
+    return entry, next(entry.bindings(ground, nf), {})
+
+
+def reason_for(ground: Ground, nf: NormalForm) -> Reason:
+    """Empty if it goes without saying."""
+    if ground.kind == "given":
+        return since(ground.statement)
+    if ground.kind == "earlier":
+        return "by ", Cite(ground.source, "", is_earlier_claim=True)
+    said = clause(ground.source)
+    return ("by ", entry_for(ground, nf)[0].cite) if said is None else said

@@ -1,0 +1,123 @@
+"""The laws of matrix algebra themselves are proved entry by entry."""
+
+from collections.abc import Callable
+
+from symcheck.explain.names import free_name, taken_names
+from symcheck.explain.products import exponent, length, tidy
+from symcheck.explain.proofs import Chain, Proof, Step, Words
+from symcheck.explain.setting import Setting
+from symcheck.explain.wording import listed, text, words
+from symcheck.kernel.polynomials import Unsupported
+from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
+from symcheck.terms.term import Term, integer, number, var
+
+MOST_LENGTH = 18  # of the law
+_NOUNS = {
+    "mul": "the product",
+    "transpose": "the transpose",
+    "tr": "the trace",
+    "add": "the sum",
+    "diag": "the diagonal",
+    "hadamard": "the entrywise product",
+    "norm": "the norm",
+    "E": "the expectation of a matrix",
+}
+_FIRST = number(1)
+
+
+class _Entries:
+    def __init__(self, taken: set[str]) -> None:
+        self.taken = taken
+        self.used: dict[str, None] = {}  # the definitions
+
+    def index(self) -> Term:
+        name = free_name("i j k l r s", _FIRST, self.taken)
+        self.taken.add(name)
+        return var(Symbol(name, kind="integer"))
+
+    def _summed(self, size: Size, body: Callable[[Term], Term]) -> Term:
+        if size is ONE:
+            return body(_FIRST)
+        index = self.index()
+        return Term("sum", body(index), _FIRST, integer(size), data=(index.symbol,))
+
+    def of(self, term: Term, i: Term = _FIRST, j: Term = _FIRST) -> Term:
+        a, b = (*term.args, term, term)[:2]
+        if term.op in ("var", "member", "num") or term.size is not None:
+            return picked(term, i, j)
+        if term.op in _NOUNS and (a.shape != SCALAR or b.shape != SCALAR):
+            self.used[_NOUNS[term.op]] = None
+        match term.op:
+            case "add" | "sub" | "neg" | "E":
+                return term.with_args(self.of(arg, i, j) for arg in term.args)
+            case "transpose":
+                return self.of(a, j, i)
+            case "mul" | "div" if SCALAR in (a.shape, b.shape):
+                return term.with_args(self.of(x) if x.shape == SCALAR else self.of(x, i, j) for x in term.args)
+            case "mul" if a.op == "diag" and ONE in a.args[0].shape:
+                return self.of(a.args[0], i, i) * self.of(b, i, j)
+            case "mul" if b.op == "diag" and ONE in b.args[0].shape:
+                return self.of(a, i, j) * self.of(b.args[0], j, j)
+            case "mul":
+                return self._summed(a.shape[1], lambda k: self.of(a, i, k) * self.of(b, k, j))
+            case "hadamard":
+                return self.of(a, i, j) * self.of(b, i, j)
+            case "dot":
+                return self.of(a.T * b)
+            case "tr":
+                return self._summed(a.shape[0], lambda k: self.of(a, k, k))
+            case "diag" if ONE not in a.shape:
+                return self.of(a, i, i)
+            case "ones":
+                return _FIRST
+            case "zeros":
+                return number(0)
+            case "part" if term.shape == SCALAR and all(arg.size is not None for arg in term.args[1:]):
+                return self.of(a, b, term.args[-1])
+            case "sum":
+                return term.with_args((self.of(a, i, j), *term.args[1:]))
+            case "pow" if exponent(term) == 2 and a.op == "norm":
+                self.used[_NOUNS["norm"]] = None
+                inside = a.args[0]
+                return self._summed(
+                    inside.shape[0],
+                    lambda k: self._summed(inside.shape[1], lambda m: Term("pow", self.of(inside, k, m), b)),
+                )
+            case "pow" if term.shape == SCALAR:
+                return Term("pow", self.of(a), b)
+        raise Unsupported(f"no entries for {term.op}")
+
+
+def picked(term: Term, i: Term, j: Term) -> Term:
+    chosen = [index for index, size in zip((i, j), term.shape, strict=True) if size is not ONE]
+    return Term("part", term, *chosen) if chosen else term
+
+
+def by_entries(setting: Setting) -> Proof | None:
+    left, right = setting.goal.args
+    if length(setting.goal) > MOST_LENGTH or "def" in setting.goal.ops or setting.goal.ops & {"E", "part"} == {"E"}:
+        return None
+    outer = _Entries(taken_names(setting.page) | {s.name for node in setting.goal.walk() for s in node.free})
+    i, j = (_FIRST if size is ONE else outer.index() for size in left.shape)
+    indices = [(index, integer(size)) for index, size in zip((i, j), left.shape, strict=True) if size is not ONE]
+    ours, theirs = _Entries(set(outer.taken)), _Entries(set(outer.taken))
+    try:
+        first, second = tidy(ours.of(left, i, j)), tidy(theirs.of(right, i, j))
+    except Unsupported:
+        return None
+    ranges = [Term("and", Term("le", _FIRST, index), Term("le", index, last)) for index, last in indices]
+    scope = setting.assuming(*ranges, symbols=[index.symbol for index, _ in indices]).scope
+    nested = any(node.op == "sum" and "sum" in node.args[0].ops for node in (*first.walk(), *second.walk()))
+    rearranged = "change the order of summation" if nested else "rearrange"
+    terms = (picked(left, i, j), first, second, picked(right, i, j))
+    reasons = (_definitions(ours), (rearranged,), _definitions(theirs))
+    steps = [Step(Term("eq", a, b), why) for a, b, why in zip(terms, terms[1:], reasons, strict=False) if a is not b]
+    if len(steps) < 2 or not all(scope.holds(step.statement) for step in steps):
+        return None
+    opening = text("We compare entries. For {},", listed(ranges)) if ranges else text("In terms of the entries,")
+    return opening, Chain(tuple(steps))
+
+
+def _definitions(entries: _Entries) -> Words:
+    nouns = list(entries.used)
+    return words(f"definition{'s' if nouns[1:] else ''} of {{}}", listed(nouns)) if nouns else ("entry by entry",)

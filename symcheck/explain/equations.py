@@ -1,0 +1,219 @@
+"""Arguments for an equation."""
+
+from fractions import Fraction
+
+from symcheck.explain.chains import Chains, Line, chains_of, displayed
+from symcheck.explain.entrywise import by_entries
+from symcheck.explain.gradients import change_in, coefficient, differential, paired
+from symcheck.explain.laws import ROOTS
+from symcheck.explain.names import free_name, name_for, replaced, taken_names, unfolded
+from symcheck.explain.products import SUMS, inverted, product_of, shown, summands, tidy
+from symcheck.explain.proofs import Proof
+from symcheck.explain.retelling import derived_steps, retold, stated, telling
+from symcheck.explain.setting import Setting
+from symcheck.explain.wording import (
+    BACKWARD,
+    COLLECT,
+    EXPAND,
+    Reason,
+    text,
+)
+from symcheck.kernel.polynomials import Unsupported
+from symcheck.terms.shapes import DERIVATIVES, Label
+from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.term import Term, identity, number
+
+
+def _is_law(reason: Reason) -> bool:
+    return isinstance(reason, str) and reason not in (EXPAND, COLLECT, *BACKWARD.values())
+
+
+def equation(setting: Setting) -> Proof:
+    left, right = setting.goal.args
+    if found := _gradient(setting):
+        return found
+    chains = chains_of(setting)
+    direct = chains.full(left, right)
+    reasons = [reason for line in direct or () for reason in line.reasons]
+    if setting.is_main and direct is not None and len(direct) <= 1 and all(map(_is_law, reasons)):
+        # A law is no proof of that very law.
+        deeper = Chains(setting, reasons).full(left, right) if reasons else None
+        if deeper and len(deeper) > 1:
+            return _worked(setting, deeper)
+        if found := _inverse_checked(setting) or by_entries(setting):
+            return found
+    if direct is not None:
+        return _worked(setting, direct) or stated(("After rearranging,",), setting.goal)
+    for plan in (_inverse_checked, _inverses_cleared, _with_names, by_squares, _norm_of_difference, _both_bounds):
+        if found := plan(setting):
+            return found
+    if setting.value(left) == setting.value(right) and (found := by_entries(setting)):
+        return found
+    is_derivative = not setting.goal.ops.isdisjoint(DERIVATIVES)
+    lines = chains.partial(left, right) if is_derivative or not derived_steps(setting) else None
+    # One leap that hides a lemma is better told with that lemma's statement.
+    if lines and (
+        lines[1:] or not any(one.kind == "lemma" and one.statement.op == "eq" for one in telling(setting.grounds))
+    ):
+        return _worked(setting, lines)
+    return retold(setting)
+
+
+def _worked(setting: Setting, lines: list[Line]) -> Proof:
+    """A chain that would pull terms out of the air is turned round, or else cut where the two sides meet."""
+    turn = next((at for at, line in enumerate(lines) if line.is_turned), len(lines))
+    backward = [line.turned for line in reversed(lines[turn:])]
+    if not any(line.collects for line in backward) or len(backward) < 3:
+        return displayed(setting, lines)
+    if turn <= 1:
+        return displayed(setting, [*backward, *(line.turned for line in lines[:turn])])
+    first, second = displayed(setting, lines[:turn]), displayed(setting, backward)
+    return text("On the left,"), *first, text("On the right,"), *second, text("The two sides agree.")
+
+
+def _gradient(setting: Setting) -> Proof | None:
+    node, other = sorted(setting.goal.args, key=lambda side: side.op != "grad")
+    if node.op != "grad" or node.args[1].op != "var" or node.shape == SCALAR or "grad" in node.args[0].ops:
+        return None
+    (f, x), dx = node.args, change_in(node.args[1])
+    rules: list[Reason] = []
+    try:
+        slope = coefficient(change := differential(setting, f, x, dx, rules.append), dx)
+    except Unsupported:
+        return None
+    name = f.name if f.op == "def" and len(f.args) == 1 else free_name("f g h", f, taken_names(setting.page))
+    df = Term("def", paired(node, dx), data=Label(f"d{name}", "chosen"))
+    gathered = tidy(paired(slope, dx))
+    how = "a scalar equals its transpose" if ONE in x.shape else "cycle and transpose in the trace"
+    lines = [Line(Term("eq", df, change), tuple(rules))]
+    if change is not gathered and product_of(change).scalars != (
+        tidy(paired(product_of(slope)._replace(coefficient=Fraction(1)).term, dx)),
+    ):
+        lines.append(Line(Term("eq", change, gathered), ((f"{how}; take out ", dx),)))
+    rest = chains_of(setting).between(slope, other)
+    read_off = Line(Term("eq", node, slope), (("the coefficient of ", dx),))
+    if rest is None or not all(setting.scope.holds(line.statement) for line in (*lines, read_off)):
+        return None
+    called = Term("def", f, data=Label(name, "chosen"))
+    return (
+        text(
+            "When {} changes by {}, the function {} has the differential",
+            x,
+            dx,
+            f if f.op == "def" else Term("eq", called, f),
+        ),
+        *displayed(setting, lines),
+        text("As {} is arbitrary, we can read off the gradient:", dx),
+        *displayed(setting, [read_off, *rest]),
+    )
+
+
+def with_named_divisors(setting: Setting, term: Term) -> Term:
+    """A sum that is inverted is best kept in one piece."""
+    divisors = (node.args[1] if node.op == "div" else inverted(node) for node in shown(term))
+    sums = [one for one in divisors if one and one.op in SUMS and one.free <= setting.scope.symbols]
+    return replaced(term, {one: name_for(setting.page, one, "" if one.shape == SCALAR else "K") for one in sums})
+
+
+def _inverse_checked(setting: Setting) -> Proof | None:
+    """`inv(M) = C` follows from `M C = I`."""
+    for inverse, other in (setting.goal.args, setting.goal.args[::-1]):
+        if (matrix := inverted(inverse)) and matrix.shape != SCALAR and matrix.op != "var":
+            candidate, one = with_named_divisors(setting, other), identity(matrix.shape[0])
+            chains = chains_of(setting.about(Term("eq", matrix * candidate, one)))
+            ways = (
+                (chains.full, matrix * candidate),
+                (chains.full, candidate * matrix),
+                (chains.partial, matrix * candidate),
+            )
+            for connect, product in ways:
+                if (lines := connect(product, one)) and (lines[1:] or not lines[0].penalty):
+                    plan = "It is enough to check that the product of {} with the claimed inverse is {}."
+                    return text(plan, matrix, one), text("We have"), *displayed(setting, lines)
+    return None
+
+
+def _with_names(setting: Setting) -> Proof | None:
+    named = with_named_divisors(setting, setting.goal)
+    lines = chains_of(setting.about(named)).full(*named.args) if named is not setting.goal else None
+    return _worked(setting, lines) if lines else None
+
+
+def _inverses_cleared(setting: Setting) -> Proof | None:
+    """`inv(M) B = C inv(N)` follows from `M C = B N`."""
+    for sides in (setting.goal.args, setting.goal.args[::-1]):
+        first, second = map(product_of, sides)
+        if not first.word or not (m := inverted(first.word[0])):
+            continue
+        n = inverted(second.word[-1]) if second.word and first.word[1:] else None
+        rest = first._replace(word=first.word[1:]).term
+        left, right = (m * second._replace(word=second.word[:-1]).term, rest * n) if n else (m * sides[1], rest)
+        if lines := chains_of(setting).full(left, tidy(right)):
+            then = text("Now multiply on the left by {}.", first.word[0])
+            both = n and text("Now multiply on the left by {} and on the right by {}.", first.word[0], second.word[-1])
+            return text("We have"), *displayed(setting, lines), both or then
+    return None
+
+
+def by_squares(setting: Setting) -> Proof | None:
+    """Also for an inequality."""
+    goal = setting.goal
+    if goal.args[0].shape != SCALAR or not any(map(_has_root, goal.args)):
+        return None
+    if (
+        not any("square" in ground.source for one in setting.evidence.walk() if (ground := one.ground))
+        if setting.evidence
+        else True
+    ):
+        return None
+    squares = goal.with_args(map(_square, goal.args))
+    signed = [side for side in goal.args if setting.scope.check(Term("ge", side, number(0)))]
+    larger = goal.args if goal.op == "eq" else [goal.args[0 if goal.op in ("ge", "gt") else 1]]
+    if not set(larger) <= set(signed) or not setting.about(squares).evidence:
+        return None
+    subject = "Both sides are" if len(signed) == 2 else "The larger side is"
+    return text(f"{subject} nonnegative, so it is enough to compare the squares."), *setting.argue(
+        squares, is_main=True
+    )
+
+
+def _has_root(side: Term) -> bool:
+    product = product_of(unfolded(side))
+    factors = (*product.scalars, *product.divisors)
+    return any(x.op in ROOTS and factors.count(x) % 2 for x in factors)
+
+
+def _square(side: Term) -> Term:
+    def squared(factor: Term) -> Term:
+        inner = factor.args[0] if factor.op in ("sqrt", "abs") else factor
+        return inner if factor.op == "sqrt" else Term("pow", inner, number(2))
+
+    product = product_of(side)
+    result = number(product.coefficient**2)
+    for factor in product.scalars:
+        result *= squared(factor)
+    for factor in product.divisors:
+        result /= squared(factor)
+    return tidy(result)
+
+
+def _norm_of_difference(setting: Setting) -> Proof | None:
+    left, right = setting.goal.args
+    if left.shape == SCALAR or not any(ground.source == "zero_norm" for ground in setting.grounds):
+        return None
+    difference = left - right if summands(right) else left
+    vanishing = Term("eq", Term("pow", Term("norm", difference), number(2)), number(0))
+    if not (lines := chains_of(setting.about(vanishing)).full(*vanishing.args)):
+        return None
+    return text("We have"), *displayed(setting, lines), *stated(("Only zero has norm zero, so",), setting.goal)
+
+
+def _both_bounds(setting: Setting) -> Proof | None:
+    evidence = setting.evidence
+    bounds = [Term(op, *setting.goal.args) for op in ("le", "ge")] if setting.goal.args[0].shape == SCALAR else []
+    if not bounds or not evidence or evidence.ground or evidence.step.rule != "logic":
+        return None
+    if not all(map(setting.scope.recorded, bounds)):
+        return None
+    below, above = map(setting.argue, bounds)
+    return text("We show first that {}.", bounds[0]), *below, text("Now for the opposite inequality."), *above

@@ -1,0 +1,258 @@
+"""Arguments for an inequality: the prover's nonnegative pieces, each as one step from a side towards the other."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from symcheck.explain import signs
+from symcheck.explain.book.elementary import clause
+from symcheck.explain.chains import Line, chains_of, cost, displayed
+from symcheck.explain.equations import by_squares
+from symcheck.explain.laws import multiply_out
+from symcheck.explain.linearity import linearity
+from symcheck.explain.names import plain, replaced
+from symcheck.explain.products import Product, factorised, length, shown, summands, tidy, total, unbracketed
+from symcheck.explain.proofs import Proof
+from symcheck.explain.quadratics import about_the_best_point, best_point
+from symcheck.explain.record import Evidence
+from symcheck.explain.retelling import concluded, retold, stated
+from symcheck.explain.setting import Setting
+from symcheck.explain.wording import Reason, because, since, text, words
+from symcheck.kernel.proofs import gap
+from symcheck.terms.logic import ascending_sides
+from symcheck.terms.symbols import SCALAR
+from symcheck.terms.term import Term, number, zeros
+
+MOST_PIECES = 5
+_OPPOSITE = {"le": "ge", "lt": "gt", "ge": "le", "gt": "lt"}
+
+
+class Piece(NamedTuple):
+    """A part of the gap between the sides: `high - low`, which is nonnegative by a fact or by its form."""
+
+    high: Term
+    low: Term
+    fact: Evidence | None = None
+
+
+def _gap(evidence: Evidence) -> Term:
+    found = gap(evidence.statement)
+    return found[1] if found else evidence.statement
+
+
+def _compares(evidence: Evidence) -> bool:
+    """Whether it rests on a comparison of two things, and not only on signs."""
+    grounds = (one for one in evidence.walk() if one.ground or one.step.rule == "accumulate")
+    gaps = (found[1] for one in grounds if (found := gap(one.statement)) and found[0])
+    return any(part.coefficient < 0 for term in gaps for part in summands(linearity(term, len)))
+
+
+def _pieces(evidence: Evidence, wrap: Callable[[Term], Term]) -> Iterator[Piece]:
+    core = evidence.core
+    if core.step.rule != "algebra":
+        fact = core if gap(core.statement) else evidence
+        parts = summands(linearity(_gap(fact), len) if core.step.rule == "accumulate" else _gap(fact))
+        high, low = ([part.scaled(sign) for part in parts if sign * part.coefficient > 0] for sign in (1, -1))
+        if fact.statement.op in _OPPOSITE:
+            low_side, high_side = ascending_sides(fact.statement)
+        else:
+            high_side, low_side = total(high, _gap(fact).shape), total(low, _gap(fact).shape)
+        yield Piece(wrap(high_side), wrap(low_side) if summands(low_side) else zeros(wrap(low_side).shape), fact)
+        return
+    known = {_gap(one): one for one in core.premises[len(core.step.data[1]) :] if _compares(one)}
+    waiting = [core.step.data[2]]
+    for part in waiting:
+        inside = [node for node in shown(part) if node in known]
+        if part.op == "add" and part not in known:
+            waiting += part.args
+        elif len(inside) == 1:
+            yield from _pieces(known[inside[0]], lambda term, p=part, k=inside[0]: wrap(replaced(p, {k: term})))  # type: ignore[misc]
+        elif summands(tidy(part)):
+            yield Piece(wrap(part), zeros(wrap(part).shape))
+
+
+def pieces_of(setting: Setting) -> list[Piece] | None:
+    if not setting.evidence or not gap(setting.evidence.statement):
+        return None
+    found = [
+        Piece(signs.as_squares(plain(setting, piece.high)), signs.as_squares(plain(setting, piece.low)), piece.fact)
+        for piece in _pieces(setting.evidence, lambda term: term)
+    ]
+    is_itself = any(
+        piece.fact and not piece.fact.ground and setting.value(piece.fact.statement) == setting.value(setting.goal)
+        for piece in found
+    )
+    is_readable = all(setting.is_readable(side) and side.free <= setting.scope.symbols for x in found for side in x[:2])
+    return found if len(found) <= MOST_PIECES and is_readable and not is_itself else None
+
+
+def inequality(setting: Setting) -> Proof:
+    low, high = ascending_sides(setting.goal)
+    if (point := best_point(high, low)) and (found := about_the_best_point(setting, high, point)):
+        return found
+    return by_squares(setting) or _stepwise(setting) or retold(setting)
+
+
+def _stepwise(setting: Setting) -> Proof | None:
+    if (pieces := pieces_of(setting)) is None:
+        return None
+    before: Proof = ()
+    reasons: dict[Piece, tuple[Reason, ...]] = {}
+    for piece in pieces:
+        if piece.fact is None:
+            reasons[piece] = signs.why(setting, piece.high) or ()
+        else:
+            proof, reasons[piece] = _established(setting, piece.fact)
+            before += proof
+    if not all(reasons.values()):
+        return None
+    options = [lines for plan in (_from_the_left, _from_the_right, _as_difference) if (lines := plan(setting, reasons))]
+    if not options:
+        return None
+    lines = min(options, key=cost)
+    if len(lines) == 1 and not before:
+        return concluded(list(lines[0].reasons), setting.goal)
+    return *before, *([text("Hence")] if before else []), *displayed(setting, lines)
+
+
+def _established(setting: Setting, fact: Evidence) -> tuple[Proof, tuple[Reason, ...]]:
+    """A fact that takes an argument of its own gets it first."""
+    ground = fact.ground and setting.scope.uses.get(fact.statement, fact.ground)
+    if ground and (ground.kind == "given" or clause(ground.source) is None):
+        return (), (setting.reason(ground),)
+    if fact.step.rule == "accumulate":
+        inside = (setting.reason(one) for one in setting.scope.grounds(fact) if one.statement.op != "eq")
+        return (), ("compare term by term", *filter(None, inside))
+    statement = plain(setting, fact.statement)
+    if setting.depth > 3 or setting.value(statement) == setting.value(setting.goal):
+        return (), ()
+    return (text("We first show that {}.", statement), *setting.argue(statement)), (since(statement, "by the above"),)
+
+
+def _from_the_left(setting: Setting, reasons: dict[Piece, tuple[Reason, ...]]) -> list[Line] | None:
+    return _walk(setting, setting.goal, reasons)
+
+
+def _from_the_right(setting: Setting, reasons: dict[Piece, tuple[Reason, ...]]) -> list[Line] | None:
+    goal = setting.goal
+    lines = _walk(setting, Term(_OPPOSITE[goal.op], *goal.args[::-1]), reasons)
+    return lines and [line._replace(penalty=line.penalty + 1) for line in lines]
+
+
+def _walk(setting: Setting, goal: Term, reasons: dict[Piece, tuple[Reason, ...]]) -> list[Line] | None:
+    """From the goal's left side to its right. Each piece replaces a term that can be seen, or drops one."""
+    (here, end), rises = goal.args, goal.op in ("le", "lt")
+    chains, weak = chains_of(setting), "le" if rises else "ge"
+    lines: list[Line] = []
+    waiting = [piece for piece in reasons if summands(piece.low)]
+    dropped = [piece for piece in reasons if piece not in waiting]
+    while waiting:
+        sides = {piece: (piece.low, piece.high) if rises else (piece.high, piece.low) for piece in waiting}
+        seen = ((piece, *swap) for piece in waiting if (swap := _swapped(setting, here, *sides[piece])))
+        piece, before, after = next(seen, None) or (waiting[0], *_forced(setting, here, *sides[waiting[0]]))
+        if (leg := chains.between(here, before)) is None:
+            return None
+        lines += [*leg, Line(Term(weak, before, after), reasons[piece])]
+        here = after
+        waiting.remove(piece)
+    if dropped:
+        slack = [part for piece in dropped for part in summands(piece.high)]
+        why = tuple(dict.fromkeys(reason for piece in dropped for reason in reasons[piece]))
+        larger = total([*summands(here if rises else end), *slack], SCALAR)
+        if (leg := chains.between(larger, end) if rises else chains.between(here, larger)) is None:
+            return None
+        drop = Line(Term(weak, here, larger) if rises else Term(weak, larger, end), why, penalty=3 if rises else 0)
+        lines += [drop, *leg] if rises else [*leg, drop]
+    elif (leg := chains.between(here, end)) is not None:
+        lines += leg
+    else:
+        return None
+    return _checked(setting, lines, goal.op)
+
+
+def _checked(setting: Setting, lines: list[Line], relation: str) -> list[Line] | None:
+    """Each step is as strict as the goal, if it can be."""
+    result = []
+    for line in lines:
+        if line.statement.op != "eq":
+            forms = dict.fromkeys((Term(relation, *line.statement.args), line.statement))
+            if not (statement := next(filter(setting.scope.holds, forms), None)):
+                return None
+            line = line._replace(statement=statement)
+        result.append(line)
+    return result if relation in ("le", "ge") or any(line.statement.op == relation for line in result) else None
+
+
+def _swapped(setting: Setting, term: Term, old: Term, new: Term) -> tuple[Term, Term] | None:
+    """The nearest form of the term that shows `old`, and that form with `new` in its place."""
+    chains = chains_of(setting)
+    likeness = chains.moves.likenesses[-1]
+
+    def keys(parts: list[Product]) -> list[object]:
+        return [(likeness.product(part), part.coefficient) for part in parts]
+
+    forms = [(keys(summands(form)), other) for form, other in ((old, new), map(_opened, (old, new)))]
+    for route in chains.routes(term):
+        form = unbracketed(route.end)
+        if setting.value(form) == setting.value(old) and not route.edges[1:] and len(summands(old)) == 1:
+            return (form if keys(summands(form)) == forms[0][0] else old), new
+        parts = summands(form)
+        for wanted, other in forms:
+            places = [at for at, key in enumerate(keys(parts)) if key in wanted]
+            if wanted and len(places) == len(wanted):
+                kept = [part for at, part in enumerate(parts) if at not in places]
+                return form, total([*kept[: places[0]], *summands(other), *kept[places[0] :]], SCALAR)
+    return None
+
+
+def exposed(setting: Setting, side: Term) -> Term | None:
+    """A form of one side of the goal that shows the term which a lemma bounds."""
+    is_low = side is ascending_sides(setting.goal)[0]
+    for piece in pieces_of(setting) or ():
+        old, new = (piece.low, piece.high) if is_low else (piece.high, piece.low)
+        if summands(piece.low):
+            return (_swapped(setting, side, old, new) or _forced(setting, side, old, new))[0]
+    return None
+
+
+def _opened(term: Term) -> Term:
+    return tidy(linearity(tidy(multiply_out(term, len)), len))
+
+
+def _forced(setting: Setting, term: Term, old: Term, new: Term) -> tuple[Term, Term]:
+    if setting.scope.check(Term("eq", term, old)):
+        return old, new
+    forms = (chains_of(setting).shortest(term - old), plain(setting, setting.scope.reduced(term - old)))
+    rest = summands(min(forms, key=length))
+    return total([*summands(old), *rest], SCALAR), total([*summands(new), *rest], SCALAR)
+
+
+def _as_difference(setting: Setting, reasons: dict[Piece, tuple[Reason, ...]]) -> list[Line] | None:
+    low, high = ascending_sides(setting.goal)
+    gaps = (piece.high - piece.low if summands(piece.low) else piece.high for piece in reasons)
+    rest = total((Product(SCALAR, scalars=(one,)) if one.op == "sub" else summands(one)[0] for one in gaps), SCALAR)
+    if not summands(low) or any(len(summands(piece.high)) > 1 for piece in reasons if not summands(piece.low)):
+        return None
+    if (lines := chains_of(setting).between(high - low, rest)) is None:
+        return None
+    why = tuple(dict.fromkeys(reason for some in reasons.values() for reason in some))
+    last = Line(Term("ge", rest, number(0)), why, penalty=2)
+    return _checked(setting, [*lines, last], "gt" if setting.goal.op in ("lt", "gt") else "ge")
+
+
+def semidefinite(setting: Setting) -> Proof:
+    """The matrix is written as a sum of parts that are plainly so."""
+    goal, chains = setting.goal, chains_of(setting)
+    matrix = goal.args[0]
+    forms = [unbracketed(route.end) for route in chains.routes(matrix)[:12]]
+    if pieces := pieces_of(setting):
+        gaps = (piece.high - piece.low if summands(piece.low) else piece.high for piece in pieces)
+        forms += [factorised(tidy(total((part for one in gaps for part in summands(one)), matrix.shape)))]
+    for form in forms:
+        reasons = signs.why(setting, form)
+        if reasons is None or (lines := chains.between(matrix, form)) is None:
+            continue
+        work = (text("We have"), *displayed(setting, lines)) if lines else ()
+        if setting.is_main and (squares := signs.by_quadratic_form(setting, form)):
+            return *work, *squares
+        return *work, *stated(words("So, {}," if work else "{},", because(reasons)), goal)
+    return retold(setting)

@@ -1,0 +1,115 @@
+"""A lemma's proof: in its own names for the appendix, or in the author's where the claim is that very lemma."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+
+from symcheck.explain.book.elementary import clause
+from symcheck.explain.book.entries import Entry, written
+from symcheck.explain.names import adopted, free_name, mapped, name_for, plain, replaced, taken_names, terms_of
+from symcheck.explain.products import length, on_nodes, tidy
+from symcheck.explain.proofs import Chain, Proof
+from symcheck.explain.setting import Setting
+from symcheck.kernel.conditions import goal
+from symcheck.kernel.normal_form import is_background
+from symcheck.prover.core.matching import Binding, Matcher
+from symcheck.terms.logic import conjuncts
+from symcheck.terms.shapes import NOTHING, ShapeError
+from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.term import Term, integer, substitute, var
+
+_SPELLINGS = {"singval": {"norm2", "singval"}, "inv": {"inv", "pow"}, "norm": {"norm", "norm2"}}
+
+
+@cache
+def _functions(entry: Entry) -> set[str]:
+    return set(re.findall(r"\b([a-z]{2,})\(", entry.heading.rpartition("\nclaim ")[2]))
+
+
+def matches(setting: Setting) -> Iterator[tuple[Entry, Binding]]:
+    """The written lemmas that the goal is an instance of, the most particular first."""
+    wanted = setting.goal
+    forms = [wanted, Term("eq", *wanted.args[::-1])] if wanted.op == "eq" else [wanted]
+    near = [e for e in written().values() if all(_SPELLINGS.get(f, {f}) & wanted.ops for f in _functions(e))]
+    for entry in sorted(near, key=lambda entry: -len(_functions(entry))):
+        matcher = Matcher(setting.scope.nf, frozenset(entry.claim.symbols))
+        for part, form in product(conjuncts(entry.claim.statement), forms):
+            for binding in matcher.match(part, form, {}) if _may_match(part, form) else ():
+                if _is_natural(setting, entry, binding):
+                    yield entry, binding
+
+
+def _is_natural(setting: Setting, entry: Entry, binding: Binding) -> bool:
+    """A lemma as general as `A = B` fits anything, so its assumptions must be the claim's own."""
+    is_renaming = all(value.op == "var" or value.size is not None for value in binding.values())
+    cites = any(one.kind == "lemma" and clause(one.source) is None for one in setting.grounds)
+    if not (is_renaming or (cites and _functions(entry))) or (asked := premises(entry, binding, setting)) is None:
+        return False
+    given = set(map(setting.value, setting.scope.hypotheses))
+    own = {part for fact in entry.claim.assumptions for part in conjuncts(substitute(fact, binding))}
+    is_stated = all(is_background(fact) or setting.value(fact) in given for fact in own)
+    return is_stated and setting.value(setting.goal) not in map(setting.value, asked)
+
+
+def _may_match(pattern: Term, statement: Term) -> bool:
+    return pattern.op == statement.op or {pattern.op, statement.op} in ({"le", "ge"}, {"lt", "gt"})
+
+
+def premises(entry: Entry, binding: Binding, setting: Setting) -> list[Term] | None:
+    """What the lemma asks of these values, if all of it holds here."""
+    claim = entry.claim
+    if not binding.keys() >= set(claim.symbols):
+        return None
+    try:
+        asked = [
+            substitute(fact, binding) for fact in goal(claim.symbols, claim.assumptions, claim.statement).hypotheses
+        ]
+    except ShapeError:
+        return None
+    asked = [part for fact in asked for part in conjuncts(fact)]
+    return asked if all(fact in setting.scope.hypotheses or setting.scope.check(fact) for fact in asked) else None
+
+
+def in_our_names(setting: Setting, proof: Proof, binding: Binding) -> Proof | None:
+    """An instance of a checked proof. It is tidied only where the normal form stays the same."""
+    page = setting.page
+    values = {symbol: plain(setting, value) for symbol, value in binding.items()}
+    for symbol, value in values.items():
+        if value.shape != SCALAR and length(value) > 3:
+            values[symbol] = name_for(page, value, symbol.name)
+    sizes = {symbol: value.size for symbol, value in values.items() if value.size is not None}
+    local = {symbol for term in terms_of(proof) for symbol in term.free} - values.keys()
+    taken = taken_names(page) | {symbol.name for symbol in setting.scope.symbols & setting.goal.free}
+    for symbol in sorted(local):
+        others = {node.name for term in terms_of(proof) for node in term.walk() if node.op in ("var", "def")}
+        name = symbol.name if symbol.name not in taken else free_name("", var(symbol), taken | others)
+        resized = symbol.resized(sizes)
+        taken.add(name)
+        values[symbol] = var(Symbol(name, resized.shape, symbol.kind, symbol.properties, resized.bounds))
+    is_renaming = all(value.op in ("var", "def") for value in values.values())
+
+    def moved(term: Term) -> Term:
+        return substitute(term, values) if is_renaming else _tidied(setting, substitute(term, values))
+
+    try:
+        return _without_idle_steps(adopted(page, mapped(proof, moved), values.values()))
+    except ShapeError:
+        return None
+
+
+def _tidied(setting: Setting, term: Term) -> Term:
+    if term.shape == NOTHING:
+        return term.with_args(_tidied(setting, arg) for arg in term.args)
+    term = replaced(
+        term, {node: integer(node.size) for node in term.walk() if node.size is not None and node.op != "def"}
+    )
+    result = tidy(on_nodes(term, lambda x: x.args[0] if x.op == "tr" and x.args[0].shape == SCALAR else None))
+    return result if result is term or setting.value(result) == setting.value(term) else term
+
+
+def _without_idle_steps(proof: Proof) -> Proof:
+    def kept(chain: Chain) -> Chain:
+        return Chain(tuple(step for step in chain.steps if len(set(step.statement.args)) > 1) or chain.steps)
+
+    return tuple(kept(part) if isinstance(part, Chain) else part for part in proof)

@@ -1,0 +1,111 @@
+"""What a certificate says of its own argument: which lemmas and hypotheses each statement rests on."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from symcheck.kernel.certificates import Certificate, Step
+from symcheck.terms.logic import conjuncts
+from symcheck.terms.term import Term, var
+
+
+class Ground(NamedTuple):
+    """A hypothesis, or an instance of an axiom, a library lemma or an earlier claim."""
+
+    statement: Term
+    kind: Literal["given", "axiom", "lemma", "earlier"] = "given"
+    source: str = ""  # the axiom's title, or the name of the lemma or claim
+    values: tuple[tuple[str, Term], ...] = ()  # of the source's variables
+    premises: tuple[Term, ...] = ()
+
+
+class Record:
+    def __init__(self, certificate: Certificate) -> None:
+        self.steps = certificate.steps
+        self.hypotheses: list[frozenset[Term]] = []
+        self.uses: dict[int, Ground] = {}  # by the place of the step that draws the lemma's conclusion
+        for at, step in enumerate(self.steps):
+            own = frozenset[Term]().union(*(self.hypotheses[premise] for premise in step.premises))
+            if step.rule == "assume":
+                own = frozenset(conjuncts(step.conclusion))
+            elif step.rule == "discharge":
+                own -= set(conjuncts(step.conclusion.args[0]))
+            self.hypotheses.append(own)
+            if step.rule == "logic" and step.premises and (use := self._use(self.steps[step.premises[0]])):
+                self.uses[at] = use
+
+    def _use(self, step: Step) -> Ground | None:
+        origin = self.steps[step.premises[0]] if step.rule == "instance" else step
+        if origin.rule not in ("axiom", "lemma") or step.conclusion.op != "implies":
+            return None
+        given = dict(step.data) if step.rule == "instance" else {}
+        variables = (symbol for symbol in sorted(origin.conclusion.free) if not symbol.is_family)
+        values = tuple((symbol.name, given.get(symbol) or var(symbol)) for symbol in variables)
+        premise, conclusion = step.conclusion.args
+        stated = next(conjuncts(conclusion), conclusion)  # the rest are its obligations
+        stated = stated.args[0] if stated.op == "surely" else stated
+        if origin.rule == "axiom":
+            return Ground(stated, "axiom", origin.data, values, tuple(conjuncts(premise)))
+        name, _, place = origin.data.rpartition(".")
+        return Ground(stated, "lemma" if place.isdigit() else "earlier", name, values, tuple(conjuncts(premise)))
+
+    @cached_property
+    def is_entrywise(self) -> bool:
+        return any(step.rule == "algebra" and step.data[0] for step in self.steps)
+
+    @property
+    def last(self) -> "Evidence":
+        return Evidence(self, len(self.steps) - 1)
+
+
+class Evidence(NamedTuple):
+    """One step of a certificate, with all that leads to it."""
+
+    record: Record
+    at: int
+
+    @property
+    def step(self) -> Step:
+        return self.record.steps[self.at]
+
+    @property
+    def statement(self) -> Term:
+        return self.record.uses[self.at].statement if self.at in self.record.uses else self.step.conclusion
+
+    @property
+    def hypotheses(self) -> frozenset[Term]:
+        return self.record.hypotheses[self.at]
+
+    @property
+    def premises(self) -> list["Evidence"]:
+        """Without the background of a step of algebra."""
+        places = self.step.premises[1:] if self.step.rule in ("algebra", "integers") else self.step.premises
+        return [Evidence(self.record, at) for at in places]
+
+    @property
+    def ground(self) -> Ground | None:
+        return Ground(self.statement) if self.step.rule == "assume" else self.record.uses.get(self.at)
+
+    @property
+    def core(self) -> "Evidence":
+        """The step that does the work, behind those that only reword it or take it out of an `and`."""
+        if self.ground or self.step.rule not in ("logic", "outcome") or len(self.premises) != 1:
+            return self
+        (premise,) = self.premises
+        whole = premise.core
+        if not whole.ground and whole.statement.op == "and":
+            return next((part.core for part in whole.premises if part.statement is self.statement), whole)
+        return whole
+
+    def walk(self, into_lemmas: bool = False) -> Iterator["Evidence"]:
+        """Each step once, after its premises. What a lemma asks for is left out unless it is wanted."""
+        seen: set[int] = set()
+
+        def visit(one: Evidence) -> Iterator[Evidence]:
+            if one.at not in seen:
+                seen.add(one.at)
+                for premise in one.premises if into_lemmas or not one.ground else ():
+                    yield from visit(premise)
+                yield one
+
+        return visit(self)

@@ -1,0 +1,149 @@
+"""The argument of last resort, which is always at hand: the certificate's own facts, in its own order."""
+
+from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, SVD, clause
+from symcheck.explain.names import plain
+from symcheck.explain.products import Product, length, letters, summands, tidy
+from symcheck.explain.proofs import Chain, Proof, Step, Text, Words
+from symcheck.explain.record import Evidence, Ground
+from symcheck.explain.setting import Setting
+from symcheck.explain.wording import Reason, because, listed, text, words
+from symcheck.kernel.normal_form import is_background
+from symcheck.kernel.proofs import hole
+from symcheck.terms.arithmetic import multiplied
+from symcheck.terms.logic import FALSE
+from symcheck.terms.shapes import ORDERS
+from symcheck.terms.term import Term, var
+
+MOST_INLINE_LENGTH = 22  # a longer formula is displayed
+MOST_DERIVED_LENGTH = 26
+MOST_DERIVED = 6
+
+
+def stated(opening: Words, statement: Term) -> Proof:
+    """A sentence that ends in the statement."""
+    if length(statement) <= MOST_INLINE_LENGTH:
+        return (text("{} {}.", opening, statement),)
+    return text("{}", opening), Chain((Step(statement),))
+
+
+def concluded(reasons: list[Reason], statement: Term) -> Proof:
+    return stated(words("{},", because(reasons)) if reasons else ("Clearly",), statement)
+
+
+def telling(grounds: list[Ground]) -> list[Ground]:
+    """Without the bystanders and the elementary laws, unless there is nothing else."""
+    cited = [one for one in grounds if one.kind == "given" or clause(one.source) is None]
+    central = [one for one in cited if one.source not in BYSTANDERS or one.statement.op == "eq"]
+    return central if any(one.kind != "given" for one in central) else cited or grounds
+
+
+def retold(setting: Setting) -> Proof:
+    evidence, goal = setting.evidence, setting.goal
+    if evidence is None:
+        raise Unexplained
+    grounds = telling(setting.grounds)
+    proof: Proof = ()
+    said = {setting.value(goal)}
+    derived = derived_steps(setting)
+    for one in evidence.walk():
+        ground = one.ground and setting.scope.uses.get(one.statement, one.ground)
+        is_lemma = ground in grounds and ground is not None and ground.kind != "given" and not _is_spectral(ground)
+        statement = ground.statement if ground else one.statement
+        if not (is_lemma or one in derived) or setting.value(statement) in said:
+            continue
+        said.add(setting.value(statement))
+        if not setting.is_readable(shown := plain(setting, statement)):
+            continue
+        if not ground:
+            proof += stated(_derivation(setting, one), shown)
+        elif statement in setting.scope.uses:
+            proof += concluded([setting.reason(ground)], shown)
+        elif provisos := _provisos(setting, one):
+            proof += stated(words("Whenever {}, we have, {},", provisos, because([setting.reason(ground)])), shown)
+        else:
+            continue
+        grounds = [other for other in grounds if other is not ground]
+    told = {span for part in proof if isinstance(part, Text) for span in part.words}
+    reasons = [reason for one in grounds if (reason := setting.reason(one)) and reason[-1] not in told]
+    if goal is FALSE:
+        return (*proof, text("This is impossible, {}.", because(reasons)) if reasons else text("This is impossible."))
+    if not proof:
+        return concluded(reasons, goal) if reasons else stated(("A direct calculation gives",), goal)
+    count = sum(isinstance(part, Text) for part in proof)
+    opening = words("Hence, {},", because(reasons)) if reasons else ("Together these give" if count > 1 else "Hence",)
+    return (*proof, *stated(opening, goal))
+
+
+class Unexplained(Exception):
+    """No steps were found for a goal."""
+
+
+def _provisos(setting: Setting, evidence: Evidence) -> Words:
+    extra = sorted(evidence.hypotheses.difference(setting.scope.hypotheses), key=repr)
+    bearing = [fact for fact in extra if not is_background(fact) or fact.free & evidence.statement.free]
+    return listed([plain(setting, fact) for fact in bearing]) if all(map(setting.is_readable, bearing)) else ()
+
+
+def derived_steps(setting: Setting) -> list[Evidence]:
+    """The short equations that the prover drew from hypotheses and lemmas on its way."""
+    found = [
+        one
+        for one in (setting.evidence.walk() if setting.evidence else ())
+        if one.step.rule == "algebra"
+        and one.statement.op in ("eq", *ORDERS)
+        and setting.scope.covers(one)
+        and any(_is_particular(ground) for ground in setting.scope.grounds(one))
+        and one.statement.args[0].op not in ("pinv", "div", "det", "sqrtm", "rank")
+        and all(setting.value(one.statement) != setting.value(other.statement) for other in one.premises)
+        and setting.value(one.statement) != setting.value(setting.goal)
+        and setting.is_readable(plain(setting, one.statement), MOST_DERIVED_LENGTH)
+    ]
+    return found if len(found) <= MOST_DERIVED else []
+
+
+def _is_spectral(ground: Ground) -> bool:
+    return RESTATED.get(ground.source, ground.source) in (SPECTRAL, SVD)
+
+
+def _is_particular(ground: Ground) -> bool:
+    """Whether it says something of this claim that the reader cannot take for granted."""
+    if ground.kind == "given":
+        return ground.statement.op not in ("is", "ne")
+    return (
+        not _is_spectral(ground)
+        and ground.source not in BYSTANDERS
+        and not (clause(ground.source) or "").startswith("by ")
+    )
+
+
+def _derivation(setting: Setting, evidence: Evidence) -> Words:
+    """How a step of algebra came from its equations: "Multiplying `A x = b` on the left by `y'` gives"."""
+    actions: list[Words] = []
+    others: list[Words] = []
+    for premise, context in zip(evidence.premises, (*evidence.step.data[1], *[None] * 9), strict=False):
+        equation = plain(setting, premise.statement)
+        if not setting.is_readable(equation, MOST_DERIVED_LENGTH) or "pinv" in equation.ops - setting.goal.ops:
+            continue
+        action = context and _action(setting, equation, summands(tidy(context)))
+        (actions if action else others).append(action or (equation,))
+    if not actions:
+        return words("From {} we get", listed(others)) if others else ("Simplifying gives",)
+    using = (
+        words(", and using {},", listed(others)) if others else ", and combining the results," if actions[1:] else ""
+    )
+    return words("{}{} gives", listed(actions), using)
+
+
+def _action(setting: Setting, equation: Term, products: list[Product]) -> Words | None:
+    gap = var(hole(equation.args[0]))
+    if len(products) != 1:
+        return None
+    word = products[0].word or next((letters(x) for x in products[0].scalars if gap.symbol in x.free), ())
+    if word == (gap.T,):
+        return words("transposing {}", equation)
+    if gap not in word or len(word) == 1:
+        return None
+    at = word.index(gap)
+    sides = (("left", word[:at]), ("right", word[at + 1 :]))
+    by = [words(f"on the {side} by {{}}", plain(setting, multiplied(factors))) for side, factors in sides if factors]
+    return words("multiplying {} {}", equation, listed(by))
