@@ -10,11 +10,15 @@ from symcheck.explain.products import SUMS, inverted, length, on_nodes, shown, t
 from symcheck.explain.proofs import Case, Chain, Cite, Proof, Step, Text, Words
 from symcheck.explain.setting import Page, Setting
 from symcheck.explain.wording import listed, text, words
+from symcheck.kernel.conditions import type_facts
 from symcheck.kernel.polynomials import Poly
+from symcheck.prover.core.quantifiers import is_existence
 from symcheck.terms.arithmetic import flipped
+from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import BINDERS, DERIVATIVES, NOTHING, OPTIMA, Label
+from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, integer, number, substitute, var
+from symcheck.terms.term import Term, conjunction, integer, number, substitute, var
 
 CHOSEN = "chosen"  # the style of a name that the proof's own words introduce
 MOST_NEW_NAMES = 4
@@ -99,12 +103,15 @@ def free_name(preferred: str, like: Term, taken: Collection[str]) -> str:
     return next(name for name in names if name not in taken)
 
 
-def name_for(page: Page, body: Term, preferred: str = "") -> Term:
+def name_for(page: Page, body: Term, preferred: str = "", is_bound: bool = False) -> Term:
     """The author's name for the term, or a new one. The proof introduces it when it is finished."""
     own = (node for node in page.written if node.op == "def" and node.args == (body,))
     if known := page.names.get(body) or next(own, None):
         return known
-    label = Label(free_name(preferred or _BY_OPERATOR.get(body.op, ""), body, taken_names(page)))
+    taken = taken_names(page)
+    if is_bound:  # a witness takes the name of its variable
+        taken -= {preferred} - {name.name for name in page.names.values()} - {s.name for s in page.claim.statement.free}
+    label = Label(free_name(preferred or _BY_OPERATOR.get(body.op, ""), body, taken))
     return page.names.setdefault(body, Term("def", body, data=label))
 
 
@@ -144,10 +151,41 @@ def adopted(page: Page, proof: Proof, own: Collection[Term]) -> Proof:
     return mapped(proof, visit)
 
 
+def with_free_names(setting: Setting, proof: Proof, symbols: Collection[Symbol]) -> Proof:
+    """The prover's symbols, renamed where the reader would take them for others."""
+    others = {symbol.name for symbol in setting.scope.symbols}
+    taken = taken_names(setting.page) | others
+    new = {}
+    for symbol in symbols:
+        if symbol.name in others or any(name.name == symbol.name for name in setting.page.names.values()):
+            name = free_name("", var(symbol), taken | {one.name for one in symbols})
+            taken.add(name)
+            new[symbol] = var(Symbol(name, symbol.shape, symbol.kind, symbol.properties, symbol.bounds))
+    return mapped(proof, lambda term: substitute(term, new))
+
+
+def _quantified(statement: Term) -> Term:
+    """The kernel's forms of "for some" and "for every", as an author writes them."""
+    is_some = is_existence(statement) and statement.args[0].args[0].op == "not"
+    if statement.op == "surely":
+        return statement.args[0]
+    if not is_some and statement.op != "every":
+        return statement
+    general = statement.args[0] if is_some else statement
+    typed = {fact for symbol in general.bound for fact in type_facts(symbol)}
+    body = general.args[0].args[0] if is_some else general.args[0]
+    if is_some:
+        return Term("some", conjunction(part for part in conjuncts(body) if part not in typed), data=general.bound)
+    if body.op == "implies" and typed.issuperset(conjuncts(body.args[0])):
+        body = body.args[1]
+    return statement if any(symbol.is_integer for symbol in general.bound) else Term("each", body, data=general.bound)
+
+
 def plain(setting: Setting, term: Term) -> Term:
     """A term of a certificate, with the author's names and spellings put back. It has the same normal form."""
     if term.is_statement or term.shape == NOTHING:
-        return term if term.op in BINDERS else term.with_args(plain(setting, arg) for arg in term.args)
+        term = _quantified(term)
+        return term if term.op in OPTIMA else term.with_args(plain(setting, arg) for arg in term.args)
     spellings = _spellings(setting)
 
     @cache
@@ -188,6 +226,12 @@ def _spellings(setting: Setting) -> dict[object, Term]:
 
 def _respelled(setting: Setting, node: Term) -> Term:
     a, written = node.args[0] if node.args else node, setting.page.claim.statement.ops
+    if node.op in (*SUMS, "mul", "transpose", "tr", "block", "neg") and any(map(is_subspace, node.args)):
+        return (
+            Term("dim", a)
+            if node.op == "tr"
+            else node.with_args(Term("proj", x) if is_subspace(x) else x for x in node.args)
+        )
     if node.op in ("tr", "transpose", "det") and a.shape == SCALAR:
         return a
     if node.op == "norm" and a.shape == SCALAR:

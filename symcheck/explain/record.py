@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from symcheck.kernel.axioms import axiom_claims, axioms
 from symcheck.kernel.certificates import Certificate, Step
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.term import Term, var
@@ -17,6 +18,13 @@ class Ground(NamedTuple):
     source: str = ""  # the axiom's title, or the name of the lemma or claim
     values: tuple[tuple[str, Term], ...] = ()  # of the source's variables
     premises: tuple[Term, ...] = ()
+
+
+def _axiom_name(step: Step) -> str:
+    """Its title, or for a rule of chance the name of the one part that is used."""
+    parts = [claim for title, claim in axiom_claims() if title == step.data for _ in claim.links]
+    part = parts[axioms()[step.data].index(step.conclusion)]
+    return part.name if any(symbol.is_random for symbol in part.symbols) else str(step.data)
 
 
 class Record:
@@ -45,7 +53,7 @@ class Record:
         stated = next(conjuncts(conclusion), conclusion)  # the rest are its obligations
         stated = stated.args[0] if stated.op == "surely" else stated
         if origin.rule == "axiom":
-            return Ground(stated, "axiom", origin.data, values, tuple(conjuncts(premise)))
+            return Ground(stated, "axiom", _axiom_name(origin), values, tuple(conjuncts(premise)))
         name, _, place = origin.data.rpartition(".")
         return Ground(stated, "lemma" if place.isdigit() else "earlier", name, values, tuple(conjuncts(premise)))
 

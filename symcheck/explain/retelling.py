@@ -47,7 +47,7 @@ def retold(setting: Setting) -> Proof:
     derived = derived_steps(setting)
     for one in evidence.walk():
         ground = one.ground and setting.scope.uses.get(one.statement, one.ground)
-        is_lemma = ground in grounds and ground is not None and ground.kind != "given" and not _is_spectral(ground)
+        is_lemma = ground in grounds and ground is not None and ground.kind != "given" and not _goes_unstated(ground)
         statement = ground.statement if ground else one.statement
         if not (is_lemma or one in derived) or setting.value(statement) in said:
             continue
@@ -103,6 +103,11 @@ def derived_steps(setting: Setting) -> list[Evidence]:
 
 def _is_spectral(ground: Ground) -> bool:
     return RESTATED.get(ground.source, ground.source) in (SPECTRAL, SVD)
+
+
+def _goes_unstated(ground: Ground) -> bool:
+    """An axiom whose instances the reader knows better than the kernel's wording of them."""
+    return _is_spectral(ground) or (ground.kind == "axiom" and clause(ground.source) is not None)
 
 
 def _is_particular(ground: Ground) -> bool:

@@ -1,6 +1,7 @@
 """The equations that one claim has to hand, as rules for rewriting products."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from symcheck.explain.book.elementary import clause
@@ -27,7 +28,7 @@ from symcheck.terms.entries import new_index
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, identity, integer, number, var
+from symcheck.terms.term import Term, identity, integer, number, var, zeros
 
 
 class Rule(NamedTuple):
@@ -91,6 +92,11 @@ def _equations(statement: Term) -> Iterator[Term]:
     for part in conjuncts(statement):
         if part.op == "eq":
             yield part
+        elif part.op == "normal":
+            x, mean, variance = part.args
+            yield from (Term("eq", Term("E", x), mean), Term("eq", Term("Var", x), variance))
+        elif part.op in ("inside", "subset"):
+            yield Term("eq", Term("proj", part.args[1]) * part.args[0], part.args[0])
         elif part.op == "is" and part.property_name in (
             "unit",
             "orthonormal",
@@ -152,6 +158,10 @@ def shortening(setting: Setting) -> Iterator[Rule]:
         yield from _stated(left, right, "by assumption")
         if left.op == "norm" and left.args[0].shape[1] is ONE:
             yield from _rules(left.args[0].T * left.args[0], right * right, "by assumption")
+    for fact in setting.scope.hypotheses:
+        for x, y in combinations(fact.args, 2) if fact.op == "independent" else ():
+            for pair in ((x, y), (y, x)) if x.shape[1] is y.shape[1] is ONE else ():
+                yield from _rules(covariance := Term("Cov", *pair), zeros(covariance.shape), "by independence")
     for a, inverse in setting.inverses().items():
         for matrix in (a, a.args[0]) if a.op == "def" else (a,):
             for product in (matrix * inverse, inverse * matrix):
@@ -224,7 +234,7 @@ def lemmas(setting: Setting) -> Iterator[Rule]:
     """The instances of axioms and lemmas that the goal's proof uses, where they are equations."""
     for ground in setting.grounds:
         stated, reason = ground.statement, setting.reason(ground)
-        if stated.op != "eq" or stated not in setting.scope.uses or "square root" in ground.source:
+        if stated.op != "eq" or not reason or stated not in setting.scope.uses or "square root" in ground.source:
             continue
         left, right = plain(setting, stated).args
         is_the_goal = clause(ground.source) is not None and setting.value(stated) == setting.value(setting.goal)

@@ -53,7 +53,6 @@ class Page:
     claim: Claim
     detail: Detail
     argue: Callable[[Setting], Proof]
-    library: Library
     lemma: str = ""  # its name, if the claim is one of the library
     names: dict[Term, Term] = field(default_factory=dict)  # those that the proof brings in, by their bodies
     proved_here: set[Hashable] = field(default_factory=set)  # lemmas whose proofs it holds
@@ -76,8 +75,13 @@ class Scope:
         self._evidence: dict[tuple[Term, int], Evidence | None] = {}
 
     def _context(self, facts: Iterable[Term]) -> Context:
-        search = Search(self.page.library, strategy.prove, Ledger(), self.record.is_entrywise)
+        search = Search(
+            library_of(without=frozenset((self.page.lemma,))), strategy.prove, Ledger(), self.record.is_entrywise
+        )
         return Context(search, [assumed(fact) for fact in facts])
+
+    def is_given(self, statement: Term) -> bool:
+        return self.value(statement) in map(self.value, (*self.hypotheses, *self.shown))
 
     def covers(self, evidence: Evidence) -> bool:
         return evidence.hypotheses.issubset(self.hypotheses) and evidence.statement.free <= self.symbols

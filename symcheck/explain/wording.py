@@ -100,8 +100,12 @@ def because(reasons: Iterable[Reason]) -> Words:
 
 
 def any_value(symbol: Symbol, article: str = "any") -> Words:
-    """As in "any unit vector v"."""
+    """As in "any unit vector v". An empty article is the indefinite one."""
     noun = "number" if symbol.shape == SCALAR else "vector" if symbol.shape[1] is ONE else "matrix"
     adjectives = [_ADJECTIVES.get(name, name) for name in symbol.properties if name != "orthonormal"]
+    kind = (
+        " ".join([*adjectives, "index" if symbol.is_integer else noun]) if "subspace" not in adjectives else "subspace"
+    )
+    kind = f"{article or ('an' if kind[0] in 'aeio' or kind.startswith('up') else 'a')} {kind}"
     after = " with orthonormal columns" if "orthonormal" in symbol.properties else ""
-    return words(f"{' '.join([article, *adjectives, 'index' if symbol.is_integer else noun])} {{}}{after}", var(symbol))
+    return words(f"{kind} {{}}{after}", var(symbol))

@@ -6,12 +6,15 @@ from difflib import get_close_matches
 from functools import cache
 
 from symcheck.errors import InputError
-from symcheck.explain.arguments import lemma_proof, page_for, proof_of
+from symcheck.explain.arguments import argue
 from symcheck.explain.book.entries import entry_named, written
+from symcheck.explain.citing import lemma_proof
+from symcheck.explain.logic import proof_of
 from symcheck.explain.names import abbreviated, introduced, spans_of, unfolded
 from symcheck.explain.products import length
 from symcheck.explain.proofs import Cite, Detail, Lemma, Proof
 from symcheck.explain.retelling import Unexplained
+from symcheck.explain.setting import Page
 from symcheck.kernel.certificates import Certificate
 from symcheck.prover.core.context import OutOfWork
 from symcheck.terms.claims import Claim
@@ -26,7 +29,7 @@ def explain(claim: Claim, links: Sequence[tuple[Term, Certificate | None]], deta
     """Of the links, from their certificates; one that has none was settled by arithmetic. Empty if none is found."""
     if any(length(link) > MOST_LENGTH for link, _ in links):
         return ()
-    page = page_for(claim, detail)
+    page = Page(claim, detail, argue)
     try:
         return introduced(page, abbreviated(page, proof_of(page, links)))
     except (Unexplained, OutOfWork):
@@ -71,10 +74,10 @@ def _lemma(name: str, detail: Detail, is_known: bool) -> Lemma:
     claim = replace(claim, statement=unfolded(claim.statement), assumptions=tuple(map(unfolded, claim.assumptions)))
     if entry.is_axiom or is_known:
         return Lemma(claim, entry.title, "axiom" if entry.is_axiom else "known")
-    page = page_for(claim, detail)
+    page = Page(claim, detail, argue)
     try:
         with allowance(SECONDS_PER_LEMMA):
-            proof = () if detail == "brief" else lemma_proof(entry, detail)
+            proof = () if detail == "brief" else lemma_proof(entry, detail, argue)
     except (Unexplained, OutOfWork):
         proof = ()
     return Lemma(claim, entry.title, "proved", introduced(page, proof if entry.script else abbreviated(page, proof)))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from symcheck.elaboration.statements import read_claims
 from symcheck.errors import InputError
-from symcheck.explain.arguments import page_for
+from symcheck.explain.arguments import argue
 from symcheck.explain.book.entries import written
 from symcheck.explain.book.scripts import script_of
 from symcheck.explain.laws import multiply_out, transposes
@@ -17,7 +17,7 @@ from symcheck.explain.linearity import linearity
 from symcheck.explain.names import spans_of
 from symcheck.explain.products import bracketed, factorised, tidy, unbracketed
 from symcheck.explain.proofs import Chain, Cite
-from symcheck.explain.setting import Setting
+from symcheck.explain.setting import Page, Setting
 from symcheck.explain.writing import cited_lemmas, explain, known_lemmas
 from symcheck.kernel.certificates import Certificate, check_certificate
 from symcheck.kernel.normal_form import NormalForm
@@ -168,7 +168,7 @@ def test_an_earlier_claim_is_cited_by_name():
 
 def test_a_step_may_not_be_false_or_narrow_the_claim():
     claim, *others = claims("claim A A = A^2\nclaim A I = A\nclaim A B = B A\nclaim A inv(B) B = A")
-    scope = Setting.of_link(page_for(claim, "normal"), claim.statement, certificate(claim, claim.links[0])).scope
+    scope = Setting.of_link(Page(claim, "normal", argue), claim.statement, certificate(claim, claim.links[0])).scope
     assert [scope.holds(other.statement) for other in others] == [True, False, False]
 
 

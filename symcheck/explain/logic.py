@@ -1,0 +1,236 @@
+"""The sentences that carry the logic: parts, suppositions, quantifiers, cases and induction."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, permutations
+
+from symcheck.explain.names import mapped, name_for, opened_at, plain, with_free_names
+from symcheck.explain.products import length, summands
+from symcheck.explain.proofs import Case, Chain, Proof, Text
+from symcheck.explain.retelling import retold, stated, telling
+from symcheck.explain.setting import Page, Scope, Setting
+from symcheck.explain.wording import any_value, because, listed, text, words
+from symcheck.kernel.certificates import Certificate
+from symcheck.kernel.conditions import asserted_conditions, prepared, side_conditions, type_facts
+from symcheck.kernel.normal_form import is_background
+from symcheck.prover.core.quantifiers import is_existence
+from symcheck.terms.logic import FALSE, conjuncts
+from symcheck.terms.shapes import DERIVATIVES
+from symcheck.terms.symbols import SCALAR
+from symcheck.terms.term import Term, number, substitute, var
+
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+
+
+def proof_of(page: Page, links: Sequence[tuple[Term, Certificate | None]]) -> Proof:
+    """Before its names are introduced."""
+    links = _each_to_the_last(links)
+    settings = {link: Setting.of_link(page, link, proof) for link, proof in links if proof}
+    parts = [
+        (link, page.argue(settings[link]) if proof else stated(("By exact arithmetic,",), link))
+        for link, proof in links
+    ]
+    return *_invertibility(list(settings.values())), *_in_turn(parts)
+
+
+def _each_to_the_last(links: Sequence[tuple[Term, Certificate | None]]) -> Sequence[tuple[Term, Certificate | None]]:
+    """In a chain of derivatives that ends in their value, each is compared with that value."""
+    statements = [link for link, _ in links]
+    is_chain = all(a.op == b.op == "eq" and a.args[1] is b.args[0] for a, b in pairwise(statements))
+    if len(links) < 2 or not is_chain or any(link.args[0].op not in DERIVATIVES for link in statements):
+        return links
+    return [(Term("eq", link.args[0], statements[-1].args[1]), proof) for link, proof in links]
+
+
+def _invertibility(settings: Sequence[Setting]) -> Iterator[Text]:
+    """Why an inverse in the claim exists, where that follows from the hypotheses."""
+    conditions = {fact: setting for setting in settings for fact in side_conditions(setting.goal)}
+    for fact, setting in conditions.items():
+        matrix = fact.args[0]
+        if fact.op != "is" or fact in setting.page.claim.assumptions or len(summands(matrix)) != 2:
+            continue
+        declared = Setting(
+            Scope(
+                setting.page,
+                setting.scope.record,
+                setting.scope.symbols,
+                (h for h in setting.scope.hypotheses if h not in conditions),
+            ),
+            fact,
+        )
+        for first, second in permutations(part.term for part in summands(matrix)):
+            definite, rest = Term("is", first, data="pd"), Term("is", second, data="psd")
+            if declared.scope.check(definite) and declared.scope.check(rest):
+                yield text("As {} and {}, their sum is positive definite, and so is invertible.", definite, rest)
+                break
+
+
+def _in_turn(parts: Sequence[tuple[Term, Proof]]) -> Proof:
+    """Chains that continue one another are joined; any other part is announced."""
+    told = [(statement, proof) for statement, proof in parts if proof]
+    if len(told) <= 1:
+        return told[0][1] if told else ()
+    whole: list[Text | Chain | Case] = []
+    is_short = all(len(proof) == 1 for _, proof in told)
+    for at, (statement, proof) in enumerate(told):
+        last, first = whole[-1] if whole else None, proof[0]
+        if not is_short:
+            named = (statement,) if length(statement) <= 16 else (f"the {_ORDINALS[min(at, 7)]} part",)
+            whole.append(Case(words("Proof that {}." if named[0] is statement else "Proof of {}.", named), proof))
+        elif isinstance(last, Chain) and isinstance(first, Chain) and _continues(last, first):
+            whole[-1] = Chain(last.steps + first.steps)
+        else:
+            whole += [text("Next," if at else "First,"), first] if isinstance(first, Chain) else [first]
+    return tuple(whole[1:] if len(whole) == 2 and is_short and isinstance(whole[1], Chain) else whole)
+
+
+def _continues(first: Chain, second: Chain) -> bool:
+    return first.steps[-1].statement.args[-1] is second.steps[0].statement.args[0]
+
+
+def by_logic(setting: Setting) -> Proof | None:
+    goal = setting.goal
+    match goal.op:
+        case "and":
+            return each_of(setting, goal.args, is_main=True)
+        case "implies":
+            return text("Suppose that {}.", goal.args[0]), *_supposing(setting, *goal.args)
+        case "iff":
+            a, b = goal.args
+            forward = Case(words("Suppose that {}.", a), _supposing(setting, a, b))
+            return forward, Case(words("Conversely, suppose that {}.", b), _supposing(setting, b, a))
+        case "each":
+            general = prepared(goal)
+            allowed = general.args[0].args[:1] if general.args[0] is not prepared(goal.args[0]) else ()
+            inner = setting.assuming(*allowed, symbols=goal.bound)
+            return text("Take {}.", listed(list(map(any_value, goal.bound)))), *inner.argue(goal.args[0], is_main=True)
+        case "forall":
+            (index,), (body, first, last) = goal.bound, goal.args
+            within = Term("and", Term("le", first, var(index)), Term("le", var(index), last))
+            inner = setting.assuming(within, *side_conditions(body), symbols=[index])
+            proof = inner.argue(body, is_main=True)
+            return proof and (text("Fix {} with {}.", var(index), within), *proof)
+    return None
+
+
+def each_of(setting: Setting, parts: Sequence[Term], is_main: bool = False) -> Proof:
+    proofs = []
+    for part in parts:
+        proofs.append((part, setting.argue(part, is_main)))
+        setting.scope.learn(part)
+    return _in_turn(proofs)
+
+
+def _supposing(setting: Setting, premise: Term, conclusion: Term) -> Proof:
+    inner = setting.assuming(premise, *asserted_conditions(premise))
+    if inner.scope.recorded(FALSE):
+        return retold(inner.about(FALSE))
+    return inner.argue(conclusion, is_main=True)
+
+
+def by_cases(setting: Setting) -> Proof | None:
+    """A split on sizes mostly sets aside an empty sum, which needs no word."""
+    evidence = setting.evidence
+    for split in (evidence, *evidence.premises[:1]) if evidence and evidence.step.rule == "logic" else ():
+        parts = split.statement.args
+        if split.statement.op != "and" or not parts:
+            continue
+        if not all(
+            part.op == "implies" and setting.value(part.args[1]) == setting.value(setting.goal) for part in parts
+        ):
+            continue
+        tests = [part.args[0] for part in parts]
+        if any(test.op != "is" and is_background(test) for test in tests) and "sum" in setting.goal.ops:
+            return None
+        cases = ((plain(setting, test), _supposing(setting, test, setting.goal)) for test in tests)
+        return tuple(Case(words(f"Case {at}: {{}}.", test), proof) for at, (test, proof) in enumerate(cases, 1))
+    return None
+
+
+def by_induction(setting: Setting) -> Proof | None:
+    steps = setting.evidence.walk() if setting.evidence else ()
+    for here in (one for one in steps if one.step.rule == "specialise" and one.premises[0].step.rule == "induction"):
+        (k,), whole = here.step.data, here.premises[0]
+        base, onward = (premise.statement for premise in whole.premises)
+        (index,), (given, following) = onward.bound, onward.args[0].args
+        general = here.statement.args[1]
+        if setting.value(general.args[1] if general.op == "implies" else general) != setting.value(setting.goal):
+            continue
+        limits = []
+        if following.op == "implies":  # the upper bound of an index
+            limits, base, following = [following.args[0], given.args[1].args[1]], base.args[1], following.args[1]
+        inner = setting.assuming(given, *limits, symbols=[index])
+        step = mapped(inner.argue(plain(inner, following)), lambda term: substitute(term, {index: k}))  # noqa: B023
+        start = Term("eq", k, given.args[0].args[0])
+        return (
+            text("We use induction on {}.", k),
+            Case(words("The case {}.", start), setting.argue(plain(setting, base))),
+            Case(words("From {} to {}.", k, k + number(1)), (text("Suppose that {}.", setting.goal), *step)),
+        )
+    return None
+
+
+def denial(setting: Setting) -> Proof | None:
+    goal, scope = setting.goal, setting.scope
+    for sign in ("gt", "lt") if goal.op == "ne" and goal.args[0].shape == SCALAR else ():
+        if scope.recorded(signed := Term(sign, *goal.args)):
+            return setting.argue(signed)
+    steps = setting.evidence.premises if setting.evidence and goal.op in ("ne", "not") else []
+    if not (supposed := next((one for one in steps if one.step.rule == "discharge"), None)):
+        return None
+    opposite, absurd = supposed.statement.args
+    denied = [plain(setting, one.statement) for one in steps if one is not supposed]
+    if denied and setting.value(absurd) == setting.value(opposite):  # the prover has only reworded the goal
+        return retold(setting)
+    inner = setting.assuming(opposite)
+    work = retold(inner.about(FALSE)) if absurd is FALSE else inner.argue(plain(inner, absurd))
+    ending = (text("This is impossible, since {}.", listed(denied)),) if denied else ()
+    return text("Suppose that {}.", plain(setting, opposite)), *work, *ending
+
+
+def by_naming(setting: Setting) -> Proof | None:
+    """The proof gives names to values that are known to exist, and goes on with those."""
+    evidence = setting.evidence
+    if not evidence or len(evidence.premises) != 2 or not is_existence(evidence.premises[1].statement):
+        return None
+    doubt, existence = evidence.premises
+    steps = (one.statement for one in doubt.walk() if one.step.rule == "discharge")
+    used = [step.args[0] for step in steps if step.args[1] is evidence.statement]
+    if not used or not (names := sorted(used[-1].free - setting.scope.symbols)):
+        return None
+    inner = setting.assuming(used[-1], symbols=names)
+    typed = {fact for symbol in names for fact in type_facts(symbol)}
+    said = [plain(inner, fact) for fact in conjuncts(used[-1]) if fact not in typed]
+    reasons = [setting.reason(ground) for ground in telling(setting.scope.grounds(existence))]
+    given = any(ground.kind == "given" for ground in setting.scope.grounds(existence))
+    values = listed([any_value(symbol, "") for symbol in names])
+    why = "by assumption" if given and len(reasons) == 1 else because(filter(None, reasons))
+    proof: Proof = (text("{}, we can choose {}{}.", why, values, words(" with {}", listed(said)) if said else ""),)
+    return with_free_names(setting, (*proof, *inner.argue(setting.goal, is_main=True)), names)
+
+
+def by_witness(setting: Setting) -> Proof | None:
+    goal, evidence = setting.goal, setting.evidence
+    if goal.op not in ("some", "forsome") or not evidence or evidence.ground:
+        return None
+    tried = (one.premises[0] for one in evidence.premises[:1] if one.step.rule == "discharge")
+    if not (chosen := next((one.step.data for one in tried if one.step.rule == "specialise"), None)):
+        return None
+    values = dict(zip(goal.bound, (plain(setting, value) for value in chosen), strict=True))
+    names = {
+        symbol: value if length(value) <= 2 else name_for(setting.page, value, symbol.name, is_bound=True)
+        for symbol, value in values.items()
+    }
+    wanted = [Term("is", var(symbol), data=name) for symbol in goal.bound for name in symbol.properties]
+    parts = [opened_at(part, names) for part in (*wanted, *conjuncts(goal.args[0]))]
+    taken = listed(
+        [
+            value
+            if value.op == "def"
+            else Term("eq", var(symbol), value)
+            if var(symbol).name != getattr(value.data, "name", "")
+            else value
+            for symbol, value in names.items()
+        ]
+    )
+    left = [part for part in parts if not setting.scope.is_given(part)]
+    return text("We take {}.", taken), *each_of(setting, left, is_main=True), text("This is what was required.")
