@@ -73,7 +73,7 @@ def steps(parts):
     [
         ("norm(x - v v' x)^2 = x' x - (v' x)^2", "inner product.*multiply out.*`v' v = 1`.*collect terms"),
         ("Var(r) = E(r r') - E(r) E(r)'", "definition of the variance.*multiply out.*linearity of expectation"),
-        ("Var(x' r) = x' Var(r) x", "definition of the variance.*linearity of expectation"),
+        ("Var(x' r) = x' Var(r) x", "^(?!.*bilinear).*linearity of expectation"),
         ("sum(z_i - mu for i in 1..m) = 0", "linearity of the sum.*definition of `mu`"),
         ("tr(A B) = tr(B A)", "entries.*order of summation"),
         ("grad(x' S x, x) = 2 S x", r"dx' S x \+ x' S dx`by the product rule.*`S is symmetric`"),
@@ -84,7 +84,7 @@ def steps(parts):
         ("x' x + y' y >= 2 x' y", "a square is nonnegative"),
         ("C is psd", "for any vector.*a square is nonnegative"),
         ("inv(X' X) X' b in argmin(norm(b - X x)^2 over x)", r"xhat = .*since `X' \w = .*a square is nonnegative"),
-        ("max(v' S v over v) = eigval(S, 1)", "Take any vector `v`.*Now take.*attained"),
+        ("max(v' S v over v) = eigval(S, 1)", "Take any unit vector `v`.*Now take.*attained"),
         ("argmin(norm(X - X v v')^2 over v) = argmax(norm(X v)^2 over v)", "Only the last term depends on `v`"),
         ("A' A = 0 iff A = 0", "Suppose that.*Conversely"),
         ("let k : dimension\nassume A A = A\nclaim A^k = A", "induction on `k`.*The case.*From `k` to"),
