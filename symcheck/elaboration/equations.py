@@ -14,7 +14,7 @@ from symcheck.elaboration.scope import Scope
 from symcheck.syntax.latex.commands import ARROWS, INDEX_LETTERS, ORDERS, QUALIFIERS, RELATIONS
 from symcheck.syntax.latex.layout import REMARKS, Phrase
 from symcheck.syntax.tree import BLANK, Node, items, joined, leaf, lone, names_in, spelling, tokens_of
-from symcheck.terms.symbols import Symbol
+from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term
 
 _OF_NAMES = ("is", "subset", "\\supset", "\\sim", "\\indep", "\\perp", "\\succ", "\\succeq", "\\prec", "\\preceq")
@@ -174,8 +174,8 @@ def _is_condition(phrase: Phrase, scope: Scope, assumed: bool, continuing: bool,
         return continuing
     if texts[0] in RELATIONS or not names or tree.kind not in ("chain", "list", "and"):
         return False
-    follows_another_kind = before and all(sign.text not in _OF_NAMES for sign in before.relations)
-    if follows_another_kind and not assumed and phrase.joint != "aside" and _says_what_nothing_shows(tree, scope):
+    follows_claim = before and not assumed and phrase.joint != "aside" and not _only_describes(before.tree, scope)
+    if follows_claim and _only_describes(tree, scope):
         return not phrase.opens_row or continuing
     if "in" in texts:
         return continuing or (texts[1] in ("in", ",") and not {"argmax", "argmin"} & set(texts))
@@ -200,13 +200,16 @@ def _is_condition(phrase: Phrase, scope: Scope, assumed: bool, continuing: bool,
     return _is_bound(tree, scope) and (continuing or not may_be_claim)
 
 
-def _says_what_nothing_shows(tree: Node, scope: Scope) -> bool:
+def _only_describes(tree: Node, scope: Scope) -> bool:
     """Whether it gives a law, a property or an inclusion to bare names of which nothing is assumed."""
-    if tree.kind != "chain" or len(tree.parts) != 2 or tree.signs[1].text not in _OF_NAMES:
+    if tree.kind != "chain" or len(tree.parts) != 2 or (sign := tree.signs[1].text) not in (*_OF_NAMES, *ORDERS):
         return False
-    is_one_sided = tree.signs[1].text in ("is", "\\sim") or not names_in(tree.parts[1])
+    is_one_sided = sign in ("is", "\\sim") or not names_in(tree.parts[1])
     symbols = [lone(side, "name") and scope.variable(side.at.text) for side in tree.parts[: 1 if is_one_sided else 2]]
-    return all(symbol and symbol not in scope.assumed_symbols for symbol in symbols)
+    return all(
+        symbol and symbol not in scope.assumed_symbols and (sign in _OF_NAMES or symbol.shape != SCALAR)
+        for symbol in symbols
+    )
 
 
 def _is_bound(tree: Node, scope: Scope) -> bool:

@@ -100,6 +100,8 @@ def chain(reader: Reader, node: Node) -> Term:
     ):
         reader.steps.append(annotated(reader, Step(whole, node.signs[1]), node.parts[1]))
         return whole
+    if len(node.parts) > 2 and all(sign.text == "\\indep" for sign in node.signs[1:]):
+        return _step(reader, node.signs[1], "independent", *map(reader.term, node.parts))
     if len(node.parts) == 2 and "list" in (node.parts[0].kind, node.parts[1].kind):
         return _for_each(reader, node)
     sides, links = [_both_signs(reader, _bare(node.parts[0]))], list[Term]()
@@ -144,7 +146,9 @@ def _of_several(reader: Reader, left: Node, at: Token, right: Node) -> Term | No
         return _direct_sum(reader, left, at, right)
     said = right.parts[0] if right.kind == "not" else right
     if said.kind == "independent":
-        link = reader.build(at, "independent", *map(reader.term, split(unbracketed(left), ",")))
+        if DOTS in (things := [reader.term(part) for part in split(unbracketed(left), ",")]):
+            raise Fault("cannot read dots here", at, "for a whole family, declare it `iid`")
+        link = reader.build(at, "independent", *things)
         return link if said is right else reader.build(at, "not", link)
     for side, other in ((left, right), (right, left)) if at.text in ("in", "=") else ():
         if other.at.text in SETS and len(points := split(unbracketed(side), ",")) > 1:
@@ -169,11 +173,14 @@ def _direct_sum(reader: Reader, left: Node, at: Token, right: Node) -> Term:
 def _for_each(reader: Reader, node: Node) -> Term:
     """A relation with a list for one side, as in `v \\perp u_1, ..., u_k` and `x_1, ..., x_n > 0`."""
     (left, right), at = node.parts, node.signs[1]
-    other, listed = reader.term(right if left.kind == "list" else left), left if left.kind == "list" else right
+    listed = left if left.kind == "list" else right
     members, links = [reader.term(part) for part in listed.parts], []
 
     def link(member: Term) -> Term:
-        return compared(reader, member, other, at) if listed is left else compared(reader, other, member, at)
+        if listed is left and (special := _special_link(reader, [member], at, right)):
+            return special
+        pair = member, reader.term(right if listed is left else left)
+        return compared(reader, *pair, at) if listed is left else compared(reader, *pair[::-1], at)
 
     if DOTS in members:
         template, over, start, end = pattern(reader, members, at)

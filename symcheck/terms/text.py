@@ -178,6 +178,8 @@ class _Printer:
             return f"{f'({points})' if args[2:] else points} in {self.text(args[0])}", _RELATION
         if op == "eq_up_to_sign":
             return f"{self.text(args[0])} = +-{self.text(args[1], _PRODUCT)}", _RELATION
+        if op == "smooth":
+            return f"{self.names.get(args[0].symbol, args[0].name)} is smooth", _RELATION
         if op in _REMARKS:
             return f"{self.text(args[0])} {_REMARKS[op]}", _RELATION
         if op in ("surely", "attained", "independent"):

@@ -205,7 +205,7 @@ class Binding:
         """Bind a variable that has its type in place. Unless a quantifier says so, it must be a new name."""
         reader, is_existential = self.reader, self.word in EXISTENTIALS
         like = typed_in_place(reader, part, needs_space=not is_existential)
-        if not like and (like := new_in_subspace(reader, part)):
+        if not like and self.word and (like := new_in_subspace(reader, part)):
             variable = bind_typed(reader, like, part.at)
             self.conditions.append(reader.term(part))
             return variable
@@ -238,7 +238,7 @@ class Binding:
         elif signs == ["in"] and can_bind[0] and not space:
             ends = split(group.parts[0], ",") if group and [each.text for each in group.signs] == ["[", "]"] else []
             if len(ends) != 2:
-                hint = "write its range, as in `i = 1, \\dots, n`, and any condition after it"
+                hint = 'write a range, as in `i = 1, \\dots, n`; or, before a subspace, "for all" or "for some"'
                 raise Fault(f"an index cannot run over the set `{spelling(part.parts[1])}`", part.parts[1].at, hint)
             self.bind(can_bind[0], *map(reader.integer, ends))
         elif len(names) > 2 and set(signs) <= {"<", "<="} and all(can_bind[1:-1]):

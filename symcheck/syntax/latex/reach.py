@@ -24,7 +24,9 @@ def with_reaches(tokens: list[Token], is_display: bool = True) -> list[Token]:
         end = _end_of_formula(sentence)
         formula = _quantified(sentence[:end])
         if has_own and is_display:
-            formula = [_bracketed(formula)] if _holds(formula, words.EXISTENTIALS) else formula
+            start = max((place + 1 for place, item in enumerate(formula) if item[0].text == "\\then"), default=0)
+            if _holds(formula[start:], words.EXISTENTIALS):
+                formula[start:] = [_bracketed(formula[start:])]
         elif is_display and any(is_existential) and _holds(formula, words.RELATIONS):
             message = 'this row has two readings: a claim of its own, and a part of what "for some" says in another row'
             formula = [[formula[0][0].respelt("unreadable", message)]]

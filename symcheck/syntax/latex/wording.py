@@ -8,17 +8,18 @@ from symcheck.syntax.latex.sequences import JOINING, ends_operand, group_end, si
 from symcheck.syntax.words import LATEX_FUNCTIONS, PROPERTY_NAMES
 
 _NAMES = PROPERTY_NAMES | {"orthonormalcolumns": "orthonormal"}
+_LONGEST_SPACE = 40  # tokens
 _NOUN = r"(?: ?\b(?:matrix|matrices|vectors?|subspaces?))?"
 # What is said of the formula before it, and what is said of the name after it.
 _PREDICATE = re.compile(
-    rf"(is |has |(?:of|with) (?=full|orthonormal col))?(not )?(?:an? )?([\w ,-]+?){_NOUN}"
+    rf"(is |are |has |have |(?:of|with) (?=full|orthonormal col))?(not )?(?:an? )?([\w ,-]+?){_NOUN}"
     r"(?: (and|or|if|for all|for some|for))?"
 )
 _ATTRIBUTE = re.compile(
     rf"(for (?:all|every|each|any|some)|there (?:exists?|is|are)|for|and)? ?(?:an? )?([\w ,-]*?){_NOUN}"
 )
 _EIGEN = re.compile(r"is (not )?(?:an? )?(eigenvalue|eigenvector) of")
-_INDEPENDENT = re.compile(r"are (not )?(?:mutually )?independent")
+_INDEPENDENT = re.compile(r"(are )?(not )?(?:mutually )?independent")
 
 
 def worded(tokens: list[Token]) -> list[Token]:
@@ -42,8 +43,9 @@ def _meaning(tokens: list[Token], position: int, done: list[Token], later: dict[
         return [token.respelt("sign", words.PHRASES[phrase])]
     if match := _EIGEN.fullmatch(phrase):
         return [*_is(token, match[1]), _name(token, match[2]), _name(token, "of")]
-    if match := _INDEPENDENT.fullmatch(phrase):
-        return [*_is(token, match[1]), _name(token, "\\independent")]
+    follows_subject = token.gap < 3 and _ends_subject(tokens, position)
+    if (match := _INDEPENDENT.fullmatch(phrase)) and (match[1] or follows_subject):
+        return [*_is(token, match[2]), _name(token, "\\independent")]
     if after and after[0].kind == "name" and (match := _ATTRIBUTE.fullmatch(phrase)):
         is_quantified = any(each.text in words.QUANTIFIERS for each in (done if match[1] else done[-1:]))
         if (match[1] not in (None, "and") or is_quantified) and (names := _properties(match[2])) is not None:
@@ -52,10 +54,9 @@ def _meaning(tokens: list[Token], position: int, done: list[Token], later: dict[
                 message = f'"{match[2]}" has two readings: of the next name, and of all'
                 later[end] = [sign(token, ","), token.respelt("unreadable", message), sign(token, ",")]
             return [sign(token, words.PHRASES[match[1]])] if match[1] else []
-    if (match := _PREDICATE.fullmatch(phrase)) and (names := _properties(match[3])):
-        is_said_of_it = match[1] or (token.gap < 3 and _ends_subject(tokens, position))
-        if is_said_of_it and not (match[2] and names[1:]):
-            return _stated(token, names, match[2]) + ([sign(token, words.PHRASES[match[4]])] if match[4] else [])
+    match = _PREDICATE.fullmatch(phrase)
+    if match and (match[1] or follows_subject) and (names := _properties(match[3])) and not (match[2] and names[1:]):
+        return _stated(token, names, match[2]) + ([sign(token, words.PHRASES[match[4]])] if match[4] else [])
     is_prose = token.kind == "name" and token.font == "text" and _is_word(token, before, after)
     return [token.respelt("prose", token.text) if is_prose else token]
 
@@ -116,7 +117,8 @@ def _ends_subject(tokens: list[Token], position: int) -> bool:
     """Whether a name stands just before this position, or a space such as `\\in \\mathbb{R}^n`."""
     if position and tokens[position - 1].kind == "name":
         return tokens[position - 1].font != "text"
-    space = next((start for start in range(position - 1, 0, -1) if tokens[start].font == "bb"), 0)
+    near = range(position - 1, max(position - _LONGEST_SPACE, 0), -1)
+    space = next((start for start in near if tokens[start].font == "bb"), 0)
     return space > 0 and tokens[space - 1].text in ("in", "subset") and _after_scripts(tokens, space) == position
 
 
