@@ -8,6 +8,7 @@ import pytest
 import sympy
 from flint import fmpq
 
+from symcheck.checking.meaning.expectations import provisos
 from symcheck.elaboration.statements import read_claims
 from symcheck.evaluate.chance import noise
 from symcheck.evaluate.limits import work_limit
@@ -178,6 +179,15 @@ def test_assumed_laws_get_a_witness(hypotheses):
 def test_laws_that_nothing_has_get_none(hypotheses):
     claim = claim_of(f"{hypotheses} ;; x = x")
     assert find_witness(claim, claim.statement, 0.1) is None
+
+
+@pytest.mark.parametrize(
+    ("statement", "count"),
+    [("E(1 / x | y) = 0", 1), ("E(x^2 | exp(y)) >= 0", 0), ("Var(E(x | y)) >= 0", 0), ("E(f(x)) = 0", 1)],
+)
+def test_only_what_is_no_polynomial_moment_is_taken_to_be_finite(statement, count):
+    claim = claim_of(f"x, y : random scalar ;; f : function(scalar) -> scalar ;; {statement}")
+    assert len(provisos(claim.statement)) == count
 
 
 def test_a_stored_member_cannot_take_the_normal_variables_of_another():

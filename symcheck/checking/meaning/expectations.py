@@ -4,22 +4,29 @@ from functools import lru_cache
 
 from symcheck.kernel.derivatives import is_even_power_of_norm
 from symcheck.terms.numbers import whole_value
-from symcheck.terms.shapes import DERIVATIVES, EXPECTATIONS
+from symcheck.terms.shapes import CONDITIONALS, DERIVATIVES, EXPECTATIONS
 from symcheck.terms.term import Term
+
+_AVERAGES = (*EXPECTATIONS, *CONDITIONALS)
 
 
 def provisos(statement: Term) -> list[Term]:
     """The kernel treats `E` as a finite sum. For what is no polynomial, finite moments do not justify that."""
     found = []
-    for node in statement.walk() if not statement.ops.isdisjoint(EXPECTATIONS) else ():
-        if node.op in EXPECTATIONS and not all(_is_polynomial(operand) for operand in node.args):
+    for node in statement.walk() if not statement.ops.isdisjoint(_AVERAGES) else ():
+        if not _is_moment(node):
             found.append(Term("finite", node))
         if node.op in DERIVATIVES:
             variable = node.args[1].symbol
-            inside = (inner for inner in node.args[0].walk() if inner.op in EXPECTATIONS and variable in inner.free)
-            if not all(_is_polynomial(operand) for inner in inside for operand in inner.args):
+            if not all(_is_moment(inner) for inner in node.args[0].walk() if variable in inner.free):
                 found.append(Term("interchangeable", node))
     return found
+
+
+def _is_moment(term: Term) -> bool:
+    """False only for an expectation that is no polynomial moment. What is given may be anything."""
+    operands = term.args[:1] if term.op in CONDITIONALS else term.args
+    return term.op not in _AVERAGES or all(map(_is_polynomial, operands))
 
 
 @lru_cache(maxsize=1024)
@@ -27,6 +34,8 @@ def _is_polynomial(term: Term) -> bool:
     """In the random variables. The coefficients may be any functions of the constants."""
     if not term.is_random:
         return True
+    if term.op in CONDITIONALS:  # it has the moments that its operand has
+        return _is_moment(term)
     if term.op == "div":
         return not term.args[1].is_random and _is_polynomial(term.args[0])
     if term.op == "pow":
