@@ -134,6 +134,8 @@ def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
     if op == "iff":
         left, right = (truth(scope, part) for part in args)
         return None if left is None or right is None else left == right
+    if op == "some" and statement.is_random:  # its variables are constants, so one witness serves for all outcomes
+        return truth(scope, statement.with_args([Term("surely", args[0])]), hasty)
     if op in LAWS:
         return laws.truth(scope, statement)
     if scope.is_noisy(statement) and values.is_varying(scope, statement):

@@ -6,7 +6,7 @@ instead, as a counterexample may need that. Nothing here is trusted: the evaluat
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -14,6 +14,7 @@ from typing import TypeVar
 from flint import fmpq
 
 from symcheck.evaluate.chance import noise
+from symcheck.evaluate.chance.laws import is_affine_step
 from symcheck.evaluate.limits import Unsure, check_size
 from symcheck.evaluate.matrices import Matrix, assembled, cholesky, column, dot, echelon, filled, identity
 from symcheck.evaluate.reals import ONE, ZERO, Number
@@ -64,7 +65,7 @@ class Builder:
         self._leaning = 0.0
 
     def built(self, goals: Sequence[Term]) -> Instance:
-        demands = Demands(Scope.on(self._constants), goals)
+        demands = Demands(Scope.on(self._constants), goals, self._sampler)
         self._leaning = self._sampler.random.choice((0, 0, 0.5) if demands.independent else (0, 0.5, 1))
         self._give_plain_laws(demands)
         for demand, given in demands.conditional:
@@ -173,9 +174,6 @@ class Builder:
                         self._add((member, k), atom, x)
         self._open = [cell for cell in self._open if cell not in cells]
 
-    def _fill_symbols(self, symbols: frozenset[Symbol]) -> None:
-        self._fill([cell for cell in self._open if cell[0][0] in symbols])
-
     def _add(self, cell: Cell, atom: int, step: Number) -> None:
         member, k = cell
         a = self._values[member][atom]
@@ -184,7 +182,8 @@ class Builder:
     def _assign(self, fact: Fact, target: Callable[[int, int], Chancy]) -> None:
         """Give the term a value, through entries in which it is affine and that are still open, if there are any."""
         typed = {symbol for symbol, properties in self._properties.items() if properties}
-        self._fill_symbols(frozenset(_tangled(fact.term)) | (fact.term.free & typed))
+        unsolved = _tangled(fact.term) | (fact.term.free & typed)
+        self._fill([cell for cell in self._open if cell[0][0] in unsolved])
         cells = [cell for cell in reversed(self._open) if cell[0][0] in fact.term.free]
         (origin,), slopes = self._at_atoms(fact, 1), {}
         for cell in cells:
@@ -247,7 +246,7 @@ class Builder:
             self._assign(each.subject, _constant(value))
 
     def _give_conditional_law(self, demand: Demand, given: Fact) -> None:
-        self._fill_symbols(given.term.free)
+        self._assign(given, self._own)
 
         def target(rows: int, columns: int) -> Chancy:
             def any_function(width: int) -> list[Matrix]:
@@ -292,13 +291,6 @@ def _factor(variance: Matrix) -> Matrix:
     return column(basis).T @ cholesky(form)
 
 
-def _tangled(term: Term) -> Iterator[Symbol]:
+def _tangled(term: Term) -> frozenset[Symbol]:
     """Among them are the random symbols in which the term is not affine with constant slopes."""
-    for part in term.walk():
-        chancy = [arg.is_random for arg in part.args]
-        if part.operator.linear == "each" or part.op == "div":
-            is_affine = not chancy[1] or (not chancy[0] and part.op != "div")
-        else:
-            is_affine = part.op in ("var", "member", "def") or bool(part.operator.linear)
-        if not is_affine or not part.is_random:
-            yield from part.free
+    return frozenset().union(*(part.free for part in term.walk() if not (part.is_random and is_affine_step(part))))

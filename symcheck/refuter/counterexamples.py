@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from symcheck.evaluate.closed import is_finite, survey
@@ -13,6 +14,7 @@ from symcheck.evaluate.trials import Trial
 from symcheck.refuter import describing
 from symcheck.refuter.climbing import climb, margin
 from symcheck.refuter.examples import Counterexample, Empty, Misuse, Settled
+from symcheck.refuter.norms import by_norms
 from symcheck.refuter.problems import Draw
 from symcheck.refuter.shrinking import shrunk
 from symcheck.refuter.streams import InstanceStream, whole_question
@@ -47,6 +49,10 @@ def find_counterexample(
     >>> find_counterexample(claim, claim.statement, 5).lines()[0]
     'n = 2...'
     """
+    if effort != 1 and (
+        by_norm := by_norms(claim, statement, partial(find_counterexample, seconds=seconds / 4, effort=1))
+    ):
+        return by_norm
     stream = InstanceStream(whole_question(claim, statement, optima), patience=12 if effort == 1 else 100)
     with work_limit(seconds, BRISK if effort else 10 * BRISK):
         found = next(_failures(stream, _trials(stream, effort)), None)

@@ -37,9 +37,12 @@ def noisy_value(name: Term, a: Matrix, variable: Namer) -> Value:
     return _value(name, a, map(terms_of, a.entries), variable)
 
 
+def parameters_of(function: Symbol, taken: Collection[Symbol]) -> list[Term]:
+    return [var(Symbol(*named)) for named in zip(unused_names("tuvws", taken), function.takes, strict=False)]
+
+
 def function_value(scope: Scope, function: Symbol, taken: Collection[Symbol]) -> Value:
-    letters = unused_names("tuvws", taken)
-    parameters = [var(Symbol(next(letters), shape)) for shape in function.takes]
+    parameters = parameters_of(function, taken)
     entries = [entry for parameter in parameters for entry in _entries(scope, parameter)]
     coefficients = dict(zip(monomials(inputs(scope, function)), scope.values[function], strict=False))
     shape = coefficients[()]

@@ -26,6 +26,12 @@ _DUALS = {"forall": "forsome", "forsome": "forall", "each": "some", "some": "eac
 _MOST_POINTS = 4  # at which a statement for all values is aimed at
 
 
+def with_bindings(scope: Scope, bindings: Bindings) -> Scope:
+    for symbol, value in bindings.items():
+        scope = scope.with_integer(symbol, value) if isinstance(value, int) else scope.with_values({symbol: [value]})
+    return scope
+
+
 @dataclass(frozen=True)
 class Equation:
     """`image` of the value of `term` should be zero, for the sake of `statement`. Both may hold bound variables."""
@@ -37,11 +43,7 @@ class Equation:
     slack: Number = ZERO  # how far from zero to aim, for an inequality
 
     def _inside(self, scope: Scope) -> Scope:
-        for symbol, value in self.bindings.items():
-            scope = (
-                scope.with_integer(symbol, value) if isinstance(value, int) else scope.with_values({symbol: [value]})
-            )
-        return scope
+        return with_bindings(scope, self.bindings)
 
     def residual(self, scope: Scope) -> list[Number]:
         outcomes = self._inside(scope).outcomes(self.term)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import combinations, islice, takewhile
 from typing import Any
 
@@ -13,7 +14,7 @@ from symcheck.evaluate.scalars import evident_sign
 from symcheck.evaluate.scopes import Instance, Scope
 from symcheck.evaluate.trials import Question, Trial
 from symcheck.kernel.conditions import side_conditions
-from symcheck.refuter import describing
+from symcheck.refuter import describing, norms
 from symcheck.refuter.examples import Example, Misuse
 from symcheck.refuter.points import RandomPoints
 from symcheck.refuter.problems import MAX_DRAWN, Problem
@@ -37,6 +38,8 @@ def find_witness(
     claim: Claim, statement: Term, seconds: float, also: Collection[Symbol] = ()
 ) -> Example | Misuse | None:
     """`also` are symbols to choose together with those of the statement."""
+    if by_norm := norms.by_norms(claim, statement, partial(find_witness, seconds=seconds / 4, also=also)):
+        return by_norm
     stream = InstanceStream(whole_question(claim, statement, points=2), also=also)
     with work_limit(seconds):
         if _has_outsized_instance(stream.whole):
@@ -107,6 +110,8 @@ def _has_outsized_instance(whole: Question) -> bool:
 
 def truth_on(claim: Claim, statement: Term, stored: Any, seconds: float = 5) -> Trial | None:
     """The trial of `Example.stored`, or None unless that certainly meets all the conditions."""
+    if isinstance(stored, dict) and stored.get(norms.KEY):
+        claim, statement = norms.with_norms(claim, statement)
     question = whole_question(claim, statement)
     with work_limit(seconds):
         instance = restored(stored, question.symbols)

@@ -13,7 +13,6 @@ from random import Random
 
 from flint import fmpq
 
-from symcheck.evaluate.calculus import inputs
 from symcheck.evaluate.limits import NoValue, Undefined, check_size, require
 from symcheck.evaluate.matrices import Matrix, column
 from symcheck.evaluate.operators import literal
@@ -25,6 +24,7 @@ from symcheck.evaluate.statements import surely
 from symcheck.refuter.blocks import fill_blocks
 from symcheck.refuter.chances import Builder, needs_building
 from symcheck.refuter.demands import definite_variances, has_chance
+from symcheck.refuter.functions import drawn_function
 from symcheck.refuter.sampler import Recipe, Sampler, Style, can_have
 from symcheck.refuter.solving import Solver, Values
 from symcheck.terms.counts import counted
@@ -317,7 +317,7 @@ class Problem:
     ) -> list[Matrix]:
         rows, columns = scope.extent(symbol.shape)
         if symbol.is_function:
-            return sampler.coefficients(rows, columns, inputs(scope, symbol), symbol.properties)
+            return drawn_function(scope, symbol, sampler)
         if noise and not self.properties[symbol]:
             mixing, mean = sampler.dense(rows, rows), sampler.dense(rows, 1) * int(sampler.chance(0.5))
             return [mixing @ atom + mean for atom in noise]

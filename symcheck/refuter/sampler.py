@@ -3,13 +3,11 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
 from random import Random
 
 from flint import fmpq
 
-from symcheck.evaluate.calculus import REGULAR, is_square, kept_by, monomials
-from symcheck.evaluate.limits import NoValue, Undefined
+from symcheck.evaluate.limits import NoValue
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled, identity, pseudo_inverse
 from symcheck.evaluate.properties import PATTERNS, has_property, is_free
 from symcheck.evaluate.reals import ONE, ZERO, Number
@@ -18,7 +16,6 @@ from symcheck.work import meter
 
 FRAMES = frozenset(("unit", "orthonormal", "orthogonal"))
 _REGULAR = frozenset(("pd", "invertible", "full rank", "full column rank", "full row rank"))
-_MAX_TERMS = 40
 _EXTRAS = ("symmetric", "skew", "diagonal", "orthogonal", "psd", "pd", "idempotent", "projection")
 
 
@@ -101,22 +98,6 @@ class Sampler:
                     self._earlier.append(found)
                     return found
         return next((plain for plain in plain_matrices(rows, columns) if has_all(plain, properties)), None)
-
-    def coefficients(self, rows: int, columns: int, inputs: int, properties: Collection[str]) -> list[Matrix]:
-        """Of an unknown function: a polynomial of low degree, whose values have the properties."""
-        if (first := self.matrix(rows, columns, properties)) is None:
-            raise Undefined("no value has the properties")
-
-        def later(monomial: tuple[int, ...]) -> Matrix | None:
-            if properties and set(properties) <= REGULAR and columns <= rows:
-                turn = self.matrix(rows, rows, ["psd" if is_square(monomial) else "skew"])
-                return turn and turn @ first
-            wanted = [kept_by(name, monomial) for name in properties]
-            return None if None in wanted else self.matrix(rows, columns, list(filter(None, wanted)))
-
-        degree = self.random.choice((1, 2, 2, 3) if inputs < 3 else (1, 2, 2))
-        chosen = islice(takewhile(lambda monomial: len(monomial) <= degree, monomials(inputs)), 1, _MAX_TERMS)
-        return [first, *(later(monomial) or filled(rows, columns) for monomial in chosen)]
 
     def _typed(self, rows: int, columns: int, wanted: set[str]) -> Matrix:
         if wanted & {"positive", "nonnegative"}:

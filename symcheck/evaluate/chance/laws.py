@@ -17,13 +17,30 @@ from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import sign
 from symcheck.evaluate.truths import Truth
 from symcheck.terms.shapes import whole
-from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, integer, number
+from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.term import Term, integer, number, zeros
 
 if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Scope
 
 _MAX_MOMENTS = 60
+_AFFINE = (
+    "var",
+    "member",
+    "def",
+    "add",
+    "sub",
+    "neg",
+    "transpose",
+    "block",
+    "part",
+    "vec",
+    "tr",
+    "sum",
+    "entry_sum",
+    "mean",
+    "grad",
+)
 
 
 def truth(scope: Scope, law: Term) -> Truth:
@@ -45,6 +62,48 @@ def differing_moment(scope: Scope, law: Term) -> Term | None:
             if scope.truth(Term("surely", equation), hasty=True) is False:
                 return equation
     return None
+
+
+def in_moments(scope: Scope, law: Term, variables: frozenset[Symbol]) -> Term:
+    """A statement that says the same on this instance, whatever values the variables take, with them in no law."""
+    x, given = law.args[0], law.args[3:]
+    if law.op in ("normal", "normal_given"):
+        mean, variance = (Term("surely", equation) for equation in islice(_normal_moments(scope, *law.args), 2))
+        if all(term.free.isdisjoint(variables) for term in (x, *given)):
+            own = Term(law.op, x, mean.args[0].args[0], variance.args[0].args[0], *given)
+            return Term("and", own, mean, variance)
+        if not given and _are_jointly_normal(scope, [x]):
+            return Term("and", mean, variance)
+    if law.op == "independent" and _are_jointly_normal(scope, law.args):
+        covariances = (Term("Cov", Term("vec", a), Term("vec", b)) for a, b in combinations(law.args, 2))
+        return Term("and", *(Term("eq", each, zeros(each.shape)) for each in covariances))
+    raise Unsure("a law is no statement about polynomials")
+
+
+def as_mean_square(statement: Term) -> Term:
+    """A statement that is not random, and says that this one holds almost surely."""
+    if not statement.is_random:
+        return statement
+    if statement.op != "eq":
+        raise Unsure("only an equation is a statement about a mean square")
+    gap = statement.args[0] - statement.args[1]
+    return Term("eq", Term("E", Term("tr", gap.T * gap)), number(0))
+
+
+def _are_jointly_normal(scope: Scope, terms: Sequence[Term]) -> bool:
+    """If this is True, they are so for all values of the constants."""
+    if any(part.is_random and not is_affine_step(part) for term in terms for part in term.walk()):
+        return False
+    values = (a for term in terms for symbol in term.free if symbol.is_random for a in scope.values[symbol])
+    return len(scope.run.instance.weights) == 1 and all(noise.degree(x) < 2 for a in values for x in a.entries)
+
+
+def is_affine_step(term: Term) -> bool:
+    """Whether it is affine in its random arguments, with constant slopes."""
+    chancy = [arg.is_random for arg in term.args]
+    if term.op == "div":
+        return not chancy[1]
+    return not all(chancy) if term.op == "mul" else term.op in _AFFINE
 
 
 def _is_normal(scope: Scope, law: Term) -> bool:

@@ -18,8 +18,8 @@ from symcheck.evaluate.matrices import Matrix, dot, scalar
 from symcheck.evaluate.reals import ONE, ZERO, Number, Real
 from symcheck.evaluate.truths import SIGNS, Truth
 from symcheck.terms.numbers import is_whole
-from symcheck.terms.shapes import BINDERS, CONDITIONALS, DERIVATIVES
-from symcheck.terms.term import Term
+from symcheck.terms.shapes import BINDERS, CONDITIONALS, DERIVATIVES, VECTORS
+from symcheck.terms.term import Term, zeros
 
 if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Scope
@@ -32,6 +32,7 @@ _POLYNOMIAL = frozenset(
 # These are defined everywhere, and grow no faster than a polynomial.
 _TAME = ("sin", "cos", "atan", "sign", "larger", "smaller", "rank", "nuclear")
 _LENGTHS = ("abs", "norm", "norm1", "norm_inf", "norm2")
+_FACTORS = ("pinv", "singval", "singvals", "eigval", "eigvals", *VECTORS)
 _MAX_POWER = 16
 
 
@@ -61,6 +62,8 @@ def value(scope: Scope, term: Term) -> Matrix | None:
         return scalar(_real_power(dot(entries, entries), fmpq(1, 2)))
     if term.op in _LENGTHS:
         return scalar(_length(entries))
+    if term.op in _FACTORS:
+        return _factor(scope, term)
     if term.op not in _RULES:
         raise Unsure(f"{term.op} is not worked out for normal variables")
     return _RULES[term.op](scope, term)
@@ -123,9 +126,30 @@ def _indicator(scope: Scope, statement: Term) -> Number:
     if statement.op not in SIGNS:
         return hidden(_indicator(scope, part) for part in statement.args)
     gaps = (scope.value(statement.args[0]) - scope.value(statement.args[1])).entries
-    if statement.op in ("eq", "ne") or not (law := _law(gaps[0])):
+    if statement.op in ("eq", "ne"):
         return hidden(gaps)
-    return hidden(gaps, mean=_chance_below(law[0] / law[1] * (1 if 1 in SIGNS[statement.op] else -1)))
+    return hidden(gaps, mean=_chance_of_positive(gaps[0] if 1 in SIGNS[statement.op] else -gaps[0]))
+
+
+def _chance_of_positive(x: Number) -> Number:
+    """Where it is normal, or a constant and a multiple of a chi-squared variable. Else None."""
+    if law := _law(x):
+        return _chance_below(law[0] / law[1])
+    constant = noise.terms_of(x).get((), ZERO) if type(x) is Polynomial else ZERO
+    for way in (1, -1):
+        if (found := noise.as_chi_squared((x - constant) * way)) and scalars.sign(limit := -constant * way) > 0:
+            half, reach = fmpq(found[1], 2), limit / (2 * found[0])
+            below = Real("gamma_share", (reach, half), lambda x, s: x.gamma_lower(s, regularized=1))
+            return below if way < 0 else 1 - below
+    return None
+
+
+def _factor(scope: Scope, term: Term) -> Matrix:
+    """Apart from symmetry, their side conditions speak only of sizes."""
+    a = scope.value(term.args[0])
+    _need(not term.op.startswith("eig") or noise.vanishes((a - a.T).entries))
+    shape = scope.value(term.with_args((zeros(term.args[0].shape), *term.args[1:])))
+    return shape.like(hidden(a.entries, has_moments=term.op != "pinv") for _ in shape.entries)
 
 
 def _reciprocal(x: Number) -> Number:

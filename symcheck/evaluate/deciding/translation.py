@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from symcheck.evaluate.chance import laws
 from symcheck.evaluate.deciding.conditions import filled_from, having
 from symcheck.evaluate.deciding.formulas import Formulator, Reading
 from symcheck.evaluate.deciding.optimality import consequences, is_feasible
@@ -13,13 +14,14 @@ from symcheck.evaluate.limits import Unsure, spend
 from symcheck.evaluate.matrices import Matrix
 from symcheck.evaluate.properties import RELATIONS
 from symcheck.evaluate.reals import Number
-from symcheck.terms.shapes import ORDERS, QUANTIFIERS
+from symcheck.terms.shapes import LAWS, ORDERS, QUANTIFIERS
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
 if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Scope
 
+_TWO_READINGS = frozenset(("implies", "iff", "not"))  # of "for every outcome"
 _RELATIONS = (*RELATIONS, *ORDERS, "ne", "eq_up_to_sign", "is")
 
 
@@ -76,6 +78,12 @@ class _Translator:
             exists = has_deciding_point(scope, statement, self.variables)
             reading = Reading(exists, denial(exists))
             return reading if op == "some" else _negated(reading)
+        if op in LAWS:
+            return self.read(scope, laws.in_moments(scope, statement, self.variables))
+        if op == "surely" and not scope.run.instance.has_normals and not args[0].ops & _TWO_READINGS:
+            return _together([self.read(inner, args[0]) for _, inner in scope.outcomes(args[0])])
+        if op == "surely":
+            return self.read(scope, laws.as_mean_square(args[0]))
         if op == "in" and not any(symbol.is_integer for symbol in args[0].bound):
             return self._is_best(scope, statement)
         raise Unsure("it is no statement about polynomials")
