@@ -18,7 +18,7 @@ from symcheck.evaluate.matrices import Matrix, is_zero
 from symcheck.evaluate.properties import RELATIONS, has_property
 from symcheck.evaluate.scalars import evident_sign, sign
 from symcheck.evaluate.truths import SIGNS, Truth, every, negated, some
-from symcheck.terms.shapes import LAWS, QUANTIFIERS
+from symcheck.terms.shapes import CONDITIONALS, LAWS, QUANTIFIERS
 from symcheck.terms.term import Term
 
 if TYPE_CHECKING:
@@ -134,7 +134,8 @@ def truth(scope: Scope, statement: Term, hasty: bool = False) -> Truth:
     if op == "iff":
         left, right = (truth(scope, part) for part in args)
         return None if left is None or right is None else left == right
-    if op == "some" and statement.is_random:  # its variables are constants, so one witness serves for all outcomes
+    if op == "some" and args[0].is_random and args[0].op == "eq" and not args[0].ops.isdisjoint(CONDITIONALS):
+        # `E(y | x) = a x for some a` asks for one constant, while in `A b = y for some b` it may follow the outcome.
         return truth(scope, statement.with_args([Term("surely", args[0])]), hasty)
     if op in LAWS:
         return laws.truth(scope, statement)

@@ -205,6 +205,8 @@ class Solver:
                 yield _moved(smaller, steps, (correction @ residual(smaller)).entries)
 
     def _by_roots(self, symbol: Symbol, waiting: list[Equation], _: list[Equation]) -> Iterator[list[Matrix]]:
+        if symbol.is_function:  # irrational coefficients make every later step slow
+            return
         target, start = waiting[0], list(self.values[symbol])
         sizes = {**self.base.integers, **{s: k for s, k in target.bindings.items() if isinstance(k, int)}}
         largest = max(sizes.values(), default=1)  # stands for an index that is bound inside the term

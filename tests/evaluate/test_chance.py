@@ -92,6 +92,11 @@ def test_moments_agree_with_a_quadrature_that_is_exact_to_degree_seven():
         ("E(exp(x^2)) < 0", [(Z, W)], "no value"),
         ("E(abs(x)) ~= 0.79788 and Var(exp(x)) = exp(2) - exp(1)", [(Z, W)], True),
         ("E(sqrt(x^2 + y^2)) ~= 1.25331", [(Z, W)], True),
+        ("E(indicator(x^2 + y^2 <= 5.991)) ~= 0.9500", [(Z, W)], True),
+        ("E(1 / (x^2 + y^2)) > 0", [(Z, W)], "no value"),
+        ("eigval([x, y; y, x], 3) > 0", [(Z, W)], "no value"),
+        ("independent(x - b y, y) for some b : scalar", [(3 * Z + W, 7 * Z)], True),
+        ("x = b for some b : scalar", [(1, 0), (2, 0)], "no value"),
         ("E(indicator(x <= 1.96)) ~= 0.975", [(Z, W)], True),
     ],
 )
@@ -117,6 +122,14 @@ def test_a_statement_is_decided_exactly_or_not_at_all(statement, atoms, wanted):
         " hessian(norm(r(x))^2 / 2, x) = jacobian(r(x), x)' jacobian(r(x), x)",
         "F : function(scalar) -> pd matrix n x n ;; t : scalar ;; diff(F(t)^2, t) = 2 F(t) diff(F(t), t)",
         "Q : function(scalar) -> orthogonal matrix n x n ;; t : scalar ;; Q(t)' diff(Q(t), t) is symmetric",
+        f"{STANDARD} ;; [x; y] ~ N(m, S) for some m : vector 2 and S : psd matrix 2 x 2",
+        "S : psd matrix p x p ;; x ~ N(0, S) ;; A x ~ N(0, I(p)) for some A : matrix p x p",
+        "x : random vector p ;; S : pd matrix p x p ;; assume a' x ~ N(0, a' S a) for a : vector p ;; Var(x) = inv(S)",
+        "x, y : random scalar ;; E(y | x) = a + b x for some a : scalar and b : scalar",
+        "x_i : random scalar for i in 1..3 ;; assume x_1 ~ N(0, 1) ;;"
+        " assume x_(i + 1) | x_i ~ N(x_i, 1) for i in 1..2 ;; Var(x_3) = 2",
+        "f : function(vector n) -> scalar ;; u : vector n ;; assume f(x) > 0 for x : nonzero vector n ;;"
+        " assume f(t x) = abs(t) f(x) for t : scalar and x : vector n ;; f(-u) = -f(u)",
     ],
 )
 def test_a_slip_is_refuted_and_its_instance_replays(text):
