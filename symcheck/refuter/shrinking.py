@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, combinations, islice
 
 from flint import fmpq
 
@@ -78,7 +78,10 @@ def _smallest(stream: InstanceStream, instance: Instance, is_failure: Callable[[
         instance = min(instance, _edited(stream, rebuilt(instance), constants, rebuilt, fails), key=cost)
     while fewer := next(filter(fails, _with_simpler_chances(instance)), None):
         instance = fewer
-    return _edited(stream, instance, list(instance.values), stream.problem.recounted, fails)
+    instance = _edited(stream, instance, list(instance.values), stream.problem.recounted, fails)
+    while lower := next(filter(fails, islice(_with_lower_terms(instance), _MAX_EDITS)), None):
+        instance = lower
+    return instance
 
 
 def _edited(
@@ -146,6 +149,16 @@ def _with_simpler_chances(instance: Instance) -> Iterator[Instance]:
         yield weighted(dict.fromkeys(range(count), ONE))
     for dropped in range(count):
         yield weighted({k: weights[k] for k in range(count) if k != dropped})
+
+
+def _with_lower_terms(instance: Instance) -> Iterator[Instance]:
+    """A coefficient of a function moves to an earlier term that has none."""
+    for symbol, coefficients in instance.values.items():
+        for low, high in combinations(range(len(coefficients) if symbol.is_function else 0), 2):
+            if any(coefficients[high].entries) and not any(coefficients[low].entries):
+                moved = list(coefficients)
+                moved[low], moved[high] = moved[high], moved[low]
+                yield replace(instance, values={**instance.values, symbol: moved})
 
 
 def _cut(stream: InstanceStream, instance: Instance, sizes: Sizes) -> Iterator[Instance]:
