@@ -6,11 +6,11 @@ from symcheck.kernel.definitions import definition
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.terms.entries import by_entries, new_index, total, unit
 from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term, identity, integer, number, var, zeros
+from symcheck.terms.term import Term, conjunction, identity, integer, number, var, zeros
 
 _CHAIN_RULES = frozenset(
     ("inv", "div", "pow", "det", "adj", "norm", "abs", "sqrt", "exp", "log", "sin", "cos", "atan", "acos")
-    + ("eigval", "eigvec", "apply", "partial")
+    + ("eigval", "eigvec", "singval", "apply", "partial")
 )
 _THROUGH_DEFINITION = ("dot", "Cov", "mean")  # though linear: stored proofs hold these formulas
 
@@ -124,6 +124,8 @@ def along(f: Term, x: Term, direction: Term) -> Term:
                 return d(a) / (one + a * a) if term.op == "atan" else -(d(a) / Term("sqrt", one - a * a))
             case "eigval":
                 return Term("eigvec", a, b).T * d(a) * Term("eigvec", a, b)
+            case "singval":
+                return Term("leftvec", a, b).T * d(a) * Term("rightvec", a, b)
             case "eigvec":
                 return Term("pinv", Term("eigval", a, b) * identity(a.shape[0]) - a) * d(a) * term
             case "apply" | "partial":
@@ -145,15 +147,21 @@ def kinks(term: Term, x: Symbol) -> list[Term]:
         return [Term("ge", term.args[1], number(0))]
     if term.op == "acos":
         return [Term("lt", a * a, number(1))]
+    if term.op == "singval":
+        return [*_is_simple(term), Term("gt", term, number(0))]
     if term.op in ("eigval", "eigvec"):
-        return _is_simple(*term.args) + ([_stays_symmetric(a, x)] if term.op == "eigvec" else [])
+        return _is_simple(Term("eigval", *term.args)) + ([_stays_symmetric(a, x)] if term.op == "eigvec" else [])
     return [Term("is", a, data="invertible")] if term.op == "adj" else []
 
 
-def _is_simple(a: Term, k: Term) -> list[Term]:
-    one, size = number(1), integer(a.shape[0])
-    gaps = ((Term("lt", one, k), k - one, k), (Term("lt", k, size), k, k + one))
-    return [Term("implies", inside, Term("gt", Term("eigval", a, i), Term("eigval", a, j))) for inside, i, j in gaps]
+def _is_simple(value: Term) -> list[Term]:
+    """An eigenvalue or a singular value differs from its neighbours."""
+    (a, k), one = value.args, number(1)
+    has_next = conjunction(Term("lt", k, integer(size)) for size in a.shape)
+    return [
+        Term("implies", Term("lt", one, k), Term("gt", value.with_args((a, k - one)), value)),
+        Term("implies", has_next, Term("gt", value, value.with_args((a, k + one)))),
+    ]
 
 
 def _stays_symmetric(a: Term, x: Symbol) -> Term:

@@ -149,6 +149,9 @@ def _anchors(atoms: Iterable[Atom], index: Symbol) -> Iterator[tuple[Size, Size]
             yield (atom.args[0] + 1, atom.shape[0]) if atom.shape[1] is ONE else (ONE - atom.args[0], atom.shape[1])
         elif atom.op in ("eigval", "entry"):
             yield atom.args[1], atom.args[0].shape[0]
+        elif atom.op == "member" and atom.is_random:
+            first, last = atom.args[0].range
+            yield atom.args[1] - first + 1, last - first + 1
 
 
 def ranged(nf: NormalForm, body: Poly, index: Symbol) -> Poly:

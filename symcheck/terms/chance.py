@@ -4,7 +4,18 @@ from functools import reduce
 
 from symcheck.terms.functions import function
 from symcheck.terms.records import Operator, register
-from symcheck.terms.shapes import NOTHING, applied, column, differentiable, need, same, scalar, then, value, whole
+from symcheck.terms.shapes import (
+    NOTHING,
+    applied,
+    column,
+    differentiable,
+    need,
+    same,
+    scalar,
+    then,
+    value,
+    whole,
+)
 from symcheck.terms.symbols import SCALAR, Shape, Symbol
 from symcheck.terms.term import Term, integer, number, zeros
 
@@ -21,8 +32,8 @@ def _plain_normal(x: Term, mean: Term, variance: Term) -> Shape:
 
 def _density(x: Term, mean: Term, variance: Term) -> Term:
     two, distance = number(2), (x - mean).T * Term("inv", variance) * (x - mean)
-    volume = Term("pow", two * Term("pi"), integer(x.shape[0])) * Term("det", variance)
-    return Term("exp", -distance / two) / Term("sqrt", volume)
+    volume = integer(x.shape[0]) * Term("log", two * Term("pi")) + Term("log", Term("det", variance))
+    return Term("exp", -(volume + distance) / two)
 
 
 def pair(x: Term, y: Term) -> Term:

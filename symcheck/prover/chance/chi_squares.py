@@ -4,37 +4,60 @@ from __future__ import annotations
 
 from functools import partial
 
+from symcheck.prover.chance.dependence import formula_in, is_sample
 from symcheck.prover.chance.moments import worked_out
 from symcheck.prover.chance.normals import normal
 from symcheck.prover.chance.steps import Unproved, cite, first, formula_of, replaced, reworded, shown
-from symcheck.prover.chance.views import View, agreeing, quadratic, views
+from symcheck.prover.chance.views import View, agreeing, by_names, narrower_views, quadratic
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact
-from symcheck.terms.term import Term, number
+from symcheck.prover.core.matching import view
+from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.term import Term, integer, mention, number, substitute
 
 ONE_MORE = number(1)  # the axioms count from 1, and a law may have no degree of freedom
 
 
 def chi_squared(ctx: Context, q: Term, degrees: Term, effort: int) -> Fact:
     sums = [partial(_with_known_part, ctx, q, degrees, fact, effort) for fact in ctx.known if fact.op == "chi2"]
-    forms = (partial(_of_form, ctx, q, degrees, view, effort) for view in views(ctx, q))
-    fact = first(*sums, *forms)
+    fact = first(
+        *sums,
+        lambda: _over_sample(ctx, q, effort),
+        lambda: _of_form(ctx, q, degrees, by_names(ctx, q), effort),
+        lambda: first(*(partial(_of_form, ctx, q, degrees, seen, effort) for seen in narrower_views(ctx, q))),
+    )
     value, count = fact.statement.args
     fact = reworded(ctx, fact, lambda x: Term("chi2", x, count), value, q)
     return reworded(ctx, fact, partial(Term, "chi2", q), count, degrees)
 
 
-def _of_form(ctx: Context, q: Term, degrees: Term, view: View, effort: int) -> Fact:
+def _of_form(ctx: Context, q: Term, degrees: Term, seen: View, effort: int) -> Fact:
     """A form in a centred normal vector, whose matrix is a projection once the vector is whitened."""
-    w, k, (matrix, _, _) = view.source, degrees + ONE_MORE, quadratic(ctx, view.formula)
+    w, k, (matrix, _, _) = seen.source, degrees + ONE_MORE, quadratic(ctx, seen.formula)
     normal(ctx, w)
     mean, variance = (worked_out(ctx, Term(op, w), effort) for op in ("E", "Var"))
-    equation = agreeing(ctx, formula_of(lambda t: (t - mean).T * matrix * (t - mean), w), view, q, effort)
+    equation = agreeing(ctx, formula_of(lambda t: (t - mean).T * matrix * (t - mean), w), seen, q, effort)
     is_psd = reworded(
         ctx, cite(ctx, "variance_psd", y=w), lambda x: Term("is", x, data="psd"), Term("Var", w), variance
     )
-    fact = cite(ctx, "quadratic_form_law", is_psd, effort=effort, x=w - mean, A=matrix, S=variance, k=k)
+    counts = ctx.prove(Term("le", number(1), k), 0)
+    counts = counts or cite(ctx, "trace_of_form", is_psd, effort=effort, A=matrix, S=variance, c=k)
+    fact = cite(ctx, "quadratic_form_law", is_psd, counts, effort=effort, x=w - mean, A=matrix, S=variance, k=k)
     return replaced(fact, lambda x: Term("chi2", x, k - ONE_MORE), equation)
+
+
+def _over_sample(ctx: Context, q: Term, effort: int) -> Fact:
+    """A sum of one function of each member of a sample of vectors."""
+    total = view(q)
+    names = [symbol for symbol in total.free if is_sample(symbol) and symbol.shape != SCALAR]
+    if total.op != "sum" or len(names) != 1:
+        raise Unproved("this is no sum over a sample")
+    x, term = mention(names[0]), substitute(total.args[0], {total.bound[0]: number(1)})
+    count, f = worked_out(ctx, Term("E", term), effort), formula_in(ctx, term, x)
+    choices = (integer(size) for size in (ONE, x.shape[0]))
+    each = next((k for k in choices if ctx.prove(Term("eq", count, k), effort)), None) or first()
+    law = _as_in_axioms(ctx, shown(ctx, Term("chi2", f(x), each), effort))
+    return cite(ctx, "chi_squared_sample", law, x=x, f=f, k=each + ONE_MORE)
 
 
 def _with_known_part(ctx: Context, q: Term, degrees: Term, law: Term, effort: int) -> Fact:

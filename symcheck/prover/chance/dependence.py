@@ -182,7 +182,7 @@ def function_of(ctx: Context, z: Term, y: Term) -> Fact:
             known = _combined(ctx, known, mean, formula_of(pair, subject(known), subject(mean)))
         source = subject(known)
         formula = formula_in(ctx, term_of(ctx.nf(z)) if means else z, source)
-        return image(ctx, known, formula, shown(ctx, Term("eq", formula(source), z), 1))
+        return image(ctx, known, formula, shown(ctx, Term("eq", formula(source), z), 0 if "member" in z.ops else 1))
 
     return remembered(ctx, is_function_of(z, y), 0, prove)
 

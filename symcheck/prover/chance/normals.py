@@ -26,7 +26,7 @@ from symcheck.prover.chance.steps import (
     reworded,
     shown,
 )
-from symcheck.prover.chance.views import View, agreeing, degree, quadratic, views
+from symcheck.prover.chance.views import View, agreeing, by_names, degree, narrower_views, quadratic
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact
 from symcheck.terms.chance import is_function_of, is_normal, pair
@@ -105,17 +105,16 @@ def _joined(ctx: Context, bases: list[Fact]) -> Fact:
 
 
 def _sources(ctx: Context, u: Term, effort: int) -> Iterator[Fact]:
-    """Facts that u is a function of something affine, which holds the less information the earlier it comes."""
+    """Facts that u is a function of something affine."""
     if degree(written_out(ctx, u)) < 2:
         yield function_of(ctx, u, u)
         return
-    found = list(views(ctx, u))
-    for source, formula in found[1:] or found:
+    for source, formula in narrower_views(ctx, u):
         with suppress(Unproved):
-            yield image(ctx, function_of(ctx, source, source), formula, shown(ctx, Term("eq", formula(source), u), 1))
-    for view in found[:1]:
-        with suppress(Unproved):
-            yield _through_its_matrix(ctx, u, view, effort)
+            equation = shown(ctx, Term("eq", formula(source), u), min(effort, 1))
+            yield image(ctx, function_of(ctx, source, source), formula, equation)
+    with suppress(Unproved):
+        yield _through_its_matrix(ctx, u, by_names(ctx, u), effort)
 
 
 def _through_its_matrix(ctx: Context, u: Term, view: View, effort: int) -> Fact:

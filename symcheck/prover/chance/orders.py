@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from symcheck.prover.chance import moments
 from symcheck.prover.chance.dependence import conditional_means
-from symcheck.prover.chance.steps import Unproved, cite, here, shown, simplified, surely
+from symcheck.prover.chance.steps import Unproved, cite, here, shown, surely
 from symcheck.prover.core import pointwise
 from symcheck.prover.core.as_terms import atom_term
 from symcheck.prover.core.context import Context
@@ -47,14 +47,17 @@ def learn_signs(ctx: Context, statement: Term, difference: Term, effort: int) ->
             with suppress(Unproved):
                 if x.shape[1] is ONE:  # a conditional variance
                     _learn(ctx, _given(ctx, (x - mean) * (x - mean).T, y, 0), effort)
+        with suppress(Unproved):
+            if "indicator" in difference.ops and not statement.is_random:  # as in Markov's inequality
+                _on_average(ctx, _integrand(difference, "E"), effort)
         for y in moments.conditions(ctx):
             with suppress(Unproved):
                 if statement.is_random:
                     _learn(ctx, _given(ctx, _integrand(difference, "E_given"), y, effort), effort)
                 else:
-                    _on_average(ctx, Term("E_given", _integrand(difference, "E"), y), effort)
+                    inside = moments.worked_out(ctx, Term("E_given", _integrand(difference, "E"), y), effort)
+                    _on_average(ctx, inside, effort)
 
 
 def _on_average(ctx: Context, inside: Term, effort: int) -> None:
-    moments.learn_moments(ctx, ctx.nf(inside), effort)
-    _learn(ctx, pointwise.summed(surely(shown(ctx, Term("is", simplified(ctx, inside), data="psd"), effort))), effort)
+    _learn(ctx, pointwise.summed(surely(shown(ctx, Term("is", inside, data="psd"), effort))), effort)

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
-from symcheck.kernel.polynomials import Unsupported
+from symcheck.kernel.polynomials import Poly, Unsupported, nested
 from symcheck.kernel.proofs import instantiate
 from symcheck.kernel.unknowns import with_formula
+from symcheck.prover.core import pointwise
 from symcheck.prover.core.as_terms import term_of
-from symcheck.prover.core.context import Context
+from symcheck.prover.core.context import Context, for_each
 from symcheck.prover.core.facts import Fact, by, logic
 from symcheck.prover.core.matching import Binding, Matcher
+from symcheck.prover.core.nearby import is_closed
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.symbols import Shape, Size, Symbol
-from symcheck.terms.term import Term, mention, substitute, var
+from symcheck.terms.term import Term, integer, mention, number, substitute, var
 
 T = TypeVar("T")
 
@@ -57,16 +59,16 @@ def first(*ways: Callable[[], T]) -> T:
     raise Unproved("a step about chance has no proof")
 
 
-def remembered(ctx: Context, statement: Term, effort: int, prove: Callable[[], Fact]) -> Fact:
-    """What has been shown here or further out is not shown again, and a failure is not repeated."""
+def remembered(ctx: Context, question: Term, effort: int, prove: Callable[[], Fact]) -> Fact:
+    """What has been answered here or further out is not worked out again, and a failure is not repeated."""
     for outer in _outwards(ctx):
-        if fact := outer.known.get(statement) or outer.settled.get(statement):
+        if fact := outer.known.get(question) or outer.settled.get(question):
             return fact
-    if not ctx.is_worth_trying(key := ("chance", statement), effort + 1):
+    if not ctx.is_worth_trying(key := ("chance", question), effort + 1):
         raise Unproved("a step about chance has failed before")
     ctx.search.tick()
     ctx.note_failure(key, effort + 1)
-    ctx.settled[statement] = fact = prove()
+    ctx.settled[question] = fact = prove()
     return fact
 
 
@@ -162,3 +164,19 @@ def specialised(general: Fact, *values: Term) -> Fact:
 def chained(one: Fact, other: Fact) -> Fact:
     """From `a = b` and `b = c`, conclude `a = c`."""
     return replaced(one, lambda b: Term("eq", one.statement.args[0], b), other)
+
+
+def inside_sums(ctx: Context, poly: Poly, wanted: tuple[str, ...], learn: Callable[[Context, Poly], None]) -> None:
+    """Open each sum that holds an atom of these kinds, learn about its term, and close it again."""
+    for atom in [x for x in nested(poly.atoms()) if x.op in ("sum", "diag") and is_closed(x)]:
+        if (key := ("inside", wanted, atom)) in ctx.done or not any(x.op in wanted for x in nested([atom])):
+            continue
+        ctx.done.add(key)
+        index, last = ctx.search.index(), integer(pointwise.length_of(atom))
+        child = ctx.within(index, number(1), last)
+        child.depth.update(ctx.depth)
+        learn(child, body := pointwise.term_at(child, atom, Size.of(index)))
+        simpler, record = child.rewriter.reduce(body)
+        if record:
+            fact = child.algebra.step(Term("eq", term_of(body), term_of(simpler)), record)
+            ctx.learn(pointwise.summed(for_each(index, number(1), last, fact)))

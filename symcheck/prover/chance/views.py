@@ -8,15 +8,22 @@ from typing import NamedTuple
 
 from symcheck.kernel.derivatives import derivative
 from symcheck.kernel.polynomials import Unsupported
-from symcheck.prover.chance.dependence import formula_in, leaves, parts_of, together, written_out
+from symcheck.prover.chance.dependence import (
+    formula_in,
+    is_sample,
+    leaves,
+    parts_of,
+    sample_matrix,
+    together,
+    written_out,
+)
 from symcheck.prover.chance.steps import Formula, Unproved, chained, parameter, shown, simplified, specialised, stacked
-from symcheck.prover.core.as_terms import term_of
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact, generalised
 from symcheck.terms.entries import unit
 from symcheck.terms.shapes import CONDITIONALS, NOTHING
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, number, substitute, var, zeros
+from symcheck.terms.term import Term, integer, number, substitute, var, zeros
 
 MOST_SUBTERMS = 6
 MOST_PARTS = 4
@@ -39,19 +46,41 @@ class View(NamedTuple):
     formula: Formula
 
 
-def views(ctx: Context, term: Term) -> Iterator[View]:
-    """By its random names, by one affine part, and by all of them."""
+def by_names(ctx: Context, term: Term) -> View:
+    """With the column of all its random names as the source."""
     term = written_out(ctx, term)
     names = [leaf.T if leaf.shape[0] is ONE and leaf.shape != SCALAR else leaf for leaf in leaves(term)]
-    sources = [stacked(names)] if names and all(name.shape[1] is ONE for name in names) else []
+    if not names or any(name.shape[1] is not ONE for name in names):
+        raise Unproved("the names do not make a column")
+    return View(stacked(names), formula_in(ctx, term, stacked(names)))
+
+
+def narrower_views(ctx: Context, term: Term) -> Iterator[View]:
+    """Guesses at sources that hold less than all the names do."""
+    term = written_out(ctx, term)
     parts = [x for x in term.walk() if x.shape != NOTHING and x.free <= term.free and degree(x) == 1]
-    sources += [x for x in parts if x.shape[1] is ONE and x.op not in ("var", "member")][:MOST_SUBTERMS]
-    for source in dict.fromkeys(sources):
+    for source in [x for x in parts if x.shape[1] is ONE and x.op not in ("var", "member")][:MOST_SUBTERMS]:
         with suppress(Unproved):
             yield View(source, formula_in(ctx, term, source))
-    for written in (term, term_of(ctx.nf(term))):
-        with suppress(Unproved):
-            yield _by_affine_parts(written)
+    for family in filter(is_sample, sorted(term.free)):
+        yield from _of_sample(ctx, term, family)
+    with suppress(Unproved):
+        yield _by_affine_parts(term)
+
+
+def _of_sample(ctx: Context, term: Term, family: Symbol) -> Iterator[View]:
+    """A statistic may depend only on the members' deviations from their mean, or on their parts along one vector."""
+    members, size = sample_matrix(family), integer(family.range[1])
+    try:
+        formula = formula_in(ctx, term, members)
+    except Unproved:
+        return
+    for a in (var(x) for x in sorted(term.free) if x.shape == family.shape != SCALAR and x.is_single):
+        if ctx.prove(Term("ne", a, zeros(a.shape)), 0):
+            t = parameter((family.range[1], ONE))
+            yield View(members.T * a, Formula((t,), formula(a * var(t).T / (a.T * a))))
+    ones = Term("ones", size)
+    yield View(members - members * ones * ones.T / size, formula)
 
 
 def _by_affine_parts(term: Term) -> View:
@@ -113,4 +142,4 @@ def agreeing(ctx: Context, other: Formula, view: View, value: Term, effort: int)
     """`other(source) = value`, as the two formulas agree everywhere. That spares the algebra of the source."""
     everywhere = shown(ctx, Term("eq", other.body, view.formula.body), effort)
     there = specialised(generalised(other.parameters, everywhere), view.source)
-    return chained(there, shown(ctx, Term("eq", view.formula(view.source), value), 1))
+    return chained(there, shown(ctx, Term("eq", view.formula(view.source), value), min(effort, 1)))

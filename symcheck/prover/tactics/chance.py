@@ -7,13 +7,14 @@ from contextlib import suppress
 from symcheck.kernel.definitions import meaning
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.proofs import gap
-from symcheck.prover.chance import chi_squares, independence, moments, normals, orders
+from symcheck.prover.chance import chi_squares, identities, independence, logarithms, moments, normals, orders, products
 from symcheck.prover.chance.dependence import function_of, sure_equations
-from symcheck.prover.chance.steps import Unproved, first, reworded, shown
+from symcheck.prover.chance.steps import Unproved, cite, first, here, reworded, shown
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact, logic
 from symcheck.prover.core.tactic import tactic
-from symcheck.terms.shapes import CONDITIONALS, EXPECTATIONS, LAWS, NOTHING
+from symcheck.terms.shapes import CONDITIONALS, EXPECTATIONS, LAWS, NOTHING, ORDERS, ShapeError
+from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
 
 
@@ -38,13 +39,58 @@ def law(ctx: Context, statement: Term, effort: int) -> Fact | None:
 
 def relation(ctx: Context, statement: Term, effort: int) -> Fact | None:
     """Learn what chance and calculus say of a relation. That may already prove it."""
-    return by_moments(ctx, statement, effort) if _has_moments(ctx, statement) else None
+    if effort and statement.op == "eq" and statement.is_random and _is_asked(ctx, statement):
+        _almost_surely(ctx, statement, effort)
+    if "partial" in statement.ops:
+        by_differentiating(ctx, statement, effort)
+    moves = _has_moments(ctx, statement)
+    if moves and (fact := by_moments(ctx, statement, effort)):
+        return fact
+    if logarithms.has_density(statement) or (moves and "exp" in statement.ops):
+        return by_logarithms(ctx, statement, effort)
+    return None
+
+
+@tactic("differentiating a hypothesis")
+def by_differentiating(ctx: Context, statement: Term, effort: int) -> None:
+    """Sides that are equal for every argument have the same derivative, and so have sides that touch."""
+    identities.learn_slopes(ctx, statement, effort)
+
+
+@tactic("taking logarithms")
+def by_logarithms(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    """Split the logarithms of positive products, and compare two such products by their logarithms."""
+    if statement.op not in ("eq", *ORDERS) or statement.args[0].shape != SCALAR or ctx.depth["logarithms"]:
+        return None
+    with ctx.using("logarithms"), suppress(Unproved):
+        logarithms.learn_splits(ctx, statement.args[0] - statement.args[1], effort)
+        if statement.op == "eq" and (fact := logarithms.merged(ctx, statement)):
+            return fact
+        ctx.learn(logarithms.compared(ctx, statement, effort))
+    return None
+
+
+@tactic("no spread")
+def _almost_surely(ctx: Context, statement: Term, effort: int) -> None:
+    """Two random values are equal if the mean square of their difference is zero."""
+    difference = statement.args[0] - statement.args[1]
+    if ctx.rewriter.normal(ctx.nf(difference)).is_random:
+        with suppress(Unproved):
+            ctx.learn(here(cite(ctx, "no_spread", effort=effort, X=difference)))
+
+
+def _is_asked(ctx: Context, statement: Term) -> bool:
+    """Whether it is the random equation that the claim itself states, or means."""
+    sure = (node.args[0] for goal in ctx.search.main_goals for node in goal.walk() if node.op == "surely")
+    return statement.ops.isdisjoint(CONDITIONALS) and any(statement in (x, meaning(x)) for x in sure)
 
 
 def _has_moments(ctx: Context, statement: Term) -> bool:
-    if statement.ops.isdisjoint((*EXPECTATIONS, *CONDITIONALS)):
-        return False
+    if statement.ops.isdisjoint((*EXPECTATIONS, *CONDITIONALS)):  # independence still bears on the parameters of a law
+        return not statement.is_random and {"independent", "normal"} <= {fact.op for fact in ctx.subjects}
     speaks = any(not fact.ops.isdisjoint((*LAWS, *CONDITIONALS)) for fact in (statement, *ctx.subjects))
+    if statement.op in ORDERS and "indicator" in statement.ops:
+        return True
     return speaks or any(symbol.kind == "iid" for symbol in statement.free) or bool(sure_equations(ctx))
 
 
@@ -58,6 +104,16 @@ def by_moments(ctx: Context, statement: Term, effort: int) -> Fact | None:
             ctx.done.add(("known", x, y))
             with suppress(Unsupported):
                 moments.learn_equation(ctx, function_of(ctx, x, y), effort)
+    for mean in (
+        x for x in statement.walk() if x.op == "E_given" and x.args[1].op != "var" and x.free <= statement.free
+    ):
+        with suppress(Unproved):
+            moments.learn_equation(ctx, products.taking_out_as_written(ctx, mean), effort)
+    if statement.ops.isdisjoint((*EXPECTATIONS, *CONDITIONALS)):
+        for fact in independence.hypotheses(ctx):
+            x, y = fact.statement.args
+            with suppress(Unproved, ShapeError):
+                ctx.learn(cite(ctx, "independent_product", independence.independent(ctx, x, y.T), X=x, Y=y.T))
     for source in (statement, *ctx.subjects):
         inner = source.args[0] if source.op == "surely" else source
         for side in inner.args if inner.op not in (*LAWS, "forall", "every") else ():
@@ -75,7 +131,7 @@ def by_moments(ctx: Context, statement: Term, effort: int) -> Fact | None:
 def _of_its_value(ctx: Context, statement: Term, effort: int) -> Fact:
     """The lemmas on a property look at how the matrix is written, so it is written without expectations."""
     value = moments.worked_out(ctx, statement.args[0], effort)
-    if not value.ops.isdisjoint(moments.MOMENTS):
+    if value.is_random or value.shape == SCALAR or not value.ops.isdisjoint(moments.MOMENTS):
         raise Unproved("an expectation is left")
     fact = shown(ctx, statement.with_args([value]), effort)
     return reworded(ctx, fact, lambda x: statement.with_args([x]), value, statement.args[0])

@@ -1,0 +1,78 @@
+"""What is assumed of an unknown function for every argument, and what differentiating that gives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, product
+
+from symcheck.kernel.polynomials import Unsupported
+from symcheck.kernel.unknowns import differentiated
+from symcheck.prover.chance.steps import shown, specialised
+from symcheck.prover.core import pointwise
+from symcheck.prover.core.context import Context, for_each
+from symcheck.prover.core.facts import Fact, by, generalised, logic
+from symcheck.terms.entries import unit
+from symcheck.terms.logic import TRUE, conjuncts
+from symcheck.terms.shapes import NOTHING, ShapeError
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.term import Term, conjunction, integer, number, var
+
+MOST_POINTS = 8
+
+
+def learn_slopes(ctx: Context, statement: Term, effort: int) -> None:
+    """At the points where the goal takes a derivative, and along each variable of each such hypothesis."""
+    calls = [node.args[0] for node in statement.walk() if node.op == "partial"]
+    points = [x for call in calls for point in call.args for x in point.walk() if x.op == "var" or x is point]
+    points += [var(symbol) for symbol in sorted(statement.free) if symbol.kind == "real" and symbol.is_single]
+    points = [
+        x for x in dict.fromkeys([*points, number(1), number(0)]) if x.shape != NOTHING and x.free <= statement.free
+    ]
+    for general in [x for x in ctx.subjects if x.op == "every" and any(symbol.is_function for symbol in x.free)]:
+        choices = ([x for x in points if x.shape == symbol.shape] for symbol in general.bound)
+        for values in islice(product(*choices), MOST_POINTS):
+            if (key := ("slopes", general, values)) not in ctx.done and general in ctx.known:
+                ctx.done.add(key)
+                with suppress(Unsupported, ShapeError):
+                    _at(ctx, ctx.known[general], values, effort)
+
+
+def _guard_and_parts(statement: Term) -> tuple[Term, list[Term]]:
+    guard, body = statement.args if statement.op == "implies" else (TRUE, statement)
+    parts = (
+        Term("eq", x.args[0].T, x.args[0]) if x.op == "is" and x.data == "symmetric" else x for x in conjuncts(body)
+    )
+    return guard, list(parts)
+
+
+def _at(ctx: Context, general: Fact, values: tuple[Term, ...], effort: int) -> None:
+    here = specialised(general, *values)
+    guard, parts = _guard_and_parts(here.statement)
+    ctx.learn(logic(conjunction(parts), here, shown(ctx, guard, 0)))
+    for place, value in enumerate(values):
+        x = Symbol("_x", value.shape)
+        moving = specialised(general, *values[:place], var(x), *values[place + 1 :])
+        guard, parts = _guard_and_parts(moving.statement)
+        for part in parts:
+            with suppress(Unsupported):
+                for fact in _slopes(ctx, generalised((x,), logic(Term("implies", guard, part), moving)), value, effort):
+                    ctx.learn(fact)
+
+
+def _slopes(ctx: Context, general: Fact, point: Term, effort: int) -> Iterator[Fact]:
+    def along(inner: Context, direction: Term) -> Fact:
+        rule = by("differentiate", differentiated(general.statement, direction), general, data=direction)
+        there = specialised(generalised(general.statement.bound, rule), point)
+        return logic(there.statement.args[1], there, shown(inner, there.statement.args[0], min(effort, 1)))
+
+    size = point.shape[0]
+    if point.shape == SCALAR:
+        yield along(ctx, number(1))
+    elif point.shape[1] is ONE:  # a column of the Jacobian for each axis
+        index, last = ctx.search.index(), integer(size)
+        child, e = ctx.within(index, number(1), last), unit(size, var(index))
+        column = along(child, e)
+        if column.statement.args[0].shape[1] is ONE:
+            spread = child.algebra.congruence(column, lambda side: side * e.T)
+            yield pointwise.summed(for_each(index, number(1), last, spread))
