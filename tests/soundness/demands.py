@@ -1,7 +1,7 @@
 """What the language demands of a claim by its form alone."""
 
 from tests.soundness.naive.scopes import conjuncts, expectations, free_symbols
-from tests.soundness.trees import ABSENT, CONNECTIVES
+from tests.soundness.trees import ABSENT, BINDERS, CONNECTIVES, QUANTIFIERS, RANGES
 
 
 def _calls(node, *functions):
@@ -49,7 +49,7 @@ def has_plain_conditions(claim):
             return node.args[0].op == "name" and is_plain(node.args[0])
         if node.op in ("name", "member"):
             kind = claim.types.get(node.label, ABSENT)
-            return kind != ABSENT and not {"unit", "orthogonal", "psd", "pd"} & set(kind.words)
+            return kind != ABSENT and not {"unit", "orthogonal", "psd", "pd", "subspace", "singular"} & set(kind.words)
         return node == ABSENT or is_integer(node)
 
     conditions = list(claim.assumptions)
@@ -60,6 +60,9 @@ def has_plain_conditions(claim):
             conditions += part.args
         elif part.op == "div":
             conditions.append(part.args[1])
-        elif part.op in ("for", "over"):
+        elif part.op in QUANTIFIERS or part.label == "cond":
+            return False
+        elif part.op in BINDERS:
             conditions += conjuncts(part.args[1])
+            conditions += [end for end in part.args[2:] if part.op in RANGES and _calls(end, "rank", "dim", "min")]
     return all(map(is_plain, conditions))

@@ -12,7 +12,18 @@ from tests.soundness.naive.matrices import grid
 from tests.soundness.naive.scalars import Undefined, Unknown
 from tests.soundness.naive.scopes import Claim
 from tests.soundness.parsing import parse
-from tests.soundness.trees import ABSENT, CONNECTIVES, STATEMENTS, Node, name, names_in, number
+from tests.soundness.trees import (
+    ABSENT,
+    BINDERS,
+    CONNECTIVES,
+    QUANTIFIERS,
+    RANGES,
+    STATEMENTS,
+    Node,
+    name,
+    names_in,
+    number,
+)
 
 # Names that can stand for each other, and the declarations that they may get.
 SORTS = {
@@ -21,7 +32,11 @@ SORTS = {
     "u v w": ["? : vector n"] * 8 + ["? : unit vector n", "? : nonzero vector n"],
     "r": ["? : vector m"],
     "A B": ["? : matrix n x n"] * 9
-    + [f"? : {word} matrix n x n" for word in ("invertible", "orthogonal", "diagonal", "skew", "symmetric")],
+    + [f"? : {word} matrix n x n" for word in ("invertible", "orthogonal", "diagonal", "skew", "symmetric")]
+    + [f"? : {word} matrix n x n" for word in ("singular", "upper triangular")],
+    "L": ["? : lower triangular matrix n x n", "? : upper triangular matrix n x n"],
+    "P": ["? : pd matrix n x n"],
+    "U V W": ["? : subspace n"],
     "R S": ["? : symmetric matrix n x n"] * 4 + ["? : psd matrix n x n", "? : pd matrix n x n"],
     "X": ["? : matrix m x n"],
     "x": ["?_i : scalar for i in 1..n"] * 5
@@ -36,6 +51,8 @@ DECLARATIONS = {
     for word in words.split()
 }
 SWAPS = ["max min", "argmax argmin", "sum prod", "tr det rank", "sqrt abs log exp", "E Var", "psd pd symmetric"]
+SWAPS += ["range null", "singular invertible"]
+DUALS = {"each": "some", "some": "each", "forsome": "for"}
 OTHER_SIGNS = {"=": "<= >= !=", "<=": "< >= =", ">=": "> <= =", "<": "<= >", ">": ">= <", "!=": "= >"}
 BATCH = 2000  # sections in a file
 DEPTH = 3  # of holes inside holes, after which the productions with the fewest holes are taken
@@ -122,9 +139,11 @@ def _slips(node, random):
         yield args[0]
     if op in CONNECTIVES:
         yield random.choice([Node(random.choice(CONNECTIVES), args), Node(op, args[::-1]), args[1]])
-    if op in ("neg", "not") or label == "abs":
+    if op in ("neg", "not") or label in ("abs", "perp"):
         yield args[0]
-    if op in ("for", "over") and args[1] != ABSENT:
+    if op in DUALS:
+        yield node._replace(op=DUALS[op])
+    if op in BINDERS and args[1] != ABSENT:
         yield node.replaced((1,), ABSENT)
     if op == "chain" and label in OTHER_SIGNS:
         yield node._replace(label=random.choice(OTHER_SIGNS[label].split()))
@@ -145,7 +164,7 @@ def needed_names(node, bound=frozenset()):
     """The names that must be declared."""
     if node.op in ("name", "member"):
         yield from {node.label} - bound
-    binds = node.op in ("for", "define") or (node.op == "over" and node.args[2] != ABSENT)
+    binds = node.op in (*RANGES, *QUANTIFIERS, "define") or (node.op == "over" and node.args[2] != ABSENT)
     if node.op == "over" and not binds:
         yield from node.words
     for position, arg in enumerate(node.args):

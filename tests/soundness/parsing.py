@@ -4,10 +4,11 @@ import re
 
 from tests.soundness.trees import ABSENT, CONNECTIVES, Node, name, number
 
-TOKEN = re.compile(r"( *)(\d+(?:\.\d+)?|\$[a-z]+\d?|[A-Za-z]+|\.\.|[<>!~]=|\S)")
-RELATIONS = ("=", "!=", "<", "<=", ">", ">=", "~=", "in")
-KEYWORDS = (*CONNECTIVES, "for", "over", "where", "in", "is")
-KINDS = {"scalar": 0, "dimension": 0, "vector": 1, "index": 1, "matrix": 2}  # and how many sizes each has
+TOKEN = re.compile(r"( *)(\d+(?:\.\d+)?|\$[a-z]+\d?|[A-Za-z]+|\"[a-z]+\"|\.\.|[<>!~]=|\S)")
+RELATIONS = ("=", "!=", "<", "<=", ">", ">=", "~=", "in", "subset")
+KEYWORDS = (*CONNECTIVES, "for", "over", "where", "in", "is", "subset")
+KINDS = {"scalar": 0, "dimension": 0, "vector": 1, "index": 1, "subspace": 1, "matrix": 2}  # and their sizes
+LEADING_WORDS = ("upper", "lower", "full", "row", "column")  # of properties
 
 
 def parse(text):
@@ -79,10 +80,16 @@ class _Parser:
 
     def binders(self, body):
         while op := self.accept("for", "over"):
+            is_some = self.accept("some")
             names = " ".join(self.several(self.take))
             kind = self.type() if self.next in (":", "in") else ABSENT
             where = self.connected() if self.accept("where") else ABSENT
-            body = Node(op, (body, where, *(kind.args if op == "for" else [kind])), names)
+            if op == "over":
+                body = Node(op, (body, where, kind), names)
+            elif kind.label == "range":
+                body = Node("forsome" if is_some else "for", (body, where, *kind.args), names)
+            else:
+                body = Node("some" if is_some else "each", (body, where, kind), names)
         return body
 
     def connected(self, level=0):
@@ -94,7 +101,12 @@ class _Parser:
     def chain(self):
         sides, signs = [self.sum()], []
         if self.accept("is"):
-            return Node("is", tuple(sides), self.take())
+            words = [self.take()]
+            if self.accept("of"):
+                return Node("eigen", (*sides, self.sum()), words[0])
+            while words[-1] in LEADING_WORDS:
+                words.append(self.take())
+            return Node("is", tuple(sides), " ".join(words))
         while sign := self.accept(*RELATIONS):
             signs.append(sign)
             sides.append(self.sum())
@@ -139,6 +151,8 @@ class _Parser:
         if self.accept("["):
             return Node("matrix", self.expect("]", self.several(lambda: Node("row", self.several(self.sum)), ";")))
         token = self.take()
+        if token == "inf" or token.startswith('"'):
+            return Node("word", label=token)
         if not re.match(r"[\w$]", token):
             raise SyntaxError(f"unexpected `{token}`")
         if token[0].isdigit():

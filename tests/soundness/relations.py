@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from tests.soundness.trees import ABSENT, Node, name, names_in
+from tests.soundness.trees import ABSENT, BINDERS, QUANTIFIERS, RANGES, Node, name, names_in
 
 SPARE_NAMES = [first + second for first in "op" for second in "opldeg"]
 
@@ -14,9 +14,10 @@ def _defined(section):
 
 
 def _is_variable(word, node):
-    """Whether a derivative or an optimum in the node varies it."""
+    """Whether a derivative, an optimum or a quantifier in the node varies it."""
     return any(
-        (part.op == "over" and word in part.words) or (part.label in ("diff", "grad") and part.args[1].label == word)
+        (part.op in ("over", *QUANTIFIERS) and word in part.words)
+        or (part.label in ("diff", "grad") and part.args[1].label == word)
         for part in node.walk()
     )
 
@@ -24,7 +25,7 @@ def _is_variable(word, node):
 def _renamed_ranges(node, spare):
     """Each `for` gets new names."""
     node = node.mapped(lambda arg: _renamed_ranges(arg, spare))
-    if node.op != "for" or any(_is_variable(word, node) for word in node.words):
+    if node.op not in RANGES or any(_is_variable(word, node) for word in node.words):
         return node
     return _rebound(node, spare)
 
@@ -45,7 +46,7 @@ def renamed(section):
 
     def optima(node):
         node = node.mapped(optima)
-        is_typed = node.op == "over" and node.args[2] != ABSENT
+        is_typed = node.op in ("over", *QUANTIFIERS) and node.args[2] != ABSENT
         reaches = names_in(node) & defined or any(_is_variable(word, arg) for word in node.words for arg in node.args)
         return _rebound(node, spare) if is_typed and not reaches else node
 
@@ -78,11 +79,11 @@ def written_out(section):
         if node.label != word:
             return node
         for parameter, argument in zip(parameters, node.args, strict=True):
-            may_be_skipped = ops & {"for", "over", "indicator"}
+            may_be_skipped = ops & {*BINDERS, "indicator"}
             is_total = all(part.op in ("name", "number", "add", "sub", "mul", "neg") for part in argument.walk())
             is_opaque = names_in(argument) & set(defined) or names_in(body) & set(defined)
             clashes.append(parameter not in names_in(body) or (may_be_skipped and not is_total))
-            clashes.append(ops & {"E", "Var", "Cov"} or (is_opaque and ops & {"over", "diff", "grad"}))
+            clashes.append(ops & {"E", "Var", "Cov"} or (is_opaque and ops & {"over", *QUANTIFIERS, "diff", "grad"}))
             clashes.extend(_is_variable(other, body) for other in (parameter, *names_in(argument)))
         return body.substituted(dict(zip(parameters, node.args, strict=True)))
 

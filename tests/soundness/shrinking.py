@@ -2,7 +2,7 @@
 
 from tests.soundness.campaign import examine
 from tests.soundness.generator import KIN, needed_names
-from tests.soundness.trees import ABSENT, STATEMENTS, number, to_text
+from tests.soundness.trees import ABSENT, BINDERS, STATEMENTS, number, to_text
 
 EXPRESSIONS = ("add", "sub", "mul", "div", "neg", "pow", "transpose", "call", "index", "member", "name", "number")
 CANDIDATES = 120  # in each round
@@ -13,7 +13,7 @@ def _simpler(node):
         yield from (node._replace(args=node.args[:k] + node.args[k + 1 :]) for k in range(len(node.args)))
     if node.op == "type":
         yield node._replace(label=node.words[-1])
-    if node.op in ("for", "over"):
+    if node.op in BINDERS:
         yield node.replaced((1,), ABSENT)
     if node.op == "chain" and len(node.args) > 2:
         yield node._replace(args=node.args[1:], label=" ".join(node.words[1:]))

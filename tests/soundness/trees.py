@@ -6,13 +6,15 @@ from typing import NamedTuple
 class Node(NamedTuple):
     """
     | op | args | label |
-    | number, name | | the text |
+    | number, name, word | | the text |
     | member | index | the family |
     | call | arguments | the function |
     | chain | sides | the relations between them |
     | is | subject | the property |
     | index | base, then an index, `span` or `all` for each side | |
-    | for | body, where, first, last | the bound names |
+    | for, forsome | body, where, first, last | the bound names |
+    | each, some | body, where, type | the bound names |
+    | eigen | subject, matrix | `eigenvalue` or `eigenvector` |
     | over | objective, where, type | the variables |
     | type | sizes, or the ends of a `range` | the properties and the kind |
     | let | type or value, or a `for` of one | the name |
@@ -58,9 +60,11 @@ class Node(NamedTuple):
 
 ABSENT = Node("absent")
 CONNECTIVES = ("iff", "implies", "or", "and")
-STATEMENTS = (*CONNECTIVES, "not", "chain", "is", "for")
+RANGES, QUANTIFIERS = ("for", "forsome"), ("each", "some")
+BINDERS = (*RANGES, *QUANTIFIERS, "over")
+STATEMENTS = (*CONNECTIVES, "not", "chain", "is", "eigen", *RANGES, *QUANTIFIERS)
 SIGNS = {"add": " + ", "sub": " - ", "div": " / "}
-LEVELS = [("for", "over"), *zip(CONNECTIVES), ("not",), ("chain", "is"), ("add", "sub"), ("neg",), ("mul", "div")]
+LEVELS = [BINDERS, *zip(CONNECTIVES), ("not",), ("chain", "is", "eigen"), ("add", "sub"), ("neg",), ("mul", "div")]
 LEVELS += [("pow", "transpose")]
 TIGHTNESS = {op: level for level, ops in enumerate(LEVELS) for op in ops}
 
@@ -88,8 +92,9 @@ def to_text(node, spaces_multiply=True):
         return "" if condition == ABSENT else f" where {show(condition, 1)}"
 
     level, words = TIGHTNESS.get(node.op), node.words
+    quantifier = "for some" if node.op.endswith("some") else "for"
     match node.op, node.args:
-        case "number" | "name", _:
+        case "number" | "name" | "word", _:
             return node.label
         case "member", (index,):
             return f"{node.label}_{show(index)}" if index.op in ("name", "number") else f"{node.label}_({show(index)})"
@@ -121,12 +126,16 @@ def to_text(node, spaces_multiply=True):
             return show(first) + "".join(f" {sign} {show(side)}" for sign, side in zip(words, rest, strict=True))
         case "is", (subject,):
             return f"{show(subject)} is {node.label}"
+        case "eigen", (subject, matrix):
+            return f"{show(subject)} is {node.label} of {show(matrix)}"
         case "not", (statement,):
             return f"not ({show(statement)})"
         case op, (left, right) if op in CONNECTIVES:
             return f"{show(left, level + 1)} {op} {show(right, level + 1)}"
-        case "for", (body, condition, first, last):
-            return f"{show(body, 1)} for {', '.join(words)} in {show(first)}..{show(last)}{where(condition)}"
+        case "for" | "forsome", (body, condition, first, last):
+            return f"{show(body, 1)} {quantifier} {', '.join(words)} in {show(first)}..{show(last)}{where(condition)}"
+        case "each" | "some", (body, condition, kind):
+            return f"{show(body, 1)} {quantifier} {node.label} : {show(kind)}{where(condition)}"
         case "over", (objective, condition, kind):
             typed = "" if kind == ABSENT else f" in {show(kind)}" if kind.label == "range" else f" : {show(kind)}"
             return f"{show(objective)} over {', '.join(word + typed for word in words)}{where(condition)}"

@@ -5,11 +5,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from tests.soundness.naive import subspaces
 from tests.soundness.naive.interpreter import CHANCES, OUTCOME, Interpreter
-from tests.soundness.naive.matrices import grid, identity, inverse, tidy
+from tests.soundness.naive.matrices import grid, tidy
 from tests.soundness.naive.optima import Unattained
 from tests.soundness.naive.scalars import Undefined, Unknown, whole
 from tests.soundness.naive.scopes import EXPECTATIONS, free_symbols, spelling
+from tests.soundness.naive.values import value_of_type
 from tests.soundness.parsing import parse
 
 TRUE, FALSE, UNDEFINED, UNKNOWN = "true", "false", "undefined", "unknown"
@@ -17,31 +19,6 @@ SIZES, WIDE_SIZES = (1, 2, 2, 3, 3), (1, 2, 3, 4, 5, 6)
 VALUES = (-3, -2, -1, -1, 0, 0, 1, 1, 2, 3, Fraction(1, 2), Fraction(-1, 2))
 WIDE_VALUES = (*VALUES, -9, 9, Fraction(1, 4), Fraction(-1, 4), *(Fraction(k, 2) for k in range(-8, 9)))
 DISTRIBUTIONS = ([Fraction(1, 2)] * 2, [Fraction(1, 4), Fraction(3, 4)], [Fraction(1, 3)] * 3)
-
-
-def _rotation(matrix):
-    """Cayley's transform, which has rational entries."""
-    one, skew = identity(len(matrix)), matrix - matrix.T
-    return (one - skew).dot(grid(inverse(one + skew)))
-
-
-def _unit(column):
-    axis = identity(len(column))[:, :1]
-    return _rotation(column.dot(axis.T)).dot(axis) * (-1 if column[0, 0] < 0 else 1)
-
-
-# Each makes a matrix of any entries into one that is likely to have the property.
-SHAPERS = {
-    "positive": abs,
-    "nonnegative": abs,
-    "unit": _unit,
-    "symmetric": lambda M: np.triu(M) + np.triu(M, 1).T,
-    "skew": lambda M: M - M.T,
-    "diagonal": lambda M: np.diag(np.diag(M)),
-    "orthogonal": lambda M: _rotation(M) * (-1 if M[0, 0] < 0 else 1),
-    "psd": lambda M: M.dot(M.T),
-    "pd": lambda M: M.dot(M.T),
-}
 
 
 def draw(claim, random, is_wide):
@@ -59,11 +36,9 @@ def draw(claim, random, is_wide):
         if kind.label == "index":
             return random.randint(1, shape[0])
         while True:
-            matrix = np.array(random.choices(pool, k=shape[0] * shape[1]), dtype=object).reshape(shape)
-            for word in kind.words:
-                matrix = SHAPERS[word](matrix) if word in SHAPERS else matrix
-            if interpreter.has_type(tidy(matrix), kind, at):
-                return tidy(matrix)
+            value = value_of_type(kind, shape, pool, random)
+            if interpreter.has_type(value, kind, at):
+                return value
             pool.append(random.choice(VALUES))
 
     with suppress(Undefined, Unknown):
@@ -107,6 +82,8 @@ def reported(claim, counterexample):
             at[symbol] = members
         elif word in given and claim.is_random(symbol):
             at[symbol] = [tidy(outcome) for outcome in np.hsplit(grid(given[word]), len(at[CHANCES]))]
+        elif word in given and kind.label == "subspace" and not isinstance(given[word], subspaces.Subspace):
+            at[symbol] = subspaces.zero(interpreter.value(kind.args[0], at))
         elif word in given:
             at[symbol] = given[word]
     return at

@@ -8,15 +8,18 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import product
+from random import Random
 
 import numpy as np
 
-from tests.soundness.naive import matrices, optima, scalars
+from tests.soundness.naive import matrices, optima, scalars, subspaces
 from tests.soundness.naive.matrices import Sizeless, add, grid, multiply, scalar, subtract, tidy, transpose
 from tests.soundness.naive.optima import Unattained
 from tests.soundness.naive.scalars import Step, Undefined, Unknown, sign, whole
 from tests.soundness.naive.scopes import conjuncts, free_symbols
-from tests.soundness.trees import ABSENT, number, to_text
+from tests.soundness.naive.subspaces import Subspace
+from tests.soundness.naive.values import properties_of, value_of_type
+from tests.soundness.trees import ABSENT, Node, number, to_text
 
 OUTCOME, CHANCES = "outcome", "chances"  # the entries of an instance that are no symbols
 ORDERS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
@@ -33,6 +36,11 @@ def _position(index, size):
     return whole(index) - 1
 
 
+def _eigval(matrix, *rest):
+    roots = matrices.pair_spectrum(matrix, rest[0]) if rest[1:] else matrices.spectrum(matrix)[0]
+    return roots[_position(rest[-1], len(roots))]
+
+
 FUNCTIONS = {
     "sqrt": lambda a: scalars.sqrt(scalar(a)),
     "exp": lambda a: scalars.exp(scalar(a)),
@@ -43,14 +51,25 @@ FUNCTIONS = {
     "det": matrices.det,
     "inv": matrices.inverse,
     "rank": matrices.rank,
-    "norm": lambda A: scalars.sqrt(matrices.squared_norm(A)),
+    "norm": matrices.norm,
+    "sign": lambda a: sign(scalar(a)),
+    "cond": matrices.condition_number,
+    "chol": matrices.cholesky,
+    "singvals": lambda A: tidy(np.array([matrices.singular_values(A)], dtype=object).T),
+    "range": subspaces.span,
+    "span": subspaces.span,
+    "null": subspaces.null,
+    "perp": subspaces.perp,
+    "intersect": subspaces.intersect,
+    "dim": subspaces.dim,
+    "proj": subspaces.projector,
     "diag": _diag,
     "ones": lambda n: tidy(np.ones((whole(n), 1), dtype=object)),
     "I": lambda n: tidy(matrices.identity(whole(n))),
-    "eigval": lambda S, k: matrices.spectrum(S)[0][_position(k, len(grid(S)))],
+    "eigval": _eigval,
 }
 OPERATORS = {
-    "add": add,
+    "add": lambda left, right: (subspaces.joined if isinstance(left, Subspace) else add)(left, right),
     "sub": subtract,
     "div": lambda top, bottom: multiply(top, scalars.divide(1, scalar(bottom))),
     "neg": lambda value: multiply(-1, value),
@@ -131,6 +150,9 @@ class Interpreter:
     def on_number(self, node, at):
         return Fraction(node.label) if "." in node.label else int(node.label)
 
+    def on_word(self, node, at):
+        return node.label
+
     def on_name(self, node, at):
         if node.label == "I":
             return Sizeless(1)
@@ -159,7 +181,7 @@ class Interpreter:
 
     def on_pow(self, node, at):
         base, exponent = node.args
-        if base.label == "norm" and exponent == number(2):  # exact, and smooth at zero
+        if base.label == "norm" and len(base.args) == 1 and exponent == number(2):  # exact, and smooth at zero
             return matrices.squared_norm(self.value(base.args[0], at))
         base, power = self.values(node.args, at)
         symbols = free_symbols(exponent)
@@ -192,20 +214,33 @@ class Interpreter:
     def on_chain(self, node, at):
         if len(node.args) > 2:
             return _all_hold(lambda link: self.value(link, at), conjuncts(node))
-        if node.label == "in":
+        if node.label == "in" and node.args[1].label in ("argmax", "argmin"):
             return self.is_optimal(*node.args, at)
         if node.label == "~=":
             value, printed = grid(self.value(node.args[0], at)), to_text(node.args[1]).strip("[]").split("; ")
             if value.shape != (len(printed), 1):
                 raise Unknown
             return all(map(scalars.is_printed_as, value.flat, printed))
-        difference = subtract(*self.values(node.args, at))
+        left, right = self.values(node.args, at)
+        if isinstance(left, Subspace) or isinstance(right, Subspace):
+            return subspaces.is_related(left, node.label, right)
+        difference = subtract(left, right)
+        if node.label in ORDERS and not matrices.is_scalar(difference):
+            larger = multiply(1 if ">" in node.label else -1, difference)
+            return matrices.has_property(larger, "psd" if "=" in node.label else "pd")
         if node.label in ORDERS:
             return sign(scalar(difference)) in ORDERS[node.label]
         return matrices.is_zero(difference) == (node.label == "=")
 
     def on_is(self, node, at):
         return matrices.has_property(self.value(node.args[0], at), node.label)
+
+    def on_eigen(self, node, at):
+        subject, matrix = self.values(node.args, at)
+        if node.label == "eigenvalue":
+            return matrices.has_property(subtract(matrix, Sizeless(subject)), "singular")
+        line = subspaces.span(subject)
+        return subspaces.dim(line) == 1 and subspaces.is_related(multiply(matrix, subject), "in", line)
 
     def on_and(self, node, at):
         try:
@@ -222,6 +257,40 @@ class Interpreter:
 
     def on_for(self, node, at):
         return _all_hold(lambda inner: self.value(node.args[0], inner), self.members(node, at))
+
+    def on_forsome(self, node, at):
+        return not _all_hold(lambda inner: not self.value(node.args[0], inner), self.members(node, at))
+
+    def on_each(self, node, at):
+        return not self.on_some(node._replace(args=(Node("not", node.args[:1]), *node.args[1:])), at)
+
+    def on_some(self, node, at):
+        """Some values are tried. That none will do is known only where an optimum has no feasible point."""
+        body, where, kind = node.args
+        wanted = body if where == ABSENT else Node("and", (where, body))
+        sizes, random, is_defined = list(map(whole, self.values(kind.args, at))), Random(0), False
+        if min(sizes, default=1) < 1 or any(map(self.claim.is_random, free_symbols(node))):
+            raise Unknown
+        for _ in range(12):
+            value = value_of_type(kind, sizes, random.choices((0, 1, -1, 2, -3), k=3), random)
+            try:
+                if self.has_type(value, kind, at):
+                    if self.value(wanted, at | {node.label: value}):
+                        return True
+                    is_defined = True
+            except Undefined:
+                continue
+            except (Unattained, matrices.Meaningless):
+                raise Unknown from None
+        if not is_defined:
+            raise Unknown
+        try:
+            self.greatest(Node("over", (number(0), wanted, kind), node.label), 1, at)
+        except Undefined:
+            return False
+        except Unattained:
+            raise Unknown from None
+        return True
 
     # Ranges
 
@@ -242,14 +311,17 @@ class Interpreter:
     def terms(self, node, at):
         (ranged,) = node.args
         if ranged.op != "for":
-            raise Unknown
+            return list(grid(self.value(ranged, at)).flat)
         return _gathered(lambda inner: self.value(ranged.args[0], inner), self.members(ranged, at))
 
     def call_sum(self, node, at):
         return reduce(add, self.terms(node, at) or [0])
 
     def call_prod(self, node, at):
-        return reduce(multiply, self.terms(node, at), 1)
+        factors = self.terms(node, at)
+        if not factors and any(symbol[0].isupper() for symbol in free_symbols(node)):
+            raise Unknown  # perhaps an identity matrix
+        return reduce(multiply, factors, 1)
 
     def call_count(self, node, at):
         return self.terms(node, at).count(True)
@@ -301,9 +373,8 @@ class Interpreter:
         direction = 1 if node.label == "max" else -1
         if node.args[0].op == "over":
             return direction * self.greatest(self.untied(node.args[0], at), direction, at)
-        if len(node.args) == 1:
-            raise Unknown
-        return direction * optima.greatest_of(lambda a: direction * scalar(a), self.values(node.args, at))
+        values = self.values(node.args, at) if node.args[1:] else self.terms(node, at)
+        return direction * optima.greatest_of(lambda a: direction * scalar(a), values)
 
     call_min = call_max
 
@@ -330,9 +401,11 @@ class Interpreter:
             return value in self.indices((number(1), *kind.args)[-2:], at)
         if kind.label == "dimension":
             return value >= 1
+        if kind.label == "subspace":
+            return len(value.columns) == self.value(kind.args[0], at)
         if grid(value).shape != (*self.values(kind.args, at), 1, 1)[:2]:
             raise Unknown
-        return all(matrices.has_property(value, word) for word in kind.words[:-1] if word != "random")
+        return all(matrices.has_property(value, words) for words in properties_of(kind))
 
     def height(self, over, direction, values, at):
         """The objective at a point, or None if that is not feasible."""

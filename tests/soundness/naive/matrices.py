@@ -1,11 +1,12 @@
 """Matrices, as NumPy arrays of the scalars of `scalars.py`. A 1 x 1 matrix is a scalar."""
 
 from fractions import Fraction
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from tests.soundness.naive.scalars import LARGEST_FLOAT, Series, Undefined, Unknown, divide, sign
+from tests.soundness.naive.scalars import LARGEST_FLOAT, Series, Undefined, Unknown, divide, sign, sqrt
 
 
 class Meaningless(Exception):
@@ -19,6 +20,8 @@ class Sizeless(NamedTuple):
 
 
 def grid(value):
+    if isinstance(value, tuple) and not isinstance(value, Sizeless):
+        raise Unknown  # a subspace
     if isinstance(value, Sizeless):
         raise Meaningless("nothing settles a size")
     return value if isinstance(value, np.ndarray) else np.full((1, 1), value, dtype=object)
@@ -37,7 +40,7 @@ def entrywise(function, value):
 
 
 def is_scalar(value):
-    return not isinstance(value, np.ndarray | Sizeless)
+    return not isinstance(value, np.ndarray | tuple)
 
 
 def scalar(value):
@@ -174,6 +177,11 @@ def squared_norm(value):
     return sum(entry * entry for entry in grid(value).flat)
 
 
+def _exact_eigenvalue(matrix, root):
+    near = Fraction(root).limit_denominator(1000)
+    return near if abs(near - root) < 1e-10 and det(matrix - identity(len(matrix)) * near) == 0 else root
+
+
 def spectrum(value):
     """The eigenvalues, descending and exact where they are small fractions, and the eigenvectors as floats."""
     matrix = square(value)
@@ -182,12 +190,50 @@ def spectrum(value):
     if not are_equal(value, transpose(value)):
         raise Meaningless("the matrix need not be symmetric")
 
-    def exact(root):
-        near = Fraction(root).limit_denominator(1000)
-        return near if abs(near - root) < 1e-10 and det(matrix - identity(len(matrix)) * near) == 0 else root
-
     roots, vectors = np.linalg.eigh(matrix.astype(float))
-    return [exact(root) for root in roots[::-1].tolist()], vectors[:, ::-1].astype(object)
+    return [_exact_eigenvalue(matrix, root) for root in roots[::-1].tolist()], vectors[:, ::-1].astype(object)
+
+
+def singular_values(value):
+    matrix = grid(value)
+    roots, _ = spectrum(matrix.T.dot(matrix) if len(matrix) > matrix.shape[1] else matrix.dot(matrix.T))
+    return [sqrt(root) for root in roots]
+
+
+def norm(value, kind=None):
+    if kind in (1, "inf"):
+        sums = [sum(x * sign(x) for x in line) for line in (grid(value).T if kind == 1 else grid(value))]
+        return reduce(lambda a, b: a if sign(a - b) > 0 else b, sums)
+    if kind in (2, '"nuc"'):
+        return sum(singular_values(value)[: 1 if kind == 2 else None])
+    return sqrt(squared_norm(value))
+
+
+def condition_number(value):
+    inverse(value)
+    return divide(singular_values(value)[0], singular_values(value)[-1])
+
+
+def _definite(value):
+    if not has_property(value, "pd"):
+        raise Meaningless("the matrix need not be positive definite")
+    return grid(value)
+
+
+def cholesky(value):
+    matrix = _definite(value)
+    factor = 0 * matrix
+    for i, j in zip(*np.tril_indices(len(matrix)), strict=True):
+        rest = matrix[i, j] - factor[i, :j].dot(factor[j, :j]) if j else matrix[i, j]
+        factor[i, j] = sqrt(rest) if i == j else divide(rest, factor[j, j])
+    return tidy(factor)
+
+
+def pair_spectrum(value, metric):
+    spectrum(value)
+    quotient = grid(inverse(_definite(metric))).dot(grid(value))
+    roots = sorted(np.linalg.eigvals(quotient.astype(float)).real.tolist(), reverse=True)
+    return [_exact_eigenvalue(quotient, root) for root in roots]
 
 
 def _is_symmetric(value):
@@ -203,6 +249,12 @@ PROPERTIES = {
     "skew": lambda A: is_zero(square(A) + square(A).T),
     "diagonal": lambda A: is_zero(square(A) - np.diag(np.diag(grid(A)))),
     "invertible": lambda A: sign(det(A)) != 0,
+    "singular": lambda A: sign(det(A)) == 0,
+    "upper triangular": lambda A: is_zero(np.tril(grid(A), -1)),
+    "lower triangular": lambda A: is_zero(np.triu(grid(A), 1)),
+    "full rank": lambda A: rank(A) == min(grid(A).shape),
+    "full row rank": lambda A: rank(A) == grid(A).shape[0],
+    "full column rank": lambda A: rank(A) == grid(A).shape[1],
     "orthogonal": lambda A: are_equal(multiply(transpose(A), A), Sizeless(1)),
     "psd": lambda A: _is_symmetric(A) and sign(spectrum(A)[0][-1]) >= 0,
     "pd": lambda A: _is_symmetric(A) and sign(spectrum(A)[0][-1]) > 0,

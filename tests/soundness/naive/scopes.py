@@ -1,15 +1,15 @@
 """Settles what each name stands for, so that nothing is captured and the interpreter needs no scopes.
 
 Each declared or bound name becomes a symbol such as `a#3`. A definition is put in its place, as an `apply` if it has
-arguments. An optimum gets its type and its constraints. A derivative or an optimum takes over the symbol of its
-variable, and so reaches inside definitions; a `for` makes a new one, and does not.
+arguments. An optimum gets its type and its constraints. A derivative, an optimum or a quantifier takes over the
+symbol of its variable, and so reaches inside definitions; a range makes a new one, and does not.
 """
 
 from itertools import count
 from typing import NamedTuple
 
 from tests.soundness.naive.scalars import Unknown
-from tests.soundness.trees import ABSENT, Node, name
+from tests.soundness.trees import ABSENT, BINDERS, QUANTIFIERS, RANGES, Node, name
 
 INTEGER = Node("type", label="integer")
 DIMENSION = Node("type", label="dimension")
@@ -37,7 +37,7 @@ def free_symbols(node):
     found = set().union(*map(free_symbols, node.args))
     if node.op in ("name", "member") and "#" in node.label:
         found.add(node.label)
-    return found - set(node.words) if node.op in ("for", "over", "apply") else found
+    return found - set(node.words) if node.op in (*BINDERS, "apply") else found
 
 
 def expectations(node):
@@ -99,10 +99,19 @@ class _Scope:
             self.assumptions += conjuncts(self.resolve(body, {}))
         else:
             statement = self.resolve(body, {})
-            alive = set().union(*map(free_symbols, (statement, *self.assumptions, *self.visible.values())))
-            declared = {symbol: self.types[symbol] for symbol in self.declared if symbol in alive}
-            return Claim(statement, tuple(self.assumptions), declared, self.types)
+            if statement.op == "each":  # Its variable is as good as declared, and a report gives its value.
+                (inside, where, kind), (symbol,) = statement.args, statement.words
+                if symbol in self.declared:
+                    raise Unknown
+                statement = inside if where == ABSENT else Node("implies", (where, inside))
+                return self.claim(statement, {symbol: kind})
+            return self.claim(statement, {})
         return None
+
+    def claim(self, statement, own):
+        alive = set().union(*map(free_symbols, (statement, *self.assumptions, *self.visible.values())))
+        declared = {symbol: self.types[symbol] for symbol in self.declared if symbol in alive}
+        return Claim(statement, tuple(self.assumptions), declared | own, self.types)
 
     def resolve(self, node, bound):
         known = bound.get(node.label) or self.visible.get(node.label)
@@ -111,11 +120,11 @@ class _Scope:
             return self.visible[node.label]
         if node.op == "name":
             return known or node
-        if node.op == "for":
+        if node.op in RANGES:
             inner = bound | {word: name(self.symbol(word, INTEGER)) for word in node.words}
             args = [self.resolve(arg, inner if k < 2 else bound) for k, arg in enumerate(node.args)]
-            return Node("for", tuple(args), " ".join(inner[word].label for word in node.words))
-        if node.op == "over":
+            return Node(node.op, tuple(args), " ".join(inner[word].label for word in node.words))
+        if node.op in ("over", *QUANTIFIERS):
             return self.optimum(node, bound)
         node = node.mapped(lambda arg: self.resolve(arg, bound))
         if node.op == "member" and not known:
@@ -157,7 +166,7 @@ class _Scope:
             symbols = [n.label if n.op == "name" else self.symbol(word, kind) for word, n in outer.items()]
         inner = bound | dict(zip(node.words, map(name, symbols), strict=True))
         args = (self.resolve(objective, inner), self.resolve(where, inner), kind, *constraints)
-        return Node("over", args, " ".join(symbols))
+        return Node(node.op, args, " ".join(symbols))
 
 
 def _constrains(assumption, symbols):
