@@ -65,7 +65,7 @@ def occasions(claim: Claim, link: Term) -> list[Occasion]:
     if others := _conditions_of_other_links(claim, link):
         found.append(Occasion("steps", claim.statement, Reach((), others), own))
     if not link.ops.isdisjoint(_ENCLOSING):
-        inner = {each.reach: each for part in parts(link, claim.symbols) for each in _inside(part, claim)}
+        inner = {(each.kind, each.reach): each for part in parts(link, claim.symbols) for each in _inside(part, claim)}
         found += [replace(each, conditions=(*each.conditions, *own)) for each in inner.values()]
     return [*found, *_growth(own), *_variations(claim, link)]
 

@@ -12,7 +12,19 @@ from random import Random
 import symcheck
 from symcheck.elaboration.sources import read_source
 from symcheck.terms.claims import Claim, Link, Place, links
-from symcheck.terms.shapes import NOTHING, OPTIMA, ORDERS, SCALAR_FUNCTIONS, SQUARE_PROPERTIES, ShapeError
+from symcheck.terms.shapes import (
+    ANY_SHAPE_PROPERTIES,
+    CONDITIONALS,
+    DERIVATIVES,
+    LAWS,
+    NOTHING,
+    OPTIMA,
+    ORDERS,
+    SCALAR_FUNCTIONS,
+    SQUARE_PROPERTIES,
+    ShapeError,
+)
+from symcheck.terms.subspaces import SUBSPACE_PROPERTIES, is_subspace
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, identity, integer, number, substitute, var, zeros
 from symcheck.terms.text import to_text
@@ -23,13 +35,18 @@ PLACE = Place("random", 1)
 KIN = [
     ("add", "sub"),
     ("eq", "ne", *ORDERS, "eq_up_to_sign"),
-    ("inv", "pinv", "adj", "transpose", "sqrtm"),
-    ("tr", "det", "rank", "norm", "norm2"),
-    SCALAR_FUNCTIONS,
+    ("inv", "pinv", "adj", "transpose", "sqrtm", "chol"),
+    ("tr", "det", "rank", "norm", "norm2", "norm1", "norm_inf", "nuclear", "cond"),
+    (*SCALAR_FUNCTIONS, "sign"),
     ("mul", "div", "hadamard", "kron"),
     ("eigval", "singval"),
     ("eigvec", "leftvec", "rightvec"),
-    ("sum", "prod"),
+    ("sum", "prod", "ordered_product", "max_of", "min_of"),
+    ("entry_sum", "entry_product", "largest"),
+    ("each", "some"),
+    ("forall", "forsome"),
+    ("range", "null"),
+    ("subspace_sum", "intersect"),
     ("max", "min"),
     ("argmax", "argmin"),
     ("larger", "smaller"),
@@ -38,6 +55,8 @@ KIN = [
     ("Cov", "Corr"),
     ("cov", "corr"),
 ]
+MATRIX_PROPERTIES = [name for name in (*SQUARE_PROPERTIES, *ANY_SHAPE_PROPERTIES) if name != "subspace"]
+OF_SUBSPACES = ("perp", "subspace_sum", "intersect", "dim", "proj", "subset", "inside")
 
 
 @dataclass(frozen=True)
@@ -65,6 +84,8 @@ def _declaration(symbol):
     rows, columns = symbol.shape
     if symbol.is_integer:
         return f"let {symbol.name} : index {symbol.bounds[1]}"
+    if "subspace" in symbol.properties and not symbol.bounds:
+        return f"let {symbol.name} : subspace {rows}"
     kind = "scalar" if symbol.shape == SCALAR else f"vector {rows}" if columns is ONE else f"matrix {rows} x {columns}"
     words = [*symbol.properties, *{"random": ["random"], "iid": ["iid", "random"]}.get(symbol.kind, []), kind]
     members = f" for i in {symbol.bounds[0]}..{symbol.bounds[1]}" if symbol.bounds else ""
@@ -89,16 +110,22 @@ def _drafts(*files):
         for claim in section.items
         if isinstance(claim, Claim)
         for link in claim.links
-        if link.statement.free
+        if link.statement.free and not _is_of_laws(claim)
     ]
+
+
+def _is_of_laws(claim):
+    """Laws and unknown functions have a fuzzer of their own."""
+    ops = Term("and", claim.statement, *claim.assumptions).ops
+    return any(symbol.is_function for symbol in claim.symbols) or not ops.isdisjoint((*LAWS, *CONDITIONALS))
 
 
 @cache
 def _pools():
     """Each is drawn from equally often."""
     labelled = _drafts(*sorted((DATA / "claims").glob("*.claims")))
-    trusted = _drafts(PACKAGE / "kernel" / "axioms.claims", *sorted((PACKAGE / "search" / "library").glob("*.claims")))
-    return labelled, trusted, _drafts(DATA / "edges.claims")
+    trusted = _drafts(PACKAGE / "kernel" / "axioms.claims", *sorted((PACKAGE / "prover" / "library").glob("*.claims")))
+    return labelled, trusted, _drafts(DATA / "edges.claims"), _drafts(DATA / "forms.claims")
 
 
 def random_claim(seed):
@@ -106,15 +133,24 @@ def random_claim(seed):
     draft = random.choice(random.choice(_pools()))
     rewrites = random.choices([_specialised, _resized, _in_context], (3, 2, 2), k=random.choice((0, 1, 1, 2, 2, 3)))
     mutations = random.choices(
-        [_mutated, _weakened, _resized_wildly, _randomised, _summed],
-        (10, 6, 2, 1, 4),
+        [_mutated, _weakened, _resized_wildly, _randomised, _summed, _quantified],
+        (10, 6, 2, 1, 4, 5),
         k=random.choice((0, 0, 1, 1, 1, 2)),
     )
     for change in (rewrites + mutations) or [_specialised]:
         for _ in range(6):
             with suppress(ShapeError, IndexError):  # nothing to choose from, or the choice does not fit
-                draft = change(draft, random)
+                draft = _with_proper_subspaces(change(draft, random))
                 break
+    return draft
+
+
+def _with_proper_subspaces(draft):
+    """The reader lets no other matrix stand for a subspace, and the evaluator relies on that."""
+    for node in Term("and", draft.statement, *draft.assumptions).walk():
+        spaces = node.args[1:] if node.op == "inside" else node.args if node.op in OF_SUBSPACES else ()
+        if not all(map(is_subspace, spaces)):
+            raise ShapeError("a subspace is needed here")
     return draft
 
 
@@ -165,7 +201,7 @@ class _Builder:
             elif shape[1] is ONE:
                 constants += [Term("ones", integer(shape[0]))] * 2
             return random.choice(constants)
-        allowed = ("unit", "nonzero") if shape[1] is ONE else SQUARE_PROPERTIES if shape[0] is shape[1] else ()
+        allowed = ("unit", "nonzero") if shape[1] is ONE else MATRIX_PROPERTIES if shape[0] is shape[1] else ()
         allowed = ("positive", "nonnegative", "nonzero") if shape == SCALAR else allowed
         self.reusable.append(self.symbol(shape, (random.choice(allowed),) if allowed and random.random() < 0.4 else ()))
         return var(self.reusable[-1])
@@ -180,6 +216,18 @@ class _Builder:
         body = self.random.choice(bodies + [Term("pow", other, var(index))] * 2 if shape[0] is shape[1] else bodies)
         first = self.random.choice([number(1), number(2), self.index(size) + number(1)])
         return Term(op, body, first, integer(size), data=(index,))
+
+    def subspace(self, size, depth):
+        inner = self.random.choice(self.sizes)
+        forms = [
+            lambda: var(self.symbol((size, size), SUBSPACE_PROPERTIES)),
+            lambda: Term("range", self.expression((size, inner), depth - 1)),
+            lambda: Term("null", self.expression((inner, size), depth - 1)),
+            lambda: Term("spanned", *(self.expression((size, ONE), depth - 1) for _ in "uv")),
+            lambda: Term("perp", self.subspace(size, depth - 1)),
+            lambda: Term(self.random.choice(OF_SUBSPACES[1:3]), *(self.subspace(size, depth - 1) for _ in "VW")),
+        ]
+        return self.random.choice(forms if depth > 0 else forms[:3])()
 
     def expression(self, shape, depth):
         if depth <= 0:
@@ -221,13 +269,16 @@ class _Builder:
                 lambda: gram(rows),
                 lambda: Term(random.choice(("sqrtm", "eigvecs", "adj")), gram(rows)),
                 lambda: Term("cov", sub(inner, rows)),
+                lambda: Term("proj", self.subspace(rows, depth - 1)),
+                lambda: self.ranged("ordered_product", shape, depth - 2),
             ]
         if shape == SCALAR:
             forms += [
                 lambda: Term(random.choice(("tr", "tr", "det", "rank", "norm")), sub(inner, inner)),
                 lambda: Term(random.choice(SCALAR_FUNCTIONS), sub()),
                 lambda: Term("eigval", gram(inner), self.index(inner)),
-                lambda: self.ranged("prod", shape, depth - 2),
+                lambda: self.ranged(random.choice(("prod", "max_of", "min_of")), shape, depth - 2),
+                lambda: Term(random.choice(("norm1", "norm_inf", "entry_product", "largest")), sub(inner, ONE)),
                 lambda: Term(random.choice(("larger", "smaller")), sub(), sub()),
             ] * 2
         if (found := random.choice(forms)()).shape != shape:
@@ -239,7 +290,7 @@ def _specialised(draft, random):
     """A variable gives way to an expression of its type."""
     symbol = random.choice([s for s in sorted(draft.statement.free) if s.kind == "real" and not s.is_family])
     # Under a derivative or an optimum, an expression in the other variables would not be a mere special case.
-    alone = any(not term.ops.isdisjoint(("grad", "diff", *OPTIMA)) for term in (draft.statement, *draft.assumptions))
+    alone = any(not term.ops.isdisjoint((*DERIVATIVES, *OPTIMA)) for term in (draft.statement, *draft.assumptions))
     builder = _Builder(
         draft, random, [] if alone else [s for s in draft.symbols if s is not symbol and not s.is_random]
     )
@@ -249,12 +300,14 @@ def _specialised(draft, random):
     elif symbol.properties in (("psd",), ("pd",), ("nonnegative",), ("positive",)):
         value = (factor := builder.expression((rows, random.choice(builder.sizes)), depth)) * factor.T
         value = value + identity(rows) if symbol.properties[0] in ("pd", "positive") else value
+    elif symbol.properties == SUBSPACE_PROPERTIES:
+        value = builder.subspace(rows, depth)
     elif symbol.properties:
         raise ShapeError("no expression is known to have these properties")
     else:
         value = builder.expression(symbol.shape, depth)
     if any(
-        part.op in ("grad", "diff") and part.args[1].data is symbol
+        part.op in DERIVATIVES and part.args[1].data is symbol
         for part in Term("and", draft.statement, *draft.assumptions).walk()
     ):
         raise ShapeError("a derivative needs its variable")
@@ -325,6 +378,7 @@ def _weakened(draft, random):
         return replace(draft, assumptions=tuple(a for a in draft.assumptions if a is not lost), is_true=False)
     weaker = {"pd": "psd", "psd": "symmetric", "positive": "nonnegative", "unit": "nonzero", "orthogonal": "invertible"}
     weaker |= {"projection": random.choice(("idempotent", "psd")), "diagonal": "symmetric"}
+    weaker |= {"full column rank": "full rank", "full row rank": "full rank"}
     properties = tuple(weaker[p] for p in lost.properties if p in weaker and random.random() < 0.7)
     new = Symbol(
         lost.name, lost.shape, "random" if lost.kind == "iid" else lost.kind, properties, lost.bounds, lost.serial
@@ -357,6 +411,26 @@ def _summed(draft, random):
     return replace(draft, statement=Term(op, left, right), is_true=False)
 
 
+def _quantified(draft, random):
+    """A variable is bound, with the assumptions on it. The statement may also become a premise, or be denied."""
+    symbol = random.choice([s for s in sorted(draft.statement.free) if s.kind in ("real", "index") and not s.is_family])
+    own = [assumption for assumption in draft.assumptions if symbol in assumption.free]
+    if any(symbol in other.needs for other in draft.symbols):
+        raise ShapeError("a declaration rests on it")
+    is_universal = random.random() < 0.5
+    body = Term("implies" if is_universal else "and", Term("and", *own), draft.statement) if own else draft.statement
+    if symbol.is_integer:
+        index = Symbol("g" * body.depth, kind="integer")
+        body, ends = substitute(body, {symbol: var(index)}), map(integer, symbol.bounds)
+        bound = Term("forall" if is_universal else "forsome", body, *ends, data=(index,))
+    else:
+        bound = Term("each" if is_universal else "some", body, data=(symbol,))
+    rest = tuple(assumption for assumption in draft.assumptions if assumption not in own)
+    statement = random.choice([bound, bound, Term("not", bound), Term("implies", bound, draft.statement)])
+    symbols = tuple(s for s in draft.symbols if s is not symbol or symbol in statement.free)
+    return Draft(symbols, rest, statement, draft.origin, False)
+
+
 def _slip(term, draft, random):
     args, slips = term.args, []
     if kin := next((group for group in KIN if term.op in group), None):
@@ -364,7 +438,7 @@ def _slip(term, draft, random):
     if len(args) == 2:
         slips += [lambda: term.with_args(args[::-1])] * 2
     if term.op == "is":
-        slips.append(lambda: Term("is", *args, data=random.choice((*SQUARE_PROPERTIES, "nonzero", "positive"))))
+        slips.append(lambda: Term("is", *args, data=random.choice((*MATRIX_PROPERTIES, "positive"))))
     if term.is_statement:
         slips.append(lambda: random.choice([Term("not", term), *(arg for arg in args if arg.is_statement)]))
     elif term.size is not None:

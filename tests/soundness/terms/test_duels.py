@@ -8,6 +8,7 @@ from symcheck.elaboration.statements import read_claims
 from symcheck.kernel.certificates import Certificate
 from symcheck.terms.claims import Claim
 from symcheck.terms.records import OPERATORS
+from symcheck.terms.shapes import CONDITIONALS, LAWS
 from tests.soundness.terms import duels
 from tests.soundness.terms.random_claims import random_claim
 
@@ -28,16 +29,9 @@ def test_a_prover_that_proves_everything_is_caught(monkeypatch):
 
 def test_the_claims_use_the_whole_language():
     used = frozenset().union(*(random_claim(seed).statement.ops for seed in range(3000)))
-    assert set(OPERATORS) - used <= {
-        "approx",
-        "data",
-        "def",
-        "every",
-        "surely",
-        "attained",
-        "finite",
-        "interchangeable",
-    }
+    in_proofs_and_reports = {"every", "surely", "attained", "finite", "interchangeable", "partial", "smooth"}
+    in_the_fuzzer_of_laws = {*LAWS, *CONDITIONALS, "apply", "jacobian", "hessian", "normal_pdf"}
+    assert set(OPERATORS) - used <= {"approx", "data", "def", *in_proofs_and_reports, *in_the_fuzzer_of_laws}
 
 
 def test_a_claim_is_reported_as_text_that_reads_back():
