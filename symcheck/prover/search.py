@@ -190,6 +190,8 @@ def _attempt(ctx: Context, conclusion: Term, effort: int) -> Fact | None:
     for k in ctx.search.inductions:
         if fact := cases.by_induction(ctx, first, k, effort):
             ctx.learn(fact)
+    if "ordered_product" in first.ops and (fact := cases.induction_on_factors(ctx, first, effort)):
+        ctx.learn(fact)
     if ctx.search.by_entries and (fact := identities.each_entry(ctx, first, effort)):
         ctx.learn(fact)
     if effort and (fact := cases.by_first_cases(ctx, first, effort)):

@@ -21,7 +21,7 @@ from symcheck.prover.core.facts import Fact, assumed, by, discharged, generalise
 from symcheck.prover.core.lemmas import Lemma, Library
 from symcheck.prover.core.matching import Binding, Matcher
 from symcheck.prover.core.ordering import WITNESSES
-from symcheck.prover.core.quantifiers import is_existence, said_of, variables_of
+from symcheck.prover.core.quantifiers import is_existence, said_of, says_some, variables_of
 from symcheck.prover.core.rewriting import Rewriter
 from symcheck.prover.core.samples import narrowed
 from symcheck.prover.core.tactic import Ledger
@@ -301,7 +301,10 @@ class Context:
         if instance.statement.op != "implies":
             return instance
         premise = self.prove(instance.statement.args[0], effort)
-        return premise and logic(instance.statement.args[1], instance, premise)
+        conclusion = instance.statement.args[1]
+        if says_some(lemma.conclusion):  # without the obligations, which speak of every value
+            conclusion = next(conjuncts(conclusion))
+        return premise and logic(conclusion, instance, premise)
 
     def may_divide_by(self, term: Term, effort: int = 0) -> bool:
         """Learn that a scalar cancels against its inverse, if it can be shown not to vanish."""

@@ -84,8 +84,6 @@ def _try(around: nearby.Surroundings, lemma: Lemma, effort: int) -> list[Term]:
             with ctx.search.trying(key, lemma.has_general_premise):
                 fact = ctx.instance(lemma, binding, effort)
             if fact:
-                if says_some(lemma.conclusion):  # without the obligations, which hold for every value
-                    fact = logic(next(conjuncts(fact.statement)), fact)
                 ctx.done.add(key)
                 ctx.learn(fact)
                 learnt.append(fact.statement)

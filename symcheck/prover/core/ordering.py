@@ -48,7 +48,7 @@ class Ordering:
         if atom.op == "norm1":  # so that it gives way to the sums and maxima that it stands for
             return 10**20 + main, 1 + minor
         if atom.op in MOMENTS:  # heavy, so that they are worked out; the higher ones first
-            return MOMENTS[atom.op] * sum(self.weight(x)[0] * n for x, n in _powers(polys[0])) ** 2, 1
+            return MOMENTS[atom.op] * sum(self.weight(x)[0] * n for x, n in _powers(polys[0])) ** 2, len(atom.free)
         if not (polys or inner):
             # A matrix outweighs two vectors: a rule whose lead is an outer product would seldom match.
             return 2 if atom.shape == SCALAR else 3 if ONE in atom.shape else 8, 1

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from random import Random
 from typing import TYPE_CHECKING
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 MOST_SAMPLES = 8
 MOST_DRAWS = 24
 LARGEST_SIZE = 4
+MOST_ENTRIES = 400  # of a matrix of fixed size
 PATIENCE = 0.006  # seconds for one statement on one sample
 
 
@@ -68,7 +70,10 @@ def _unknowns(scope: Scope, statement: Term) -> list[Symbol]:
     return sorted(symbol for symbol in statement.free if symbol not in scope.integers and symbol not in scope.values)
 
 
+@lru_cache(maxsize=4096)
 def _is_testable(statement: Term) -> bool:
+    if any((term.shape[0].constant or 0) * (term.shape[1].constant or 0) > MOST_ENTRIES for term in statement.walk()):
+        return False
     beyond = ("max", "min", "argmax", "argmin", "every", "partial", "smooth", *LAWS)
     return not statement.is_random and statement.ops.isdisjoint(beyond)
 

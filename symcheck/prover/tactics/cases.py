@@ -17,6 +17,7 @@ from symcheck.prover.core.as_terms import comparison, term_of
 from symcheck.prover.core.context import Context, is_about_integers, joined, negation, vanishes
 from symcheck.prover.core.facts import Fact, by, logic
 from symcheck.prover.core.nearby import integer_test
+from symcheck.prover.core.quantifiers import specialised
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
@@ -57,6 +58,9 @@ def _splits(ctx: Context, statement: Term, effort: int) -> Iterator[Split]:
         yield both(test, effort)
         return
     atoms = [atom for atom in dict.fromkeys(nested(poly.atoms())) if nearby.is_closed(atom)]
+    for size in dict.fromkeys(atom.args[0].shape[1] for atom in atoms if atom.op == "range"):
+        if not ctx.nf.integers.nonnegative(size - 1):  # the lemmas are for matrices that have columns
+            yield both(comparison("ge", size - 1), effort)
     for a, b in combinations([atom for atom in atoms if atom.op == "eigval"], 2) if statement.op != "eq" else ():
         if a.args[0] == b.args[0]:
             yield [comparison(op, a.args[1] - b.args[1]) for op in ("lt", "eq", "gt")], [], effort
@@ -141,20 +145,44 @@ def _by_induction(ctx: Context, statement: Term, k: Symbol, effort: int) -> Fact
         general = substitute(statement, {k: var(step)})
     except ShapeError:
         return None
-    if first is None or not (base := ctx.prove(substitute(general, {step: number(first)}), effort)):
+    if first is None or not (each := _for_all_lengths(ctx, general, step, first, effort)):
         return None
-    bound = Term("le", number(first), var(step))
+    here = specialised(each, [var(k)])
+    within = ctx.prove(here.statement.args[0], 0)
+    return within and logic(statement, here, within) if here.statement.args[1] is statement else None
+
+
+def _for_all_lengths(ctx: Context, general: Term, step: Symbol, first: int, effort: int) -> Fact | None:
+    bound, start = Term("le", number(first), var(step)), substitute(general, {step: number(first)})
     following = substitute(general, {step: var(step) + number(1)})
-    if not (
-        onward := ctx.prove(
-            Term("every", Term("implies", Term("and", bound, general), following), data=(step,)), effort
-        )
-    ):
+    each_step = Term("every", Term("implies", Term("and", bound, general), following), data=(step,))
+    if "every" in general.ops:
+        ctx.search.hinted_goals.update((start, following))
+    if not (base := ctx.prove(start, effort)) or not (onward := ctx.prove(each_step, effort)):
         return None
-    everywhere = by("induction", Term("every", Term("implies", bound, general), data=(step,)), base, onward)
-    here = by("specialise", substitute(everywhere.statement.args[0], {step: var(k)}), everywhere, data=(var(k),))
-    start = ctx.prove(here.statement.args[0], 0)
-    return start and logic(statement, here, start) if here.statement.args[1] is statement else None
+    return by("induction", Term("every", Term("implies", bound, general), data=(step,)), base, onward)
+
+
+def _lengths_replaced(term: Term, old: Symbol, new: Symbol) -> Term:
+    """Only where it is written, so that a family keeps all its members."""
+    return var(new) if term is var(old) else term.with_args(_lengths_replaced(arg, old, new) for arg in term.args)
+
+
+@tactic("induction on the number of factors")
+def induction_on_factors(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    """A product of matrices comes apart only at its end."""
+    ends = [node.args[2] for node in statement.walk() if node.op == "ordered_product"]
+    for end in dict.fromkeys(ends) if effort else ():
+        if end.op == "var" and end.symbol in statement.free:
+            step = ctx.search.index()
+            shorter = Term("implies", Term("le", var(step), end), _lengths_replaced(statement, end.symbol, step))
+            if each := _for_all_lengths(ctx, shorter, step, 1, effort):
+                here = specialised(each, [end])
+                within = ctx.prove(Term("and", Term("le", number(1), end), Term("le", end, end)), 0)
+                return (
+                    within and logic(statement, here, within) if here.statement.args[1].args[1] is statement else None
+                )
+    return None
 
 
 @tactic("induction on an exponent")

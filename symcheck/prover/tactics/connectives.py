@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from symcheck.kernel.definitions import integer_gap
+from symcheck.prover.core import exploring
 from symcheck.prover.core.context import Context, is_about_integers, negation
 from symcheck.prover.core.facts import Fact, by, discharged, generalised, logic
 from symcheck.prover.core.quantifiers import renamed, with_variables
@@ -59,6 +60,11 @@ def either(ctx: Context, statement: Term, effort: int) -> Fact | None:
 @tactic("an arbitrary value")
 def for_every(ctx: Context, statement: Term, effort: int) -> Fact | None:
     """What is shown for a value of which nothing is assumed holds for all."""
+    if ctx.search.named and ctx.search.has_hints_for(statement):  # a cited lemma may give it whole
+        exploring.explore(ctx, statement, 0, signs=False)
+        exploring.use_cited(ctx, statement, 0)
+        if fact := ctx.known.get(statement):
+            return fact
     names = statement.bound
     if ctx.search.spare or any(not subject.free.isdisjoint(names) for subject in ctx.subjects):
         names = ctx.new_names(names)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice, permutations
+from itertools import chain, islice, permutations, product
 
 from symcheck.kernel.proofs import Rejected
 from symcheck.prover.core import exploring, nearby, quantifiers, samples, witnesses
@@ -130,29 +130,35 @@ class _Goal:
 
 
 def _kinds(existence: Term) -> set[str]:
-    """The properties that it asks of its variables, or of what is made of them."""
+    """The properties that it asks of its variables, or of what is made of them, and the factors that it names."""
     parts = list(conjuncts(quantifiers.said_of(existence, list(map(var, quantifiers.variables_of(existence))))))
     names = [part.property_name for part in parts if part.op == "is"]
     names += ["nonzero" for part in parts if part.op in ("ne", "eigenvector_of")]
-    return {_KIN.get(name, name) for name in names}
+    return {_KIN.get(name, name) for name in names} | (existence.ops & {"sqrtm"})
 
 
 def _theorems(ctx: Context, goal: _Goal, effort: int) -> Iterator[Fact]:
-    """Instances of the library's theorems of existence, first those whose variables are most like the goal's."""
+    """Instances of the library's theorems of existence, first those that are most like the goal."""
     wanted = _kinds(goal.statement)
-    if "invertible" in wanted:
-        wanted.add("orthogonal")
-    lemmas = [entry.lemma for entry in ctx.search.library.by_head.get("not", ())]
-    offers = [(lemma, _kinds(lemma.conclusion)) for lemma in lemmas if _is_theorem(lemma)]
-    offers.sort(key=lambda offer: len(offer[1] - wanted) - 2 * len(offer[1] & wanted))
+    useful = wanted | {"orthogonal"} if "invertible" in wanted else wanted
     matrices = [term for term in goal.seen if term.shape != SCALAR][:3]
-    for lemma, kinds in offers:
-        for binding in _bindings(ctx, lemma, [*matrices, *(term.T for term in matrices)]) if kinds & wanted else ():
-            if fact := ctx.instance(lemma, binding, effort):
-                existence = logic(next(conjuncts(fact.statement)), fact)
-                sizes = {size for symbol in quantifiers.variables_of(existence.statement) for size in symbol.shape}
+    names = [term for term in matrices if term.op in ("var", "def", "member")]
+
+    def likeness(lemma: Lemma) -> int:
+        kinds = _kinds(lemma.conclusion)
+        takes = [symbol for symbol in lemma.variables if not symbol.is_integer]
+        return 2 * len(kinds & wanted) - len(kinds - useful) - 2 * abs(len(takes) - len(names))
+
+    lemmas = [entry.lemma for entry in ctx.search.library.by_head.get("not", ()) if _is_theorem(entry.lemma)]
+    lemmas = sorted((lemma for lemma in lemmas if _kinds(lemma.conclusion) & useful), key=likeness, reverse=True)
+    seen = set()
+    for terms, lemma in product((names, matrices), lemmas):
+        for binding in _bindings(ctx, lemma, [*terms, *(term.T for term in terms)]):
+            if (fact := ctx.instance(lemma, binding, effort)) and fact.statement not in seen:
+                seen.add(fact.statement)
+                sizes = {size for symbol in quantifiers.variables_of(fact.statement) for size in symbol.shape}
                 if any(set(symbol.shape) <= sizes for symbol in goal.unknowns):
-                    yield existence
+                    yield fact
 
 
 def _is_theorem(lemma: Lemma) -> bool:
@@ -167,5 +173,9 @@ def _bindings(ctx: Context, lemma: Lemma, matrices: Sequence[Term]) -> Iterator[
         binding: Binding | None = {}
         for symbol, value in zip(symbols, values, strict=True):
             binding = None if binding is None else matcher.bind(symbol, value, binding)
-        if binding is not None and all(symbol in binding for symbol in lemma.variables):
-            yield binding
+        if binding is None:
+            continue
+        # What is left is a count, such as the rank, which one of the indices may stand for.
+        left = [symbol for symbol in lemma.variables if symbol not in binding]
+        for counts in permutations(ctx.indices, len(left)):
+            yield binding | dict(zip(left, counts, strict=True))

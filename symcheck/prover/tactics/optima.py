@@ -21,6 +21,7 @@ from symcheck.terms.shapes import ShapeError
 from symcheck.terms.term import Term, substitute, var
 
 MOST_POINTS = 40
+_REACHED = {"norm1": "one_norm_reached", "norm_inf": "max_norm_reached"}
 
 
 @tactic("likely points for the optimum")
@@ -44,19 +45,28 @@ def evaluate(ctx: Context, statement: Term, effort: int) -> None:
 
 
 def _learn_best_direction(ctx: Context, optimum: Term) -> bool:
-    """A quadratic form has a best direction in each subspace. True if that is news, and must get a name first."""
-    x = var(optimum.bound[0])
-    spaces = [fact.args[1] for fact in optimum.args[1:] if fact.op == "inside" and fact.args[0] is x]
-    for space in spaces[:1]:
-        for matrix in nearby.subterms(optimum.args[0]):
-            if matrix.shape == space.shape and x.symbol not in matrix.free and ("direction", optimum) not in ctx.done:
-                ctx.done.add(("direction", optimum))
-                if fact := ctx.use(
-                    "best_direction" if optimum.op == "max" else "worst_direction", 1, S=matrix, N=space
-                ):
-                    ctx.learn(fact)
-                    return True
+    """Some optima are known to be reached though no formula says where. True if that is news, and needs a name."""
+    if ("direction", optimum) in ctx.done:
+        return False
+    ctx.done.add(("direction", optimum))
+    for name, values in _theorems_for(optimum):
+        if fact := ctx.use(name, 1, **values):
+            ctx.learn(fact)
+            return True
     return False
+
+
+def _theorems_for(optimum: Term) -> Iterator[tuple[str, dict[str, Term]]]:
+    """A quadratic form has a best direction in each subspace, and an induced norm is reached."""
+    x, inside = var(optimum.bound[0]), nearby.subterms(optimum.args[0])
+    fixed = [term for term in inside if x.symbol not in term.free]
+    for space in (fact.args[1] for fact in optimum.args[1:] if fact.op == "inside" and fact.args[0] is x):
+        name = "best_direction" if optimum.op == "max" else "worst_direction"
+        yield from ((name, {"S": matrix, "N": space}) for matrix in fixed if matrix.shape == space.shape)
+    for norm in (term for term in inside if term.op in _REACHED and term.args[0].op == "mul"):
+        matrix, vector = norm.args[0].args
+        if vector is x and matrix in fixed:
+            yield _REACHED[norm.op], {"A": matrix}
 
 
 def _by_claimed_value(ctx: Context, optimum: Term, best: Term, statement: Term, effort: int) -> Fact | None:

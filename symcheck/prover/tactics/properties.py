@@ -39,6 +39,8 @@ def by_definition(ctx: Context, statement: Term, effort: int) -> Fact | None:
         ctx.search.pass_hints(statement, inner)
     if statement.data in _TRIANGULAR and ctx.depth["exploring"] and not _may_be_triangular(ctx, statement.args[0]):
         return None
+    if statement.op in ("inside", "subset") and (fact := ctx.prove(inner, 0)):
+        return logic(statement, fact)
     if _is_structural(statement):  # a lemma is quicker than entries or projectors
         exploring.explore(ctx, statement, effort, signs=False)
         if fact := ctx.known.get(statement):

@@ -8,7 +8,7 @@ from symcheck.prover.core import denominators, nearby
 from symcheck.prover.core.as_terms import atom_term, term_of
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.equations import Placed, sides
-from symcheck.prover.core.facts import Fact
+from symcheck.prover.core.facts import Fact, by
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term
@@ -22,6 +22,10 @@ def on_a_range(ctx: Context, statement: Term, left: denominators.Cleared, effort
     poly = left.numerator
     if poly.shape == SCALAR or ctx.depth["ranges"] >= MOST_RANGES:
         return None
+    for span in (atom_term(atom) for atom in poly.atoms() if atom.op == "range" and not atom.args[0].terms):
+        if inner := span.operator.definition(span):  # it may have no columns, and then no lemma speaks of it
+            ctx.learn(by("definition", Term("eq", span, inner)))
+            return denominators.at_hand(ctx, statement)
     options = []
     for is_turned, whole in enumerate((poly, products.transpose(ctx.nf, poly))):
         for atom in dict.fromkeys(word[-1] for _, word in whole.terms if word):
