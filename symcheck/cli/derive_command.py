@@ -1,6 +1,7 @@
 """`symcheck derive`."""
 
 import sys
+import textwrap
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -67,8 +68,9 @@ def command(
         echo(f"warning: {message}", err=True)
     for line in unchecked_lines(derivations.unchecked):
         echo(line)
-    if proved := [name for name, lemma in derivations.handout.lemmas.items() if lemma.proof]:
-        echo(f"The appendix proves: {', '.join(proved)}. --known NAME takes one as known.")
+    lemmas = enumerate(derivations.handout.lemmas.items(), 1)
+    if proved := ", ".join(f"{name} (A.{count})" for count, (name, lemma) in lemmas if lemma.proof):
+        echo(textwrap.fill(f"The appendix proves {proved}. With --known NAME it only states one.", 100))
     counts = Counter(result.verdict for result in derivations.results)
     summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
     echo(f"Wrote {', '.join(map(click.format_filename, dict.fromkeys(written)))} ({summary}).")

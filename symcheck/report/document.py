@@ -115,7 +115,7 @@ class Document:
     def contents(self) -> list[Heading]:
         """The headings, if there are enough to want a table of contents."""
         headings = [block for block in self.blocks if isinstance(block, Heading)]
-        return headings if len(headings) >= 8 else []
+        return headings if len([each for each in headings if isinstance(each.number, int)]) >= 8 else []
 
     @property
     def figures(self) -> list[Figure]:

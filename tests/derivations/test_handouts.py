@@ -44,7 +44,7 @@ def words(derivations):
         ),
         (
             "let A, B : matrix n x n; claim inv(A B) = inv(B) inv(A) / sqrt(2)",
-            "Let A, B ∈ ℝⁿˣⁿ, and suppose that AB, B and A are invertible. Then",
+            "Let A, B ∈ ℝⁿˣⁿ be invertible, and suppose that AB is invertible. Then",
         ),
         (
             "let x, y : vector n; claim x' y / (2 norm(x) norm(y)) <= 1",

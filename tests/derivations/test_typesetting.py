@@ -86,7 +86,7 @@ def test_a_bound_variable_never_looks_like_another():
     lets = ["x : vector n", "j : index n", "f(t) = sum(t x[j] for j in 1..n)"]
     claim = read_statement("sum(f(x[j]) for j in 1..n) = min(x' x over x : vector 2)", lets).sections[0].items[-1]
     printer = Printer({"x", "j", "n", "f"}, claim.symbols)
-    assert printer.text(claim.statement.args[1]) == r"\min_{w \in \mathbb{R}^{2}} \, w^{\top} w"
+    assert printer.text(claim.statement.args[1]) == r"\min_{w \in \mathbb{R}^{2}} w^{\top} w"
     unfolded = read_statement("f(x[j]) = 0", lets).sections[0].items[-1].statement.args[0].args[0]
     assert to_latex(unfolded) == r"\sum_{i=1}^{n} x_{j} x_{i}"
 

@@ -120,7 +120,7 @@ class Glossary:
                 if self.told.get(latex) != meaning:
                     self.told[latex] = meaning
                     clauses.append((Formula(latex), " is ", *meaning))
-        return sentence(("Here ", *joined(clauses, "; ", "; and "))) if clauses else ()
+        return sentence(("Here ", *joined(clauses, "; ", "; and " if clauses[2:] else ", and "))) if clauses else ()
 
 
 def _meanings(term: Term, letter: str) -> list[tuple[str, Spans]]:

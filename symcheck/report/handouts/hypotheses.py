@@ -47,6 +47,7 @@ def opening(
     late = [statement for statement in supposed if not set(definitions_in([statement], definitions)) <= set(told)]
     early = [statement for statement in supposed if statement not in late]
     fixed = _without_idle_bounds(fixed, [claim.statement, *supposed])
+    fixed, early = _with_properties(fixed, early, printer.renamed)
     first = declared(printer, fixed, ranging) + supposing(printer, early)
     second = defined(printer, [each for each in named if each not in told]) + supposing(printer, late)
     return joined([*sentences(first), *sentences(second), ("Then",)], " ") if first or second else ()
@@ -88,6 +89,20 @@ def _without_idle_bounds(symbols: Sequence[Symbol], statements: Sequence[Term]) 
     idle = {symbol: end.symbol for symbol, end in ends.items() if end.op == "var" and end.symbol.kind == "dimension"}
     idle = {symbol: size for symbol, size in idle.items() if needs[size] == 1 and size not in shown}
     return [Symbol(x.name, kind="dimension") if x in idle else x for x in symbols if x not in idle.values()]
+
+
+def _with_properties(
+    symbols: Sequence[Symbol], statements: Sequence[Term], renamed: Collection[Symbol]
+) -> tuple[list[Symbol], list[Term]]:
+    """ "Let A be invertible" is shorter than supposing so. Gives the statements that are left, too."""
+    said: dict[Symbol, tuple[str, ...]] = {x: () for x in symbols if x.kind == "real" and x not in renamed}
+    left = []
+    for statement in statements:
+        if statement.op == "is" and (subject := statement.args[0]).op == "var" and subject.symbol in said:
+            said[subject.symbol] += (statement.property_name,)
+        else:
+            left.append(statement)
+    return [Symbol(x.name, x.shape, x.kind, x.properties + said[x]) if said.get(x) else x for x in symbols], left
 
 
 def definitions_in(terms: Iterable[Term], definitions: Mapping[str, Definition]) -> list[Definition]:

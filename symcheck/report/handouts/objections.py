@@ -17,7 +17,7 @@ from symcheck.terms.text import cells_of
 def objection(printer: Printer, link: LinkResult, step: int) -> Iterator[Block]:
     """`step` is 0 if the link is the whole claim."""
     if link.verdict == "undecided":
-        goals = joined((in_words(printer, goal) for goal in link.goals), "; ", " and ")
+        goals = joined((in_words(printer, goal) for goal in link.goals if _is_readable(goal, link)), "; ", " and ")
         head = Styled(f"No proof of step {step}." if step else "No proof.", "emphasis")
         yield from flowed(
             (head, " ", *message(link.message), *((" It remains to show that ", *goals, ".") if goals else ()))
@@ -32,6 +32,11 @@ def objection(printer: Printer, link: LinkResult, step: int) -> Iterator[Block]:
         change = ("suppose that ", *in_words(printer, repair.assumption)) if repair.assumption else (repair.change,)
         yield Paragraph((Styled("Repair", "emphasis"), " (", *change, "). This is proved:"))
         yield Display(stopped(statement_rows(printer, repair.statement)))
+
+
+def _is_readable(goal: Term, link: LinkResult) -> bool:
+    """The prover's own form of a quantifier is not, and the claim itself is no news."""
+    return "every" not in goal.ops and goal is not link.link.statement
 
 
 def _remark(printer: Printer, remark: Remark) -> Spans:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from symcheck.explain.proofs import Case, Chain, Cite, Proof, Text, Words
 from symcheck.report.document import Block, Display, Paragraph, Span, Spans, Styled
 from symcheck.report.handouts.displays import statement_rows, stopped
-from symcheck.report.handouts.prose import flowed, in_words, prose
+from symcheck.report.handouts.prose import flowed, in_words
 from symcheck.report.notation.formulas import Printer
 from symcheck.terms.term import Term
 
@@ -15,7 +15,8 @@ Labels = Callable[[Cite], str]  # gives "Lemma A.2", or nothing if the document 
 
 
 def proof_blocks(printer: Printer, proof: Proof, labels: Labels) -> list[Block]:
-    return ended(list(_Proof(printer, labels).blocks(proof, [HEAD])))
+    is_headed = isinstance(proof[0], Case) and str(proof[0].heading[0]).startswith("Proof")
+    return ended(list(_Proof(printer, labels).blocks(proof, [] if is_headed else [HEAD])))
 
 
 def ended(blocks: Sequence[Block]) -> list[Block]:
@@ -36,7 +37,8 @@ class _Proof:
                 case Text(words=words):
                     line += [*([" "] if line else []), *self.spans(words, opens_sentence=True)]
                 case Chain(steps=steps):
-                    yield from flowed((*line, " We have") if position == 0 else tuple(line))
+                    is_closed = bool(line) and isinstance(line[-1], str) and line[-1].endswith(".")
+                    yield from flowed((*line, " We have" if position == 0 else " Then" if is_closed else ""))
                     chain = Term("and", *(step.statement for step in steps))
                     reasons = [self.spans(step.reason) for step in steps]
                     yield Display(stopped(statement_rows(self.printer, chain, reasons)))
@@ -54,11 +56,9 @@ class _Proof:
         spans: list[Span] = []
         for word in words:
             if isinstance(word, Cite):
-                label = self.labels(word)
+                label = self.labels(word).replace(" ", "\N{NO-BREAK SPACE}")
                 name = f"{word.title} ({label})" if word.title and label else word.title or label or word.name
                 spans.append(name[0].upper() + name[1:] if opens_sentence else name)
-            elif isinstance(word, str) and "`" in word:
-                spans += prose(word, self.printer.names)
             else:
                 spans += in_words(self.printer, word) if isinstance(word, Term) else [word]
             opens_sentence = isinstance(word, str) and word.endswith(". ")

@@ -9,7 +9,7 @@ from symcheck.report.notation.names import name_latex
 from symcheck.report.writers.line_breaking import width
 from symcheck.terms.term import Term
 
-_WIDEST_INLINE = 24.0  # ems
+_WIDEST_INLINE, _WIDEST_PAIR = 19.0, 34.0  # ems
 _LATEX = re.compile(r"(?:\\quad )?\\text\{([^{}\\]*)\}|\\[A-Za-z]+|\\.|.")
 _PART = re.compile(
     r"\^(-?[0-9]+|[A-Za-z])|\[([A-Za-z0-9]+(?:, ?[A-Za-z0-9]+)?)\]|([^\W\d]\w*)|(\d+(?:\.\d+)?|[<>!]=|.)"
@@ -111,6 +111,10 @@ def fits_inline(latex: str) -> bool:
     return width(latex) <= _WIDEST_INLINE and r"\\" not in latex
 
 
+def _is_pair(first: Formula, second: Formula) -> bool:
+    return not fits_inline(second.latex) and width(first.latex) + width(second.latex) <= _WIDEST_PAIR
+
+
 def flowed(spans: Spans) -> Iterator[Block]:
     """A paragraph, in which a formula that is wide or holds a matrix is displayed, with the stop that follows it."""
     line: list[Span] = []
@@ -119,6 +123,14 @@ def flowed(spans: Spans) -> Iterator[Block]:
         span = waiting.pop()
         if not isinstance(span, Formula) or fits_inline(span.latex):
             line += [span] if span else []
+            continue
+        if (
+            waiting[1:]
+            and waiting[-1] == " and "
+            and isinstance(other := waiting[-2], Formula)
+            and _is_pair(span, other)
+        ):
+            waiting[-2:] = [Formula(rf"{span.latex} \quad \text{{and}} \quad {other.latex}")]
             continue
         after = waiting.pop() if waiting and isinstance(waiting[-1], str) else ""
         assert isinstance(after, str)

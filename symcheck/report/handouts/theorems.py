@@ -4,7 +4,7 @@ Exactly one display of each claim is left for `symcheck check` to read back; the
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symcheck.checking.results import LinkResult, Result, Verdict
 from symcheck.explain.proofs import Lemma, Proof
@@ -93,7 +93,7 @@ class Theorems:
             return
         conditions = list(dict.fromkeys(condition for link in result.links for condition in link.conditions))
         conditions = conditions if result.verdict == "error" else needed(claim, conditions)
-        lead = opening(self.printer, claim, conditions, self.definitions, self.told)
+        lead = self.opening(claim, conditions)
         if result.verdict == "proved":
             stated, argument = self.theorem(claim, result, proof)
             yield _boxed(label, claim.title, "proved", lead, stated)
@@ -108,11 +108,21 @@ class Theorems:
 
     def lemma(self, label: str, lemma: Lemma) -> Iterator[Block]:
         claim, title = lemma.claim, lemma.title.removeprefix("the ")
-        conditions = (fact for part in (*claim.assumptions, claim.statement) for fact in asserted_conditions(part))
-        lead = opening(self.printer, claim, needed(claim, conditions), self.definitions)
+        parts = (*claim.assumptions, claim.statement)
+        conditions = needed(claim, (fact for part in parts for fact in asserted_conditions(part)))
+        if claim.statement.op == "implies":  # as it is not read back, it can be worded more freely
+            premise, conclusion = claim.statement.args
+            conditions = [
+                fact.args[1] if fact.op == "implies" and fact.args[0] is premise else fact for fact in conditions
+            ]
+            claim = replace(claim, statement=conclusion, assumptions=(*claim.assumptions, premise))
         stated = Display(stopped(statement_rows(self.printer, claim.statement)))
-        yield _boxed(label, title[:1].upper() + title[1:], "proved", lead, stated)
+        yield _boxed(label, title[:1].upper() + title[1:], "proved", self.opening(claim, conditions), stated)
         yield from proof_blocks(self.printer, lemma.proof, self.labels) if lemma.proof else ()
+
+    def opening(self, claim: Claim, conditions: Sequence[Term]) -> Spans:
+        self.printer.indices = [symbol for symbol in claim.statement.free if symbol.kind == "index"]
+        return opening(self.printer, claim, conditions, self.definitions, self.told)
 
     def theorem(self, claim: Claim, result: Result, proof: Proof) -> tuple[Display, list[Block]]:
         if proof:
@@ -146,7 +156,7 @@ def _argument(reasons: Sequence[Spans], result: Result) -> Spans:
         return sentence(reasons[-1])
     if not _is_settled(result):
         return ("By a certificate that the kernel checked.",)
-    remarks: list[Spans] = [("By exact or interval arithmetic.",)]
+    remarks: list[Spans] = [("By direct calculation, in exact or interval arithmetic.",)]
     for note in dict.fromkeys(note for link in result.links for note in link.notes):
         parts = [f"({part})" for part, link in enumerate(result.links, 1) if note in link.notes]
         remarks.append(sentence((note if len(parts) == len(result.links) else f"in {', '.join(parts)}, {note}",)))

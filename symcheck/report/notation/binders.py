@@ -44,7 +44,7 @@ def _assumed_of(printer: Printer, symbol: Symbol) -> list[Term]:
 
 
 def _bound_names(printer: Printer, binder: Term) -> list[str]:
-    outer = {printer.renamed.get(symbol, symbol.name) for symbol in binder.free}
+    outer = {printer.renamed.get(symbol, symbol.name) for symbol in (*binder.free, *printer.indices)}
     for symbol in binder.bound:
         if printer.renamed.get(symbol, symbol.name) in outer or _is_retyped(printer, binder, symbol):
             printer.rename(symbol, (node.name for node in binder.walk() if node.op == "var"))
@@ -106,7 +106,7 @@ def _count(printer: Printer, term: Term, body: Term, first: Term, last: Term) ->
 @rule("max_of", "min_of")
 def _extreme(printer: Printer, term: Term, body: Term, first: Term, last: Term) -> Piece:
     (index,) = _bound_names(printer, term)
-    head = rf"\{term.op[:3]}_{{{_between(printer, first, index, last)}}} \,"
+    head = rf"\{term.op[:3]}_{{{_between(printer, first, index, last)}}}"
     return prefixed(head, printer.piece(body), FRACTION, "optimum")
 
 
@@ -124,7 +124,7 @@ def _optimum(printer: Printer, term: Term, objective: Term, *constraints: Term) 
     below = ", ".join(variables)
     if given := (*typed, *constraints):
         below += r" \,:\, " + r",\; ".join(_constraint(printer, part) for part in given)
-    return prefixed(rf"{head}_{{{below}}} \,", printer.piece(objective), FRACTION, "optimum")
+    return prefixed(rf"{head}_{{{below}}}", printer.piece(objective), FRACTION, "optimum")
 
 
 def _constraint(printer: Printer, statement: Term) -> str:

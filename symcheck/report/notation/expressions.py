@@ -83,7 +83,7 @@ def _filled(printer: Printer, term: Term, size: Term) -> Piece:
 
 @rule("zeros")
 def _zeros(printer: Printer, term: Term, *sizes: Term) -> Piece:
-    return lowered(Piece("0"), printer.dimensions(sizes))
+    return lowered(Piece("0"), printer.dimensions(sizes[:1] if sizes[1] is number(1) is not sizes[0] else sizes))
 
 
 @rule("block")

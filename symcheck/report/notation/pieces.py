@@ -49,13 +49,16 @@ def times(left: Piece, right: Piece) -> Piece:
     wordy = right.text.startswith((r"\mathit", r"\mathrm")) or re.search(
         r"\\mathit\{[^{}]*\}$|\\mathrm\{d\}.$", left.text
     )
-    return join(r" \, " if wordy else " ", (left, right), PRODUCT)
+    has_bars = left.text.endswith("Vert") and right.text.startswith(r"\lVert")
+    return join(r" \, " if wordy or has_bars else " ", (left, right), PRODUCT)
 
 
 def prefixed(head: str, body: Piece, height: int, op: str) -> Piece:
     """A big operator before its operand."""
     operand = at_least(PRODUCT, body)
-    return Piece(f"{head} {operand.text}", PRODUCT, max(height, operand.height), op)
+    # TeX leaves no room between an operator and an opening bracket or bar.
+    gap = r" \, " if re.match(r"(\\[Bb]igg?l)?(\(|\\l[Vv]ert)", operand.text) else " "
+    return Piece(head + gap + operand.text, PRODUCT, max(height, operand.height), op)
 
 
 def in_text_style(latex: str) -> str:

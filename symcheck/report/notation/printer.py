@@ -44,6 +44,7 @@ class Printer:
         self.assumptions, self.letters = assumptions, letters
         self.stems = {name.partition("_")[0] for name in names if "_" in name}
         self.counts = dict(filter(None, map(counted, assumptions)))
+        self.indices: list[Symbol] = []  # those that a theorem fixes, whose letters no sum in it should take
         self.renamed: dict[Symbol, str] = {}
 
     def piece(self, term: Term) -> Piece:

@@ -105,6 +105,11 @@ def _remark(printer: Printer, term: Term, subject: Term) -> Piece:
     return _remarked(printer.piece(subject), _REMARKS[term.op], FOR if term.op == "surely" else RELATION)
 
 
+@rule("smooth")
+def _smooth(printer: Printer, term: Term, call: Term) -> Piece:
+    return _remarked(Piece(printer.name(call.symbol)), "is smooth")
+
+
 @rule("independent")
 def _independent(printer: Printer, term: Term, *variables: Term) -> Piece:
     subject = join(r" \text{ and } ", (printer.listed(variables[:-1]), printer.piece(variables[-1])))

@@ -26,7 +26,7 @@ _WITH_LIMITS = (r"\sum", r"\prod", r"\max", r"\min", r"\operatorname*")
 _OPENING = ("(", "[", r"\{", r"\lVert", r"\lvert", r"\langle")
 _CLOSING = (")", "]", r"\}", r"\rVert", r"\rvert", r"\rangle")
 _RELATIONS = ("=", "<", ">", r"\le", r"\ge", r"\ne", r"\approx", r"\in", r"\iff", r"\implies", r"\quad", r"\sim")
-_CONNECTIVES = {r"\iff": -12, r"\implies": -12, r"\quad": -9, r"\text{ or }": -9, r"\text{ and }": -9}
+_CONNECTIVES = {r"\iff": -12, r"\implies": -12, r"\quad": -9, r"\text{ or }": -9}
 _FACTORS = ("(", r"\bigl", r"\Bigl", r"\biggl", r"\left", r"\begin{bmatrix}", r"\frac", r"\sum", r"\operatorname")
 _NARROWEST_REASON = 10.0
 _RAISED = 40.0  # the cost of a break inside the bracket of an inverse or another power
@@ -99,13 +99,20 @@ def fitted(rows: Sequence[Row], page: float) -> list[Row]:
     return broken
 
 
-def reason_column(rows: Sequence[Row], page: float) -> float:
-    """The width of the column of reasons. A row that reaches into it gets its reason underneath."""
+def reason_widths(rows: Sequence[Row], page: float) -> list[float]:
+    """The reasons stand in a column. One whose row reaches into it makes do with less, or else stands underneath."""
     left = max(width(row.left) for row in rows)
-    rooms = [page - left - width(row.right) - 1.5 for row in rows if row.reason]
-    longest = max(text_width(row.reason) for row in rows) + 1
-    fitting = [room for room in rooms if room >= min(longest, _NARROWEST_REASON)]
-    return min([longest if longest < 4 else 0.5 * page, *fitting])
+    rooms = [page - left - width(row.right) - 1.5 for row in rows]
+    needs = [text_width(row.reason) + 1 for row in rows]
+    longest = max(needs)
+    fitting = [
+        room for room, row in zip(rooms, rows, strict=True) if row.reason and room >= min(longest, _NARROWEST_REASON)
+    ]
+    column = min([longest if longest < 4 else 0.5 * page, *fitting])
+    return [
+        room if min(need - 0.5, _NARROWEST_REASON) <= room < column else column
+        for room, need in zip(rooms, needs, strict=True)
+    ]
 
 
 def _lines(latex: str, room: float) -> Iterator[str]:
@@ -139,8 +146,8 @@ def _breaks(latex: str) -> Iterator[tuple[int, float, str]]:
         if (token, previous) == (r"\quad", ",") and not shut:
             yield start, inside + _CONNECTIVES[token], ""
         elif spaced and operand and latex[max(start - 3, 0) : start] != "{} ":
-            if token in _CONNECTIVES:
-                yield start, inside + _CONNECTIVES[token], ""
+            if token in _CONNECTIVES or token.startswith(r"\text{ and "):
+                yield start, inside + _CONNECTIVES.get(token, -9), ""
             elif token in _RELATIONS or token.startswith(r"\text{ "):
                 yield start, inside + (-4 if token in _RELATIONS else 2), ""
             elif token in ("+", "-", r"\otimes", r"\odot", r"\cdot"):

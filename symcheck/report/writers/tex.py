@@ -17,7 +17,7 @@ from symcheck.report.document import (
     Table,
 )
 from symcheck.report.notation.pieces import in_text_style
-from symcheck.report.writers.line_breaking import fitted, reason_column
+from symcheck.report.writers.line_breaking import fitted, reason_widths
 from symcheck.report.writers.tex_text import DEFINITIONS, character_definitions, escape, escape_for_host
 
 _PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
@@ -37,8 +37,9 @@ _FRAGMENT = r"""% Needs \usepackage{amsmath,amssymb}; color gives colours, and g
 \providecommand{\colorbox}[3][]{\hbox to\linewidth{\fbox{#3}\hss}}
 \providecommand{\includegraphics}[2][]{[load graphicx to see this figure]}
 """
-_LAYOUT = r"""\emergencystretch=3em \jot=5pt
-\clubpenalty=10000 \widowpenalty=10000 \postdisplaypenalty=10000 \binoppenalty=10000
+_LAYOUT = r"""\emergencystretch=8em \jot=5pt
+\clubpenalty=10000 \csname @clubpenalty\endcsname=10000 \widowpenalty=10000 \displaywidowpenalty=10000
+\postdisplaypenalty=10000 \binoppenalty=10000
 \setcounter{MaxMatrixCols}{100}
 \def\symcheckreason#1#2{\parbox[t]{#1}{\raggedright\small\leavevmode\color[gray]{.3}#2\strut}}
 \def\symchecktight{\abovedisplayskip=7pt plus2pt \belowdisplayskip=6pt plus2pt }
@@ -129,7 +130,7 @@ class _Writer:
 
     def display(self, display: Display, page: float) -> Iterator[str]:
         rows = fitted(display.rows, page)
-        column, is_long = reason_column(rows, page), len(rows) > (_ROWS_IN_A_BOX if page < self.page else 3)
+        widths, is_long = reason_widths(rows, page), len(rows) > (_ROWS_IN_A_BOX if page < self.page else 3)
         has_reasons = any(row.reason for row in rows)
         if is_long:
             yield r"\begingroup\allowdisplaybreaks[3]"
@@ -137,7 +138,9 @@ class _Writer:
         yield r"\begin{align*}"
         for count, row in enumerate(rows, 1):
             end = r"\symcheckqed" if display.ends_proof and count == len(rows) else ""
-            remark = f"\\symcheckreason{{{column:.1f}em}}{{{_spans(row.reason)}{end}}}" if row.reason else end
+            remark = (
+                f"\\symcheckreason{{{widths[count - 1]:.1f}em}}{{{_spans(row.reason)}{end}}}" if row.reason else end
+            )
             tag = f" \\tag*{{{remark}}}" if remark else ""
             # No row stands alone on a page, and none leaves the one that it continues.
             is_tied = is_long and (count in (1, len(rows) - 1) or (has_reasons and not row.reason))

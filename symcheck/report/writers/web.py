@@ -18,7 +18,7 @@ from symcheck.report.document import (
 )
 from symcheck.report.notation.pieces import in_text_style
 from symcheck.report.writers.html_parts import figure_html, table_html, whole_page
-from symcheck.report.writers.line_breaking import fitted, reason_column
+from symcheck.report.writers.line_breaking import fitted, reason_widths
 from symcheck.report.writers.mathml import to_mathml
 
 _PAGE = 41.0
@@ -47,7 +47,7 @@ _STYLE = """
 .symcheck .display > :nth-child(odd) { text-align: right; }
 .symcheck .display > :nth-child(even) { display: flex; flex-wrap: wrap; align-items: baseline; column-gap: 1.2em; }
 .symcheck .display > * > math { math-style: normal; flex: none; }
-.symcheck .reason { flex: 0 1 var(--reasons); margin-left: auto; font-size: .88em; line-height: 1.25; color: #4c535c; }
+.symcheck .reason { margin-left: auto; font-size: .88em; line-height: 1.25; color: #4c535c; }
 .symcheck table { border-collapse: collapse; margin: 1.2em auto; font-size: .9em; border-block: 1.5px solid; }
 .symcheck th { font-weight: normal; border-bottom: 1px solid; }
 .symcheck th, .symcheck td { padding: .15em .7em; text-align: right; }
@@ -87,11 +87,12 @@ def _spans(spans: Spans) -> str:
 
 def _display(display: Display) -> str:
     rows, cells = fitted(display.rows, _PAGE), []
-    for count, row in enumerate(rows, 1):
+    for count, (row, room) in enumerate(zip(rows, reason_widths(rows, _PAGE), strict=True), 1):
         end = " qed" if display.ends_proof and count == len(rows) else ""
-        remark = f'<span class="reason{end}">{_spans(row.reason)}</span>' if row.reason or end else ""
-        cells.append(f"<div>{row.left and to_mathml(row.left)}</div><div>{to_mathml('{}' + row.right)}{remark}</div>\n")
-    return f'<div class="display" style="--reasons: {reason_column(rows, _PAGE) / 0.88:.1f}em">{"".join(cells)}</div>'
+        remark = f'<span class="reason{end}" style="flex-basis: {room / 0.88:.1f}em">{_spans(row.reason)}</span>'
+        right = to_mathml("{}" + row.right) + (remark if row.reason or end else "")
+        cells.append(f"<div>{row.left and to_mathml(row.left)}</div><div>{right}</div>\n")
+    return f'<div class="display">{"".join(cells)}</div>'
 
 
 def _block(block: Block) -> str:
