@@ -1,5 +1,6 @@
 """Checking claims through the command line, Python and pytest, beside SymPy's simplifiers."""
 
+import os
 import random
 import statistics
 import sys
@@ -7,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 import symcheck
 from benchmarks.timing import Row, best_time, command_time
@@ -58,7 +60,7 @@ def identities(count: int) -> list[list[str]]:
 def measure() -> Iterator[Row]:
     words = ("prove", "tr(A B) = tr(B A)", "--let", "A, B : matrix n x n")
     peer = command_time(sys.executable, "-c", SIMPLIFIER + "assert decided(Trace(A*B), Trace(B*A))")
-    yield Row("`symcheck prove`, whole process", command_time(*SYMCHECK, *words), "SymPy", peer, "0.5 s")
+    yield Row("`symcheck prove`, whole process", command_time(*SYMCHECK, *words), "SymPy", peer, "2.5 x")
     yield from in_python()
     with tempfile.TemporaryDirectory() as folder:
         for count in (500, 5000):
@@ -66,7 +68,18 @@ def measure() -> Iterator[Row]:
     start = time.perf_counter()
     results = check_sources(read_paths([SETS]))
     yield Row(f"the {len(results)} labelled claims, with repairs", time.perf_counter() - start, target="60 s")
-    yield Row("the median of these", statistics.median(result.seconds for result in results), target="20 ms")
+    yield Row("the median of these", statistics.median(result.seconds for result in results), target="8 ms")
+    yield from second_check("the labelled claims", SETS)
+
+
+def second_check(work: str, path: Path) -> Iterator[Row]:
+    """The only rows that use the cache."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch.dict(os.environ, SYMCHECK_NO_CACHE="", SYMCHECK_CACHE_DIR=folder),
+    ):
+        first, second = (command_time(*SYMCHECK, "check", path, budget=1e-9) for _ in range(2))
+    yield Row(f"`symcheck check` again, {work}", second, "the first time", first, "10 x")
 
 
 def in_python() -> Iterator[Row]:
@@ -88,9 +101,9 @@ def of_size(count: int, folder: Path) -> Iterator[Row]:
     document.write_text("\n".join([*preamble, *(f"\\[ {row[1]} \\]" for row in rows)]))
     script.write_text(SIMPLIFIER + "\n".join(f"decided({row[2]})" for row in rows))
     peer, proofs = command_time(sys.executable, script), folder / f"proofs{count}.json"
-    yield Row(f"`symcheck check`, {count} claims", command_time(*SYMCHECK, "check", claims), "SymPy", peer)
-    target = "15 s" if count == 500 else ""
-    yield Row(f"`symcheck check`, {count} displays", command_time(*SYMCHECK, "check", document), "SymPy", peer, target)
+    yield Row(f"`symcheck check`, {count} claims", command_time(*SYMCHECK, "check", claims), "SymPy", peer, "3 x")
+    yield Row(f"`symcheck check`, {count} displays", command_time(*SYMCHECK, "check", document), "SymPy", peer, "3 x")
+    yield from second_check(f"{count} claims", claims)
     yield Row(f"`symcheck.check`, {count} claims", best_time(lambda: symcheck.check(claims)), "SymPy", peer)
     yield Row(f"pytest, {count} claims", command_time(sys.executable, "-m", "pytest", "-q", claims, cwd=folder))
     command_time(*SYMCHECK, "check", claims, "--certificates", proofs, budget=1e-9)
