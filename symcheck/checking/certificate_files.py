@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from symcheck.checking.agreement import alone
+from symcheck.checking.packing import Packed
 from symcheck.checking.results import LinkResult, Result
 from symcheck.checking.stored_statements import check_readable
 from symcheck.errors import InputError
 from symcheck.files import Output, read_text
+from symcheck.kernel.certificates import Certificate
 from symcheck.kernel.proofs import Rejected
 from symcheck.kernel.storage import KINDS, decode, encode
 from symcheck.terms.claims import Claim, Link, Place, links
@@ -24,6 +26,7 @@ from symcheck.terms.table_rows import Rows
 FORMAT, VERSION = "symcheck certificates", 1
 FILE_BYTES = 500_000_000
 KINDS[Rows] = KINDS[tuple]  # a table is stored as the plain tuple that it equals
+KINDS[Packed] = KINDS[Certificate]
 
 Proof = tuple[Any, Any]  # a link's certificate and stored witness; both are None if arithmetic settles it
 

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any, cast
 
 from symcheck.checking import attempts
+from symcheck.checking.packing import packed
 from symcheck.checking.plan import Attempt, Stage, is_open, runaway_seconds
 from symcheck.checking.results import Effort, LinkResult
 from symcheck.kernel.certificates import Theorem, check_certificate
@@ -57,6 +58,8 @@ def attempt(
             share = planned.share * seconds
             setting = attempts.Setting(claim, share, planned.effort, theorems, optima, Ledger(), definitions)
             known = _attempted(planned, known, setting)
+    if known.certificate and not before.certificate:
+        known = replace(known, certificate=packed(known.certificate))
     return {field: value for field, value in vars(known).items() if value is not getattr(before, field)}
 
 
