@@ -108,9 +108,17 @@ def derivative(run: Run, fraction: Node) -> Expr | None:
 
 
 def gradient(run: Run) -> Expr:
+    """It takes the whole product after it, but only `f(x)` of `f(x)' d`."""
     below, above = run.script("_"), run.script("^")
-    body = run.product()
+    start, first = run.position, run.factor()
+    is_transposed = first.op == "transpose" and first.args[0].op == "call"
+    if not is_transposed and run.peek() and not (first.op == "call" and run.reader.takes(below is None)):
+        run.position = start
+        first = run.product()
+    body = first.args[0] if is_transposed else first
     variable = run.reader.read(below) if below else body.args[1] if body.op == "call" and not body.text else None
     if above or variable is None:
-        return make("call", name(f"nabla{spelling(below)}{spelling(above)}"), body)
-    return make("derivative", body, variable)
+        value = make("call", name(f"nabla{spelling(below)}{spelling(above)}"), body)
+    else:
+        value = make("derivative", body, variable)
+    return make("transpose", value) if is_transposed else value

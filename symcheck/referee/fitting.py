@@ -75,6 +75,13 @@ class Fitter:
                         heapq.heappush(queue, (cost + price - misfit.progress / 4, next(order), cost + price, changed))
         return Fit(guessed, first, is_found=False, is_exhausted=is_clear and not queue)
 
+    def first_fit(self, relation: Relation, formula: Formula) -> Fit | None:
+        """With only those guesses overturned that have nothing to go on."""
+        try:
+            return self.fit([relation], formula, {}, limit=LEARNT)
+        except Unsupported:
+            return None
+
     def _alternatives(self, misfit: Misfit, guessed: Choices, limit: int) -> Iterator[tuple[str, Guess, int]]:
         for part in dict.fromkeys(inner for whole in misfit.parts for inner in _choosable(whole)):
             key = self.guesses.key(part)

@@ -20,6 +20,7 @@ _MEMORY = 120  # formulas: how long a stated shape is firm
 _NEAREST = 24  # statements
 _AGREEING, _BOLD_AGREEING = 3, 2  # formulas that make a guess firm
 _USUALLY_SYMMETRIC = ("Sigma", "Lambda", "Omega", "S", "D", "H", "K", "P")
+_FACTORS = (("U", "V"), ("Q", "R"), ("Q", "Lambda"), ("L", "U"))
 _ACCENTS = ("hat", "bar", "tilde", "star", "prime")
 
 
@@ -103,8 +104,10 @@ class Guesses:
         return {each.what: each for each in stated if each.what in PROPERTIES}
 
     def may_be_symmetric(self, atom: Expr, chain: Chain) -> bool:
-        """Not if the page goes on to write its transpose in a result, in this chain or soon after."""
-        number = chain.formula.number
+        """Not data, nor a factor of a decomposition, nor one whose transpose stands in a result here or soon after."""
+        number, written = chain.formula.number, letters(make("list", *chain.sides))
+        if any(atom.text in pair and written.issuperset(pair) for pair in _FACTORS) or atom.text in ("X", "U"):
+            return False
         chains = [later for formula in self._formulas[number : number + _AHEAD] for later in formula.chains]
         chains = [later for later in chains if later.signs[1:] and later.formula.section == chain.formula.section]
         results = [later.sides[-1] for later in chains]

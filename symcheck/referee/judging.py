@@ -15,15 +15,16 @@ from symcheck.checking.outlines import is_trivial, outline
 from symcheck.checking.results import LinkResult, Repair
 from symcheck.referee.context import is_atom, topics
 from symcheck.referee.deciding import proof, refutation
+from symcheck.referee.expressions import walk
 from symcheck.referee.guesses import stem
 from symcheck.referee.mending import Mender, cancelling
 from symcheck.referee.reducing import is_definition
-from symcheck.referee.respelling import idle_sum, respellings
+from symcheck.referee.respelling import idle_sum, respellings, transposals
 from symcheck.referee.samples import sample
-from symcheck.referee.shaping import Relation
+from symcheck.referee.shaping import Relation, misfit_text
 from symcheck.referee.steps import Step
 from symcheck.referee.trials import Trial, Trials
-from symcheck.terms.claims import links
+from symcheck.terms.claims import Link, links
 from symcheck.terms.shapes import DERIVATIVES, ORDERS
 from symcheck.terms.term import Term
 from symcheck.terms.text import to_text
@@ -48,6 +49,8 @@ class Judge:
             if trial.goal.op in ORDERS and not _holds_elsewhere(trial.goal, list(trial.point.facts)):
                 return _UNSUPPORTED
             return trial.proved(trial.goal, self.seconds) or "no proof was found, and no counterexample"
+        if step.offer and not step.chain.is_doubtful and (misfit := self._lacking_transpose(step)):
+            return misfit
         if not outcome.failed:
             return outcome.obstacle
         if step.offer and not step.chain.is_doubtful and outcome.is_complete:
@@ -59,6 +62,27 @@ class Judge:
             if suspects and (found := next(filter(None, self._findings(step, suspects)), None)):
                 return found
         return _UNSUPPORTED
+
+    def _lacking_transpose(self, step: Step) -> LinkResult | None:
+        """A product does not fit the likeliest shapes; with one transpose it does, and the step then holds."""
+        fitter, formula = self.trials.fitter, step.chain.formula
+        if step.relation.sign != "=" or not (first := fitter.first_fit(step.relation, formula)):
+            return None
+        if (
+            first.is_found
+            or not first.misfit
+            or first.misfit.what not in ("the factors of a product", "the terms of a sum")
+        ):
+            return None
+        factors = [part for whole in first.misfit.parts for part in walk(whole) if part.op not in ("number", "cdot")]
+        for relation in islice(transposals(step.relation, factors), 4 * _RESPELLINGS_TRIED):
+            fit = fitter.first_fit(relation, formula)
+            meant = self._holding(replace(step, choices=fit.choices), relation) if fit and fit.is_found else None
+            if meant and (proved := meant.proved(meant.goal, self.seconds)):
+                note = f"with one transpose more or less it fits, and is proved: {to_text(meant.goal)}"
+                unread = Link(Term("and"), formula.place())
+                return LinkResult(unread, "error", misfit_text(first.misfit), notes=(note,), grounds=proved.grounds)
+        return None
 
     def _with_ordinary_hypotheses(self, step: Step, trial: Trial) -> Trial | str:
         """The trial with its matrices symmetric where they may be, or else a hypothesis under which it holds."""
@@ -86,7 +110,7 @@ class Judge:
     def _findings(self, step: Step, suspects: list[Trial]) -> Iterator[LinkResult | None]:
         (left, sign, right), first = step.relation, suspects[0]
         facts = self.trials.context.relevant([step.relation], step.chain.formula, step.row)
-        for change, relation in islice(respellings(step, facts), _RESPELLINGS_TRIED):
+        for change, relation in islice(respellings(step, facts), 0 if first.goal.op in ORDERS else _RESPELLINGS_TRIED):
             if meant := self._holding(step, relation):
                 yield self._instead(first, change, meant)
         for trial in suspects:
@@ -99,9 +123,10 @@ class Judge:
             meant = self._holding(step, Relation(left, sign, side)) if is_closed else None
             needed = meant.needed(meant.goal) if meant else []
             sources = {first.sources[fact] for fact in first.point.facts}
-            if meant and all(is_definition(fact) and meant.sources[fact] in sources for fact in needed):
+            is_zero = meant and meant.point.holds(meant.goal, sign=-1)
+            if meant and not is_zero and all(is_definition(fact) and meant.sources[fact] in sources for fact in needed):
                 yield self._instead(first, "the chain holds without this side", meant)
-        if note := idle_sum(step.relation):
+        if step.offer != "echo" and (note := idle_sum(step.relation)):
             yield self._refuted(replace(first, form=first.form._replace(note=note)), list(first.point.facts))
         if not first.goal.free and step.offer == "link":
             yield self._refuted(first, [])
@@ -116,7 +141,7 @@ class Judge:
         for repair in islice(Mender(step, trial).repairs(), _REPAIRS_TRIED):
             edited = repair.statement
             is_copy = outline(edited) in said or any(is_trivial(Repair("", link)) for link in links(edited))
-            is_alike = step.offer in ("row", "identity") or (step.offer == "restatement" and "name" in repair.change)
+            is_alike = step.offer in ("row", "identity") or (step.offer != "link" and "name" in repair.change)
             if is_copy and is_alike:  # two equations that merely look alike
                 return None
             if cancelling(edited, trial.point) > cancelling(trial.goal, trial.point):  # both terms may be known as 0

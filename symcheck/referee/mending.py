@@ -49,6 +49,11 @@ class Mender:
         later = self.equation if step.offer == "row" or (step.offer == "restatement" and left.args[1:]) else right
         written = letters(step.relation.left) if step.row else frozenset()  # perhaps inside an unknown
         hidden = [var(symbol) for symbol in sorted(self.known) if symbol.name in written and not symbol.is_family]
+        self.later = later.free
+        self.earlier = left.free if step.offer == "link" else self.known  # the names that it may be expected to have
+        parts = [part for whole in (self.equation, *self.point.facts) for part in whole.walk()]
+        self.names = [part for part in dict.fromkeys(parts) if part.op in ("var", "member") and part.size is None]
+        self.names += [part for part in dimensions_in(self.equation) if part in later.walk()]
         self.kept = [part for part in (*later.walk(), *hidden) if _is_plain_number(part, self.equation)]
 
     def repairs(self) -> Iterator[Repair]:
@@ -94,6 +99,10 @@ class Mender:
         signs = ("change a sign", SLIPS["change a sign"])
         if any(is_optimum(part) for part in walk(self.step.relation.right)):  # another objective may have the same best
             return [signs]
+        if self.step.offer == "echo":  # it may be a new example, or the same up to a constant
+            has_matrices = any(part.shape != SCALAR for part in counts)
+            forms = [("transpose", _transpose), ("invert", _inverse), ("mend an index", _index)]
+            return [*forms, ("change a sign", _inner_sign)] if has_matrices else forms[2:]
         names: list[tuple[str, Slip]] = [("mend a name", self._name), ("drop a factor", self._extra)]
         left, right = (side.free for side in self.equation.args)
         can_vanish = not self.equation.ops.isdisjoint(DERIVATIVES)
@@ -111,14 +120,18 @@ class Mender:
         return [*slips, ("add a factor", self._factor), ("mend a term", self._term)]
 
     def _name(self, term: Term, statement: Term) -> Iterator[Term]:
-        if term.op in ("var", "member") and term.symbol.name in self.step.strays:
-            names = (part for part in statement.walk() if part.op in ("var", "member") and part.shape == term.shape)
-            yield from (part for part in names if part is not term)
+        if term.op not in ("var", "member") or term.size is not None and term not in self.kept:
+            return
+        own = term.symbol.name
+        if own in self.step.strays:
             yield from dimensions_in(statement)
-        elif term in self.kept:
-            yield from (
-                other for other in self.kept if other is not term and term.symbol.name != other.symbol.name + "bar"
-            )
+        for other in self.names:
+            if other.shape != term.shape or other is term or own == other.symbol.name + "bar":
+                continue
+            comes_back = other.symbol.name in self.step.ahead and own not in self.step.ahead
+            is_sudden = term.symbol not in self.earlier and own.isalpha() and (comes_back or other.symbol in self.later)
+            if own in self.step.strays or is_sudden or (term in self.kept and other in self.kept):
+                yield other
 
     def _extra(self, term: Term, statement: Term) -> Iterator[Term]:
         if self.step.offer != "link":
@@ -227,6 +240,18 @@ def _transpose(term: Term, statement: Term) -> Iterator[Term]:
         and not term.args[1:]
     ):
         yield from SLIPS["transpose"](term, statement)
+
+
+def _inverse(term: Term, statement: Term) -> Iterator[Term]:
+    if is_square(term) and term.op in ("mul", "add", "sub", "transpose", "var", "member"):
+        yield Term("pow", term, number(-1))
+    elif is_square(term) and term.op == "pow" and term.args[1] is number(-1):
+        yield term.args[0]
+
+
+def _inner_sign(term: Term, statement: Term) -> Iterator[Term]:
+    if term.op in ("add", "sub"):
+        yield Term("sub" if term.op == "add" else "add", *term.args)
 
 
 def _range(term: Term, statement: Term) -> Iterator[Term]:

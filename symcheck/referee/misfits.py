@@ -78,7 +78,7 @@ def _is_customary(misfit: Misfit) -> bool:
     sizes = [size for shape in misfit.shapes for size in shape]
     if any((size.constant or 0) > 1 for size in sizes) and any(size.constant is None for size in sizes):
         return True  # an example may give a size its value
-    has_blocks = any(part.op in ("block", "row", "column") for part in misfit.parts)
+    has_blocks = any(inner.op in ("block", "row", "column") for part in misfit.parts for inner in walk(part))
     if has_blocks and any(size.constant is None for size in sizes):
         return True  # the page may know how the blocks add up
     has_vector = any(ONE in shape and shape != SCALAR for shape in misfit.shapes)

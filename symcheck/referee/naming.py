@@ -52,6 +52,9 @@ def named(run: Run, item: Node) -> Expr:
         squared = Expr("name", text + "2", tuple(indices))
         return squared if run.take().value == "2" else make("pow", squared, number(2))
     named = Expr("name", text, tuple(indices))
+    is_word = item.at.font in ("upright", "text") and len(item.at.text) > 2 and item.at.text.islower()
+    if is_word and (operand := run.peek()) and operand.kind == "name":  # an operator, as in `dim V`
+        return make("call", named, run.factor())
     start = run.position
     power = run.script("^")
     if run.sees("group", "(", "[") and _is_call(run, item, base, bool(subscript)):

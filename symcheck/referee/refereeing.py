@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from symcheck.checking.outlines import outline
-from symcheck.checking.results import Grounds, LinkResult, Result, Verdict
+from symcheck.checking.results import FINDINGS, Grounds, LinkResult, Result, Verdict
 from symcheck.documents.parts import Part
 from symcheck.referee.context import Context, Fact, is_atom, topics
 from symcheck.referee.deciding import claim_of
@@ -113,13 +113,13 @@ class Referee:
                 step = self._posed(relation, position, chain, choices, row)
                 result = self._step(replace(step, offer="") if has_slipped else step, position, place)
                 yield result
-                if result.verdict == "refuted":
+                if result.verdict in FINDINGS:
                     self._blame_proof(step, place)
                     self.context.forget(head)
                     is_spoilt = True
                 elif result.verdict != "proved" and _may_be_assumed(relation, chain) and not (finding or has_slipped):
                     self._remember(Fact(relation, formula, place, choices), chain, replaces=token.text in DEFINING)
-                has_slipped = result.verdict == "refuted" or (has_slipped and result.verdict != "proved")
+                has_slipped = result.verdict in FINDINGS or (has_slipped and result.verdict != "proved")
         signs = {"=" if token.text in DEFINING else token.text for token in chain.signs}
         if signs and signs <= set(_LIKENESSES) and len(signs - {"="}) < 2 and not finding:
             whole = Relation(head, max(signs), chain.sides[-1])
@@ -171,7 +171,10 @@ class Referee:
         alike = takewhile(lambda later: later.sign == relation.sign and later.sign in _LIKENESSES, following)
         later = tuple(each.right for each in alike)[:_DETOUR]
         strays = frozenset[str]() if offer == "identity" else self._strays(relation, chain)
-        return Step(relation, chain, choices, offer, row, _relation(chain, chain.others, position), later, strays)
+        rows = chain.formula.chains[chain.formula.chains.index(chain) + 1 :]
+        ahead = letters(make("list", *(later[:1] or (rows[0].sides if rows and rows[0].role == "row" else ()))))
+        other = _relation(chain, chain.others, position)
+        return Step(relation, chain, choices, offer, row, other, later, ahead, strays)
 
     def _step(self, step: Step, position: int, place: Place) -> LinkResult:
         (left, sign, _), chain = step.relation, step.chain
@@ -182,9 +185,9 @@ class Referee:
         found = self.judge.decide(step)
         if isinstance(found, LinkResult) and not (chain.role == "imposed" and not position and _is_repeated(found)):
             found = replace(found, link=replace(found.link, place=place))
-            return explained(found, chain.formula) if found.verdict == "refuted" else found
+            return explained(found, chain.formula) if found.verdict in FINDINGS else found
         is_new = is_atom(left) and step.offer != "restatement"
-        is_quoted = step.offer in ("", "identity") and chain.role != "row"
+        is_quoted = step.offer in ("", "echo", "identity") and chain.role != "row"
         if position == 0 and (chain.role == "imposed" or is_new or is_quoted):
             return _without_verdict(place, "given", "a definition, a hypothesis or a quoted result")
         return _without_verdict(place, "unchecked", str(found))
@@ -219,7 +222,9 @@ class Referee:
             return "" if is_zero(right) else "restatement"
         if earlier := self.context.latest(left, sign, formula) if is_atom(left) or sign == "\\sim" else None:
             is_argued = formula.zone in ("theorem", "proof") and earlier.formula.zone == "proof"
-            return "restatement" if earlier.formula is not formula and (is_argued or chain.role == "follows") else ""
+            return (
+                "" if earlier.formula is formula else "restatement" if is_argued or chain.role == "follows" else "echo"
+            )
         if sign == "\\sim":
             return "restatement" if chain.role else ""
         if row and chain.role in ("row", "follows") and row.formula.section == formula.section:

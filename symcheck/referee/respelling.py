@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from symcheck.referee.context import Fact
 from symcheck.referee.expressions import (
+    ATOMS,
     RANGES,
     Expr,
     atoms,
@@ -92,3 +93,17 @@ def _arguments(side: Expr, defined: set[Expr]) -> Iterator[tuple[str, Expr]]:
             ):
                 meant = substituted(call, {marked: matrix, matrix: marked})
                 yield change, substituted(side, {call: meant})
+
+
+def transposals(relation: Relation, suspects: Sequence[Expr]) -> Iterator[Relation]:
+    """With one of these factors transposed in one place."""
+    for position, side in reversed(list(enumerate(relation.sides))):
+        for edited in _transposed_once(side, suspects):
+            yield relation._replace(**{"right" if position else "left": edited})
+
+
+def _transposed_once(expr: Expr, suspects: Sequence[Expr]) -> Iterator[Expr]:
+    for position, arg in enumerate(expr.args if expr.op not in ATOMS else ()):
+        flipped = [arg.args[0] if arg.op == "transpose" else make("transpose", arg)]
+        for meant in [*(flipped if expr.op == "mul" and arg in suspects else []), *_transposed_once(arg, suspects)]:
+            yield expr.with_args([*expr.args[:position], meant, *expr.args[position + 1 :]])

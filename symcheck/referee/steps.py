@@ -9,9 +9,9 @@ from symcheck.referee.fitting import Choices
 from symcheck.referee.page import Chain
 from symcheck.referee.shaping import Relation
 
-# How the page offers a step as following, if it does: as a later link of a chain, a second formula for a name,
-# a row under a row, or an equation between two expressions.
-Offer = Literal["link", "restatement", "row", "identity", ""]
+# How the page offers a step as following, if it does: as a later link of a chain, a second formula for a name that
+# is argued for or merely written down ("echo"), a row under a row, or an equation between two expressions.
+Offer = Literal["link", "restatement", "echo", "row", "identity", ""]
 
 
 @dataclass(frozen=True)
@@ -23,4 +23,5 @@ class Step:
     row: Fact | None = None  # the row before it
     other: Relation | None = None  # its less likely reading
     later: tuple[Expr, ...] = ()  # the sides that the chain goes on to equate with it
+    ahead: frozenset[str] = frozenset()  # the letters of the next side or row
     strays: frozenset[str] = frozenset()  # its letters that occur nowhere else
