@@ -33,6 +33,7 @@ _REPAIRS_TRIED = 2
 _RESPELLINGS_TRIED = 6
 _USUALLY_DIAGONAL = {"D", "Lambda", "Sigma", "S", "W"}
 _USUALLY_ORTHONORMAL = {"Q", "U", "V", "W", "P", "O"}
+_INNER_MISFITS = ("the factors of a product", "the terms of a sum")  # a whole side may be a row for a column
 _REVERSED = {"lt": "ge", "le": "ge", "gt": "le", "ge": "le"}
 _UNSUPPORTED = "it does not follow from the formulas above alone"
 _UNSTATED = "the page may say so in words"
@@ -64,15 +65,11 @@ class Judge:
         return _UNSUPPORTED
 
     def _lacking_transpose(self, step: Step) -> LinkResult | None:
-        """A product does not fit the likeliest shapes; with one transpose it does, and the step then holds."""
+        """A product does not fit the likeliest shapes; with one transpose it does, and the step is then proved."""
         fitter, formula = self.trials.fitter, step.chain.formula
         if step.relation.sign != "=" or not (first := fitter.first_fit(step.relation, formula)):
             return None
-        if (
-            first.is_found
-            or not first.misfit
-            or first.misfit.what not in ("the factors of a product", "the terms of a sum")
-        ):
+        if first.is_found or not first.misfit or first.misfit.what not in _INNER_MISFITS:
             return None
         factors = [part for whole in first.misfit.parts for part in walk(whole) if part.op not in ("number", "cdot")]
         for relation in islice(transposals(step.relation, factors), 4 * _RESPELLINGS_TRIED):
@@ -90,10 +87,12 @@ class Judge:
         known, suspect = list(unknowns.known.values()), trial
         plausible = [each for each in known if guesses.may_be_symmetric(each.atom, step.chain)]
         letters = {stem(each.atom.text) for each in trial.reading.own}
+        marked = {symbol for part in trial.goal.walk() if part.op == "transpose" for symbol in part.args[0].free}
+        transposed = [each for each in known if not each.whole and unknowns.symbol(each) in marked]
         candidates = {
             "symmetric": plausible,
             "diagonal": plausible if letters & _USUALLY_DIAGONAL else [],
-            "orthonormal": [each for each in trial.reading.own if stem(each.atom.text) in _USUALLY_ORTHONORMAL],
+            "orthonormal": [each for each in transposed if stem(each.atom.text) in _USUALLY_ORTHONORMAL],
         }
         for word, matrices in candidates.items():
             terms = (unknowns.with_property(unknown, word) for unknown in matrices)
@@ -140,10 +139,12 @@ class Judge:
         said = {outline(link) for fact in trial.point.facts for link in links(fact)}
         for repair in islice(Mender(step, trial).repairs(), _REPAIRS_TRIED):
             edited = repair.statement
-            is_copy = outline(edited) in said or any(is_trivial(Repair("", link)) for link in links(edited))
-            is_alike = step.offer in ("row", "identity") or (step.offer != "link" and "name" in repair.change)
-            if is_copy and is_alike:  # two equations that merely look alike
-                return None
+            is_idle = any(is_trivial(Repair("", link)) for link in links(edited))
+            is_equation = step.offer in ("row", "identity")
+            if (is_idle and step.offer != "link" and (is_equation or "name" in repair.change)) or (
+                is_equation and outline(edited) in said
+            ):
+                return None  # two equations that merely look alike
             if cancelling(edited, trial.point) > cancelling(trial.goal, trial.point):  # both terms may be known as 0
                 return None
             if _numbers(edited) & trial.reading.shaper.unknowns.spare:  # the page may know that size

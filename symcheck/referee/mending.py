@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from symcheck.checking.results import Repair
 from symcheck.checking.slips import SLIPS, Slip, dimensions_in, is_square, rewritten
-from symcheck.referee.expressions import letters, walk
+from symcheck.referee.expressions import letters, make, walk
 from symcheck.referee.forms import is_optimum
 from symcheck.referee.samples import Sample
 from symcheck.referee.steps import Step
@@ -50,7 +50,11 @@ class Mender:
         written = letters(step.relation.left) if step.row else frozenset()  # perhaps inside an unknown
         hidden = [var(symbol) for symbol in sorted(self.known) if symbol.name in written and not symbol.is_family]
         self.later = later.free
-        self.earlier = left.free if step.offer == "link" else self.known  # the names that it may be expected to have
+        before = [_core(fact) for fact in self.point.facts if _core(fact).args[0] is left and _core(fact).args[-1].free]
+        expected = left.free.union(*(fact.free for fact in before)) if step.offer != "row" else frozenset()
+        above = letters(make("list", *step.row.relation.sides)) if step.row else frozenset()
+        is_comparable = step.offer in ("link", "row") or before
+        self.sudden = {symbol for symbol in later.free - expected if is_comparable and symbol.name not in above}
         parts = [part for whole in (self.equation, *self.point.facts) for part in whole.walk()]
         self.names = [part for part in dict.fromkeys(parts) if part.op in ("var", "member") and part.size is None]
         self.names += [part for part in dimensions_in(self.equation) if part in later.walk()]
@@ -112,6 +116,7 @@ class Mender:
         slips = [signs, *((change, SLIPS[change]) for change in _AS_IN_CLAIMS)]
         slips += [
             ("transpose", _transpose),
+            ("invert", _inverse),
             ("mend the range", _range),
             ("mend a power or root", _power),
             ("mend an index", _index),
@@ -126,10 +131,14 @@ class Mender:
         if own in self.step.strays:
             yield from dimensions_in(statement)
         for other in self.names:
-            if other.shape != term.shape or other is term or own == other.symbol.name + "bar":
+            if (
+                other.shape != term.shape
+                or other in (term, *statement.args)
+                or own.removesuffix("bar") == other.symbol.name
+            ):
                 continue
             comes_back = other.symbol.name in self.step.ahead and own not in self.step.ahead
-            is_sudden = term.symbol not in self.earlier and own.isalpha() and (comes_back or other.symbol in self.later)
+            is_sudden = term.symbol in self.sudden and "(" not in own and (comes_back or other.symbol in self.later)
             if own in self.step.strays or is_sudden or (term in self.kept and other in self.kept):
                 yield other
 

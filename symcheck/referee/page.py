@@ -47,6 +47,7 @@ class Formula:
     cited: list[str] = field(default_factory=list)
     fault: str = ""
     is_dismissed: bool = False
+    is_concluding: bool = False  # its sentence starts with a word such as "then"
     chains: list[Chain] = field(default_factory=list)
 
     @property
@@ -142,6 +143,7 @@ class Page:
                 earlier.after += "$"
         reasons = [phrase.tree.at.text for phrase in formula.phrases if phrase.joint == "reason"]
         formula.cited, formula.is_dismissed = [*reasons, *self._cited[-4:]], self._dismissing
+        formula.is_concluding = self.cues.has("follows", " ".join(self._before.split()[:1]))
         self.formulas.append(formula)
         self._before += "$"
         if isinstance(part, Display):

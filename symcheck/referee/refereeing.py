@@ -73,7 +73,8 @@ class Referee:
         formulas = self.page.formulas
         for formula, following in zip(formulas, [*formulas[1:], None], strict=False):
             for chain in formula.chains:
-                if formula.zone == "theorem" and chain.role != "imposed" and chain.signs and not formula.is_inline:
+                is_asserted = chain.role != "imposed" or (chain.formula.is_concluding and not is_atom(chain.sides[0]))
+                if formula.zone == "theorem" and is_asserted and chain.signs and not formula.is_inline:
                     waiting.append(chain)
                 else:
                     yield chain
@@ -204,8 +205,7 @@ class Referee:
 
     def _offer(self, relation: Relation, position: int, chain: Chain, row: Fact | None) -> Offer:
         """How the page offers the relation as following from what stands before it."""
-        left, sign, right = relation
-        formula = chain.formula
+        (left, sign, right), formula, role = relation, chain.formula, chain.role
         if position:
             is_imposed = is_zero(right) or right.op == "number" or right.op == "identity"
             return "" if is_imposed and letters(left) else "link"
@@ -213,23 +213,28 @@ class Referee:
             return "restatement"
         if left.op == "call" and density(left, of_vectors=False) and not is_atom(right):
             return "link"
-        if chain.role == "imposed" or formula.is_inline:
+        is_between_expressions = all(letters(side) and not is_atom(side) for side in (left, right))
+        if formula.is_inline:
             return ""
+        if role == "imposed":  # but it may be a "with" in a sentence that goes on to conclude
+            if not is_between_expressions or not (chain.signs[1:] or formula.is_concluding):
+                return ""
+            row = None
         is_arithmetic = not letters(left) and not letters(right) and left.op in ("add", "mul", "pow", "bars", "apply")
         if is_arithmetic or (is_optimum(left) and is_optimum(right)):
             return "link"
         if left.op == "derivative":
             return "" if is_zero(right) else "restatement"
-        if earlier := self.context.latest(left, sign, formula) if is_atom(left) or sign == "\\sim" else None:
-            is_argued = formula.zone in ("theorem", "proof") and earlier.formula.zone == "proof"
-            return (
-                "" if earlier.formula is formula else "restatement" if is_argued or chain.role == "follows" else "echo"
-            )
+        is_quantity = is_atom(left) or sign == "\\sim" or (left.op == "apply" and bool(letters(right)))
+        earlier = self.context.latest(left, sign, formula)
+        is_argued = earlier and formula.zone in ("theorem", "proof") and earlier.formula.zone == "proof"
+        if earlier and (is_quantity or (is_argued and formula.zone == "theorem")):
+            return "" if earlier.formula is formula else "restatement" if is_argued or role == "follows" else "echo"
         if sign == "\\sim":
-            return "restatement" if chain.role else ""
-        if row and chain.role in ("row", "follows") and row.formula.section == formula.section:
+            return "restatement" if role else ""
+        if row and role in ("row", "follows") and row.formula.section == formula.section:
             return "row"
-        return "identity" if not is_atom(left) and not is_atom(right) and letters(left) and letters(right) else ""
+        return "identity" if is_between_expressions else ""
 
 
 def _relation(chain: Chain, sides: Sequence[Expr], position: int) -> Relation:

@@ -179,7 +179,7 @@ def _in_words(formula: Formula, cues: Cues) -> Iterator[tuple[Expr, str]]:
         for word in PROPERTIES:
             near = (
                 f"{before[-40:]} {after[:40]}"
-                if word != "symmetric"
+                if word != "symmetric" or subject.text in ("X", "Y", "Z", "U")
                 else f"{formula.before[-90:]} {formula.after[:90]}"
             )
             if cues.has(word, near):
