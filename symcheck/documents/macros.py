@@ -187,7 +187,7 @@ class Macros:
                     if called not in seen and self._reaching.get(called, True):
                         seen.add(called)
                         waiting.append(called)
-            self._reaching |= {name: True} if found else dict.fromkeys(seen, False)
+            self._reaching |= {name: True} if found else dict.fromkeys(sorted(seen), False)
         return self._reaching[name]
 
 

@@ -30,11 +30,20 @@ def check_all(
             progress(done, total)
 
     for parts in pages.values():
-        results += remembered(_refereed, parts, seconds, repairs, beside={"advance": advance})
+        beside = {"parts": parts, "advance": advance}
+        results += remembered(_refereed, list(map(_as_data, parts)), seconds, repairs, beside=beside)
     return results, [replace(s, unchecked=_unread(pages[s.file])) if s.is_page else s for s in sources]
 
 
-def _refereed(parts: Sequence[Part], seconds: float, repairs: bool, advance: Callable[[], None]) -> list[Result]:
+def _as_data(part: Part) -> object:
+    """All that it says, for the cache. Its functions cannot be pickled, and only serve to make its tokens."""
+    fields = [value for value in vars(part).values() if not callable(value)]
+    return type(part), fields, part.tokens if isinstance(part, Display | Inline) else None
+
+
+def _refereed(
+    key: object, seconds: float, repairs: bool, parts: Sequence[Part], advance: Callable[[], None]
+) -> list[Result]:
     from symcheck.referee.refereeing import Referee  # it loads NumPy and the prover
 
     try:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 
+from symcheck.checking.cache import remembered
 from symcheck.referee.floats import Array, Point, Undefined
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term
@@ -70,6 +71,13 @@ def sample(goal: Term, facts: Sequence[Term], is_second: bool = False) -> Sample
 
     A second point has other values, and larger sizes.
     """
+    found = remembered(_sampled, goal, tuple(facts), is_second)
+    return Sample(Point(*found), facts) if found else None
+
+
+def _sampled(
+    goal: Term, facts: Sequence[Term], is_second: bool
+) -> tuple[Mapping[Symbol, int], Mapping[Symbol, Array]] | None:
     symbols = sorted(goal.free.union(*(fact.free for fact in facts)))
     is_oblong = any(ONE not in symbol.shape and symbol.shape[0] is not symbol.shape[1] for symbol in symbols)
     for attempt, integers in enumerate(_dimensions(symbols, [goal, *facts])):
@@ -78,8 +86,8 @@ def sample(goal: Term, facts: Sequence[Term], is_second: bool = False) -> Sample
             point = _drawn(symbols, sizes, np.random.default_rng(9 if is_second else attempt), _SCALAR_RANGES[attempt])
             point.sides(goal)  # so that sizes at which it has no value cost no solving
             solved = _solved(point, facts)
-            if solved and (found := Sample(solved, facts)).holds(goal) is not None:
-                return found
+            if solved and Sample(solved, facts).holds(goal) is not None:
+                return solved.integers, solved.values
             if not solved and (attempt or not is_oblong):  # other sizes are unlikely to help
                 return None
     return None
