@@ -173,7 +173,7 @@ class Macros:
         return True
 
     def may_hold_structure(self, text: str) -> bool:
-        names = _CALL.findall(text)
+        names = set(_CALL.findall(text))
         return any(name in DEFINERS or name in INPUTS or self._reaches_structure(name) for name in names)
 
     def _reaches_structure(self, name: str) -> bool:

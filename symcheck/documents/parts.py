@@ -1,6 +1,8 @@
 """What a document is made of. A walk gives these in the order of reading."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from symcheck.documents.macros import Macros
 from symcheck.documents.stream import Locate, Stream
@@ -48,9 +50,14 @@ class Comment(Part):
 
 @dataclass(frozen=True)
 class Display(Part):
-    tokens: list[Token]  # only macros that open or close a display are expanded yet
+    cut: Callable[[], list[Token]]  # many displays are never read, so their tokens are made only when asked for
     macros: Macros  # as they are defined at this place
     fault: Fault | None = None  # such as a missing end
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        """Only macros that open or close a display are expanded yet."""
+        return self.cut()
 
 
 @dataclass(frozen=True)

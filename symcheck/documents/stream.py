@@ -12,6 +12,8 @@ from symcheck.documents.tokens import Fault, Token, token_of
 Locate = Callable[[int], tuple[int, int]]
 _TOKEN = re.compile(r"(\s*)(?:(%.*)|(\\(?:[a-zA-Z]+|(?s:.)))|(\S))?")
 _TOKEN_WITH_AT = re.compile(_TOKEN.pattern.replace("a-z", "@a-z"))
+_WORD = re.compile(r"(\s*)(\\(?:[a-zA-Z]+|.)|\S)")
+_UNUSUAL = re.compile(r"%|\\(?:[^\S ]|\Z)")
 
 
 def locator(text: str) -> Locate:
@@ -63,6 +65,19 @@ class Stream:
         return Token("end", "", *self.locate(self.end))
 
     def rest(self) -> list[Token]:
+        """Most formulas are one line with no comment. Those are cut in one go."""
+        text, tokens = self.text[self.offset : self.end].rstrip(), []
+        start = self.offset + len(text) - len(text.lstrip())
+        (line, first), (last_line, last) = self.locate(start), self.locate(self.offset + len(text))
+        is_straight = line == last_line and last - first == self.offset + len(text) - start
+        if not self.pending and not self.at_is_letter and is_straight and not _UNUSUAL.search(text):
+            column = first - (start - self.offset)
+            for space, word in _WORD.findall(text):
+                column += len(space)
+                tokens.append(token_of(("command" if word[1:] else "char", word, line, column, space != "", "", 0)))
+                column += len(word)
+            self.offset = self.end
+            return tokens
         return list(takewhile(lambda token: token.kind != "end", iter(self.take, None)))
 
     def peek(self) -> Token:

@@ -12,11 +12,17 @@ from symcheck.documents.walks import Walk
 
 DEFINER = re.compile("|".join(re.escape(name) for name in sorted(DEFINERS)))
 _NAME = re.compile(r"\s*\{(\w+)")
+_LONGEST_PLAIN = 5000
+_INTERRUPTION = re.compile(rf"[%$]|\\\Z|(?<!\\)\\\[|\\begin\s*\{{(?:{'|'.join(sorted(DISPLAYS))})\b")
 
 
 def collect_display(walk: Walk, stream: Stream, opening: Token, closing: str, environment: str = "") -> Display | None:
     """Up to `closing`, which is empty if that is the end of the stream. None if it held only definitions of macros."""
     tokens = _with_name(opening, environment) if environment else []
+    if end := _plain_end(walk, stream, closing):
+        stop = end if environment else end - len("$$" if closing == "$" else closing)
+        later, stream.offset = Stream(stream.text, stream.locate, stream.offset, stop), end
+        return Display(walk.file, opening, lambda: tokens + later.rest(), walk.macros.snapshot())
     edges = 2 * len(tokens)
     try:
         _collect(tokens, opening, closing, stream, walk.macros)
@@ -24,8 +30,19 @@ def collect_display(walk: Walk, stream: Stream, opening: Token, closing: str, en
         return unclosed(walk, opening)
     except Fault as fault:
         stream.pending.clear()
-        return Display(walk.file, opening, tokens, walk.macros.snapshot(), fault)
-    return Display(walk.file, opening, tokens, walk.macros.snapshot()) if len(tokens) != edges else None
+        return Display(walk.file, opening, tokens.copy, walk.macros.snapshot(), fault)
+    return Display(walk.file, opening, tokens.copy, walk.macros.snapshot()) if len(tokens) != edges else None
+
+
+def _plain_end(walk: Walk, stream: Stream, closing: str) -> int | None:
+    """The offset after the closing, if nothing before it can define a macro, hold a comment or end the display."""
+    sought, start = "$$" if closing == "$" else closing, stream.offset
+    end = stream.text.find(sought, start, min(start + _LONGEST_PLAIN, stream.end)) if closing else stream.end
+    if stream.pending or stream.at_is_letter or not start < end <= start + _LONGEST_PLAIN:
+        return None
+    text = stream.text[start:end]
+    is_plain = text.strip() and not _INTERRUPTION.search(text) and not walk.macros.may_hold_structure(text)
+    return end + len(sought) if is_plain else None
 
 
 def emit_display(walk: Walk, content: str, start: int, locate: Locate, at: Token, label: str = "") -> None:
@@ -48,7 +65,7 @@ def emit_inline(walk: Walk, content: str, start: int, locate: Locate, at: Token)
 
 
 def unclosed(walk: Walk, opening: Token) -> Display:
-    return Display(walk.file, opening, [], walk.macros.snapshot(), Fault("this display is not closed", opening))
+    return Display(walk.file, opening, list, walk.macros.snapshot(), Fault("this display is not closed", opening))
 
 
 def takes_second_dollar(stream: Stream) -> bool:

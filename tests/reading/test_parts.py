@@ -1,10 +1,14 @@
 """Documents as prose, headings and formulas, in the order of reading."""
 
+from itertools import takewhile
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from symcheck.documents.opening import walk_document
 from symcheck.documents.parts import Comment, Display, Environment, Heading, Inline, Prose
-from symcheck.documents.stream import spelt
+from symcheck.documents.stream import Stream, locator, spelt
 
 TEX = r"""\documentclass{article}\title{Not prose}\begin{document}
 \section{Ranks}
@@ -90,3 +94,10 @@ def test_a_definition_is_read_after_many_unclosed_ones(tmp_path):
 def test_an_inline_matrix_may_stand_on_lines_of_its_own(tmp_path):
     parts = parts_of(tmp_path / "a.md", "Take\n$\n v = \\begin{array}{c} 1 \\end{array}\n$\nand $w$.\n")
     assert [type(part) for part in parts] == [Prose, Inline, Prose, Inline, Prose]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.text(" \t\n\\a1{%é", max_size=12))
+def test_tokens_are_the_same_cut_at_once_or_one_by_one(text):
+    one_by_one = takewhile(lambda token: token.kind != "end", iter(Stream(text, locator(text)).take, None))
+    assert Stream(text, locator(text)).rest() == list(one_by_one)
