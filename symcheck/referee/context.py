@@ -12,6 +12,7 @@ from symcheck.referee.expressions import (
     Expr,
     atoms,
     is_plain_name,
+    is_too_long,
     letters,
     make,
     name,
@@ -83,6 +84,8 @@ class Context:
     def add(self, fact: Fact, replaces: bool = False) -> None:
         """A new formula for a name in the same names takes the place of the old one, which it might contradict."""
         left, sign, right = fact.relation
+        if is_too_long(left, right):
+            return
         self._facts = [
             old
             for old in self._facts[-_REMEMBERED:]
@@ -134,8 +137,7 @@ class Context:
         """The page's own formula for a function comes before the usual one."""
         if (own := self.latest(call, sign, formula, besides)) or call.op != "call":
             return own
-        parts = (part for chain in formula.chains for side in chain.sides for part in walk(side))
-        if not (usual := density(call, of_vectors=any(part.op == "transpose" for part in parts))):
+        if not (usual := density(call, of_vectors=formula.has_transposes)):
             return None
         return Fact(Relation(call, "=", usual), formula, formula.place(), {}, f"the usual density of {spelt(call)}")
 
@@ -148,6 +150,8 @@ class Context:
             ]
             expr = substituted(expr, {fact.relation.left: fact.relation.right for fact in found if fact})
             used += filter(None, found)
+            if is_too_long(expr):
+                break
         return expr
 
     def relevant(self, goals: Sequence[Relation], formula: Formula, row: Fact | None) -> list[Fact]:
@@ -184,6 +188,8 @@ class Context:
                 new = [fact for fact in found if fact and variable.text in letters(fact.relation.right)]
                 body = substituted(body, {fact.relation.left: fact.relation.right for fact in new})
                 facts += new
+                if is_too_long(body):
+                    return part
             if part in cells and not facts and (fixed := self.latest(body, "=", formula)):
                 used.append(fixed)
                 return number(0)

@@ -1,7 +1,7 @@
 """The way into this package: sources of claims are checked, and pages are refereed."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 from symcheck.checking import runner
@@ -37,8 +37,8 @@ def check_all(
 
 def _as_data(part: Part) -> object:
     """All that it says, for the cache. Its functions cannot be pickled, and only serve to make its tokens."""
-    fields = [value for value in vars(part).values() if not callable(value)]
-    return type(part), fields, part.tokens if isinstance(part, Display | Inline) else None
+    values = [value for field in fields(part) if not callable(value := getattr(part, field.name))]
+    return type(part), values, part.tokens if isinstance(part, Display | Inline) else None
 
 
 def _refereed(

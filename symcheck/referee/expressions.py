@@ -21,6 +21,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 UNKNOWNS = ("call", "opaque")
@@ -28,6 +29,7 @@ ATOMS = ("name", *UNKNOWNS)
 RANGES = ("sum", "prod", "row", "column")
 OPTIMISED = " "  # the text of a `call` that is an optimum or a limit; its arguments are the variables and the objective
 MOMENTS = ("E", "Var", "Cov", "Corr")
+_LONGEST = 1500  # operations and names in one chain, also with its definitions written out
 _CONSTANTS = ("const", "constant", "cst", "cte", "konst")
 
 
@@ -74,6 +76,10 @@ def walk(expr: Expr) -> Iterator[Expr]:
     while stack:
         yield (part := stack.pop())
         stack.extend(reversed(part.args))
+
+
+def is_too_long(*parts: Expr) -> bool:
+    return next(islice(walk(Expr("list", "", parts)), _LONGEST, None), None) is not None
 
 
 def rewritten(expr: Expr, rule: Callable[[Expr], Expr | None]) -> Expr:

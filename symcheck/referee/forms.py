@@ -10,6 +10,7 @@ from symcheck.referee.expressions import (
     Expr,
     atoms,
     has_constant,
+    is_too_long,
     letters,
     make,
     name,
@@ -112,6 +113,8 @@ def _of_laws(relation: Relation, step: Step, context: Context) -> Iterator[Form]
         return
     used: list[Fact] = []
     for _ in range(_DEFINITIONS if laws.is_normal(right) else 0):
+        if is_too_long(left):
+            return
         if random := context.laws_in(left, formula):
             variable, _, law = random[0].relation
             is_alike = laws.is_normal(law) and law.text == right.text

@@ -21,7 +21,7 @@ from symcheck.terms.claims import links
 from symcheck.terms.shapes import DERIVATIVES, ORDERS, ShapeError
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, integer, number, substitute, var
-from symcheck.work import meter
+from symcheck.work import is_used_up, meter
 
 _EDITING_UNITS, _EDIT_UNITS = 600_000, 200  # of work: for all the edits of a step, and for making one
 _SHARED = 4  # operations and names: a part of this size that stands on both sides was copied, so is left alone
@@ -70,7 +70,7 @@ class Mender:
             return
         for change, edited in self._edits(places):
             meter.spent += _EDIT_UNITS
-            if meter.spent > limit:
+            if meter.spent > limit or is_used_up():
                 break
             if edited.free <= self.goal.free | self.known:
                 if self.point.holds(edited):

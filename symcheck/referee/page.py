@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from symcheck.documents.parts import Comment, Display, Environment, Heading, Inline, Part, Prose
 from symcheck.documents.tokens import Fault, Token
@@ -53,6 +54,10 @@ class Formula:
     @property
     def is_inline(self) -> bool:
         return isinstance(self.part, Inline)
+
+    @cached_property
+    def has_transposes(self) -> bool:
+        return any(part.op == "transpose" for chain in self.chains for side in chain.sides for part in walk(side))
 
     def place(self, at: Token | None = None) -> Place:
         at = at or self.part.at

@@ -6,6 +6,7 @@ from symcheck.referee.expressions import Expr, is_zero, make, name, number, subs
 
 DOTS = Expr("opaque", "...")
 _SPARE_INDICES = ("i", "j", "k", "l", "r", "s")
+_WRITTEN = 5  # terms of a pattern, on one side of its dots
 
 
 def ranged(op: str, parts: Sequence[Expr], avoid: str = "") -> Expr | None:
@@ -26,8 +27,8 @@ def summed(terms: Sequence[Expr]) -> Expr | None:
     if DOTS not in terms:
         return None
     gap = terms.index(DOTS)
-    for start in range(gap):
-        for end in range(len(terms), gap + 1, -1):
+    for start in range(max(gap - _WRITTEN, 0), gap):
+        for end in range(min(len(terms), gap + _WRITTEN), gap + 1, -1):
             if pattern := ranged("sum", terms[start:end]):
                 return make("add", *terms[:start], pattern, *terms[end:])
     pattern = _pattern("sum", terms, "")

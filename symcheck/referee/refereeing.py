@@ -12,7 +12,7 @@ from symcheck.checking.results import FINDINGS, Grounds, LinkResult, Result, Ver
 from symcheck.documents.parts import Part
 from symcheck.referee.context import Context, Fact, is_atom, topics
 from symcheck.referee.deciding import claim_of
-from symcheck.referee.expressions import Expr, Unsupported, is_plain_name, is_zero, letters, make, walk
+from symcheck.referee.expressions import Expr, Unsupported, is_plain_name, is_too_long, is_zero, letters, make, walk
 from symcheck.referee.fitting import Choices, Fit, Fitter
 from symcheck.referee.forms import is_optimum
 from symcheck.referee.guarding import guarded
@@ -27,13 +27,14 @@ from symcheck.referee.steps import Offer, Step
 from symcheck.referee.trials import Trials
 from symcheck.terms.claims import Link, Place
 from symcheck.terms.term import Term
+from symcheck.work import allowance
 
 _UNREAD = Term("and")  # stands for a step that has no reading
 _LIKENESSES = ("=", "\\sim", "\\propto")
 _CHECKED = (*RELATIONS, *_LIKENESSES)
 _COUNTED = (*_CHECKED, *DEFINING, "!=", "~=")
 _DETOUR = 5  # sides
-_LONGEST = 1500  # operations and names in one chain
+_STEP_SHARE = 0.4  # of the time limit
 
 
 class Referee:
@@ -84,7 +85,7 @@ class Referee:
             advance()
 
     def _fit(self, chain: Chain) -> Fit | None:
-        if sum(1 for side in chain.sides for _ in walk(side)) > _LONGEST:
+        if is_too_long(*chain.sides):
             return None
         try:
             return self.fitter.fit(equations(chain), chain.formula, {})
@@ -181,9 +182,12 @@ class Referee:
         (left, sign, _), chain = step.relation, step.chain
         if chain.signs[position].text in DEFINING:
             return _without_verdict(place, "given", "a definition")
-        if sign not in _CHECKED or sum(1 for side in step.relation.sides for _ in walk(side)) > _LONGEST:
+        if is_too_long(*step.relation.sides):
+            return _without_verdict(place, "unchecked", "it is too long")
+        if sign not in _CHECKED:
             return _without_verdict(place, "unchecked", "this kind of relation is not checked")
-        found = self.judge.decide(step)
+        with allowance(_STEP_SHARE * self.judge.seconds):
+            found = self.judge.decide(step)
         if isinstance(found, LinkResult) and not (chain.role == "imposed" and not position and _is_repeated(found)):
             found = replace(found, link=replace(found.link, place=place))
             return explained(found, chain.formula) if found.verdict in FINDINGS else found

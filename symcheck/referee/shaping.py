@@ -27,8 +27,10 @@ from symcheck.referee.unknowns import PLAIN, Span, Unknown, Unknowns, Variant
 from symcheck.terms.shapes import describe
 from symcheck.terms.symbols import ONE, SCALAR, ZERO, Shape, Size
 from symcheck.terms.term import Term, identity, integer, var, zeros
+from symcheck.work import meter
 
 RELATIONS = {"=": "eq", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_UNITS = 15  # of work, for one part
 _HALVES = (make("div", number(1), number(2)), Expr("number", "0.5"))
 
 
@@ -144,6 +146,7 @@ class Shaper:
         is_atom = expr.op in ATOMS or (expr.op == "derivative" and not is_transparent(expr))
         shaped: Shaped = self._atom(expr) if is_atom else getattr(self, f"_{expr.op}")(expr, *expr.args)
         self._progress += 1
+        meter.spent += _UNITS
         if shaped.shape != SCALAR:
             self._arrays += 1
         return shaped

@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from symcheck.checking.results import Grounds, LinkResult
 from symcheck.referee.context import Context, Fact, topics
 from symcheck.referee.deciding import domain, proof
-from symcheck.referee.expressions import Unsupported
+from symcheck.referee.expressions import Unsupported, is_too_long
 from symcheck.referee.fitting import Fitter, Reading
 from symcheck.referee.forms import Form, forms
 from symcheck.referee.reducing import inner_equations
@@ -21,6 +21,7 @@ from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, conjunction
 from symcheck.terms.text import to_text, type_text
+from symcheck.work import is_used_up
 
 _USUAL_SIZES = ("n", "N", "m", "M", "p", "d", "D", "k", "K", "T")
 _SIZES_TRIED = 4
@@ -108,6 +109,8 @@ class Trials:
 
     def _trials(self, step: Step, form: Form) -> Iterator[Trial | None]:
         formula, goals = step.chain.formula, form.goals
+        if is_used_up() or is_too_long(*(side for goal in goals for side in goal.sides)):
+            raise Unsupported("it takes too much work")
         theirs = {key: guess for fact in form.used for key, guess in fact.choices.items()}
         fit = self.fitter.fit(goals, formula, theirs | dict(step.choices))
         if not fit.is_found:
