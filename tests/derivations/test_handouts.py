@@ -65,6 +65,10 @@ def words(derivations):
             "let a, c : scalar; assume a^2 = c; claim max(a over a)^2 = c and c >= 0",
             "Let a, c ∈ ℝ, and suppose that a² = c. Then",
         ),
+        (
+            "let z_i : vector p for i in 1..n; claim sum(1 / norm(z_i) for i in 1..n) / (n - 1) > 0",
+            "Let z₁, …, zₙ ∈ ℝᵖ, and suppose that zᵢ ≠ 0 for i = 1, …, n and that n ≠ 1. Then",
+        ),
         ("let a, b : scalar; assume b > 0; claim a^2 >= 0", "Let a ∈ ℝ. Then"),
         ("let a : scalar; let k : index N; claim a^(2 k) >= 0", "Let a ∈ ℝ, and let k be a positive integer. Then"),
         ("let A : matrix n x n; claim A' A + I is invertible and inv(A' A + I) is pd", "Let A ∈ ℝⁿˣⁿ. Then"),

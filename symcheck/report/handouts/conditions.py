@@ -25,7 +25,7 @@ def needed(claim: Claim, conditions: Iterable[Term]) -> list[Term]:
         given = (*claim.assumptions, *(fact for fact in kept if _bears_on(fact, condition)))
         used = condition.free.union(*(fact.free for fact in given))
         symbols = tuple(x for x in claim.symbols if x in used or (x.properties and x.needs and x.needs <= used))
-        if not _follows(symbols, given, condition):
+        if not _follows_by_parts(symbols, given, condition):
             kept.append(condition)
     return kept
 
@@ -33,6 +33,8 @@ def needed(claim: Claim, conditions: Iterable[Term]) -> list[Term]:
 def _plainly(condition: Term) -> Iterator[Term]:
     if condition.op == "ne" and condition.args[1] is number(0):
         yield from _nonzero(condition.args[0])
+    elif condition.op == "forall":
+        yield from (condition.with_args((part, *condition.args[1:])) for part in _plainly(condition.args[0]))
     elif condition.op == "le" and condition.args[0].op == "num":
         yield Term("ge", *reversed(condition.args))
     else:
@@ -49,6 +51,8 @@ def _nonzero(value: Term) -> Iterator[Term]:
         yield from _nonzero(args[1])
     elif op in ("norm", "abs", "neg", "div") or is_power or (op == "sqrt" and args[0].op == "dot"):
         yield from _nonzero(args[0])
+    elif op == "sub" and args[0].op == "var" and args[1].op in ("var", "num"):
+        yield Term("ne", *args)
     else:
         yield Term("gt", args[0], number(0)) if op == "sqrt" else Term("ne", value, zeros(value.shape))
 
@@ -56,6 +60,19 @@ def _nonzero(value: Term) -> Iterator[Term]:
 def _bears_on(fact: Term, condition: Term) -> bool:
     """Of two conditions that are equivalent only for a deep reason, a reader wants both."""
     return all(symbol.is_integer for symbol in fact.free) or any(part is fact.args[0] for part in condition.walk())
+
+
+def _follows_by_parts(symbols: tuple[Symbol, ...], given: tuple[Term, ...], condition: Term) -> bool:
+    """A sum, product or quotient has a sign if its parts have it, and those are quicker to prove."""
+    if condition.op in ("ge", "gt") and condition.args[1] is number(0):
+        value = condition.args[0]
+        while value.op == "def":
+            value = value.args[0]
+        if value.op in ("add", "mul", "div") and all(part.shape == SCALAR for part in value.args):
+            parts = (condition.with_args((part, number(0))) for part in value.args)
+            if all(_follows_by_parts(symbols, given, part) for part in parts):
+                return True
+    return _follows(symbols, given, condition)
 
 
 @lru_cache(1024)
