@@ -60,6 +60,8 @@ def test_prove_shows_its_steps_in_the_terminal():
 def test_a_result_shows_its_steps_in_jupyter():
     result = symcheck.prove("tr(v' v x x') = x' x", let=["v : unit vector n", "x : vector n"])
     assert "cyclic" in result._repr_html_() and "cyclic" in result.derivation().to_text()
+    named = symcheck.prove("f(x) >= 0", let=["x : vector n", "f(x) = x' x"])
+    assert "Put f(x) = xᵀx. Then" in named.derivation().to_text()
     with pytest.raises(symcheck.InputError, match="brief, normal, full"):
         result.derivation(detail="all")
 

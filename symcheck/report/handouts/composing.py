@@ -19,8 +19,8 @@ from symcheck.report.handouts.theorems import Theorems, kind_of
 from symcheck.report.notation.formulas import Printer, names_in
 from symcheck.report.notation.letters import Letters
 from symcheck.tables.galton import COLUMNS
+from symcheck.terms import counts
 from symcheck.terms.claims import Assumption, Claim, Declaration, Definition, Item, Note, Section, Source, Unreadable
-from symcheck.terms.counts import is_count
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 from symcheck.terms.text import declaration_text, to_text
@@ -44,12 +44,12 @@ def compose(
 
 
 def _summary(results: Sequence[Result]) -> str:
-    counts = Counter(result.verdict for result in results)
-    others = [f"{counts[verdict]} {word}" for verdict, word in _UNPROVED.items() if counts[verdict]]
+    verdicts = Counter(result.verdict for result in results)
+    others = [f"{verdicts[verdict]} {word}" for verdict, word in _UNPROVED.items() if verdicts[verdict]]
     rest = f" The rest are marked: {', '.join(others)}." if others else ""
     return (
         f"The formulas below were typeset from the terms that symcheck checked. It proved "
-        f"{counted(counts['proved'], 'claim')}, in every step and for every dimension named.{rest} "
+        f"{counted(verdicts['proved'], 'claim')}, in every step and for every dimension named.{rest} "
         "The words around the formulas are commentary, which is not checked."
     )
 
@@ -167,9 +167,7 @@ class _Composer:
 
     def claim(self, position: int, result: Result) -> None:
         self.claims += 1
-        label = (
-            f"{kind_of(result)} {self.sections}.{self.claims}" if self.sections else f"{kind_of(result)} {self.claims}"
-        )
+        label = f"{kind_of(result)} {f'{self.sections}.' if self.sections else ''}{self.claims}"
         scope = self.scope
         printer = scope.printer(result.item)
         if isinstance(result.item, Claim):
@@ -181,7 +179,7 @@ class _Composer:
     def declare_own(self, printer: Printer, claim: Claim) -> None:
         """The variables of its outermost `for`. They stay declared when it is read back, so they must hide nothing."""
         for symbol in claim.symbols:
-            if symbol.kind != "dimension" and not is_count(symbol) and symbol not in self.scope.declared:
+            if symbol.kind != "dimension" and not counts.is_count(symbol) and symbol not in self.scope.declared:
                 if symbol.name in {*self.scope.definitions, *(other.name for other in self.scope.declared)}:
                     printer.rename(symbol)
                 name = printer.renamed.get(symbol, symbol.name)
@@ -264,9 +262,10 @@ def _scope_of(lemma: Lemma) -> _Scope:
 def context_of(claim: Claim) -> list[Item]:
     """The declarations, definitions and assumptions that a claim rests on, for where it stands alone."""
     terms = (*claim.assumptions, claim.statement)
-    named = {part: None for term in terms for part in term.walk() if part.op == "def" and len(part.args) == 1}
+    uses = (part for term in terms for part in term.walk() if part.op == "def")
+    named = {key_of(part): part for part in uses if all(argument.op == "var" for argument in part.args[1:])}
     return [
-        *(Declaration((symbol,), claim.place) for symbol in claim.symbols if symbol.kind != "dimension"),
-        *(Definition(part, claim.place) for part in sorted(named, key=lambda part: part.depth)),
-        *(Assumption(statement, claim.place) for statement in claim.assumptions),
+        *(Declaration((x,), claim.place) for x in claim.symbols if x.kind != "dimension" and not counts.is_count(x)),
+        *(Definition(part, claim.place) for part in sorted(named.values(), key=lambda part: part.depth)),
+        *(Assumption(statement, claim.place) for statement in claim.assumptions if not counts.counted(statement)),
     ]

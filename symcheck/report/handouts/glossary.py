@@ -125,8 +125,9 @@ class Glossary:
 
 def _meanings(term: Term, letter: str) -> list[tuple[str, Spans]]:
     if term.op == "identity":
-        basis = filled("the {i}th standard basis vector of {R}", i=_GENERIC["i"], R=_space_of_columns(term))
-        return [(f"{name_latex(letter)}_{{i}}", basis)] if letter else []
+        space = Formula(Printer(()).space((term.shape[0], ONE)))
+        basis = filled("the {i}th standard basis vector of {R}", i=_GENERIC["i"], R=space)
+        return [(f"{name_latex(letter)}_{{i}}", basis)]
     if term.op in SPECTRAL:
         count = 2 if term.op.startswith("pair_") else 1
         matrices = [var(Symbol(name, term.args[0].shape)) for name in "MN"[:count]]
@@ -142,7 +143,3 @@ def _meanings(term: Term, letter: str) -> list[tuple[str, Spans]]:
     if term.op in ("pinv", "sqrtm") and term.shape == SCALAR:
         return []
     return [(_SIGNS[kind][0], filled(_SIGNS[kind][1], **_GENERIC)) for kind in kinds if kind in _SIGNS]
-
-
-def _space_of_columns(matrix: Term) -> Formula:
-    return Formula(Printer(()).space((matrix.shape[0], ONE)))

@@ -75,10 +75,15 @@ def _pi(printer: Printer, term: Term) -> Piece:
     return Piece(r"\pi")
 
 
-@rule("identity", "ones")
-def _filled(printer: Printer, term: Term, size: Term) -> Piece:
+@rule("identity")
+def _identity(printer: Printer, term: Term, size: Term) -> Piece:
+    return printer.member("I", size)
+
+
+@rule("ones")
+def _ones(printer: Printer, term: Term, size: Term) -> Piece:
     printer.gloss(term)
-    return printer.member("I" if term.op == "identity" else r"\mathbf{1}", size)
+    return printer.member(r"\mathbf{1}", size)
 
 
 @rule("zeros")
