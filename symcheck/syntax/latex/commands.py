@@ -176,7 +176,7 @@ PHRASES = {
         "\\forall": "for all|for every|for each|for any",
         "\\exists": "there exists|there exist|there is|there are",
         "\\indep": "is independent of",
-        "\\some": "for some|and some|for at least one",
+        "\\some": "for some|for at least one",
         "\\for": "for",
         "\\if": "if|when|whenever|provided|provided that|assuming|at|as long as",
         "\\where": "where|with",
