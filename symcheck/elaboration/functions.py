@@ -11,7 +11,8 @@ from symcheck.elaboration.reader import Reader
 from symcheck.syntax.tree import Node
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.entries import total, unit
-from symcheck.terms.shapes import OPTIMA
+from symcheck.terms.logic import ascending_sides, conjuncts
+from symcheck.terms.shapes import OPTIMA, ORDERS
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, integer, number
 
@@ -45,7 +46,7 @@ def function(reader: Reader, name: str, arguments: Sequence[Term], at: Token) ->
     if name == "intersect" and count > 2:
         return reduce(lambda a, b: reader.build(at, name, a, b), arguments)
     if name == "singvals" and count == 1:
-        return reader.build(at, name, first, reader.build(at, "smaller", *map(integer, first.shape)))
+        return reader.build(at, name, first, _shorter_side(reader, first, at))
     if name.startswith("eig") and _is_pair(reader, name, arguments):
         return _of_pair(reader, name, arguments, at)
     if name in ("diag", "spanned") and count > 1 and (name == "diag" or DOTS in arguments):
@@ -54,6 +55,16 @@ def function(reader: Reader, name: str, arguments: Sequence[Term], at: Token) ->
         if all(argument.shape == SCALAR or argument is DOTS for argument in arguments):
             return reader.build(at, name, matrix(reader, [[argument] for argument in arguments], at))
     return reader.build(at, "Var" if name == "Cov" and count == 1 else name, *arguments)
+
+
+def _shorter_side(reader: Reader, matrix: Term, at: Token) -> Term:
+    """After `assume n <= m`, it is `n` where `min(m, n)` does not fit."""
+    sides = [integer(size) for size in matrix.shape]
+    assumed = (part for whole in reader.scope.assumptions for part in conjuncts(whole) if part.op in ORDERS)
+    known = next((ascending_sides(part)[0] for part in assumed if set(part.args) == set(sides)), None)
+    if known and reader.choose("", at, "the shorter side, by its name", is_fallback=True):
+        return known
+    return reader.build(at, "smaller", *sides)
 
 
 def _is_pair(reader: Reader, name: str, arguments: Sequence[Term]) -> bool:

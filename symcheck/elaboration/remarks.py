@@ -36,8 +36,8 @@ def weighed(remark: Phrase, formula: Node, scope: Scope, role: str) -> Phrase:
 
 def _of_a_formula(remark: Phrase, scope: Scope, is_caption: bool) -> Phrase:
     try:
-        elaborate(remark.tree, scope)
-        kind = "reason" if is_caption else "aside"
+        is_assumed = elaborate(remark.tree, scope)[0] in scope.assumptions
+        kind = "reason" if is_caption or is_assumed else "aside"
     except Fault as fault:
         is_about_others = isinstance(fault, Misfit | Undeclared) and fault.at.text not in INDEX_LETTERS
         kind = "reason" if is_caption or is_about_others else "proviso"

@@ -6,7 +6,7 @@ from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.term import Term
 
 OF_SUBSPACES = frozenset(("perp", "intersect", "subspace_sum", "dim", "proj", "subset"))
-_OF_EITHER = ("def", "in", "spanned")
+_OF_EITHER = ("def", "apply", "in", "spanned")
 
 
 def told_apart(op: str, args: tuple[Term, ...], at: Token) -> str:

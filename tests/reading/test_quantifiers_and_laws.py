@@ -90,6 +90,11 @@ def test_counts_of_two_matrices_with_one_name_differ():
     assert len({symbol for symbol in claim.statement.free if is_count(symbol)}) == len(claim.assumptions) == 2
 
 
+def test_an_assumed_order_of_the_sides_names_the_number_of_singular_values():
+    claim = last("assume m >= n\nclaim singvals(A) = u")
+    assert not any(map(is_count, claim.symbols))
+
+
 def test_a_typed_variable_reaches_inside_definitions():
     claim = last("let w = B u\nclaim w = v for some u : unit vector n")
     assert "u" not in {symbol.name for symbol in claim.statement.free}
