@@ -10,13 +10,14 @@ from itertools import combinations
 from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.binders import over_ranges
-from symcheck.elaboration.building import flipped, shown
+from symcheck.elaboration.building import shown
 from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.patterns import DOTS, listed, pattern
 from symcheck.elaboration.reader import Reader
 from symcheck.errors import InputError
 from symcheck.syntax.tree import BLANK, Node, items, leaf
 from symcheck.syntax.words import LOOSE_PRODUCTS
+from symcheck.terms.arithmetic import flipped
 from symcheck.terms.numbers import constant, whole_value
 from symcheck.terms.shapes import Data, ShapeError
 from symcheck.terms.subspaces import is_subspace

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.reader import Range, Reader, conjuncts
+from symcheck.elaboration.reader import Range, Reader
+from symcheck.terms.logic import conjuncts
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, identity, var

@@ -13,6 +13,7 @@ from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.scope import Scope
 from symcheck.elaboration.subspaces import OF_SUBSPACES, told_apart
+from symcheck.terms.arithmetic import flipped
 from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import NOTHING, ORDERS, RANGES, SQUARE_PROPERTIES, VECTORS, ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, ZERO, Size, Symbol
@@ -247,10 +248,6 @@ def shown(terms: list[Term]) -> str:
     texts = [to_text(term).replace("I(?)", "I").replace("?", "n") for term in terms[:2]]
     short = " or ".join(f"`{text}`" for text in texts if len(text) < 120)
     return short and ": " + short
-
-
-def flipped(term: Term) -> Term:
-    return term.args[0] if term.op == "transpose" else term.T
 
 
 def _exponent(power: Term) -> int | Fraction | None:

@@ -79,8 +79,7 @@ def _applied(reader: Reader, function: Function, arguments: Sequence[Term], at: 
         is_itself = argument.op == "var" and argument.name == parameter
         is_fixed = all(symbol.is_integer for symbol in argument.free)
         if not is_itself and not (direct and is_fixed) and argument.free.isdisjoint(reader.builder.open):
-            taken = [*reader.bound, *reader.scope.namesakes.get(parameter, ())]
-            symbol = Symbol(parameter, argument.shape, "random" if argument.is_random else "real").fresh(taken)
+            symbol = reader.fresh(Symbol(parameter, argument.shape, "random" if argument.is_random else "real"))
             stand_ins[symbol], apart[i] = argument, var(symbol)
     body = _body(reader, function, apart, at)
     for symbol in [symbol for symbol in stand_ins if _is_constant_under_expectations(body, symbol, stand_ins)]:

@@ -117,7 +117,7 @@ class DisplayReader:
         name = f"{name} ({self.claims})" if self.role.name and self.claims > 1 else name
         is_claimed = all(sign.text not in _ARROWS for sign in equation.relations[:-1])
         links = tree.parts if tree.kind == "and" else links_of_chain(tree) if is_claimed else ()
-        self.statements.add_claim(partial(self.claimed, equation, name=name), tree, links, name, tree.at)
+        self.statements.add_claim(partial(self.claimed, equation, name=name), tree, lambda: links, name, tree.at)
 
     def claimed(self, equation: Equation, tree: Node, name: str) -> Claim:
         at = equation.tree.at

@@ -32,9 +32,8 @@ def pattern(reader: Reader, items: Sequence[Term], at: Token) -> Pattern:
     if not 0 < gap < len(items) - 1 or items[gap + 1] is DOTS:
         raise unclear
     before, after = items[gap - 1], items[gap + 1]
-    with reader.nested(at):
-        reader.bound += (*before.free, *after.free)
-        index = reader.bind(next((letter for letter in "ijkl" if not reader.knows(letter)), "i"), at)
+    name = next((letter for letter in "ijkl" if not reader.knows(letter)), "i")
+    index = reader.fresh(Symbol(name, kind="integer"), before, after)
     if not (found := _generalised(before, after, index)):
         raise unclear
     template, first, last = found

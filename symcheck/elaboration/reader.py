@@ -13,6 +13,7 @@ from symcheck.elaboration.scope import Broken, Meaning, Scope
 from symcheck.syntax.parser import unexpected
 from symcheck.syntax.tree import Node, spelling
 from symcheck.terms.claims import Citation
+from symcheck.terms.logic import conjuncts
 from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, Size, Symbol
@@ -90,7 +91,7 @@ class Reader:
     def all_of(self, statements: Sequence[Term], at: Token) -> Term:
         if len(statements) == 1:
             return statements[0]
-        return conjunction(part for whole in self.build(at, "and", *statements).args for part in conjuncts(whole))
+        return conjunction(conjuncts(self.build(at, "and", *statements)))
 
     def nested(self, at: Token) -> Reader:
         """For `with`: one level deeper. Names bound in there are forgotten afterwards."""
@@ -157,9 +158,14 @@ class Reader:
         """A new bound variable, an integer unless it is to be `like` another, until the end of the nested part."""
         if len(self.bound) >= limits.DEPTH:
             raise Fault(f"this passes the limit of {limits.DEPTH} bound variables", at)
-        symbol = (like or Symbol(name, kind="integer")).fresh((*self.scope.namesakes.get(name, ()), *self.bound))
+        symbol = self.fresh(like or Symbol(name, kind="integer"))
         self.local, self.bound = {**self.local, name: var(symbol)}, (*self.bound, symbol)
         return symbol
+
+    def fresh(self, like: Symbol, *near: Term) -> Symbol:
+        """A twin of the symbol that is not declared, bound, or free in the terms."""
+        free = (symbol for term in near for symbol in term.free)
+        return like.fresh((*self.scope.namesakes.get(like.name, ()), *self.bound, *free))
 
     def last_of(self, index: Term) -> Size | None:
         """The end of the range of an index, if that is known."""
@@ -167,10 +173,6 @@ class Reader:
             return None
         bounds: tuple[Size | None, Size | None] = index.symbol.bounds or self.spans.get(index.symbol, (None, None))
         return bounds[1]
-
-
-def conjuncts(statement: Term) -> tuple[Term, ...]:
-    return statement.args if statement.op == "and" else (statement,)
 
 
 def ready(term: Term, at: Token) -> Node:

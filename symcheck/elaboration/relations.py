@@ -8,7 +8,7 @@ from symcheck.syntax.parser import unexpected
 from symcheck.terms.arithmetic import factors_of, flipped
 from symcheck.terms.shapes import SYMMETRIC_PROPERTIES
 from symcheck.terms.subspaces import is_subspace
-from symcheck.terms.symbols import SCALAR
+from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, integer, number, var
 
 SETS = ("argmax", "argmin")
@@ -76,9 +76,7 @@ def _is_symmetric(term: Term) -> bool:
 
 def _by_entries(reader: Reader, left: Term, right: Term, at: Token) -> Term:
     gap = reader.build(at, "sub", left, right)
-    with reader.nested(at):
-        reader.bound += tuple(gap.free)
-        ranges = [Range(reader.bind(name, at), number(1), integer(gap.shape[0])) for name in "ij"]
+    ranges = [Range(reader.fresh(Symbol(name, kind="integer"), gap), number(1), integer(gap.shape[0])) for name in "ij"]
     entry = reader.build(at, "part", gap, *(var(each.variable) for each in ranges))
     return over_ranges(reader, "forall", reader.build(at, _PLAIN[at.text], entry, NOUGHT), ranges, None, at)
 

@@ -109,14 +109,7 @@ class Statements:
         if word in ("claim", "refute"):
             name, title, rest = heading(rest)
             with self.guarded(name, at):
-                tree = self.parser(tokens, rest).claim()
-                tree, *triggers = tree.parts if tree.kind == "when" else [tree]
-
-                def read(part: Node) -> Claim:
-                    claim = self.claim(lambda reader: reader.term(part), part.at, at, name, word == "refute", triggers)
-                    return replace(claim, title=title, name=claim.name if part is tree else f"{claim.name}, the rest")
-
-                self.add_claim(read, tree, _links_of(tree) if word == "claim" else [], name, at)
+                self.read_claim(self.parser(tokens, rest), name, title, at)
         elif word == "assume":
             with self.guarded("", at, assumes=True):
                 parser = self.parser(tokens, heading(rest)[2])
@@ -133,13 +126,28 @@ class Statements:
         elif at.kind != "end":
             self.misspelt(tokens)
 
-    def add_claim(self, read: Callable[[Node], Claim], tree: Node, links: Sequence[Node], name: str, at: Token) -> None:
+    def read_claim(self, parser: PlainParser, name: str, title: str, at: Token) -> None:
+        whole = parser.claim()
+        tree, *triggers = whole.parts if whole.kind == "when" else [whole]
+
+        def read(part: Node) -> Claim:
+            claim = self.claim(lambda reader: reader.term(part), part.at, at, name, at.text == "refute", triggers)
+            return replace(claim, title=title, name=claim.name if part is tree else f"{claim.name}, the rest")
+
+        def parts() -> list[Node]:
+            return [] if at.text == "refute" or parser.has_stray_word(self.scope.names) else _links_of(tree)
+
+        self.add_claim(read, tree, parts, name, at)
+
+    def add_claim(
+        self, read: Callable[[Node], Claim], tree: Node, parts: Callable[[], Sequence[Node]], name: str, at: Token
+    ) -> None:
         """Each link that can be read is kept, whatever is wrong with the others."""
         start = len(self.items)
         with self.guarded(name, at):
             self.items.append(read(tree))
             return
-        if len(links) < 2 or self.scope.lost_line:
+        if len(links := parts()) < 2 or self.scope.lost_line:
             return
         whole, readable = self.items.pop(), []
         for link in links:

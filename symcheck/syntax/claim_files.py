@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from symcheck.documents.tokens import Token
 from symcheck.syntax.parser import unexpected
-from symcheck.syntax.plain_tokens import tokenize
+from symcheck.syntax.plain_tokens import depth_change, ends_operand, tokenize
 
 _OPENS_STATEMENT = re.compile(r'(section|let|assume|claim|refute)\s+[^\s=+*/^<>]|note\s+["“]')
 _CLOSED = re.compile(r'(?:[^"#]|"(?:\\"(?=[^"]*")|[^"])*+")*+(?:#.*)?')
@@ -80,10 +80,6 @@ def with_commas(tokens: Sequence[Token]) -> tuple[Token, list[Token]] | None:
     return tokens[min(gaps)], parted
 
 
-def ends_operand(token: Token) -> bool:
-    return token.kind in ("name", "number") or (token.kind == "sign" and token.text in (")", "]", "'"))
-
-
 def _opens_matrix(tokens: Sequence[Token], place: int) -> bool:
     token = tokens[place]
     return token.kind == "sign" and (token.spaced or not ends_operand(tokens[place - 1]))
@@ -104,5 +100,5 @@ def _gaps(tokens: Sequence[Token], opening: int) -> list[int]:
         starts_operand = sign in ("", "(", "[") or (sign == "-" and not tokens[place + 1].spaced)
         if depth == 0 and token.spaced and starts_operand and ends_operand(tokens[place - 1]):
             rows[-1].append(place)
-        depth += {"(": 1, "[": 1, ")": -1, "]": -1}.get(sign, 0)
+        depth += depth_change(token)
     return []

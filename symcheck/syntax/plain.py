@@ -5,8 +5,8 @@ from collections.abc import Callable, Container, Sequence
 from itertools import accumulate
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.syntax.claim_files import ends_operand
 from symcheck.syntax.parser import Parser, unexpected
+from symcheck.syntax.plain_tokens import depth_change, ends_operand
 from symcheck.syntax.tree import BLANK, Node, joined, leaf
 from symcheck.terms.text import KEYWORDS
 
@@ -45,6 +45,14 @@ class PlainParser(Parser):
         after = self.tokens[position + 1]
         starts_value = after.text in ("(", "{") or (after.kind in ("name", "number") and after.text not in KEYWORDS)
         return ends_operand(self.tokens[position - 1]) and starts_value
+
+    def has_stray_word(self, known: Container[str]) -> bool:
+        """Such as "if" or a misspelt keyword, which may govern any link."""
+        return any(
+            token.kind == "name" and re.fullmatch("[a-z]{2,}", token.text) and token.text not in known
+            for position, token in enumerate(self.tokens[:-1])
+            if self.stands_between_values(position) and self.tokens[position + 1].spaced
+        )
 
     def claim(self) -> Node:
         """A statement, and a list of patterns after each `when`."""
@@ -102,12 +110,15 @@ class PlainParser(Parser):
         """The first `for` is the innermost, but plain ranges that follow each other are one `for`."""
         if not self.sees("for"):
             return body
-        depth = 0
+        body = self.clause(body)
         while self.sees("for"):
-            clause, depth = self.clause(body), depth + 1
-            if depth > 1 and _is_plain(body) and _is_plain(clause):
-                clause = body._replace(parts=body.parts + clause.parts[1:], signs=body.signs + clause.signs[1:])
-            body = clause
+            clause = self.clause(body)
+            is_same = _is_plain(body) and _is_plain(clause)
+            body = (
+                body._replace(parts=body.parts + clause.parts[1:], signs=body.signs + clause.signs[1:])
+                if is_same
+                else clause
+            )
         node = self.remarked(body)
         if self.next.kind != "end" and not self.sees(")", "when"):
             raise unexpected(self.next, hint="`for` applies to all that stands before it; use brackets")
@@ -151,12 +162,7 @@ class PlainParser(Parser):
         start, depth = self.position, self.depth
         try:
             node = self.whole_side()
-            if (
-                self.recovers
-                and not depth
-                and self.next.kind != "end"
-                and not self.sees(",", *self.relations, *KEYWORDS)
-            ):
+            if self.recovers and not depth and not _ends_side(self.next) and not self.sees(","):
                 raise unexpected(self.next)
         except Fault as fault:
             if not self.recovers or depth or (end := self.end_of_side(start)) is None:
@@ -168,12 +174,10 @@ class PlainParser(Parser):
     def end_of_side(self, start: int) -> int | None:
         """None if its brackets do not match."""
         depth = 0
-        for position, token in enumerate(self.tokens[start:], start):
-            is_sign = token.kind == "sign"
-            if not depth and (token.kind == "end" or (is_sign and token.text in (*self.relations, *KEYWORDS))):
+        for position in range(start, len(self.tokens)):
+            if not depth and _ends_side(self.tokens[position]):
                 return position
-            depth += {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}.get(token.text, 0) if is_sign else 0
-            if depth < 0:
+            if (depth := depth + depth_change(self.tokens[position])) < 0:
                 break
         return None
 
@@ -313,13 +317,19 @@ class PlainParser(Parser):
                 self.next.respelt("number" if w.isdigit() else "name", w) for w in words
             ]
             self.next = self.tokens[start]
-        depths = accumulate({"(": 1, ")": -1}.get(token.text, 0) for token in self.tokens[start:])
+        depths = accumulate(map(depth_change, self.tokens[start:]))
         outside = (k for k, depth in enumerate(depths, start) if depth == 0 and k > start)
         if (between := next((k for k in outside if self.tokens[k].text in _BY), None)) is None:
             raise Fault("a matrix needs two sizes", self.next, "write `matrix m x n`")
         self.tokens[between] = self.tokens[between].respelt("sign", "x")
         rows, sign = self.sum(), self.expect("x")
         return Node("list", rows.at, (rows, self.sum()), (BLANK, sign))
+
+
+def _ends_side(token: Token) -> bool:
+    return token.kind == "end" or (
+        token.kind == "sign" and (token.text in PlainParser.relations or token.text in KEYWORDS)
+    )
 
 
 def _is_plain(clause: Node) -> bool:

@@ -92,3 +92,11 @@ def tokenize(text: str, line: int = 1, column: int = 1) -> list[Token]:
         if not (spaced := kind == "space"):
             after = line, match.end() - origin
     return [*tokens, Token("end", "", *after)]
+
+
+def depth_change(token: Token) -> int:
+    return {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}.get(token.text, 0) if token.kind == "sign" else 0
+
+
+def ends_operand(token: Token) -> bool:
+    return token.kind in ("name", "number") or (token.kind == "sign" and token.text in (")", "]", "'"))

@@ -163,6 +163,7 @@ def test_words_beside_a_hypothesis_are_a_proviso_of_later_claims_about_it(read_f
         ("a = b = |a| and x = 0", ["error: expected a value, but found `|`", "a = b and x = 0"]),
         ("a > 0 implies a = b = x", ["error: the shapes differ: a scalar and n x 1", "a > 0 implies a = b"]),
         ("x[i] = a = c for i in 1..n", ["error: `c` is not declared", "x[i] = a for i in 1..n"]),
+        ("a = b = 1 if a > 0", ["error: `if` is not declared"]),
         ("c > 0 implies a = b = 1", ["error: `c` is not declared"]),
         ("x[i] = a = c for some i in 1..n", ["error: `c` is not declared"]),
         ("a = b = (1 for i in 1..n where a > 0", ["error: expected `)`, but found the end"]),

@@ -85,8 +85,6 @@ def _derivative_of(
 def derivative_at(reader: Reader, op: str, name: str, function: Function | Symbol, point: Term, at: Token) -> Term:
     """The derivative of a function of one argument, worked out first and then taken at the point."""
     parameter = function.parameters[0] if isinstance(function, Function) else "t"
-    with reader.nested(at):
-        reader.bound += tuple(call(reader, name, function, [point], at).free)
-        twin = reader.bind(parameter, at, Symbol(parameter, point.shape))
-        slope = reader.build(at, op, call(reader, name, function, [var(twin)], at), var(twin))
+    twin = reader.fresh(Symbol(parameter, point.shape), call(reader, name, function, [point], at))
+    slope = reader.build(at, op, call(reader, name, function, [var(twin)], at), var(twin))
     return reader.substituted(slope, {twin: point}, at)

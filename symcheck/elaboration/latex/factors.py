@@ -12,7 +12,7 @@ from symcheck.elaboration.patterns import DOTS
 from symcheck.elaboration.reader import Reader, unreadable
 from symcheck.syntax.latex.commands import BEYOND
 from symcheck.syntax.tree import Node, spelling
-from symcheck.terms.symbols import SCALAR
+from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number, var
 
 _POSTFIX = ("^", "_", "'", "\\top", "!")
@@ -38,9 +38,7 @@ def _factor(run: Run) -> Term:
         elif at.text == "_":
             term = scripts.entry(run, term, run.take().parts[0], at)
         elif run.accept("!"):
-            with reader.nested(at):
-                reader.bound += tuple(term.free)
-                index = reader.bind("i", at)
+            index = reader.fresh(Symbol("i", kind="integer"), term)
             term = reader.build(at, "prod", var(index), number(1), term, data=(index,))
         elif at.kind == "number" and term.op == "num":
             raise Fault("two numbers stand side by side", at, "put `\\cdot` between factors")

@@ -5,10 +5,11 @@ from __future__ import annotations
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.binders import over_ranges
 from symcheck.elaboration.latex.ranges import INTEGER_LETTERS, Binding, Clause, clauses_of, is_name
-from symcheck.elaboration.reader import Range, Reader, Step, conjuncts
+from symcheck.elaboration.reader import Range, Reader, Step
 from symcheck.syntax.latex.commands import ARROWS, EXISTENTIALS, QUALIFIERS, QUANTIFIERS
 from symcheck.syntax.parser import unexpected
 from symcheck.syntax.tree import BLANK, Node, stretch
+from symcheck.terms.logic import conjuncts
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, var
 from symcheck.terms.text import to_text
