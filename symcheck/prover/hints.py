@@ -6,14 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from symcheck.kernel.conditions import Goal, prepared, type_facts
+from symcheck.prover.core import inequalities
 from symcheck.prover.core.context import Context, Search
 from symcheck.prover.core.facts import Fact, assumed, by
 from symcheck.prover.core.lemmas import Lemma
 from symcheck.prover.core.matching import Binding, Matcher, view
 from symcheck.terms.claims import Citation, Claim, Link
+from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NOTHING
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, mention, var
+from symcheck.terms.term import Term, integer, mention, var
 
 METHODS = ("point", "cases", "induction", "definition", "entries", "effort", "backward")
 
@@ -110,6 +112,9 @@ def _is_open_integer(lemma: Lemma, symbol: Symbol) -> bool:
 def _background(ctx: Context, hypotheses: list[Term]) -> Iterator[Fact]:
     """Consequences of the hypotheses that the normal form can build in, or that lemmas look for."""
     nf = ctx.nf
+    for equation in (fact for hypothesis in hypotheses for fact in conjuncts(hypothesis) if fact.op == "eq"):
+        yield from _within_sides(ctx, *equation.args)
+        yield from _within_sides(ctx, *equation.args[::-1])
     constrained = frozenset[Symbol]().union(*(x.free for x in hypotheses if x.op == "eq"))
     for symbol in sorted(s for s in ctx.symbols if s.is_single and s.kind == "real" and s.shape[0] is not ONE):
         # A property counts the same whether it is declared or assumed as an equation.
@@ -132,6 +137,16 @@ def _background(ctx: Context, hypotheses: list[Term]) -> Iterator[Fact]:
             rewritten = any(len(rule.word) == 1 and symbol in rule.word[0].free for rule in ctx.rewriter.rules)
             wanted = ["symmetric", "skew"] if rewritten and symbol not in nf.symmetric | nf.skew else []
         yield from filter(None, (ctx.prove(Term("is", var(symbol), data=name), 0) for name in wanted))
+
+
+def _within_sides(ctx: Context, rank: Term, count: Term) -> Iterator[Fact]:
+    """An integer that is the rank of a matrix passes neither of its sides."""
+    if rank.op != "rank" or count.size is None:
+        return
+    for side in rank.args[0].shape:
+        if not ctx.nf.integers.nonnegative(side - count.size) and (bounds := ctx.use("rank_range", A=rank.args[0])):
+            ctx.learn(bounds)
+            yield from filter(None, [inequalities.combination(ctx, Term("le", count, integer(side)), 0)])
 
 
 def _given(ctx: Context, lemma: Lemma, citation: Citation) -> Binding:

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from symcheck.kernel.definitions import integer_gap, meaning
-from symcheck.prover.core import denominators, evident, inequalities, nearby, pieces, preparing, samples
+from symcheck.prover.core import denominators, evident, inequalities, nearby, pieces, preparing, restating, samples
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact
 from symcheck.prover.core.inequalities import SignGoal
@@ -21,7 +21,6 @@ from symcheck.prover.tactics import (
     nonzero,
     optima,
     properties,
-    restating,
     signs,
     squares,
     subspaces,
@@ -66,7 +65,7 @@ _CONNECTIVES = {
 
 def prove(ctx: Context, statement: Term, effort: int) -> Fact | None:
     """What is known to exist gets a name at once, but not for the sake of a lemma's hypothesis."""
-    may_obtain = not ctx.depth["exploring"] and not integer_gap(statement)
+    may_obtain = not ctx.depth["exploring"] and (not integer_gap(statement) or statement in ctx.search.main_goals)
     if not (may_obtain and ctx.unopened()) and (fact := _by_form(ctx, statement, effort)):
         return fact
     return existence.obtaining(ctx, statement, effort) if may_obtain and ctx.unopened() else None

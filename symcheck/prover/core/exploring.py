@@ -13,7 +13,7 @@ from symcheck.prover.core import (
 )
 from symcheck.prover.core.as_terms import word_term
 from symcheck.prover.core.context import Context
-from symcheck.prover.core.facts import logic, unfolded
+from symcheck.prover.core.facts import Fact, logic, unfolded
 from symcheck.prover.core.lemmas import Entry, Lemma, Trigger, head
 from symcheck.prover.core.matching import Binding, Matcher, view
 from symcheck.prover.core.quantifiers import says_some
@@ -27,6 +27,7 @@ from symcheck.terms.term import Term, conjunction, identity, number, var
 MOST_MATCHES = 12
 MOST_GUESSES = 24
 MOST_DEPTH = 5
+_BY_ORDER = ("eigval", "singval", "pair_eigval", "leftvecs", "rightvecs")
 
 
 def _bindings(around: nearby.Surroundings, lemma: Lemma, trigger: Trigger) -> Iterator[Binding]:
@@ -192,7 +193,7 @@ def _explore(ctx: Context, around: nearby.Surroundings, effort: int, signs: bool
             around.add(statement)
         fresh = []
         for implication in list(ctx.implications):
-            if implication in ctx.implications and (premise := ctx.prove(implication.statement.args[0], below)):
+            if implication in ctx.implications and (premise := _premise(ctx, implication.statement, below)):
                 ctx.implications = [other for other in ctx.implications if other is not implication]
                 ctx.learn(logic(implication.statement.args[1], implication, premise))
                 fresh.append(implication.statement.args[1])
@@ -218,6 +219,17 @@ def _explore(ctx: Context, around: nearby.Surroundings, effort: int, signs: bool
             break
 
 
+def _premise(ctx: Context, implication: Term, effort: int) -> Fact | None:
+    """Of an implication that is known. One for all values is sought only where no other such is."""
+    premise, search = implication.args[0], ctx.search
+    if premise.ops.isdisjoint(("forall", "every")):
+        return ctx.prove(premise, effort)
+    if any(search.under_way.values()):
+        return ctx.known.get(premise)
+    with search.trying(implication, has_general_premise=True):
+        return ctx.prove(premise, effort)
+
+
 def _is_timely(lemma: Lemma, goal: Term, effort: int) -> bool:
     """Each new name makes the search start again, so existence is learnt late unless the goal is of that kind too."""
     if says_some(lemma.conclusion) and not says_some(goal):
@@ -228,7 +240,7 @@ def _is_timely(lemma: Lemma, goal: Term, effort: int) -> bool:
 def _learn_ends(ctx: Context) -> None:
     """What is assumed of each eigenvalue is learnt of the first and the last, which the lemmas speak of."""
     for subject in ctx.subjects:
-        if subject.op != "forall" or subject.ops.isdisjoint(("eigval", "singval")) or ("ends", subject) in ctx.done:
+        if subject.op != "forall" or subject.ops.isdisjoint(_BY_ORDER) or ("ends", subject) in ctx.done:
             continue
         ctx.done.add(("ends", subject))
         each = Lemma("a hypothesis", unfolded(ctx.known[subject]))

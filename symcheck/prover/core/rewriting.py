@@ -184,7 +184,7 @@ class Rewriter:
         if (atom, frozen) not in self._inner:
             self._inner[atom, frozen] = None
             for i, arg in enumerate(atom.args):
-                if isinstance(arg, Poly) and (found := self.reduce(arg, frozen or atom.op in SPECTRAL))[1]:
+                if isinstance(arg, Poly) and (found := self.reduce(arg, frozen or atom.op in (*SPECTRAL, "range")))[1]:
                     # Partial fractions would only hide the factors of the argument.
                     if len(found[0].terms) >= len(arg.terms) and all(
                         _is_quotient(one.equation.poly) for one in found[1]

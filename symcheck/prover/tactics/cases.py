@@ -85,7 +85,7 @@ def without_abs(ctx: Context, statement: Term, effort: int) -> Fact | None:
     found = gap(statement)
     atoms = ctx.rewriter.normal(ctx.nf(found[1])).atoms() if found and effort else ()
     inside = [atom.args[0] for atom in dict.fromkeys(atoms) if atom.op == "norm" and atom.args[0].shape == SCALAR]
-    if found and inside and effort > 1 and all(symbol.shape == SCALAR for symbol in statement.free):
+    if found and inside and max(effort, len(inside)) > 1 and all(symbol.shape == SCALAR for symbol in statement.free):
         return _piece_by_piece(ctx, statement, ctx.rewriter.normal(ctx.nf(found[1])), effort)
     tests = [Term("ge", term_of(poly), number(0)) for poly in inside if len(inside) == 1]
     return _first_split(ctx, statement, (([test, negation(test)], [], effort) for test in tests), 1)

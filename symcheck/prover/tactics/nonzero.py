@@ -79,7 +79,7 @@ def prove_nonzero(ctx: Context, statement: Term, effort: int) -> Fact | None:
         exploring.explore(ctx, statement, effort, signs=True)
         if fact := as_factor():
             return fact
-    elif not any(not known.free.isdisjoint(poly.free) for known, _ in ctx.nonzeros):
+    elif len(ctx.search.under_way) > 1 or not any(not known.free.isdisjoint(poly.free) for known, _ in ctx.nonzeros):
         return None
     absurd = ctx.assuming(same).prove(FALSE, effort) if ctx.depth["exploring"] < 4 and _nesting(ctx) < 3 else None
     if absurd:

@@ -9,6 +9,7 @@ from symcheck.prover.core.context import Context, negation
 from symcheck.prover.core.facts import Fact, by, discharged, logic
 from symcheck.prover.core.matching import view
 from symcheck.prover.core.quantifiers import is_existence
+from symcheck.prover.core.restating import restated
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.logic import FALSE
 from symcheck.terms.symbols import SCALAR
@@ -43,7 +44,7 @@ def by_definition(ctx: Context, statement: Term, effort: int) -> Fact | None:
         return logic(statement, fact)
     if _is_structural(statement):  # a lemma is quicker than entries or projectors
         exploring.explore(ctx, statement, effort, signs=False)
-        if fact := ctx.known.get(statement):
+        if fact := restated(ctx, statement):
             return fact
     fact = ctx.prove(inner, effort)
     if not fact and statement.op in ("is", "eq_up_to_sign") and effort:
@@ -55,7 +56,15 @@ def by_definition(ctx: Context, statement: Term, effort: int) -> Fact | None:
 
 def _is_structural(statement: Term) -> bool:
     name = statement.property_name if statement.op == "is" else statement.op
-    return name in (*_TRIANGULAR, "rectangular diagonal", "subset", "inside", "eigenvector_of", "forsome")
+    return name in (
+        *_TRIANGULAR,
+        "rectangular diagonal",
+        "subset",
+        "inside",
+        "eigenvector_of",
+        "forsome",
+        "eq_up_to_sign",
+    )
 
 
 def _may_be_triangular(ctx: Context, matrix: Term) -> bool:
