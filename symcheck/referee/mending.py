@@ -105,7 +105,7 @@ class Mender:
             return [signs]
         if self.step.offer == "echo":  # it may be a new example, or the same up to a constant
             has_matrices = any(part.shape != SCALAR for part in counts)
-            forms = [("transpose", _transpose), ("invert", _inverse), ("mend an index", _index)]
+            forms: list[tuple[str, Slip]] = [("transpose", _transpose), ("invert", _inverse), ("mend an index", _index)]
             return [*forms, ("change a sign", _inner_sign)] if has_matrices else forms[2:]
         names: list[tuple[str, Slip]] = [("mend a name", self._name), ("drop a factor", self._extra)]
         left, right = (side.free for side in self.equation.args)

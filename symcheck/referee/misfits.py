@@ -27,7 +27,7 @@ def shape_finding(chain: Chain, fitter: Fitter) -> tuple[int, LinkResult] | None
     """The first step that does not fit, with its position."""
     formula = chain.formula
     is_listing = not chain.signs and any(part.op == "block" for part in walk(chain.sides[0]))
-    if chain.is_doubtful or formula.is_inline or is_listing:
+    if chain.is_doubtful or chain.others != chain.sides or formula.is_inline or is_listing:
         return None
     relations = equations(chain)
     for count, relation in enumerate(relations, 1):

@@ -55,6 +55,8 @@ class Notation:
         # An adjoint is read as a transpose, so what is said of it is checked for real entries.
         stars, others = self._powers["*", True], self._powers["T", True] + self._powers["\\top", True]
         self.transposes = {"T", "\\top", "H", *(["*"] if stars > max(3, 2 * others, self._powers["*", False]) else [])}
+        if self._powers["t", True] > 2 and not self.marks_transposes and "t" not in self._subscripts:
+            self.transposes.add("t")
 
     def _survey(self, run: Sequence[Node]) -> None:
         word, left = "", 0

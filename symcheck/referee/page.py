@@ -28,6 +28,7 @@ _THEOREMS = re.compile(r"(prf:)?(theorem|thm|lemma|lem|prop|proposition|corollar
 _OPENING = re.compile(r"(?:^|\n)\W{0,6}([^\n:.：]{2,24})[:.：]")
 _REFERENCE = re.compile(r"\\(?:eq|c|auto)?ref\{([^{}]+)\}|(?:\{eq\}|:eq(?:ref)?:)`([^`]+)`")
 _VAGUE = ("unknown", "unpaired", "unreadable", "prose")  # such tokens may change how the rest is read
+_DENIAL = 60  # characters from a formula, within which a "not" may be about it
 _SENTENCE = 300  # characters of prose that may bear on a formula
 
 
@@ -164,8 +165,8 @@ class Page:
         joints = {phrase.joint for phrase in formula.phrases}
         conditions = [phrase.tree for phrase in formula.phrases if _is_condition(phrase)]
         is_conditional = bool(conditions) or "words" in joints
-        is_denied = self.cues.has("denies", f"{formula.before} {formula.after[:80]}")
-        has_proviso = is_conditional or is_denied or not joints.isdisjoint(("proviso", "description", "aside"))
+        is_denied = self.cues.has("denies", f"{formula.before[-_DENIAL:]} {formula.after[:_DENIAL]}")
+        has_proviso = is_conditional or is_denied or not joints.isdisjoint(("proviso", "aside"))
         role, row = self._role(formula.before), None
         for phrase in formula.phrases:
             if phrase.joint in REMARKS or _is_range(phrase.tree):

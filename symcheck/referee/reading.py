@@ -295,8 +295,8 @@ class Run:
                 return make("dot", *arguments)
             return make("call", name("mean"), *arguments, text=marks)
         if inner.kind == "list" and opening != "\\{" and {sign.text for sign in inner.signs[1:]} in ({","}, {";"}):
-            self.reader.is_doubtful = True  # a row, a column or a tuple
-            return self.reader.table(inner)
+            table = self.reader.table(inner)  # of which a row may stand for a column
+            return table if self.reader.takes(True) else make("transpose", table, text="derived")
         if inner.kind in ("list", "chain") or item.signs[-1].text != {"(": ")", "[": "]"}.get(opening, "\\}"):
             return opaque(item)
         return self.reader.read(inner)

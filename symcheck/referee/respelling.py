@@ -99,7 +99,7 @@ def transposals(relation: Relation, suspects: Sequence[Expr]) -> Iterator[Relati
     """With one of these factors transposed in one place."""
     for position, side in reversed(list(enumerate(relation.sides))):
         for edited in _transposed_once(side, suspects):
-            yield relation._replace(**{"right" if position else "left": edited})
+            yield relation._replace(right=edited) if position else relation._replace(left=edited)
 
 
 def _transposed_once(expr: Expr, suspects: Sequence[Expr]) -> Iterator[Expr]:
