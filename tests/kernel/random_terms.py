@@ -112,6 +112,9 @@ class Terms:
         def chance(*wanted):
             return Terms(random, self.bound, self.points, True).term(wanted or shape, depth - 1)
 
+        def given(op, x):
+            return Term(op, x, Terms(random, self.bound, self.points, True).leaf((filled, ONE)))
+
         def blocks():
             heights, widths = ([cut := self.integer(0, size), size - cut] for size in shape)
             return Term("block", *(self.term((h, w), depth - 2) for h in heights for w in widths), data=(2, 2))
@@ -130,6 +133,7 @@ class Terms:
             lambda: Term("pinv", sub(columns, rows)),
             lambda: Term("def", sub(), data=Label("M")),
             lambda: Term("E", chance()),
+            lambda: Term("E", given("E_given", chance()) * chance(*SCALAR)),
             lambda: Term("part", sub(rows + inner, columns), self.span(rows, rows + inner), ALL),
             lambda: Term("part", sub(rows, columns + inner), ALL, self.span(columns, columns + inner)),
             lambda: Term("kron", *random.sample([sub(rows, ONE), sub(ONE, columns)], 2)),
@@ -154,6 +158,7 @@ class Terms:
                 lambda: Term(random.choice(("sqrtm", "eigvecs", "leftvecs", "rightvecs")), gram(rows)),
                 lambda: Term(random.choice(("cov", "corr")), self.term((filled + 1, rows), depth - 2)),
                 lambda: Term("Var", chance(rows, ONE)),
+                lambda: Term("E", given("Var_given", chance(rows, ONE))),
                 *[lambda: Term("proj", space(rows))] * 2,
                 lambda: Term("chol", definite(rows)),
                 lambda: Term("pair_eigvecs", gram(rows), definite(rows)),
@@ -170,6 +175,8 @@ class Terms:
                 lambda: Term(random.choice(("larger", "smaller")), sub(), sub()),
                 lambda: Term("dot", sub(inner, ONE), sub(inner, ONE)),
                 lambda: Term("Corr", chance(), chance()),
+                lambda: Term("normal_pdf", sub(filled, ONE), sub(filled, ONE), definite(filled)),
+                *[lambda: Term("apply", sub(filled, ONE), sub(), data=Symbol("F", takes=((filled, ONE), SCALAR)))] * 2,
                 lambda: Term("tr", Term("data", data=table) * sub(Size.of(2), Size.of(2))),
                 lambda: self.ranged("prod", lambda terms: terms.term(shape, depth - 1)),
                 lambda: self.ranged("count", lambda terms: terms.statement(depth - 1)),
@@ -216,6 +223,7 @@ def random_instance(random, symbols):
     point, values = random.choice(POINTS), {}
     for symbol in sorted(symbol for symbol in symbols if not symbol.is_integer):
         members = point[N] if symbol.is_family and symbol.kind != "iid" else 1
+        members = 12 if symbol.is_function else members  # its coefficients
         extent = [max(size.value(point.get), 0) for size in symbol.shape]
         values[symbol] = [_matrix(random, symbol, *extent) for _ in range(members * (1 + symbol.is_random))]
     return Instance(point, values, (fmpq(1, 3), fmpq(2, 3)))

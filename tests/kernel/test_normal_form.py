@@ -14,7 +14,7 @@ from symcheck.kernel.polynomials import Unsupported
 from symcheck.prover.core.as_terms import term_of
 from symcheck.terms.logic import TRUE, conjuncts
 from symcheck.terms.records import OPERATORS
-from symcheck.terms.shapes import OPTIMA, STATEMENTS
+from symcheck.terms.shapes import DERIVATIVES, OPTIMA, STATEMENTS
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
 from tests.kernel.phrases import DECLARED, claim
@@ -34,7 +34,7 @@ def compare(term, other, seed, provided=TRUE):
 
 def test_the_random_terms_hold_every_operator():
     used = frozenset().union(*(random_term(seed).ops for seed in range(1000)))
-    assert set(OPERATORS) - used - STATEMENTS == {"grad", "diff", "at", *OPTIMA}
+    assert set(OPERATORS) - used - STATEMENTS == {*DERIVATIVES, "partial", "at", *OPTIMA}
 
 
 @pytest.mark.parametrize("entrywise", [False, True])
@@ -63,6 +63,7 @@ def test_the_formula_for_a_derivative_has_its_value(seed):
         obligations = goal([], [], Term("eq", slope, slope)).conclusion
     except Unsupported:
         assume(False)
+    assume("partial" not in formula.ops)  # which the evaluator does not know
     compare(slope, formula, seed, Term("and", *list(conjuncts(obligations))[1:]))
 
 
