@@ -180,9 +180,10 @@ def prepared(term: Term) -> Term:
 
 def _without_types(quantified: Term) -> Term:
     """The same statement with `every`, whose variables take all values of their shapes."""
-    if quantified.is_random:
-        raise Unsupported("a random statement stands under a quantifier")
     allowed, body = [prepared(fact) for fact in _feasible(quantified)], prepared(quantified.args[0])
+    if not stands_alone(body) or any(fact.is_random for fact in allowed):
+        raise Unsupported("a random statement stands under a quantifier")
+    body = _for_every_outcome(body)
     if quantified.op == "some":
         return for_some(Term("and", *allowed, body) if allowed else body, quantified.bound)
     return Term("every", Term("implies", conjunction(allowed), body) if allowed else body, data=quantified.bound)

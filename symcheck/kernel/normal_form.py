@@ -8,6 +8,7 @@ from typing import Any
 from symcheck.kernel import expectations, functions, products, sums, words
 from symcheck.kernel.definitions import definition, integer_gap
 from symcheck.kernel.integers import Integers, is_dummy
+from symcheck.kernel.ordered_products import simpler_product
 from symcheck.kernel.polynomials import Atom, Poly, Unsupported, whole
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import SYMMETRIC_PROPERTIES, selection
@@ -209,6 +210,9 @@ class NormalForm:
                     lambda i, _: products.multiply(self, value(), products.basis(self, columns, i)),
                     shape,
                 )
+            case "ordered_product" if not scope:
+                simpler = simpler_product(term, values, self.integers)
+                return Poly.of(Atom("opaque", (term,), shape)) if simpler is term else self._visit(simpler, scope)
             case "max" | "min" | "data" if not scope and "approx" not in term.ops:  # equals are not alike to `~=`
                 return Poly.of(Atom("opaque", (term,), shape))
             case op if op in OPAQUE or op in functions.BUILDERS or term.operator.is_folded:

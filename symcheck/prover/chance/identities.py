@@ -8,10 +8,11 @@ from itertools import islice, product
 
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.unknowns import differentiated
-from symcheck.prover.chance.steps import shown, specialised
+from symcheck.prover.chance.steps import shown
 from symcheck.prover.core import pointwise
 from symcheck.prover.core.context import Context, for_each
 from symcheck.prover.core.facts import Fact, by, generalised, logic
+from symcheck.prover.core.quantifiers import specialised
 from symcheck.terms.entries import unit
 from symcheck.terms.logic import TRUE, conjuncts
 from symcheck.terms.shapes import NOTHING, ShapeError
@@ -47,12 +48,12 @@ def _guard_and_parts(statement: Term) -> tuple[Term, list[Term]]:
 
 
 def _at(ctx: Context, general: Fact, values: tuple[Term, ...], effort: int) -> None:
-    here = specialised(general, *values)
+    here = specialised(general, values)
     guard, parts = _guard_and_parts(here.statement)
     ctx.learn(logic(conjunction(parts), here, shown(ctx, guard, 0)))
     for place, value in enumerate(values):
         x = Symbol("_x", value.shape)
-        moving = specialised(general, *values[:place], var(x), *values[place + 1 :])
+        moving = specialised(general, [*values[:place], var(x), *values[place + 1 :]])
         guard, parts = _guard_and_parts(moving.statement)
         for part in parts:
             with suppress(Unsupported):
@@ -63,7 +64,7 @@ def _at(ctx: Context, general: Fact, values: tuple[Term, ...], effort: int) -> N
 def _slopes(ctx: Context, general: Fact, point: Term, effort: int) -> Iterator[Fact]:
     def along(inner: Context, direction: Term) -> Fact:
         rule = by("differentiate", differentiated(general.statement, direction), general, data=direction)
-        there = specialised(generalised(general.statement.bound, rule), point)
+        there = specialised(generalised(general.statement.bound, rule), [point])
         return logic(there.statement.args[1], there, shown(inner, there.statement.args[0], min(effort, 1)))
 
     size = point.shape[0]

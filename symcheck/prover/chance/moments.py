@@ -31,7 +31,6 @@ from symcheck.prover.chance.steps import (
     replaced,
     shown,
     simplified,
-    specialised,
     stacked,
     surely,
 )
@@ -40,6 +39,7 @@ from symcheck.prover.core.as_terms import term_of
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact, discharged, generalised, logic
 from symcheck.prover.core.nearby import is_closed
+from symcheck.prover.core.quantifiers import specialised
 from symcheck.terms.arithmetic import multiplied
 from symcheck.terms.chance import pair
 from symcheck.terms.shapes import CONDITIONALS, ShapeError
@@ -92,7 +92,7 @@ def learn_laws_of_members(ctx: Context, term: Term) -> None:
         is_iid = all(symbol.kind == "iid" for symbol in law.free if symbol.is_family)
         general = logic(Term("every", _within(law), data=law.bound), ctx.known[law])
         for index in [law.args[1]] if is_iid else members:
-            one = specialised(general, index)
+            one = specialised(general, [index])
             if inside := ctx.prove(one.statement.args[0], 0):
                 ctx.learn(logic(one.statement.args[1], one, inside))
 
@@ -164,7 +164,7 @@ def _by_residual(ctx: Context, moment: Moment, effort: int) -> Fact:
     child = ctx.assuming(assumption := Term("independent", rest, given))
     with child.using("residual"):
         value = denominators.at_hand(child, Term("eq", whole, worked_out(child, whole, effort))) or first()
-    one = specialised(generalised((rest.symbol, given.symbol), discharged(assumption, surely(value))), w - m(y), y)
+    one = specialised(generalised((rest.symbol, given.symbol), discharged(assumption, surely(value))), [w - m(y), y])
     return logic(one.statement.args[1], one, apart)
 
 
@@ -213,6 +213,7 @@ _PLAIN = (
     _by_inner_means,
     products.of_logarithm,
     products.by_definitions,
+    products.by_sure_equations,
     products.as_first_member,
     products.of_chi_squared,
     products.by_stein,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from symcheck.kernel.polynomials import nested
 from symcheck.prover.chance import moments
 from symcheck.prover.chance.dependence import conditional_means
 from symcheck.prover.chance.steps import Unproved, cite, here, shown, surely
@@ -38,7 +39,8 @@ def _given(ctx: Context, inside: Term, y: Term, effort: int) -> Fact:
 
 
 def learn_signs(ctx: Context, statement: Term, difference: Term, effort: int) -> None:
-    if ctx.depth["orders"] or not ctx.is_worth_trying(("orders", statement), effort + 1):
+    is_open = any(atom.op in moments.MOMENTS for atom in nested(ctx.rewriter.normal(ctx.nf(difference)).atoms()))
+    if not is_open or ctx.depth["orders"] or not ctx.is_worth_trying(("orders", statement), effort + 1):
         return
     ctx.note_failure(("orders", statement), effort + 1)
     with ctx.using("orders"):

@@ -18,6 +18,7 @@ from symcheck.prover.chance.dependence import (
     leaves,
     parts_of,
     sample_matrix,
+    sure_equations,
     together,
     written_out,
 )
@@ -31,6 +32,7 @@ from symcheck.prover.chance.steps import (
     replaced,
     reworded,
     shown,
+    simplified,
     stacked,
 )
 from symcheck.prover.chance.views import degree
@@ -89,6 +91,13 @@ def _of_equals(ctx: Context, moment: Moment, equation: Fact) -> Fact:
 
 def by_definitions(ctx: Context, moment: Moment, effort: int) -> Fact:
     return with_inside(ctx, moment, written_out(ctx, moment.inside))
+
+
+def by_sure_equations(ctx: Context, moment: Moment, effort: int) -> Fact:
+    """Such as `z^2 = z`, of a value that is 0 or 1."""
+    if not any(degree(side) > 1 for equation in sure_equations(ctx) for side in equation.args):
+        raise Unproved("no such equation is known")
+    return with_inside(ctx, moment, simplified(ctx, moment.inside))
 
 
 def of_logarithm(ctx: Context, moment: Moment, effort: int) -> Fact:

@@ -155,12 +155,6 @@ def condition(known: Fact) -> Term:
     return known.statement.args[0].args[0].args[1]
 
 
-def specialised(general: Fact, *values: Term) -> Fact:
-    statement = general.statement
-    one = instantiate(statement.args[0], dict(zip(statement.bound, values, strict=True)))
-    return by("specialise", one, general, data=values)
-
-
 def chained(one: Fact, other: Fact) -> Fact:
     """From `a = b` and `b = c`, conclude `a = c`."""
     return replaced(one, lambda b: Term("eq", one.statement.args[0], b), other)

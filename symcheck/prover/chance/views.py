@@ -17,9 +17,10 @@ from symcheck.prover.chance.dependence import (
     together,
     written_out,
 )
-from symcheck.prover.chance.steps import Formula, Unproved, chained, parameter, shown, simplified, specialised, stacked
+from symcheck.prover.chance.steps import Formula, Unproved, chained, parameter, shown, simplified, stacked
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact, generalised
+from symcheck.prover.core.quantifiers import specialised
 from symcheck.terms.entries import unit
 from symcheck.terms.shapes import CONDITIONALS, NOTHING
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
@@ -141,5 +142,5 @@ def quadratic(ctx: Context, formula: Formula) -> tuple[Term, Term, Term]:
 def agreeing(ctx: Context, other: Formula, view: View, value: Term, effort: int) -> Fact:
     """`other(source) = value`, as the two formulas agree everywhere. That spares the algebra of the source."""
     everywhere = shown(ctx, Term("eq", other.body, view.formula.body), effort)
-    there = specialised(generalised(other.parameters, everywhere), view.source)
+    there = specialised(generalised(other.parameters, everywhere), [view.source])
     return chained(there, shown(ctx, Term("eq", view.formula(view.source), value), min(effort, 1)))
