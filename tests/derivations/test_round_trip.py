@@ -58,6 +58,19 @@ claim retyped: max(q over v : vector p where norm(v) <= 2) <= max(a^2 over a : s
 claim labelled: S12 wstar' I(p)[:, k] = wstar[:, k] sum(A[k, j] for j in 1..p where j != k) indicator(a > b)
 claim lifted: a t = t a for t : scalar
 claim roots: sqrtm(S^2)^-1 S^(k + 1) = (S')^2 [A, 0; 0, I(p)][1..p, 1..p]
+section wider
+let A : matrix p x p
+let B : pd matrix p x p
+let V, W : subspace p
+let x, y : random vector p
+let t : vector p
+let g : function(vector p) -> vector p
+claim factored: A = Q R for some Q : orthogonal matrix p x p and R : upper triangular matrix p x p
+claim attained: (norm(v, inf) = abs(v[i]) for some i in 1..p) and max(v[i] for i in 1..p) <= sum(v) + norm(A, "nuc")
+claim spaces: (intersect(V, perp(W)) subset range(A) + null(A) implies v in span(u, v)) and dim(V) = tr(proj(V))
+claim pencil: eigval(S, B, 1) is eigenvalue of A and eigvec(S, B, rank(S)) = eigvecs(S, B) eigvals(S)
+claim laws: independent(x + y, y) and x | y ~ N(E(x | y), Var(x | y)) and x' x ~ chi2(p)
+claim calculus: jacobian(g(t), t) = hessian(normal_pdf(t, 0, B), t) chol(B) and A is full column rank
 """
 
 

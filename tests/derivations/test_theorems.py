@@ -57,7 +57,7 @@ def test_every_claim_gets_its_expected_verdict(shipped):
 
 
 def test_the_saved_certificates_are_up_to_date(demo_run):
-    """If not: symcheck check derivations/0*.claims --certificates derivations/certificates.json"""
+    """If not, save them again with the command in docs/derivations.md."""
     shipped, replayed = demo_run
     assert replayed == sum(bool(result.links[0].certificate) for result in shipped.results) > 70
 
