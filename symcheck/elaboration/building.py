@@ -22,6 +22,7 @@ from symcheck.terms.text import to_text
 
 NOUGHT = number(0)
 _ALIKE = frozenset(("add", "sub", "eq", "ne", "eq_up_to_sign", "hadamard", "dot", "subset", "intersect"))
+_ALIKE |= {"subspace_sum"}
 _SQUARE = frozenset(
     ("tr", "det", "inv", "sqrtm", "adj", "pow", "eigval", "eigvals", "eigvec", "eigvecs", "cond", "chol")
 )

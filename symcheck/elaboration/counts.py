@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from symcheck.documents.tokens import Fault, Token
+from symcheck.documents.tokens import Token
+from symcheck.elaboration.faults import Misfit
 from symcheck.terms.counts import named_count
 from symcheck.terms.numbers import is_plain
 from symcheck.terms.shapes import BINDERS, DERIVATIVES
@@ -60,7 +61,7 @@ class Counts:
         for symbol in sorted(term.free & self.assumptions.keys()):
             if moved := [each for each in self.in_order([symbol]) if each in varying]:
                 message = f"`{symbol.name}` cannot be a size or an index here, where `{moved[0].name}` varies"
-                raise Fault(message, at, f"use an index `k`, with the condition `k = {symbol.name}`")
+                raise Misfit(message, at, f"use an index `k`, with the condition `k = {symbol.name}`")
 
     def check(self, term: Term, at: Token) -> None:
         for node in term.walk() if self.assumptions else ():

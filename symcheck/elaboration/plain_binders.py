@@ -108,14 +108,26 @@ def _check_order(reader: Reader, binder: Node, later: list[Node], body: Node) ->
 
 
 def _end(reader: Reader, node: Node, is_last: bool) -> list[Term]:
-    """The end of a range, and any further bounds where it can be no named integer, as with `min(i, j)`."""
+    """The end of a range. One that can have no symbol, as `min(i, j)`, becomes a wider end and then a bound."""
     end = reader.end(node)
-    if end.size is None and (end.free & set(reader.bound) or reader.scope.counts.integer(end).size is None):
-        if end.op == ("smaller" if is_last else "larger"):
-            return [reader.as_integer(end.args[0], node.at), end.args[1]]
-        if is_last and end.op in ("rank", "dim"):
-            return [integer(end.args[0].shape[1]), end]
+    wider = _at_most(end, is_last) if end.size is None else None
+    if wider and reader.choose("", node.at, "an end that moves", is_fallback=True):
+        return [wider, end.args[1] if end.op in ("smaller", "larger") and end.args[0] is wider else end]
     return [reader.as_integer(end, node.at)]
+
+
+def _at_most(term: Term, is_upper: bool) -> Term | None:
+    """An integer that the term never passes; or, unless `is_upper`, never falls below."""
+    if term.size is not None:
+        return term
+    if term.op in ("rank", "dim"):
+        return integer(term.args[0].shape[1] if is_upper else 0)
+    if term.op in ("def", "smaller" if is_upper else "larger"):
+        return _at_most(term.args[0], is_upper)
+    if term.op not in ("add", "sub"):
+        return None
+    left, right = _at_most(term.args[0], is_upper), _at_most(term.args[1], is_upper == (term.op == "add"))
+    return left and right and integer(term.with_args((left, right)).size or ONE)
 
 
 def _bind(reader: Reader, like: Symbol, at: Token) -> Range | Symbol:

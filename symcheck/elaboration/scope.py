@@ -88,6 +88,10 @@ class Scope:
         """A declaration that this hides holds no longer, except where its symbol is still spoken of."""
         hidden, self.names[name] = self.variable(name) or self.names.get(name), meaning
         self.looks.pop(name, None)
+        if name.endswith("_") and isinstance(hidden, Broken):  # a failed `let x_i` has marked `x_i` too
+            self.names = {
+                other: each for other, each in self.names.items() if each != hidden or not other.startswith(name)
+            }
         if isinstance(hidden, Symbol) and not hidden.is_integer:
             self.symbols = tuple(symbol for symbol in self.symbols if symbol is not hidden)
 

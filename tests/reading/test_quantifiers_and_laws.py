@@ -43,6 +43,12 @@ def last(text):
         ("max(u[i] for i in 1..n where i != 1) = t", "max(u[i] over i in 1..n where i != 1) = t"),
         ("prod(t for i in 1..n where i > 1) = 1", "prod(indicator(i > 1) t + indicator(not i > 1) for i in 1..n) = 1"),
         ("sum(t for k in 1..min(i, n)) > 0 for i in 1..m", "sum(indicator(k <= n) t for k in 1..i) > 0 for i in 1..m"),
+        (
+            "t > k for i in 1..n for k in rank(i B) + 1..n",
+            "(k >= rank(i B) + 1 implies t > k for k in 1..n) for i in 1..n",
+        ),
+        ("(t > k for k in 1..rank(Z)) for Z : matrix m x n", "t > k for k in 1..rank(Z)"),
+        ("dim(perp(0) + V) = n", "dim(perp(zeros(n, n)) + V) = n"),
         ("singvals(A') = singvals(A) and singvals([B; B]) = u", None),
         ("f(0, 0) = normal_pdf(u, 0, I)", "f(zeros(n, 1), 0) = normal_pdf(u, zeros(n, 1), I(n))"),
         ("x | y, x' x ~ N(0, I)", "x | [y; x' x] ~ N(0, I(n))"),
@@ -104,6 +110,11 @@ def test_a_law_declares_and_assumes():
     claim = last("let N : dimension\nlet z_i ~ N(0, I(N)) iid for i in 1..m\nclaim z_1 = 0")
     assert declaration_text(claim.symbols[-1:]) == "z_i : iid random vector N for i in 1..m"
     assert [to_text(each) for each in claim.assumptions] == ["z_i ~ N(0, I(N)) for i in 1..m"]
+
+
+def test_a_family_can_be_declared_again_after_a_fault():
+    claim = last("let z_i ~ N(0, s) for i in 1..m\nlet z_i : scalar for i in 1..m\nclaim z_i = 0 for i in 1..m")
+    assert to_text(claim.statement) == "z_i = 0 for i in 1..m"
 
 
 def test_a_users_own_names_hide_the_new_ones():

@@ -32,9 +32,12 @@ class Cleaner:
 
     def next(self) -> Token:
         """The next token that is no macro."""
-        while (token := self.stream.take()).kind == "command" and (macro := self.macros.get(token)):
+        pending = self.stream.pending
+        while True:
+            token = pending.pop() if pending else self.stream.take()
+            if token.kind != "command" or not (macro := self.macros.get(token)):
+                return token
             self.macros.expand(token, macro, self.stream)
-        return token
 
     def again(self, at: Token, tokens: Sequence[Token]) -> None:
         """Put tokens back as one argument."""
