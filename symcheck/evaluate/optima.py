@@ -13,7 +13,7 @@ from functools import reduce
 from itertools import product
 from typing import TYPE_CHECKING
 
-from symcheck.evaluate import lines, scalars
+from symcheck.evaluate import lines, norm_bounds, scalars
 from symcheck.evaluate.deciding.optimality import consequences
 from symcheck.evaluate.deciding.quantifiers import holds_unknowns
 from symcheck.evaluate.limits import BRISK, NoValue, Undefined, Unsure, algebra, require
@@ -125,8 +125,7 @@ def _by_enumeration(scope: Scope, term: Term) -> Optimum | None:
 def _by_bounds(scope: Scope, term: Term, near: Point | None) -> Optimum:
     top, points, unbounded = None, list[Point](), False
     try:
-        is_over_subspaces = len(term.bound) == 1 and "subspace" in term.bound[0].properties
-        top, points = _over_subspaces(scope, term) if is_over_subspaces else ceiling(scope, term, direction(term))
+        top, points = _ceiling(scope, term)
     except Unbounded:
         unbounded = True
     except Unsure:
@@ -157,6 +156,12 @@ def _by_bounds(scope: Scope, term: Term, near: Point | None) -> Optimum:
     with suppress(Unsure):
         return _on_a_line(scope, term, found)
     return Optimum(point, best, top, False)
+
+
+def _ceiling(scope: Scope, term: Term) -> tuple[Number, list[Point]]:
+    if len(term.bound) == 1 and "subspace" in term.bound[0].properties:
+        return _over_subspaces(scope, term)
+    return norm_bounds.ceiling(scope, term, direction(term)) or ceiling(scope, term, direction(term))
 
 
 def _over_subspaces(scope: Scope, term: Term) -> tuple[Number, list[Point]]:

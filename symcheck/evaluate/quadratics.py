@@ -279,7 +279,7 @@ def _unconstrained(quadratic: Quadratic) -> Bound:
     return c + dot(b.entries, y.entries), [y]
 
 
-def _leading(S: Matrix, count: int) -> tuple[Number, Matrix]:
+def leading(S: Matrix, count: int) -> tuple[Number, Matrix]:
     """The sum of the largest eigenvalues, and their vectors."""
     spectrum = Spectrum(S)
     frame = [spectrum.basis(space := spectrum.space(k)).column(k - space.start) for k in range(count)]
@@ -294,7 +294,7 @@ def _over_frames(quadratic: Quadratic, rows: int, columns: int) -> Bound:
     if not is_zero(A - kron(S, identity(columns))):
         raise Unsure("it is not the trace of a quadratic form")
     if is_zero(b):
-        total, frame = _leading(S, columns)
+        total, frame = leading(S, columns)
         return c + total, [column(frame.entries)]
     if rows > columns and not is_zero(S - identity(rows) * S[0, 0]):
         raise Unsure("it is neither even nor linear")
@@ -311,5 +311,5 @@ def _of_low_rank(quadratic: Quadratic, rows: int, columns: int, rank: int) -> Bo
     if sign(weight) <= 0 or not is_zero(A + identity(A.rows) * weight):
         return _unconstrained(quadratic)
     X = Matrix(rows, columns, b.entries) * (ONE / weight)
-    total, frame = _leading(X.T @ X, rank)
+    total, frame = leading(X.T @ X, rank)
     return c + weight * total, [column((X @ frame @ frame.T).entries)]

@@ -3,19 +3,24 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, count, islice
+from random import Random
 
 from flint import fmpq
 
+from symcheck.evaluate.deciding.translation import point_from
 from symcheck.evaluate.limits import NoValue
 from symcheck.evaluate.matrices import Matrix, scalar
+from symcheck.evaluate.operators import literal
 from symcheck.evaluate.optima import Point
+from symcheck.evaluate.reals import ONE, ZERO
 from symcheck.evaluate.scopes import Scope
 from symcheck.refuter.sampler import Recipe, Sampler, Style
 from symcheck.refuter.solving import Solver, Values, retyped
 from symcheck.terms.shapes import SYMMETRIC_PROPERTIES
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, number
 
+_SPARSE_POINTS = 300
 _STYLES = (Style(1), Style(3), Style(2, zeros=0.4, fractions=0.5), Style(9, extremes=0.5), Style(1, zeros=0.6))
 
 
@@ -28,7 +33,16 @@ class RandomPoints:
         base = Scope.on(replace(scope.run.instance, integers=scope.integers, values=scope.values))
         base.outcome, base.point = scope.outcome, scope.point
         points = (_point(base, term, near, seed) for seed in range(2 * self.count + 6))
-        return islice(filter(None, points), self.count)
+        is_closed_search = term.args[0] is number(0) and not term.free
+        return chain(_sparse_points(base, term) if is_closed_search else (), islice(filter(None, points), self.count))
+
+
+def _sparse_points(scope: Scope, term: Term) -> Iterator[Point]:
+    """Where a claim says only that an example exists, there is mostly one made of zeros, ones and its own numbers."""
+    own = dict.fromkeys(literal(part.digits) for part in term.walk() if part.op == "num")
+    random, numbers = Random(0), [ONE, -ONE, 2 * ONE, *own]
+    entries = (ZERO if random.random() < 0.55 else random.choice(numbers) for _ in count())
+    return (point_from(entries, scope, term.bound) for _ in range(_SPARSE_POINTS))
 
 
 def _point(base: Scope, term: Term, near: Point | None, seed: int) -> Point | None:

@@ -14,6 +14,9 @@ _MOST_SIDE = 4  # of a matrix whose minors are listed
 
 def filled_from(numbers: Iterator[Number], properties: Collection[str], rows: int, columns: int) -> Matrix:
     """A value with the zeros and the symmetry of the type. The other entries are the numbers."""
+    if rows == columns == 2 and ("orthogonal" in properties or "orthonormal" in properties):
+        cosine, sine, side = islice(numbers, 3)  # Z3 is many times faster with this form, which each of them has
+        return Matrix(2, 2, [cosine, -sine * side, sine, cosine * side])
     entries, mirror = [ZERO] * (rows * columns), mirror_of(properties)
     for i, j in free_places(rows, columns, properties):
         entries[i * columns + j] = next(numbers)

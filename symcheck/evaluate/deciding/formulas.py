@@ -206,7 +206,8 @@ class Formulator:
     def _pseudo_inverse(self, a: Matrix) -> Matrix:
         """Penrose's four equations have exactly one solution."""
         check_size(len(a.entries), _MOST_ORDER**2)
-        x = Matrix.build(a.columns, a.rows, lambda _i, _j: self.unknown())
+        is_symmetric = a.rows == a.columns and _is_identically_zero((a - a.T).entries)
+        x = filled_from(iter(self.unknown, None), ["symmetric"] if is_symmetric else [], a.columns, a.rows)
         left, right = a @ x, x @ a
         self._define(*(vanishing(r.entries) for r in (left @ a - a, right @ x - x, left - left.T, right - right.T)))
         return x
@@ -215,8 +216,8 @@ class Formulator:
         a = assembled(parts, [len(parts)])
         return a @ self._pseudo_inverse(a)
 
-    def _complement(self, *parts: Matrix) -> Matrix:
-        return identity(parts[0].rows) - self._column_space(*parts)
+    def _kernel(self, a: Matrix) -> Matrix:
+        return identity(a.columns) - self._column_space(a.T)
 
     def _descending(self, a: Matrix, eigenvalue: Callable[[Number], Number]) -> list[Number]:
         """Unknowns that give the eigenvalues of a symmetric matrix."""
@@ -285,7 +286,9 @@ _RULES: dict[str, Callable[..., Matrix | Number]] = {
     "chol": Formulator._cholesky,
     "rank": Formulator._rank,
     "dim": lambda _, space: matrices.trace(space),
-    **dict.fromkeys(("range", "spanned", "subspace_sum"), Formulator._column_space),
-    "null": lambda self, a: self._complement(a.T),
-    "intersect": lambda self, v, w: self._complement(identity(v.rows) - v, identity(v.rows) - w),
+    **dict.fromkeys(("range", "spanned"), Formulator._column_space),
+    "null": Formulator._kernel,
+    # Projectors are positive semidefinite, so nothing cancels in their sum.
+    "subspace_sum": lambda self, v, w: self._column_space(v + w),
+    "intersect": lambda self, v, w: self._kernel(identity(v.rows) * 2 - v - w),
 }

@@ -26,11 +26,11 @@ class _Limits(NamedTuple):
 
     steps: int  # each takes up to a microsecond
     variables: int  # this limit and the next two do not hold for a linear sentence
-    bits: int  # of a coefficient
+    bits: int  # of a coefficient; a quarter of them with more variables than a brisk search allows
     beside_roots: int  # variables, if one is an irrational constant
 
 
-_BRISK, _PATIENT, _THOROUGH = _Limits(100_000, 8, 8, 3), _Limits(300_000, 8, 8, 3), _Limits(500_000, 12, 32, 6)
+_BRISK, _PATIENT, _THOROUGH = _Limits(100_000, 8, 8, 3), _Limits(300_000, 12, 8, 3), _Limits(500_000, 12, 32, 6)
 _MOST_DEGREE, _MOST_TERMS = 8, 400
 _SETUP_UNITS = 3000
 _RUNAWAY_SECONDS = 2  # A rare question escapes all those limits. It must not get its worker killed.
@@ -91,7 +91,8 @@ class Script:
             check_size(sum(map(len, self._polynomials)), _MOST_TERMS)
             check_size(len(involved), limits.beside_roots if constants else limits.variables)
             if len(involved) > 2:
-                check_size(max(c.bit_length() for p in self._polynomials for c in p.coeffs()), limits.bits)
+                bits = max(c.bit_length() for p in self._polynomials for c in p.coeffs())
+                check_size(bits, limits.bits if len(involved) <= _BRISK.variables else limits.bits // 4)
                 check_size(max((generator.degree for generator in constants), default=0), 2)
         names = map(self._name, [*(generator.node for generator in reversed(constants)), *self._outer])
         declarations = "".join(f"(declare-const {name} Real)" for name in names)
@@ -162,7 +163,7 @@ def _ask(script: str, is_nested: bool, steps: int) -> _Answer:
     model = solver.model() if verdict == "sat" else ()
     values = {variable.name(): _number(model[variable]) for variable in model}
     taken = min(steps, solver.statistics().get_key_value("rlimit count"))
-    has_run_away = verdict == "unknown" and taken < steps
+    has_run_away = verdict == "unknown" and taken < steps and solver.reason_unknown() in ("timeout", "canceled")
     return _Answer(verdict, values, _RUNAWAY_SECONDS * UNITS_PER_SECOND if has_run_away else _SETUP_UNITS + taken // 2)
 
 
