@@ -23,6 +23,7 @@ class Survey:
     """`failure` is a case in which the link is false or misuses a function. Its turns may stand for many choices."""
 
     cases: int = 0  # in which all conditions are met
+    last: Instance = field(default_factory=lambda: Instance({}))  # of those cases
     failure: Instance | None = None
     matches: set[str] = field(default_factory=set)
     excuse: str = ""  # a side condition that failed
@@ -75,7 +76,7 @@ def _go_through_choices(question: Question, integers: Mapping[Symbol, int], foun
             check_size(2 ** (len(instance.turns) + len(set(spaces))), _MAX_CHOICES)
             waiting += [{**instance.turns, spaces[0]: turn} for turn in _every_turn(spaces[0].size)]
         elif trial and trial.holds:
-            found.cases += 1
+            found.cases, found.last = found.cases + 1, instance
             found.matches |= scope.run.matches
         elif isinstance(stop, Undefined) and not scope.run.misuses:
             found.excuse = str(stop)

@@ -9,11 +9,12 @@ from itertools import islice
 from symcheck.evaluate.closed import is_finite, survey
 from symcheck.evaluate.limits import BRISK, NoValue, work_limit
 from symcheck.evaluate.printed import ROUNDED, TRUNCATED
-from symcheck.evaluate.scopes import Instance
+from symcheck.evaluate.scopes import Instance, Scope
 from symcheck.evaluate.trials import Trial
 from symcheck.refuter import describing
 from symcheck.refuter.climbing import climb, margin
-from symcheck.refuter.examples import Counterexample, Empty, Misuse, Settled
+from symcheck.refuter.decisions import decisions
+from symcheck.refuter.examples import Counterexample, Empty, Example, Misuse, Settled
 from symcheck.refuter.norms import by_norms
 from symcheck.refuter.problems import Draw
 from symcheck.refuter.shrinking import shrunk
@@ -72,7 +73,9 @@ def settle(claim: Claim, statement: Term, seconds: float) -> Settled | Counterex
         if found.failure is None:
             if not found.cases:
                 return Empty(found.excuse or "an index has no value")
-            return Settled(found.cases, (_MATCHES[frozenset(found.matches)],) if found.matches else ())
+            notes = (_MATCHES[frozenset(found.matches)],) if found.matches else ()
+            decided = decisions(Scope.on(found.last, None, stream.whole.proposer), statement)
+            return Settled(found.cases, (*notes, *Example((), remarks=tuple(decided)).notes))
         failure = None
         if set(stream.problem.symbols) <= set(found.failure.integers):
             turns = {space: turn for space, turn in found.failure.turns.items() if turn.is_rational}

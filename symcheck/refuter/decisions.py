@@ -32,7 +32,7 @@ def decisions(scope: Scope, statement: Term, lead: Remark = ()) -> Iterator[Rema
                 yield from decisions(inner, statement.args[0], (*lead, "at ", place, ", "))
         elif consequences(statement) and within_bounds(scope, statement) is None:
             for consequence in consequences(statement):
-                if scope.truth(consequence) is False:
+                if statement.op == "in" or scope.truth(consequence) is False:
                     yield from _of_quantifier(scope, consequence, lead)
 
 

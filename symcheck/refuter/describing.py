@@ -148,7 +148,7 @@ def counterexample(question: Question, trial: Trial, shown: Collection[Symbol]) 
         else:
             sides += _shown_sides(scope, _sides(part))
             remarks += _remarks(scope, part)
-        remarks += decisions(trial.scope, question.statement)
+        remarks += decisions(trial.scope, Term("and", *question.assumptions, question.statement))
         if trial.scope.chosen and _choice_matters(question, trial):
             names = [
                 term for term in dict.fromkeys(trial.scope.chosen.values()) if term.free <= {*shown, *scope.integers}

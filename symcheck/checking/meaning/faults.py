@@ -1,5 +1,6 @@
 """The faults that can be seen in a link before any search."""
 
+from symcheck.checking.meaning.counts import count_fault
 from symcheck.checking.meaning.sizes import size_fault
 from symcheck.checking.meaning.ties import cancelled_variable, tied_derivative
 from symcheck.terms.claims import Claim
@@ -12,7 +13,7 @@ def fault_of(claim: Claim, link: Term) -> str | None:
     for assumption in claim.assumptions:
         if fault := _fault(claim, assumption):
             return f"in an assumption, {fault}"
-    return _fault(claim, link)
+    return count_fault(claim) or _fault(claim, link)
 
 
 def _fault(claim: Claim, statement: Term) -> str | None:
