@@ -66,7 +66,7 @@ KINDS = {
     "vector": [*["<affine>"] * 7, "f(<name>)", "(<scalar> <name>)", "E(<affine> | <name>)", "hadamard(x, <name>)"],
     "scalar": [
         *["(a' <affine>)", "<affine>[j]", "<affine>[k]", "(<name>' <name>)", "(x' M x)", "(x' P x)", "g(<name>)"],
-        *["norm(<affine>)^2", "abs(<name>[1])", "indicator(<name>[1] > 0)", "norm(<name>)", "exp(<name>[1])"],
+        *["(norm(<affine>)^2)", "abs(<name>[1])", "indicator(<name>[1] > 0)", "norm(<name>)", "exp(<name>[1])"],
     ],
     "any": ["<vector>", "<vector>", "<scalar>"],
     "smooth": ["t", "(A t + b)", "f(t)", "f(A t)", "(g(t) t)", "f(f(t))", "(g(t) f(t))"],
@@ -136,7 +136,7 @@ GUESSES = [
     "E((<name1> - E(<name1>)) norm(<name2> - E(<name2>))^2) = 0",
     "jacobian(<smooth1>, t) = jacobian(<smooth1>, t)'",
     "jacobian(<smooth1> + <smooth2>, t) = jacobian(<smooth1>, t) + jacobian(<smooth>, t)",
-    "hessian(<level1>^2, t) = 2 <level1> hessian(<level1>, t) + 2 grad(<level1>, t) grad(<level>, t)'",
+    "hessian((<level1>)^2, t) = 2 <level1> hessian(<level1>, t) + 2 grad(<level1>, t) grad(<level>, t)'",
     "grad(a' <smooth1>, t) = jacobian(<smooth1>, t) a",
 ]
 
