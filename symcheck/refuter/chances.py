@@ -15,7 +15,7 @@ from flint import fmpq
 
 from symcheck.evaluate.chance import noise
 from symcheck.evaluate.chance.laws import is_affine_step
-from symcheck.evaluate.limits import Unsure, check_size
+from symcheck.evaluate.limits import Unsure, check_size, require
 from symcheck.evaluate.matrices import Matrix, assembled, cholesky, column, dot, echelon, filled, identity
 from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import rationalised, sqrt
@@ -105,9 +105,11 @@ class Builder:
 
     def _new_normals(self, count: int) -> list[Number]:
         self._normals += count
+        check_size(self._normals, 2 * _MAX_CELLS)
         return list(map(noise.normal, range(self._normals - count, self._normals)))
 
     def _standard_normal(self, rows: int, avoided: Collection[int] = ()) -> Chancy:
+        require(rows >= 0, "a size is negative")
         usable = [k for k in range(self._normals) if k not in avoided]
         earlier = self._sampler.random.sample(usable, min(rows, len(usable)))
         if not earlier or not self._sampler.chance(self._leaning):
@@ -122,7 +124,6 @@ class Builder:
 
     def _standard(self, rows: int) -> Chancy:
         """Its mean is zero, and its variance the identity."""
-
         if self._sampler.chance(0.7 if rows > 1 else 0.1):  # these need no more atoms
             return _constant(column(self._new_normals(rows)))
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import reduce
-from itertools import count, groupby, product
+from itertools import count, groupby
 
 from symcheck.evaluate.calculus import inputs, is_normalised, monomials
+from symcheck.evaluate.chance.laws import entries_of
 from symcheck.evaluate.chance.noise import Monomial, terms_of
 from symcheck.evaluate.matrices import Matrix, scalar
 from symcheck.evaluate.reals import Number
@@ -13,7 +14,7 @@ from symcheck.evaluate.scalars import evident_sign, rationalised
 from symcheck.evaluate.scopes import Scope
 from symcheck.refuter.examples import Value
 from symcheck.refuter.numerals import block, matrix_term
-from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
+from symcheck.terms.symbols import ONE, Size, Symbol
 from symcheck.terms.term import Term, number, var
 
 Namer = Callable[[int], Term]
@@ -43,7 +44,7 @@ def parameters_of(function: Symbol, taken: Collection[Symbol]) -> list[Term]:
 
 def function_value(scope: Scope, function: Symbol, taken: Collection[Symbol]) -> Value:
     parameters = parameters_of(function, taken)
-    entries = [entry for parameter in parameters for entry in _entries(scope, parameter)]
+    entries = [entry for parameter in parameters for entry in entries_of(scope, parameter)]
     coefficients = dict(zip(monomials(inputs(scope, function)), scope.values[function], strict=False))
     shape = coefficients[()]
     cells = ({monomial: a.entries[k] for monomial, a in coefficients.items()} for k in range(len(shape.entries)))
@@ -52,13 +53,6 @@ def function_value(scope: Scope, function: Symbol, taken: Collection[Symbol]) ->
         return found
     a = found.value
     return replace(found, value=a / Term("norm", a) if shape.columns == 1 else a * Term("inv", Term("chol", a.T * a)).T)
-
-
-def _entries(scope: Scope, a: Term) -> list[Term]:
-    if a.shape == SCALAR:
-        return [a]
-    sizes = scope.extent(a.shape)[: 1 if a.shape[1] is ONE else 2]
-    return [Term("part", a, *map(number, place)) for place in product(*(range(1, size + 1) for size in sizes))]
 
 
 def _value(name: Term, shape: Matrix, cells: Iterable[Mapping[Monomial, Number]], variable: Namer) -> Value:

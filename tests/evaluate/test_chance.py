@@ -175,6 +175,7 @@ def test_a_correlation_stays_below_one_unless_the_claim_holds_there():
         " assume [x; y] ~ N(0, [P, C; C', Q])",
         "z, x : random vector 2 ;; assume E(z) = 0 and Var(z) = I and E(x | z) = 3 z and Var(x | z) = 2 I",
         f"{STANDARD} ;; assume Corr(x, y) = 0.3",
+        "q : random scalar ;; n : dimension ;; assume q ~ chi2(n - 3)",
         "X : random matrix 3 x 2 ;; assume vec(X) ~ N(0, I(6))",
         "x, y : random scalar ;; assume x ~ N(1, 2) and y - 2 x ~ N(0, 3) and independent(x, y - 2 x)",
         "e_i ~ N(0, 1) iid for i in 1..3 ;; y_i : random scalar for i in 1..3 ;; assume y_i = i + e_i for i in 1..3",

@@ -168,7 +168,7 @@ _CONFIRMATIONS = {
 }
 
 
-def _entries(scope: Scope, x: Term) -> list[Term]:
+def entries_of(scope: Scope, x: Term) -> list[Term]:
     if x.shape == SCALAR:
         return [x]
     rows, columns = scope.extent(x.shape)
@@ -203,7 +203,7 @@ def _normal_moments(scope: Scope, x: Term, mean: Term, variance: Term, *given: T
 
     yield Term("eq", moment("E", x), mean)
     yield Term("eq", moment("Var", x), variance)
-    entries = _entries(scope, x)
+    entries = entries_of(scope, x)
     forms = [
         *entries,
         *(a + b for a, b in combinations(entries, 2)),
@@ -218,7 +218,7 @@ def _normal_moments(scope: Scope, x: Term, mean: Term, variance: Term, *given: T
 
 def _products_of_means(scope: Scope, parts: Sequence[Term]) -> Iterator[Term]:
     """Each part is independent of those before it, together."""
-    entries = [_entries(scope, part) for part in parts]
+    entries = [entries_of(scope, part) for part in parts]
     for degrees in ((1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3)):
         for place in range(1, len(parts)):
             sides = (list(chain(*entries[:place])), entries[place])
