@@ -14,7 +14,7 @@ from symcheck.explain.setting import Setting
 from symcheck.explain.wording import because, listed, text
 from symcheck.kernel.definitions import meaning
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import LAWS, ORDERS
+from symcheck.terms.shapes import LAWS, OPTIMA, ORDERS
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, number
@@ -33,6 +33,8 @@ def argue(setting: Setting) -> Proof:
         if (found := plan(setting)) is not None:
             return found
     proof = by_cases(setting) or by_induction(setting) or _by_form(setting)
+    if not setting.goal.ops.isdisjoint(OPTIMA):  # the bound has had its lemmas
+        return proof
     return with_own_lemma(setting, proof) or (*preliminaries(setting, proof), *proof)
 
 

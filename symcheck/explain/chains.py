@@ -186,7 +186,7 @@ class Chains:
                     if key not in other
                 )
                 is_algebra = value(down.end) == value(up.end)
-                gaps.append((down.cost + up.cost + apart / 3 + (0 if is_algebra else 4), down, up))
+                gaps.append((down.cost + up.cost + apart / 1.5 + (0 if is_algebra else 4), down, up))
         gaps.sort(key=lambda gap: gap[0])
 
         def bridged() -> Iterator[list[Line]]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, clause
+from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, SVD, clause
 from symcheck.explain.book.entries import Entry, entry_for
 from symcheck.explain.book.scripts import script_of
 from symcheck.explain.lemmas import in_our_names, matches, premises
@@ -38,7 +38,8 @@ def lemma_proof(entry: Entry, detail: Detail, argue: Callable[[Setting], Proof])
 
 def by_own_proof(setting: Setting) -> Proof | None:
     """For a goal that is an instance of a written lemma."""
-    for entry, binding in matches(setting) if setting.is_main and not setting.page.lemma else ():
+    candidates = list(matches(setting)) if setting.is_main and not setting.page.lemma else []
+    for entry, binding in sorted(candidates, key=lambda pair: len(pair[1]) + sum(map(length, pair[1].values()))):
         if (found := _lemma_here(setting, entry, binding)) is not None:
             return *found, *_in_other_words(setting, entry, binding, found)
     return None
@@ -83,13 +84,22 @@ def _checks(setting: Setting, facts: Sequence[Term]) -> Proof:
         need = setting.about(said)
         if setting.value(said) == setting.value(setting.goal) or not need.evidence:
             continue
-        is_evident = all(one.kind == "given" and (one.statement.op != "eq" or fact.op != "eq") for one in need.grounds)
-        if is_evident and setting.page.detail != "full" and (fact.op != "is" or fact.args[0].shape == SCALAR):
+        is_evident = all(map(_is_evident, need.grounds))
+        if (
+            is_evident
+            and setting.page.detail != "full"
+            and (fact.data not in ("psd", "pd") or fact.args[0].shape == SCALAR)
+        ):
             continue
         work = setting.argue(said)
         setting.scope.learn(fact)
         proof += work if isinstance(work[-1], Text) else (text("Note that"), *work) if len(work) == 1 else work
     return proof
+
+
+def _is_evident(ground: Ground) -> bool:
+    is_declared = ground.kind == "given" and ground.statement.op != "eq"
+    return is_declared or ground.source in (SPECTRAL, SVD) or "invertible" in ground.source
 
 
 def _lemma_here(setting: Setting, entry: Entry, binding: Binding) -> Proof | None:
@@ -118,7 +128,7 @@ def _in_other_words(setting: Setting, entry: Entry, binding: Binding, proof: Pro
         return {key(unfolded(side)) if side.shape != NOTHING else side for side in statement.args}
 
     is_alike = any(sides(part) == sides(setting.goal) for part in conjuncts(substitute(entry.claim.statement, binding)))
-    return stated(("In other words,",) if proof else ("The same argument gives",), setting.goal) if not is_alike else ()
+    return stated(("Hence",) if proof else ("The same argument gives",), setting.goal) if not is_alike else ()
 
 
 def with_own_lemma(setting: Setting, proof: Proof) -> Proof | None:
@@ -133,7 +143,7 @@ def with_own_lemma(setting: Setting, proof: Proof) -> Proof | None:
     ]
     central = [one for one in uses if one.source not in BYSTANDERS]
     is_alone = len({one.source for one in central}) == len({one.values for one in central}) == 1
-    is_reworded = is_alone and all(length(value) <= 3 for _, value in central[0].values)
+    is_reworded = is_alone and setting.goal.op != "eq" and all(length(value) <= 3 for _, value in central[0].values)
     is_bare = len(proof) == 1 and (isinstance(proof[0], Text) or len(getattr(proof[0], "steps", ())) == 1)
     same = [one for one in same if one.source not in RESTATED and (one in uses or is_bare)]
     same = [one for one in same if not (clause(one.source) or "").startswith("by ")]
@@ -142,7 +152,7 @@ def with_own_lemma(setting: Setting, proof: Proof) -> Proof | None:
     entry, binding = entry_for(ground, setting.scope.nf)
     if (found := _lemma_here(setting, entry, binding)) is None:
         return None
-    if same and is_bare:
+    if same:
         return *found, *_in_other_words(setting, entry, binding, found)
     above = "the identity above" if ground.statement.op == "eq" else "the above"
     if (

@@ -6,8 +6,8 @@ from symcheck.explain.chains import Chains, Line, chains_of, displayed
 from symcheck.explain.entrywise import by_entries
 from symcheck.explain.gradients import change_in, coefficient, differential, paired
 from symcheck.explain.laws import ROOTS
-from symcheck.explain.names import free_name, name_for, replaced, taken_names, unfolded
-from symcheck.explain.products import SUMS, inverted, product_of, shown, summands, tidy
+from symcheck.explain.names import free_name, name_for, taken_names, unfolded
+from symcheck.explain.products import SUMS, inverted, product_of, replaced, shown, summands, tidy
 from symcheck.explain.proofs import Proof
 from symcheck.explain.retelling import derived_steps, retold, stated, telling
 from symcheck.explain.setting import Setting
@@ -160,11 +160,8 @@ def by_squares(setting: Setting) -> Proof | None:
     goal = setting.goal
     if goal.args[0].shape != SCALAR or not any(map(_has_root, goal.args)):
         return None
-    if (
-        not any("square" in ground.source for one in setting.evidence.walk() if (ground := one.ground))
-        if setting.evidence
-        else True
-    ):
+    steps = setting.evidence.walk() if setting.evidence else ()
+    if goal.op != "eq" and not any("square" in one.ground.source for one in steps if one.ground):
         return None
     squares = goal.with_args(map(_square, goal.args))
     signed = [side for side in goal.args if setting.scope.check(Term("ge", side, number(0)))]

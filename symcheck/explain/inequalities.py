@@ -9,8 +9,8 @@ from symcheck.explain.chains import Line, chains_of, cost, displayed
 from symcheck.explain.equations import by_squares
 from symcheck.explain.laws import multiply_out
 from symcheck.explain.linearity import linearity
-from symcheck.explain.names import plain, replaced
-from symcheck.explain.products import Product, factorised, length, shown, summands, tidy, total, unbracketed
+from symcheck.explain.names import plain
+from symcheck.explain.products import Product, factorised, length, replaced, shown, summands, tidy, total, unbracketed
 from symcheck.explain.proofs import Proof
 from symcheck.explain.quadratics import about_the_best_point, best_point
 from symcheck.explain.record import Evidence
@@ -54,6 +54,8 @@ def _pieces(evidence: Evidence, wrap: Callable[[Term], Term]) -> Iterator[Piece]
         high, low = ([part.scaled(sign) for part in parts if sign * part.coefficient > 0] for sign in (1, -1))
         if fact.statement.op in _OPPOSITE:
             low_side, high_side = ascending_sides(fact.statement)
+        elif fact.ground and fact.ground.kind == "given":
+            high_side, low_side = _gap(fact), zeros(_gap(fact).shape)
         else:
             high_side, low_side = total(high, _gap(fact).shape), total(low, _gap(fact).shape)
         yield Piece(wrap(high_side), wrap(low_side) if summands(low_side) else zeros(wrap(low_side).shape), fact)

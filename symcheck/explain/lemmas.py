@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 from symcheck.explain.book.elementary import clause
 from symcheck.explain.book.entries import Entry, written
-from symcheck.explain.names import adopted, free_name, mapped, name_for, plain, replaced, taken_names, terms_of
-from symcheck.explain.products import length, on_nodes, tidy
+from symcheck.explain.names import adopted, free_name, mapped, name_for, plain, taken_names, terms_of
+from symcheck.explain.products import length, replaced, tidy
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.setting import Setting
 from symcheck.kernel.conditions import goal
@@ -19,6 +19,7 @@ from symcheck.terms.shapes import NOTHING, ShapeError
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, integer, substitute, var
 
+_INVERSES = ("inv", "pinv")
 _SPELLINGS = {"singval": {"norm2", "singval"}, "inv": {"inv", "pow"}, "norm": {"norm", "norm2"}}
 
 
@@ -28,7 +29,7 @@ def _functions(entry: Entry) -> set[str]:
 
 
 def matches(setting: Setting) -> Iterator[tuple[Entry, Binding]]:
-    """The written lemmas that the goal is an instance of, the most particular first."""
+    """The written lemmas that the goal is an instance of."""
     wanted = setting.goal
     forms = [wanted, Term("eq", *wanted.args[::-1])] if wanted.op == "eq" else [wanted]
     near = [e for e in written().values() if all(_SPELLINGS.get(f, {f}) & wanted.ops for f in _functions(e))]
@@ -87,10 +88,9 @@ def in_our_names(setting: Setting, proof: Proof, binding: Binding) -> Proof | No
         resized = symbol.resized(sizes)
         taken.add(name)
         values[symbol] = var(Symbol(name, resized.shape, symbol.kind, symbol.properties, resized.bounds))
-    is_renaming = all(value.op in ("var", "def") for value in values.values())
 
     def moved(term: Term) -> Term:
-        return substitute(term, values) if is_renaming else _tidied(setting, substitute(term, values))
+        return _tidied(setting, substitute(term, values), term)
 
     try:
         return _without_idle_steps(adopted(page, mapped(proof, moved), values.values()))
@@ -98,13 +98,17 @@ def in_our_names(setting: Setting, proof: Proof, binding: Binding) -> Proof | No
         return None
 
 
-def _tidied(setting: Setting, term: Term) -> Term:
+def _tidied(setting: Setting, term: Term, original: Term) -> Term:
+    """Only where putting in the values has left something to cancel."""
     if term.shape == NOTHING:
-        return term.with_args(_tidied(setting, arg) for arg in term.args)
-    term = replaced(
-        term, {node: integer(node.size) for node in term.walk() if node.size is not None and node.op != "def"}
-    )
-    result = tidy(on_nodes(term, lambda x: x.args[0] if x.op == "tr" and x.args[0].shape == SCALAR else None))
+        return term.with_args(map(partial(_tidied, setting), term.args, original.args))
+    nodes = list(term.walk())
+    new = {x: integer(x.size) for x in nodes if x.size is not None and length(integer(x.size)) < length(x)}
+    new |= {x: x.args[0] for x in nodes if x.op in ("tr", "det") and x.args[0].shape == SCALAR}
+    new |= {x: x.args[0].args[0] for x in nodes if x.op in _INVERSES and x.args[0].op in _INVERSES}
+    result = replaced(replaced(term, new), new)
+    is_renamed = length(result) == length(original) and result.ops - {"def", "var"} == original.ops - {"def", "var"}
+    result = result if is_renamed else tidy(result)
     return result if result is term or setting.value(result) == setting.value(term) else term
 
 

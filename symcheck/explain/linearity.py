@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from symcheck.explain.laws import Say, transpose_of
 from symcheck.explain.products import (
     BRACKET,
+    SUMS,
     Product,
     letters,
     mirrored,
@@ -264,3 +265,32 @@ def deviations(setting: Setting, term: Term, say: Say) -> Term:
 
     say("deviations from the mean cancel")
     return on_nodes(term, vanish)
+
+
+def of_a_sample(setting: Setting, term: Term, say: Say) -> Term:
+    """A moment of the observations, or of their sum or mean, in terms of the first observation's."""
+
+    def known(node: Term) -> Term | None:
+        families = [symbol for symbol in node.free if symbol.kind == "iid"] if node.op in ("E", "Var", "Cov") else []
+        if len(families) != 1 or any(part.op in SUMS for part in shown(node)) or families[0].shape[1] is not ONE:
+            return None
+        if node in setting.goal.args and "def" in node.ops:  # that is what is to be shown
+            return None
+        first, n = Term("member", integer(families[0].range[0]), data=families[0]), integer(families[0].range[1])
+        mean, variance = Term("E", first), Term("Var", first)
+        squared = mean * flipped(mean)
+        spreads = (variance, variance / n, n * variance)
+        values = [
+            mean,
+            n * mean,
+            *spreads,
+            squared,
+            variance + squared,
+            variance / n + squared,
+            n * (variance + squared),
+        ]
+        values += [n * variance + n * n * squared, variance + n * squared, zeros(node.shape)]
+        return next((x for x in values if x.shape == node.shape and setting.value(x) == setting.value(node)), None)
+
+    say("the observations are independent and identically distributed")
+    return on_nodes(term, known)

@@ -14,7 +14,7 @@ from symcheck.kernel.conditions import asserted_conditions, prepared, side_condi
 from symcheck.kernel.normal_form import is_background
 from symcheck.prover.core.quantifiers import is_existence
 from symcheck.terms.logic import FALSE, conjuncts
-from symcheck.terms.shapes import DERIVATIVES
+from symcheck.terms.shapes import DERIVATIVES, OPTIMA
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, number, substitute, var
 
@@ -25,10 +25,15 @@ def proof_of(page: Page, links: Sequence[tuple[Term, Certificate | None]]) -> Pr
     """Before its names are introduced."""
     links = _each_to_the_last(links)
     settings = {link: Setting.of_link(page, link, proof) for link, proof in links if proof}
-    parts = [
-        (link, page.argue(settings[link]) if proof else stated(("By exact arithmetic,",), link))
-        for link, proof in links
-    ]
+    parts: list[tuple[Term, Proof]] = []
+    for link, _ in links:
+        if setting := settings.get(link):
+            setting.scope.shown += [
+                done
+                for done, _ in parts
+                if done.op in ("eq", "is") and setting.scope.is_defined(done) and done.ops.isdisjoint(OPTIMA)
+            ]
+        parts.append((link, page.argue(setting) if setting else stated(("By exact arithmetic,",), link)))
     return *_invertibility(list(settings.values())), *_in_turn(parts)
 
 
@@ -70,17 +75,19 @@ def _in_turn(parts: Sequence[tuple[Term, Proof]]) -> Proof:
     if len(told) <= 1:
         return told[0][1] if told else ()
     whole: list[Text | Chain | Case] = []
-    is_short = all(len(proof) == 1 for _, proof in told)
+    is_short = all(len(proof) == 1 and not isinstance(proof[0], Case) for _, proof in told)
     for at, (statement, proof) in enumerate(told):
         last, first = whole[-1] if whole else None, proof[0]
-        if not is_short:
+        if len(proof) <= 3 and all(isinstance(part, Text) for part in proof):
+            whole += proof
+        elif not is_short:
             named = (statement,) if length(statement) <= 16 else (f"the {_ORDINALS[min(at, 7)]} part",)
             whole.append(Case(words("Proof that {}." if named[0] is statement else "Proof of {}.", named), proof))
         elif isinstance(last, Chain) and isinstance(first, Chain) and _continues(last, first):
             whole[-1] = Chain(last.steps + first.steps)
         else:
-            whole += [text("Next," if at else "First,"), first] if isinstance(first, Chain) else [first]
-    return tuple(whole[1:] if len(whole) == 2 and is_short and isinstance(whole[1], Chain) else whole)
+            whole += [text("Next," if at else "First,"), first]
+    return tuple(whole[1:] if len(whole) == 2 and whole[0] == text("First,") and isinstance(whole[1], Chain) else whole)
 
 
 def _continues(first: Chain, second: Chain) -> bool:

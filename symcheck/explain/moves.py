@@ -78,6 +78,7 @@ class Moves:
                 if node.free <= setting.scope.symbols and (found := list(rules.folding(node)))
             ),
             Option(partial(linearity.deviations, setting), ("sum", "E")),
+            Option(partial(linearity.of_a_sample, setting), ("E", "Var", "Cov")),
             Option(linearity.face_inwards, ("sum", "E")),
             Option(linearity.linearity, ("sum", "E", "tr")),
             Option(linearity.entries, ("part",)),
@@ -155,11 +156,15 @@ class Moves:
 
         def drop(node: Term) -> Term | None:
             a = node.args[0] if node.op == "transpose" else None
-            if not a or a.op in ("mul", "div", "neg", "add", "sub", "block") or a.shape == SCALAR or a in in_question:
+            if not a or a.op in ("mul", "div", "neg", "add", "sub", "block") or a.shape == SCALAR:
                 return None
             if (only_inverses and (inverted(a) or a).op != "mul") or self.setting.value(node) != self.setting.value(a):
                 return None
             subject = unbracketed(a.args[0] if a.op in ("inv", "pow", "sqrtm", "pinv") else a)
+            if subject in in_question:
+                return None
+            if a in in_question and inverted(a):
+                say("inverse and transpose commute")
             say(since(Term("is", subject, data="symmetric"), "by symmetry"))
             return a
 

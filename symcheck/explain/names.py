@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 
 from symcheck.explain.laws import transposes
-from symcheck.explain.products import SUMS, inverted, length, on_nodes, shown, tidy
+from symcheck.explain.products import SUMS, inverted, length, on_nodes, replaced, shown, tidy
 from symcheck.explain.proofs import Case, Chain, Cite, Proof, Step, Text, Words
 from symcheck.explain.setting import Page, Setting
 from symcheck.explain.wording import listed, text, words
@@ -64,18 +64,6 @@ def spans_of(proof: Proof) -> Iterator[str | Term | Cite]:
 
 def terms_of(proof: Proof) -> list[Term]:
     return [span for span in spans_of(proof) if isinstance(span, Term)]
-
-
-def replaced(term: Term, new: dict[Term, Term]) -> Term:
-    """Everywhere, also in the bodies of names."""
-    found = dict(new)
-
-    def visit(node: Term) -> Term:
-        if node not in found:
-            found[node] = node.with_args(map(visit, node.args))
-        return found[node]
-
-    return visit(term)
 
 
 def unfolded(term: Term, wanted: Callable[[Term], bool] = lambda node: True) -> Term:
@@ -246,6 +234,8 @@ def _respelled(setting: Setting, node: Term) -> Term:
         return Term("sqrt", a)
     if node.op == "part" and a.op in ("eigvecs", "leftvecs", "rightvecs") and len(a.args) == 1:
         is_column = node.args[1].op == "all" and node.args[2].size is not None and a.op == "eigvecs"
+        if node.args[1].op == "all" and node.args[2].op == "span" and node.args[2].args[0] is number(1):
+            return Term(a.op, a.args[0], node.args[2].args[1])
         return Term("eigvec", a.args[0], node.args[2]) if is_column else node
     return node
 

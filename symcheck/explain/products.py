@@ -266,3 +266,15 @@ def factorised(term: Term) -> Term:
         return transposed(product).term if product and product.scalars else None
 
     return tidy(on_nodes(on_sums(term, take_out), lift))
+
+
+def replaced(term: Term, new: dict[Term, Term]) -> Term:
+    """Everywhere, also in the bodies of names."""
+    found = dict(new)
+
+    def visit(node: Term) -> Term:
+        if node not in found:
+            found[node] = node.with_args(map(visit, node.args))
+        return found[node]
+
+    return visit(term)

@@ -8,8 +8,8 @@ from symcheck.explain.chains import Line, displayed
 from symcheck.explain.equations import with_named_divisors
 from symcheck.explain.gradients import coefficient, paired
 from symcheck.explain.laws import multiply_out
-from symcheck.explain.names import name_for, opened_at, replaced
-from symcheck.explain.products import SUMS, exponent, length, summands, tidy, total
+from symcheck.explain.names import name_for, opened_at
+from symcheck.explain.products import SUMS, exponent, length, replaced, summands, tidy, total
 from symcheck.explain.proofs import Proof
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import DEFINITION, Reason, since, text

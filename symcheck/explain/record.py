@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from symcheck.explain.book.elementary import is_criterion
 from symcheck.kernel.axioms import axiom_claims, axioms
 from symcheck.kernel.certificates import Certificate, Step
 from symcheck.terms.logic import conjuncts
@@ -112,7 +113,7 @@ class Evidence(NamedTuple):
         def visit(one: Evidence) -> Iterator[Evidence]:
             if one.at not in seen:
                 seen.add(one.at)
-                for premise in one.premises if into_lemmas or not one.ground else ():
+                for premise in one.premises if into_lemmas or not one.ground or is_criterion(one.ground.source) else ():
                     yield from visit(premise)
                 yield one
 

@@ -1,5 +1,7 @@
 """The argument of last resort, which is always at hand: the certificate's own facts, in its own order."""
 
+from collections.abc import Iterator
+
 from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, SVD, clause
 from symcheck.explain.names import plain
 from symcheck.explain.products import Product, length, letters, summands, tidy
@@ -7,6 +9,7 @@ from symcheck.explain.proofs import Chain, Proof, Step, Text, Words
 from symcheck.explain.record import Evidence, Ground
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import Reason, because, listed, text, words
+from symcheck.kernel.definitions import definition
 from symcheck.kernel.normal_form import is_background
 from symcheck.kernel.proofs import hole
 from symcheck.terms.arithmetic import multiplied
@@ -42,6 +45,16 @@ def retold(setting: Setting) -> Proof:
     if evidence is None:
         raise Unexplained
     grounds = telling(setting.grounds)
+    # The prover also relates terms that occur nowhere else.
+    said_elsewhere = Term("and", goal, *(one.statement for one in grounds if one.source not in BYSTANDERS))
+    seen = {setting.value(node) for node in _opened(said_elsewhere)}
+    idle = [
+        one
+        for one in grounds
+        if one.source in ("gram_eigenvalues", "rank_transpose")
+        and not seen.issuperset(map(setting.value, one.statement.args))
+    ]
+    grounds = [one for one in grounds if one not in idle]
     proof: Proof = ()
     said = {setting.value(goal)}
     derived = derived_steps(setting)
@@ -72,6 +85,13 @@ def retold(setting: Setting) -> Proof:
     count = sum(isinstance(part, Text) for part in proof)
     opening = words("Hence, {},", because(reasons)) if reasons else ("Together these give" if count > 1 else "Hence",)
     return (*proof, *stated(opening, goal))
+
+
+def _opened(term: Term) -> Iterator[Term]:
+    for node in term.walk():
+        yield node
+        if node.op in ("singval", "norm2") and (inner := definition(node)):
+            yield from _opened(inner)
 
 
 class Unexplained(Exception):

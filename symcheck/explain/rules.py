@@ -66,9 +66,14 @@ class Rule(NamedTuple):
     def _in_word(self, setting: Setting, word: Sequence[Term]) -> Product | None:
         size = len(self.word)
         for at in range(len(word) - size + 1):
-            if all(setting.value(a) == setting.value(b) for a, b in zip(word[at:], self.word, strict=False)):
+            if all(_is_alike(setting, a, b) for a, b in zip(word[at:], self.word, strict=False)):
                 return joined([*word[:at], self.result, *word[at + size :]])
         return None
+
+
+def _is_alike(setting: Setting, letter: Term, wanted: Term) -> bool:
+    """Dropping a transpose is a step of its own."""
+    return setting.value(letter) == setting.value(wanted) and (letter.op != "transpose" or wanted.op == "transpose")
 
 
 def _rules(left: Term, right: Term, reason: Reason, both_ways: bool = True) -> Iterator[Rule]:
@@ -152,6 +157,18 @@ def _spectral(setting: Setting, node: Term) -> Iterator[Rule]:
         yield from _rules(Term(whole_op, diagonal), each, "the matrix is diagonal")
 
 
+def _singular(node: Term) -> Iterator[Rule]:
+    unit = "singular vectors are orthonormal"
+    yield from _rules(node.T * node, identity(node.shape[1]), unit)
+    if node.op in ("leftvecs", "rightvecs") and not node.args[1:]:
+        yield from _rules(node * node.T, identity(node.shape[0]), unit)
+    if node.op in ("leftvec", "rightvec"):
+        a, other = (node.args[0], "leftvec") if node.op == "rightvec" else (node.args[0].T, "rightvec")
+        image = Term("singval", *node.args) * Term(other, *node.args)
+        yield from _stated(a * node, image, "by the singular value decomposition")
+        yield from _rules(Term(other, *node.args).T * Term(other, *node.args), number(1), unit)
+
+
 def shortening(setting: Setting) -> Iterator[Rule]:
     """Hypotheses, and the equations that define the functions in the claim."""
     for left, right in _hypotheses(setting):
@@ -163,6 +180,8 @@ def shortening(setting: Setting) -> Iterator[Rule]:
             for pair in ((x, y), (y, x)) if x.shape[1] is y.shape[1] is ONE else ():
                 yield from _rules(covariance := Term("Cov", *pair), zeros(covariance.shape), "by independence")
     for a, inverse in setting.inverses().items():
+        if a.op == "sqrtm":
+            yield from _stated(inverse * a.args[0] * inverse, identity(a.shape[0]), ROOT)
         for matrix in (a, a.args[0]) if a.op == "def" else (a,):
             for product in (matrix * inverse, inverse * matrix):
                 yield from _stated(product, identity(a.shape[0]), INVERSE)
@@ -185,6 +204,8 @@ def shortening(setting: Setting) -> Iterator[Rule]:
             a.op == "eigvecs" and node.op == "part" and (node.args[1].op, node.args[2].op) == ("all", "span")
         ):
             yield from _spectral(setting, node)
+        elif node.op in ("leftvec", "rightvec", "leftvecs", "rightvecs"):
+            yield from _singular(node)
         elif node.op == "eigval" and not setting.page.claim.statement.ops.isdisjoint(OPTIMA):
             yield from _spectral(setting, Term("eigvec", *node.args))
 

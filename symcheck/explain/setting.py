@@ -9,7 +9,7 @@ from functools import cache, cached_property
 
 from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, clause
 from symcheck.explain.book.entries import reason_for
-from symcheck.explain.products import exponent, inverted, length, shown
+from symcheck.explain.products import exponent, inverted, length, replaced, shown
 from symcheck.explain.proofs import Detail, Proof
 from symcheck.explain.record import Evidence, Ground, Record
 from symcheck.explain.wording import Reason, since
@@ -27,10 +27,11 @@ from symcheck.prover.core.lemmas import Library
 from symcheck.prover.core.tactic import Ledger
 from symcheck.prover.library.loading import library
 from symcheck.terms.claims import Claim
+from symcheck.terms.entries import ordered
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NOTHING, ShapeError
 from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term, number
+from symcheck.terms.term import Term, number, var
 
 MOST_SEARCH_STEPS = 600  # for one printed step, which is meant to be small
 
@@ -69,6 +70,8 @@ class Scope:
     def __init__(self, page: Page, record: Record, symbols: Iterable[Symbol], hypotheses: Iterable[Term]) -> None:
         self.page, self.record, self.symbols = page, record, frozenset(symbols)
         self.hypotheses = list(dict.fromkeys(part for fact in hypotheses for part in conjuncts(fact)))
+        frames = [fact.args[0] for fact in self.hypotheses if fact.op == "is" and fact.property_name == "orthonormal"]
+        self.hypotheses += [fact for frame in frames for fact in ordered(*frame.shape[::-1])]  # as the library proves
         self.nf = NormalForm(Term("and", *filter(is_background, self.hypotheses)))
         self.shown: list[Term] = []  # what the proof has established so far
         self._values: dict[Term, Hashable] = {}
@@ -101,7 +104,7 @@ class Scope:
     @cached_property
     def _prover(self) -> Context:
         cited = (statement for statement, use in self.uses.items() if _is_worth_recalling(use))
-        return self._context([*self.hypotheses, *self.shown, *cited])
+        return self._context([*self.hypotheses, *map(prepared, self.shown), *cited])
 
     def learn(self, statement: Term) -> None:
         self.shown.append(statement)
@@ -123,7 +126,7 @@ class Scope:
         return self._values[term]
 
     def _search(self, prover: Context, statement: Term, most_effort: int) -> Evidence | None:
-        prover.search.allowance = MOST_SEARCH_STEPS
+        prover.search.allowance = MOST_SEARCH_STEPS * most_effort**2
         with suppress(OutOfSteps, Unsupported, ShapeError, Rejected):
             wanted = prepared(statement)
             prover.search.main_goals = {wanted: None}
@@ -160,7 +163,9 @@ class Scope:
 
     def holds(self, statement: Term) -> bool:
         is_plain = statement.op == "eq" and self.value(statement.args[0]) == self.value(statement.args[1])
-        return bool(is_plain or self.check(statement) or self.recorded(statement)) and self.is_defined(statement)
+        # An inequality is seen sooner if the names in it stay shut.
+        forms = [statement] if statement.op == "eq" else [_with_variables_for_names(statement), statement]
+        return bool(is_plain or self.recorded(statement) or any(map(self.check, forms))) and self.is_defined(statement)
 
     def grounds(self, evidence: Evidence) -> list[Ground]:
         """What the step rests on, but for sizes and for what is assumed only on the way."""
@@ -199,7 +204,7 @@ class Setting:
 
     @cached_property
     def evidence(self) -> Evidence | None:
-        found = self.scope.recorded(self.goal) or self.scope.check(self.goal)
+        found = self.scope.recorded(self.goal) or self.scope.check(self.goal, effort=2)
         return found and found.core
 
     @cached_property
@@ -237,6 +242,17 @@ class Setting:
         """Whether it is short, and free of the devices of the normal form."""
         devices = {"indicator", "every", "surely", "attained", "at"} - self.page.claim.statement.ops
         return length(term) <= most and not any(node.op in devices for node in shown(term))
+
+
+def _with_variables_for_names(statement: Term) -> Term:
+    """A more general statement."""
+    names = dict.fromkeys(node for node in shown(statement) if node.op == "def" and node.free <= statement.free)
+    variables = (var(Symbol("#name", node.shape, serial=at)) for at, node in enumerate(names))
+    return replaced(statement, {node: new for node, new in zip(names, variables, strict=True) if _is_fixed(node)})
+
+
+def _is_fixed(name: Term) -> bool:
+    return not name.is_random and name.size is None and not any(symbol.kind == "integer" for symbol in name.free)
 
 
 def _is_value(node: Term) -> bool:

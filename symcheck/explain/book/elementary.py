@@ -95,3 +95,8 @@ def clause(source: str) -> str | None:
     found = next((said for pattern, said in _CLAUSES.items() if re.fullmatch(pattern, source)), None)
     is_definition = source.startswith("definition of ") and source not in AXIOM_TITLES
     return f"by the {source}" if found is None and is_definition else found
+
+
+def is_criterion(source: str) -> bool:
+    """Whether the work lies in the premise of this elementary lemma."""
+    return source.endswith(("_square", "_squares", "zero_norm", "inverse_unique", "vanishes_on_range"))

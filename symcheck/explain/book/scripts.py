@@ -15,6 +15,7 @@ from symcheck.terms.term import Term
 
 _RELATION = re.compile(r"(?:^| )(=|<=|>=|<|>) ")
 _STATEMENT = re.compile(r" (=|<=|>=|<|>|!=|is) ")
+_LAST_WORDS = re.compile(r"(?<=\.) (?=[A-Z][\w ]*,?(?: @@.*)?$)")
 _ARGUMENTS = r"(?:\{[^{}]*\})?"
 _SPAN = re.compile(rf"(`[^`]*`| ?@@\w+{_ARGUMENTS}|@\w+{_ARGUMENTS})")
 
@@ -73,7 +74,8 @@ class _Reader:
         for line in lines:
             hints = _hints(line)
             if not line.startswith(" "):
-                parts.append(Text(self.words(line, hints)))
+                # Names are introduced between sentences, so one that runs on into a chain stands alone.
+                parts += [Text(self.words(sentences, hints)) for sentences in _LAST_WORDS.split(line)]
                 continue
             formula, _, remark = (half.strip() for half in line.partition("#"))
             earlier = parts.pop() if _RELATION.match(formula) else None
