@@ -1,6 +1,7 @@
 """The plan of an argument for each kind of statement."""
 
 from symcheck.explain import optima
+from symcheck.explain.book.elementary import BYSTANDERS
 from symcheck.explain.chance import law
 from symcheck.explain.citing import by_own_proof, is_routine, preliminaries, with_own_lemma
 from symcheck.explain.equations import equation
@@ -9,7 +10,7 @@ from symcheck.explain.logic import by_cases, by_induction, by_logic, by_naming, 
 from symcheck.explain.names import plain
 from symcheck.explain.products import length
 from symcheck.explain.proofs import Proof
-from symcheck.explain.retelling import retold, stated
+from symcheck.explain.retelling import concluded, retold, stated
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import because, listed, text
 from symcheck.kernel.definitions import meaning
@@ -29,9 +30,12 @@ def argue(setting: Setting) -> Proof:
         return retold(setting)
     if setting.goal in setting.scope.hypotheses:
         return (text("By assumption, {}.", setting.goal),)
-    for plan in (by_own_proof, by_naming, by_logic):
-        if (found := plan(setting)) is not None:
-            return found
+    if (found := by_own_proof(setting)) is not None:
+        return found
+    if found := by_naming(setting):
+        return with_own_lemma(setting, found) or found
+    if (found := by_logic(setting)) is not None:
+        return found
     proof = by_cases(setting) or by_induction(setting) or _by_form(setting)
     if not setting.goal.ops.isdisjoint(OPTIMA):  # the bound has had its lemmas
         return proof
@@ -73,7 +77,12 @@ def _by_definition(setting: Setting) -> Proof | None:
 def _by_criterion(setting: Setting) -> Proof | None:
     """The goal is the conclusion of a lemma whose premises take the real work."""
     ground = setting.evidence and setting.evidence.ground
-    if not ground or ground.kind != "lemma" or ground.source.endswith(("square", "squares", "inverse_unique")):
+    if (
+        not ground
+        or ground.kind != "lemma"
+        or ground.source in BYSTANDERS
+        or ground.source.endswith(("square", "squares", "inverse_unique"))
+    ):
         return None
     needs = [plain(setting, fact) for fact in ground.premises if not is_routine(setting, fact)]
     if not needs or setting.value(ground.statement) != setting.value(setting.goal):
@@ -92,12 +101,17 @@ def _property(setting: Setting) -> Proof:
     name, inner = goal.property_name, meaning(goal)
     if name == "invertible" and goal.args[0].shape == SCALAR:
         return setting.argue(Term("ne", goal.args[0], number(0)))
+    for ground in setting.scope.uses.values() if name == "pd" else ():
+        if setting.value(ground.statement) == setting.value(goal):
+            return concluded([setting.reason(ground)], goal)
     if name == "psd" and goal.args[0].shape != SCALAR:
         return semidefinite(setting)
+    if name == "singular" and inner and (found := denial(setting.about(inner))):
+        return found
     if name in _BY_LEMMAS or inner is None or not setting.about(inner).evidence:
         return retold(setting)
     parts = [part if name == "pd" or part.op != "is" else meaning(part) or part for part in conjuncts(inner)]
     if name == "orthogonal":
         parts = parts[:1]
-    proof = each_of(setting, parts, is_main=True)
+    proof = each_of(setting, [part for part in parts if not setting.scope.is_given(part)] or parts, is_main=True)
     return (*proof, text("So {}.", goal)) if setting.is_main else proof

@@ -14,11 +14,14 @@ from symcheck.explain.retelling import telling
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import BACKWARD, COLLECT, DEFINITION, INVERSE, REARRANGE, Reason, joined, opening
 from symcheck.kernel.conditions import side_conditions
+from symcheck.terms.shapes import DERIVATIVES
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
+from symcheck.work import allowance, is_used_up
 
 MOST_STEPS = {"brief": 3, "normal": 7, "full": 100}
 MOST_REASONS = 3
+SECONDS_PER_TERM = 0.4  # of counted work
 MOST_LENGTH = 130  # of one line
 MOST_DEPTH = 24
 MOST_STARTS = 24
@@ -82,6 +85,8 @@ def _graph(moves: Moves, start: Term) -> dict[Term, dict[Term, Edge]]:
     graph: dict[Term, dict[Term, Edge]] = {}
 
     def onward(state: _State) -> Iterator[_State]:
+        if is_used_up():
+            return
         term = bracketed(state.term) if state.keeps_brackets else state.term
         for option, edge in moves.edges(term, state.unfolded):
             if length(edge.result) <= MOST_LENGTH:
@@ -121,7 +126,8 @@ class Chains:
 
     def routes(self, term: Term) -> list[Route]:
         if term not in self._found:
-            self._found[term] = _routes(self.moves, term)
+            with allowance(SECONDS_PER_TERM):
+                self._found[term] = _routes(self.moves, term)
         return self._found[term]
 
     def shortest(self, term: Term) -> Term:
@@ -207,6 +213,8 @@ class Chains:
         declared = [one for one in grounds if one.kind == "given" and one.statement in side_conditions(statement)]
         reasons = (self.setting.reason(one) for one in telling([one for one in grounds if one not in declared]))
         said = tuple(dict.fromkeys(filter(None, reasons))) or (INVERSE if declared else _plain_algebra(left, right),)
+        if "apply" in statement.ops or "grad" in left.ops:  # then the hypotheses are only a part of the reason
+            said = tuple(dict.fromkeys((_plain_algebra(left, right), *said)))
         return Line(statement, said, penalty=3 + length(statement) / 6) if len(said) <= MOST_REASONS else None
 
     def between(self, left: Term, right: Term) -> list[Line] | None:
@@ -228,6 +236,8 @@ def _plain_algebra(left: Term, right: Term) -> str:
     """What to call an equation that needs no lemma and no hypothesis."""
     if any(symbol.kind == "iid" for symbol in left.free):
         return "the observations are independent and identically distributed"
+    if "apply" in left.ops and not left.ops.isdisjoint(DERIVATIVES):
+        return "by the chain rule"
     ops = {node.op for node in set(shown(left)) ^ set(shown(right))}
     return next((said for op, said in _PLAIN_ALGEBRA.items() if op in ops), "simplify")
 
@@ -273,7 +283,7 @@ def _shortened(lines: Sequence[Line], most: int) -> list[Line]:
         if first.statement.op != "eq" or second.statement.op != "eq":
             return math.inf
         is_one_kind = all(opening(reason) == DEFINITION for reason in both.reasons) or len(both.reasons) == 1
-        if is_one_kind and first.is_turned == second.is_turned:
+        if is_one_kind and (first.is_turned == second.is_turned or not both.collects):
             return -math.inf
         return 20 * len(both.reasons) + 10 * both.penalty - length(first.statement.args[1]) / 2
 

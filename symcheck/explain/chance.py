@@ -22,10 +22,10 @@ def law(setting: Setting) -> Proof | None:
     )
     x, y = goal.args[:2]
     if goal.op == "normal_given" and (inner := meaning(goal)):
-        parts = [plain(setting, part) for part in conjuncts(inner)]
+        parts = [plain(setting, part) for part in conjuncts(inner) if part.op != "eq"]
         opening = text("It is enough to show that {} is independent of {}, and to find its law.", x - y, goal.args[3])
         return opening, *each_of(setting, parts, is_main=True)
-    if goal.op == "normal" and sources & {"normal_image", *_JOINT}:
+    if goal.op == "normal" and sources & {"normal_image", *_JOINT} and not setting.scope.is_given(goal):
         jointly = [text("Independent normal vectors are jointly normal.")] if sources & _JOINT else []
         normal = text("As an affine image of a normal vector, {} is normal. It remains to find its moments.", x)
         moments = [Term("eq", Term("E", x), y), Term("eq", Term("Var", x), goal.args[2])]

@@ -48,19 +48,11 @@ def by_own_proof(setting: Setting) -> Proof | None:
 def is_routine(setting: Setting, fact: Term) -> bool:
     if fact.op == "implies":
         return all(is_routine(setting, part) for part in conjuncts(fact.args[1]))
-    if (
-        is_background(fact)
-        or not fact.free.difference(s for s in fact.free if s.is_integer)
-        or fact in setting.scope.hypotheses
-        or fact in setting.scope.shown
-    ):
+    if is_background(fact) or all(symbol.is_integer for symbol in fact.free) or setting.scope.is_given(fact):
         return True
-    if fact.op == "eq" and setting.value(fact.args[0]) == setting.value(fact.args[1]):
-        return True
-    is_plain_property = fact.op == "is" and fact.property_name == "symmetric"
-    return (is_plain_property and setting.page.detail != "full") or any(
-        setting.value(fact) == setting.value(other) for other in setting.scope.hypotheses
-    )
+    if fact.op == "eq":
+        return setting.value(fact.args[0]) == setting.value(fact.args[1])
+    return fact.op == "is" and fact.property_name == "symmetric" and setting.page.detail != "full"
 
 
 def _cited(setting: Setting, proof: Proof) -> Iterator[Ground]:
@@ -127,7 +119,8 @@ def _in_other_words(setting: Setting, entry: Entry, binding: Binding, proof: Pro
     def sides(statement: Term) -> set[object]:
         return {key(unfolded(side)) if side.shape != NOTHING else side for side in statement.args}
 
-    is_alike = any(sides(part) == sides(setting.goal) for part in conjuncts(substitute(entry.claim.statement, binding)))
+    parts = conjuncts(substitute(entry.claim.statement, binding))
+    is_alike = any(sides(part) == sides(setting.goal) or part.op == setting.goal.op == "forsome" for part in parts)
     return stated(("Hence",) if proof else ("The same argument gives",), setting.goal) if not is_alike else ()
 
 
@@ -150,6 +143,8 @@ def with_own_lemma(setting: Setting, proof: Proof) -> Proof | None:
     if not (ground := same[0] if same else central[0] if is_reworded else None):
         return None
     entry, binding = entry_for(ground, setting.scope.nf)
+    if not (same or entry.script or setting.goal.op in ("some", "forsome")):
+        return None
     if (found := _lemma_here(setting, entry, binding)) is None:
         return None
     if same:
@@ -158,7 +153,7 @@ def with_own_lemma(setting: Setting, proof: Proof) -> Proof | None:
     if (
         isinstance(proof[0], Text)
         and proof[0].words[:2] == ("By ", entry.cite)
-        and proof[0].words[-1] == "."
+        and len(proof[0].words) == 5
         and proof[1:]
     ):
         proof = proof[1:]

@@ -6,7 +6,7 @@ from symcheck.explain.chains import Chains, Line, chains_of, displayed
 from symcheck.explain.entrywise import by_entries
 from symcheck.explain.gradients import change_in, coefficient, differential, paired
 from symcheck.explain.laws import ROOTS
-from symcheck.explain.names import free_name, name_for, taken_names, unfolded
+from symcheck.explain.names import CHOSEN, free_name, name_for, taken_names, unfolded
 from symcheck.explain.products import SUMS, inverted, product_of, replaced, shown, summands, tidy
 from symcheck.explain.proofs import Proof
 from symcheck.explain.retelling import derived_steps, retold, stated, telling
@@ -24,18 +24,29 @@ from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, identity, number
 
 
-def _is_law(reason: Reason) -> bool:
-    return isinstance(reason, str) and reason not in (EXPAND, COLLECT, *BACKWARD.values())
+def _is_law(setting: Setting, reason: Reason) -> bool:
+    if isinstance(reason, str):
+        return reason not in (EXPAND, COLLECT, *BACKWARD.values())
+    return (
+        isinstance(reason[-1], Term)
+        and reason[-1].is_statement
+        and setting.value(reason[-1]) == setting.value(setting.goal)
+    )
 
 
 def equation(setting: Setting) -> Proof:
     left, right = setting.goal.args
-    if found := _gradient(setting):
+    if found := _gradient(setting) or _jacobian(setting):
         return found
     chains = chains_of(setting)
     direct = chains.full(left, right)
     reasons = [reason for line in direct or () for reason in line.reasons]
-    if setting.is_main and direct is not None and len(direct) <= 1 and all(map(_is_law, reasons)):
+    if (
+        setting.is_main
+        and direct is not None
+        and len(direct) <= 1
+        and all(_is_law(setting, reason) for reason in reasons)
+    ):
         # A law is no proof of that very law.
         deeper = Chains(setting, reasons).full(left, right) if reasons else None
         if deeper and len(deeper) > 1:
@@ -43,7 +54,7 @@ def equation(setting: Setting) -> Proof:
         if found := _inverse_checked(setting) or by_entries(setting):
             return found
     if direct is not None:
-        return _worked(setting, direct) or stated(("After rearranging,",), setting.goal)
+        return _worked(setting, direct) or (text("It is clear that {}.", setting.goal),)
     for plan in (_inverse_checked, _inverses_cleared, _with_names, by_squares, _norm_of_difference, _both_bounds):
         if found := plan(setting):
             return found
@@ -82,7 +93,7 @@ def _gradient(setting: Setting) -> Proof | None:
     except Unsupported:
         return None
     name = f.name if f.op == "def" and len(f.args) == 1 else free_name("f g h", f, taken_names(setting.page))
-    df = Term("def", paired(node, dx), data=Label(f"d{name}", "chosen"))
+    df = Term("def", paired(node, dx), data=Label(f"d{name}", CHOSEN))
     gathered = tidy(paired(slope, dx))
     how = "a scalar equals its transpose" if ONE in x.shape else "cycle and transpose in the trace"
     lines = [Line(Term("eq", df, change), tuple(rules))]
@@ -94,7 +105,7 @@ def _gradient(setting: Setting) -> Proof | None:
     read_off = Line(Term("eq", node, slope), (("the coefficient of ", dx),))
     if rest is None or not all(setting.scope.holds(line.statement) for line in (*lines, read_off)):
         return None
-    called = Term("def", f, data=Label(name, "chosen"))
+    called = Term("def", f, data=Label(name, CHOSEN))
     return (
         text(
             "When {} changes by {}, the function {} has the differential",
@@ -105,6 +116,37 @@ def _gradient(setting: Setting) -> Proof | None:
         *displayed(setting, lines),
         text("As {} is arbitrary, we can read off the gradient:", dx),
         *displayed(setting, [read_off, *rest]),
+    )
+
+
+def _jacobian(setting: Setting) -> Proof | None:
+    """Also a Hessian, which is the Jacobian of the gradient."""
+    node, other = sorted(setting.goal.args, key=lambda side: side.op not in ("jacobian", "hessian"))
+    if node.op not in ("jacobian", "hessian") or node.args[1].op != "var" or not other.ops.isdisjoint(DERIVATIVES):
+        return None
+    (f, x), dx = node.args, change_in(node.args[1])
+    rules: list[Reason] = []
+    first: list[Line] = []
+    try:
+        if node.op == "hessian":
+            slope = chains_of(setting).shortest(coefficient(differential(setting, f, x, dx, rules.append), dx))
+            first, f, rules = [Line(Term("eq", Term("grad", f, x), slope), tuple(rules))], slope, []
+        change = differential(setting, f, x, dx, rules.append)
+    except Unsupported:
+        return None
+    name = free_name("g h" if first else "f g", f, taken_names(setting.page))
+    start = Line(Term("eq", Term("def", node * dx, data=Label(f"d{name}", CHOSEN)), change), tuple(rules))
+    rest = chains_of(setting.about(Term("eq", change, other * dx))).between(change, other * dx)
+    if rest is None or not all(setting.scope.holds(line.statement) for line in (*first, start)):
+        return None
+    gradient = (text("The gradient is"), *displayed(setting, first)) if first else ()
+    called = Term("eq", Term("def", f, data=Label(name, CHOSEN)), f)
+    opening = text("When {} changes by {}, the function {} has the differential", x, dx, called)
+    return (
+        *gradient,
+        opening,
+        *displayed(setting, [start, *rest]),
+        text("As {} is arbitrary, this proves the formula.", dx),
     )
 
 

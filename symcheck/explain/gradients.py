@@ -7,7 +7,7 @@ from symcheck.explain.products import exponent, inverted, on_nodes, product_of, 
 from symcheck.explain.setting import Setting
 from symcheck.kernel.definitions import definition
 from symcheck.kernel.polynomials import Unsupported
-from symcheck.terms.arithmetic import flipped, multiplied
+from symcheck.terms.arithmetic import added, flipped, multiplied
 from symcheck.terms.entries import new_index, unit
 from symcheck.terms.shapes import selection
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
@@ -27,7 +27,7 @@ def paired(a: Term, b: Term) -> Term:
 
 def differentiate(setting: Setting, term: Term, say: Say) -> Term:
     def one(node: Term) -> Term | None:
-        if node.op not in ("grad", "diff") or node.args[1].op != "var":
+        if node.op not in ("grad", "diff") or node.args[1].op != "var" or node.args[0].op == "apply":
             return None
         f, x = on_nodes(node.args[0], one), node.args[1]
         try:
@@ -53,6 +53,8 @@ def differential(setting: Setting, f: Term, x: Term, dx: Term, say: Say) -> Term
         count = exponent(term)
         if term.op == "def":
             return d(a)
+        if term.op == "apply" and term.args == (x,) and x.shape == SCALAR:
+            return Term("diff", term, x) * dx
         if term.operator.linear == "jointly":
             return term.with_args(map(d, term.args))
         if term.operator.linear == "first":
@@ -85,6 +87,8 @@ def differential(setting: Setting, f: Term, x: Term, dx: Term, say: Say) -> Term
             inside = a.args[0] if count else a
             rules.append("the chain rule")
             return two * paired(inside, d(inside)) if count else paired(inside, d(inside)) / term
+        if term.op == "log" and (parts := _logarithms(a)):
+            return added([d(part) for part in parts], SCALAR)
         if term.op == "log":
             rules.append("the chain rule")
             return d(_without_abs(a)) / _without_abs(a)
@@ -99,6 +103,17 @@ def differential(setting: Setting, f: Term, x: Term, dx: Term, say: Say) -> Term
     for rule in rules or ["linearity"]:
         say(("by ", rule))
     return result
+
+
+def _logarithms(term: Term) -> list[Term]:
+    """Terms that add up to the logarithm of a density, or of an exponential over a constant."""
+    if term.op == "normal_pdf" and (formula := definition(term)):
+        return _logarithms(formula)
+    factors = product_of(term)
+    if not any(factor.op == "exp" for factor in factors.scalars):
+        return []
+    above = [factor.args[0] if factor.op == "exp" else Term("log", factor) for factor in factors.scalars]
+    return [*above, *(-Term("log", divisor) for divisor in factors.divisors)]
 
 
 def _without_abs(term: Term) -> Term:

@@ -256,5 +256,7 @@ def semidefinite(setting: Setting) -> Proof:
         work = (text("We have"), *displayed(setting, lines)) if lines else ()
         if setting.is_main and (squares := signs.by_quadratic_form(setting, form)):
             return *work, *squares
+        if reasons == (signs.GRAM,) and not work:
+            return stated(("As a Gram matrix,",), goal)
         return *work, *stated(words("So, {}," if work else "{},", because(reasons)), goal)
     return retold(setting)

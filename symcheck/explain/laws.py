@@ -7,6 +7,7 @@ from itertools import accumulate
 from symcheck.explain.products import (
     LINEAR,
     MOST_REPEATS,
+    OPEN,
     SUMS,
     Product,
     exponent,
@@ -25,7 +26,7 @@ from symcheck.explain.wording import EXPAND, ROOT, SCALAR_TRANSPOSE, Reason, def
 from symcheck.kernel.definitions import definition
 from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, number
+from symcheck.terms.term import Term, identity, integer, number
 
 Say = Callable[[Reason], object]
 Move = Callable[[Term, Say], Term]
@@ -78,9 +79,36 @@ def unfolding(*ops: str) -> Move:
             say(definition_of(node))
             return definition(node)
 
-        return on_nodes(term, unfold)
+        return on_nodes(term, unfold, OPEN | {"log"})
 
     return move
+
+
+def complements(term: Term, say: Say) -> Term:
+    def change(node: Term) -> Term | None:
+        space = node.args[0] if node.op in ("proj", "dim") else node
+        if space is node or space.op not in ("perp", "null"):
+            return None
+        say(
+            "the orthogonal complement takes the rest"
+            if space.op == "perp"
+            else "the null space complements the row space"
+        )
+        other = Term(node.op, space.args[0] if space.op == "perp" else Term("range", flipped(space.args[0])))
+        return (identity(space.shape[0]) if node.op == "proj" else integer(space.shape[0])) - other
+
+    return on_nodes(term, change)
+
+
+def powers(term: Term, say: Say) -> Term:
+    def split(node: Term) -> Term | None:
+        size = node.args[1].size if node.op == "pow" else None
+        if size is None or size.constant is not None or dict(size.parts).get((), 0) != 1:
+            return None
+        return Term("pow", node.args[0], integer(size - 1)) * node.args[0]
+
+    say("split off one factor")
+    return on_nodes(term, split)
 
 
 def transpose_of(a: Term) -> Term:

@@ -8,7 +8,7 @@ from itertools import product
 from symcheck.explain.book.elementary import clause
 from symcheck.explain.book.entries import Entry, written
 from symcheck.explain.names import adopted, free_name, mapped, name_for, plain, taken_names, terms_of
-from symcheck.explain.products import length, replaced, tidy
+from symcheck.explain.products import SUMS, length, replaced, tidy
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.setting import Setting
 from symcheck.kernel.conditions import goal
@@ -16,24 +16,29 @@ from symcheck.kernel.normal_form import is_background
 from symcheck.prover.core.matching import Binding, Matcher
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NOTHING, ShapeError
+from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, integer, substitute, var
 
 _INVERSES = ("inv", "pinv")
-_SPELLINGS = {"singval": {"norm2", "singval"}, "inv": {"inv", "pow"}, "norm": {"norm", "norm2"}}
+_SPELLINGS = {"singval": {"norm2", "singval"}, "inv": {"inv", "pow"}, "norm": {"norm", "norm2", "norm1", "norm_inf"}}
+_SPELLINGS |= {name: {name, f"pair_{name}"} for name in ("eigval", "eigvec", "eigvecs")}
 
 
 @cache
-def _functions(entry: Entry) -> set[str]:
-    return set(re.findall(r"\b([a-z]{2,})\(", entry.heading.rpartition("\nclaim ")[2]))
+def _functions(entry: Entry) -> list[set[str]]:
+    """Those that each part of its statement calls. They are read off the text, so that few entries are parsed."""
+    parts = entry.heading.rpartition("\nclaim ")[2].partition(" for some ")[0].split(" and ")
+    return [set(re.findall(r"\b([a-z]{2,})\(", part)) for part in parts]
 
 
 def matches(setting: Setting) -> Iterator[tuple[Entry, Binding]]:
     """The written lemmas that the goal is an instance of."""
     wanted = setting.goal
     forms = [wanted, Term("eq", *wanted.args[::-1])] if wanted.op == "eq" else [wanted]
-    near = [e for e in written().values() if all(_SPELLINGS.get(f, {f}) & wanted.ops for f in _functions(e))]
-    for entry in sorted(near, key=lambda entry: -len(_functions(entry))):
+    for entry in written().values():
+        if not any(all(_SPELLINGS.get(name, {name}) & wanted.ops for name in part) for part in _functions(entry)):
+            continue
         matcher = Matcher(setting.scope.nf, frozenset(entry.claim.symbols))
         for part, form in product(conjuncts(entry.claim.statement), forms):
             for binding in matcher.match(part, form, {}) if _may_match(part, form) else ():
@@ -43,9 +48,9 @@ def matches(setting: Setting) -> Iterator[tuple[Entry, Binding]]:
 
 def _is_natural(setting: Setting, entry: Entry, binding: Binding) -> bool:
     """A lemma as general as `A = B` fits anything, so its assumptions must be the claim's own."""
-    is_renaming = all(value.op == "var" or value.size is not None for value in binding.values())
+    is_renaming = all(length(value) == 1 or value.size is not None for value in binding.values())
     cites = any(one.kind == "lemma" and clause(one.source) is None for one in setting.grounds)
-    if not (is_renaming or (cites and _functions(entry))) or (asked := premises(entry, binding, setting)) is None:
+    if not (is_renaming or (cites and all(_functions(entry)))) or (asked := premises(entry, binding, setting)) is None:
         return False
     given = set(map(setting.value, setting.scope.hypotheses))
     own = {part for fact in entry.claim.assumptions for part in conjuncts(substitute(fact, binding))}
@@ -77,7 +82,9 @@ def in_our_names(setting: Setting, proof: Proof, binding: Binding) -> Proof | No
     page = setting.page
     values = {symbol: plain(setting, value) for symbol, value in binding.items()}
     for symbol, value in values.items():
-        if value.shape != SCALAR and length(value) > 3:
+        if is_subspace(value) and "subspace" not in symbol.properties:
+            values[symbol] = Term("proj", value)
+        elif value.shape != SCALAR and length(value) > 3:
             values[symbol] = name_for(page, value, symbol.name)
     sizes = {symbol: value.size for symbol, value in values.items() if value.size is not None}
     local = {symbol for term in terms_of(proof) for symbol in term.free} - values.keys()
@@ -101,11 +108,20 @@ def in_our_names(setting: Setting, proof: Proof, binding: Binding) -> Proof | No
 def _tidied(setting: Setting, term: Term, original: Term) -> Term:
     """Only where putting in the values has left something to cancel."""
     if term.shape == NOTHING:
-        return term.with_args(map(partial(_tidied, setting), term.args, original.args))
+        sides = list(map(partial(_tidied, setting), term.args, original.args))
+        return (
+            term if term.op == "eq" and sides[0] is sides[1] and original.args[0].op == "var" else term.with_args(sides)
+        )
     nodes = list(term.walk())
     new = {x: integer(x.size) for x in nodes if x.size is not None and length(integer(x.size)) < length(x)}
     new |= {x: x.args[0] for x in nodes if x.op in ("tr", "det") and x.args[0].shape == SCALAR}
     new |= {x: x.args[0].args[0] for x in nodes if x.op in _INVERSES and x.args[0].op in _INVERSES}
+    new |= {x: x.args[0].args[0] for x in nodes if x.op == "transpose" and x.args[0].op == "transpose"}
+    letters = {setting.value(x): x for x in setting.subterms if x.op == "var"}
+    sums = (x for x in nodes if x.op in SUMS and x.size is None and x.free <= setting.scope.symbols)
+    new |= {
+        x: letters[setting.value(x)] for x in sums if setting.value(x) in letters and length(term) > length(original)
+    }
     result = replaced(replaced(term, new), new)
     is_renamed = length(result) == length(original) and result.ops - {"def", "var"} == original.ops - {"def", "var"}
     result = result if is_renamed else tidy(result)

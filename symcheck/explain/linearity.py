@@ -13,11 +13,12 @@ from symcheck.explain.products import (
     product_of,
     shown,
     summands,
+    tidy,
     total,
     unbracketed,
 )
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import CYCLIC, SCALAR_TRANSPOSE
+from symcheck.explain.wording import CYCLIC, SCALAR_TRANSPOSE, since
 from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, integer, number, zeros
@@ -214,9 +215,10 @@ def moments(term: Term, say: Say) -> Term:
         if node.op not in ("Var", "Cov"):
             return None
         x, y = node.args[0], node.args[-1]
-        return Term("E", x * flipped(y)) - Term("E", x) * flipped(Term("E", y))
+        moments = Term("E", x * flipped(y)) - Term("E", x) * flipped(Term("E", y))
+        say(since(Term("eq", node, tidy(moments)), "by the moment formula for the covariance"))
+        return moments
 
-    say("a covariance is the mean product less the product of the means")
     return on_nodes(term, split)
 
 

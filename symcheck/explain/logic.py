@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations
 
-from symcheck.explain.names import mapped, name_for, opened_at, plain, with_free_names
+from symcheck.explain.names import is_guard, mapped, name_for, opened_at, plain, terms_of, with_free_names
 from symcheck.explain.products import length, summands
 from symcheck.explain.proofs import Case, Chain, Proof, Text
 from symcheck.explain.retelling import retold, stated, telling
@@ -11,14 +11,16 @@ from symcheck.explain.setting import Page, Scope, Setting
 from symcheck.explain.wording import any_value, because, listed, text, words
 from symcheck.kernel.certificates import Certificate
 from symcheck.kernel.conditions import asserted_conditions, prepared, side_conditions, type_facts
+from symcheck.kernel.definitions import integer_gap
 from symcheck.kernel.normal_form import is_background
 from symcheck.prover.core.quantifiers import is_existence
 from symcheck.terms.logic import FALSE, conjuncts
 from symcheck.terms.shapes import DERIVATIVES, OPTIMA
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, number, substitute, var
+from symcheck.terms.term import Term, conjunction, number, substitute, var
 
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+MOST_ANNOUNCED_LENGTH = 14
+_ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Next")
 
 
 def proof_of(page: Page, links: Sequence[tuple[Term, Certificate | None]]) -> Proof:
@@ -34,7 +36,7 @@ def proof_of(page: Page, links: Sequence[tuple[Term, Certificate | None]]) -> Pr
                 if done.op in ("eq", "is") and setting.scope.is_defined(done) and done.ops.isdisjoint(OPTIMA)
             ]
         parts.append((link, page.argue(setting) if setting else stated(("By exact arithmetic,",), link)))
-    return *_invertibility(list(settings.values())), *_in_turn(parts)
+    return *_invertibility(list(settings.values())), *_in_turn(parts, has_headings=True)
 
 
 def _each_to_the_last(links: Sequence[tuple[Term, Certificate | None]]) -> Sequence[tuple[Term, Certificate | None]]:
@@ -69,25 +71,31 @@ def _invertibility(settings: Sequence[Setting]) -> Iterator[Text]:
                 break
 
 
-def _in_turn(parts: Sequence[tuple[Term, Proof]]) -> Proof:
+def _in_turn(parts: Sequence[tuple[Term, Proof]], has_headings: bool = False) -> Proof:
     """Chains that continue one another are joined; any other part is announced."""
     told = [(statement, proof) for statement, proof in parts if proof]
     if len(told) <= 1:
         return told[0][1] if told else ()
     whole: list[Text | Chain | Case] = []
-    is_short = all(len(proof) == 1 and not isinstance(proof[0], Case) for _, proof in told)
+    is_long = any(
+        len(proof) > 3 or isinstance(proof[0], Case) or (proof[1:] and isinstance(proof[-1], Chain))
+        for _, proof in told
+    )
     for at, (statement, proof) in enumerate(told):
         last, first = whole[-1] if whole else None, proof[0]
-        if len(proof) <= 3 and all(isinstance(part, Text) for part in proof):
-            whole += proof
-        elif not is_short:
-            named = (statement,) if length(statement) <= 16 else (f"the {_ORDINALS[min(at, 7)]} part",)
-            whole.append(Case(words("Proof that {}." if named[0] is statement else "Proof of {}.", named), proof))
+        is_short = length(statement) <= MOST_ANNOUNCED_LENGTH
+        if has_headings and is_long:
+            heading = words("Proof that {}.", statement) if is_short else (f"{_ORDINALS[min(at, 7)]} part.",)
+            whole.append(Case(heading, proof))
         elif isinstance(last, Chain) and isinstance(first, Chain) and _continues(last, first):
-            whole[-1] = Chain(last.steps + first.steps)
+            whole[-1:] = [Chain(last.steps + first.steps), *proof[1:]]
+        elif isinstance(first, Chain):
+            whole += [text("Next,"), *proof] if at else proof
+        elif len(proof) > 2 and is_short:
+            whole += [text("Next we show that {}." if at else "We show first that {}.", statement), *proof]
         else:
-            whole += [text("Next," if at else "First,"), first]
-    return tuple(whole[1:] if len(whole) == 2 and whole[0] == text("First,") and isinstance(whole[1], Chain) else whole)
+            whole += proof
+    return tuple(whole)
 
 
 def _continues(first: Chain, second: Chain) -> bool:
@@ -148,6 +156,10 @@ def by_cases(setting: Setting) -> Proof | None:
         tests = [part.args[0] for part in parts]
         if any(test.op != "is" and is_background(test) for test in tests) and "sum" in setting.goal.ops:
             return None
+        direct = setting.scope.check(setting.goal) if all(map(is_background, tests)) else None
+        if direct and not any(one.step.rule == "discharge" and one.statement.args[0] in tests for one in direct.walk()):
+            setting.evidence = direct.core  # the split was idle
+            return None
         cases = ((plain(setting, test), _supposing(setting, test, setting.goal)) for test in tests)
         return tuple(Case(words(f"Case {at}: {{}}.", test), proof) for at, (test, proof) in enumerate(cases, 1))
     return None
@@ -200,19 +212,26 @@ def by_naming(setting: Setting) -> Proof | None:
     if not evidence or len(evidence.premises) != 2 or not is_existence(evidence.premises[1].statement):
         return None
     doubt, existence = evidence.premises
-    steps = (one.statement for one in doubt.walk() if one.step.rule == "discharge")
-    used = [step.args[0] for step in steps if step.args[1] is evidence.statement]
+    steps = [
+        one for one in doubt.walk() if one.step.rule == "discharge" and one.statement.args[1] is evidence.statement
+    ]
+    used = [one.statement.args[0] for one in steps]
     if not used or not (names := sorted(used[-1].free - setting.scope.symbols)):
         return None
     inner = setting.assuming(used[-1], symbols=names)
+    rest = inner.argue(setting.goal, is_main=True)
+    if all(term.free.isdisjoint(names) for term in terms_of(rest)):  # the prover names whatever exists
+        return rest
     typed = {fact for symbol in names for fact in type_facts(symbol)}
-    said = [plain(inner, fact) for fact in conjuncts(used[-1]) if fact not in typed]
+    facts = [fact for fact in conjuncts(used[-1]) if fact not in typed and not is_guard(fact)]
+    ranges = [fact for fact in facts if integer_gap(fact)]
+    said = [*([conjunction(ranges)] if ranges else []), *(plain(inner, fact) for fact in facts if fact not in ranges)]
     reasons = [setting.reason(ground) for ground in telling(setting.scope.grounds(existence))]
     given = any(ground.kind == "given" for ground in setting.scope.grounds(existence))
     values = listed([any_value(symbol, "") for symbol in names])
     why = "by assumption" if given and len(reasons) == 1 else because(filter(None, reasons))
     proof: Proof = (text("{}, we can choose {}{}.", why, values, words(" with {}", listed(said)) if said else ""),)
-    return with_free_names(setting, (*proof, *inner.argue(setting.goal, is_main=True)), names)
+    return with_free_names(setting, (*proof, *rest), names)
 
 
 def by_witness(setting: Setting) -> Proof | None:
@@ -224,20 +243,15 @@ def by_witness(setting: Setting) -> Proof | None:
         return None
     values = dict(zip(goal.bound, (plain(setting, value) for value in chosen), strict=True))
     names = {
-        symbol: value if length(value) <= 2 else name_for(setting.page, value, symbol.name, is_bound=True)
+        symbol: value if length(value) <= 2 else name_for(setting.page, value, symbol.name, is_witness=True)
         for symbol, value in values.items()
     }
     wanted = [Term("is", var(symbol), data=name) for symbol in goal.bound for name in symbol.properties]
     parts = [opened_at(part, names) for part in (*wanted, *conjuncts(goal.args[0]))]
-    taken = listed(
-        [
-            value
-            if value.op == "def"
-            else Term("eq", var(symbol), value)
-            if var(symbol).name != getattr(value.data, "name", "")
-            else value
-            for symbol, value in names.items()
-        ]
-    )
-    left = [part for part in parts if not setting.scope.is_given(part)]
-    return text("We take {}.", taken), *each_of(setting, left, is_main=True), text("This is what was required.")
+    choices = [
+        Term("eq", name if name is not values[symbol] else var(symbol), values[symbol])
+        for symbol, name in names.items()
+        if name.op != "var" or name.name != symbol.name
+    ]
+    work = each_of(setting, [part for part in parts if not setting.scope.is_given(part)])
+    return *([text("Take {}.", listed(choices))] if choices else []), *work, text("This is what was required.")

@@ -26,12 +26,14 @@ from symcheck.explain.products import (
 )
 from symcheck.explain.rules import Rule
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import COLLECT, CYCLIC, Reason, definition_of, since
+from symcheck.explain.wording import COLLECT, CYCLIC, FUNCTIONS, Reason, definition_of, since
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term
+from symcheck.work import meter
 
 MOST_UNREDUCED_LENGTH = 90
+_UNITS_PER_SIGN = 8  # of counted work, for trying one move
 
 
 class Edge(NamedTuple):
@@ -92,7 +94,9 @@ class Moves:
             Option(laws.transposes, ("transpose",)),
             Option(laws.inverse_of_product, ("inv", "pow")),
             Option(blocks.into_blocks, ("block",)),
-            Option(laws.unfolding("Corr", "tan", "singval", "norm2"), ("Corr", "tan", "singval", "norm2")),
+            *(Option(laws.unfolding(op), (op,)) for op in FUNCTIONS if op not in ("Var", "Cov", "cov", "mean")),
+            Option(laws.complements, ("perp", "null")),
+            Option(laws.powers, ("pow",)),
             Option(linearity.trace_outside, ("sum", "E")),
             *(Option(partial(self._unfold, name), ("def",), unfolds=name) for name in outermost),
             *(Option(partial(self._rewrite, [rule])) for rule in rules.lemmas(setting)),
@@ -113,6 +117,7 @@ class Moves:
 
     def _made(self, option: Option, term: Term) -> Edge | None:
         reasons: list[Reason] = []
+        meter.spent += _UNITS_PER_SIGN * length(term)
         try:
             result = option.move(term, reasons.append)
             if result is not term:

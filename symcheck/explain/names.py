@@ -6,14 +6,16 @@ from dataclasses import replace
 from functools import cache, lru_cache
 
 from symcheck.explain.laws import transposes
-from symcheck.explain.products import SUMS, inverted, length, on_nodes, replaced, shown, tidy
+from symcheck.explain.products import SUMS, inverted, length, on_nodes, product_of, replaced, shown, summands, tidy
 from symcheck.explain.proofs import Case, Chain, Cite, Proof, Step, Text, Words
 from symcheck.explain.setting import Page, Setting
 from symcheck.explain.wording import listed, text, words
 from symcheck.kernel.conditions import type_facts
+from symcheck.kernel.normal_form import is_background
 from symcheck.kernel.polynomials import Poly
 from symcheck.prover.core.quantifiers import is_existence
 from symcheck.terms.arithmetic import flipped
+from symcheck.terms.entries import unit
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import BINDERS, DERIVATIVES, NOTHING, OPTIMA, Label
 from symcheck.terms.subspaces import is_subspace
@@ -91,15 +93,15 @@ def free_name(preferred: str, like: Term, taken: Collection[str]) -> str:
     return next(name for name in names if name not in taken)
 
 
-def name_for(page: Page, body: Term, preferred: str = "", is_bound: bool = False) -> Term:
+def name_for(page: Page, body: Term, preferred: str = "", is_witness: bool = False) -> Term:
     """The author's name for the term, or a new one. The proof introduces it when it is finished."""
     own = (node for node in page.written if node.op == "def" and node.args == (body,))
     if known := page.names.get(body) or next(own, None):
         return known
     taken = taken_names(page)
-    if is_bound:  # a witness takes the name of its variable
+    if is_witness:  # a witness takes the name of its variable
         taken -= {preferred} - {name.name for name in page.names.values()} - {s.name for s in page.claim.statement.free}
-    label = Label(free_name(preferred or _BY_OPERATOR.get(body.op, ""), body, taken))
+    label = Label(free_name(preferred or _BY_OPERATOR.get(body.op, ""), body, taken), CHOSEN if is_witness else "name")
     return page.names.setdefault(body, Term("def", body, data=label))
 
 
@@ -142,6 +144,12 @@ def adopted(page: Page, proof: Proof, own: Collection[Term]) -> Proof:
 def with_free_names(setting: Setting, proof: Proof, symbols: Collection[Symbol]) -> Proof:
     """The prover's symbols, renamed where the reader would take them for others."""
     others = {symbol.name for symbol in setting.scope.symbols}
+    choices = (term.args for term in terms_of(proof) if term.op == "eq" and term.args[0].op in ("var", "def"))
+    others |= {
+        name.name
+        for name, value in choices
+        if any(symbol.name == name.name for symbol in value.free) and name.free.isdisjoint(symbols)
+    }
     taken = taken_names(setting.page) | others
     new = {}
     for symbol in symbols:
@@ -150,6 +158,11 @@ def with_free_names(setting: Setting, proof: Proof, symbols: Collection[Symbol])
             taken.add(name)
             new[symbol] = var(Symbol(name, symbol.shape, symbol.kind, symbol.properties, symbol.bounds))
     return mapped(proof, lambda term: substitute(term, new))
+
+
+def is_guard(statement: Term) -> bool:
+    """Whether it only keeps an index within its range."""
+    return statement.op == "implies" and statement.args[1].op != "is" and is_background(statement.args[1])
 
 
 def _quantified(statement: Term) -> Term:
@@ -163,7 +176,8 @@ def _quantified(statement: Term) -> Term:
     typed = {fact for symbol in general.bound for fact in type_facts(symbol)}
     body = general.args[0].args[0] if is_some else general.args[0]
     if is_some:
-        return Term("some", conjunction(part for part in conjuncts(body) if part not in typed), data=general.bound)
+        parts = (part for part in conjuncts(body) if part not in typed and not is_guard(part))
+        return Term("some", conjunction(parts), data=general.bound)
     if body.op == "implies" and typed.issuperset(conjuncts(body.args[0])):
         body = body.args[1]
     return statement if any(symbol.is_integer for symbol in general.bound) else Term("each", body, data=general.bound)
@@ -173,7 +187,9 @@ def plain(setting: Setting, term: Term) -> Term:
     """A term of a certificate, with the author's names and spellings put back. It has the same normal form."""
     if term.is_statement or term.shape == NOTHING:
         term = _quantified(term)
-        return term if term.op in OPTIMA else term.with_args(plain(setting, arg) for arg in term.args)
+        args = [plain(setting, arg) for arg in term.args] if term.op not in OPTIMA else term.args
+        is_of_matrices = term.op == "is" or (term.op == "eq" and not all(map(is_subspace, args)) and summands(args[1]))
+        return term.with_args(Term("proj", arg) if is_of_matrices and is_subspace(arg) else arg for arg in args)
     spellings = _spellings(setting)
 
     @cache
@@ -222,6 +238,10 @@ def _respelled(setting: Setting, node: Term) -> Term:
         )
     if node.op in ("tr", "transpose", "det") and a.shape == SCALAR:
         return a
+    if found := _without_unit_vectors(node):
+        return found
+    if node.op in ("pinv", "inv") and inverted(a):
+        return a.args[0]
     if node.op == "norm" and a.shape == SCALAR:
         return Term("abs", a)
     if node.op == "pinv" and (a.shape == SCALAR or "pinv" not in written) and a.shape[0] is a.shape[1]:
@@ -238,6 +258,25 @@ def _respelled(setting: Setting, node: Term) -> Term:
             return Term(a.op, a.args[0], node.args[2].args[1])
         return Term("eigvec", a.args[0], node.args[2]) if is_column else node
     return node
+
+
+def _without_unit_vectors(node: Term) -> Term | None:
+    """The normal form keeps a list of values as a diagonal matrix, which is a sum over the unit vectors."""
+    word = product_of(node.args[0]).word if node.op in ("tr", "largest", "entry_sum", "part") else ()
+    whole = word[0] if len(word) == 1 or [letter.op for letter in word[1:]] == ["ones"] else None
+    if not whole or whole.op != "sum" or whole.args[1] is not number(1) or summands(node.args[0])[1:]:
+        return None
+    each, e = product_of(whole.args[0]), unit(whole.shape[0], var(whole.bound[0]))
+    if each.word not in ((e,), (e, e.T)):
+        return None
+    value = product_of(node.args[0]).factor.times(each.factor).term
+    if node.op == "part":
+        return (
+            substitute(value, {whole.bound[0]: node.args[1]})
+            if node.shape == SCALAR and node.args[0].shape[1] is ONE
+            else None
+        )
+    return Term("max_of" if node.op == "largest" else "sum", value, *whole.args[1:], data=whole.bound)
 
 
 def abbreviated(page: Page, proof: Proof) -> Proof:
@@ -265,7 +304,7 @@ def _weight(node: Term) -> int:
 
 def _worth_naming(node: Term) -> Iterator[Term]:
     """What the eye takes in as one piece."""
-    if node.op in _BY_OPERATOR or node.op == "block":
+    if (node.op in _BY_OPERATOR and (node.op != "Var" or node.args[0].op == "var")) or node.op == "block":
         yield node
     if node.op in ("eigval", "eigvec", "eigvals", "eigvecs", "singval", "sqrtm", "pinv", "sqrt") or inverted(node):
         yield node.args[0]
@@ -333,4 +372,7 @@ def _description(name: Term) -> Words | None:
 
 def opened_at(term: Term, point: Mapping[Symbol, Term]) -> Term:
     """At other values of its variables, and without the names whose meaning that would change."""
-    return substitute(unfolded(term, lambda node: not node.free.isdisjoint(point) and not node.args[1:]), point)
+    there = substitute(unfolded(term, lambda node: not node.free.isdisjoint(point) and not node.args[1:]), point)
+    # The prover gives a subspace as the matrix that projects onto it.
+    spaces = [node for node in there.walk() if node.op in ("proj", "dim") and not is_subspace(node.args[0])]
+    return replaced(there, {x: x.args[0] if x.op == "proj" else Term("tr", x.args[0]) for x in spaces})

@@ -14,6 +14,7 @@ from symcheck.explain.wording import Reason, any_value, because, listed, since, 
 from symcheck.kernel.conditions import prepared, side_conditions
 from symcheck.kernel.definitions import optimal
 from symcheck.kernel.normal_form import is_background
+from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, conjunction, substitute, var, zeros
 
@@ -34,7 +35,12 @@ class Problem:
         self.objective = substitute(best.args[0], moved)
         self.inner = setting.assuming(constraints, symbols=self.rivals)
         self.conditions = [substitute(one, moved) for one in best.args[1:]]
-        self.requirements = [Term("is", var(symbol), data=name) for symbol in self.rivals for name in symbol.properties]
+        self.requirements = [
+            Term("is", var(symbol), data=name)
+            for symbol in self.rivals
+            for name in symbol.properties
+            if name != "subspace"
+        ]
         self.requirements += self.conditions
 
     @property
@@ -75,7 +81,12 @@ def _is_eigenvectors(term: Term) -> bool:
 
 def _attained(setting: Setting, problem: Problem, value: Term) -> Proof:
     there = opened_at(problem.objective, problem.point)
-    at = listed([Term("eq", var(symbol), point) for symbol, point in problem.point.items()])
+    at = listed(
+        [
+            Term("eq", Term("proj", var(symbol)) if is_subspace(var(symbol)) else var(symbol), point)
+            for symbol, point in problem.point.items()
+        ]
+    )
     needed = [fact for point in problem.point.values() for fact in side_conditions(point) if fact.op == "ne"]
     opening: Proof = (text("Now take {}.", at),)
     if needed := [fact for fact in needed if not setting.scope.check(fact)]:

@@ -138,7 +138,7 @@ def _expanded(setting: Setting, objective: Term, point: Mapping[Symbol, Term]) -
     except Unsupported:
         vanishing = []
     if not vanishing or not all(map(setting.scope.check, vanishing)):
-        vanishing = [Term("eq", shown(linear), zero)]
+        vanishing = [Term("eq", shown(_upright(linear)), zero)]
     reasons = signs.why(setting, shown(square))
     if reasons is None or not all(map(setting.scope.check, vanishing)):
         return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from symcheck.explain.book.elementary import is_criterion
+from symcheck.explain.book.elementary import clause
 from symcheck.kernel.axioms import axiom_claims, axioms
 from symcheck.kernel.certificates import Certificate, Step
 from symcheck.terms.logic import conjuncts
@@ -44,11 +44,15 @@ class Record:
                 self.uses[at] = use
 
     def _use(self, step: Step) -> Ground | None:
-        origin = self.steps[step.premises[0]] if step.rule == "instance" else step
+        origin = step
+        while origin.rule in ("instance", "formula"):
+            origin = self.steps[origin.premises[0]]
         if origin.rule not in ("axiom", "lemma") or step.conclusion.op != "implies":
             return None
         given = dict(step.data) if step.rule == "instance" else {}
-        variables = (symbol for symbol in sorted(origin.conclusion.free) if not symbol.is_family)
+        variables = (
+            symbol for symbol in sorted(origin.conclusion.free) if not symbol.is_family and not symbol.is_function
+        )
         values = tuple((symbol.name, given.get(symbol) or var(symbol)) for symbol in variables)
         premise, conclusion = step.conclusion.args
         stated = next(conjuncts(conclusion), conclusion)  # the rest are its obligations
@@ -93,7 +97,15 @@ class Evidence(NamedTuple):
 
     @property
     def ground(self) -> Ground | None:
-        return Ground(self.statement) if self.step.rule == "assume" else self.record.uses.get(self.at)
+        return Ground(self.statement) if self._is_assumed else self.record.uses.get(self.at)
+
+    @property
+    def _is_assumed(self) -> bool:
+        """Also as a part of an `and`."""
+        if self.step.rule == "logic" and len(self.step.premises) == 1:
+            (whole,) = self.premises
+            return whole.step.rule == "assume" and self.statement in conjuncts(whole.statement)
+        return self.step.rule == "assume"
 
     @property
     def core(self) -> "Evidence":
@@ -107,13 +119,17 @@ class Evidence(NamedTuple):
         return whole
 
     def walk(self, into_lemmas: bool = False) -> Iterator["Evidence"]:
-        """Each step once, after its premises. What a lemma asks for is left out unless it is wanted."""
+        """Each step once, after its premises. What a cited lemma asks for is left out unless it is wanted."""
         seen: set[int] = set()
 
         def visit(one: Evidence) -> Iterator[Evidence]:
             if one.at not in seen:
                 seen.add(one.at)
-                for premise in one.premises if into_lemmas or not one.ground or is_criterion(one.ground.source) else ():
+                for premise in (
+                    one.premises
+                    if into_lemmas or not one.ground or (one.ground.kind == "lemma" and clause(one.ground.source))
+                    else ()
+                ):
                     yield from visit(premise)
                 yield one
 

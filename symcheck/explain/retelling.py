@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, SVD, clause
+from symcheck.explain.laws import transpose_of
 from symcheck.explain.names import plain
 from symcheck.explain.products import Product, length, letters, summands, tidy
 from symcheck.explain.proofs import Chain, Proof, Step, Text, Words
@@ -13,9 +14,10 @@ from symcheck.kernel.definitions import definition
 from symcheck.kernel.normal_form import is_background
 from symcheck.kernel.proofs import hole
 from symcheck.terms.arithmetic import multiplied
-from symcheck.terms.logic import FALSE
-from symcheck.terms.shapes import ORDERS
-from symcheck.terms.term import Term, var
+from symcheck.terms.logic import FALSE, conjuncts
+from symcheck.terms.shapes import LAWS, ORDERS
+from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.term import Term, conjunction, var
 
 MOST_INLINE_LENGTH = 22  # a longer formula is displayed
 MOST_DERIVED_LENGTH = 26
@@ -65,14 +67,20 @@ def retold(setting: Setting) -> Proof:
         if not (is_lemma or one in derived) or setting.value(statement) in said:
             continue
         said.add(setting.value(statement))
-        if not setting.is_readable(shown := plain(setting, statement)):
+        if not setting.is_readable(shown := plain(setting, _upright(statement))):
             continue
         if not ground:
             proof += stated(_derivation(setting, one), shown)
         elif statement in setting.scope.uses:
             proof += concluded([setting.reason(ground)], shown)
         elif provisos := _provisos(setting, one):
-            proof += stated(words("Whenever {}, we have, {},", provisos, because([setting.reason(ground)])), shown)
+            is_range = all(is_background(part) for part in conjuncts(provisos))
+            proof += stated(
+                words(
+                    "{}, for {} we have" if is_range else "{}, if {}, then", because([setting.reason(ground)]), provisos
+                ),
+                shown,
+            )
         else:
             continue
         grounds = [other for other in grounds if other is not ground]
@@ -81,9 +89,11 @@ def retold(setting: Setting) -> Proof:
     if goal is FALSE:
         return (*proof, text("This is impossible, {}.", because(reasons)) if reasons else text("This is impossible."))
     if not proof:
-        return concluded(reasons, goal) if reasons else stated(("A direct calculation gives",), goal)
+        return concluded(reasons, goal) if reasons else stated(("A direct calculation shows that",), goal)
     count = sum(isinstance(part, Text) for part in proof)
-    opening = words("Hence, {},", because(reasons)) if reasons else ("Together these give" if count > 1 else "Hence",)
+    opening = (
+        words("Hence, {},", because(reasons)) if reasons else ("Together these show that" if count > 1 else "Hence",)
+    )
     return (*proof, *stated(opening, goal))
 
 
@@ -98,10 +108,18 @@ class Unexplained(Exception):
     """No steps were found for a goal."""
 
 
-def _provisos(setting: Setting, evidence: Evidence) -> Words:
+def _upright(statement: Term) -> Term:
+    """An equation of rows, as one of columns."""
+    is_of_rows = statement.op == "eq" and statement.args[0].shape[0] is ONE and statement.args[0].shape != SCALAR
+    return statement.with_args(map(transpose_of, statement.args)) if is_of_rows else statement
+
+
+def _provisos(setting: Setting, evidence: Evidence) -> Term | None:
     extra = sorted(evidence.hypotheses.difference(setting.scope.hypotheses), key=repr)
     bearing = [fact for fact in extra if not is_background(fact) or fact.free & evidence.statement.free]
-    return listed([plain(setting, fact) for fact in bearing]) if all(map(setting.is_readable, bearing)) else ()
+    bearing.sort(key=lambda fact: fact.args[0].op != "num" if fact.args else True)  # as in 1 <= j <= n
+    is_readable = bearing and all(map(setting.is_readable, bearing))
+    return plain(setting, conjunction(bearing)) if is_readable else None
 
 
 def derived_steps(setting: Setting) -> list[Evidence]:
@@ -127,13 +145,14 @@ def _is_spectral(ground: Ground) -> bool:
 
 def _goes_unstated(ground: Ground) -> bool:
     """An axiom whose instances the reader knows better than the kernel's wording of them."""
-    return _is_spectral(ground) or (ground.kind == "axiom" and clause(ground.source) is not None)
+    is_elementary = clause(ground.source) is not None and (ground.kind == "axiom" or ground.statement.op == "is")
+    return _is_spectral(ground) or is_elementary
 
 
 def _is_particular(ground: Ground) -> bool:
     """Whether it says something of this claim that the reader cannot take for granted."""
     if ground.kind == "given":
-        return ground.statement.op not in ("is", "ne")
+        return ground.statement.op not in ("is", "ne", *LAWS)
     return (
         not _is_spectral(ground)
         and ground.source not in BYSTANDERS
@@ -146,10 +165,11 @@ def _derivation(setting: Setting, evidence: Evidence) -> Words:
     actions: list[Words] = []
     others: list[Words] = []
     for premise, context in zip(evidence.premises, (*evidence.step.data[1], *[None] * 9), strict=False):
-        equation = plain(setting, premise.statement)
+        equation = plain(setting, _upright(premise.statement))
         if not setting.is_readable(equation, MOST_DERIVED_LENGTH) or "pinv" in equation.ops - setting.goal.ops:
             continue
-        action = context and _action(setting, equation, summands(tidy(context)))
+        is_turned = any(_upright(one.statement) is not one.statement for one in (premise, evidence))
+        action = None if is_turned else context and _action(setting, equation, summands(tidy(context)))
         (actions if action else others).append(action or (equation,))
     if not actions:
         return words("From {} we get", listed(others)) if others else ("Simplifying gives",)

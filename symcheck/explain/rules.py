@@ -5,7 +5,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from symcheck.explain.book.elementary import clause
-from symcheck.explain.laws import expanded
+from symcheck.explain.book.entries import written
+from symcheck.explain.laws import expanded, grid_of
 from symcheck.explain.names import plain
 from symcheck.explain.products import (
     BRACKET,
@@ -27,8 +28,9 @@ from symcheck.terms.arithmetic import flipped
 from symcheck.terms.entries import new_index
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import OPTIMA
+from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, identity, integer, number, var, zeros
+from symcheck.terms.term import Term, identity, integer, number, substitute, var, zeros
 
 
 class Rule(NamedTuple):
@@ -93,15 +95,29 @@ def _stated(left: Term, right: Term, otherwise: str) -> Iterator[Rule]:
     return _rules(left, right, since(Term("eq", left, right), otherwise))
 
 
+def _moments(x: Term, mean: Term, variance: Term) -> Iterator[Term]:
+    """Of a normal vector, and of its blocks."""
+    yield from (Term("eq", Term("E", x), mean), Term("eq", Term("Var", x), variance))
+    parts, means, grid = (grid_of(whole.args[0] if whole.op == "def" else whole) for whole in (x, mean, variance))
+    if parts and means and grid and [row[0].shape for row in parts] == [row[0].shape for row in means]:
+        for (a,), (centre,), row in zip(parts, means, grid, strict=False):
+            yield Term("eq", Term("E", a), centre)
+            for (b,), cell in zip(parts, row, strict=False):
+                if cell.shape == (a.shape[0], b.shape[0]):
+                    yield Term("eq", Term("Var", a) if a is b else Term("Cov", a, b), cell)
+
+
 def _equations(statement: Term) -> Iterator[Term]:
     for part in conjuncts(statement):
         if part.op == "eq":
             yield part
         elif part.op == "normal":
-            x, mean, variance = part.args
-            yield from (Term("eq", Term("E", x), mean), Term("eq", Term("Var", x), variance))
+            yield from _moments(*part.args)
+        elif part.op == "forall" and part.args[0].op == "normal":
+            yield from _equations(substitute(part.args[0], {part.bound[0]: part.args[1]}))
         elif part.op in ("inside", "subset"):
-            yield Term("eq", Term("proj", part.args[1]) * part.args[0], part.args[0])
+            inside = Term("proj", part.args[0]) if part.op == "subset" else part.args[0]
+            yield Term("eq", Term("proj", part.args[1]) * inside, inside)
         elif part.op == "is" and part.property_name in (
             "unit",
             "orthonormal",
@@ -110,14 +126,15 @@ def _equations(statement: Term) -> Iterator[Term]:
             "projection",
             "skew",
         ):
-            yield from _equations(meaning(part) or part)
+            matrix = Term("proj", part.args[0]) if is_subspace(part.args[0]) else part.args[0]
+            yield from _equations(meaning(part.with_args((matrix,))) or part)
         elif part.op == "is" and part.property_name == "symmetric" and part.args[0].op != "var":
             yield Term("eq", part.args[0].T, part.args[0])
 
 
 def _hypotheses(setting: Setting) -> Iterator[tuple[Term, Term]]:
     for equation in _equations(Term("and", *setting.scope.hypotheses, *setting.scope.shown)):
-        if setting.value(equation) == setting.value(setting.goal):
+        if setting.value(equation) == setting.value(setting.goal) or len(set(map(setting.value, equation.args))) == 1:
             continue
         if equation.args[0].size is None or equation.args[1].size is None:
             left, right = equation.args
@@ -169,6 +186,16 @@ def _singular(node: Term) -> Iterator[Rule]:
         yield from _rules(Term(other, *node.args).T * Term(other, *node.args), number(1), unit)
 
 
+def _of_pair(setting: Setting, v: Term) -> Iterator[Rule]:
+    a, b = v.args[:2]
+    equation, basis = (("by ", written()[name].cite) for name in ("pair_equation", "pair_basis"))
+    yield from _rules(v.T * b * v, identity(v.shape[1]), basis)
+    if v.op == "pair_eigvec":
+        yield from _rules(a * v, Term("pair_eigval", *v.args) * b * v, equation)
+    else:
+        yield from _rules(v * v.T, setting.inverse(b), basis)
+
+
 def shortening(setting: Setting) -> Iterator[Rule]:
     """Hypotheses, and the equations that define the functions in the claim."""
     for left, right in _hypotheses(setting):
@@ -206,6 +233,10 @@ def shortening(setting: Setting) -> Iterator[Rule]:
             yield from _spectral(setting, node)
         elif node.op in ("leftvec", "rightvec", "leftvecs", "rightvecs"):
             yield from _singular(node)
+        elif node.op in ("pair_eigvec", "pair_eigvecs"):
+            yield from _of_pair(setting, node)
+        elif node.op == "range":
+            yield from _stated(Term("proj", node) * a, a, "a projection fixes its range")
         elif node.op == "eigval" and not setting.page.claim.statement.ops.isdisjoint(OPTIMA):
             yield from _spectral(setting, Term("eigvec", *node.args))
 

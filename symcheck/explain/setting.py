@@ -21,7 +21,7 @@ from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.proofs import Rejected, gap
 from symcheck.prover import strategy
 from symcheck.prover.core.as_terms import term_of
-from symcheck.prover.core.context import Context, OutOfSteps, Search
+from symcheck.prover.core.context import Context, OutOfSteps, OutOfWork, Search
 from symcheck.prover.core.facts import assumed, certificate
 from symcheck.prover.core.lemmas import Library
 from symcheck.prover.core.tactic import Ledger
@@ -84,7 +84,14 @@ class Scope:
         return Context(search, [assumed(fact) for fact in facts])
 
     def is_given(self, statement: Term) -> bool:
-        return self.value(statement) in map(self.value, (*self.hypotheses, *self.shown))
+        forms = [statement]
+        if (
+            statement.op == "is"
+            and statement.property_name in ("psd", "invertible")
+            and statement.args[0].shape != SCALAR
+        ):
+            forms.append(Term("is", *statement.args, data="pd"))
+        return not set(map(self.value, forms)).isdisjoint(map(self.value, (*self.hypotheses, *self.shown)))
 
     def covers(self, evidence: Evidence) -> bool:
         return evidence.hypotheses.issubset(self.hypotheses) and evidence.statement.free <= self.symbols
@@ -119,7 +126,7 @@ class Scope:
                 if term.shape != NOTHING:
                     self._values[term] = self.nf(prepared(term))
                 elif found := gap(term):
-                    signs = (found[1], -found[1]) if term.op == "eq" else (found[1],)
+                    signs = (found[1], -found[1], found[1].T, -found[1].T) if term.op == "eq" else (found[1],)
                     self._values[term] = found[0], frozenset(map(self.value, signs))
                 elif term.op in ("is", "ne"):
                     self._values[term] = term.op, term.data, *map(self.value, term.args)
@@ -127,7 +134,7 @@ class Scope:
 
     def _search(self, prover: Context, statement: Term, most_effort: int) -> Evidence | None:
         prover.search.allowance = MOST_SEARCH_STEPS * most_effort**2
-        with suppress(OutOfSteps, Unsupported, ShapeError, Rejected):
+        with suppress(OutOfSteps, OutOfWork, Unsupported, ShapeError, Rejected):
             wanted = prepared(statement)
             prover.search.main_goals = {wanted: None}
             for effort in range(most_effort + 1):
@@ -153,7 +160,7 @@ class Scope:
         """In the prover's own simplest form."""
         prover = self._prover
         prover.search.allowance = MOST_SEARCH_STEPS
-        with suppress(OutOfSteps, Unsupported):
+        with suppress(OutOfSteps, OutOfWork, Unsupported):
             return term_of(prover.rewriter.normal(prover.nf(prepared(term))))
         return term
 
@@ -169,8 +176,9 @@ class Scope:
 
     def grounds(self, evidence: Evidence) -> list[Ground]:
         """What the step rests on, but for sizes and for what is assumed only on the way."""
-        found = (one.ground for one in evidence.walk() if one.step.rule != "assume" or self._is_known(one.statement))
-        return list(dict.fromkeys(self.uses.get(one.statement, one) for one in found if one and not _is_idle(one)))
+        every = (one.ground for one in evidence.walk())
+        found = (one for one in every if one and (one.kind != "given" or self._is_known(one.statement)))
+        return list(dict.fromkeys(self.uses.get(one.statement, one) for one in found if not _is_idle(one)))
 
     def _is_known(self, statement: Term) -> bool:
         return statement in self.hypotheses or statement in self.uses or statement in self.shown

@@ -27,7 +27,7 @@ BACKWARD: dict[Reason, Reason] = {
 MOST_QUOTED_LENGTH = 14  # of a formula in a reason
 
 _ADJECTIVES = {"psd": "positive semidefinite", "pd": "positive definite", "skew": "skew-symmetric"}
-_FUNCTIONS = {
+FUNCTIONS = {
     "Var": "the variance",
     "Cov": "the covariance",
     "Corr": "the correlation",
@@ -36,6 +36,13 @@ _FUNCTIONS = {
     "tan": "the tangent",
     "singval": "singular values",
     "norm2": "the spectral norm",
+    "nuclear": "the nuclear norm",
+    "cond": "the condition number",
+    "Var_given": "the conditional variance",
+    "normal_pdf": "the normal density",
+    "pair_eigval": "generalised eigenvalues",
+    "pair_eigvec": "generalised eigenvectors",
+    "pair_eigvecs": "generalised eigenvectors",
 }
 
 
@@ -66,7 +73,7 @@ def since(statement: Term, otherwise: str = "by assumption") -> Reason:
 
 
 def definition_of(term: Term) -> Words:
-    return DEFINITION, term if term.op == "def" else _FUNCTIONS.get(term.op, term)
+    return DEFINITION, term if term.op == "def" else FUNCTIONS.get(term.op, term)
 
 
 def opening(reason: Reason) -> str:
@@ -86,6 +93,7 @@ def joined(reasons: Iterable[Reason]) -> Words:
         words("{}{}", "definitions of " if start == DEFINITION and rests[1:] else start, listed(rests))
         for start, rests in groups.items()
     ]
+    parts[1:] = [part[1:] if part[0] == "since " else part for part in parts[1:]]
     return words("; ".join(["{}"] * len(parts)), *parts)
 
 

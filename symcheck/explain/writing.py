@@ -12,9 +12,10 @@ from symcheck.explain.citing import lemma_proof
 from symcheck.explain.logic import proof_of
 from symcheck.explain.names import abbreviated, introduced, spans_of, unfolded
 from symcheck.explain.products import length
-from symcheck.explain.proofs import Cite, Detail, Lemma, Proof
+from symcheck.explain.proofs import Chain, Cite, Detail, Lemma, Proof
 from symcheck.explain.retelling import Unexplained
 from symcheck.explain.setting import Page
+from symcheck.explain.wording import opening, text
 from symcheck.kernel.certificates import Certificate
 from symcheck.prover.core.context import OutOfWork
 from symcheck.terms.claims import Claim
@@ -31,9 +32,23 @@ def explain(claim: Claim, links: Sequence[tuple[Term, Certificate | None]], deta
         return ()
     page = Page(claim, detail, argue)
     try:
-        return introduced(page, abbreviated(page, proof_of(page, links)))
+        proof = proof_of(page, links)
+        return _one_law(proof) or introduced(page, abbreviated(page, proof))
     except (Unexplained, OutOfWork):
         return ()
+
+
+def _one_law(proof: Proof) -> Proof:
+    """A single step with a named reason would only print the claim again."""
+    steps = proof[0].steps if len(proof) == 1 and isinstance(proof[0], Chain) else ()
+    if len(steps) != 1 or not opening(reason := steps[0].reason).startswith("by ") or "; " in reason:
+        return ()
+    entry = entry_named(reason[-1].name) if isinstance(reason[-1], Cite) and len(reason) == 2 else None
+    return (
+        text("This is an instance of {}.", reason[-1])
+        if entry and entry.is_axiom
+        else text("This follows at once {}.", reason),
+    )
 
 
 def known_lemmas(names: Iterable[str]) -> set[str]:

@@ -8,6 +8,8 @@ from symcheck.explain.wording import CIRCLE, PENROSE
 SPECTRAL, SVD = "spectral theorem", "singular value decomposition"
 # Lemmas that only repeat an axiom.
 RESTATED = dict.fromkeys(("decomposition", "two_eigenvectors", "eigenvalue_as_form", "top_pair"), SPECTRAL)
+RESTATED |= dict.fromkeys(("singular_entry", "right_vector_image", "left_vector_image", "singular_diagonal"), SVD)
+RESTATED |= dict.fromkeys(("svd_factors", "thin_svd_factors", "gram_by_right_vectors"), SVD)
 RESTATED["det_upper"] = "determinant of a block triangular matrix"
 AXIOM_TITLES = {
     "determinant of a product": "the product rule for determinants",
@@ -20,6 +22,13 @@ AXIOM_TITLES = {
     "exponential of a sum": "the law of exponents",
     "the exponential lies above its tangent": "the tangent bound for the exponential",
     "sine and cosine of a sum": "the addition formulas",
+}
+# The kernel states these of the vectors that it names. A reader knows them as theorems of existence.
+AXIOM_STATEMENTS = {
+    SPECTRAL: """let S : symmetric matrix n x n
+claim S = U diag(eigvals(S)) U' for some U : orthogonal matrix n x n""",
+    SVD: """let A : matrix m x n
+claim A = U D V' for some U : orthogonal matrix m x m and D : diagonal matrix m x n and V : orthogonal matrix n x n""",
 }
 # Lemmas that the search brings in wherever it can. They are cited where a step turns on them, and not otherwise.
 BYSTANDERS = frozenset(
@@ -83,6 +92,25 @@ _CLAUSES = {
     r"range_projects|vanishes_on_range|range_of_projection": "by the definition of the projection onto a range",
     r"range_dimension": "the rank is the dimension of the range",
     r"orthogonal_is_invertible": "an orthogonal matrix is invertible",
+    r"max_norm_sign|one_norm_(sign|positive|opposite)|same_\w+_norm|same_singular|opposite_det|range_bounds": "",
+    r"absorbed|chained|both_larger|product_below_sum|discriminant|odd_sign": "by elementary algebra",
+    r"largest_\w+": "by the definition of the maximum",
+    r"vector_(one|max)_norm|one_norm_(is|beside_largest|of_identity|multiple)|columns?_below|entry_below_column": (
+        "by the definition of the norm"
+    ),
+    r"abs_triangle|size_of_(sum|product)": "by the triangle inequality for numbers",
+    r"singular_(det|by_det)|invertible_by_det|det_low_rank": "a matrix is singular exactly if its determinant is zero",
+    r"singular_(low_|by_)?rank|rank_gap": "a square matrix is singular exactly if its rank is not full",
+    r"singular_(by_vector|null_vector)|det_with_null_vector": "a matrix is singular exactly if it has a null vector",
+    r"null_vector|only_zero|injective|least_is_null|rank_with_null_vector|rank_zero": "by the rank-nullity theorem",
+    r"eigenvector_(by_value|has_value|value)|eigenvalue_is_root": "by the definition of an eigenvector",
+    r"ps?d_by_forms": "by the definition of definiteness",
+    r"whole_range|range_of_frame": "by the formula for the projection onto a range",
+    r"nested_dimensions|smaller_range": "a subspace has no larger dimension than one that contains it",
+    r"same_(dimension|range)": "nested subspaces of equal dimension are equal",
+    r"upper_(sum|shift)|transposed_lower|\w+_by_transpose|both_triangular": "by the pattern of the zeros",
+    r"vanishes_on_basis": "a matrix that vanishes on a basis is zero",
+    r"singular_order": "the singular values decrease",
     r"power_monotone": "powers keep the order of nonnegative numbers",
     r"angle_(double|triple)|half_arctangent": "by the multiple-angle formulas",
     r"angle_(zero|opposite|bounds)|\w+_turn|cos_positive|sin_nonnegative": "by the properties of sine and cosine",
@@ -95,8 +123,3 @@ def clause(source: str) -> str | None:
     found = next((said for pattern, said in _CLAUSES.items() if re.fullmatch(pattern, source)), None)
     is_definition = source.startswith("definition of ") and source not in AXIOM_TITLES
     return f"by the {source}" if found is None and is_definition else found
-
-
-def is_criterion(source: str) -> bool:
-    """Whether the work lies in the premise of this elementary lemma."""
-    return source.endswith(("_square", "_squares", "zero_norm", "inverse_unique", "vanishes_on_range"))

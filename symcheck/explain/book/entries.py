@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from symcheck.elaboration.statements import read_claims
-from symcheck.explain.book.elementary import AXIOM_TITLES, RESTATED, clause
+from symcheck.explain.book.elementary import AXIOM_STATEMENTS, AXIOM_TITLES, RESTATED, clause
 from symcheck.explain.proofs import Cite
 from symcheck.explain.record import Ground
 from symcheck.explain.wording import Reason, since
@@ -53,7 +53,7 @@ class Entry:
 
     @cached_property
     def claim(self) -> Claim:
-        if not self.is_axiom:
+        if self.heading:
             return _needed(_with_premise_assumed(replace(read(self.heading, self.name)[-1], name=self.name)))
         parts = [claim for title, claim in axiom_claims() if title == self.name]
         return _needed(replace(parts[-1], name=self.name, statement=conjunction(part.statement for part in parts)))
@@ -127,7 +127,9 @@ def _axioms() -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     for title, claim in axiom_claims():
         said = AXIOM_TITLES.get(title, f"the {title.removeprefix('the ')}")
-        entries[claim.name] = entries.setdefault(title, Entry(title, said, "", is_axiom=True))
+        entries[claim.name] = entries.setdefault(
+            title, Entry(title, said, AXIOM_STATEMENTS.get(title, ""), is_axiom=True)
+        )
     return entries
 
 
