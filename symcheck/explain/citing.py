@@ -10,8 +10,8 @@ from symcheck.explain.lemmas import in_our_names, matches, premises
 from symcheck.explain.likeness import Likeness
 from symcheck.explain.logic import proof_of
 from symcheck.explain.names import mapped, plain, spans_of, unfolded
-from symcheck.explain.products import length
-from symcheck.explain.proofs import Chain, Cite, Detail, Proof, Text
+from symcheck.explain.products import length, tidy
+from symcheck.explain.proofs import Chain, Cite, Detail, Proof, Step, Text
 from symcheck.explain.record import Ground
 from symcheck.explain.retelling import Unexplained, stated
 from symcheck.explain.setting import Page, Setting
@@ -38,8 +38,7 @@ def lemma_proof(entry: Entry, detail: Detail, argue: Callable[[Setting], Proof])
 
 def by_own_proof(setting: Setting) -> Proof | None:
     """For a goal that is an instance of a written lemma."""
-    candidates = list(matches(setting)) if setting.is_main and not setting.page.lemma else []
-    for entry, binding in sorted(candidates, key=lambda pair: len(pair[1]) + sum(map(length, pair[1].values()))):
+    for entry, binding in matches(setting) if setting.is_main and not setting.page.lemma else ():
         if (found := _lemma_here(setting, entry, binding)) is not None:
             return *found, *_in_other_words(setting, entry, binding, found)
     return None
@@ -158,6 +157,14 @@ def with_own_lemma(setting: Setting, proof: Proof) -> Proof | None:
     ):
         proof = proof[1:]
     rest = mapped(proof, lambda term: term, lambda cite: above if cite.name == entry.name else cite)
+    if found and isinstance(ours := found[-1], Chain) and isinstance(glue := rest[0], Chain):
+        ends = (ours.steps[0].statement.args[0], ours.steps[-1].statement.args[-1])
+        if list(map(tidy, ends)) == list(map(tidy, glue.steps[0].statement.args)):  # it only repeats what was shown
+            onward = [
+                Step(step.statement.with_args((ends[1], step.statement.args[1])), step.reason)
+                for step in glue.steps[1:2]
+            ]
+            return *found[:-1], Chain((*ours.steps, *onward, *glue.steps[2:])), *rest[1:]
     if found and (first := substitute(entry.claim.statement, binding)).op == "is":
         found = (text("We first show that {}.", plain(setting, first)), *found)
     return *found, *([text("Hence")] if isinstance(rest[0], Chain) and found else []), *rest

@@ -1,19 +1,15 @@
 """A lemma's proof: in its own names for the appendix, or in the author's where the claim is that very lemma."""
 
-import re
-from collections.abc import Iterator
-from functools import cache, partial
-from itertools import product
+from functools import partial
 
 from symcheck.explain.book.elementary import clause
-from symcheck.explain.book.entries import Entry, written
+from symcheck.explain.book.entries import Entry, instances
 from symcheck.explain.names import adopted, free_name, mapped, name_for, plain, taken_names, terms_of
 from symcheck.explain.products import SUMS, length, replaced, tidy
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.setting import Setting
-from symcheck.kernel.conditions import goal
 from symcheck.kernel.normal_form import is_background
-from symcheck.prover.core.matching import Binding, Matcher
+from symcheck.prover.core.matching import Binding
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NOTHING, ShapeError
 from symcheck.terms.subspaces import is_subspace
@@ -21,36 +17,19 @@ from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, integer, substitute, var
 
 _INVERSES = ("inv", "pinv")
-_SPELLINGS = {"singval": {"norm2", "singval"}, "inv": {"inv", "pow"}, "norm": {"norm", "norm2", "norm1", "norm_inf"}}
-_SPELLINGS |= {name: {name, f"pair_{name}"} for name in ("eigval", "eigvec", "eigvecs")}
 
 
-@cache
-def _functions(entry: Entry) -> list[set[str]]:
-    """Those that each part of its statement calls. They are read off the text, so that few entries are parsed."""
-    parts = entry.heading.rpartition("\nclaim ")[2].partition(" for some ")[0].split(" and ")
-    return [set(re.findall(r"\b([a-z]{2,})\(", part)) for part in parts]
-
-
-def matches(setting: Setting) -> Iterator[tuple[Entry, Binding]]:
-    """The written lemmas that the goal is an instance of."""
-    wanted = setting.goal
-    forms = [wanted, Term("eq", *wanted.args[::-1])] if wanted.op == "eq" else [wanted]
-    for entry in written().values():
-        if not any(all(_SPELLINGS.get(name, {name}) & wanted.ops for name in part) for part in _functions(entry)):
-            continue
-        matcher = Matcher(setting.scope.nf, frozenset(entry.claim.symbols))
-        for part, form in product(conjuncts(entry.claim.statement), forms):
-            for binding in matcher.match(part, form, {}) if _may_match(part, form) else ():
-                if _is_natural(setting, entry, binding):
-                    yield entry, binding
+def matches(setting: Setting) -> list[tuple[Entry, Binding]]:
+    """The written lemmas that the goal is an instance of, the closest first."""
+    found = [pair for pair in instances(setting.goal, setting.scope.nf) if _is_natural(setting, *pair)]
+    return sorted(found, key=lambda pair: len(pair[1]) + sum(map(length, pair[1].values())))
 
 
 def _is_natural(setting: Setting, entry: Entry, binding: Binding) -> bool:
     """A lemma as general as `A = B` fits anything, so its assumptions must be the claim's own."""
     is_renaming = all(length(value) == 1 or value.size is not None for value in binding.values())
     cites = any(one.kind == "lemma" and clause(one.source) is None for one in setting.grounds)
-    if not (is_renaming or (cites and all(_functions(entry)))) or (asked := premises(entry, binding, setting)) is None:
+    if not (is_renaming or (cites and all(entry.functions))) or (asked := premises(entry, binding, setting)) is None:
         return False
     given = set(map(setting.value, setting.scope.hypotheses))
     own = {part for fact in entry.claim.assumptions for part in conjuncts(substitute(fact, binding))}
@@ -58,22 +37,10 @@ def _is_natural(setting: Setting, entry: Entry, binding: Binding) -> bool:
     return is_stated and setting.value(setting.goal) not in map(setting.value, asked)
 
 
-def _may_match(pattern: Term, statement: Term) -> bool:
-    return pattern.op == statement.op or {pattern.op, statement.op} in ({"le", "ge"}, {"lt", "gt"})
-
-
 def premises(entry: Entry, binding: Binding, setting: Setting) -> list[Term] | None:
     """What the lemma asks of these values, if all of it holds here."""
-    claim = entry.claim
-    if not binding.keys() >= set(claim.symbols):
+    if (asked := entry.premises(binding)) is None:
         return None
-    try:
-        asked = [
-            substitute(fact, binding) for fact in goal(claim.symbols, claim.assumptions, claim.statement).hypotheses
-        ]
-    except ShapeError:
-        return None
-    asked = [part for fact in asked for part in conjuncts(fact)]
     return asked if all(fact in setting.scope.hypotheses or setting.scope.check(fact) for fact in asked) else None
 
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from itertools import product
 from pathlib import Path
 
 from symcheck.elaboration.statements import read_claims
@@ -14,12 +16,18 @@ from symcheck.explain.proofs import Cite
 from symcheck.explain.record import Ground
 from symcheck.explain.wording import Reason, since
 from symcheck.kernel.axioms import axiom_claims
+from symcheck.kernel.conditions import goal
+from symcheck.kernel.definitions import integer_gap
 from symcheck.kernel.normal_form import NormalForm
 from symcheck.prover.core.matching import Binding, Matcher
 from symcheck.prover.library.loading import FOLDER
 from symcheck.terms.claims import Claim, Unreadable
-from symcheck.terms.logic import TRUE
-from symcheck.terms.term import Term, conjunction, var
+from symcheck.terms.logic import conjuncts
+from symcheck.terms.shapes import ShapeError
+from symcheck.terms.term import Term, conjunction, substitute, var
+
+_SPELLINGS = {"singval": {"norm2", "singval"}, "inv": {"inv", "pow"}, "norm": {"norm", "norm2", "norm1", "norm_inf"}}
+_SPELLINGS |= {name: {name, f"pair_{name}"} for name in ("eigval", "eigvec", "eigvecs")}
 
 
 def read(text: str, name: str) -> list[Claim]:
@@ -61,6 +69,21 @@ class Entry:
     @property
     def cite(self) -> Cite:
         return Cite(self.name, self.title)
+
+    @cached_property
+    def functions(self) -> list[set[str]]:
+        """Those that each part of its statement calls. They are read off the text, so that few entries are parsed."""
+        parts = self.heading.rpartition("\nclaim ")[2].partition(" for some ")[0].split(" and ")
+        return [set(re.findall(r"\b([a-z]{2,})\(", part)) for part in parts]
+
+    def premises(self, binding: Binding) -> list[Term] | None:
+        """What it asks of these values. None if they do not fit it."""
+        claim = self.claim
+        if binding.keys() >= set(claim.symbols):
+            with suppress(ShapeError):
+                asked = goal(claim.symbols, claim.assumptions, claim.statement).hypotheses
+                return [part for fact in asked for part in conjuncts(substitute(fact, binding))]
+        return None
 
     @cached_property
     def sources(self) -> list[str]:
@@ -140,16 +163,37 @@ def entry_named(name: str) -> Entry | None:
     return _standing_for()[name][0] if name in _standing_for() else _unwritten().get(name)
 
 
-def entry_for(ground: Ground, nf: NormalForm | None = None) -> tuple[Entry, Binding]:
+def instances(statement: Term, nf: NormalForm) -> Iterator[tuple[Entry, Binding]]:
+    """The written entries whose statements match this one."""
+    forms = [statement, Term("eq", *statement.args[::-1])] if statement.op == "eq" else [statement]
+    for entry in written().values():
+        if any(all(_SPELLINGS.get(name, {name}) & statement.ops for name in part) for part in entry.functions):
+            matcher = Matcher(nf, frozenset(entry.claim.symbols))
+            for part, form in product(conjuncts(entry.claim.statement), forms):
+                if part.op == form.op or {part.op, form.op} in ({"le", "ge"}, {"lt", "gt"}):
+                    yield from ((entry, binding) for binding in matcher.match(part, form, {}))
+
+
+@lru_cache(maxsize=256)
+def entry_for(ground: Ground, nf: NormalForm) -> tuple[Entry, Binding]:
     """The first written entry that fits the values, and else the library's own statement."""
-    nf = nf or NormalForm(TRUE)
     if axiom := _axioms().get(RESTATED.get(ground.source, ground.source if ground.kind == "axiom" else "")):
         return axiom, {}
     for entry in _standing_for().get(ground.source, ()):
         for binding in entry.bindings(ground, nf):
             return entry, binding
+    # The prover may have come to a familiar fact by way of a more general lemma.
+    for entry, binding in instances(ground.statement, nf) if ground.source not in _standing_for() else ():
+        asked = entry.premises(binding) if all(entry.functions) else None
+        if asked and all(fact in ground.premises or _is_plain(fact, nf) for fact in asked):
+            return entry, binding
     entry = written().get(ground.source) or _unwritten()[ground.source]
     return entry, next(entry.bindings(ground, nf), {})
+
+
+def _is_plain(fact: Term, nf: NormalForm) -> bool:
+    compared = integer_gap(fact)
+    return compared is not None and compared[0] == "ge" and nf.integers.nonnegative(compared[1])
 
 
 def reason_for(ground: Ground, nf: NormalForm) -> Reason:
