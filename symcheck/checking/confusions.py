@@ -21,7 +21,7 @@ _LOOKALIKES = (
 )
 _ARITHMETIC = ("add/mul", "sub/div")
 _REVERSED = ("lt/gt", "le/ge")
-_LOGIC = ("and/or", "eq/ne", "forall/forsome", "each/some")
+_LOGIC = ("and/or", "eq/ne")
 _NAMED = ("var", "def", "member")
 _QUANTIFYING = ("forall", "forsome", "each", "some")
 _STRICT = ("lt/le", "gt/ge", "pd/psd", "positive/nonnegative")
@@ -47,7 +47,8 @@ def _swapping(groups: Sequence[str]) -> Slip:
 
 
 def _lookalike(term: Term, statement: Term) -> Iterator[Term]:
-    yield from _swapping((*_LOOKALIKES, "inv/transpose") if is_square(term) else _LOOKALIKES)(term, statement)
+    if term.op != "mul" or all(arg.op in _NAMED for arg in term.args):
+        yield from _swapping((*_LOOKALIKES, "inv/transpose") if is_square(term) else _LOOKALIKES)(term, statement)
 
 
 def _direction(term: Term, statement: Term) -> Iterator[Term]:
@@ -67,9 +68,12 @@ def _complement(term: Term, statement: Term) -> Iterator[Term]:
 
 
 def _logic(term: Term, statement: Term) -> Iterator[Term]:
-    """Not at the top, where it would only say that the statement is false, or true somewhere."""
+    """Not at the top, where it would only say that the statement is false."""
     if term is not statement:
         yield from _swapping(_LOGIC)(term, statement)
+
+
+def _quantifier_order(term: Term, statement: Term) -> Iterator[Term]:
     if term.op in _QUANTIFYING and (inner := term.args[0]).op in _QUANTIFYING:
         yield inner.with_args((term.with_args((inner.args[0], *term.args[1:])), *inner.args[1:]))
 
@@ -163,6 +167,7 @@ CONFUSIONS: dict[str, Slip] = {
     "take the complement": _complement,
     "it holds one way": _one_way,
     "mend the logic": _logic,
+    "exchange the quantifiers": _quantifier_order,
     "allow either sign": _either_sign,
     "it is an inequality": _inequality,
     "it is an equation": _equation,

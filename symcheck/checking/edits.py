@@ -29,6 +29,7 @@ _SURPRISE = {
     "reverse the inequality": 0,
     "mend the strictness": 0,
     "take the opposite": 0,
+    "exchange the quantifiers": 0,
     "mend an index": 1,
     "change a sign": 1,
     "change the order of the factors": 1,
@@ -70,11 +71,13 @@ _LOOSENING = (
 )
 _IN_INEQUALITY = 2
 _ON_THE_LEFT = 1.5  # which says what the statement is about
+_IN_CONDITION = 3  # an edit to a premise or under "for some" easily leaves nothing to prove
 _IN_DEFINITION = 4
 _IN_SPECTRUM = 0.75  # `sqrt(eigval(S, k))` before `eigval(sqrtm(S), k)`
 _IN_NORMALISATION = 1.0  # the scale of the whole left side, or the 1 or I that it is said to equal
 _EVERYWHERE = 0.5
 _WRONG_NAME_EVERYWHERE = -0.25
+_MOST_SURPRISE = 5.5
 _MOST_PLACES = 500
 _MOST_MISSING_TERMS = 2
 _RELATIONS = ("eq", "ne", "eq_up_to_sign", *ORDERS)
@@ -104,7 +107,7 @@ def edits(statement: Term, claim: Claim, names: Sequence[Term] = ()) -> Iterator
             batches.append((surprise, change + THROUGHOUT, partial(_throughout, slip, statement)))
     for surprise, change, batch in sorted(batches, key=lambda entry: entry[0]):
         meter.spent += _PLACE_UNITS
-        if is_used_up():
+        if surprise > _MOST_SURPRISE or is_used_up():
             return
         yield from ((surprise, Repair(change, edited)) for edited in batch())
 
@@ -127,7 +130,11 @@ def _of_place(change: str, term: Term, route: Route) -> float:
             surprise += _IN_DEFINITION
         if parent.op in RANKED:
             surprise += _IN_SPECTRUM
-        if parent.op in (*_RELATIONS, "implies") and position == 0 and _has_room_for_a_slip(parent.args[1]):
+        if parent.op in ("some", "forsome") or (
+            parent.op in ("implies", "iff") and position == 0 and term.shape != NOTHING
+        ):
+            surprise += _IN_CONDITION
+        if parent.op in _RELATIONS and position == 0 and _has_room_for_a_slip(parent.args[1]):
             surprise += _ON_THE_LEFT
         if parent.op in (*ORDERS, "is") and change in _LOOSENING:
             surprise += _IN_INEQUALITY

@@ -24,10 +24,12 @@ def conclusion(statement: Term) -> tuple[Term, Callable[[Term], Term]]:
 
 
 def is_trivial(guess: Repair) -> bool:
-    """Both sides are the same, a part cancels, an objective is constant, or the hypothesis restates the claim."""
+    """Both sides are the same, a part cancels, an objective is constant, or a hypothesis restates the claim."""
     if any(map(_is_idle, guess.statement.walk())):
         return True
     core, _ = conclusion(guess.statement)
+    if any(part.op == "implies" and outline(part.args[0]) == outline(core) for part in guess.statement.walk()):
+        return True
     if len(core.args) == 2 and not _difference(*core.args):
         return True
     if guess.assumption is None:

@@ -38,6 +38,7 @@ _GLANCE = 0.03  # of the work, for a first look at one guess
 _MOST_OTHER_NAMES = 8
 # In points of surprise: how much less likely a second edit may be, and one that stands in for an unproved edit.
 _AS_LIKELY, _NEXT_BEST = 0.5, 2.5
+_COMMON = 2  # a slip that is half as likely as this gets half the work for its proof
 
 
 def repair(known: LinkResult, setting: Setting) -> LinkResult:
@@ -90,10 +91,11 @@ class _Mender:
         for surprise, guess in edits(self.statement, self.claim, self.other_names):
             if surprise > most_surprise or len(found) == 2 or is_used_up():
                 break
-            if found and (guess.change.endswith(THROUGHOUT) or _says_the_same(guess.statement, found[0].statement)):
+            if found and not _is_alternative(guess, found[0]):
                 continue
             if self._is_worth_trying(guess) and self._mends(guess):
-                verdict = self._verdict(guess, (0.1 if found else 0.6) * seconds_left())
+                share = 0.1 if found else 0.6 / 2 ** max(surprise - _COMMON, 0)
+                verdict = self._verdict(guess, max(share * seconds_left(), self.glance))
                 if verdict == "proved":
                     found.append(guess)
                     most_surprise = min(most_surprise, surprise + _AS_LIKELY)
@@ -162,6 +164,8 @@ class _Mender:
     def _is_obvious(self, statement: Term) -> bool:
         """An inequality whose sides are always equal, or in which each term has the right sign by itself."""
         core, around = conclusion(statement)
+        if core.op == "or":
+            return any(self._is_obvious(around(side)) for side in core.args)
         if core.op in ORDERS:
             if self._holds_always(around(Term("eq", *core.args))):
                 return True
@@ -221,7 +225,8 @@ def _other_names(statement: Term, setting: Setting) -> list[Term]:
     return fitting[::-1][:_MOST_OTHER_NAMES]
 
 
-def _says_the_same(one: Term, other: Term) -> bool:
-    """Two equations with a side in common."""
-    one, other = conclusion(one)[0], conclusion(other)[0]
-    return one.op == other.op == "eq" and not set(one.args).isdisjoint(other.args)
+def _is_alternative(second: Repair, first: Repair) -> bool:
+    """Another bound, or an equation about something else. Other second edits mostly say the same again."""
+    core, earlier = conclusion(second.statement)[0], conclusion(first.statement)[0]
+    is_new_equation = core.op == "eq" and set(core.args).isdisjoint(earlier.args)
+    return (is_new_equation or core.op in ORDERS) and not second.change.endswith(THROUGHOUT)

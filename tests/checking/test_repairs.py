@@ -32,6 +32,7 @@ def read(statement):
         ("tr(I(n) - ones(n) ones(n)' / n) = n", "tr(I(n) - ones(n) ones(n)' / n) = n - 1"),
         ("det(S) = sum(eigval(S, k) for k in 1..n)", "det(S) = prod(eigval(S, k) for k in 1..n)"),
         ("y in argmax(norm(x - y)^2 over x)", "y in argmin(norm(x - y)^2 over x)"),
+        ("(S u = w for w : vector n) for some u : vector n", "(S u = w for some u : vector n) for w : vector n"),
         ("norm(A) <= norm(A, 2)", "norm(A) >= norm(A, 2)"),
         (
             "tr(A B) = sum(sum(A[i, j] B[i, j] for j in 1..n) for i in 1..n)",
@@ -94,6 +95,7 @@ def test_a_name_that_the_statement_does_not_use_may_have_been_meant(check):
         ("(A - A) B = B (A - A)", None),
         ("(A + B)^1 = A^1 + B^1", None),
         ("y in argmin(norm(y) over x)", None),
+        ("A - B is psd implies A^1 - B is psd", None),
         ("A B = B A", "B A = A B"),
         ("A' = A", "A is symmetric"),
         ("0 <= c", "c is nonnegative"),
