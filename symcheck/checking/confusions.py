@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from symcheck.checking.places import RANKED, places, put, rewritten
+from symcheck.checking.places import NAMED, RANKED, places, put, rewritten
 from symcheck.checking.slips import Slip, dimensions_in, is_square
 from symcheck.terms.shapes import ORDERS, ShapeError
 from symcheck.terms.subspaces import is_subspace
@@ -22,7 +22,6 @@ _LOOKALIKES = (
 _ARITHMETIC = ("add/mul", "sub/div")
 _REVERSED = ("lt/gt", "le/ge")
 _LOGIC = ("and/or", "eq/ne")
-_NAMED = ("var", "def", "member")
 _QUANTIFYING = ("forall", "forsome", "each", "some")
 _STRICT = ("lt/le", "gt/ge", "pd/psd", "positive/nonnegative")
 _PROPERTIES = (
@@ -47,7 +46,7 @@ def _swapping(groups: Sequence[str]) -> Slip:
 
 
 def _lookalike(term: Term, statement: Term) -> Iterator[Term]:
-    if term.op != "mul" or all(arg.op in _NAMED for arg in term.args):
+    if term.op != "mul" or all(arg.op in NAMED for arg in term.args):
         yield from _swapping((*_LOOKALIKES, "inv/transpose") if is_square(term) else _LOOKALIKES)(term, statement)
 
 
@@ -145,12 +144,12 @@ def renaming(names: Sequence[Term]) -> Slip:
                 yield name.with_args(term.args) if term.op == name.op == "member" else name
 
     def slip(term: Term, statement: Term) -> Iterator[Term]:
-        if term.op in _NAMED:
+        if term.op in NAMED:
             yield from others(term)
             if is_square(term) and term in statement.args:
                 yield identity(term.shape[0])
         elif term.op == "mul":  # twice in one product, as in `x' A x`
-            used = [part for part, _ in places(term, into_definitions=False) if part.op in _NAMED]
+            used = [part for part, _ in places(term, into_definitions=False) if part.op in NAMED]
             for old in dict.fromkeys(name for name in used if used.count(name) > 1):
                 yield from (rewritten(term, {old: new}.get) for new in others(old))
 

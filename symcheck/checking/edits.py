@@ -3,14 +3,15 @@
 An edit's surprise is that of its kind of slip plus that of its place. One more point means about half as likely.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from symcheck.checking.confusions import CONFUSIONS, renaming
 from symcheck.checking.outlines import conclusion
-from symcheck.checking.places import RANKED, Route, places, put, rewritten, tidied
+from symcheck.checking.places import NAMED, RANKED, Route, places, put, rewritten, tidied
 from symcheck.checking.results import Repair
 from symcheck.checking.slips import SLIPS, Slip, dimensions_in, guesses, summands
 from symcheck.kernel.conditions import type_facts
@@ -75,8 +76,8 @@ _IN_CONDITION = 3  # an edit to a premise or under "for some" easily leaves noth
 _IN_DEFINITION = 4
 _IN_SPECTRUM = 0.75  # `sqrt(eigval(S, k))` before `eigval(sqrtm(S), k)`
 _IN_NORMALISATION = 1.0  # the scale of the whole left side, or the 1 or I that it is said to equal
-_EVERYWHERE = 0.5
-_WRONG_NAME_EVERYWHERE = -0.25
+_EVERYWHERE = {False: 0.5, True: 2.25}  # on the last side, or on both
+_HABIT_OF_NAMES = 0.75  # a wrong name is likelier throughout than once
 _MOST_SURPRISE = 5.5
 _MOST_PLACES = 500
 _MOST_MISSING_TERMS = 2
@@ -102,9 +103,11 @@ def edits(statement: Term, claim: Claim, names: Sequence[Term] = ()) -> Iterator
             batches.append(
                 (surprise + _of_place(change, term, route), change, partial(_in_one_place, slip, term, route))
             )
-        if surprise <= _SURPRISE["mend a scale"]:
-            surprise += _WRONG_NAME_EVERYWHERE if change == RENAME else _EVERYWHERE
-            batches.append((surprise, change + THROUGHOUT, partial(_throughout, slip, statement)))
+        for on_both_sides, extra in _EVERYWHERE.items() if surprise <= _SURPRISE["mend a scale"] else ():
+            extra -= _HABIT_OF_NAMES if change == RENAME else 0
+            batches.append(
+                (surprise + extra, change + THROUGHOUT, partial(_throughout, slip, statement, on_both_sides))
+            )
     for surprise, change, batch in sorted(batches, key=lambda entry: entry[0]):
         meter.spent += _PLACE_UNITS
         if surprise > _MOST_SURPRISE or is_used_up():
@@ -163,34 +166,32 @@ def _with_zero_or_identity_refitted(meant: Term, route: Route) -> Term:
     return put(meant, route)
 
 
-def _throughout(slip: Slip, statement: Term) -> Iterator[Term]:
-    """At each occurrence of one term, or of one operation; in the whole statement, or on its last side."""
-    terms = [term for term, _ in islice(places(statement, into_definitions=False), _MOST_PLACES)]
-    repeated = [term for term in dict.fromkeys(terms) if terms.count(term) > 1]
-    for term in repeated:
-        for meant in guesses(slip, term, statement):
-            # To change a name on both sides would be to speak of something else.
-            yield from _rewritings(statement, {term: meant}.get, on_both_sides=term.op not in ("var", "member", "def"))
+def _throughout(slip: Slip, statement: Term, on_both_sides: bool) -> Iterator[Term]:
+    """At each occurrence of one term, or of one operation."""
+    core, around = conclusion(statement)
+    if not core.args:
+        return
+    region = statement if on_both_sides else core.args[-1]
+    terms = Counter(term for term, _ in islice(places(region, into_definitions=False), _MOST_PLACES))
+    ops = Counter(term.op for term in terms if term.args and term.shape != NOTHING)
 
     def first_guess(op: str, term: Term) -> Term | None:
         return next(guesses(slip, term, statement), None) if term.op == op else None
 
-    ops = [term.op for term in dict.fromkeys(terms) if term.args and term.shape != NOTHING]
-    for op in dict.fromkeys(op for op in ops if ops.count(op) > 1):
-        yield from _rewritings(statement, partial(first_guess, op), on_both_sides=True)
-
-
-def _rewritings(statement: Term, rule: Callable[[Term], Term | None], on_both_sides: bool) -> Iterator[Term]:
-    core, around = conclusion(statement)
-    with suppress(ShapeError):
-        yield around(core.with_args((*core.args[:-1], rewritten(core.args[-1], rule))))
-    with suppress(ShapeError):
-        if on_both_sides:
-            yield rewritten(statement, rule)
+    # To change a name on both sides would be to speak of something else.
+    repeated = [term for term in terms if terms[term] > 1 and not (on_both_sides and term.op in NAMED)]
+    rules: Iterator[Callable[[Term], Term | None]] = chain(
+        ({term: meant}.get for term in repeated for meant in guesses(slip, term, statement)),
+        (partial(first_guess, op) for op in ops if ops[op] > 1),
+    )
+    for rule in rules:
+        with suppress(ShapeError):
+            edited = rewritten(region, rule)
+            yield edited if on_both_sides else around(core.with_args((*core.args[:-1], edited)))
 
 
 def _names(statement: Term) -> list[Term]:
-    used = [part for part in statement.walk() if part.op in ("var", "member", "def")]
+    used = [part for part in statement.walk() if part.op in NAMED]
     return used + dimensions_in(statement)
 
 

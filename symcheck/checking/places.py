@@ -7,6 +7,7 @@ from symcheck.terms.term import Term, number
 
 Route = tuple[tuple[Term, int], ...]  # from the statement down: each term on the way, and which argument comes next
 
+NAMED = ("var", "member", "def")
 SIZED = ("identity", "zeros", "ones")
 RANKED = ("eigval", "singval", "pair_eigval", "pair_eigvec", *VECTORS)
 

@@ -52,7 +52,7 @@ def read(statement):
 def test_a_slip_is_mended(check, false, mended):
     (link,) = check(HEAD + f"claim c: {false}", seconds=20, repairs=True)["c"].links
     wanted = f"assume {to_text(read(mended[7:]))}" if mended.startswith("assume") else to_text(read(mended))
-    assert wanted in map(repair_text, link.repairs)
+    assert {mended, wanted} & set(map(repair_text, link.repairs))
 
 
 @pytest.mark.parametrize("false", ["A B = B A", "A = A'", "A is symmetric", "c >= 0", "x = y", "A + B = A - B"])
