@@ -43,10 +43,21 @@ CASES = [
     (JOINT, "E(y^2 | x) = r^2 x^2 + 1 - r^2", "E(y | x^2) = r x"),
     (SAMPLE, "Var(sum(f(x_i) for i in 1..n)) = n Var(f(x_1))", "Var(sum(f(x_1) for i in 1..n)) = n Var(f(x_1))"),
     (SAMPLE, "n E(x_1 | sum(x_i for i in 1..n)) = sum(x_i for i in 1..n)", "E(x_n | x_1) = E(x_1)"),
+    (
+        SAMPLE + "let k : index n\n",
+        "independent(sum(x_i for i in 1..k), sum(x_i for i in k + 1..n))",
+        "independent(sum(x_i for i in 1..k), sum(x_i for i in k..n))",
+    ),
+    (MARGINS + "let f : function(scalar) -> scalar\n", "E(f(-x)) = E(f(y))", "E(y f(-x)) = E(y f(x))"),
     (NORMAL_SAMPLE, "independent(xbar, A)", "independent(x_1, A)"),
     (NORMAL_SAMPLE, "a' A a / (a' S a) ~ chi2(n - 1)", "a' A a / (a' S a) ~ chi2(n)"),
     (DENSITY, "normal_pdf(m, m, S) = 1 / sqrt((2 pi)^p det(S))", "normal_pdf(m, m, S) = 1 / sqrt(2 pi det(S))"),
     (DENSITY, "-2 E(log(normal_pdf(y, m, S))) = p + log(det(2 pi S))", "E(log(normal_pdf(y, m, S))) = p"),
+    (
+        "let x : nonzero scalar\nlet v : positive scalar\n",
+        "normal_pdf(x, 0, v) <= normal_pdf(x, 0, x^2)",
+        "normal_pdf(x, 0, v) <= normal_pdf(x, 0, abs(x))",
+    ),
     (SMOOTH, "(f(x) <= f(w) for w : vector n) implies grad(f(x), x) = 0", "f(x) <= f(0 x) implies grad(f(x), x) = 0"),
     (
         PATH,

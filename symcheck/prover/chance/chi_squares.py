@@ -4,16 +4,26 @@ from __future__ import annotations
 
 from functools import partial
 
-from symcheck.prover.chance.dependence import formula_in, is_sample
+from symcheck.prover.chance.dependence import formula_in, is_sample, sample_matrix
 from symcheck.prover.chance.moments import worked_out
 from symcheck.prover.chance.normals import normal
-from symcheck.prover.chance.steps import Unproved, cite, first, formula_of, replaced, reworded, shown
+from symcheck.prover.chance.steps import (
+    Formula,
+    Unproved,
+    cite,
+    first,
+    formula_of,
+    parameter,
+    replaced,
+    reworded,
+    shown,
+    simplified,
+)
 from symcheck.prover.chance.views import View, agreeing, by_names, narrower_views, quadratic
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact
-from symcheck.prover.core.matching import view
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, integer, mention, number, substitute
+from symcheck.terms.term import Term, integer, mention, number, var
 
 ONE_MORE = number(1)  # the axioms count from 1, and a law may have no degree of freedom
 
@@ -48,16 +58,19 @@ def _of_form(ctx: Context, q: Term, degrees: Term, seen: View, effort: int) -> F
 
 def _over_sample(ctx: Context, q: Term, effort: int) -> Fact:
     """A sum of one function of each member of a sample of vectors."""
-    total = view(q)
-    names = [symbol for symbol in total.free if is_sample(symbol) and symbol.shape != SCALAR]
-    if total.op != "sum" or len(names) != 1:
+    names = [symbol for symbol in q.free if is_sample(symbol) and symbol.shape != SCALAR]
+    if len(names) != 1:
         raise Unproved("this is no sum over a sample")
-    x, term = mention(names[0]), substitute(total.args[0], {total.bound[0]: number(1)})
-    count, f = worked_out(ctx, Term("E", term), effort), formula_in(ctx, term, x)
+    x, size = mention(names[0]), integer(names[0].range[1])
+    whole = formula_in(ctx, q, sample_matrix(names[0]))
+    f = Formula((t := parameter(x.shape, 1),), simplified(ctx, whole(var(t) * Term("ones", size).T) / size))
+    count = worked_out(ctx, Term("E", f(x)), effort)
     choices = (integer(size) for size in (ONE, x.shape[0]))
     each = next((k for k in choices if ctx.prove(Term("eq", count, k), effort)), None) or first()
     law = _as_in_axioms(ctx, shown(ctx, Term("chi2", f(x), each), effort))
-    return cite(ctx, "chi_squared_sample", law, x=x, f=f, k=each + ONE_MORE)
+    fact = cite(ctx, "chi_squared_sample", law, x=x, f=f, k=each + ONE_MORE)
+    shown(ctx, Term("eq", fact.statement.args[0], q), 0)
+    return fact
 
 
 def _with_known_part(ctx: Context, q: Term, degrees: Term, law: Term, effort: int) -> Fact:

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import product
 
 from symcheck.prover.chance.dependence import function_of, is_sample, leaves, together, written_out
 from symcheck.prover.chance.steps import Unproved, cite, first, remembered, subject
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact
 from symcheck.terms.chance import pair
-from symcheck.terms.term import Term
+from symcheck.terms.shapes import RANGES
+from symcheck.terms.term import Term, mention
 
 MOST_NAMES = 8
 
@@ -44,11 +46,18 @@ def hypotheses(ctx: Context) -> list[Fact]:
 
 
 def _sampled(ctx: Context, term: Term) -> Iterator[Fact]:
-    """A single member is independent of the rest of its sample."""
+    """A single member is independent of the rest of its sample, and so are the first few."""
     found = leaves(term)
-    if len(found) == 1 and found[0].op == "member" and is_sample(found[0].symbol):
-        with suppress(Unproved):
+    with suppress(Unproved):
+        if len(found) == 1 and found[0].op == "member" and is_sample(found[0].symbol):
             yield cite(ctx, "sample_independent", x=found[0], i=found[0].args[0])
+    ends = dict.fromkeys(
+        x.args[2] for x in term.walk() if x.op in RANGES and x.is_random and x.args[2].free <= term.free
+    )
+    for family, end in product(filter(is_sample, sorted(term.free)), ends):
+        with suppress(Unproved):
+            if end.size is not family.range[1]:
+                yield cite(ctx, "sample_split", x=mention(family), k=end)
 
 
 def _directly(ctx: Context, u: Term, v: Term) -> Fact:

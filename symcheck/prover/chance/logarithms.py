@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from itertools import permutations
+from operator import methodcaller
 
 from symcheck.kernel import products
 from symcheck.kernel.definitions import definition
 from symcheck.kernel.polynomials import Poly, nested
 from symcheck.prover.chance.steps import Unproved, chained, cite, first, inside_sums, remembered, shown
-from symcheck.prover.core import denominators
+from symcheck.prover.core import denominators, inequalities, pieces
 from symcheck.prover.core.as_terms import atom_term, term_of
 from symcheck.prover.core.context import Context, for_each
 from symcheck.prover.core.equations import Placed
@@ -35,6 +37,10 @@ def _exponent(fact: Fact) -> Term:
     return fact.statement.args[1].args[0]
 
 
+def _of_exponential(ctx: Context, lemma: str, equation: Fact, *premises: Fact) -> Fact:
+    return cite(ctx, lemma, equation, *premises, a=equation.statement.args[0], u=_exponent(equation))
+
+
 def as_exponential(ctx: Context, term: Term, effort: int) -> Fact:
     """`term = exp(u)`, where u is a sum of multiples of logarithms that do not come apart."""
 
@@ -45,7 +51,7 @@ def as_exponential(ctx: Context, term: Term, effort: int) -> Fact:
 
 
 def _whole(ctx: Context, term: Term, effort: int) -> Fact:
-    positive = ctx.use("det_pd", S=term.args[0]) if term.op == "det" else None
+    positive = ctx.use("det_pd", effort, S=term.args[0]) if term.op == "det" else None
     return cite(ctx, "exponential_of_log", *filter(None, [positive]), effort=effort, a=term)
 
 
@@ -62,8 +68,10 @@ def _by_its_form(ctx: Context, term: Term, effort: int) -> Fact:
         return ctx.algebra.step(Term("eq", term, term))
     if term.op == "mul" and a.shape == SCALAR:
         return cite(ctx, "exponential_product", of(a), of(b), a=a, b=b, u=_exponent(of(a)), v=_exponent(of(b)))
-    if term.op in ("pinv", "sqrt"):
-        return cite(ctx, f"exponential_{term.op}", of(a), a=a, u=_exponent(of(a)))
+    if term.op == "pinv":
+        return _of_exponential(ctx, "exponential_pinv", of(a))
+    if term.op == "sqrt":
+        return _of_exponential(ctx, "exponential_sqrt", of(a), _of_exponential(ctx, "nonnegative_exponential", of(a)))
     if term.op == "pow" and b.size and ctx.nf.integers.nonnegative(-b.size - 1):
         return through(Term("pow", Term("pinv", a), integer(-b.size)))
     if term.op == "pow" and b.size:
@@ -118,6 +126,7 @@ def _of_each_factor(ctx: Context, product: Term, effort: int) -> Fact:
     if low is not number(1) or high.size is None:
         raise Unproved("this product does not start at 1")
     child, factor = ctx.within(index, low, high), substitute(body, {product.bound[0]: var(index)})
+    child.depth.update(ctx.depth)
     each = as_exponential(child, factor, effort)
     e = unit(high.size, var(index))
     x, u = (Term("sum", entry * e, low, high, data=(index,)) for entry in (factor, _exponent(each)))
@@ -131,7 +140,7 @@ def _of_each_factor(ctx: Context, product: Term, effort: int) -> Fact:
 def split(ctx: Context, logarithm: Term, effort: int) -> Fact:
     (a,) = logarithm.args
     fact = as_exponential(ctx, a, effort)
-    return cite(ctx, "log_of_exponential", fact, a=a, u=_exponent(fact))
+    return _of_exponential(ctx, "log_of_exponential", fact, _of_exponential(ctx, "positive_exponential", fact))
 
 
 def learn_splits(ctx: Context, term: Term, effort: int) -> None:
@@ -159,14 +168,34 @@ def compared(ctx: Context, statement: Term, effort: int) -> Fact:
     op = {"ge": "le", "gt": "lt"}.get(statement.op, statement.op)
     a, b = statement.args if op == "eq" else ascending_sides(statement)
     if op != "eq" and a is number(0) and _is_exponential(b):
-        fact = as_exponential(ctx, b, effort)
-        return cite(ctx, "positive_exponential", fact, a=b, u=_exponent(fact))
+        return _of_exponential(ctx, "positive_exponential", as_exponential(ctx, b, effort))
     if not all(view(side).op not in ("add", "sub") for side in (a, b)) or not any(map(_is_exponential, (a, b))):
         raise Unproved("these are no products")
     left, right = (as_exponential(ctx, side, effort) for side in (a, b))
     u, v = _exponent(left), _exponent(right)
     learn_splits(ctx, u - v, effort)
+    poly = ctx.rewriter.normal(ctx.nf(u - v))
+    volumes = Poly(SCALAR, {m: c for m, c in poly.terms.items() if any(atom.op == "log" for atom, _ in m[0])})
+    if op == "eq" and volumes.terms and (fact := ctx.prove_zero(term_of(volumes), effort)):
+        ctx.learn(fact)  # the determinants and the quadratic forms balance apart
     return cite(ctx, _COMPARISONS[op], left, right, effort=effort, a=a, b=b, u=u, v=v)
+
+
+def by_tangent(ctx: Context, inequality: Term, effort: int) -> Fact:
+    """Bound a difference of two logarithms by a tangent. That is exact where a variance maximises a likelihood."""
+    low, high = ascending_sides(inequality)
+    poly = ctx.rewriter.normal(ctx.nf(high - low))
+    logs = [atom for atom in dict.fromkeys(poly.atoms()) if atom.op == "log"]
+    for pair in permutations(logs) if len(logs) == 2 else ():
+        holding = Poly(SCALAR, {m: c for m, c in poly.terms.items() if pair[0] in dict(m[0])})
+        weight = term_of(holding.map(methodcaller("without", pair[0])))
+        if positive := ctx.prove(Term("ge", weight, number(0)), 0):
+            b, a = (x.args[0] if x.op == "det" else x for x in (term_of(atom.args[0]) for atom in pair))
+            tangent = ctx.piece(cite(ctx, "log_det_gap", effort=effort, A=a, B=b))
+            used = pieces.times(ctx, ctx.piece(positive), tangent)
+            rest = shown(ctx, Term("ge", term_of(ctx.rewriter.normal(poly - used.poly)), number(0)), effort)
+            return inequalities.conclude(ctx, inequality, pieces.plus([used, ctx.piece(rest)])) or first()
+    raise Unproved("this is no difference of two logarithms")
 
 
 def merged(ctx: Context, equation: Term) -> Fact | None:

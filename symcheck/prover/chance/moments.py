@@ -119,7 +119,7 @@ def _work_out(ctx: Context, moment: Moment, effort: int) -> None:
         with suppress(Unproved):
             learn_equation(ctx, way(ctx, moment, effort), effort)
             return
-    for finer in conditions(ctx):
+    for finer in conditions(ctx) if not ctx.depth["residual"] else ():
         with suppress(Unproved):
             _by_tower(ctx, moment, finer, effort)
 
@@ -169,14 +169,16 @@ def _by_residual(ctx: Context, moment: Moment, effort: int) -> Fact:
 
 
 def _by_inner_means(ctx: Context, moment: Moment, effort: int) -> Fact:
-    return products.with_inside(
-        ctx, moment, worked_out(ctx, moment.inside, effort) if "E_given" in moment.inside.ops else first()
-    )
+    if "E_given" not in moment.inside.ops:
+        raise Unproved("no factor is a conditional mean")
+    return products.with_inside(ctx, moment, worked_out(ctx, moment.inside, effort))
 
 
 def _by_cases_of_members(ctx: Context, moment: Moment, effort: int) -> Fact:
     """Two members of a sample are the same or independent."""
-    members = [x for x in leaves(moment.inside) if x.op == "member" and is_sample(x.symbol)]
+    members = [
+        x for x in leaves(pair(moment.inside, moment.given or number(0))) if x.op == "member" and is_sample(x.symbol)
+    ]
     tests = (Term("eq", a.args[0], b.args[0]) for a, b in combinations(members, 2) if a.symbol is b.symbol)
     test = next((test for test in tests if ctx.nf(Term("indicator", test)).constant is None), None) or first()
     whole, children = moment.mean(moment.inside), {x: ctx.assuming(x) for x in (test, Term("ne", *test.args))}
@@ -190,7 +192,9 @@ def _by_cases_of_members(ctx: Context, moment: Moment, effort: int) -> Fact:
 def _by_tower(ctx: Context, moment: Moment, finer: Term, effort: int) -> None:
     """Condition on more first. Where that is what a factor did already, undo it."""
     coarser = moment.given or number(0)
-    if moment.given and ctx.nf(finer) == ctx.nf(coarser):
+    if ctx.nf(finer) == ctx.nf(coarser) or not all(
+        is_known(ctx, x, finer) for x in moment.factors if "E_given" in x.ops
+    ):
         return
     less = function_of(ctx, coarser, finer)
     insides = [moment.inside]
@@ -220,6 +224,7 @@ _PLAIN = (
     _by_cases_of_members,
     products.factorised,
     products.of_exponential,
+    products.with_exponential_split,
 )
 _CONDITIONAL = (
     _by_inner_means,
@@ -227,6 +232,7 @@ _CONDITIONAL = (
     products.taking_out,
     products.unaffected,
     products.as_first_member,
+    _by_cases_of_members,
     products.with_less_given,
     _by_residual,
 )

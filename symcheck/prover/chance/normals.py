@@ -27,10 +27,13 @@ from symcheck.prover.chance.steps import (
     shown,
 )
 from symcheck.prover.chance.views import View, agreeing, by_names, degree, narrower_views, quadratic
+from symcheck.prover.core import denominators
 from symcheck.prover.core.context import Context
+from symcheck.prover.core.equations import Placed
 from symcheck.prover.core.facts import Fact
 from symcheck.terms.chance import is_function_of, is_normal, pair
-from symcheck.terms.symbols import Symbol
+from symcheck.terms.shapes import NOTHING
+from symcheck.terms.symbols import ONE, Symbol
 from symcheck.terms.term import Term, number
 
 
@@ -135,3 +138,26 @@ def uncorrelated(ctx: Context, u: Term, v: Term, effort: int) -> Fact:
 
     rights = list(_sources(ctx, v, effort))
     return first(*(partial(through, left, right) for left in _sources(ctx, u, effort) for right in rights))
+
+
+def alike(ctx: Context, equation: Term, effort: int) -> Fact:
+    """Two expectations that differ in one normal part are equal, if the two parts have the same law."""
+    if any(side.op != "E" for side in equation.args):
+        raise Unproved("these are not two expectations")
+    u, v = (side.args[0] for side in equation.args)
+    x, y = _difference(u, v)
+    if x.shape[1] is not ONE or x.is_random != y.is_random:
+        raise Unproved("they do not differ in a random column")
+    f, law = formula_in(ctx, u, x), normal(ctx, x)
+    fact = cite(ctx, "normal_determined", law, effort=effort, x=x, y=y, f=f)
+    return denominators.at_hand(ctx, equation, Placed(ctx.algebra.of_fact(fact))) or first()
+
+
+def _difference(u: Term, v: Term) -> tuple[Term, Term]:
+    """The first affine parts in which the two differ."""
+    if u.shape == v.shape != NOTHING and degree(u) < 2 and degree(v) < 2:
+        return u, v
+    if u.op == "def" or v.op == "def":
+        return _difference(*(x.args[0] if x.op == "def" else x for x in (u, v)))
+    pairs = [(a, b) for a, b in zip(u.args, v.args, strict=False) if a is not b]
+    return _difference(*pairs[0]) if u.op == v.op and pairs else first()

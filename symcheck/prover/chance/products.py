@@ -8,7 +8,7 @@ from itertools import combinations, takewhile
 from typing import NamedTuple
 
 from symcheck.kernel.derivatives import along, derivative
-from symcheck.kernel.polynomials import Atom
+from symcheck.kernel.polynomials import Atom, Poly
 from symcheck.prover.chance import independence, logarithms, normals
 from symcheck.prover.chance.dependence import (
     formula_in,
@@ -42,7 +42,7 @@ from symcheck.prover.core.facts import Fact
 from symcheck.prover.core.matching import factors
 from symcheck.terms.arithmetic import multiplied
 from symcheck.terms.chance import pair
-from symcheck.terms.symbols import ONE
+from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, identity, number, var
 
 
@@ -197,6 +197,10 @@ def factorised(ctx: Context, moment: Moment, effort: int) -> Fact:
     return first(*(partial(split, chosen) for chosen in choices))
 
 
+def uncorrelated(ctx: Context, x: Term, y: Term) -> Fact:
+    return cite(ctx, "independent_product", independence.independent(ctx, x, y.T), X=x, Y=y.T)
+
+
 def by_stein(ctx: Context, moment: Moment, effort: int) -> Fact:
     """Stein's identity takes one normal factor out of a product."""
     names = leaves(moment.inside)
@@ -219,6 +223,16 @@ def of_exponential(ctx: Context, moment: Moment, effort: int) -> Fact:
     equation = logarithms.as_exponential(ctx, moment.inside, effort)
     (u,) = equation.statement.args[1].args
     return chained(_of_equals(ctx, moment, equation), cite(ctx, "normal_generating", normals.normal(ctx, u), u=u))
+
+
+def with_exponential_split(ctx: Context, moment: Moment, effort: int) -> Fact:
+    """The exponential of a sum is a product, whose factors may be independent."""
+    (factor, *others) = moment.factors
+    exponent = ctx.nf(factor.args[0]) if factor.op == "exp" and not others else first()
+    parts = [term_of(Poly(SCALAR, {monomial: c})) for monomial, c in exponent.terms.items()]
+    if len(parts) < 2:
+        raise Unproved("the exponent is no sum")
+    return _of_equals(ctx, moment, logarithms.as_exponential(ctx, multiplied([Term("exp", x) for x in parts]), effort))
 
 
 def of_chi_squared(ctx: Context, moment: Moment, effort: int) -> Fact:

@@ -17,8 +17,10 @@ from symcheck.prover.core.nearby import is_closed
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.symbols import Shape, Size, Symbol
 from symcheck.terms.term import Term, integer, mention, number, substitute, var
+from symcheck.work import meter
 
 T = TypeVar("T")
+_UNITS_TO_CITE = 800
 
 
 class Unproved(Unsupported):
@@ -80,6 +82,7 @@ def _outwards(ctx: Context | None) -> Iterator[Context]:
 
 def cite(ctx: Context, name: str, *premises: Fact, effort: int = 0, **values: Term | Formula) -> Fact:
     """The conclusion of an axiom or a lemma. Its hypotheses that are not among the premises are searched for."""
+    meter.spent += _UNITS_TO_CITE
     (entry,) = ctx.search.library.by_name.get(name) or first()
     lemma, matcher = entry.lemma, Matcher(ctx.nf, frozenset(entry.lemma.variables))
     binding: Binding = {}

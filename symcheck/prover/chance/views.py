@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from symcheck.kernel.derivatives import derivative
-from symcheck.kernel.polynomials import Unsupported
+from symcheck.kernel.polynomials import Poly, Unsupported
 from symcheck.prover.chance.dependence import (
     formula_in,
     is_sample,
@@ -18,6 +18,7 @@ from symcheck.prover.chance.dependence import (
     written_out,
 )
 from symcheck.prover.chance.steps import Formula, Unproved, chained, parameter, shown, simplified, stacked
+from symcheck.prover.core.as_terms import term_of
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact, generalised
 from symcheck.prover.core.quantifiers import specialised
@@ -72,16 +73,32 @@ def narrower_views(ctx: Context, term: Term) -> Iterator[View]:
 def _of_sample(ctx: Context, term: Term, family: Symbol) -> Iterator[View]:
     """A statistic may depend only on the members' deviations from their mean, or on their parts along one vector."""
     members, size = sample_matrix(family), integer(family.range[1])
-    try:
-        formula = formula_in(ctx, term, members)
-    except Unproved:
-        return
-    for a in (var(x) for x in sorted(term.free) if x.shape == family.shape != SCALAR and x.is_single):
-        if ctx.prove(Term("ne", a, zeros(a.shape)), 0):
-            t = parameter((family.range[1], ONE))
-            yield View(members.T * a, Formula((t,), formula(a * var(t).T / (a.T * a))))
-    ones = Term("ones", size)
-    yield View(members - members * ones * ones.T / size, formula)
+    with suppress(Unproved):
+        if family.shape != SCALAR:
+            yield _along_one_vector(ctx, term, family)
+    with suppress(Unproved):
+        ones = Term("ones", size)
+        yield View(members - members * ones * ones.T / size, formula_in(ctx, term, members))
+
+
+def _along_one_vector(ctx: Context, term: Term, family: Symbol) -> View:
+    t, j = parameter((family.range[1], ONE)), Symbol("_j", kind="integer")
+    parts: dict[Poly, Term] = {}
+
+    def visit(node: Term) -> Term:
+        member = next((x for x in node.walk() if x.op == "member" and x.symbol is family), None)
+        if member and node.shape == SCALAR and degree(node) == 1 and "sum" not in node.ops:
+            part = formula_in(ctx, node, member)(member.with_args([var(j)]))
+            parts[ctx.nf(part)] = part
+            return Term("part", var(t), member.args[0])
+        return node.with_args(map(visit, node.args)) if member else node
+
+    body = visit(term_of(ctx.nf(term)))
+    if body.is_random or len(parts) != 1:
+        raise Unproved("the members count along several vectors")
+    (part,) = parts.values()
+    source = Term("sum", part * unit(t.shape[0], var(j)), number(1), integer(t.shape[0]), data=(j,))
+    return View(source, Formula((t,), body))
 
 
 def _by_affine_parts(term: Term) -> View:

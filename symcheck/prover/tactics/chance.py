@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from symcheck.kernel.definitions import meaning
 from symcheck.kernel.polynomials import Unsupported
@@ -16,6 +18,8 @@ from symcheck.prover.core.tactic import tactic
 from symcheck.terms.shapes import CONDITIONALS, EXPECTATIONS, LAWS, NOTHING, ORDERS, ShapeError
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
+
+_MOST_SQUARED = 4  # terms of a difference
 
 
 @tactic("laws and independence")
@@ -39,15 +43,19 @@ def law(ctx: Context, statement: Term, effort: int) -> Fact | None:
 
 def relation(ctx: Context, statement: Term, effort: int) -> Fact | None:
     """Learn what chance and calculus say of a relation. That may already prove it."""
-    if effort and statement.op == "eq" and statement.is_random and _is_asked(ctx, statement):
-        _almost_surely(ctx, statement, effort)
     if "partial" in statement.ops:
         by_differentiating(ctx, statement, effort)
     moves = _has_moments(ctx, statement)
     if moves and (fact := by_moments(ctx, statement, effort)):
         return fact
-    if logarithms.has_density(statement) or (moves and "exp" in statement.ops):
-        return by_logarithms(ctx, statement, effort)
+    if effort and statement.op == "eq" and statement.is_random and _is_asked(ctx, statement):
+        _almost_surely(ctx, statement, effort)
+    has_factors = logarithms.has_density(statement) or (moves and "exp" in statement.ops)
+    if has_factors and (fact := by_logarithms(ctx, statement, effort)):
+        return fact
+    is_bound = statement.op in ("le", "ge") and not statement.ops.isdisjoint(("log", "normal_pdf"))
+    if is_bound and any(map(logarithms.has_density, ctx.search.main_goals)):
+        return by_tangent(ctx, statement, effort)
     return None
 
 
@@ -70,11 +78,20 @@ def by_logarithms(ctx: Context, statement: Term, effort: int) -> Fact | None:
     return None
 
 
+@tactic("the tangent of the logarithm")
+def by_tangent(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    """A logarithm, or that of a determinant, lies below its tangent. What is left has no logarithm."""
+    with suppress(Unproved):
+        return logarithms.by_tangent(ctx, statement, effort)
+    return None
+
+
 @tactic("no spread")
 def _almost_surely(ctx: Context, statement: Term, effort: int) -> None:
     """Two random values are equal if the mean square of their difference is zero."""
     difference = statement.args[0] - statement.args[1]
-    if ctx.rewriter.normal(ctx.nf(difference)).is_random:
+    left = ctx.rewriter.normal(ctx.nf(difference))
+    if left.is_random and len(left.terms) <= _MOST_SQUARED:
         with suppress(Unproved):
             ctx.learn(here(cite(ctx, "no_spread", effort=effort, X=difference)))
 
@@ -82,7 +99,7 @@ def _almost_surely(ctx: Context, statement: Term, effort: int) -> None:
 def _is_asked(ctx: Context, statement: Term) -> bool:
     """Whether it is the random equation that the claim itself states, or means."""
     sure = (node.args[0] for goal in ctx.search.main_goals for node in goal.walk() if node.op == "surely")
-    return statement.ops.isdisjoint(CONDITIONALS) and any(statement in (x, meaning(x)) for x in sure)
+    return any(statement in (x, meaning(x)) for x in sure)
 
 
 def _has_moments(ctx: Context, statement: Term) -> bool:
@@ -98,27 +115,17 @@ def _has_moments(ctx: Context, statement: Term) -> bool:
 def by_moments(ctx: Context, statement: Term, effort: int) -> Fact | None:
     """Take out what is known, part what is independent, and reduce the higher moments of normal values."""
     moments.learn_laws_of_members(ctx, statement)
-    means = [node.args for node in statement.args if node.op == "E_given"]
-    for x, y in [*((y, y) for y in moments.conditions(ctx)), *means]:
-        if ("known", x, y) not in ctx.done:
-            ctx.done.add(("known", x, y))
-            with suppress(Unsupported):
-                moments.learn_equation(ctx, function_of(ctx, x, y), effort)
-    for mean in (
-        x for x in statement.walk() if x.op == "E_given" and x.args[1].op != "var" and x.free <= statement.free
-    ):
-        with suppress(Unproved):
-            moments.learn_equation(ctx, products.taking_out_as_written(ctx, mean), effort)
-    if statement.ops.isdisjoint((*EXPECTATIONS, *CONDITIONALS)):
-        for fact in independence.hypotheses(ctx):
-            x, y = fact.statement.args
-            with suppress(Unproved, ShapeError):
-                ctx.learn(cite(ctx, "independent_product", independence.independent(ctx, x, y.T), X=x, Y=y.T))
+    with suppress(Unproved):
+        if statement.op == "eq" and statement in ctx.search.main_goals:
+            return normals.alike(ctx, statement, effort)
+    for way in _as_written(ctx, statement):
+        with suppress(Unsupported, ShapeError):
+            moments.learn_equation(ctx, way(), effort)
     for source in (statement, *ctx.subjects):
         inner = source.args[0] if source.op == "surely" else source
         for side in inner.args if inner.op not in (*LAWS, "forall", "every") else ():
-            if side.shape != NOTHING:
-                with suppress(Unsupported):
+            with suppress(Unsupported):
+                if side.shape != NOTHING:
                     moments.learn_moments(ctx, ctx.nf(side), effort)
     if statement.op != "eq" and (found := gap(statement)):
         orders.learn_signs(ctx, statement, found[1], effort)
@@ -126,6 +133,20 @@ def by_moments(ctx: Context, statement: Term, effort: int) -> Fact | None:
         if statement.op == "is":
             return _of_its_value(ctx, statement, effort)
     return None
+
+
+def _as_written(ctx: Context, statement: Term) -> Iterator[Callable[[], Fact]]:
+    """Equations that the normal form would hide, each once. It breaks up sums, and hypotheses rewrite moments."""
+    means = [x for x in statement.walk() if x.op == "E_given" and x.free <= statement.free]
+    ways: list[tuple[Callable[..., Fact], tuple[Term, ...]]] = [(function_of, (y, y)) for y in moments.conditions(ctx)]
+    ways += [(function_of, mean.args) for mean in means if mean in statement.args]
+    ways += [(products.taking_out_as_written, (mean,)) for mean in means if mean.args[1].op != "var"]
+    if statement.ops.isdisjoint((*EXPECTATIONS, *CONDITIONALS)):
+        ways += [(products.uncorrelated, fact.statement.args) for fact in independence.hypotheses(ctx)]
+    for way, terms in ways:
+        if (way, terms) not in ctx.done:
+            ctx.done.add((way, terms))
+            yield partial(way, ctx, *terms)
 
 
 def _of_its_value(ctx: Context, statement: Term, effort: int) -> Fact:
