@@ -9,7 +9,7 @@ from symcheck.evaluate.limits import NoValue
 from symcheck.evaluate.optima import within_bounds
 from symcheck.evaluate.scopes import Scope
 from symcheck.refuter.examples import Remark
-from symcheck.refuter.numerals import matrix_term
+from symcheck.refuter.numerals import value_of
 from symcheck.terms.shapes import QUANTIFIERS
 from symcheck.terms.term import Term, number, var
 
@@ -41,7 +41,7 @@ def _of_quantifier(scope: Scope, quantified: Term, lead: Remark) -> Iterator[Rem
     if found.point is not None:
         place = (*lead, "at ")
         for symbol, x in zip(quantified.bound, found.point, strict=True):
-            value, is_exact = matrix_term(x)
+            value, is_exact = value_of(var(symbol), x)
             place += (var(symbol), " = " if is_exact else " near ", value, ", ")
         yield (*place, body, " holds" if is_existence else " fails")
         yield from decisions(at_point(scope, quantified, found.point), body, place)

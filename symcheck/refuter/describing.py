@@ -9,7 +9,7 @@ from itertools import filterfalse
 from symcheck.evaluate import optima, printed
 from symcheck.evaluate.chance import laws, noise
 from symcheck.evaluate.limits import NoValue, check_size
-from symcheck.evaluate.matrices import Matrix, column, echelon, scalar
+from symcheck.evaluate.matrices import Matrix, scalar
 from symcheck.evaluate.optima import Point
 from symcheck.evaluate.reals import Number
 from symcheck.evaluate.scalars import evident_sign, primal
@@ -19,12 +19,11 @@ from symcheck.evaluate.trials import Question, Trial
 from symcheck.refuter import formulas
 from symcheck.refuter.decisions import decisions
 from symcheck.refuter.examples import Counterexample, Example, Misuse, Remark, Value
-from symcheck.refuter.numerals import DIGITS, block, digits_to_tell, matrix_term, rounded
+from symcheck.refuter.numerals import DIGITS, block, digits_to_tell, matrix_term, rounded, value_of
 from symcheck.refuter.problems import MAX_DRAWN, RandomTurns, connected
 from symcheck.refuter.storing import stored
 from symcheck.terms.counts import is_count
 from symcheck.terms.shapes import LAWS, QUANTIFIERS
-from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, number, var
 from symcheck.terms.text import to_text
@@ -43,15 +42,7 @@ def _value(scope: Scope, name: Term, a: Matrix, digits: int = DIGITS) -> Value:
         names = _normal_names(scope)
         check_size(len(set(noise.variables_of(a.entries)) - names.keys()), 0)
         return formulas.noisy_value(name, a, names.__getitem__)
-    if not is_subspace(name):
-        return Value(name, *matrix_term(a, digits))
-    basis = [matrix_term(_whole_multiple(column(row)), digits) for row in echelon(a)[0]]
-    space = Term("spanned", *(vector for vector, _ in basis)) if basis else number(0)
-    return Value(name, space, all(exact for _, exact in basis))
-
-
-def _whole_multiple(vector: Matrix) -> Matrix:
-    return vector * vector.flint().numer_denom()[1] if vector.is_rational else vector
+    return Value(name, *value_of(name, a, digits))
 
 
 def _numeral(x: Number) -> Term:
@@ -69,7 +60,7 @@ def _listed(parts: Collection[Term], joint: str = ", ") -> Remark:
 def _equalities(names: Collection[Term], values: Collection[Matrix], joint: str = ", ") -> Remark:
     """A value has plain sizes, so it cannot stand in one term with its name."""
     pairs = zip(names, values, strict=True)
-    return tuple(piece for name, a in pairs for piece in (joint, name, " = ", matrix_term(a)[0]))[1:]
+    return tuple(piece for name, a in pairs for piece in (joint, name, " = ", value_of(name, a)[0]))[1:]
 
 
 def _members(scope: Scope, symbol: Symbol) -> list[Term]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from symcheck.evaluate import optima
 from symcheck.evaluate.chance.noise import mean
 from symcheck.evaluate.deciding import quantifiers
-from symcheck.evaluate.deciding.quantifiers import Point
 from symcheck.evaluate.limits import Undefined
 from symcheck.evaluate.matrices import Matrix, column, filled, is_zero
+from symcheck.evaluate.optima import Point
 from symcheck.evaluate.properties import EQUATIONS, PATTERNS
 from symcheck.evaluate.reals import ONE, ZERO, Number, real_roots
 from symcheck.evaluate.scalars import estimate

@@ -6,9 +6,10 @@ from decimal import Decimal
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz, fmpz_mat
 
 from symcheck.evaluate.limits import Unsure, check_size, work_limit
-from symcheck.evaluate.matrices import Matrix
+from symcheck.evaluate.matrices import Matrix, column, echelon
 from symcheck.evaluate.reals import Number, enclosure, real_roots
 from symcheck.evaluate.scalars import evident_sign, height, rationalised, sign
+from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import Size
 from symcheck.terms.term import Term, number, zeros
 
@@ -25,6 +26,18 @@ def matrix_term(a: Matrix, digits: int = DIGITS, in_digits: bool = False) -> tup
     with work_limit(0.2):
         exact = [None if in_digits else _exact(x) for x in a.entries]
     return block([term or _approximate(x, digits) for term, x in zip(exact, a.entries, strict=True)], a), all(exact)
+
+
+def value_of(name: Term, a: Matrix, digits: int = DIGITS) -> tuple[Term, bool]:
+    """As `matrix_term`, but a subspace is a span."""
+    if not is_subspace(name):
+        return matrix_term(a, digits)
+    basis = [matrix_term(_whole_multiple(column(row)), digits) for row in echelon(a)[0]]
+    return Term("spanned", *(vector for vector, _ in basis)) if basis else number(0), all(exact for _, exact in basis)
+
+
+def _whole_multiple(vector: Matrix) -> Matrix:
+    return vector * vector.flint().numer_denom()[1] if vector.is_rational else vector
 
 
 def block(cells: list[Term], shape: Matrix) -> Term:

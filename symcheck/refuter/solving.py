@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from flint import fmpq, fmpq_poly
 
 from symcheck.evaluate import matrices
-from symcheck.evaluate.limits import NoValue, Unsure, check_size
+from symcheck.evaluate.limits import NoValue, Unsure, check_size, spend
 from symcheck.evaluate.lines import between
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled
 from symcheck.evaluate.properties import free_places, mirror_of
@@ -280,8 +280,10 @@ def _roots(formulas: list[Number], t: Real) -> list[Number]:
                     raise Unsure("the equation is not algebraic")
                 check_size(polynomial.total_degree() * generator.relation.total_degree(), 4 * _MAX_DEGREE)
                 check_size(len(polynomial) * len(generator.relation), 600)
+                spend(10 * len(polynomial) * len(generator.relation))
                 polynomial = polynomial.resultant(generator.relation, generator.slot)
         check_size(polynomial.total_degree(), _MAX_DEGREE)
         coefficients = {sum(powers): factor for powers, factor in polynomial.terms()}
         common = common.gcd(fmpq_poly([coefficients.get(k, 0) for k in range(max(coefficients, default=0) + 1)]))
+    spend(20 * common.degree() ** 2)
     return list(dict.fromkeys(real_roots(common))) if common.degree() > 0 else []

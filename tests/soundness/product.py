@@ -24,7 +24,8 @@ def check(sections, timeout):
         command = [sys.executable, "-m", "symcheck", "check", "fuzz.claims", *options]
         run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if run.stdout:
-        results = {result["line"]: result for result in json.loads(run.stdout)["claims"]}
+        # The rest of a claim that has an unreadable part gets a second result on the same line.
+        results = {result["line"]: result for result in reversed(json.loads(run.stdout)["claims"])}
         return [[results[line] for line in claims] for claims in places]
     if len(sections) > 1:  # Find the section that brought the whole run down.
         half = len(sections) // 2

@@ -18,7 +18,7 @@ from symcheck.evaluate.polynomials import Formulas, degree
 from symcheck.evaluate.reals import ONE, ZERO, Number, Real, real_roots
 from symcheck.evaluate.scalars import estimate, sign
 from symcheck.evaluate.towers import Generator, Polynomial, Tower
-from symcheck.work import UNITS_PER_SECOND
+from symcheck.work import UNITS_PER_SECOND, uncounted
 
 
 class _Limits(NamedTuple):
@@ -132,7 +132,7 @@ class Script:
 
     def _polynomial(self, polynomial: Polynomial) -> str:
         spend(3 * len(polynomial))
-        polynomial /= polynomial.content()
+        polynomial = polynomial / polynomial.content()
         self._polynomials.append(polynomial)
         products = (
             " ".join([_numeral(factor), *(f"x{slot}" for slot, power in enumerate(powers) for _ in range(power))])
@@ -152,12 +152,13 @@ class _Answer(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
+@uncounted()
 def _ask(script: str, is_nested: bool, steps: int) -> _Answer:
     """Each question has a context of its own, so that no answer depends on earlier ones."""
     import z3
 
     solver = z3.Then("simplify", "nlqsat" if is_nested else "qfnra-nlsat", ctx=z3.Context()).solver()
-    solver.set(rlimit=steps, timeout=1000 * _RUNAWAY_SECONDS)
+    solver.set(rlimit=steps, timeout=1000 * _RUNAWAY_SECONDS, ctrl_c=False)  # Z3 would swallow an interrupt
     solver.from_string(script)
     verdict = str(solver.check())
     model = solver.model() if verdict == "sat" else ()

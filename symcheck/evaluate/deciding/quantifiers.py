@@ -19,6 +19,7 @@ from symcheck.evaluate.deciding.translation import has_deciding_point, point_fro
 from symcheck.evaluate.limits import NoValue, Undefined, Unsure, check_size, spend
 from symcheck.evaluate.matrices import Matrix
 from symcheck.evaluate.properties import has_property
+from symcheck.evaluate.quadratics import Point
 from symcheck.evaluate.reals import ONE, ZERO
 from symcheck.evaluate.scalars import is_formula
 from symcheck.evaluate.spectra import CHOSEN
@@ -28,7 +29,6 @@ from symcheck.terms.term import Term, number
 if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Faults, Scope
 
-Point = tuple[Matrix, ...]
 _GENERIC = tuple(map(fmpq, (2, -3, 5, 1, 7, -4, 3, 11, -1, 6, 13)))
 _MOST_ENTRIES = 10_000
 LINEAR_ALGEBRA, EXPANSION = "exact linear algebra", "exact algebra"

@@ -12,6 +12,7 @@ from random import Random
 import symcheck
 from symcheck.elaboration.sources import read_source
 from symcheck.terms.claims import Claim, Link, Place, links
+from symcheck.terms.counts import counted
 from symcheck.terms.shapes import (
     ANY_SHAPE_PROPERTIES,
     CONDITIONALS,
@@ -140,13 +141,15 @@ def random_claim(seed):
     for change in (rewrites + mutations) or [_specialised]:
         for _ in range(6):
             with suppress(ShapeError, IndexError):  # nothing to choose from, or the choice does not fit
-                draft = _with_proper_subspaces(change(draft, random))
+                draft = _readable(change(draft, random))
                 break
     return draft
 
 
-def _with_proper_subspaces(draft):
-    """The reader lets no other matrix stand for a subspace, and the evaluator relies on that."""
+def _readable(draft):
+    """The evaluator relies on the reader: no other matrix stands for a subspace, and no count is in its own term."""
+    if any(symbol in term.free for symbol, term in filter(None, map(counted, draft.assumptions))):
+        raise ShapeError("a count rests on itself")
     for node in Term("and", draft.statement, *draft.assumptions).walk():
         spaces = node.args[1:] if node.op == "inside" else node.args if node.op in OF_SUBSPACES else ()
         if not all(map(is_subspace, spaces)):
