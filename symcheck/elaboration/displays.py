@@ -14,7 +14,7 @@ from symcheck.elaboration.faults import Undeclared
 from symcheck.elaboration.logic import citations
 from symcheck.elaboration.reader import Reader, unreadable
 from symcheck.elaboration.readings import RULES, elaborate
-from symcheck.elaboration.remarks import take_note, weighed
+from symcheck.elaboration.remarks import note_witnesses, take_note, weighed
 from symcheck.elaboration.statements import Statements, finished
 from symcheck.syntax.latex.commands import INDEX_LETTERS
 from symcheck.syntax.latex.layout import Phrase, parse_display
@@ -51,6 +51,7 @@ class DisplayReader:
             phrases, labels = parse_display(tokens, macros)
             if not (found := equations(phrases, self.scope, is_given)):
                 raise Fault("this display holds no equation", self.opening, "write `symcheck: skip` before it")
+        start = len(self.statements.items)
         for equation in found:
             self.go_on(equation)
             conditions = (part for phrase in equation.conditions for part in _conjuncts(phrase))
@@ -67,6 +68,7 @@ class DisplayReader:
                 own = [label.text for label in labels if label.line <= last_line + 1]
                 del labels[: len(own)]
                 self.claim(equation, self.role.name or "".join(own[:1]))
+        note_witnesses(self.statements.items[start:], self.scope)
         return found[-1] if found else None
 
     def go_on(self, equation: Equation) -> None:

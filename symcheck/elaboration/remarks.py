@@ -1,6 +1,7 @@
 """Which of the words and formulas beside an equation are only reasons, and which may restrict it."""
 
 import re
+from collections.abc import Sequence
 
 from symcheck.documents.tokens import Fault
 from symcheck.elaboration.equations import Equation
@@ -11,6 +12,8 @@ from symcheck.elaboration.scope import Family, Scope
 from symcheck.syntax.latex.commands import INDEX_LETTERS, RESTATING
 from symcheck.syntax.latex.layout import Phrase
 from symcheck.syntax.tree import Node, leaf, lone, names_in, spelling, tokens_of
+from symcheck.terms.claims import Assumption, Claim, Item
+from symcheck.terms.logic import conjuncts
 from symcheck.terms.symbols import ONE, Symbol
 from symcheck.terms.term import Term
 
@@ -73,3 +76,13 @@ def take_note(equation: Equation, scope: Scope) -> None:
             raise unreadable(phrase.tree)
         if phrase.joint in ("description", "remark"):
             scope.provisos = {**dict.fromkeys(_symbols_in(equation.tree, scope), phrase.tree.at.text), **scope.provisos}
+
+
+def note_witnesses(items: Sequence[Item], scope: Scope) -> None:
+    """After `S = Q D Q^T` "for some Q", a later display may mean that `Q`, and not any value of the declared one."""
+    for item in items:
+        statement = item.statement if isinstance(item, Claim | Assumption) else None
+        for part in conjuncts(statement) if statement and "some" in statement.ops else ():
+            for bound in part.bound if part.op == "some" else ():
+                if declared := scope.variable(bound.name):
+                    scope.provisos = {**scope.provisos, declared: f"for some {bound.name}"}

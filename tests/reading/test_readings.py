@@ -172,3 +172,8 @@ def test_words_beside_a_hypothesis_are_a_proviso_of_later_claims_about_it(read_f
 def test_in_a_claim_file_an_unreadable_link_costs_only_itself(read_file, claim, lines):
     found = read_file(f"let a, b : scalar\nlet x : vector n\nclaim {claim}").lines
     assert found == lines
+
+
+def test_a_later_display_may_mean_the_witness_of_an_earlier_one(read_file):
+    found = read_file(LETS + r"\[ A = B^T \text{ for some } B \] \[ B = A^T \] \[ A = 0 \]", "notes.tex")
+    assert [claim.links[0].proviso for claim in found.claims] == ["", "for some B", ""]

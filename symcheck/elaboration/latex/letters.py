@@ -23,7 +23,8 @@ def customary(run: Run, name: str, at: Token) -> Term | None:
     if name not in _LETTERS and name not in reader.scope.letters:
         return None
     below = run.next.parts[0] if run.sees("_") else None
-    place = len([item for item in (below, run.peek(1 if below else 0).at.text == "^") if item])
+    place = 1 if below else 0  # of the bracket, which may follow a power
+    place += 1 if run.peek(place).at.text == "^" else 0
     group, taken = run.peek(place), [0, place] if below else [place]
     inner = group.parts[0] if group.kind == "group" and group.at.text == "(" else None
     is_free = not reader.is_declared(name + at.font if at.font in ("cal", "scr", "bb") else name)

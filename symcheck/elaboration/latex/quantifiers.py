@@ -152,13 +152,10 @@ def _quantified(
     if is_existential and (loose := [part for part in listed if symbols.isdisjoint(part.free)]):
         message = f"`{to_text(loose[0])}` has two readings: a premise, and a part of the claim"
         raise Fault(message, at, "put it before `\\implies`, or join it with `\\text{ and }`")
-    picks = given and (
-        _is_in_premise(binding, set(variables)) or any(reader.scope.extents(given, symbol) for symbol in symbols)
-    )
-    if (
-        given and picks and not is_existential and symbols.isdisjoint(statement.free)
-    ):  # as in `x = 0 if x_i = 0 for all i`
-        return reader.build(at, "implies", over(given, None), statement)
+    if given and not is_existential and symbols.isdisjoint(statement.free):
+        picks = any(reader.scope.extents(given, symbol) for symbol in symbols)
+        if picks or _is_in_premise(binding, set(variables)):  # as in `x = 0 if x_i = 0 for all i`
+            return reader.build(at, "implies", over(given, None), statement)
     sides = _lone_sides(statement, symbols)
     advice = '"for all" reaches over one side of the arrow or over both; put brackets round what it applies to'
     if sides and statement.op not in ARROWS:

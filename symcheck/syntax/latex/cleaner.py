@@ -16,6 +16,7 @@ from symcheck.syntax.latex.sequences import braced, sign
 from symcheck.syntax.plain_tokens import plain_name
 
 _LETTERS = frozenset(string.ascii_letters)  # most tokens are these, so they take a short cut
+_KINDS = dict.fromkeys(string.digits, "digit") | dict.fromkeys("=+-(),", "sign")  # and so do these
 _WORD_FONTS = ("upright", "italic")
 Rule = Callable[["Cleaner", Token, str], list[Token]]  # takes a command and the font round it
 
@@ -54,6 +55,9 @@ class Cleaner:
                 and self.stream.peek().text.isascii()
             ):
                 tokens.append(token_of(("name", token.text, token.line, token.column, token.spaced, font, 0)))
+            elif token.text in _KINDS and not self.gap:
+                kind = _KINDS[token.text]
+                tokens.append(token_of((kind, *token[1:5], font if kind == "digit" else "", 0)))
             elif token.kind == "end":
                 raise Fault(f"`{(opened or token).text}` is not closed", opened or token)
             elif token.text in words.FONT_SWITCHES:

@@ -46,7 +46,7 @@ def joined(tokens: list[Token]) -> list[Token]:
     tokens = _compounds(tokens)
     if "mark" in kinds:
         tokens = _unmarked(tokens)
-    if not texts.isdisjoint(("|", "||", "<")):
+    if not texts.isdisjoint(("|", "||", "<", "<|")):
         tokens = _paired_bars(tokens)
     if "_" in texts:
         _put_subscripts_first(tokens)
@@ -170,6 +170,9 @@ def _paired_bars(tokens: list[Token]) -> list[Token]:
             opened.append((len(done), ""))
         elif change < 0:
             give_up_bars()
+            while text != "|>" and opened and done[opened[-1][0]].text == "<|":  # as in `p(t \lvert x)`
+                opened[-1] = opened[-1][0], "|"
+                give_up_bars()
             del opened[-1:]
         done.append(token)
     give_up_bars()
