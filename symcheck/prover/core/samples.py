@@ -17,6 +17,7 @@ from symcheck.evaluate.limits import BRISK, NoValue, work_limit
 from symcheck.evaluate.matrices import Matrix
 from symcheck.evaluate.scopes import Scope
 from symcheck.evaluate.statements import truth
+from symcheck.kernel.conditions import stands_alone
 from symcheck.prover.core.tactic import tactic
 from symcheck.refuter.streams import InstanceStream, whole_question
 from symcheck.terms.claims import Claim
@@ -36,7 +37,7 @@ PATIENCE = 0.006  # seconds for one statement on one sample
 
 def first_samples(claim: Claim, link: Term) -> list[Scope]:
     assumptions = list(claim.assumptions)
-    while link.op == "implies" and not link.is_random:
+    while link.op == "implies" and stands_alone(link.args[0]):
         assumptions.append(link.args[0])
         link = link.args[1]
     stream, found = InstanceStream(whole_question(replace(claim, assumptions=tuple(assumptions)), link, points=0)), []

@@ -68,7 +68,7 @@ def for_every(ctx: Context, statement: Term, effort: int) -> Fact | None:
     names = statement.bound
     if ctx.search.spare or any(not subject.free.isdisjoint(names) for subject in ctx.subjects):
         names = ctx.new_names(names)
-    body = renamed(statement, names).args[0]
+    body = statement.args[0] if names == statement.bound else renamed(statement, names).args[0]
     ctx.search.pass_hints(statement, body)
     fact = ctx.about(names).prove(body, effort)
     fact = fact and with_variables(generalised(names, fact), statement.bound)
