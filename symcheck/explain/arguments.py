@@ -1,5 +1,7 @@
 """The plan of an argument for each kind of statement."""
 
+from contextlib import suppress
+
 from symcheck.explain import optima
 from symcheck.explain.book.elementary import BYSTANDERS
 from symcheck.explain.chance import law
@@ -7,15 +9,16 @@ from symcheck.explain.citing import by_own_proof, is_routine, preliminaries, wit
 from symcheck.explain.equations import equation
 from symcheck.explain.inequalities import inequality, semidefinite
 from symcheck.explain.logic import by_cases, by_induction, by_logic, by_naming, by_witness, denial, each_of
-from symcheck.explain.names import plain
-from symcheck.explain.products import length
+from symcheck.explain.names import name_for, plain
+from symcheck.explain.products import length, replaced
 from symcheck.explain.proofs import Proof
-from symcheck.explain.retelling import concluded, retold, stated
+from symcheck.explain.retelling import Unexplained, concluded, retold, stated
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import because, listed, text
 from symcheck.kernel.definitions import meaning
+from symcheck.kernel.polynomials import Unsupported
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import LAWS, OPTIMA, ORDERS
+from symcheck.terms.shapes import LAWS, OPTIMA, ORDERS, ShapeError
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, number
@@ -26,8 +29,14 @@ MOST_DEPTH = 6  # of auxiliary goals
 
 
 def argue(setting: Setting) -> Proof:
-    if setting.depth > MOST_DEPTH:
-        return retold(setting)
+    """A plan can fail on the way, in a goal of its own making. The certificate can always be retold."""
+    with suppress(Unexplained, Unsupported, ShapeError):
+        if setting.depth <= MOST_DEPTH:
+            return _planned(setting)
+    return retold(setting)
+
+
+def _planned(setting: Setting) -> Proof:
     if setting.goal in setting.scope.hypotheses:
         return (text("By assumption, {}.", setting.goal),)
     if (found := by_own_proof(setting)) is not None:
@@ -89,6 +98,8 @@ def _by_criterion(setting: Setting) -> Proof | None:
         return None
     if not all(map(setting.is_readable, needs)) or not (reason := setting.reason(ground)):
         return None
+    long = [value for _, one in ground.values if length(value := plain(setting, one)) > 3 and value.shape != SCALAR]
+    needs = [replaced(fact, {value: name_for(setting.page, value) for value in long}) for fact in needs]
     wanted = listed(needs) if sum(map(length, needs)) <= 40 else "its conditions"
     opening = text(
         "{}, it is enough to check {}{}.", because([reason]), "that " if isinstance(wanted, tuple) else "", wanted

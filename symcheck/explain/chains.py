@@ -249,7 +249,7 @@ def _is_shut(node: Term) -> bool:
 
 def _weight(term: Term) -> int:
     """How much a reader has to take on trust about it: a name or a derivative hides more than it shows."""
-    hidden = (length(node.args[0]) + 2 for node in shown(term) if node.op in ("def", "grad", "diff"))
+    hidden = (length(x.args[0]) + (2 if x.op == "def" else 40) for x in shown(term) if x.op in ("def", "grad", "diff"))
     brackets = sum(node.op in SUMS for node in shown(term) if node.shape != SCALAR)
     return length(term) + sum(hidden) + 12 * brackets
 

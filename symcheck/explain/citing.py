@@ -56,7 +56,7 @@ def is_routine(setting: Setting, fact: Term) -> bool:
 
 def _cited(setting: Setting, proof: Proof) -> Iterator[Ground]:
     names = {span.name for span in spans_of(proof) if isinstance(span, Cite)}
-    for ground in setting.grounds:
+    for ground in setting.grounds if names else ():
         is_cited = ground.kind in ("lemma", "axiom") and entry_for(ground, setting.scope.nf)[0].name in names
         if is_cited and ground.statement in setting.scope.uses:
             yield ground

@@ -1,7 +1,9 @@
 """The laws of matrix algebra themselves are proved entry by entry."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Hashable
 
+from symcheck.explain.likeness import Likeness
 from symcheck.explain.names import free_name, taken_names
 from symcheck.explain.products import exponent, length, tidy
 from symcheck.explain.proofs import Chain, Proof, Step, Words
@@ -25,20 +27,30 @@ _NOUNS = {
 _FIRST = number(1)
 
 
-class _Entries:
-    def __init__(self, taken: set[str]) -> None:
-        self.taken = taken
-        self.used: dict[str, None] = {}  # the definitions
+class _Indices:
+    """Both sides call the first index of each range by one name, and so the second."""
 
-    def index(self) -> Term:
-        name = free_name("i j k l r s", _FIRST, self.taken)
-        self.taken.add(name)
-        return var(Symbol(name, kind="integer"))
+    def __init__(self, taken: set[str]) -> None:
+        self._taken = taken
+        self._made: dict[Hashable, Term] = {}
+
+    def named(self, key: Hashable) -> Term:
+        if key not in self._made:
+            self._taken.add(name := free_name("i j k l r s", _FIRST, self._taken))
+            self._made[key] = var(Symbol(name, kind="integer"))
+        return self._made[key]
+
+
+class _Entries:
+    def __init__(self, indices: _Indices) -> None:
+        self._indices, self._counts = indices, Counter[Size]()
+        self.used: dict[str, None] = {}  # the definitions
 
     def _summed(self, size: Size, body: Callable[[Term], Term]) -> Term:
         if size is ONE:
             return body(_FIRST)
-        index = self.index()
+        self._counts[size] += 1
+        index = self._indices.named((size, self._counts[size]))
         return Term("sum", body(index), _FIRST, integer(size), data=(index.symbol,))
 
     def of(self, term: Term, i: Term = _FIRST, j: Term = _FIRST) -> Term:
@@ -59,7 +71,7 @@ class _Entries:
             case "mul" if b.op == "diag" and ONE in b.args[0].shape:
                 return self.of(a, i, j) * self.of(b.args[0], j, j)
             case "mul":
-                return self._summed(a.shape[1], lambda k: self.of(a, i, k) * self.of(b, k, j))
+                return self._summed(a.shape[1], lambda k: _times(self.of(a, i, k), self.of(b, k, j)))
             case "hadamard":
                 return self.of(a, i, j) * self.of(b, i, j)
             case "dot":
@@ -88,6 +100,13 @@ class _Entries:
         raise Unsupported(f"no entries for {term.op}")
 
 
+def _times(a: Term, b: Term) -> Term:
+    """With all the signs of summation in front."""
+    if a.op == "sum":
+        return a.with_args((_times(a.args[0], b), *a.args[1:]))
+    return b.with_args((_times(a, b.args[0]), *b.args[1:])) if b.op == "sum" else a * b
+
+
 def picked(term: Term, i: Term, j: Term) -> Term:
     chosen = [index for index, size in zip((i, j), term.shape, strict=True) if size is not ONE]
     return Term("part", term, *chosen) if chosen else term
@@ -97,14 +116,16 @@ def by_entries(setting: Setting) -> Proof | None:
     left, right = setting.goal.args
     if length(setting.goal) > MOST_LENGTH or "def" in setting.goal.ops or setting.goal.ops & {"E", "part"} == {"E"}:
         return None
-    outer = _Entries(taken_names(setting.page) | {s.name for node in setting.goal.walk() for s in node.free})
-    i, j = (_FIRST if size is ONE else outer.index() for size in left.shape)
+    names = _Indices(taken_names(setting.page))
+    i, j = (_FIRST if size is ONE else names.named(side) for side, size in enumerate(left.shape))
     indices = [(index, integer(size)) for index, size in zip((i, j), left.shape, strict=True) if size is not ONE]
-    ours, theirs = _Entries(set(outer.taken)), _Entries(set(outer.taken))
+    ours, theirs = _Entries(names), _Entries(names)
     try:
         first, second = tidy(ours.of(left, i, j)), tidy(theirs.of(right, i, j))
     except Unsupported:
         return None
+    if not theirs.used and Likeness(setting).key(first) == Likeness(setting).key(second):
+        first = second
     ranges = [Term("and", Term("le", _FIRST, index), Term("le", index, last)) for index, last in indices]
     scope = setting.assuming(*ranges, symbols=[index.symbol for index, _ in indices]).scope
     nested = any(node.op == "sum" and "sum" in node.args[0].ops for node in (*first.walk(), *second.walk()))
@@ -112,7 +133,7 @@ def by_entries(setting: Setting) -> Proof | None:
     terms = (picked(left, i, j), first, second, picked(right, i, j))
     reasons = (_definitions(ours), (rearranged,), _definitions(theirs))
     steps = [Step(Term("eq", a, b), why) for a, b, why in zip(terms, terms[1:], reasons, strict=False) if a is not b]
-    if len(steps) < 2 or not all(scope.holds(step.statement) for step in steps):
+    if not steps or not all(scope.holds(step.statement) for step in steps):
         return None
     opening = text("We compare entries. For {},", listed(ranges)) if ranges else text("In terms of the entries,")
     return opening, Chain(tuple(steps))

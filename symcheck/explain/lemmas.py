@@ -76,9 +76,8 @@ def _tidied(setting: Setting, term: Term, original: Term) -> Term:
     """Only where putting in the values has left something to cancel."""
     if term.shape == NOTHING:
         sides = list(map(partial(_tidied, setting), term.args, original.args))
-        return (
-            term if term.op == "eq" and sides[0] is sides[1] and original.args[0].op == "var" else term.with_args(sides)
-        )
+        is_the_point = original.op == "eq" and (original.args[0].op == "var" or length(term) == length(original))
+        return term if is_the_point and sides[0] is sides[1] else term.with_args(sides)
     nodes = list(term.walk())
     new = {x: integer(x.size) for x in nodes if x.size is not None and length(integer(x.size)) < length(x)}
     new |= {x: x.args[0] for x in nodes if x.op in ("tr", "det") and x.args[0].shape == SCALAR}

@@ -58,7 +58,7 @@ def retold(setting: Setting) -> Proof:
     ]
     grounds = [one for one in grounds if one not in idle]
     proof: Proof = ()
-    said = {setting.value(goal)}
+    said = set(map(setting.value, (goal, *setting.scope.shown)))
     derived = derived_steps(setting)
     for one in evidence.walk():
         ground = one.ground and setting.scope.uses.get(one.statement, one.ground)

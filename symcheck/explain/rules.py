@@ -284,7 +284,10 @@ def solved(setting: Setting) -> Iterator[Rule]:
 
 def lemmas(setting: Setting) -> Iterator[Rule]:
     """The instances of axioms and lemmas that the goal's proof uses, where they are equations."""
-    for ground in setting.grounds:
+    is_recorded = setting.scope.recorded(setting.goal)
+    for ground in (
+        setting.grounds if is_recorded else [one for one in setting.scope.uses.values() if clause(one.source) is None]
+    ):
         stated, reason = ground.statement, setting.reason(ground)
         if stated.op != "eq" or not reason or stated not in setting.scope.uses or "square root" in ground.source:
             continue

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -114,8 +115,10 @@ class Scope:
         return self._context([*self.hypotheses, *map(prepared, self.shown), *cited])
 
     def learn(self, statement: Term) -> None:
+        self._prover.search.allowance = math.inf
+        with suppress(OutOfWork):
+            self._prover.learn(assumed(prepared(statement)))
         self.shown.append(statement)
-        self._prover.learn(assumed(prepared(statement)))
         self._evidence = {key: found for key, found in self._evidence.items() if found}
 
     def value(self, term: Term) -> Hashable:
