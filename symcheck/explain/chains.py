@@ -303,4 +303,4 @@ def displayed(setting: Setting, lines: Sequence[Line]) -> Proof:
 
 def cost(lines: Sequence[Line]) -> float:
     """To the reader."""
-    return sum(1 + line.penalty + length(line.statement.args[1]) / 12 for line in lines)
+    return sum((1.7 if line.is_turned else 1) + line.penalty + length(line.statement.args[1]) / 12 for line in lines)

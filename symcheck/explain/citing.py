@@ -22,7 +22,7 @@ from symcheck.prover.library.loading import library
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NOTHING
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, substitute
+from symcheck.terms.term import Term, identity, substitute
 
 
 @cache
@@ -50,7 +50,10 @@ def is_routine(setting: Setting, fact: Term) -> bool:
     if is_background(fact) or all(symbol.is_integer for symbol in fact.free) or setting.scope.is_given(fact):
         return True
     if fact.op == "eq":
-        return setting.value(fact.args[0]) == setting.value(fact.args[1])
+        cancels = (Term("eq", Term("pinv", a) * a, identity(a.shape[0])) for a in setting.invertible)
+        turned = (Term("eq", a * Term("pinv", a), identity(a.shape[0])) for a in setting.invertible)
+        is_inverse = setting.value(fact) in map(setting.value, (*cancels, *turned))
+        return is_inverse or setting.value(fact.args[0]) == setting.value(fact.args[1])
     return fact.op == "is" and fact.property_name == "symmetric" and setting.page.detail != "full"
 
 

@@ -21,7 +21,7 @@ from symcheck.explain.wording import (
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.terms.shapes import DERIVATIVES, Label
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, identity, number
+from symcheck.terms.term import Term, identity, number, zeros
 
 
 def _is_law(setting: Setting, reason: Reason) -> bool:
@@ -55,7 +55,15 @@ def equation(setting: Setting) -> Proof:
             return found
     if direct is not None:
         return _worked(setting, direct) or (text("It is clear that {}.", setting.goal),)
-    for plan in (_inverse_checked, _inverses_cleared, _with_names, by_squares, _norm_of_difference, _both_bounds):
+    for plan in (
+        _inverse_checked,
+        _inverses_cleared,
+        _with_names,
+        _from_a_hypothesis,
+        by_squares,
+        _norm_of_difference,
+        _both_bounds,
+    ):
         if found := plan(setting):
             return found
     if setting.value(left) == setting.value(right) and (found := by_entries(setting)):
@@ -245,6 +253,20 @@ def _norm_of_difference(setting: Setting) -> Proof | None:
     if not (lines := chains_of(setting.about(vanishing)).full(*vanishing.args)):
         return None
     return text("We have"), *displayed(setting, lines), *stated(("Only zero has norm zero, so",), setting.goal)
+
+
+def _from_a_hypothesis(setting: Setting) -> Proof | None:
+    """An assumed equation, worked out, is a multiple of the goal."""
+    left, right = setting.goal.args
+    wanted = left - right if summands(right) else left
+    for given in (one.statement for one in setting.grounds if one.kind == "given" and one.statement.op == "eq"):
+        known = given.args[0] - given.args[1] if summands(given.args[1]) else given.args[0]
+        multiples = (tidy(number(factor) * wanted) for factor in (1, -1, 2, -2, 4, -4))
+        end = next((one for one in multiples if setting.value(one) == setting.value(known)), None)
+        if end and (lines := chains_of(setting.about(given)).full(known, end)):
+            start = Line(Term("eq", zeros(known.shape), known), ("by assumption",))
+            return *displayed(setting, [start, *lines]), *stated(("Hence",), setting.goal)
+    return None
 
 
 def _both_bounds(setting: Setting) -> Proof | None:

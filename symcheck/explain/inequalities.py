@@ -10,7 +10,18 @@ from symcheck.explain.equations import by_squares
 from symcheck.explain.laws import multiply_out
 from symcheck.explain.linearity import linearity
 from symcheck.explain.names import plain
-from symcheck.explain.products import Product, factorised, length, replaced, shown, summands, tidy, total, unbracketed
+from symcheck.explain.products import (
+    Product,
+    factorised,
+    length,
+    product_of,
+    replaced,
+    shown,
+    summands,
+    tidy,
+    total,
+    unbracketed,
+)
 from symcheck.explain.proofs import Proof
 from symcheck.explain.quadratics import about_the_best_point, best_point
 from symcheck.explain.record import Evidence
@@ -23,6 +34,7 @@ from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, number, zeros
 
 MOST_PIECES = 5
+MOST_REPEATED_LENGTH = 20  # of a goal that is said again at the end
 _OPPOSITE = {"le": "ge", "lt": "gt", "ge": "le", "gt": "lt"}
 
 
@@ -113,13 +125,23 @@ def _stepwise(setting: Setting) -> Proof | None:
     lines = min(options, key=cost)
     if len(lines) == 1 and not before:
         return concluded(list(lines[0].reasons), setting.goal)
-    return *before, *([text("Hence")] if before else []), *displayed(setting, lines)
+    is_rearranged = {lines[0].statement.args[0], lines[-1].statement.args[1]} != set(setting.goal.args)
+    ending = (
+        stated(("Rearranging gives",), setting.goal)
+        if is_rearranged and length(setting.goal) <= MOST_REPEATED_LENGTH
+        else ()
+    )
+    return *before, *([text("Hence")] if before else []), *displayed(setting, lines), *ending
 
 
 def _established(setting: Setting, fact: Evidence) -> tuple[Proof, tuple[Reason, ...]]:
     """A fact that takes an argument of its own gets it first."""
     ground = fact.ground and setting.scope.uses.get(fact.statement, fact.ground)
-    if ground and (ground.kind == "given" or clause(ground.source) is None):
+    is_cited = ground and ground.kind != "given" and clause(ground.source) is None
+    if ground and is_cited and ground.statement.op == "is":  # the step would not show which matrix is meant
+        statement = plain(setting, ground.statement)
+        return concluded([setting.reason(ground)], statement), (since(statement, "by the above"),)
+    if ground and (ground.kind == "given" or is_cited):
         return (), (setting.reason(ground),)
     if fact.step.rule == "accumulate":
         inside = (setting.reason(one) for one in setting.scope.grounds(fact) if one.statement.op != "eq")
@@ -162,7 +184,7 @@ def _walk(setting: Setting, goal: Term, reasons: dict[Piece, tuple[Reason, ...]]
         larger = total([*summands(here if rises else end), *slack], SCALAR)
         if (leg := chains.between(larger, end) if rises else chains.between(here, larger)) is None:
             return None
-        drop = Line(Term(weak, here, larger) if rises else Term(weak, larger, end), why, penalty=3 if rises else 0)
+        drop = Line(Term(weak, here, larger) if rises else Term(weak, larger, end), why, penalty=5 if rises else 0)
         lines += [drop, *leg] if rises else [*leg, drop]
     elif (leg := chains.between(here, end)) is not None:
         lines += leg
@@ -231,14 +253,15 @@ def _forced(setting: Setting, term: Term, old: Term, new: Term) -> tuple[Term, T
 def _as_difference(setting: Setting, reasons: dict[Piece, tuple[Reason, ...]]) -> list[Line] | None:
     low, high = ascending_sides(setting.goal)
     gaps = (piece.high - piece.low if summands(piece.low) else piece.high for piece in reasons)
-    rest = total((Product(SCALAR, scalars=(one,)) if one.op == "sub" else summands(one)[0] for one in gaps), SCALAR)
-    if not summands(low) or any(len(summands(piece.high)) > 1 for piece in reasons if not summands(piece.low)):
-        return None
-    if (lines := chains_of(setting).between(high - low, rest)) is None:
+    rest = total((part for one in gaps for part in ([product_of(one)] if one.op == "sub" else summands(one))), SCALAR)
+    if not summands(low) or (lines := chains_of(setting).between(high - low, rest)) is None:
         return None
     why = tuple(dict.fromkeys(reason for some in reasons.values() for reason in some))
-    last = Line(Term("ge", rest, number(0)), why, penalty=2)
-    return _checked(setting, [*lines, last], "gt" if setting.goal.op in ("lt", "gt") else "ge")
+    is_strict = setting.goal.op in ("lt", "gt")
+    if 2 * sum(line.is_turned for line in lines) > len(lines):  # it is easier to expand a square than to find it
+        first = Line(Term("le", number(0), rest), why, penalty=2)
+        return _checked(setting, [first, *(line.turned for line in reversed(lines))], "lt" if is_strict else "le")
+    return _checked(setting, [*lines, Line(Term("ge", rest, number(0)), why, penalty=2)], "gt" if is_strict else "ge")
 
 
 def semidefinite(setting: Setting) -> Proof:

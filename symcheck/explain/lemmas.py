@@ -41,7 +41,11 @@ def premises(entry: Entry, binding: Binding, setting: Setting) -> list[Term] | N
     """What the lemma asks of these values, if all of it holds here."""
     if (asked := entry.premises(binding)) is None:
         return None
-    return asked if all(fact in setting.scope.hypotheses or setting.scope.check(fact) for fact in asked) else None
+    return (
+        asked
+        if all(fact in setting.scope.hypotheses or setting.scope.check(fact, effort=2) for fact in asked)
+        else None
+    )
 
 
 def in_our_names(setting: Setting, proof: Proof, binding: Binding) -> Proof | None:

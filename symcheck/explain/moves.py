@@ -136,7 +136,11 @@ class Moves:
             return None
         result, said = result if option.ops == ("def",) else tidy(result), tuple(dict.fromkeys(reasons))
         cost = 0.3 * (1 + len(said)) + length(result) / 25 + (3 if option.unfolds in self._means else 0)
-        return Edge(result, said, cost)
+        idle = sum(self._is_symmetric(node.args[0]) for node in shown(result) if node.op == "transpose")
+        return Edge(result, said, cost + idle / 2)
+
+    def _is_symmetric(self, a: Term) -> bool:
+        return a.op == "var" and a.shape[0] is a.shape[1] and self.setting.value(a.T) == self.setting.value(a)
 
     def _reduced(self, term: Term, say: Say) -> Term:
         """A line that is too long to be worth showing goes straight on to what is left of it."""

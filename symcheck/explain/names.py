@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from symcheck.explain.laws import transposes
 from symcheck.explain.products import SUMS, inverted, length, on_nodes, product_of, replaced, shown, summands, tidy
@@ -209,11 +209,16 @@ def plain(setting: Setting, term: Term) -> Term:
         return _respelled(setting, node.with_args(map(visit, node.args)))
 
     result = visit(term)
-    tidied = tidy(on_nodes(result, _without_idle_transpose))
+    tidied = tidy(on_nodes(on_nodes(result, _with_transpose_inside), partial(_without_idle_transpose, setting)))
     return next((form for form in (tidied, result) if setting.value(form) == setting.value(term)), term)
 
 
-def _without_idle_transpose(node: Term) -> Term | None:
+def _without_idle_transpose(setting: Setting, node: Term) -> Term | None:
+    is_of_letter = node.op == "transpose" and node.args[0].op not in (*SUMS, "mul")
+    return node.args[0] if is_of_letter and setting.value(node) == setting.value(node.args[0]) else None
+
+
+def _with_transpose_inside(node: Term) -> Term | None:
     return transposes(node, len) if node.op == "transpose" and node.args[0].op not in SUMS else None
 
 

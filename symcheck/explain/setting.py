@@ -62,7 +62,8 @@ class Page:
     @cached_property
     def written(self) -> list[Term]:
         """The author's own terms."""
-        return [node for node in Term("and", self.claim.statement, *self.claim.assumptions).walk() if _is_value(node)]
+        nodes = [node for node in Term("and", self.claim.statement, *self.claim.assumptions).walk() if _is_value(node)]
+        return nodes + [Term("Var", x) for node in nodes if node.op == "Corr" for x in node.args]
 
 
 class Scope:
