@@ -134,7 +134,7 @@ def _equations(statement: Term) -> Iterator[Term]:
 
 def _hypotheses(setting: Setting) -> Iterator[tuple[Term, Term]]:
     for equation in _equations(Term("and", *setting.scope.hypotheses, *setting.scope.shown)):
-        if setting.value(equation) == setting.value(setting.goal) or len(set(map(setting.value, equation.args))) == 1:
+        if setting.value(equation.args[0]) == setting.value(equation.args[1]):
             continue
         if equation.args[0].size is None or equation.args[1].size is None:
             left, right = equation.args
