@@ -127,6 +127,11 @@ def likely_values(ctx: Context, symbol: Symbol, parts: Sequence[Term], seen: Seq
         yield from _indices(ctx, symbol, parts)
         return
     rows, columns = symbol.shape
+    for space in (part.args[1] for part in parts if part.op == "inside" and part.args[0] is var(symbol)):
+        yield from (space * term for term in seen if term.shape == symbol.shape)
+    for term in (term for term in seen if term.shape == symbol.shape and term.op in ("var", "def")):
+        if "symmetric" in symbol.properties or "skew" in symbol.properties:
+            yield (term - term.T if "skew" in symbol.properties else term + term.T) / number(2)
     yield from (term for term in _spectral(ctx, seen) if term.shape == symbol.shape)
     yield from named_values(ctx, symbol, seen)
     if "subspace" in symbol.properties:

@@ -15,7 +15,7 @@ from symcheck.prover.core.tactic import tactic
 from symcheck.terms.logic import FALSE, conjuncts
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term, substitute, var
+from symcheck.terms.term import Term, integer, substitute, var
 
 MOST_GUESSES = 14  # for one variable
 MOST_THEOREMS = 5  # of existence, tried for one goal
@@ -68,7 +68,7 @@ def by_witness(ctx: Context, statement: Term, effort: int) -> Fact | None:
         return fact
     if fact := next(filter(None, (_from_theorem(ctx, goal, theorem, effort) for theorem in theorems)), None):
         return fact
-    absurd = ctx.assuming(statement.args[0]).prove(FALSE, effort - 1) if effort > 1 else None
+    absurd = ctx.assuming(statement.args[0]).prove(FALSE, 1) if effort > 1 else None
     return absurd and logic(statement, discharged(statement.args[0], absurd))
 
 
@@ -150,10 +150,13 @@ def _theorems(ctx: Context, goal: _Goal, effort: int) -> Iterator[Fact]:
         return 2 * len(kinds & wanted) - len(kinds - useful) - 2 * abs(len(takes) - len(names))
 
     lemmas = [entry.lemma for entry in ctx.search.library.by_head.get("not", ()) if _is_theorem(entry.lemma)]
-    lemmas = sorted((lemma for lemma in lemmas if _kinds(lemma.conclusion) & useful), key=likeness, reverse=True)
+    lemmas = sorted(
+        (lemma for lemma in lemmas if _kinds(lemma.conclusion) & useful or not useful), key=likeness, reverse=True
+    )
+    counts = list(dict.fromkeys(integer(size) for symbol in goal.unknowns for size in symbol.shape))
     seen = set()
     for terms, lemma in product((names, matrices), lemmas):
-        for binding in _bindings(ctx, lemma, [*terms, *(term.T for term in terms)]):
+        for binding in _bindings(ctx, lemma, [*terms, *(term.T for term in terms)], counts):
             if (fact := ctx.instance(lemma, binding, effort)) and fact.statement not in seen:
                 seen.add(fact.statement)
                 sizes = {size for symbol in quantifiers.variables_of(fact.statement) for size in symbol.shape}
@@ -165,7 +168,7 @@ def _is_theorem(lemma: Lemma) -> bool:
     return quantifiers.is_existence(lemma.conclusion)
 
 
-def _bindings(ctx: Context, lemma: Lemma, matrices: Sequence[Term]) -> Iterator[Binding]:
+def _bindings(ctx: Context, lemma: Lemma, matrices: Sequence[Term], counts: Sequence[Term]) -> Iterator[Binding]:
     matcher = Matcher(ctx.nf, frozenset(lemma.variables))
     symbols = [symbol for symbol in lemma.variables if not symbol.is_integer]
     distinct = {nearby.value_key(ctx, term): term for term in reversed(matrices)}
@@ -175,7 +178,7 @@ def _bindings(ctx: Context, lemma: Lemma, matrices: Sequence[Term]) -> Iterator[
             binding = None if binding is None else matcher.bind(symbol, value, binding)
         if binding is None:
             continue
-        # What is left is a count, such as the rank, which one of the indices may stand for.
+        # What is left is a count, such as the rank, which a size of the witness may stand for.
         left = [symbol for symbol in lemma.variables if symbol not in binding]
-        for counts in permutations(ctx.indices, len(left)):
-            yield binding | dict(zip(left, counts, strict=True))
+        for sizes in permutations(counts, len(left)):
+            yield binding | dict(zip(left, sizes, strict=True))
