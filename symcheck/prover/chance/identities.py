@@ -30,10 +30,10 @@ def learn_slopes(ctx: Context, statement: Term, effort: int) -> None:
     points = [
         x for x in dict.fromkeys([*points, number(1), number(0)]) if x.shape != NOTHING and x.free <= statement.free
     ]
-    for general in [x for x in ctx.subjects if x.op == "every" and any(symbol.is_function for symbol in x.free)]:
+    for general in [x for x in ctx.known if x.op == "every" and any(symbol.is_function for symbol in x.free)]:
         choices = ([x for x in points if x.shape == symbol.shape] for symbol in general.bound)
         for values in islice(product(*choices), MOST_POINTS):
-            if (key := ("slopes", general, values)) not in ctx.done and general in ctx.known:
+            if (key := ("slopes", general, values)) not in ctx.done:
                 ctx.done.add(key)
                 with suppress(Unsupported, ShapeError):
                     _at(ctx, ctx.known[general], values, effort)

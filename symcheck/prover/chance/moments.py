@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import partial
 from itertools import combinations
 
-from symcheck.kernel.definitions import meaning
 from symcheck.kernel.derivatives import derivative
 from symcheck.kernel.polynomials import Poly, Unsupported, nested
 from symcheck.prover.chance import independence, normals, products
@@ -37,12 +36,12 @@ from symcheck.prover.chance.steps import (
 from symcheck.prover.core import denominators
 from symcheck.prover.core.as_terms import term_of
 from symcheck.prover.core.context import Context
-from symcheck.prover.core.facts import Fact, discharged, generalised, logic
+from symcheck.prover.core.facts import Fact, discharged, generalised, logic, unfolded
 from symcheck.prover.core.nearby import is_closed
 from symcheck.prover.core.quantifiers import specialised
 from symcheck.terms.arithmetic import multiplied
 from symcheck.terms.chance import pair
-from symcheck.terms.shapes import CONDITIONALS, ShapeError
+from symcheck.terms.shapes import CONDITIONALS, LAWS, ShapeError
 from symcheck.terms.symbols import ONE, Symbol
 from symcheck.terms.term import Term, number, var, zeros
 
@@ -83,22 +82,27 @@ def learn_equation(ctx: Context, fact: Fact, effort: int) -> None:
     ctx.learn(equation)
 
 
+def _laws_over_ranges(ctx: Context) -> list[Term]:
+    return [fact for fact in ctx.subjects if fact.op == "forall" and not fact.ops.isdisjoint(LAWS)]
+
+
 def learn_laws_of_members(ctx: Context, term: Term) -> None:
-    """A law that is assumed for each index is learnt for the first, and for those in the term."""
-    members = [
-        x.args[0] for x in term.walk() if x.op == "member" and x.is_random is x.symbol.is_random and x.free <= term.free
-    ]
-    for law in [fact for fact in ctx.known if fact.op == "forall" and fact.args[0].op in ("normal", "chi2")]:
-        is_iid = all(symbol.kind == "iid" for symbol in law.free if symbol.is_family)
-        general = logic(Term("every", _within(law), data=law.bound), ctx.known[law])
-        for index in [law.args[1]] if is_iid else members:
-            one = specialised(general, [index])
-            if inside := ctx.prove(one.statement.args[0], 0):
-                ctx.learn(logic(one.statement.args[1], one, inside))
+    """A law that is assumed for each index is learnt for those in the term; of a sample, for the first."""
+    indices = list(dict.fromkeys(x.args[0] for x in term.walk() if x.op == "member" and x.free <= term.free))
 
+    def learn(fact: Fact) -> None:
+        law = fact.statement
+        if law.op == "forall":
+            is_iid = all(symbol.kind == "iid" for symbol in law.free if symbol.is_family)
+            for index in [law.args[1]] if is_iid else indices:
+                learn(specialised(unfolded(fact), [index]))
+        elif law.op != "implies":
+            ctx.learn(fact)
+        elif premise := ctx.prove(law.args[0], 0):
+            learn(logic(law.args[1], fact, premise))
 
-def _within(law: Term) -> Term:
-    return (meaning(law) or law).args[0]
+    for law in _laws_over_ranges(ctx):
+        learn(ctx.known[law])
 
 
 def conditions(ctx: Context) -> list[Term]:
@@ -175,14 +179,15 @@ def _by_inner_means(ctx: Context, moment: Moment, effort: int) -> Fact:
 
 
 def _by_cases_of_members(ctx: Context, moment: Moment, effort: int) -> Fact:
-    """Two members of a sample are the same or independent."""
-    members = [
-        x for x in leaves(pair(moment.inside, moment.given or number(0))) if x.op == "member" and is_sample(x.symbol)
-    ]
+    """Two members of a family are the same or, in a sample or by a hypothesis, independent."""
+    are_apart = any("independent" in law.ops for law in _laws_over_ranges(ctx))
+    names = leaves(pair(moment.inside, moment.given or number(0)))
+    members = [x for x in names if x.op == "member" and (are_apart or is_sample(x.symbol))]
     tests = (Term("eq", a.args[0], b.args[0]) for a, b in combinations(members, 2) if a.symbol is b.symbol)
     test = next((test for test in tests if ctx.nf(Term("indicator", test)).constant is None), None) or first()
     whole, children = moment.mean(moment.inside), {x: ctx.assuming(x) for x in (test, Term("ne", *test.args))}
     for child in children.values():
+        learn_laws_of_members(child, whole)
         learn_moments(child, child.nf(whole), effort)
     same, other = (simplified(child, whole) for child in children.values())
     equation = Term("eq", whole, other + Term("indicator", test) * (same - other))

@@ -64,7 +64,11 @@ def jointly(ctx: Context, z: Term) -> Fact:
 
     def prove() -> Fact:
         bases = _bases(ctx, z)
-        return first(*(partial(_image, ctx, z, base) for base in bases), lambda: _image(ctx, z, _joined(ctx, bases)))
+        return first(
+            *(partial(_image, ctx, z, base) for base in bases),
+            lambda: _image(ctx, z, _joined(ctx, bases)),
+            lambda: _image(ctx, z, _joined(ctx, bases[::-1])),  # as in a chain of conditional laws
+        )
 
     return remembered(ctx, _entries_are_normal(z), 0, prove)
 

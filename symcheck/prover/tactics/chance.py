@@ -32,6 +32,8 @@ def law(ctx: Context, statement: Term, effort: int) -> Fact | None:
         return (fact := ctx.prove(inner, effort)) and logic(statement, fact)
     x, y, *_ = statement.args
     with suppress(Unproved):
+        return _with_values_of_means(ctx, statement, effort)
+    with suppress(Unproved):
         if statement.op == "normal":
             return normals.normal(ctx, x)
         if statement.op == "independent":
@@ -39,6 +41,19 @@ def law(ctx: Context, statement: Term, effort: int) -> Fact | None:
         if statement.op == "chi2":
             return chi_squares.chi_squared(ctx, x, y, effort)
     return None
+
+
+def _with_values_of_means(ctx: Context, statement: Term, effort: int) -> Fact:
+    """Such as the law of `x - E(x | y)`."""
+    mean = next((x for x in statement.walk() if x.op == "E_given" and x.free <= statement.free), None) or first()
+    if "E_given" in (value := moments.worked_out(ctx, mean, effort)).ops:
+        raise Unproved("the conditional mean has no value here")
+    context = partial(_with, statement, mean)
+    return reworded(ctx, shown(ctx, context(value), effort), context, value, mean)
+
+
+def _with(term: Term, old: Term, new: Term) -> Term:
+    return new if term is old else term.with_args(_with(arg, old, new) for arg in term.args)
 
 
 def relation(ctx: Context, statement: Term, effort: int) -> Fact | None:
