@@ -13,6 +13,7 @@ from symcheck.prover.chance.steps import (
     cite,
     first,
     formula_of,
+    give_up,
     parameter,
     replaced,
     reworded,
@@ -66,7 +67,7 @@ def _over_sample(ctx: Context, q: Term, effort: int) -> Fact:
     f = Formula((t := parameter(x.shape, 1),), simplified(ctx, whole(var(t) * Term("ones", size).T) / size))
     count = worked_out(ctx, Term("E", f(x)), effort)
     choices = (integer(size) for size in (ONE, x.shape[0]))
-    each = next((k for k in choices if ctx.prove(Term("eq", count, k), effort)), None) or first()
+    each = next((k for k in choices if ctx.prove(Term("eq", count, k), effort)), None) or give_up()
     law = _as_in_axioms(ctx, shown(ctx, Term("chi2", f(x), each), effort))
     fact = cite(ctx, "chi_squared_sample", law, x=x, f=f, k=each + ONE_MORE)
     shown(ctx, Term("eq", fact.statement.args[0], q), 0)

@@ -9,7 +9,7 @@ from operator import methodcaller
 from symcheck.kernel import products
 from symcheck.kernel.definitions import definition
 from symcheck.kernel.polynomials import Poly, nested
-from symcheck.prover.chance.steps import Unproved, chained, cite, first, inside_sums, remembered, shown
+from symcheck.prover.chance.steps import Unproved, chained, cite, first, give_up, inside_sums, remembered, shown
 from symcheck.prover.core import denominators, inequalities, pieces
 from symcheck.prover.core.as_terms import atom_term, term_of
 from symcheck.prover.core.context import Context, for_each
@@ -194,7 +194,7 @@ def by_tangent(ctx: Context, inequality: Term, effort: int) -> Fact:
             tangent = ctx.piece(cite(ctx, "log_det_gap", effort=effort, A=a, B=b))
             used = pieces.times(ctx, ctx.piece(positive), tangent)
             rest = shown(ctx, Term("ge", term_of(ctx.rewriter.normal(poly - used.poly)), number(0)), effort)
-            return inequalities.conclude(ctx, inequality, pieces.plus([used, ctx.piece(rest)])) or first()
+            return inequalities.conclude(ctx, inequality, pieces.plus([used, ctx.piece(rest)])) or give_up()
     raise Unproved("this is no difference of two logarithms")
 
 

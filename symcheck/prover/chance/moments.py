@@ -22,8 +22,8 @@ from symcheck.prover.chance.steps import (
     Formula,
     Unproved,
     cite,
-    first,
     formula_of,
+    give_up,
     here,
     inside_sums,
     parameter,
@@ -133,7 +133,7 @@ def _unknown_part(ctx: Context, moment: Moment) -> Term:
     if not all(name.shape[1] is ONE and name.op != "sum" for name in names) or "E_given" in moment.inside.ops:
         raise Unproved("the names do not make a column")
     assert moment.given
-    return stacked([name for name in names if not is_known(ctx, name, moment.given)] or first())
+    return stacked([name for name in names if not is_known(ctx, name, moment.given)] or give_up())
 
 
 def _residuals(ctx: Context, w: Term, y: Term, effort: int) -> Iterator[tuple[Formula, Fact]]:
@@ -161,13 +161,13 @@ def _by_residual(ctx: Context, moment: Moment, effort: int) -> Fact:
     assert y
     if ctx.depth["residual"]:
         raise Unproved("this is a rest already")
-    m, apart = next(_residuals(ctx, w, y, effort), None) or first()
+    m, apart = next(_residuals(ctx, w, y, effort), None) or give_up()
     # Under names of their own, the normal form keeps the two parts whole.
     rest, given = (var(Symbol(name, x.shape, "random")) for name, x in (("_rest", w), ("_given", y)))
     whole = Term("E_given", formula_in(ctx, moment.inside, pair(w, y))(pair(rest + m(given), given)), given)
     child = ctx.assuming(assumption := Term("independent", rest, given))
     with child.using("residual"):
-        value = denominators.at_hand(child, Term("eq", whole, worked_out(child, whole, effort))) or first()
+        value = denominators.at_hand(child, Term("eq", whole, worked_out(child, whole, effort))) or give_up()
     one = specialised(generalised((rest.symbol, given.symbol), discharged(assumption, surely(value))), [w - m(y), y])
     return logic(one.statement.args[1], one, apart)
 
@@ -184,7 +184,7 @@ def _by_cases_of_members(ctx: Context, moment: Moment, effort: int) -> Fact:
     names = leaves(pair(moment.inside, moment.given or number(0)))
     members = [x for x in names if x.op == "member" and (are_apart or is_sample(x.symbol))]
     tests = (Term("eq", a.args[0], b.args[0]) for a, b in combinations(members, 2) if a.symbol is b.symbol)
-    test = next((test for test in tests if ctx.nf(Term("indicator", test)).constant is None), None) or first()
+    test = next((test for test in tests if ctx.nf(Term("indicator", test)).constant is None), None) or give_up()
     whole, children = moment.mean(moment.inside), {x: ctx.assuming(x) for x in (test, Term("ne", *test.args))}
     for child in children.values():
         learn_laws_of_members(child, whole)
@@ -209,7 +209,7 @@ def _by_tower(ctx: Context, moment: Moment, finer: Term, effort: int) -> None:
     for inside in insides:
         inner = Term("E_given", inside, finer)
         learn_moments(ctx, ctx.nf(inner), effort)
-        value = denominators.at_hand(ctx, Term("eq", inner, simplified(ctx, inner))) or first()
+        value = denominators.at_hand(ctx, Term("eq", inner, simplified(ctx, inner))) or give_up()
         fact, right = cite(ctx, "tower", less, X=inside, Y=finer, Z=coarser), Term("E_given", inside, coarser)
         learn_equation(ctx, replaced(fact, partial(_given_equals, coarser, right), value), effort)
 

@@ -21,6 +21,7 @@ from symcheck.prover.chance.steps import (
     condition,
     first,
     formula_of,
+    give_up,
     remembered,
     replaced,
     reworded,
@@ -154,7 +155,7 @@ def alike(ctx: Context, equation: Term, effort: int) -> Fact:
         raise Unproved("they do not differ in a random column")
     f, law = formula_in(ctx, u, x), normal(ctx, x)
     fact = cite(ctx, "normal_determined", law, effort=effort, x=x, y=y, f=f)
-    return denominators.at_hand(ctx, equation, Placed(ctx.algebra.of_fact(fact))) or first()
+    return denominators.at_hand(ctx, equation, Placed(ctx.algebra.of_fact(fact))) or give_up()
 
 
 def _difference(u: Term, v: Term) -> tuple[Term, Term]:
@@ -164,4 +165,4 @@ def _difference(u: Term, v: Term) -> tuple[Term, Term]:
     if u.op == "def" or v.op == "def":
         return _difference(*(x.args[0] if x.op == "def" else x for x in (u, v)))
     pairs = [(a, b) for a, b in zip(u.args, v.args, strict=False) if a is not b]
-    return _difference(*pairs[0]) if u.op == v.op and pairs else first()
+    return _difference(*pairs[0]) if u.op == v.op and pairs else give_up()

@@ -28,6 +28,7 @@ from symcheck.prover.chance.steps import (
     chained,
     cite,
     first,
+    give_up,
     here,
     replaced,
     reworded,
@@ -102,7 +103,7 @@ def by_sure_equations(ctx: Context, moment: Moment, effort: int) -> Fact:
 
 def of_logarithm(ctx: Context, moment: Moment, effort: int) -> Fact:
     """Such as an entropy."""
-    logarithm = next((x for x in moment.scalars if x.op == "log" and "exp" in x.ops), None) or first()
+    logarithm = next((x for x in moment.scalars if x.op == "log" and "exp" in x.ops), None) or give_up()
     others = list(moment.factors)
     others.remove(logarithm)
     equation = ctx.algebra.congruence(logarithms.split(ctx, logarithm, effort), lambda x: multiplied([x, *others]))
@@ -127,17 +128,15 @@ def taking_out_as_written(ctx: Context, mean: Term) -> Fact:
     after = list(takewhile(known.__contains__, reversed(chain[len(before) :])))[::-1]
     if not any(factor.is_random for factor in known):
         raise Unproved("no factor is known")
-    middle = multiplied(
-        [number(value), *(x for x in scalars if x not in known), *chain[len(before) : len(chain) - len(after)]]
-    )
+    between = chain[len(before) : len(chain) - len(after)]
+    middle = multiplied([number(value), *(x for x in scalars if x not in known), *between])
     return _taken_out(ctx, [*(x for x in scalars if x in known), *before], middle, after, y)
 
 
 def _taken_out(ctx: Context, before: list[Term], middle: Term, after: list[Term], y: Term) -> Fact:
     left, right = multiplied([*before, identity(middle.shape[0])]), multiplied([identity(middle.shape[1]), *after])
-    return cite(
-        ctx, "taking_out", function_of(ctx, left, y), function_of(ctx, right, y), L=left, X=middle, R=right, Y=y
-    )
+    known = function_of(ctx, left, y), function_of(ctx, right, y)
+    return cite(ctx, "taking_out", *known, L=left, X=middle, R=right, Y=y)
 
 
 def unaffected(ctx: Context, moment: Moment, effort: int) -> Fact:
@@ -218,7 +217,7 @@ def by_stein(ctx: Context, moment: Moment, effort: int) -> Fact:
 
 
 def of_exponential(ctx: Context, moment: Moment, effort: int) -> Fact:
-    if not all(factor.op == "exp" or factor.op == "pinv" and factor.args[0].op == "exp" for factor in moment.factors):
+    if any((factor.args[0] if factor.op == "pinv" else factor).op != "exp" for factor in moment.factors):
         raise Unproved("a factor is no exponential")
     equation = logarithms.as_exponential(ctx, moment.inside, effort)
     (u,) = equation.statement.args[1].args
@@ -228,7 +227,7 @@ def of_exponential(ctx: Context, moment: Moment, effort: int) -> Fact:
 def with_exponential_split(ctx: Context, moment: Moment, effort: int) -> Fact:
     """The exponential of a sum is a product, whose factors may be independent."""
     (factor, *others) = moment.factors
-    exponent = ctx.nf(factor.args[0]) if factor.op == "exp" and not others else first()
+    exponent = ctx.nf(factor.args[0]) if factor.op == "exp" and not others else give_up()
     parts = [term_of(Poly(SCALAR, {monomial: c})) for monomial, c in exponent.terms.items()]
     if len(parts) < 2:
         raise Unproved("the exponent is no sum")

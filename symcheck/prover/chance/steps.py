@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeVar
+from contextlib import suppress
+from typing import NamedTuple, NoReturn, TypeVar
 
 from symcheck.kernel.polynomials import Poly, Unsupported, nested
 from symcheck.kernel.proofs import instantiate
@@ -46,19 +47,20 @@ def formula_of(function: Callable[..., Term], *like: Term) -> Formula:
     return Formula(parameters, function(*map(var, parameters)))
 
 
+def give_up() -> NoReturn:
+    raise Unproved("a step about chance has no proof")
+
+
 def shown(ctx: Context, statement: Term, effort: int) -> Fact:
-    if not (fact := ctx.prove(statement, effort)):
-        raise Unproved("a step about chance has no proof")
-    return fact
+    return ctx.prove(statement, effort) or give_up()
 
 
 def first(*ways: Callable[[], T]) -> T:
+    """What the first way gives that does not fail."""
     for way in ways:
-        try:
+        with suppress(Unproved):
             return way()
-        except Unproved:
-            continue
-    raise Unproved("a step about chance has no proof")
+    give_up()
 
 
 def remembered(ctx: Context, question: Term, effort: int, prove: Callable[[], Fact]) -> Fact:
@@ -83,7 +85,7 @@ def _outwards(ctx: Context | None) -> Iterator[Context]:
 def cite(ctx: Context, name: str, *premises: Fact, effort: int = 0, **values: Term | Formula) -> Fact:
     """The conclusion of an axiom or a lemma. Its hypotheses that are not among the premises are searched for."""
     meter.spent += _UNITS_TO_CITE
-    (entry,) = ctx.search.library.by_name.get(name) or first()
+    (entry,) = ctx.search.library.by_name.get(name) or give_up()
     lemma, matcher = entry.lemma, Matcher(ctx.nf, frozenset(entry.lemma.variables))
     binding: Binding = {}
     formulas: list[tuple[Symbol, tuple[Symbol, ...], Term]] = []

@@ -11,7 +11,7 @@ from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.proofs import gap
 from symcheck.prover.chance import chi_squares, identities, independence, logarithms, moments, normals, orders, products
 from symcheck.prover.chance.dependence import function_of, sure_equations
-from symcheck.prover.chance.steps import Unproved, cite, first, here, reworded, shown
+from symcheck.prover.chance.steps import Unproved, cite, first, give_up, here, reworded, shown
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact, logic
 from symcheck.prover.core.tactic import tactic
@@ -45,7 +45,7 @@ def law(ctx: Context, statement: Term, effort: int) -> Fact | None:
 
 def _with_values_of_means(ctx: Context, statement: Term, effort: int) -> Fact:
     """Such as the law of `x - E(x | y)`."""
-    mean = next((x for x in statement.walk() if x.op == "E_given" and x.free <= statement.free), None) or first()
+    mean = next((x for x in statement.walk() if x.op == "E_given" and x.free <= statement.free), None) or give_up()
     if "E_given" in (value := moments.worked_out(ctx, mean, effort)).ops:
         raise Unproved("the conditional mean has no value here")
     context = partial(_with, statement, mean)
