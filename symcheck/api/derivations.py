@@ -13,7 +13,7 @@ from symcheck.api.exhibits import exhibit, is_exhibited
 from symcheck.checking.explanations import handout_for
 from symcheck.checking.paths import PathLike, Paths, as_paths, inputs_of, read_paths, unchecked_in
 from symcheck.checking.results import Result
-from symcheck.checking.runner import DEFAULT_SECONDS, Progress, check_sources
+from symcheck.checking.runner import DEFAULT_SECONDS, check_sources
 from symcheck.errors import InputError
 from symcheck.explain.proofs import DETAILS, Detail, Handout
 from symcheck.files import Output, is_sealed
@@ -134,12 +134,11 @@ def explained(
     timeout: float = DEFAULT_SECONDS,
     detail: Detail = "normal",
     known: str | Collection[str] = (),
-    progress: Progress | None = None,
 ) -> Derivations:
     """With a proof for a reader of each proved claim that came with none."""
     if detail not in DETAILS:
         raise InputError(f"the detail is one of {', '.join(DETAILS)}, not {detail!r}")
-    handout = handout_for(sources, results, timeout, detail, [known] if isinstance(known, str) else known, progress)
+    handout = handout_for(results, timeout, detail, [known] if isinstance(known, str) else known)
     title = title.encode(errors="surrogateescape").decode(errors="replace")  # as an ASCII locale leaves it undecoded
     return Derivations(sources, results, handout, title)
 

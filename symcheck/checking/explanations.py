@@ -5,9 +5,8 @@ from contextlib import closing
 
 from symcheck.checking.plan import wall_seconds
 from symcheck.checking.results import INTERNAL_ERROR, Result, report_internal_error
-from symcheck.checking.runner import Progress
 from symcheck.explain.proofs import Detail, Handout, Lemma, Proof
-from symcheck.terms.claims import Claim, Source
+from symcheck.terms.claims import Claim
 from symcheck.work import allowance
 from symcheck.workers import JobLost, core_count, map_jobs
 
@@ -16,12 +15,10 @@ _CLAIMS_PER_WORKER = 20  # fewer do not repay the start of a process
 
 
 def handout_for(
-    sources: Sequence[Source],
     results: Sequence[Result],
     seconds: float,
     detail: Detail = "normal",
     known: Collection[str] = (),
-    progress: Progress | None = None,
 ) -> Handout:
     """`known` names the lemmas that are to be stated but not proved."""
     from symcheck.explain.writing import known_lemmas

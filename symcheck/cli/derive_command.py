@@ -59,7 +59,7 @@ def command(
     sources = sources_for(paths, outputs, fragment, force, allow)
     with progress_bar() as progress:
         results, title = check_sources(sources, timeout, progress=progress), title or default_title(paths)
-        derivations = explained(sources, results, title, timeout, detail or "normal", known, progress)
+        derivations = explained(sources, results, title, timeout, detail or "normal", known)
     if surprises := [result for result in derivations.results if not result.as_expected]:
         print_report(surprises)
     with warnings.catch_warnings(record=True) as caught:

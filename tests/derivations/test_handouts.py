@@ -44,7 +44,7 @@ def words(derivations):
         ),
         (
             "let A, B : matrix n x n; claim inv(A B) = inv(B) inv(A) / sqrt(2)",
-            "Let A, B ∈ ℝⁿˣⁿ be invertible, and suppose that AB is invertible. Then",
+            "Let A, B ∈ ℝⁿˣⁿ be invertible. Then",
         ),
         (
             "let x, y : vector n; claim x' y / (2 norm(x) norm(y)) <= 1",
@@ -68,6 +68,10 @@ def words(derivations):
         (
             "let z_i : vector p for i in 1..n; claim sum(1 / norm(z_i) for i in 1..n) / (n - 1) > 0",
             "Let z₁, …, zₙ ∈ ℝᵖ, and suppose that zᵢ ≠ 0 for i = 1, …, n and that n ≠ 1. Then",
+        ),
+        (
+            "let f : function(scalar) -> scalar; let t : scalar; claim diff(2 f(t), t) = 2 diff(f(t), t)",
+            "Let f:ℝ → ℝ and t ∈ ℝ, and suppose that f is smooth. Then",
         ),
         ("let a, b : scalar; assume b > 0; claim a^2 >= 0", "Let a ∈ ℝ. Then"),
         ("let a : scalar; let k : index N; claim a^(2 k) >= 0", "Let a ∈ ℝ, and let k be a positive integer. Then"),

@@ -1,6 +1,6 @@
 """The side conditions that a statement must name, in their plainest form: those that its hypotheses do not give."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 from symcheck.kernel.certificates import Certificate
@@ -18,14 +18,13 @@ _NOWHERE = Place("<condition>", 1)
 def needed(claim: Claim, conditions: Iterable[Term]) -> list[Term]:
     """Of conditions that some instance meets, so that those without variables are true."""
     stated = {part for whole in (*claim.assumptions, claim.statement) for part in conjuncts(whole)}
+    plain = dict.fromkeys(part for whole in conditions if whole not in stated for part in _plainly(whole))
     kept: list[Term] = []
-    for condition in dict.fromkeys(part for whole in conditions if whole not in stated for part in _plainly(whole)):
-        if not condition.free or condition in stated:
-            continue
+    for condition in (each for each in plain if each.free and each not in stated):
         given = (*claim.assumptions, *(fact for fact in kept if _bears_on(fact, condition)))
         used = condition.free.union(*(fact.free for fact in given))
         symbols = tuple(x for x in claim.symbols if x in used or (x.properties and x.needs and x.needs <= used))
-        if not _follows_by_parts(symbols, given, condition):
+        if not _follows_by_parts(symbols, given, condition, plain):
             kept.append(condition)
     return kept
 
@@ -62,17 +61,31 @@ def _bears_on(fact: Term, condition: Term) -> bool:
     return all(symbol.is_integer for symbol in fact.free) or any(part is fact.args[0] for part in condition.walk())
 
 
-def _follows_by_parts(symbols: tuple[Symbol, ...], given: tuple[Term, ...], condition: Term) -> bool:
-    """A sum, product or quotient has a sign if its parts have it, and those are quicker to prove."""
-    if condition.op in ("ge", "gt") and condition.args[1] is number(0):
-        value = condition.args[0]
-        while value.op == "def":
-            value = value.args[0]
-        if value.op in ("add", "mul", "div") and all(part.shape == SCALAR for part in value.args):
-            parts = (condition.with_args((part, number(0))) for part in value.args)
-            if all(_follows_by_parts(symbols, given, part) for part in parts):
-                return True
+def _follows_by_parts(
+    symbols: tuple[Symbol, ...], given: tuple[Term, ...], condition: Term, others: Collection[Term]
+) -> bool:
+    """What is said of the parts is quicker to prove, and may be among the other conditions."""
+    parts = _of_parts(condition)
+    if parts and all(part in others or _follows_by_parts(symbols, given, part, others) for part in parts):
+        return True
     return _follows(symbols, given, condition)
+
+
+def _of_parts(condition: Term) -> list[Term]:
+    """Statements about its parts from which a sign, or that a matrix is invertible, would follow."""
+    is_sign = condition.op in ("ge", "gt") and condition.args[1] is number(0)
+    if not is_sign and (condition.op, condition.data) != ("is", "invertible"):
+        return []
+    value, *zero = condition.args
+    while value.op == "def":
+        value = value.args[0]
+    parts = value.args if value.op in (("add", "mul", "div") if is_sign else ("mul", "kron", "transpose")) else ()
+    if not is_sign and value.op == "block" and value.row_lengths == (2, 2):
+        is_triangular = any(corner is zeros(corner.shape) for corner in value.args[1:3])
+        parts = value.args[::3] if is_triangular else ()
+    if any(part.shape[0] is not part.shape[1] or (part.shape == SCALAR) != is_sign for part in parts):
+        return []
+    return [condition.with_args((part, *zero)) for part in parts]
 
 
 @lru_cache(1024)

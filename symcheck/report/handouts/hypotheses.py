@@ -14,7 +14,7 @@ from symcheck.report.notation.statements import ADJECTIVES, NOUNS, POSSESSIONS, 
 from symcheck.terms.claims import Claim, Definition
 from symcheck.terms.counts import counted, is_count
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import OPTIMA
+from symcheck.terms.shapes import DERIVATIVES, OPTIMA
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, conjunction, integer
 
@@ -27,7 +27,7 @@ def opening(
     told: Collection[Symbol | Definition] = (),
 ) -> Spans:
     """Ends with "Then", unless it is empty. What the running text has `told` is repeated only if it is a hypothesis."""
-    supposed = [*_assumptions(claim), *conditions]
+    supposed = [*_assumptions(claim), *conditions, *_smoothness(claim)]
     named = definitions_in([claim.statement, *supposed], definitions)
     used = claim.statement.free.union(*(statement.free for statement in supposed))
     optima = [node for term in (claim.statement, *supposed) for node in term.walk() if node.op in OPTIMA]
@@ -70,6 +70,13 @@ def _assumptions(claim: Claim) -> list[Term]:
     for _ in parts:
         reach.update(*(part.free for part in parts if not part.free.isdisjoint(reach)))
     return [part for part in parts if not part.free.isdisjoint(reach)]
+
+
+def _smoothness(claim: Claim) -> list[Term]:
+    """An unknown function under a derivative is a smooth one."""
+    nodes = (node for term in (*claim.assumptions, claim.statement) for node in term.walk())
+    calls = (call for node in nodes if node.op in DERIVATIVES for call in node.walk() if call.op == "apply")
+    return [Term("smooth", call) for call in {call.symbol: call for call in calls}.values()]
 
 
 def _limits_sizes(symbol: Symbol, used: frozenset[Symbol]) -> bool:

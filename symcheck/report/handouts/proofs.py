@@ -38,7 +38,7 @@ class _Proof:
                     line += [*([" "] if line else []), *self.spans(words, opens_sentence=True)]
                 case Chain(steps=steps):
                     is_closed = bool(line) and isinstance(line[-1], str) and line[-1].endswith(".")
-                    yield from flowed((*line, " We have" if position == 0 else " Then" if is_closed else ""))
+                    yield from flowed((*line, " We have" if position == 0 or is_closed else ""))
                     chain = Term("and", *(step.statement for step in steps))
                     reasons = [self.spans(step.reason) for step in steps]
                     yield Display(stopped(statement_rows(self.printer, chain, reasons)))

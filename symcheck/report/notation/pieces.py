@@ -39,7 +39,8 @@ def at_least(level: int, piece: Piece, closed: bool = False) -> Piece:
 
 
 def lowered(base: Piece, script: str) -> Piece:
-    return Piece(f"{base.text}_{{{script}}}", LOWERED, base.height)
+    small = re.sub(r"\\[Bb]igg?[lr]\b", "", script)  # these would keep their size in a subscript
+    return Piece(f"{base.text}_{{{small}}}", LOWERED, base.height)
 
 
 def times(left: Piece, right: Piece) -> Piece:

@@ -131,6 +131,8 @@ def _chi_squared(printer: Printer, term: Term, value: Term, degrees: Term) -> Pi
 def _denial(printer: Printer, term: Term, statement: Term) -> Piece:
     if statement.op == "is" and statement.property_name not in POSSESSIONS:
         return _property(printer, statement, *statement.args, denied=True)
+    if statement.op == "eq" and any(map(is_subspace, statement.args)):
+        return join(r" \ne ", sides(printer, statement), RELATION)
     return join(" ", (Piece(r"\text{not }"), fence(printer.piece(statement))), NOT)
 
 
