@@ -51,7 +51,7 @@ def find_counterexample(
     'n = 2...'
     """
     if effort != 1 and (
-        by_norm := by_norms(claim, statement, partial(find_counterexample, seconds=seconds / 4, effort=1))
+        by_norm := by_norms(claim, statement, partial(find_counterexample, seconds=seconds / 2, effort=1))
     ):
         return by_norm
     stream = InstanceStream(whole_question(claim, statement, optima), patience=12 if effort == 1 else 100)

@@ -1,7 +1,6 @@
 """Draws unknown functions: polynomials of low degree, whose values have the declared properties."""
 
 from itertools import islice, takewhile
-from random import Random
 
 from symcheck.evaluate.calculus import REGULAR, inputs, is_square, kept_by, monomials
 from symcheck.evaluate.limits import Undefined
@@ -12,18 +11,18 @@ from symcheck.terms.symbols import Symbol
 
 _MAX_TERMS = 40
 # Hypotheses on a function are mostly met by one of the special forms, and seldom by one that has every term.
-_FORMS = ("any", "any", "any", "constant", "homogeneous", "homogeneous", "inner product")
+_FORMS = ("any", "inner product", "linear", "any", "constant", "homogeneous", "linear")
 
 
 def drawn_function(scope: Scope, function: Symbol, sampler: Sampler) -> list[Matrix]:
     """Its coefficients. All the functions of an instance have one form."""
     (rows, columns), count, properties = scope.extent(function.shape), inputs(scope, function), function.properties
-    form, zero = Random(sampler.seed).choice(_FORMS), filled(rows, columns)
+    form, zero = _FORMS[sampler.seed % len(_FORMS)], filled(rows, columns)
     first = zero if form != "any" and has_all(zero, properties) else sampler.matrix(rows, columns, properties)
     if first is None:
         raise Undefined("no value has the properties")
-    degrees = (1, 2, 2) if count > 2 else (1, 2, 2, 3) if form == "any" else (1, 1, 2, 2, 3, 4)
-    degree = {"constant": 0, "inner product": 2}.get(form, sampler.random.choice(degrees))
+    degrees = (1, 2, 2) if count > 2 else (1, 2, 2, 3) if form == "any" else (2, 3, 4)
+    degree = {"constant": 0, "linear": 1, "inner product": 2}.get(form, sampler.random.choice(degrees))
 
     def later(monomial: tuple[int, ...]) -> Matrix | None:
         if properties and set(properties) <= REGULAR and columns <= rows:

@@ -45,6 +45,7 @@ VARIED = (
 _BLIND = (Style(1, zeros=0.35, negative=0.5, blind=True), Style(2, zeros=0.5, special=0.3, blind=True))
 _SIZE_RANGES = ((2, 2), (2, 3), (1, 3), (2, 3), (1, 2), (3, 4), (1, 1), (2, 2), (1, 4), (2, 3), (4, 6))
 _SMALL_RANGES = ((2, 2), (1, 2), (2, 2), (1, 1), (2, 2), (1, 2), (2, 2), (1, 2), (2, 2), (1, 3), (2, 3))  # for a solver
+_TINY_RANGES = ((1, 1), (1, 1), (2, 2), (1, 1), (1, 2))  # for a solver, with unknown functions
 _MODEST_RANGES = ((2, 2), (1, 2), (1, 1), (2, 2), (1, 3), (1, 2), (2, 3), (1, 2), (2, 2), (1, 3), (1, 4))  # for laws
 _LARGE_RANGES = ((1, 12), (7, 12), (10, 40), (1, 9), (30, 300))
 _LARGE_ENTRIES = 100
@@ -127,7 +128,7 @@ class InstanceStream:
 
 def _size_ranges(problem: Problem) -> tuple[tuple[int, int], ...]:
     if not problem.ops.isdisjoint(QUANTIFIERS):
-        return _SMALL_RANGES
+        return _TINY_RANGES if "apply" in problem.ops else _SMALL_RANGES
     return _SIZE_RANGES if problem.ops.isdisjoint((*LAWS, *CONDITIONALS)) else _MODEST_RANGES
 
 
