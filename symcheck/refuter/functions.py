@@ -10,14 +10,14 @@ from symcheck.refuter.sampler import Sampler, has_all
 from symcheck.terms.symbols import Symbol
 
 _MAX_TERMS = 40
-# Hypotheses on a function are mostly met by one of the special forms, and seldom by one that has every term.
+# Laws for all values are mostly met by one of the special forms, and seldom by one that has every term.
 _FORMS = ("any", "inner product", "linear", "any", "constant", "homogeneous", "linear")
 
 
-def drawn_function(scope: Scope, function: Symbol, sampler: Sampler) -> list[Matrix]:
+def drawn_function(scope: Scope, function: Symbol, sampler: Sampler, has_laws: bool) -> list[Matrix]:
     """Its coefficients. All the functions of an instance have one form."""
     (rows, columns), count, properties = scope.extent(function.shape), inputs(scope, function), function.properties
-    form, zero = _FORMS[sampler.seed % len(_FORMS)], filled(rows, columns)
+    form, zero = _FORMS[sampler.seed % len(_FORMS)] if has_laws else "any", filled(rows, columns)
     first = zero if form != "any" and has_all(zero, properties) else sampler.matrix(rows, columns, properties)
     if first is None:
         raise Undefined("no value has the properties")

@@ -317,7 +317,7 @@ class Problem:
     ) -> list[Matrix]:
         rows, columns = scope.extent(symbol.shape)
         if symbol.is_function:
-            return drawn_function(scope, symbol, sampler)
+            return drawn_function(scope, symbol, sampler, has_laws="each" in self.ops)
         if noise and not self.properties[symbol]:
             mixing, mean = sampler.dense(rows, rows), sampler.dense(rows, 1) * int(sampler.chance(0.5))
             return [mixing @ atom + mean for atom in noise]
