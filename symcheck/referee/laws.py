@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from symcheck.referee.expressions import Expr, atoms, is_zero, make, name, number, substituted, walk
-from symcheck.referee.notation import Notation
+from symcheck.referee.notation import DEVIATIONS, Notation
 from symcheck.referee.reading import Reader
 from symcheck.syntax.latex.layout import parse_latex
 
@@ -45,7 +45,7 @@ def density(call: Expr, of_vectors: bool) -> Expr | None:
 
 def _is_deviation(spread: Expr) -> bool:
     """Some give a normal law by its standard deviation."""
-    return spread.op == "name" and spread.text in ("sigma", "sigmahat", "s")
+    return spread.op == "name" and spread.text in DEVIATIONS
 
 
 def is_normal(law: Expr) -> bool:

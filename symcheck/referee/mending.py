@@ -1,4 +1,4 @@
-"""The edits of a term that count as evidence of a slip: those that no unstated hypothesis is likely to account for.
+"""The search for an edit that makes a step true.
 
 A page may know that a term is 0, that a factor is 1 or that two names are equal. But it would then not go on to write
 that name. So only a name that the step keeps may be added, dropped or put for another.
@@ -8,32 +8,25 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 
 from symcheck.checking.results import Repair
-from symcheck.checking.slips import SLIPS, Slip, dimensions_in, is_square, rewritten
+from symcheck.checking.slips import Slip, dimensions_in, rewritten
+from symcheck.referee.edits import EDITS, OF_INDICES, OF_MATRICES, OF_SIGNS, positions_of_terms
 from symcheck.referee.expressions import letters, make, walk
 from symcheck.referee.forms import is_optimum
-from symcheck.referee.samples import Sample
 from symcheck.referee.steps import Step
 from symcheck.referee.trials import Trial
 from symcheck.terms.arithmetic import factors_of, multiplied, negated
 from symcheck.terms.claims import links
 from symcheck.terms.shapes import DERIVATIVES, ORDERS, ShapeError
 from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term, integer, number, substitute, var
+from symcheck.terms.term import Term, number, var
 from symcheck.work import is_used_up, meter
 
 _EDITING_UNITS, _EDIT_UNITS = 600_000, 200  # of work: for all the edits of a step, and for making one
 _SHARED = 4  # operations and names: a part of this size that stands on both sides was copied, so is left alone
 _LARGEST_DENOMINATOR = 12
-_AS_IN_CLAIMS = (
-    "mend a constant",
-    "change the order of the factors",
-    "move the transpose",
-    "invert",
-    "use the other divisor",
-    "add a factor",
-)
 Put = Callable[[Term], Term]  # gives the whole, with this in the place of one part
 
 
@@ -46,19 +39,29 @@ class Mender:
         self.equation = _core(wrong[0]) if wrong else self.goal
         self.known = frozenset[Symbol]().union(*(fact.free for fact in self.point.facts))
         left, right = self.equation.args[0], self.equation.args[-1]
-        later = self.equation if step.offer == "row" or (step.offer == "restatement" and left.args[1:]) else right
+        is_whole = step.offer == "row" or (step.offer == "restatement" and left.args[1:])
+        self.later = self.equation if is_whole else right  # what the page writes after it has used its hypotheses
         written = letters(step.relation.left) if step.row else frozenset()  # perhaps inside an unknown
         hidden = [var(symbol) for symbol in sorted(self.known) if symbol.name in written and not symbol.is_family]
-        self.later = later.free
-        before = [_core(fact) for fact in self.point.facts if _core(fact).args[0] is left and _core(fact).args[-1].free]
+        self.kept = [part for part in (*self.later.walk(), *hidden) if _is_plain_number(part, self.equation)]
+
+    @cached_property
+    def sudden(self) -> set[Symbol]:
+        """The names that neither the side, the row nor the formula before it has."""
+        step, left = self.step, self.equation.args[0]
+        before = [core for core in map(_core, self.point.facts) if core.args[0] is left and core.args[-1].free]
+        if step.offer not in ("link", "row") and not before:
+            return set()
         expected = left.free.union(*(fact.free for fact in before)) if step.offer != "row" else frozenset()
         above = letters(make("list", *step.row.relation.sides)) if step.row else frozenset()
-        is_comparable = step.offer in ("link", "row") or before
-        self.sudden = {symbol for symbol in later.free - expected if is_comparable and symbol.name not in above}
-        parts = [part for whole in (self.equation, *self.point.facts) for part in whole.walk()]
-        self.names = [part for part in dict.fromkeys(parts) if part.op in ("var", "member") and part.size is None]
-        self.names += [part for part in dimensions_in(self.equation) if part in later.walk()]
-        self.kept = [part for part in (*later.walk(), *hidden) if _is_plain_number(part, self.equation)]
+        return {symbol for symbol in self.later.free - expected if symbol.name not in above and "(" not in symbol.name}
+
+    @cached_property
+    def names(self) -> list[Term]:
+        """Those that may have been meant for another."""
+        parts = dict.fromkeys(part for whole in (self.equation, *self.point.facts) for part in whole.walk())
+        names = [part for part in parts if part.op in ("var", "member") and (part.size is None or part in self.kept)]
+        return [part for part in names if part not in self.equation.args]
 
     def repairs(self) -> Iterator[Repair]:
         """Those that hold at the point, the likeliest first."""
@@ -100,46 +103,29 @@ class Mender:
                             yield from _tried(f"{change} throughout", put, rewritten(side, {part: meant}.get))
 
     def _slips(self, counts: Counter[Term]) -> list[tuple[str, Slip]]:
-        signs = ("change a sign", SLIPS["change a sign"])
         if any(is_optimum(part) for part in walk(self.step.relation.right)):  # another objective may have the same best
-            return [signs]
+            return OF_SIGNS
         if self.step.offer == "echo":  # it may be a new example, or the same up to a constant
-            has_matrices = any(part.shape != SCALAR for part in counts)
-            forms: list[tuple[str, Slip]] = [("transpose", _transpose), ("invert", _inverse), ("mend an index", _index)]
-            return [*forms, ("change a sign", _inner_sign)] if has_matrices else forms[2:]
-        names: list[tuple[str, Slip]] = [("mend a name", self._name), ("drop a factor", self._extra)]
+            return OF_MATRICES + OF_INDICES if any(part.shape != SCALAR for part in counts) else OF_INDICES
+        of_names: list[tuple[str, Slip]] = [("mend a name", self._name), ("drop a factor", self._extra)]
         left, right = (side.free for side in self.equation.args)
-        can_vanish = not self.equation.ops.isdisjoint(DERIVATIVES)
-        alone = [part for part, count in counts.items() if count == 1 and part.op == "var" and not can_vanish]
-        if any(part.symbol in left ^ right and part.symbol not in self.known and part.size is None for part in alone):
-            return names  # no other edit can be rid of a name that stands only once
-        slips = [signs, *((change, SLIPS[change]) for change in _AS_IN_CLAIMS)]
-        slips += [
-            ("transpose", _transpose),
-            ("invert", _inverse),
-            ("mend the range", _range),
-            ("mend a power or root", _power),
-            ("mend an index", _index),
-        ]
-        slips += [("add a factor", _small_factor), ("mend an operation", _operation), *names]
-        return [*slips, ("add a factor", self._factor), ("mend a term", self._term)]
+        once = [part.symbol for part, count in counts.items() if count == 1 and part.op == "var" and part.size is None]
+        if self.equation.ops.isdisjoint(DERIVATIVES) and (left ^ right).intersection(once) - self.known:
+            return of_names  # no other edit can be rid of a name that stands only once
+        return [*EDITS, *of_names, ("add a factor", self._factor), ("mend a term", self._term)]
 
     def _name(self, term: Term, statement: Term) -> Iterator[Term]:
-        if term.op not in ("var", "member") or term.size is not None and term not in self.kept:
+        if term.op not in ("var", "member") or (term.size is not None and term not in self.kept):
             return
-        own = term.symbol.name
+        own, ahead = term.symbol.name, self.step.ahead
         if own in self.step.strays:
             yield from dimensions_in(statement)
         for other in self.names:
-            if (
-                other.shape != term.shape
-                or other in (term, *statement.args)
-                or own.removesuffix("bar") == other.symbol.name
-            ):
+            if other.shape != term.shape or other.symbol.name in (own, own.removesuffix("bar")):  # perhaps a conjugate
                 continue
-            comes_back = other.symbol.name in self.step.ahead and own not in self.step.ahead
-            is_sudden = term.symbol in self.sudden and "(" not in own and (comes_back or other.symbol in self.later)
-            if own in self.step.strays or is_sudden or (term in self.kept and other in self.kept):
+            is_live = other.symbol in self.later.free or (other.symbol.name in ahead and own not in ahead)
+            is_kept = term in self.kept and other in self.kept
+            if own in self.step.strays or is_kept or (term.symbol in self.sudden and is_live):
                 yield other
 
     def _extra(self, term: Term, statement: Term) -> Iterator[Term]:
@@ -152,7 +138,7 @@ class Mender:
             yield from (multiplied(parts[:at] + parts[at + 1 :]) for at, part in enumerate(parts) if part in self.kept)
 
     def _factor(self, term: Term, statement: Term) -> Iterator[Term]:
-        for position in _positions_of_terms(term):
+        for position in positions_of_terms(term):
             for factor in self.kept:
                 for meant in (factor * term.args[position], term.args[position] / factor):
                     yield term.with_args((*term.args[:position], meant, *term.args[position + 1 :]))
@@ -222,102 +208,3 @@ def _places(term: Term, put: Put, equation: Term, copied: set[Term]) -> Iterator
 def _tried(change: str, put: Put, meant: Term) -> Iterator[tuple[str, Term]]:
     with suppress(ShapeError):
         yield change, put(meant)
-
-
-def _index(term: Term, statement: Term) -> Iterator[Term]:
-    if term.op in ("member", "part"):
-        used = {arg for part in statement.walk() if part.op in ("member", "part", "sum") for arg in part.args[1:]}
-        used |= {part.args[0] for part in statement.walk() if part.op == "member"}
-        others = sorted((index for index in used if index.op == "var"), key=lambda index: index.symbol)
-        for position in range(1 if term.op == "part" else 0, len(term.args)):
-            if (index := term.args[position]).size is not None:
-                near = [integer(index.size + step) for step in (1, -1)]
-                yield from (
-                    term.with_args((*term.args[:position], i, *term.args[position + 1 :])) for i in others + near
-                )
-    free = sorted(symbol for symbol in term.free if symbol.kind == "integer")
-    if len(free) == 2:
-        yield substitute(term, {free[0]: var(free[1]), free[1]: var(free[0])})
-
-
-def _transpose(term: Term, statement: Term) -> Iterator[Term]:
-    """Not of a square product, which the page may know to be symmetric."""
-    if (
-        not is_square(term)
-        or term.op in ("var", "member")
-        or term.args[0].op in ("var", "member")
-        and not term.args[1:]
-    ):
-        yield from SLIPS["transpose"](term, statement)
-
-
-def _inverse(term: Term, statement: Term) -> Iterator[Term]:
-    if is_square(term) and term.op in ("mul", "add", "sub", "transpose", "var", "member"):
-        yield Term("pow", term, number(-1))
-    elif is_square(term) and term.op == "pow" and term.args[1] is number(-1):
-        yield term.args[0]
-
-
-def _inner_sign(term: Term, statement: Term) -> Iterator[Term]:
-    if term.op in ("add", "sub"):
-        yield Term("sub" if term.op == "add" else "add", *term.args)
-
-
-def _range(term: Term, statement: Term) -> Iterator[Term]:
-    """Off by one. Where a range ends at another name, the page may know that the further terms are 0."""
-    if term.op in ("sum", "prod") and (first := term.args[1].size) and (last := term.args[2].size):
-        for ends in ((first + 1, last), (first - 1, last), (first, last - 1), (first, last + 1)):
-            yield term.with_args((term.args[0], *map(integer, ends)))
-
-
-def _power(term: Term, statement: Term) -> Iterator[Term]:
-    """Not of a matrix, which may be idempotent."""
-    if term.shape == SCALAR:
-        yield from SLIPS["mend a power or root"](term, statement)
-
-
-def _operation(term: Term, statement: Term) -> Iterator[Term]:
-    if term.op in ("add", "sub") and term.shape == SCALAR:
-        yield Term("pow", term, number(2))
-    if term.op == "add" and term.shape == SCALAR:
-        first, last = term.args
-        yield first.with_args((first.args[0], first.args[1] * last)) if first.op in ("add", "sub") else first * last
-    if term.op in ("log", "exp"):
-        yield term.args[0]
-    if term.op == "exp":
-        yield term.with_args([-term.args[0]])
-    if term.op == "neg" and term.args[0].op == "exp":
-        yield term.args[0].with_args([-term.args[0].args[0]])
-
-
-def _positions_of_terms(term: Term) -> range:
-    return range(len(term.args) if term.op in ("add", "sub", "block", "exp") else 0)
-
-
-def _small_factor(term: Term, statement: Term) -> Iterator[Term]:
-    """Also deep inside a formula, and with a sign."""
-    for position in _positions_of_terms(term):
-        for meant in (number(2) * term.args[position], term.args[position] / number(2)):
-            yield term.with_args((*term.args[:position], meant, *term.args[position + 1 :]))
-    if term in statement.args:
-        yield from (-(number(2) * term), -(term / number(2)))
-
-
-def cancelling(statement: Term, point: Sample) -> int:
-    """How many pairs of terms in its sums cancel each other."""
-    ranges = [part for part in statement.walk() if part.op in ("forall", "sum", "prod")]
-    count = 0
-    for total in (part for part in statement.walk() if part.op in ("add", "sub")):
-        *others, last = _signed_terms(total)
-        for other in others:
-            pair = Term("eq", other, -last)
-            for binder in (binder for binder in reversed(ranges) if binder.bound[0] in pair.free):
-                pair = Term("forall", pair, *binder.args[1:], data=binder.bound)
-            count += 1 if point.holds(pair) else 0
-    return count
-
-
-def _signed_terms(term: Term) -> list[Term]:
-    if term.op not in ("add", "sub"):
-        return [term]
-    return [*_signed_terms(term.args[0]), term.args[1] if term.op == "add" else -term.args[1]]

@@ -10,7 +10,7 @@ from symcheck.syntax.words import LATEX_FUNCTIONS
 
 _WORDS = ("SSE", "SSR", "SST", "RSS", "TSS", "ESS", "MSE", "KL")
 _USUAL_FUNCTIONS = ("f", "g", "Gamma")
-_DEVIATIONS = ("sigma", "sigmahat", "s")
+DEVIATIONS = ("sigma", "sigmahat", "s")
 
 
 def name_of(token: Token) -> str:
@@ -102,7 +102,7 @@ class Notation:
 
     def is_variance(self, text: str, is_labelled: bool) -> bool:
         """Whether its square is a name of its own, as the page never takes the root."""
-        return text in _DEVIATIONS and text + "_" * is_labelled not in self._unsquared
+        return text in DEVIATIONS and text + "_" * is_labelled not in self._unsquared
 
     def is_word(self, letters: str) -> bool:
         """Whether letters side by side are one name, rather than a product."""

@@ -35,22 +35,24 @@ def unfolded(statement: Term, assumptions: Sequence[Term]) -> tuple[Term, tuple[
     """With each assumption that defines a name written out in the others."""
     for position, definition in enumerate(assumptions):
         others = [statement, *assumptions[:position], *assumptions[position + 1 :]]
-        if is_definition(definition) and all(other.ops.isdisjoint(DERIVATIVES) for other in others):
+        if defined_name(definition) and all(other.ops.isdisjoint(DERIVATIVES) for other in others):
             with suppress(ShapeError):
                 written = [_written_out(other, definition) for other in others]
                 return unfolded(written[0], written[1:])
     return statement, tuple(assumptions)
 
 
-def is_definition(statement: Term) -> bool:
+def defined_name(statement: Term) -> str:
+    """The name that it defines, if any."""
     core = statement.args[0] if statement.op == "forall" else statement
     if core.op != "eq" or (name := core.args[0]).op != ("var" if core is statement else "member"):
-        return False
+        return ""
     symbol, value = name.symbol, core.args[1]
     if symbol.is_integer or symbol in value.free or (value.is_random and not symbol.is_random):
-        return False
+        return ""
     ends = tuple(end.size for end in statement.args[1:])
-    return core is statement or (name.args[0].data is statement.bound[0] and ends == symbol.bounds)
+    is_whole = core is statement or (name.args[0].data is statement.bound[0] and ends == symbol.bounds)
+    return symbol.name if is_whole else ""
 
 
 def _written_out(term: Term, definition: Term) -> Term:

@@ -75,6 +75,12 @@ def sample(goal: Term, facts: Sequence[Term], is_second: bool = False) -> Sample
     return Sample(Point(*found), facts) if found else None
 
 
+def holds_elsewhere(statement: Term, facts: Sequence[Term]) -> bool:
+    """At other sizes and values too, so it is no accident of one point."""
+    point = sample(statement, facts, is_second=True)
+    return bool(point and point.holds(statement))
+
+
 def _sampled(
     goal: Term, facts: Sequence[Term], is_second: bool
 ) -> tuple[Mapping[Symbol, int], Mapping[Symbol, Array]] | None:

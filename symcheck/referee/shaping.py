@@ -368,7 +368,7 @@ class Shaper:
         letter = first.text if is_index else f"at_{first.text}"
         span, outer = self._span(letter, ()), self._spread
         self._spread = outer if is_index else {**outer, **dict.fromkeys(variables.args, letter)}
-        weight = Expr("opaque", expr.text, (name(letter), *others))
+        weight = Expr("opaque", f"weight of {expr.text}", (name(letter), *others))
         inner = self._within(letter, span, make("mul", weight, body))
         self._spread = outer
         return Shaped(inner.shape, lambda: self._ranged("sum", inner.term(), letter, span))

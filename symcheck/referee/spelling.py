@@ -8,6 +8,7 @@ from symcheck.checking.results import Grounds, LinkResult
 from symcheck.documents.stream import Stream, locator, spelt
 from symcheck.documents.tokens import Fault
 from symcheck.referee.corrections import comment_for, is_readable
+from symcheck.referee.notation import DEVIATIONS
 from symcheck.referee.page import Formula
 from symcheck.syntax.latex.layout import parse_display
 from symcheck.syntax.tree import tokens_of
@@ -42,6 +43,7 @@ def _spellings(formula: Formula) -> tuple[tuple[str, str], ...]:
             tokens = [token for phrase in phrases for token in tokens_of(phrase.tree)]
             if len(tokens) == 1 and tokens[0].kind == "name" and not text.startswith(("\\left", "\\right", "\\,")):
                 found.setdefault(tokens[0].text, text)
+    found |= {f"{text}2": f"{{{found[text]}^2}}" for text in DEVIATIONS if text in found}
     if (mark := _TRANSPOSE.search(source)) and mark[0].count("{") == mark[0].count("}"):
         found["'"] = mark[0]
     return tuple(found.items())

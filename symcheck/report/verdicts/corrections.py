@@ -1,9 +1,13 @@
 """The repair of a refereed step, in the page's own LaTeX."""
 
+import re
+
 from symcheck.checking.results import LinkResult
 from symcheck.report.notation.formulas import Printer, names_in
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
+
+_WORD = re.compile(r"[^\W\d]\w*")
 
 
 class _Mimic(Printer):
@@ -12,10 +16,17 @@ class _Mimic(Printer):
         self.spellings = spellings
 
     def name(self, symbol: Symbol) -> str:
-        stem, _, label = symbol.name.partition("_")
-        if stem not in self.spellings:
-            return super().name(symbol)
-        return self.spellings[stem] + (f"_{{{label}}}" if label else "")
+        if "(" in symbol.name:  # the value of an unknown function
+            return _WORD.sub(lambda word: self._word(word[0]) or self.spelled(word[0]), symbol.name)
+        return self._word(symbol.name) or super().name(symbol)
+
+    def _word(self, name: str) -> str:
+        if name in self.spellings:
+            return self.spellings[name]
+        stem, _, label = name.partition("_")
+        if label == "plain":
+            return self.spelled(stem)
+        return self.spellings[stem] + f"_{{{label}}}" if stem in self.spellings else ""
 
 
 def correction(link: LinkResult) -> str:

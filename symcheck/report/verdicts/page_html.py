@@ -52,7 +52,11 @@ _TEX_MARKUP = re.compile(
     r"\[[htbpH!]*\]|"
     r"\\(?:label|index|includegraphics|[hv]space)\b[^{}]{0,80}\{[^{}]*\}|\\[a-zA-Z]+\*?|\\\\|[{}]"
 )
-_OTHER_MARKUP = re.compile(r"^[ \t]*(?:#+ |>|:::.*|:[\w-]+:\s.*)|\*\*|(?<=\])\([^()\s]*\)|</?\w[^<>]*>", re.MULTILINE)
+_OTHER_MARKUP = re.compile(
+    r"\A---\n\w+:(?s:.*?)\n---$|^[ \t]*(?:#+ |>|:::.*|:[\w-]+:\s.*)|\*\*|</?\w[^<>]*>"
+    r"|\[(?=[^][]*\]\()|\]\([^()\s]*\)|\\(?:eq)?ref(?=\{)",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)

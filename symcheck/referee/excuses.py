@@ -1,0 +1,91 @@
+"""What a page may know without a formula for it. A step that one of these would save is no finding."""
+
+from dataclasses import replace
+
+from symcheck.checking.outlines import is_trivial, outline
+from symcheck.checking.results import Repair
+from symcheck.referee.guesses import Guesses, stem
+from symcheck.referee.samples import Sample, sample
+from symcheck.referee.steps import Step
+from symcheck.referee.trials import Trial
+from symcheck.terms.claims import links
+from symcheck.terms.shapes import DERIVATIVES
+from symcheck.terms.term import Term
+from symcheck.terms.text import to_text
+
+_USUALLY_DIAGONAL = {"D", "Lambda", "Sigma", "S", "W"}
+_USUALLY_ORTHONORMAL = {"Q", "U", "V", "W", "P", "O"}
+
+
+def with_ordinary_hypotheses(step: Step, trial: Trial, guesses: Guesses) -> Trial | str:
+    """A hypothesis under which the step holds, or else the trial in which to seek its slip.
+
+    In a derivative, that has its matrices symmetric where they may be, as even the mended step may need it.
+    """
+    unknowns = trial.reading.shaper.unknowns
+    known, suspect = list(unknowns.known.values()), trial
+    plausible = [each for each in known if guesses.may_be_symmetric(each.atom, step.chain)]
+    marked = {symbol for part in trial.goal.walk() if part.op == "transpose" for symbol in part.args[0].free}
+    transposed = [each for each in known if not each.whole and unknowns.symbol(each) in marked]
+    candidates = {
+        "symmetric": plausible,
+        "diagonal": plausible if any(stem(each.atom.text) in _USUALLY_DIAGONAL for each in trial.reading.own) else [],
+        "orthonormal": [each for each in transposed if stem(each.atom.text) in _USUALLY_ORTHONORMAL],
+    }
+    for word, matrices in candidates.items():
+        terms = (unknowns.with_property(unknown, word) for unknown in matrices)
+        extra = [term for term in terms if term and term not in trial.point.facts]
+        point = sample(trial.goal, [*trial.point.facts, *extra]) if extra else None
+        if point and point.holds(trial.goal):
+            return " and ".join(to_text(term) for term in point.needed(trial.goal) if term in extra) or word
+        if extra and word == "symmetric" and not point:
+            return "its matrices are symmetric"  # it could not be ruled out
+        if point and word == "symmetric" and not trial.goal.ops.isdisjoint(DERIVATIVES):
+            sources = trial.sources | dict.fromkeys(extra, "the page may say so in words")
+            suspect = replace(trial, point=point, sources=sources)
+    return suspect
+
+
+def may_testify(step: Step, trial: Trial) -> bool:
+    """Not with rounded numbers or a doubtful slice, nor with formulas of another section."""
+    is_rounded = any(part.op == "num" and not part.digits.isdigit() for part in trial.goal.walk())
+    is_unclear = is_rounded or trial.reading.shaper.unknowns.has_loose_slices
+    return not is_unclear and all(fact.may_testify(step.chain.formula) for fact in trial.form.used)
+
+
+def is_innocent(repair: Repair, step: Step, trial: Trial) -> bool:
+    """Whether the repair shows only what the page may know, or that two of its equations look alike."""
+    edited = repair.statement
+    is_idle = any(is_trivial(Repair("", link)) for link in links(edited))
+    is_said = outline(edited) in {outline(link) for fact in trial.point.facts for link in links(fact)}
+    if step.offer in ("row", "identity") and (is_idle or is_said):
+        return True
+    if step.offer != "link" and is_idle and "name" in repair.change:
+        return True
+    names_a_size = not trial.reading.shaper.unknowns.spare.isdisjoint(_sizes_as_numbers(edited))
+    return names_a_size or _cancelling(edited, trial.point) > _cancelling(trial.goal, trial.point)
+
+
+def _sizes_as_numbers(statement: Term) -> set[str]:
+    arithmetic = (part for part in statement.walk() if part.op in ("mul", "div", "pow", "eq"))
+    return {symbol.name for part in arithmetic for arg in part.args if arg.size for symbol in arg.size.symbols}
+
+
+def _cancelling(statement: Term, point: Sample) -> int:
+    """How many pairs of terms in its sums cancel each other. The page may know that both are 0."""
+    ranges = [part for part in statement.walk() if part.op in ("forall", "sum", "prod")]
+    count = 0
+    for total in (part for part in statement.walk() if part.op in ("add", "sub")):
+        *others, last = _signed_terms(total)
+        for other in others:
+            pair = Term("eq", other, -last)
+            for binder in (binder for binder in reversed(ranges) if binder.bound[0] in pair.free):
+                pair = Term("forall", pair, *binder.args[1:], data=binder.bound)
+            count += 1 if point.holds(pair) else 0
+    return count
+
+
+def _signed_terms(term: Term) -> list[Term]:
+    if term.op not in ("add", "sub"):
+        return [term]
+    return [*_signed_terms(term.args[0]), term.args[1] if term.op == "add" else -term.args[1]]
