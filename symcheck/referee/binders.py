@@ -95,8 +95,8 @@ def derivative(run: Run, fraction: Node) -> Expr | None:
         ):
             raise Unsupported
         return None
-    if top[1:] and top[1].kind == "script":  # of a higher order
-        return opaque(fraction) if top[2:] else make("call", opaque(fraction), run.product())
+    if top[1:] and top[1].kind == "script":
+        return _second_derivative(run, fraction)
     variable = run.reader.product(bottom[1:])
     if top[1:]:
         return make("derivative", run.reader.product(top[1:]), variable)
@@ -105,6 +105,21 @@ def derivative(run: Run, fraction: Node) -> Expr | None:
         run.position = start
         body = run.factor()
     return make("derivative", body, variable)
+
+
+def _second_derivative(run: Run, fraction: Node) -> Expr:
+    """One of a still higher order is not understood."""
+    top, bottom = map(items, fraction.parts)
+    body = run.reader.product(top[2:]) if top[2:] else run.product()
+    starts = [position for position, item in enumerate(bottom) if _is_differential(item)]
+    variables = [
+        run.reader.product(bottom[start + 1 : end]) for start, end in zip(starts, [*starts[1:], None], strict=True)
+    ]
+    if len(variables) == 1 and variables[0].op == "pow" and variables[0].args[1] == number(2):
+        variables = [variables[0].args[0]] * 2
+    if top[1].value != "2" or len(variables) != 2:
+        return opaque(fraction) if top[2:] else make("call", opaque(fraction), body)
+    return make("derivative", make("derivative", body, variables[1]), variables[0])
 
 
 def gradient(run: Run) -> Expr:

@@ -174,6 +174,18 @@ class Context:
                     chosen.append(fact)
         return chosen
 
+    def _formula_for(self, atom: Expr, variable: Expr, formula: Formula) -> Fact | None:
+        """In a derivative, `f` stands for `f(x, y)` too."""
+        for fact in self._current(formula) if is_plain_name(atom) else ():
+            head, sign, value = fact.relation
+            if head == atom:
+                break
+            if head.op == "call" and head.args[0] == atom and sign == "=" and variable in head.args:
+                return (
+                    replace(fact, relation=Relation(atom, "=", value)) if all(map(is_plain_name, head.args)) else None
+                )
+        return self.latest(atom, "=", formula)
+
     def expanded(self, expr: Expr, formula: Formula, used: list[Fact], wholly: bool) -> Expr:
         """With the definitions written out in each derivative. Unless `wholly`, names in a formula are held fixed."""
         cells = [cell for part in walk(expr) if part.op == "block" for cell in part.args]  # of a Jacobian
@@ -181,10 +193,10 @@ class Context:
         def derivative(part: Expr) -> Expr | None:
             if part.op != "derivative":
                 return None
-            (body, variable), facts = part.args, list[Fact]()
+            body, variable, facts = rewritten(part.args[0], derivative), part.args[1], list[Fact]()
             for _ in range(_ROUNDS):
                 hidden = [atom for atom in atoms(body) if atom.op != "name" or wholly or atom == body]
-                found = [self.latest(atom, "=", formula) for atom in hidden if atom != variable]
+                found = [self._formula_for(atom, variable, formula) for atom in hidden if atom != variable]
                 new = [fact for fact in found if fact and variable.text in letters(fact.relation.right)]
                 body = substituted(body, {fact.relation.left: fact.relation.right for fact in new})
                 facts += new

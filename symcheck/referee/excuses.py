@@ -13,6 +13,7 @@ from symcheck.terms.shapes import DERIVATIVES
 from symcheck.terms.term import Term
 from symcheck.terms.text import to_text
 
+_ROUNDING = 0.1
 _USUALLY_DIAGONAL = {"D", "Lambda", "Sigma", "S", "W"}
 _USUALLY_ORTHONORMAL = {"Q", "U", "V", "W", "P", "O"}
 
@@ -48,7 +49,9 @@ def with_ordinary_hypotheses(step: Step, trial: Trial, guesses: Guesses) -> Tria
 
 def may_testify(step: Step, trial: Trial) -> bool:
     """Not with rounded numbers or a doubtful slice, nor with formulas of another section."""
-    is_rounded = any(part.op == "num" and not part.digits.isdigit() for part in trial.goal.walk())
+    parts = (part for term in (trial.goal, *trial.point.facts) for part in term.walk())
+    has_decimals = any(part.op == "num" and not part.digits.isdigit() for part in parts)
+    is_rounded = has_decimals and trial.point.holds(trial.goal, tolerance=_ROUNDING)
     is_unclear = is_rounded or trial.reading.shaper.unknowns.has_loose_slices
     return not is_unclear and all(fact.may_testify(step.chain.formula) for fact in trial.form.used)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from symcheck.referee.expressions import ATOMS, Expr, Unsupported, atoms, letters, walk
-from symcheck.referee.guesses import CORRECTED, DEFAULT, LEARNT, USED, Guess, Guesses, stem
+from symcheck.referee.guesses import CORRECTED, DEFAULT, FIRM, LEARNT, USED, Guess, Guesses, stem
 from symcheck.referee.page import Formula
 from symcheck.referee.shaping import Misfit, Relation, Shaper
 from symcheck.referee.unknowns import PLAIN, Unknown, Variant
@@ -51,7 +51,7 @@ class Fitter:
         seen: set[frozenset[tuple[str, str]]] = set()
         first: Misfit | None = None
         is_clear = True
-        for _ in range(_TRIES if limit == CORRECTED else 8 * _TRIES):
+        for _ in range(8 * _TRIES if limit == FIRM else _TRIES):
             if not queue:
                 break
             *_, cost, changes = heapq.heappop(queue)
@@ -75,10 +75,10 @@ class Fitter:
                         heapq.heappush(queue, (cost + price - misfit.progress / 4, next(order), cost + price, changed))
         return Fit(guessed, first, is_found=False, is_exhausted=is_clear and not queue)
 
-    def first_fit(self, relation: Relation, formula: Formula) -> Fit | None:
-        """With only those guesses overturned that have nothing to go on."""
+    def attempt(self, relations: Sequence[Relation], formula: Formula, limit: int = CORRECTED) -> Fit | None:
+        """A fit from the first guesses, or None if the formulas have no reading."""
         try:
-            return self.fit([relation], formula, {}, limit=LEARNT)
+            return self.fit(relations, formula, {}, limit)
         except Unsupported:
             return None
 

@@ -1,12 +1,14 @@
 """Ways to put a step as equations or inequalities that can be decided. Each of them implies the step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from symcheck.referee import laws
 from symcheck.referee.context import Context, Fact, is_atom
 from symcheck.referee.expressions import (
     OPTIMISED,
+    RANGES,
     Expr,
     atoms,
     has_constant,
@@ -58,6 +60,9 @@ def _of_equations(relation: Relation, step: Step, context: Context) -> Iterator[
         used: list[Fact] = []
         a, b = (context.expanded(side, formula, used, wholly) for side in (left, right))
         yield Form([Relation(a, "=", b)], used)
+    if hidden := _differentiated_unknowns(left, right):
+        a, b = (rewritten(substituted(side, hidden), partial(_chained, hidden)) for side in (left, right))
+        yield Form([Relation(a, "=", b)], note="the chain rule is applied to each unknown function")
     events = [part for side in (left, right) for part in walk(side) if part.op == "call" and part.args[0].text == "="]
     if len({event.args[1] for event in events}) == 1:
         a, b = (substituted(side, {event: event.args[2] for event in events}) for side in (left, right))
@@ -74,6 +79,30 @@ def _of_equations(relation: Relation, step: Step, context: Context) -> Iterator[
     used = []
     a, b = (context.written_out(side, formula, used, ("=",)) for side in (left, right))
     yield Form(_congruent(a, b) if used else [], used)
+
+
+def _differentiated_unknowns(*sides: Expr) -> dict[Expr, Expr]:
+    """A name for each unknown function that stands inside a longer expression in a derivative."""
+    derivatives = [part.args for side in sides for part in walk(side) if part.op == "derivative"]
+    calls = [
+        atom
+        for body, variable in derivatives
+        for atom in atoms(body)
+        if atom.op == "call" and atom != body and variable.text in letters(atom)
+    ]
+    bound = {part.text for side in sides for part in walk(side) if part.op in RANGES}
+    is_simple = all(part.op != "over" for side in sides for part in walk(side))
+    is_simple &= all(bound.isdisjoint(letters(call)) for call in calls)
+    return {call: name(spelt(call)) for call in calls} if is_simple else {}
+
+
+def _chained(hidden: Mapping[Expr, Expr], part: Expr) -> Expr | None:
+    if part.op != "derivative" or part.args[0] in hidden.values():
+        return None
+    body, variable = part.args
+    inner = [value for call, value in hidden.items() if value in atoms(body) and variable.text in letters(call)]
+    terms = [make("mul", make("derivative", body, value), make("derivative", value, variable)) for value in inner]
+    return make("add", *terms, *([part] if variable in atoms(body) else [])) if terms else None
 
 
 def is_optimum(expr: Expr) -> bool:

@@ -59,6 +59,8 @@ def function(run: Run, function: str) -> Expr:
     is_known = function in _KNOWN and not subscript and marks == ("," if function in ("Cov", "Corr") else "")
 
     def applied(*args: Expr) -> Expr:
+        if function == "E" and not marks and subscript and [sign.text for sign in subscript.signs] == ["", "\\sim"]:
+            return make("over", *args, make("list", run.reader.read(subscript.parts[0])), text=outlined(subscript))
         return make("apply", *args, text=function) if is_known else make("call", head, *args, text=marks)
 
     has_power = is_round and not marks and run.sees("script", "^") and function in ("E", "tr", "log")

@@ -16,6 +16,7 @@ from symcheck.referee.context import Fact, is_atom, topics
 from symcheck.referee.deciding import proof, refutation
 from symcheck.referee.excuses import is_innocent, may_testify, with_ordinary_hypotheses
 from symcheck.referee.expressions import walk
+from symcheck.referee.guesses import FIRM, LEARNT
 from symcheck.referee.mending import Mender
 from symcheck.referee.reducing import defined_name
 from symcheck.referee.respelling import idle_sum, respellings, transposals
@@ -41,15 +42,16 @@ class Judge:
     def decide(self, step: Step) -> LinkResult | str:
         """The result, or else why there is none."""
         outcome = self.trials.outcome(step)
+        is_accusable = step.offer and not step.chain.is_doubtful
+        if is_accusable and (misfit := self._lacking_transpose(step, FIRM if outcome.holding else LEARNT)):
+            return misfit
         if trial := outcome.holding:
             if trial.goal.op in ORDERS and not holds_elsewhere(trial.goal, trial.point.facts):
                 return _UNSUPPORTED
             return trial.proved(trial.goal, self.seconds) or "no proof was found, and no counterexample"
         reason = _UNSUPPORTED if outcome.failed else outcome.obstacle
-        if not step.offer or step.chain.is_doubtful:
+        if not is_accusable:
             return reason
-        if misfit := self._lacking_transpose(step):
-            return misfit
         suspects = []
         for trial in outcome.failed if outcome.is_complete else ():
             if isinstance(suspect := with_ordinary_hypotheses(step, trial, self.trials.fitter.guesses), str):
@@ -79,7 +81,8 @@ class Judge:
     def _holding(self, step: Step, relation: Relation) -> Trial | None:
         """A reading in which another relation holds in the step's place."""
         nearby = Trials(self.trials.fitter, self.trials.context.testifying(step.chain.formula))
-        trial = nearby.outcome(replace(step, relation=relation, other=None)).holding
+        row = step.row if step.row and step.row.may_testify(step.chain.formula) else None
+        trial = nearby.outcome(replace(step, relation=relation, row=row, other=None)).holding
         return trial if trial and may_testify(step, trial) else None
 
     def _shortcuts(self, step: Step, failed: Trial, facts: Sequence[Fact]) -> Iterator[Trial]:
@@ -92,6 +95,8 @@ class Judge:
             is_closed = topics(right) <= known | topics(side) and not is_atom(left) and not is_atom(side)
             meant = self._holding(step, Relation(left, sign, side)) if is_closed or sign == "\\sim" else None
             if not meant or meant.point.holds(meant.goal, sign=-1):  # two things that are 0 have nothing in common
+                continue
+            if meant.reading.shaper.unknowns.variant != failed.reading.shaper.unknowns.variant:
                 continue
             defined = {meant.sources[fact]: defined_name(fact) for fact in meant.needed(meant.goal)}
             if all(name and (source in sources or name not in names) for source, name in defined.items()):
@@ -144,15 +149,15 @@ class Judge:
                 result = replace(result, notes=(*result.notes, note))
         return trial.reported(result, facts)
 
-    def _lacking_transpose(self, step: Step) -> LinkResult | None:
-        """A product does not fit the likeliest shapes; with one transpose it does, and the step is then proved."""
+    def _lacking_transpose(self, step: Step, limit: int) -> LinkResult | None:
+        """It does not fit the guesses that weigh `limit` or more; with one transpose it does, and is then proved."""
         fitter, formula = self.trials.fitter, step.chain.formula
-        first = fitter.first_fit(step.relation, formula) if step.relation.sign == "=" else None
+        first = fitter.attempt([step.relation], formula, limit) if step.relation.sign == "=" else None
         if not first or first.is_found or not first.misfit or first.misfit.what not in _INNER_MISFITS:
             return None
         factors = [part for whole in first.misfit.parts for part in walk(whole) if part.op not in ("number", "cdot")]
         for relation in islice(transposals(step.relation, factors), _TRANSPOSALS_TRIED):
-            fit = fitter.first_fit(relation, formula)
+            fit = fitter.attempt([relation], formula, limit)
             meant = self._holding(replace(step, choices=fit.choices), relation) if fit and fit.is_found else None
             if meant and (proved := meant.proved(meant.goal, self.seconds)):
                 note = f"with one transpose more or less it fits, and is proved: {to_text(meant.goal)}"

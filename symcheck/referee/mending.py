@@ -153,7 +153,7 @@ class Mender:
     def _solved(self, term: Term, put: Put) -> Iterator[Term]:
         """The number with which the equation would hold, if it is too much of a coincidence that there is one."""
         is_telling = self.equation.args[0].shape != SCALAR or (self.goal.free and not self.point.facts)
-        if term.op == "num" and is_telling:
+        if term.op == "num" and term.digits.isdigit() and is_telling:
             with suppress(ShapeError):
                 step = self.point.root(self.goal, put(number(int(term.digits) + 1)))
                 value = Fraction(int(term.digits) + step).limit_denominator(_LARGEST_DENOMINATOR)

@@ -2,7 +2,7 @@
 
 from symcheck.checking.results import Grounds, LinkResult
 from symcheck.referee.context import has_moments
-from symcheck.referee.expressions import Unsupported, atoms, walk
+from symcheck.referee.expressions import atoms, walk
 from symcheck.referee.fitting import Fitter
 from symcheck.referee.guesses import FIRM, STATED
 from symcheck.referee.page import DEFINING, Chain
@@ -31,13 +31,13 @@ def shape_finding(chain: Chain, fitter: Fitter) -> tuple[int, LinkResult] | None
         return None
     relations = equations(chain)
     for count, relation in enumerate(relations, 1):
-        try:
-            fit = fitter.fit(relations[:count], formula, {}, limit=FIRM)
-        except Unsupported:
+        if not (fit := fitter.attempt(relations[:count], formula, FIRM)):
             return None
         if fit.is_found:
             continue
         if not fit.is_exhausted or not fit.misfit or _is_customary(fit.misfit):
+            return None
+        if any(atom.op == "opaque" for side in relation.sides for atom in atoms(side)):
             return None
         keys = dict.fromkeys(fitter.guesses.key(atom) for part in fit.misfit.parts for atom in atoms(part))
         guesses = {key: fit.choices[key] for key in keys if key in fit.choices}

@@ -12,7 +12,7 @@ from symcheck.checking.results import FINDINGS, Grounds, LinkResult, Result, Ver
 from symcheck.documents.parts import Part
 from symcheck.referee.context import Context, Fact, is_atom, topics
 from symcheck.referee.deciding import claim_of
-from symcheck.referee.expressions import Expr, Unsupported, is_plain_name, is_too_long, is_zero, letters, make, walk
+from symcheck.referee.expressions import Expr, is_plain_name, is_too_long, is_zero, letters, make, walk
 from symcheck.referee.fitting import Choices, Fit, Fitter
 from symcheck.referee.forms import is_optimum
 from symcheck.referee.guarding import guarded
@@ -85,12 +85,7 @@ class Referee:
             advance()
 
     def _fit(self, chain: Chain) -> Fit | None:
-        if is_too_long(*chain.sides):
-            return None
-        try:
-            return self.fitter.fit(equations(chain), chain.formula, {})
-        except Unsupported:
-            return None
+        return None if is_too_long(*chain.sides) else self.fitter.attempt(equations(chain), chain.formula)
 
     def _learn(self, chain: Chain) -> None:
         """A name that stands alone says nothing of its kind."""

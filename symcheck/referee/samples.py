@@ -35,12 +35,12 @@ class Sample:
     def __init__(self, point: Point, facts: Sequence[Term]) -> None:
         self.point, self.facts = point, facts
 
-    def holds(self, statement: Term, sign: int = 1) -> bool | None:
+    def holds(self, statement: Term, sign: int = 1, tolerance: float = _EQUAL) -> bool | None:
         """With each right side times `sign`. It gives None where it has no value."""
         with _quietly():
             comparisons = self.point.sides(statement)
             if comparisons and all(np.isfinite(a).all() and np.isfinite(b).all() for _, a, b in comparisons):
-                return all(_compared(op, a, sign * b) for op, a, b in comparisons)
+                return all(_compared(op, a, sign * b, tolerance) for op, a, b in comparisons)
         return None
 
     def root(self, equation: Term, moved: Term) -> float:
@@ -99,9 +99,9 @@ def _sampled(
     return None
 
 
-def _compared(op: str, a: Array, b: Array) -> bool:
+def _compared(op: str, a: Array, b: Array, tolerance: float) -> bool:
     scale = max(np.abs(a).max(), np.abs(b).max())
-    difference, slack = a - b if op[0] != "g" else b - a, _EQUAL * scale + (1e-8 if scale < 1e-8 else 0)
+    difference, slack = a - b if op[0] != "g" else b - a, tolerance * scale + (1e-8 if scale < 1e-8 else 0)
     if op == "eq":
         return bool(np.abs(difference).max() <= slack)
     return bool(difference.max() <= (slack if op[1] == "e" else -slack))

@@ -55,7 +55,7 @@ class Unknowns:
         self.dimensions: set[str] = set()
         self.spare: set[str] = set()  # the names that are made up for other sizes
         self.has_slices = False
-        self.has_loose_slices = False  # `x_i` looks like a column of `X`, but the sizes are not known to agree
+        self.has_loose_slices = False  # `x_i` may be a column of `X`, if the blocks of that add up
 
     def find(self, atom: Expr, indices: Sequence[Expr], guess: Guess, spans: Mapping[str, Span]) -> Unknown:
         text = _family_name(atom, indices)
@@ -139,7 +139,7 @@ class Unknowns:
                 self._join(part, whole, sliced)
                 self.has_slices = True
                 return True
-        self.has_loose_slices = True
+        self.has_loose_slices |= any(len(size.parts) > 1 for size in self.shape(whole.shape))
         return False
 
     def _attach_member(self, single: Unknown) -> None:
