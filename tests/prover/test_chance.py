@@ -39,6 +39,11 @@ CASES = [
     (VECTOR, "(x - m)' pinv(S) (x - m) ~ chi2(rank(S))", "(x - m)' pinv(S) (x - m) ~ chi2(p)"),
     (VECTOR, "Var(x' A x) = 2 tr(A S A S) + 4 m' A S A m", "Var(x' A x) = 2 tr(A S A S)"),
     (VECTOR, "A S B = 0 implies independent(x' A x, x' B x)", "A B = 0 implies independent(x' A x, x' B x)"),
+    (
+        "let C : symmetric matrix n x n\nlet z ~ N(0, I(n))\nlet k : dimension\n",
+        "z' C z ~ chi2(k) iff C is idempotent and rank(C) = k",
+        "z' C z ~ chi2(k) iff tr(C) = k",
+    ),
     (JOINT, "y | x ~ N(r x, 1 - r^2)", "y | x ~ N(r x, 1)"),
     (JOINT, "E(y^2 | x) = r^2 x^2 + 1 - r^2", "E(y | x^2) = r x"),
     (SAMPLE, "Var(sum(f(x_i) for i in 1..n)) = n Var(f(x_1))", "Var(sum(f(x_1) for i in 1..n)) = n Var(f(x_1))"),

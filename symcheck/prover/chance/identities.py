@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, product
 
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.unknowns import differentiated
-from symcheck.prover.chance.steps import shown
-from symcheck.prover.core import pointwise
-from symcheck.prover.core.context import Context, for_each
+from symcheck.prover.chance.steps import give_up, row_by_row, shown
+from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact, by, generalised, logic
 from symcheck.prover.core.quantifiers import specialised
-from symcheck.terms.entries import unit
 from symcheck.terms.logic import TRUE, conjuncts
 from symcheck.terms.shapes import NOTHING, ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, conjunction, integer, number, var
+from symcheck.terms.term import Term, conjunction, number, var
 
 MOST_POINTS = 8
 
@@ -56,24 +53,17 @@ def _at(ctx: Context, general: Fact, values: tuple[Term, ...], effort: int) -> N
         moving = specialised(general, [*values[:place], var(x), *values[place + 1 :]])
         guard, parts = _guard_and_parts(moving.statement)
         for part in parts:
-            with suppress(Unsupported):
-                for fact in _slopes(ctx, generalised((x,), logic(Term("implies", guard, part), moving)), value, effort):
-                    ctx.learn(fact)
+            with suppress(Unsupported, ShapeError):
+                general_in_x = generalised((x,), logic(Term("implies", guard, part), moving))
+                ctx.learn(_slope(ctx, general_in_x, value, effort))
 
 
-def _slopes(ctx: Context, general: Fact, point: Term, effort: int) -> Iterator[Fact]:
+def _slope(ctx: Context, general: Fact, point: Term, effort: int) -> Fact:
     def along(inner: Context, direction: Term) -> Fact:
         rule = by("differentiate", differentiated(general.statement, direction), general, data=direction)
         there = specialised(generalised(general.statement.bound, rule), [point])
         return logic(there.statement.args[1], there, shown(inner, there.statement.args[0], min(effort, 1)))
 
-    size = point.shape[0]
     if point.shape == SCALAR:
-        yield along(ctx, number(1))
-    elif point.shape[1] is ONE:  # a column of the Jacobian for each axis
-        index, last = ctx.search.index(), integer(size)
-        child, e = ctx.within(index, number(1), last), unit(size, var(index))
-        column = along(child, e)
-        if column.statement.args[0].shape[1] is ONE:
-            spread = child.algebra.congruence(column, lambda side: side * e.T)
-            yield pointwise.summed(for_each(index, number(1), last, spread))
+        return along(ctx, number(1))
+    return row_by_row(ctx, point.shape[0], along) if point.shape[1] is ONE else give_up()

@@ -32,6 +32,7 @@ from symcheck.prover.chance.steps import (
     here,
     replaced,
     reworded,
+    row_by_row,
     shown,
     simplified,
     stacked,
@@ -202,18 +203,23 @@ def uncorrelated(ctx: Context, x: Term, y: Term) -> Fact:
 
 def by_stein(ctx: Context, moment: Moment, effort: int) -> Fact:
     """Stein's identity takes one normal factor out of a product."""
-    names = leaves(moment.inside)
-    u = next((x for x in moment.scalars if degree(x) == 1), None)
-    is_basic = len(moment.factors) <= 2 and all(degree(x) == 1 for x in moment.factors)
+    names, rest = leaves(moment.inside), moment.factors
+    u = next((x for x in rest if degree(x) == 1 and x is not moment.row), None)
+    is_basic = len(rest) <= 2 and all(degree(x) == 1 for x in rest)
     if not u or is_basic or any(name.shape[1] is not ONE for name in names):
         raise Unproved("there is no normal factor to take out")
-    w = stacked(names)
-    law, rest = normals.normal(ctx, w), list(moment.factors)
     rest.remove(u)
-    f, ((t,), linear) = formula_in(ctx, multiplied(rest), w), formula_in(ctx, u, w)
-    c = term_of(ctx.nf(derivative(Term("grad", linear, var(t)))))
-    g = Formula((t,), along(f.body, var(t), Term("Var", w) * c))
-    return cite(ctx, "stein", law, effort=effort, x=w, c=c, f=f, g=g)
+    w = stacked(names)
+    law, f, ((t,), linear) = normals.normal(ctx, w), formula_in(ctx, multiplied(rest), w), formula_in(ctx, u, w)
+
+    def for_entry(inner: Context, entry: Term) -> Fact:
+        c = term_of(inner.nf(derivative(Term("grad", entry, var(t)))))
+        g = Formula((t,), along(f.body, var(t), Term("Var", w) * c))
+        return cite(inner, "stein", law, effort=effort, x=w, c=c, f=f, g=g)
+
+    if u.shape == SCALAR:
+        return for_entry(ctx, linear)
+    return row_by_row(ctx, u.shape[0], lambda child, e: for_entry(child, e.T * linear))
 
 
 def of_exponential(ctx: Context, moment: Moment, effort: int) -> Fact:

@@ -15,8 +15,9 @@ from symcheck.prover.core.context import Context, for_each
 from symcheck.prover.core.facts import Fact, by, logic
 from symcheck.prover.core.matching import Binding, Matcher
 from symcheck.prover.core.nearby import is_closed
+from symcheck.terms.entries import unit
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.symbols import Shape, Size, Symbol
+from symcheck.terms.symbols import ONE, Shape, Size, Symbol
 from symcheck.terms.term import Term, integer, mention, number, substitute, var
 from symcheck.work import meter
 
@@ -179,3 +180,13 @@ def inside_sums(ctx: Context, poly: Poly, wanted: tuple[str, ...], learn: Callab
         if record:
             fact = child.algebra.step(Term("eq", term_of(body), term_of(simpler)), record)
             ctx.learn(pointwise.summed(for_each(index, number(1), last, fact)))
+
+
+def row_by_row(ctx: Context, size: Size, equation_at: Callable[[Context, Term], Fact]) -> Fact:
+    """One equation of matrices, from an equation of rows or columns for each basis vector."""
+    index, last = ctx.search.index(), integer(size)
+    child, e = ctx.within(index, number(1), last), unit(size, var(index))
+    row = equation_at(child, e)
+    is_row = row.statement.args[0].shape[0] is ONE
+    spread = child.algebra.congruence(row, lambda side: e * (side if is_row else side.T))
+    return pointwise.summed(for_each(index, number(1), last, spread))
