@@ -60,10 +60,7 @@ def _by_form(setting: Setting) -> Proof:
     if found := _by_criterion(setting):
         return found
     if goal.op == "eq" and any(map(is_subspace, goal.args)):
-        projections = goal.with_args(Term("proj", side) if is_subspace(side) else side for side in goal.args)
-        return text("Subspaces are equal if their orthogonal projections are."), *setting.argue(
-            projections, is_main=True
-        )
+        return _same_subspace(setting)
     if goal.op == "eq":
         return equation(setting)
     if goal.op in ORDERS:
@@ -75,9 +72,18 @@ def _by_form(setting: Setting) -> Proof:
     return by_witness(setting) or denial(setting) or _by_definition(setting) or retold(setting)
 
 
+def _same_subspace(setting: Setting) -> Proof:
+    sides = setting.goal.args
+    if all(map(is_subspace, sides)) and any(ground.statement.op == "subset" for ground in setting.grounds):
+        inclusions = [Term("subset", *sides), Term("subset", *sides[::-1])]
+        return text("We show both inclusions."), *each_of(setting, inclusions, is_main=True)
+    projections = Term("eq", *(Term("proj", side) if is_subspace(side) else side for side in sides))
+    return text("Subspaces are equal if their orthogonal projections are."), *setting.argue(projections, is_main=True)
+
+
 def _by_definition(setting: Setting) -> Proof | None:
     inner = meaning(setting.goal) if setting.goal.op in _DEFINED else None
-    if not inner or not setting.scope.recorded(inner):
+    if not inner or not setting.about(inner).evidence:
         return None
     said = plain(setting, inner)
     return *stated(("By definition, we have to show that",), said), *setting.argue(said, is_main=True)

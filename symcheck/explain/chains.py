@@ -237,7 +237,14 @@ def _plain_algebra(left: Term, right: Term) -> str:
     if any(symbol.kind == "iid" for symbol in left.free):
         return "the observations are independent and identically distributed"
     if "apply" in left.ops and not left.ops.isdisjoint(DERIVATIVES):
-        return "by the chain rule"
+        is_composite = any(x.op == "apply" and any(arg.op != "var" for arg in x.args) for x in left.walk())
+        return (
+            "by the chain rule"
+            if is_composite
+            else "by the definitions, as mixed partial derivatives commute"
+            if "hessian" in left.ops
+            else "by the rules of differentiation"
+        )
     ops = {node.op for node in set(shown(left)) ^ set(shown(right))}
     return next((said for op, said in _PLAIN_ALGEBRA.items() if op in ops), "simplify")
 

@@ -15,11 +15,9 @@ _JOINT = {"normal_pair", "normal_sample"}
 
 def law(setting: Setting) -> Proof | None:
     goal = setting.goal
-    sources = (
-        {one.ground.source for one in setting.evidence.walk(into_lemmas=True) if one.ground}
-        if setting.evidence
-        else set()
-    )
+    steps = setting.evidence.walk(into_lemmas=True) if setting.evidence else ()
+    uses = [one.ground for one in steps if one.ground]
+    sources = {use.source for use in uses}
     x, y = goal.args[:2]
     if goal.op == "normal_given" and (inner := meaning(goal)):
         parts = [plain(setting, part) for part in conjuncts(inner) if part.op != "eq"]
@@ -31,7 +29,8 @@ def law(setting: Setting) -> Proof | None:
         moments = [Term("eq", Term("E", x), y), Term("eq", Term("Var", x), goal.args[2])]
         return *jointly, normal, *each_of(setting, moments)
     is_of_vectors = goal.op == "independent" and not goal.args[2:] and x.shape[1] is y.shape[1] is ONE
-    if is_of_vectors and "normal_uncorrelated" in sources:
+    uncorrelated = (set(map(setting.value, use.statement.args)) for use in uses if use.source == "normal_uncorrelated")
+    if is_of_vectors and {setting.value(x), setting.value(y)} in uncorrelated:
         covariance = Term("Cov", x, y)
         normal = text("As affine images of one normal vector, {} and {} are jointly normal.", x, y)
         plan = text("So it is enough to show that they are uncorrelated.")

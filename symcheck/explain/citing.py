@@ -11,16 +11,16 @@ from symcheck.explain.likeness import Likeness
 from symcheck.explain.logic import proof_of
 from symcheck.explain.names import mapped, plain, spans_of, unfolded
 from symcheck.explain.products import length, tidy
-from symcheck.explain.proofs import Chain, Cite, Detail, Proof, Step, Text
+from symcheck.explain.proofs import Chain, Cite, Detail, Proof, Step
 from symcheck.explain.record import Ground
-from symcheck.explain.retelling import Unexplained, stated
+from symcheck.explain.retelling import Unexplained, concluded, stated
 from symcheck.explain.setting import Page, Setting
 from symcheck.explain.wording import text
 from symcheck.kernel.normal_form import is_background
 from symcheck.prover.core.matching import Binding
 from symcheck.prover.library.loading import library
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import NOTHING
+from symcheck.terms.shapes import NOTHING, ShapeError
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, identity, substitute
 
@@ -78,16 +78,12 @@ def _checks(setting: Setting, facts: Sequence[Term]) -> Proof:
         need = setting.about(said)
         if setting.value(said) == setting.value(setting.goal) or not need.evidence:
             continue
-        is_evident = all(map(_is_evident, need.grounds))
-        if (
-            is_evident
-            and setting.page.detail != "full"
-            and (fact.data not in ("psd", "pd") or fact.args[0].shape == SCALAR)
-        ):
+        is_definiteness = fact.data in ("psd", "pd") and fact.args[0].shape != SCALAR
+        if all(map(_is_evident, need.grounds)) and not is_definiteness and setting.page.detail != "full":
             continue
         work = setting.argue(said)
         setting.scope.learn(fact)
-        proof += work if isinstance(work[-1], Text) else (text("Note that"), *work) if len(work) == 1 else work
+        proof += (text("Note that"), *work) if isinstance(work[0], Chain) else work
     return proof
 
 
@@ -101,14 +97,11 @@ def _lemma_here(setting: Setting, entry: Entry, binding: Binding) -> Proof | Non
     key = (entry.name, frozenset(binding.items()))
     if key in setting.page.proved_here:
         return ()
-    asked = premises(entry, binding, setting)
-    try:
-        proof = asked is not None and in_our_names(
-            setting, lemma_proof(entry, setting.page.detail, setting.page.argue), binding
-        )
-    except Unexplained:
+    if (asked := premises(entry, binding, setting)) is None:
         return None
-    if not proof or asked is None:
+    try:
+        proof = in_our_names(setting, lemma_proof(entry, setting.page.detail, setting.page.argue), binding)
+    except (Unexplained, ShapeError):
         return None
     setting.page.proved_here.add(key)
     return *_checks(setting, asked), *proof
@@ -128,46 +121,55 @@ def _in_other_words(setting: Setting, entry: Entry, binding: Binding, proof: Pro
 
 def with_own_lemma(setting: Setting, proof: Proof) -> Proof | None:
     """If the goal only rewords a lemma, or that lemma is all there is to it, then the lemma is proved here."""
-    if not setting.is_main:
-        return None
-    uses = [one for one in _cited(setting, proof) if one.kind == "lemma" and one.source not in RESTATED]
-    same = [
-        one
-        for one in setting.grounds
-        if one.kind == "lemma" and setting.value(one.statement) == setting.value(setting.goal)
-    ]
-    central = [one for one in uses if one.source not in BYSTANDERS]
-    is_alone = len({one.source for one in central}) == len({one.values for one in central}) == 1
-    is_reworded = is_alone and setting.goal.op != "eq" and all(length(value) <= 3 for _, value in central[0].values)
-    is_bare = len(proof) == 1 and (isinstance(proof[0], Text) or len(getattr(proof[0], "steps", ())) == 1)
-    same = [one for one in same if one.source not in RESTATED and (one in uses or is_bare)]
-    same = [one for one in same if not (clause(one.source) or "").startswith("by ")]
-    if not (ground := same[0] if same else central[0] if is_reworded else None):
+    ground = setting.is_main and (_same_lemma(setting, proof) or _only_lemma(setting, proof))
+    if not ground:
         return None
     entry, binding = entry_for(ground, setting.scope.nf)
-    if not (same or entry.script or setting.goal.op in ("some", "forsome")):
+    is_same = setting.value(ground.statement) == setting.value(setting.goal)
+    if not (is_same or entry.script or setting.goal.op in ("some", "forsome")):
         return None
     if (found := _lemma_here(setting, entry, binding)) is None:
         return None
-    if same:
+    if is_same:
         return *found, *_in_other_words(setting, entry, binding, found)
-    above = "the identity above" if ground.statement.op == "eq" else "the above"
-    if (
-        isinstance(proof[0], Text)
-        and proof[0].words[:2] == ("By ", entry.cite)
-        and len(proof[0].words) == 5
-        and proof[1:]
-    ):
-        proof = proof[1:]
-    rest = mapped(proof, lambda term: term, lambda cite: above if cite.name == entry.name else cite)
-    if found and isinstance(ours := found[-1], Chain) and isinstance(glue := rest[0], Chain):
-        ends = (ours.steps[0].statement.args[0], ours.steps[-1].statement.args[-1])
-        if list(map(tidy, ends)) == list(map(tidy, glue.steps[0].statement.args)):  # it only repeats what was shown
-            onward = [
-                Step(step.statement.with_args((ends[1], step.statement.args[1])), step.reason)
-                for step in glue.steps[1:2]
-            ]
-            return *found[:-1], Chain((*ours.steps, *onward, *glue.steps[2:])), *rest[1:]
     if found and (first := substitute(entry.claim.statement, binding)).op == "is":
         found = (text("We first show that {}.", plain(setting, first)), *found)
-    return *found, *([text("Hence")] if isinstance(rest[0], Chain) and found else []), *rest
+    if proof[1:] and proof[:1] == concluded([("by ", entry.cite)], plain(setting, ground.statement)):
+        proof = proof[1:]
+    above = "the identity above" if ground.statement.op == "eq" else "the above"
+    return _continued(found, mapped(proof, lambda term: term, lambda cite: above if cite == entry.cite else cite))
+
+
+def _same_lemma(setting: Setting, proof: Proof) -> Ground | None:
+    """One that says just what the goal says, and is more than a definition."""
+    is_bare = len(proof) == 1 and not (isinstance(proof[0], Chain) and proof[0].steps[1:])
+    for ground in setting.grounds if is_bare else _cited(setting, proof):
+        is_lemma = ground.kind == "lemma" and ground.source not in RESTATED and not _is_criterion(ground)
+        is_definition = (clause(ground.source) or "").startswith("by ")
+        if is_lemma and not is_definition and setting.value(ground.statement) == setting.value(setting.goal):
+            return ground
+    return None
+
+
+def _is_criterion(ground: Ground) -> bool:
+    """A theorem of uniqueness is no rewording of what it identifies: the work is to check its premises."""
+    return ground.source.endswith("_unique")
+
+
+def _only_lemma(setting: Setting, proof: Proof) -> Ground | None:
+    """The one that the proof turns on, if it is used once and for the author's own letters."""
+    uses = [one for one in _cited(setting, proof) if one.kind == "lemma" and one.source not in (*RESTATED, *BYSTANDERS)]
+    is_alone = len({(one.source, one.values) for one in uses}) == 1 and setting.goal.op != "eq"
+    return uses[0] if is_alone and all(length(value) <= 3 for _, value in uses[0].values) else None
+
+
+def _continued(first: Proof, second: Proof) -> Proof:
+    """A chain that starts by repeating the one before goes on from its end."""
+    if not first or not isinstance(after := second[0], Chain):
+        return *first, *second
+    if isinstance(before := first[-1], Chain):
+        start, end = before.steps[0].statement.args[0], before.steps[-1].statement.args[-1]
+        if [tidy(start), tidy(end)] == list(map(tidy, after.steps[0].statement.args)):
+            onward = [Step(x.statement.with_args((end, x.statement.args[1])), x.reason) for x in after.steps[1:2]]
+            return *first[:-1], Chain((*before.steps, *onward, *after.steps[2:])), *second[1:]
+    return *first, text("Hence"), *second

@@ -8,7 +8,7 @@ from symcheck.explain.gradients import change_in, coefficient, differential, pai
 from symcheck.explain.laws import ROOTS
 from symcheck.explain.names import CHOSEN, free_name, name_for, taken_names, unfolded
 from symcheck.explain.products import SUMS, inverted, product_of, replaced, shown, summands, tidy
-from symcheck.explain.proofs import Proof
+from symcheck.explain.proofs import Cite, Proof
 from symcheck.explain.retelling import derived_steps, retold, stated, telling
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import (
@@ -53,6 +53,9 @@ def equation(setting: Setting) -> Proof:
             return _worked(setting, deeper)
         if found := _inverse_checked(setting) or by_entries(setting):
             return found
+    is_cited = len(direct or ()) == 1 and any(isinstance(reason[-1], Cite) for reason in reasons)
+    if setting.is_main and is_cited and (found := _inverse_checked(setting)):
+        return found
     if direct is not None:
         return _worked(setting, direct) or (text("It is clear that {}.", setting.goal),)
     for plan in (

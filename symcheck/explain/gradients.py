@@ -55,6 +55,9 @@ def differential(setting: Setting, f: Term, x: Term, dx: Term, say: Say) -> Term
             return d(a)
         if term.op == "apply" and term.args == (x,) and x.shape == SCALAR:
             return Term("diff", term, x) * dx
+        if term.op == "tr" and a.op == "kron" and a.args[0].shape[0] is a.args[0].shape[1]:
+            rules.append("the rule that the trace of a Kronecker product is the product of the traces")
+            return d(Term("tr", a.args[0]) * Term("tr", a.args[1]))
         if term.operator.linear == "jointly":
             return term.with_args(map(d, term.args))
         if term.operator.linear == "first":

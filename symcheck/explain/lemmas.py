@@ -5,13 +5,13 @@ from functools import partial
 from symcheck.explain.book.elementary import clause
 from symcheck.explain.book.entries import Entry, instances
 from symcheck.explain.names import adopted, free_name, mapped, name_for, plain, taken_names, terms_of
-from symcheck.explain.products import SUMS, length, replaced, tidy
+from symcheck.explain.products import SUMS, length, product_of, replaced, tidy
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.setting import Setting
 from symcheck.kernel.normal_form import is_background
 from symcheck.prover.core.matching import Binding
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import NOTHING, ShapeError
+from symcheck.terms.shapes import NOTHING
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, integer, substitute, var
@@ -39,16 +39,12 @@ def _is_natural(setting: Setting, entry: Entry, binding: Binding) -> bool:
 
 def premises(entry: Entry, binding: Binding, setting: Setting) -> list[Term] | None:
     """What the lemma asks of these values, if all of it holds here."""
-    if (asked := entry.premises(binding)) is None:
-        return None
-    return (
-        asked
-        if all(fact in setting.scope.hypotheses or setting.scope.check(fact, effort=2) for fact in asked)
-        else None
-    )
+    asked, scope = entry.premises(binding), setting.scope
+    holds = asked is not None and all(fact in scope.hypotheses or scope.check(fact, effort=2) for fact in asked)
+    return asked if holds else None
 
 
-def in_our_names(setting: Setting, proof: Proof, binding: Binding) -> Proof | None:
+def in_our_names(setting: Setting, proof: Proof, binding: Binding) -> Proof:
     """An instance of a checked proof. It is tidied only where the normal form stays the same."""
     page = setting.page
     values = {symbol: plain(setting, value) for symbol, value in binding.items()}
@@ -70,10 +66,7 @@ def in_our_names(setting: Setting, proof: Proof, binding: Binding) -> Proof | No
     def moved(term: Term) -> Term:
         return _tidied(setting, substitute(term, values), term)
 
-    try:
-        return _without_idle_steps(adopted(page, mapped(proof, moved), values.values()))
-    except ShapeError:
-        return None
+    return _without_idle_steps(adopted(page, mapped(proof, moved), values.values()))
 
 
 def _tidied(setting: Setting, term: Term, original: Term) -> Term:
@@ -87,6 +80,9 @@ def _tidied(setting: Setting, term: Term, original: Term) -> Term:
     new |= {x: x.args[0] for x in nodes if x.op in ("tr", "det") and x.args[0].shape == SCALAR}
     new |= {x: x.args[0].args[0] for x in nodes if x.op in _INVERSES and x.args[0].op in _INVERSES}
     new |= {x: x.args[0].args[0] for x in nodes if x.op == "transpose" and x.args[0].op == "transpose"}
+    new |= {
+        x: tidy(x) for x in nodes if x.op == "add" and product_of(x.args[1]).coefficient < 0 and x.args[1].op != "neg"
+    }
     letters = {setting.value(x): x for x in setting.subterms if x.op == "var"}
     sums = (x for x in nodes if x.op in SUMS and x.size is None and x.free <= setting.scope.symbols)
     new |= {

@@ -81,11 +81,12 @@ def _in_turn(parts: Sequence[tuple[Term, Proof]], has_headings: bool = False) ->
         len(proof) > 3 or isinstance(proof[0], Case) or (proof[1:] and isinstance(proof[-1], Chain))
         for _, proof in told
     )
+    are_short = all(length(statement) <= MOST_ANNOUNCED_LENGTH for statement, _ in told)
     for at, (statement, proof) in enumerate(told):
         last, first = whole[-1] if whole else None, proof[0]
         is_short = length(statement) <= MOST_ANNOUNCED_LENGTH
         if has_headings and is_long:
-            heading = words("Proof that {}.", statement) if is_short else (f"{_ORDINALS[min(at, 7)]} part.",)
+            heading = words("Proof that {}.", statement) if are_short else (f"{_ORDINALS[min(at, 7)]} part.",)
             whole.append(Case(heading, proof))
         elif isinstance(last, Chain) and isinstance(first, Chain) and _continues(last, first):
             whole[-1:] = [Chain(last.steps + first.steps), *proof[1:]]
@@ -160,7 +161,9 @@ def by_cases(setting: Setting) -> Proof | None:
         if direct and not any(one.step.rule == "discharge" and one.statement.args[0] in tests for one in direct.walk()):
             setting.evidence = direct.core  # the split was idle
             return None
-        cases = ((plain(setting, test), _supposing(setting, test, setting.goal)) for test in tests)
+        cases = [(plain(setting, test), _supposing(setting, test, setting.goal)) for test in tests]
+        if len({proof for _, proof in cases}) == 1:
+            return cases[0][1]
         return tuple(Case(words(f"Case {at}: {{}}.", test), proof) for at, (test, proof) in enumerate(cases, 1))
     return None
 

@@ -228,7 +228,7 @@ def _spellings(setting: Setting) -> dict[object, Term]:
     for node in sorted(setting.subterms, key=lambda node: (length(node), node.op != "def")):
         if node.ops.isdisjoint((*DERIVATIVES, *OPTIMA)):
             found.setdefault(setting.value(node), node)
-    for node in list(found.values()):
+    for node in [node for node in found.values() if not is_subspace(node)]:
         found.setdefault(setting.value(flipped(node)), flipped(node))
     return found
 
@@ -247,6 +247,8 @@ def _respelled(setting: Setting, node: Term) -> Term:
         return found
     if node.op in ("pinv", "inv") and inverted(a):
         return a.args[0]
+    if node.op == "add" and product_of(node.args[1]).coefficient < 0:
+        return tidy(node)
     if node.op == "norm" and a.shape == SCALAR:
         return Term("abs", a)
     if node.op == "pinv" and (a.shape == SCALAR or "pinv" not in written) and a.shape[0] is a.shape[1]:

@@ -1,6 +1,7 @@
 """The argument of last resort, which is always at hand: the certificate's own facts, in its own order."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, SVD, clause
 from symcheck.explain.laws import transpose_of
@@ -164,7 +165,7 @@ def _derivation(setting: Setting, evidence: Evidence) -> Words:
     """How a step of algebra came from its equations: "Multiplying `A x = b` on the left by `y'` gives"."""
     actions: list[Words] = []
     others: list[Words] = []
-    for premise, context in zip(evidence.premises, (*evidence.step.data[1], *[None] * 9), strict=False):
+    for premise, context in zip_longest(evidence.premises, evidence.step.data[1]):
         equation = plain(setting, _upright(premise.statement))
         if not setting.is_readable(equation, MOST_DERIVED_LENGTH) or "pinv" in equation.ops - setting.goal.ops:
             continue

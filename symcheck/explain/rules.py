@@ -206,6 +206,10 @@ def shortening(setting: Setting) -> Iterator[Rule]:
         for x, y in combinations(fact.args, 2) if fact.op == "independent" else ():
             for pair in ((x, y), (y, x)) if x.shape[1] is y.shape[1] is ONE else ():
                 yield from _rules(covariance := Term("Cov", *pair), zeros(covariance.shape), "by independence")
+                means = Term("E", pair[0]) * flipped(Term("E", pair[1]))
+                yield from _rules(
+                    Term("E", pair[0] * flipped(pair[1])), means, "the means of independent variables multiply"
+                )
     for a, inverse in setting.inverses().items():
         if a.op == "sqrtm":
             yield from _stated(inverse * a.args[0] * inverse, identity(a.shape[0]), ROOT)

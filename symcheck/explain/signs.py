@@ -12,6 +12,12 @@ from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, number, var
 
 GRAM, SQUARE = "a Gram matrix is semidefinite", "a square is nonnegative"
+_NEVER_NEGATIVE = {
+    "norm": "a norm is a nonnegative square root",
+    "abs": "an absolute value is nonnegative",
+    "sqrt": "a square root is nonnegative",
+    "exp": "the exponential is positive",
+}
 
 
 def as_squares(term: Term) -> Term:
@@ -61,8 +67,8 @@ def _of_word(setting: Setting, word: tuple[Term, ...]) -> list[Reason] | None:
 
 
 def _of_factor(setting: Setting, factor: Term) -> list[Reason] | None:
-    if factor.op in ("norm", "abs", "sqrt", "exp"):
-        return []
+    if factor.op in _NEVER_NEGATIVE:
+        return [_NEVER_NEGATIVE[factor.op]]
     if (count := exponent(factor)) and count % 2 == 0 and factor.shape == SCALAR:
         return [SQUARE]
     if factor.op in ("sum", "E", "tr", "add", "sub", "def"):

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from symcheck.elaboration.statements import read_claims
 from symcheck.errors import InputError
 from symcheck.explain.arguments import argue
-from symcheck.explain.book.entries import written
+from symcheck.explain.book.elementary import AXIOM_STATEMENTS
+from symcheck.explain.book.entries import entry_named, written
 from symcheck.explain.book.scripts import script_of
-from symcheck.explain.laws import multiply_out, transposes
+from symcheck.explain.laws import factorise, multiply_out, transposes
 from symcheck.explain.linearity import linearity
 from symcheck.explain.names import spans_of
 from symcheck.explain.products import bracketed, factorised, tidy, unbracketed
@@ -86,6 +87,9 @@ def steps(parts):
         ("inv(X' X) X' b in argmin(norm(b - X x)^2 over x)", r"xhat = .*since `X' \w = .*a square is nonnegative"),
         ("max(v' S v over v) = eigval(S, 1)", "Take any unit vector `v`.*Now take.*attained"),
         ("argmin(norm(X - X v v')^2 over v) = argmax(norm(X v)^2 over v)", "Only the last term depends on `v`"),
+        ("norm(x + y)^2 = norm(x)^2 + norm(y)^2 implies x' y = 0", "by assumption.*multiply out.*Hence `x' y = 0`"),
+        ("A' A z = norm(A, 2)^2 z for some z : unit vector n", "Take `z = eigvec.*what was required"),
+        ("let w ~ N(x, I(n))\nclaim A w ~ N(A x, A A')", "affine image.*linearity of expectation"),
         ("A' A = 0 iff A = 0", "Suppose that.*Conversely"),
         ("let k : dimension\nassume A A = A\nclaim A^k = A", "induction on `k`.*The case.*From `k` to"),
         ("let M = A + A'\nclaim M is symmetric", "^(?!.*since `M is symmetric`).*transpose of a sum"),
@@ -179,6 +183,12 @@ def test_the_kernel_accepts_every_step_of_the_written_proofs():
     assert not unproved, "run python -m tests.explain.book"
 
 
+def test_the_axioms_as_a_reader_gets_them_follow_from_the_kernels():
+    for title in AXIOM_STATEMENTS:
+        claim = entry_named(title).claim
+        assert check_certificate(claim, claim.statement, certificate(claim, claim.links[0])).axioms
+
+
 def test_a_slip_in_a_written_proof_is_caught():
     entry, stored = written()["triangle"], book.stored()
     slipped = replace(entry, script=entry.script.replace("2 x' y", "x' y"))
@@ -216,5 +226,5 @@ def _combined(matrices):
 def test_moves_keep_the_value(term):
     nf = NormalForm(Term("and", *(Term("ge", _leaf(size), _leaf("1")) for size in "mn")))
     changed = [tidy(term), factorised(term), unbracketed(bracketed(term))]
-    changed += [move(term, len) for move in (multiply_out, transposes, linearity)]
+    changed += [move(term, len) for move in (multiply_out, transposes, linearity, factorise)]
     assert all(nf(other) == nf(term) for other in changed)
