@@ -16,8 +16,8 @@ _OPPOSITES = (
     *("leftvec/rightvec", "leftvecs/rightvecs", "range/null", "subspace_sum/intersect"),
 )
 _LOOKALIKES = (
-    *("sum/prod", "entry_sum/entry_product", "norm/norm2/norm1/norm_inf/nuclear", "eigval/singval", "tr/det/rank"),
-    *("inv/pinv", "mul/hadamard/kron", "Cov/Corr", "cov/corr", "exp/log", "sqrtm/chol"),
+    *("sum/prod", "entry_sum/entry_product", "norm/norm2/norm1/norm_inf/nuclear", "eigval/singval", "tr/det"),
+    *("inv/pinv", "mul/hadamard", "hadamard/kron", "Cov/Corr", "cov/corr", "exp/log", "sqrtm/chol"),
 )
 _ARITHMETIC = ("add/mul", "sub/div")
 _REVERSED = ("lt/gt", "le/ge")
@@ -146,7 +146,7 @@ def renaming(names: Sequence[Term]) -> Slip:
     def slip(term: Term, statement: Term) -> Iterator[Term]:
         if term.op in NAMED:
             yield from others(term)
-            if is_square(term) and term in statement.args:
+            if is_square(term) and statement.op == "eq" and term in statement.args:
                 yield identity(term.shape[0])
         elif term.op == "mul":  # twice in one product, as in `x' A x`
             used = [part for part, _ in places(term, into_definitions=False) if part.op in NAMED]

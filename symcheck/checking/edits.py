@@ -103,7 +103,7 @@ def edits(statement: Term, claim: Claim, names: Sequence[Term] = ()) -> Iterator
             batches.append(
                 (surprise + _of_place(change, term, route), change, partial(_in_one_place, slip, term, route))
             )
-        for on_both_sides, extra in _EVERYWHERE.items() if surprise <= _SURPRISE["mend a scale"] else ():
+        for on_both_sides, extra in _EVERYWHERE.items() if _may_be_habit(change) else ():
             extra -= _HABIT_OF_NAMES if change == RENAME else 0
             batches.append(
                 (surprise + extra, change + THROUGHOUT, partial(_throughout, slip, statement, on_both_sides))
@@ -120,6 +120,11 @@ def other_divisors(statement: Term) -> Iterator[Term]:
     yield rewritten(statement, lambda term: next(slip(term, statement)) if term.op == "cov" else None)
     for term, route in places(statement):
         yield from _in_one_place(slip, term, route)
+
+
+def _may_be_habit(change: str) -> bool:
+    """With another operation throughout, a statement is about something else."""
+    return _SURPRISE[change] <= _SURPRISE["mend a scale"] and change != "use the other operation"
 
 
 def _of_place(change: str, term: Term, route: Route) -> float:

@@ -14,7 +14,7 @@ from symcheck.checking.edits import RENAME, THROUGHOUT, edits, other_divisors
 from symcheck.checking.omissions import hypotheses
 from symcheck.checking.outlines import cancelling, conclusion, is_trivial, outline, signed_terms
 from symcheck.checking.results import LinkResult, Repair, Verdict
-from symcheck.checking.slips import variables
+from symcheck.checking.slips import transposed, variables
 from symcheck.evaluate.limits import BRISK, NoValue, Undefined, work_limit
 from symcheck.evaluate.scopes import Scope
 from symcheck.evaluate.statements import link_truth
@@ -23,6 +23,7 @@ from symcheck.refuter.examples import Counterexample
 from symcheck.refuter.instances import trials
 from symcheck.refuter.storing import restored
 from symcheck.refuter.streams import InstanceStream, whole_question
+from symcheck.terms.arithmetic import factors_of
 from symcheck.terms.claims import Claim, links
 from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import ORDERS
@@ -31,7 +32,7 @@ from symcheck.terms.term import Term, number
 from symcheck.work import allowance, is_used_up, meter, seconds_left
 
 _NUMERAL = frozenset(("num", "neg", "block"))
-_NEVER_NEGATIVE = ("abs", "sqrt", "sqrtm", "exp", "norm", "norm2", "norm1", "norm_inf", "nuclear", "singval")
+_SIZES = ("rank", "abs", "sqrt", "sqrtm", "exp", "norm", "norm2", "norm1", "norm_inf", "nuclear", "singval")
 _DRAWS = 6
 _GUESS_UNITS = 100
 _GLANCE = 0.03  # of the work, for a first look at one guess
@@ -45,9 +46,7 @@ def repair(known: LinkResult, setting: Setting) -> LinkResult:
     """Adds the likeliest edits and a missing hypothesis; for wrong figures, the right digits and the other divisor."""
     statement, mender = known.link.statement, _Mender(known, setting)
     with allowance(setting.seconds):
-        if statement.op == "approx" or (
-            statement.op == "eq" and not statement.free and statement.args[1].ops <= _NUMERAL
-        ):
+        if _is_about_figures(statement):
             divisors = (Repair("the other divisor gives these figures", other) for other in other_divisors(statement))
             found = [*mender.first_proved(_right_figures(known)), *mender.first_proved(divisors)]
         else:
@@ -56,6 +55,12 @@ def repair(known: LinkResult, setting: Setting) -> LinkResult:
             with allowance((0.1 if found else 0.3) * setting.seconds):
                 found += mender.first_proved(mender.sufficient_hypotheses(only_mild=bool(found)))
     return replace(known, repairs=tuple(found))
+
+
+def _is_about_figures(statement: Term) -> bool:
+    return statement.op == "approx" or (
+        statement.op == "eq" and not statement.free and statement.args[1].ops <= _NUMERAL
+    )
 
 
 def _right_figures(known: LinkResult) -> Iterator[Repair]:
@@ -177,7 +182,7 @@ class _Mender:
         if len(parts) == 1 and parts[0].op == "div":
             parts = list(parts[0].args)
         if len(parts) == 1:
-            return parts[0].op in _NEVER_NEGATIVE or (parts[0].op == "pow" and parts[0].args[1] is number(2))
+            return _is_never_negative(parts[0]) and parts[0] not in self.statement.walk()
         signs = [Term("ge", x, number(0)) if x.shape == SCALAR else Term("is", x, data="psd") for x in parts]
         return bool(signs) and all(self._holds_always(around(sign)) for sign in signs)
 
@@ -188,8 +193,9 @@ class _Mender:
     def _truths(self, statement: Term) -> list[bool | None | Literal["undefined"]]:
         """On the samples, up to the first that is False. Their scopes remember the parts that an edit leaves alone."""
         found: list[bool | None | Literal["undefined"]] = []
+        samples = self._samples  # drawn on an allowance of their own
         with work_limit(self.glance, BRISK):
-            for scope, _ in self._samples:
+            for scope, _ in samples:
                 faults = scope.run.faults
                 try:
                     found.append(link_truth(scope, statement, hasty=True))
@@ -213,6 +219,15 @@ class _Mender:
         samples = [(trial.scope, trial.holds is False) for trial in tried]
         samples += [(Scope.on(stored, None, question.proposer), True)] if stored else []
         return sorted(samples, key=lambda sample: not sample[1])
+
+
+def _is_never_negative(term: Term) -> bool:
+    """By its form: a size, a square, or a matrix times its transpose."""
+    if term.op == "mul" and term.args[0] is term.args[1]:
+        return True
+    if term.op == "mul" and len(factors_of(term)) % 2 == 0:
+        return term.shape != SCALAR and outline(term) == outline(transposed(term))
+    return term.op in _SIZES or (term.op == "pow" and term.args[1] is number(2))
 
 
 def _other_names(statement: Term, setting: Setting) -> list[Term]:

@@ -20,15 +20,15 @@ def is_square(term: Term) -> bool:
     return term.shape[0] is term.shape[1] and term.shape not in (SCALAR, NOTHING)
 
 
-def _transposed(term: Term) -> Term:
+def transposed(term: Term) -> Term:
     if term.op == "transpose":
         return term.args[0]
     if term.op == "mul":
         parts = factors_of(term)
-        matrices = [_transposed(part) for part in reversed(parts) if part.shape != SCALAR]
+        matrices = [transposed(part) for part in reversed(parts) if part.shape != SCALAR]
         return multiplied([part for part in parts if part.shape == SCALAR] + matrices)
     if term.op == "div":
-        return _transposed(term.args[0]) / term.args[1]
+        return transposed(term.args[0]) / term.args[1]
     if term.op == "block" and all(cell.shape == SCALAR for cell in term.args):
         rows, columns = len(term.row_lengths), term.row_lengths[0]
         return Term(
@@ -73,7 +73,7 @@ def _sign(term: Term, statement: Term) -> Iterator[Term]:
 
 def _transpose(term: Term, statement: Term) -> Iterator[Term]:
     if term.shape not in (SCALAR, NOTHING) and term.op not in SIZED:
-        yield _transposed(term)
+        yield transposed(term)
 
 
 def _order(term: Term, statement: Term) -> Iterator[Term]:
@@ -90,7 +90,7 @@ def _order(term: Term, statement: Term) -> Iterator[Term]:
 def _moved_transpose(term: Term, statement: Term) -> Iterator[Term]:
     if term.op in ("mul", "kron"):
         parts = factors_of(term) if term.op == "mul" else list(term.args)
-        flipped = [part if part.shape == SCALAR else _transposed(part) for part in parts]
+        flipped = [part if part.shape == SCALAR else transposed(part) for part in parts]
         with suppress(ShapeError):
             yield multiplied(flipped) if term.op == "mul" else term.with_args(flipped[::-1])
 
@@ -262,12 +262,12 @@ def _cross_terms(term: Term, statement: Term) -> Iterator[Term]:
     if len(parts) > 1 and parts[0] is number(2):
         rest = parts[1:]
         if is_square(multiplied(rest)):
-            yield multiplied(rest) + _transposed(multiplied(rest))
+            yield multiplied(rest) + transposed(multiplied(rest))
             with suppress(ShapeError):
                 yield multiplied(rest) + multiplied(rest[::-1])
         for at, part in enumerate(rest):
             if len(rest) > 1 and is_square(part):
-                yield multiplied([*rest[:at], part + _transposed(part), *rest[at + 1 :]])
+                yield multiplied([*rest[:at], part + transposed(part), *rest[at + 1 :]])
 
 
 def _exchange(term: Term, statement: Term) -> Iterator[Term]:

@@ -67,7 +67,7 @@ def test_a_repair_does_not_dodge_the_fault(check, false):
     assert check(HEAD + f"claim c: {false}", repairs=True)["c"].links[0].repairs == ()
 
 
-@pytest.mark.parametrize("false", ["S^2 - A' A is psd", "x' x - y' y >= 0", "x' y >= 0", "A is pd"])
+@pytest.mark.parametrize("false", ["S^2 - A' A is psd", "x' x - y' y >= 0", "x' y >= 0", "A is pd", "A is psd"])
 def test_no_repair_holds_by_its_form_alone(check, false):
     assert check(HEAD + f"claim c: {false}", repairs=True)["c"].links[0].repairs == ()
 
