@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import combinations
 
-from symcheck.checking.places import SIZED, places, put, rewritten, tidied
+from symcheck.checking.places import SIZED, put, rewritten, tidied
 from symcheck.terms.arithmetic import factors_of, multiplied
 from symcheck.terms.shapes import BINDERS, NOTHING, OPTIMA, ORDERS, RANGES, ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, integer, number, var, zeros
 
-__all__ = ["SLIPS", "Slip", "once", "rewritten"]
+__all__ = ["SLIPS", "Slip", "rewritten"]
 
 # A slip takes a subterm and the statement around it, and gives what may have been meant in the subterm's place.
 Slip = Callable[[Term, Term], Iterator[Term]]
@@ -318,11 +318,3 @@ SLIPS: dict[str, Slip] = {
 def guesses(slip: Slip, term: Term, statement: Term) -> Iterator[Term]:
     with suppress(ShapeError):
         yield from slip(term, statement)
-
-
-def once(term: Term, statement: Term, slip: Slip) -> Iterator[Term]:
-    """The term with one of the slip's guesses in one place."""
-    for part, route in places(term):
-        for meant in guesses(slip, part, statement):
-            with suppress(ShapeError):
-                yield put(meant, route)
