@@ -32,6 +32,11 @@ CASES = [
     (ANY, "E(E(x | y, z) | y) = E(x | y)", "E(E(x | z) | y) = E(x | y)"),
     (ANY, "E((y + z) x | y + z) = (y + z) E(x | y + z)", "E(y x | y^2) = y E(x | y^2)"),
     (ANY, "E((x - E(x | y))^2) <= E((x - g(y))^2)", "E((x - E(x | y))^2) <= E((x - g(z))^2)"),
+    (
+        ANY + "assume independent(x, z) and E(z) = 0 and y = f(x) + z\n",
+        "E((y - g(x))^2) = Var(z) + E((f(x) - g(x))^2)",
+        "E((y - g(y))^2) = Var(z) + E((f(x) - g(y))^2)",
+    ),
     (MARGINS, "independent(x, y) implies x + y ~ N(0, 2)", "Cov(x, y) = 0 implies x + y ~ N(0, 2)"),
     (MARGINS, "independent(x, y) implies x^2 + y^2 ~ chi2(2)", "Cov(x, y) = 0 implies independent(x, y)"),
     (MARGINS, "E(x^6) = 15 and E(exp(x)^2) = exp(2)", "E(x^2 y^2) = 1 + 2 E(x y)^2"),

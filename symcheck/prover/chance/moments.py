@@ -222,7 +222,6 @@ _PLAIN = (
     _by_inner_means,
     products.of_logarithm,
     products.by_definitions,
-    products.by_sure_equations,
     products.as_first_member,
     products.of_chi_squared,
     products.by_stein,
@@ -230,6 +229,7 @@ _PLAIN = (
     products.factorised,
     products.of_exponential,
     products.with_exponential_split,
+    products.by_sure_equations,  # last, as it may undo a definition
 )
 _CONDITIONAL = (
     _by_inner_means,
