@@ -87,5 +87,10 @@ def kronecker(term: Term, say: Say) -> Term:
                 return [product.factor.times(joined([*word[:at], both, *word[at + 2 :]]))]
         return None
 
-    say("the mixed-product rule")
-    return on_products(term, mix)
+    def unit(node: Term) -> Term | None:
+        is_identity = node.op == "kron" and all(arg.op == "identity" for arg in node.args)
+        return identity(node.shape[0]) if is_identity else None
+
+    mixed = on_products(term, mix)
+    say("by the mixed-product rule" if mixed is not term else "the blocks form an identity matrix")
+    return mixed if mixed is not term else on_nodes(term, unit)

@@ -74,6 +74,9 @@ def differential(setting: Setting, f: Term, x: Term, dx: Term, say: Say) -> Term
         if inverted(term):
             rules.append("the derivative of an inverse")
             return -(term * d(a) * term)
+        if term.op == "det" and (split := _determinants(a)) and not setting.scope.is_defined(setting.inverse(a)):
+            rules.append("the product rule for determinants")
+            return d(split)
         if term.op == "det" or (term.op == "log" and _without_abs(a).op == "det"):
             matrix = _without_abs(a).args[0] if term.op == "log" else a
             rules.append("Jacobi's formula")
@@ -106,6 +109,14 @@ def differential(setting: Setting, f: Term, x: Term, dx: Term, say: Say) -> Term
     for rule in rules or ["linearity"]:
         say(("by ", rule))
     return result
+
+
+def _determinants(matrix: Term) -> Term | None:
+    """The determinant of a power or a product, from those of its square factors."""
+    if matrix.op == "pow" and exponent(matrix) is None:
+        return Term("pow", Term("det", matrix.args[0]), matrix.args[1])
+    is_of_squares = matrix.op == "mul" and matrix.args[0].shape == matrix.args[1].shape
+    return Term("det", matrix.args[0]) * Term("det", matrix.args[1]) if is_of_squares else None
 
 
 def _logarithms(term: Term) -> list[Term]:

@@ -118,6 +118,8 @@ def transpose_of(a: Term) -> Term:
     parts = summands(a)
     if a.op in ("sum", "E") and len(product_of(a.args[0]).word) > 1:
         return a.with_args((transpose_of(a.args[0]), *a.args[1:]))
+    if a.op == "kron":
+        return a.with_args(map(transpose_of, a.args))
     if grid := grid_of(a):
         return block_of([[transpose_of(cell) for cell in column] for column in zip(*grid, strict=True)])
     return total(map(transposed, parts), a.shape[::-1])
@@ -140,7 +142,13 @@ def transposes(term: Term, say: Say) -> Term:
             return node.with_args((a.args[0], *node.args[1:])).T
         if node.op != "transpose" or (result := transpose_of(a)) is node:
             return None
-        kinds = {"add": "a sum", "sub": "a sum", "sum": "a sum", "block": "a block matrix"}
+        kinds = {
+            "add": "a sum",
+            "sub": "a sum",
+            "sum": "a sum",
+            "block": "a block matrix",
+            "kron": "a Kronecker product",
+        }
         say(SCALAR_TRANSPOSE if a.shape == SCALAR else f"transpose of {kinds.get(a.op, 'a product')}")
         return result
 

@@ -15,7 +15,16 @@ from symcheck.terms.term import Term, identity, number
 
 SUMS = ("add", "sub")
 LINEAR = frozenset((*SUMS, "neg", "mul", "div", "pow", "transpose", "tr", "sum", "E", "block"))
-OPEN = LINEAR | {"norm", "sqrt", "abs", "dot", "Var", "Cov", "part"}  # the arguments of the others are left as written
+OPEN = LINEAR | {
+    "norm",
+    "sqrt",
+    "abs",
+    "dot",
+    "Var",
+    "Cov",
+    "part",
+    "kron",
+}  # the arguments of the others are left as written
 MOST_REPEATS = 4
 BRACKET = Label("()")  # of a nameless definition, which keeps a bracket such as `x_i - m` in one piece
 

@@ -33,8 +33,10 @@ from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NOTHING, ShapeError
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number, var
+from symcheck.work import allowance
 
 MOST_SEARCH_STEPS = 600  # for one printed step, which is meant to be small
+SECONDS_PER_CHECK = 0.4  # of counted work
 
 
 @cache
@@ -138,7 +140,10 @@ class Scope:
 
     def _search(self, prover: Context, statement: Term, most_effort: int) -> Evidence | None:
         prover.search.allowance = MOST_SEARCH_STEPS * most_effort**2
-        with suppress(OutOfSteps, OutOfWork, Unsupported, ShapeError, Rejected):
+        with (
+            allowance(SECONDS_PER_CHECK * most_effort**2),
+            suppress(OutOfSteps, OutOfWork, Unsupported, ShapeError, Rejected),
+        ):
             wanted = prepared(statement)
             prover.search.main_goals = {wanted: None}
             for effort in range(most_effort + 1):
