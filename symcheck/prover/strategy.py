@@ -75,6 +75,12 @@ def _by_form(ctx: Context, statement: Term, effort: int) -> Fact | None:
     op = statement.op
     if (op in _WORDY or statement.data in _WORDY_PROPERTIES) and (fact := restating.restated(ctx, statement)):
         return fact
+    if (
+        op == "is"
+        and "ordered_product" in statement.ops
+        and (fact := properties.by_last_factor(ctx, statement, effort))
+    ):
+        return fact
     if is_existence(statement):
         return existence.by_witness(ctx, statement, effort) or cases.by_cases(ctx, statement, effort)
     if statement is FALSE:

@@ -300,7 +300,10 @@ class Context:
             return None
         if instance.statement.op != "implies":
             return instance
-        premise = self.prove(instance.statement.args[0], effort)
+        wanted = instance.statement.args[0]
+        if lemma.has_general_premise and not all(self.prove(part, effort) for part in _plain_parts(wanted)):
+            return None
+        premise = self.prove(wanted, effort)
         conclusion = instance.statement.args[1]
         if says_some(lemma.conclusion):  # without the obligations, which speak of every value
             conclusion = next(conjuncts(conclusion))
@@ -415,6 +418,11 @@ class Context:
                 return None
             found.append(fact)
         return joined(found) if found else None
+
+
+def _plain_parts(premise: Term) -> list[Term]:
+    """These are quick to try, and the others are for all values."""
+    return [part for part in conjuncts(premise) if part.ops.isdisjoint(("forall", "every"))]
 
 
 def vanishes(term: Term) -> Term:

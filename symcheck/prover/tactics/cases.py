@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations
 
+from symcheck.kernel.conditions import side_conditions
 from symcheck.kernel.definitions import integer_gap
 from symcheck.kernel.polynomials import Poly, nested
 from symcheck.kernel.proofs import gap
@@ -175,13 +176,14 @@ def induction_on_factors(ctx: Context, statement: Term, effort: int) -> Fact | N
     for end in dict.fromkeys(ends) if effort else ():
         if end.op == "var" and end.symbol in statement.free:
             step = ctx.search.index()
-            shorter = Term("implies", Term("le", var(step), end), _lengths_replaced(statement, end.symbol, step))
+            # Each shorter product must be shown to have the inverse that the whole one is taken to have.
+            defined = [fact for fact in side_conditions(statement) if "ordered_product" in fact.ops]
+            whole = Term("and", *defined, statement)
+            shorter = Term("implies", Term("le", var(step), end), _lengths_replaced(whole, end.symbol, step))
             if each := _for_all_lengths(ctx, shorter, step, 1, effort):
                 here = specialised(each, [end])
                 within = ctx.prove(Term("and", Term("le", number(1), end), Term("le", end, end)), 0)
-                return (
-                    within and logic(statement, here, within) if here.statement.args[1].args[1] is statement else None
-                )
+                return within and logic(statement, here, within) if here.statement.args[1].args[1] is whole else None
     return None
 
 

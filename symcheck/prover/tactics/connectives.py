@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from symcheck.kernel.definitions import integer_gap
 from symcheck.prover.core import exploring
 from symcheck.prover.core.context import Context, is_about_integers, negation
 from symcheck.prover.core.facts import Fact, by, discharged, generalised, logic
 from symcheck.prover.core.quantifiers import renamed, with_variables
 from symcheck.prover.core.tactic import tactic
+from symcheck.terms.counts import counted
 from symcheck.terms.logic import FALSE
+from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, substitute, var
 
 
 @tactic("each part")
@@ -37,11 +41,26 @@ def supposing(ctx: Context, statement: Term, effort: int) -> Fact | None:
     child = ctx.assuming(assumption)
     fact = child.prove(FALSE, 0) if child.rewriter.absurd else None
     ctx.search.pass_hints(statement, wanted)
+    fact = fact or _with_count(child, assumption, wanted, effort)
     fact = fact or child.prove(FALSE if wanted is negation(assumption) else wanted, effort)
     # A range of indices is seldom impossible for any other reason than its bounds.
     if not fact and (effort > 1 or not is_about_integers(assumption) or child.nf.integers.nonnegative(-ONE)):
         fact = child.prove(FALSE, max(effort - 1, 0))
     return fact and logic(statement, discharged(assumption, fact))
+
+
+def _with_count(ctx: Context, assumption: Term, wanted: Term, effort: int) -> Fact | None:
+    """Where `min(m, n)` is taken to be m, write m for it: the normal form tells sizes apart by their names."""
+    if not (named := counted(assumption)) or named[1].size is None or named[0] not in wanted.free:
+        return None
+    count, size = named
+    with suppress(ShapeError):
+        plain = substitute(wanted, {count: size})
+        ctx.search.pass_hints(wanted, plain)
+        if (fact := ctx.prove(plain, effort)) and (same := ctx.prove(Term("eq", size, var(count)), 0)):
+            back = by("replace", substitute(wanted, {count: var(count)}), same, fact, data=(count, wanted))
+            return back if back.statement is wanted else None
+    return None
 
 
 @tactic("one alternative")

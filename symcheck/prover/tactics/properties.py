@@ -15,7 +15,8 @@ from symcheck.terms.logic import FALSE
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
 
-_TRIANGULAR = ("upper triangular", "lower triangular")
+_PATTERNS = ("upper triangular", "lower triangular", "rectangular diagonal")
+_STRUCTURAL = (*_PATTERNS, "subset", "inside", "eigenvector_of", "forsome", "eq_up_to_sign", "full rank")
 
 
 @tactic("comparing integers")
@@ -38,11 +39,11 @@ def by_definition(ctx: Context, statement: Term, effort: int) -> Fact | None:
         ctx.search.points += [point for point in statement.args[1:] if point not in ctx.search.points]
     if inner.op == "every" or is_existence(inner):
         ctx.search.pass_hints(statement, inner)
-    if statement.data in _TRIANGULAR and ctx.depth["exploring"] and not _may_be_triangular(ctx, statement.args[0]):
+    if statement.data in _PATTERNS and ctx.depth["exploring"] and not _may_be_triangular(ctx, statement.args[0]):
         return None
     if statement.op in ("inside", "subset") and (fact := ctx.prove(inner, 0)):
         return logic(statement, fact)
-    if _is_structural(statement):  # a lemma is quicker than entries or projectors
+    if statement.op in _STRUCTURAL or statement.data in _STRUCTURAL:  # a lemma is quicker than entries or projectors
         exploring.explore(ctx, statement, effort, signs=False)
         if fact := restated(ctx, statement):
             return fact
@@ -54,26 +55,16 @@ def by_definition(ctx: Context, statement: Term, effort: int) -> Fact | None:
     return fact and logic(statement, fact)
 
 
-def _is_structural(statement: Term) -> bool:
-    name = statement.property_name if statement.op == "is" else statement.op
-    return name in (
-        *_TRIANGULAR,
-        "rectangular diagonal",
-        "subset",
-        "inside",
-        "eigenvector_of",
-        "forsome",
-        "eq_up_to_sign",
-    )
-
-
 def _may_be_triangular(ctx: Context, matrix: Term) -> bool:
     """Whether each of its letters is so. Many lemmas ask, and going through the entries is slow."""
-    patterns = (*_TRIANGULAR, "diagonal", "rectangular diagonal")
-    known = {fact.args[0] for fact in ctx.known if fact.op == "is" and fact.property_name in patterns}
+    known = {fact.args[0] for fact in ctx.known if fact.op == "is" and fact.property_name in (*_PATTERNS, "diagonal")}
 
     def is_so(term: Term) -> bool:
-        if term in known or term.shape == SCALAR or term.op in ("identity", "zeros", "diag", "chol", "member"):
+        if (
+            term in known
+            or term.shape == SCALAR
+            or term.op in ("identity", "zeros", "diag", "chol", "member", "ordered_product")
+        ):
             return True
         return term.op in ("add", "sub", "neg", "mul", "transpose", "pinv", "pow") and all(
             map(is_so, map(view, term.args))
@@ -124,3 +115,13 @@ def singular(ctx: Context, statement: Term, effort: int) -> Fact | None:
     inverse = negation(statement)
     absurd = ctx.assuming(inverse).prove(FALSE, effort)
     return absurd and logic(statement, discharged(inverse, absurd))
+
+
+@tactic("the last factor")
+def by_last_factor(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    """Write out the factor that the normal form splits off a product over a range, so that the lemmas see it."""
+    written = statement.with_args([term_of(ctx.nf(statement.args[0]))])
+    if written is statement or not (fact := ctx.prove(written, effort)):
+        return None
+    ctx.learn(fact)
+    return restated(ctx, statement)
