@@ -42,6 +42,8 @@ SYNONYMS = frozenset(
         "proj",
         "dim",
         "spanned",
+        "max_of",
+        "min_of",
         "pair_eigval",
         "pair_eigvec",
         "pair_eigvecs",
