@@ -116,7 +116,8 @@ def equations(scope: Scope, statement: Term, sampler: Sampler, bindings: Binding
             with suppress(Undefined):
                 yield from _at(point, scope, statement, sampler, bindings)
     elif op in ("inside", "subset"):
-        yield Equation(statement, args[1] * args[0] - args[0], bindings)
+        columns = args[0].args[0] if args[0].op == "range" else args[0]
+        yield Equation(statement, args[1] * columns - columns, bindings)
     elif op == "eigenvalue_of":
         yield Equation(statement, Term("det", args[1] - args[0] * identity(args[1].shape[0])), bindings)
     elif op == "implies":

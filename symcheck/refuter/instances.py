@@ -45,7 +45,8 @@ def find_witness(
         if _has_outsized_instance(stream.whole):
             return Example((), remarks=(("each large matrix is zero, or has ones down its diagonal",),))
         for position, instance in enumerate(_proposals(stream.problem)):
-            with work_limit(seconds, BRISK if position < _BRISK_DRAWS and stream.problem.symbols else THOROUGH):
+            is_early = position < _BRISK_DRAWS and seconds_left() > seconds / 2
+            with work_limit(seconds, BRISK if is_early and stream.problem.symbols else THOROUGH):
                 found = instance and stream.question.trial(instance, hasty=True) and stream.completed(instance)
             if found:
                 return (describing.misuse if found.misuses else describing.example)(found, stream.problem.symbols)
