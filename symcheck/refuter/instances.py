@@ -44,9 +44,10 @@ def find_witness(
     with work_limit(seconds):
         if _has_outsized_instance(stream.whole):
             return Example((), remarks=(("each large matrix is zero, or has ones down its diagonal",),))
+        # A brisk evaluation does not ask Z3 whether a point is best.
+        at_first = 10 * BRISK if any("in" in assumption.ops for assumption in claim.assumptions) else BRISK
         for position, instance in enumerate(_proposals(stream.problem)):
-            is_early = position < _BRISK_DRAWS and seconds_left() > seconds / 2
-            with work_limit(seconds, BRISK if is_early and stream.problem.symbols else THOROUGH):
+            with work_limit(seconds, at_first if position < _BRISK_DRAWS and stream.problem.symbols else THOROUGH):
                 found = instance and stream.question.trial(instance, hasty=True) and stream.completed(instance)
             if found:
                 return (describing.misuse if found.misuses else describing.example)(found, stream.problem.symbols)

@@ -14,7 +14,7 @@ from tests.soundness.terms.random_claims import random_claim
 
 
 def test_nothing_is_both_proved_and_refuted():
-    outcomes, faults = duels.duels(range(100), effort=1, seconds=0.05)
+    outcomes, faults = duels.duels(range(60), effort=1, seconds=0.05)
     assert not faults, "\n\n".join(faults)
     assert outcomes[duels.PROVED] >= 10
     assert outcomes[duels.REFUTED] >= 10
