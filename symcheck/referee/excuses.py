@@ -48,11 +48,11 @@ def with_ordinary_hypotheses(step: Step, trial: Trial, guesses: Guesses) -> Tria
 
 
 def may_testify(step: Step, trial: Trial) -> bool:
-    """Not with rounded numbers or a doubtful slice, nor with formulas of another section."""
+    """Not with rounded numbers or a doubtful entry or slice, nor with formulas of another section."""
     parts = (part for term in (trial.goal, *trial.point.facts) for part in term.walk())
     has_decimals = any(part.op == "num" and not part.digits.isdigit() for part in parts)
     is_rounded = has_decimals and trial.point.holds(trial.goal, tolerance=_ROUNDING)
-    is_unclear = is_rounded or trial.reading.shaper.unknowns.has_loose_slices
+    is_unclear = is_rounded or trial.reading.shaper.unknowns.has_doubtful_parts
     return not is_unclear and all(fact.may_testify(step.chain.formula) for fact in trial.form.used)
 
 

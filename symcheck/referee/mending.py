@@ -115,7 +115,7 @@ class Mender:
         return [*EDITS, *of_names, ("add a factor", self._factor), ("mend a term", self._term)]
 
     def _name(self, term: Term, statement: Term) -> Iterator[Term]:
-        if term.op not in ("var", "member") or (term.size is not None and term not in self.kept):
+        if term.op not in ("var", "member") or term in statement.args or (term.size and term not in self.kept):
             return
         own, ahead = term.symbol.name, self.step.ahead
         if own in self.step.strays:

@@ -44,9 +44,8 @@ class Referee:
         self.judge = Judge(Trials(self.fitter, self.context), seconds, repairs)
         self.row: Fact | None = None  # the latest equation
         self.chains = [chain for formula in self.page.formulas for chain in formula.chains]
-        self.mentions: Counter[tuple[int, str]] = (
-            Counter()
-        )  # of a letter, by chains: in a theorem, or with 0 on the page
+        # How many chains have each letter: in the theorem of that number, or with 0 on the whole page.
+        self.mentions: Counter[tuple[int, str]] = Counter()
         for chain in self.chains:
             scopes = {0, chain.formula.theorem if chain.formula.zone == "theorem" else 0}
             self.mentions.update((scope, letter) for scope in scopes for letter in letters(make("list", *chain.sides)))
@@ -59,14 +58,13 @@ class Referee:
             with guarded(chain.formula.place()):
                 self._learn(chain)
         self.fitter.guesses.forget_defaults()
-        steps = self.found
         for chain in self._in_order(advance):
             with guarded(chain.formula.place()):
-                steps[chain.formula] += self._steps(chain)
-        for formula in steps:
+                self.found[chain.formula] += self._steps(chain)
+        for formula, steps in self.found.items():
             if formula.fault and not formula.is_inline:
-                steps[formula].append(_without_verdict(formula.place(), "unchecked", formula.fault))
-        return [_result(formula, found) for formula, found in steps.items() if found]
+                steps.append(_without_verdict(formula.place(), "unchecked", formula.fault))
+        return [_result(formula, steps) for formula, steps in self.found.items() if steps]
 
     def _in_order(self, advance: Callable[[], None]) -> Iterator[Chain]:
         """What a theorem asserts waits for the end of its proof, which must not rest on it."""
@@ -125,11 +123,8 @@ class Referee:
 
     def _is_known(self, misfit: LinkResult) -> bool:
         """Whether the same two stated shapes have clashed before. One of them is then the slip."""
-        origins = (
-            frozenset(origin for *_, origin in misfit.grounds.names if "stated" in origin)
-            if misfit.grounds
-            else frozenset()
-        )
+        names = misfit.grounds.names if misfit.grounds else ()
+        origins = frozenset(origin for *_, origin in names if "stated" in origin)
         is_known = len(origins) > 1 and origins in self.clashes
         self.clashes.add(origins)
         return is_known

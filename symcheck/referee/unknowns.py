@@ -55,7 +55,7 @@ class Unknowns:
         self.dimensions: set[str] = set()
         self.spare: set[str] = set()  # the names that are made up for other sizes
         self.has_slices = False
-        self.has_loose_slices = False  # `x_i` may be a column of `X`, if the blocks of that add up
+        self.has_doubtful_parts = False  # such as `x_i`, which is a column of `X` only if the blocks of that add up
 
     def find(self, atom: Expr, indices: Sequence[Expr], guess: Guess, spans: Mapping[str, Span]) -> Unknown:
         text = _family_name(atom, indices)
@@ -113,6 +113,7 @@ class Unknowns:
                 return
         for whole in (self.known[key] for key in (text, capital) if key in self.known and part.lengths):
             if not whole.lengths and self._attach_part(part, whole):
+                self.has_doubtful_parts |= text == "sigma"  # some write an entry of `Sigma` as a square
                 return
 
     def _entry_of_member(self, member: Unknown, which: int, entry: int, at: Sequence[Term]) -> Term:
@@ -139,7 +140,7 @@ class Unknowns:
                 self._join(part, whole, sliced)
                 self.has_slices = True
                 return True
-        self.has_loose_slices |= any(len(size.parts) > 1 for size in self.shape(whole.shape))
+        self.has_doubtful_parts |= any(len(size.parts) > 1 for size in self.shape(whole.shape))
         return False
 
     def _attach_member(self, single: Unknown) -> None:

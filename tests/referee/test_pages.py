@@ -86,6 +86,7 @@ SOUND = {
     "a second derivative": (r"$$ c = \frac{\partial^2}{\partial t^2} t^3 = 6 t $$", [G, P]),
     "the chain rule": (r"$$ c = \frac{d \log g(t)}{dt} = \frac{1}{g(t)} \frac{d g(t)}{dt} $$", [G, P]),
     "a mean under a law": (r"$$ c = \mathbb{E}_{z \sim q}[a g(z)] = a \mathbb{E}_{z \sim q}[g(z)] $$", [G, P]),
+    "a new name in a row": (r"As $$ w = 1 $$ Hence $$ g = h w $$ for $g$ and $h$", [G, G]),
     "rounding": (r"$$ c = 2 / 3 = 0.67 $$", [G, U]),
     "an adjoint": (r"$$ M = (G K)^H = K^H G^H $$", [G, P]),
     "a factor that may be 1": (r"$$ c = v (a + b) = a + b $$", [G, U]),
