@@ -17,6 +17,7 @@ from symcheck.evaluate.matrices import (
     filled,
     identity,
     is_zero,
+    length,
     null_space,
     orthonormalised,
 )
@@ -234,8 +235,10 @@ class Bases:
 
     def vector(self, a: Matrix, kind: str, k: int) -> tuple[Matrix, Space]:
         """The vector at place `k`, and the space in which it was chosen."""
+        if a.has_derivatives and kind == "eig":
+            return self._smooth_vector(a, k)
         if a.has_derivatives:
-            raise Unsure("a choice of vectors has no derivative")
+            raise Unsure("singular vectors are not differentiated")
         number = self._number(a)
         a = self._met[number]
         if kind == "left" and k < a.columns and sign(stretch := self.singular_value(a, k)):
@@ -249,6 +252,14 @@ class Bases:
         if (turn.rows, turn.columns) != (space.size, space.size) or not is_zero(turn.T @ turn - identity(space.size)):
             raise Unsure("the choice of basis is not orthonormal")
         return basis @ column(turn.column(k - space.first)), space
+
+    def _smooth_vector(self, a: Matrix, k: int) -> tuple[Matrix, Space]:
+        """The vector that is chosen at the point, projected on the eigenspace nearby. All eigenvalues are simple."""
+        values = self.spectrum(a).values
+        vector, space = self.vector(a.like(map(primal, a.entries)), "eig", k)
+        for other in values[:k] + values[k + 1 :]:
+            vector = (a @ vector - vector * other) * (ONE / (values[k] - other))
+        return vector * (ONE / length(vector.entries)), space
 
     def _number(self, a: Matrix) -> int:
         if a not in self._numbers:

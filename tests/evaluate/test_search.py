@@ -273,3 +273,14 @@ for section in read_source(Path({str(DATA / "claims" / "traps.claims")!r})).sect
         for seed in "12"
     }
     assert len(outputs) == 1
+
+
+@pytest.mark.parametrize(("factor", "is_false"), [("1", False), ("-1", True)])
+def test_an_eigenvector_has_its_derivative(read, factor, is_false):
+    claim = read(
+        "let A, B : symmetric matrix n x n | let t : scalar | let M = A + t B"
+        f" | diff(eigvec(M, 1), t) = {factor} pinv(eigval(M, 1) I - M) B eigvec(M, 1)"
+    )
+    found = list(trials(claim, claim.statement, 6, 0.5))
+    assert len(found) > 2
+    assert (False in found) == is_false
