@@ -29,12 +29,14 @@ def _is_natural(setting: Setting, entry: Entry, binding: Binding) -> bool:
     """A lemma as general as `A = B` fits anything, so its assumptions must be the claim's own."""
     is_renaming = all(length(value) == 1 or value.size is not None for value in binding.values())
     cites = any(one.kind == "lemma" and clause(one.source) is None for one in setting.grounds)
-    if not (is_renaming or (cites and all(entry.functions))) or (asked := premises(entry, binding, setting)) is None:
+    if not (is_renaming or (cites and all(entry.functions))) or (asked := entry.premises(binding)) is None:
         return False
     given = set(map(setting.value, setting.scope.hypotheses))
     own = {part for fact in entry.claim.assumptions for part in conjuncts(substitute(fact, binding))}
     is_stated = all(is_background(fact) or setting.value(fact) in given for fact in own)
-    return is_stated and setting.value(setting.goal) not in map(setting.value, asked)
+    if not is_stated or setting.value(setting.goal) in map(setting.value, asked):
+        return False
+    return all(fact in setting.scope.hypotheses or setting.scope.check(fact) for fact in asked)
 
 
 def premises(entry: Entry, binding: Binding, setting: Setting) -> list[Term] | None:
