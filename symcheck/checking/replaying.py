@@ -6,13 +6,18 @@ from pathlib import Path
 
 from symcheck.checking.attempts import Setting, replay
 from symcheck.checking.certificate_files import Proof, load_certificates
+from symcheck.checking.meaning.expectations import may_lack_a_mean
 from symcheck.checking.plan import runaway_seconds, wall_seconds
 from symcheck.checking.pool import prepare
 from symcheck.checking.results import LinkResult, Result
 from symcheck.checking.runner import Progress
 from symcheck.checking.stored_statements import Shown
+from symcheck.kernel.certificates import Certificate, check_certificate
+from symcheck.prover.search import find_proof
 from symcheck.terms.claims import Claim, Link
 from symcheck.workers import JobLost, map_jobs, watchdog
+
+_MOMENTS = "moments of a normal law"  # the title of the axiom
 
 
 def replay_file(path: Path, seconds: float, progress: Progress | None = None) -> list[Result]:
@@ -42,6 +47,9 @@ def _replayed(claim: Claim, link: Link, proof: Proof, seconds: float) -> LinkRes
     try:
         with watchdog(runaway_seconds(seconds / 4)):
             known = replay(LinkResult(link, "undecided"), Setting(claim, seconds), *proof)
+        if known.certificate and _MOMENTS in known.axioms and _may_diverge(known.certificate):
+            with watchdog(runaway_seconds(seconds)):
+                known = _found_again(known, claim, seconds)
     except Exception as error:
         known = LinkResult(link, "error", f"rejected: the stored proof is damaged ({error!r})")
     shown = Shown(claim)
@@ -52,3 +60,18 @@ def _replayed(claim: Claim, link: Link, proof: Proof, seconds: float) -> LinkRes
         conditions=tuple(map(shown.term, known.conditions)),
         notes=tuple(filter(None, (*known.notes, shown.given()))),
     )
+
+
+def _may_diverge(certificate: Certificate) -> bool:
+    """The kernel takes every mean to exist. For `exp(x^2)` and a normal x, Stein's identity then proves anything."""
+    own = any(may_lack_a_mean(step.conclusion) for step in certificate.steps)
+    return own or any(map(_may_diverge, certificate.cited.values()))
+
+
+def _found_again(known: LinkResult, claim: Claim, seconds: float) -> LinkResult:
+    """Our own search averages only what the claim does."""
+    found = find_proof(claim, replace(known.link, citations=()), {}, seconds)
+    if isinstance(found, Certificate) and check_certificate(claim, known.link.statement, found):
+        return known
+    reason = "rejected: the stored proof averages a value that may have no mean, and no other proof was found"
+    return LinkResult(known.link, "error", reason)

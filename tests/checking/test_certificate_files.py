@@ -4,7 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from symcheck.checking import replaying
 from symcheck.checking.certificate_files import digest
+from symcheck.elaboration.statements import read_claims
+from symcheck.prover.search import Stuck, find_proof
 
 DATA = Path(__file__).parent / "data"
 EARLIER_MEANING = (DATA / "earlier_meaning.claims").read_text(encoding="utf-8")
@@ -141,3 +144,14 @@ def test_each_reading_is_saved_and_replayed(cli):
         ("norm(2 A) = 2 norm(A)", "proved"),
         ("norm(2 A, 2) = 2 norm(A, 2)", "proved"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"), [("E(x^4) = 3", "proved"), ("E(x exp(x)) = exp(1 / 2)", "error")], ids=["tame", "wild"]
+)
+def test_a_stored_proof_that_may_average_what_has_no_mean_needs_the_search(claim, verdict, monkeypatch):
+    claim = read_claims(f"let x ~ N(0, 1)\nclaim {claim}").sections[0].items[-1]
+    proof = find_proof(claim, claim.links[0], {}, 5), None
+    assert replaying._replayed(claim, claim.links[0], proof, 5).verdict == "proved"
+    monkeypatch.setattr(replaying, "find_proof", lambda *_: Stuck((), ()))
+    assert replaying._replayed(claim, claim.links[0], proof, 5).verdict == verdict

@@ -4,10 +4,11 @@ from functools import lru_cache
 
 from symcheck.kernel.derivatives import is_even_power_of_norm
 from symcheck.terms.numbers import whole_value
-from symcheck.terms.shapes import CONDITIONALS, DERIVATIVES, EXPECTATIONS
+from symcheck.terms.shapes import CONDITIONALS, DERIVATIVES, EXPECTATIONS, NOTHING
 from symcheck.terms.term import Term
 
 _AVERAGES = (*EXPECTATIONS, *CONDITIONALS)
+_TAME = ("def", "apply", "partial", "norm", "abs", "indicator", *CONDITIONALS)  # given that their arguments are
 
 
 def provisos(statement: Term) -> list[Term]:
@@ -21,6 +22,12 @@ def provisos(statement: Term) -> list[Term]:
             if not all(_is_moment(inner) for inner in node.args[0].walk() if variable in inner.free):
                 found.append(Term("interchangeable", node))
     return found
+
+
+def may_lack_a_mean(term: Term) -> bool:
+    """Whether it holds a random value that may grow faster than any polynomial, as `exp(x)` and `1 / x` do."""
+    values = (node for node in term.walk() if node.is_random and node.shape != NOTHING)
+    return not all(node.op in _TAME or node.operator.linear or _is_polynomial(node) for node in values)
 
 
 def _is_moment(term: Term) -> bool:

@@ -15,8 +15,11 @@ from symcheck.terms.logic import FALSE
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
 
-_PATTERNS = ("upper triangular", "lower triangular", "rectangular diagonal")
-_STRUCTURAL = (*_PATTERNS, "subset", "inside", "eigenvector_of", "forsome", "eq_up_to_sign", "full rank")
+_TRIANGLES = ("upper triangular", "lower triangular", "rectangular diagonal")
+_PATTERNS = (*_TRIANGLES, "diagonal")
+_STRUCTURAL = (*_TRIANGLES, "full rank", "subset", "inside", "eigenvector_of", "forsome", "eq_up_to_sign")
+_MAY_BE_SPARSE = ("identity", "zeros", "diag", "sum", "chol", "member", "ordered_product")
+_KEEP_PATTERNS = ("add", "sub", "neg", "mul", "transpose", "pinv", "pow")
 
 
 @tactic("comparing integers")
@@ -39,7 +42,7 @@ def by_definition(ctx: Context, statement: Term, effort: int) -> Fact | None:
         ctx.search.points += [point for point in statement.args[1:] if point not in ctx.search.points]
     if inner.op == "every" or is_existence(inner):
         ctx.search.pass_hints(statement, inner)
-    if statement.data in _PATTERNS and ctx.depth["exploring"] and not _may_be_triangular(ctx, statement.args[0]):
+    if statement.data in _PATTERNS and ctx.depth["exploring"] and not _may_have_pattern(ctx, statement):
         return None
     if statement.op in ("inside", "subset") and (fact := ctx.prove(inner, 0)):
         return logic(statement, fact)
@@ -55,22 +58,20 @@ def by_definition(ctx: Context, statement: Term, effort: int) -> Fact | None:
     return fact and logic(statement, fact)
 
 
-def _may_be_triangular(ctx: Context, matrix: Term) -> bool:
-    """Whether each of its letters is so. Many lemmas ask, and going through the entries is slow."""
-    known = {fact.args[0] for fact in ctx.known if fact.op == "is" and fact.property_name in (*_PATTERNS, "diagonal")}
+def _may_have_pattern(ctx: Context, statement: Term) -> bool:
+    """Whether each of its letters has a pattern of zeros. Many lemmas ask, and going through the entries is slow."""
+    facts = [fact for fact in ctx.known if fact.op == "is" and fact.property_name in _PATTERNS]
+    known = {fact.args[0] for fact in facts}
 
-    def is_so(term: Term) -> bool:
-        if (
-            term in known
-            or term.shape == SCALAR
-            or term.op in ("identity", "zeros", "diag", "chol", "member", "ordered_product")
-        ):
+    def has_one(term: Term) -> bool:
+        if term in known or term.shape == SCALAR or view(term).op in _MAY_BE_SPARSE:
             return True
-        return term.op in ("add", "sub", "neg", "mul", "transpose", "pinv", "pow") and all(
-            map(is_so, map(view, term.args))
-        )
+        return view(term).op in _KEEP_PATTERNS and all(map(has_one, view(term).args))
 
-    return matrix in known or is_so(view(matrix))
+    is_plainly_diagonal = all(fact.property_name == "diagonal" for fact in facts) and "member" not in statement.ops
+    if "triangular" in statement.property_name and is_plainly_diagonal and "chol" not in statement.ops:
+        return False  # the normal form does more for a diagonal matrix than those lemmas do
+    return has_one(statement.args[0])
 
 
 @tactic("an inverse that cancels")
