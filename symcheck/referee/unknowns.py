@@ -123,6 +123,7 @@ class Unknowns:
         if part.shape == SCALAR:
             shapes = [[*part.lengths]] if part.lengths[1:] else [[part.lengths[0], ONE], [ONE, part.lengths[0]]]
             if not any(self._fit(list(whole.shape), shape) for shape in shapes):
+                self.has_doubtful_parts |= bool(part.lengths[1:]) and ONE not in whole.shape  # perhaps of its transpose
                 return False
             self._join(part, whole, lambda at: Term("part", self.term(whole, ()), *at))
             return True
