@@ -116,17 +116,20 @@ class Unknowns:
                 self.has_doubtful_parts |= text == "sigma"  # some write an entry of `Sigma` as a square
                 return
 
+    def _entry(self, whole: Unknown, order: int, at: Sequence[Term]) -> Term:
+        return Term("part", self.term(whole, ()), *at[::order])
+
     def _entry_of_member(self, member: Unknown, which: int, entry: int, at: Sequence[Term]) -> Term:
         return Term("part", self.term(member, [at[which]]), at[entry])
 
     def _attach_part(self, part: Unknown, whole: Unknown) -> bool:
         if part.shape == SCALAR:
-            shapes = [[*part.lengths]] if part.lengths[1:] else [[part.lengths[0], ONE], [ONE, part.lengths[0]]]
-            if not any(self._fit(list(whole.shape), shape) for shape in shapes):
-                self.has_doubtful_parts |= bool(part.lengths[1:]) and ONE not in whole.shape  # perhaps of its transpose
-                return False
-            self._join(part, whole, lambda at: Term("part", self.term(whole, ()), *at))
-            return True
+            lengths = part.lengths if part.lengths[1:] else [part.lengths[0], ONE]
+            for order in (1, -1):  # `x_ij` may be an entry of the transpose, and `x_i` one of a row
+                if self._fit(list(whole.shape), lengths[::order]):
+                    self._join(part, whole, partial(self._entry, whole, order))
+                    return True
+            return False
         if ONE not in part.shape or ONE in whole.shape:
             return False
         is_row = part.shape[0] is ONE
