@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import filterfalse
 
 from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, clause
 from symcheck.explain.book.entries import reason_for
@@ -25,6 +26,7 @@ from symcheck.prover.core.as_terms import term_of
 from symcheck.prover.core.context import Context, OutOfSteps, OutOfWork, Search
 from symcheck.prover.core.facts import assumed, certificate
 from symcheck.prover.core.lemmas import Library
+from symcheck.prover.core.quantifiers import says_some
 from symcheck.prover.core.tactic import Ledger
 from symcheck.prover.library.loading import library
 from symcheck.terms.claims import Claim
@@ -107,7 +109,9 @@ class Scope:
             if self.covers(Evidence(self.record, at)) or (
                 use.statement.free <= self.symbols
                 and clause(use.source) is None
-                and self._search(self._context([*self.hypotheses, *found]), Term("and", *use.premises), 1)
+                and self._search(
+                    self._context([*self.hypotheses, *filterfalse(says_some, found)]), Term("and", *use.premises), 1
+                )
             ):
                 found.setdefault(use.statement, use)
         return found
@@ -277,8 +281,11 @@ def _is_value(node: Term) -> bool:
 
 
 def _is_worth_recalling(use: Ground) -> bool:
-    """The prover finds the others at once, and they are often the goal itself."""
-    return clause(use.source) is None and use.source != SPECTRAL
+    """The prover finds the elementary ones at once, and they are often the goal itself.
+
+    A statement of existence would have it name a witness before each small check.
+    """
+    return clause(use.source) is None and use.source != SPECTRAL and not says_some(use.statement)
 
 
 def _is_idle(ground: Ground) -> bool:

@@ -90,6 +90,7 @@ def steps(parts):
         ("norm(x + y)^2 = norm(x)^2 + norm(y)^2 implies x' y = 0", "by assumption.*multiply out.*Hence `x' y = 0`"),
         ("A' A z = norm(A, 2)^2 z for some z : unit vector n", "Take `z = eigvec.*what was required"),
         ("let w ~ N(x, I(n))\nclaim A w ~ N(A x, A A')", "affine image.*linearity of expectation"),
+        ("A = sqrtm(A A') Q for some Q : orthogonal matrix n x n", "we can choose.*what was required"),
         ("A' A = 0 iff A = 0", "Suppose that.*Conversely"),
         ("let k : dimension\nassume A A = A\nclaim A^k = A", "induction on `k`.*The case.*From `k` to"),
         ("let M = A + A'\nclaim M is symmetric", "^(?!.*since `M is symmetric`).*transpose of a sum"),
