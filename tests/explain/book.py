@@ -69,13 +69,15 @@ def tasks(entry):
     place = [other.name for other in order].index(entry.name)
     earlier = {source for other in order[:place] for source in other.sources}
     barred = frozenset(source for other in order[place:] for source in other.sources) - earlier
-    assertions, cases = script_of(entry).assertions, {(): []}
+    assertions, cases, asked = script_of(entry).assertions, {(): []}, set()
 
     def task(claim, link, supposing):
         assumptions = (*claim.assumptions, *side_conditions(entry.claim.statement), *supposing)
         facts = cases.setdefault(supposing, list(cases[()]))
         claim = replace(claim, assumptions=assumptions)
-        if link.statement not in (*facts, *goal(claim.symbols, assumptions, TRUE).hypotheses):
+        is_known = link.statement in (*facts, *goal(claim.symbols, assumptions, TRUE).hypotheses)
+        if not is_known and (link.statement, supposing) not in asked:  # a side condition recurs
+            asked.add((link.statement, supposing))
             yield Task(entry.name, claim, link, tuple(facts), barred)
 
     for claim, supposing in assertions:
@@ -98,8 +100,8 @@ def stored():
 if __name__ == "__main__":
     old, new = stored(), {}
     for task in (task for entry in written().values() for task in tasks(entry)):
-        proofs = (old.get(task.key), new.get(task.key))
-        if proof := next((one for one in proofs if one and task.is_proved_by(one)), None) or task.search():
+        is_kept = task.key in old and task.is_proved_by(old[task.key])
+        if proof := old[task.key] if is_kept else task.search():
             new[task.key] = proof
         else:
             print(f"{task.name}: not shown: {to_text(task.link.statement)}", file=sys.stderr)
