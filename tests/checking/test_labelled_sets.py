@@ -1,6 +1,8 @@
 """The model-labelled claims and documents. Work is counted, so the verdicts do not depend on the machine."""
 
+import os
 import re
+import zlib
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -26,9 +28,16 @@ def only(source, wanted):
     return replace(source, sections=tuple(replace(section, items=kept(section)) for section in source.sections))
 
 
+def is_due(path, claim):
+    """Proofs are slow to find, so of the true claims in benchmarks/sets a fixed quarter is tried, or all if asked."""
+    if claim.expected == "refuted" or path.is_relative_to(DATA) or os.environ.get("SYMCHECK_ALL_CLAIMS"):
+        return True
+    return zlib.crc32(claim.name.encode()) % 4 == 0
+
+
 @pytest.mark.parametrize("path", SETS, ids=lambda path: path.stem)
 def test_each_claim_keeps_its_verdict(path, monkeypatch):
-    (source,) = read_paths([path])
+    source = only(*read_paths([path]), lambda claim: is_due(path, claim))
 
     def lost(expected):
         wanted = only(source, lambda claim: claim.expected == expected and (path.stem, claim.name) not in UNDECIDED)

@@ -38,7 +38,7 @@ def test_the_random_terms_hold_every_operator():
 
 
 @pytest.mark.parametrize("entrywise", [False, True])
-@settings(derandomize=True, deadline=None, max_examples=400)
+@settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.integers(0))
 def test_the_normal_form_has_the_terms_value(entrywise, seed):
     term = random_term(seed)

@@ -36,7 +36,7 @@ def test_sizes_are_polynomials(a, b, i, j):
 def test_substitution_agrees_with_evaluation(seed):
     """The new value has a free index of the name that the term's own sums bind."""
     random, original = Random(seed), random_term(seed)
-    constants = [s for s in sorted(original.free) if s.kind == "real" and not s.is_family]
+    constants = [s for s in sorted(original.free) if s.kind == "real" and s.is_single]
     assume(constants)
     old = random.choice(constants)
     new = Terms(random).term(old.shape, 1) * var(I)
