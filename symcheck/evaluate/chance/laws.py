@@ -11,8 +11,8 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from symcheck.evaluate.chance import moments, noise
-from symcheck.evaluate.limits import Unsure, require, spend
-from symcheck.evaluate.matrices import Matrix, column, is_zero
+from symcheck.evaluate.limits import Unsure, require
+from symcheck.evaluate.matrices import Matrix
 from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import sign
 from symcheck.evaluate.truths import Truth
@@ -24,22 +24,9 @@ if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Scope
 
 _MAX_MOMENTS = 60
-_AFFINE = (
-    "var",
-    "member",
-    "def",
-    "add",
-    "sub",
-    "neg",
-    "transpose",
-    "block",
-    "part",
-    "vec",
-    "tr",
-    "sum",
-    "entry_sum",
-    "mean",
-    "grad",
+_AFFINE = frozenset(
+    ("var", "member", "def", "add", "sub", "neg", "transpose", "block", "part", "vec", "tr")
+    + ("sum", "entry_sum", "mean", "grad")
 )
 
 
@@ -139,9 +126,7 @@ def _is_independent(scope: Scope, law: Term) -> bool:
         values = [inner.value(arg) for _, inner in scope.outcomes(arg)]
         distinct = [values[place] for place in set(moments.labels(values))]
         spans.append([form for a in distinct for x in a.entries for form in noise.directions(x)])
-    pairs = [pair for spans_of_two in combinations(spans, 2) for pair in product(*spans_of_two)]
-    spend(2 * len(pairs))
-    return is_zero(column([sum((a[k] * b[k] for k in a if k in b), ZERO) for a, b in pairs]))
+    return all(noise.are_orthogonal(*two) for two in combinations(spans, 2))
 
 
 def dependent_values(scope: Scope, law: Term) -> tuple[list[Matrix], Number, Number] | None:

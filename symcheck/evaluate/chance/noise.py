@@ -6,7 +6,7 @@ The variables are numbered from zero. `~k` is an independent copy of variable `k
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import prod
@@ -14,11 +14,24 @@ from math import prod
 from flint import arb, fmpq
 
 from symcheck.evaluate.limits import MAX_BITS, Unsure, check_size, spend
-from symcheck.evaluate.matrices import Matrix, column, is_definite, is_zero, rank, trace
+from symcheck.evaluate.matrices import (
+    Matrix,
+    cholesky,
+    column,
+    determinant,
+    dot,
+    identity,
+    inverse,
+    is_definite,
+    is_zero,
+    rank,
+    trace,
+)
 from symcheck.evaluate.reals import ONE, ZERO, Number, opaque
-from symcheck.evaluate.scalars import Dual, evident_sign, exp, height, sign
+from symcheck.evaluate.scalars import Dual, evident_sign, exp, height, sign, sqrt
 
 Monomial = tuple[int, ...]  # its variables in ascending order, each as often as its power
+LinearForm = dict[int, Number]  # the coefficient of each variable
 _MAX_PRODUCTS = 40_000
 _MAX_DEGREE = 32
 
@@ -69,7 +82,7 @@ class Hidden(Noisy):
     has_moments: bool = True
     is_positive: bool = False  # almost surely, if this is True
     mean: Number = None  # if it is known
-    exponential: tuple[Number, Number] | None = None  # `c` and the affine `a`, if it is `c exp(a)`
+    exponential: tuple[Number, Number] | None = None  # the polynomials `p` and `q`, if it is `p exp(q)`
 
 
 def normal(variable: int) -> Polynomial:
@@ -112,20 +125,48 @@ def hidden(
     return Hidden(tuple(dict.fromkeys(sources)), has_moments, is_positive, mean)
 
 
+def is_concave(x: Number) -> bool:
+    """Whether it is a concave polynomial of degree two or less. Then its exponential has all its moments."""
+    if type(x) is not Polynomial or degree(x) > 2:
+        return False
+    _, form = as_quadratic(x)
+    return is_definite(form.part(range(1, form.rows), range(1, form.rows)) * -1, strictly=False)
+
+
 def exponential(factor: Number, exponent: Number) -> Number:
-    """`factor exp(exponent)`, for an affine exponent."""
-    centre = mean(exponent)
-    spread = mean((exponent - centre) * (exponent - centre))
-    found = hidden([exponent], is_positive=evident_sign(factor) > 0, mean=factor * exp(centre + spread / 2))
+    """`factor exp(exponent)`, for a polynomial factor and a concave exponent.
+
+    With the square completed, the exponential times the standard density is a multiple of another normal density.
+    """
+    (_, *variables), form = as_quadratic(exponent)
+    rest = range(1, form.rows)
+    variance, slope = inverse(identity(len(rest)) - form.part(rest, rest) * 2), form.part(rest, [0]) * 2
+    centre = variance @ slope
+    multiple = exp(form[0, 0] + dot(slope.entries, centre.entries) / 2) * sqrt(determinant(variance))
+    tilted = factor
+    if is_noisy(factor):
+        moved = centre + cholesky(variance) @ column(variables)
+        places = dict(zip(variables_of([exponent]), moved.entries, strict=True))
+        tilted = substituted(factor, lambda k: places.get(k, normal(k)))
+    found = hidden([factor, exponent], is_positive=_is_plainly_positive(factor), mean=multiple * mean(tilted))
     return replace(found, exponential=(factor, exponent))
+
+
+def _is_plainly_positive(x: Number) -> bool:
+    return x.is_positive if type(x) is Hidden else not is_noisy(x) and evident_sign(ONE * x) > 0
+
+
+def _known_mean(x: Number) -> Number:
+    """None if it is not known."""
+    return x.mean if type(x) is Hidden else mean(x)
 
 
 def _sum(x: Number, y: Number) -> Number:
     if not y:
         return x
     if Hidden in (type(x), type(y)):
-        means = [part.mean if type(part) is Hidden else mean(part) for part in (x, y)]
-        return hidden((x, y), mean=None if any(part is None for part in means) else sum(means, ZERO))
+        a, b = _known_mean(x), _known_mean(y)
+        return hidden((x, y), mean=None if a is None or b is None else a + b)
     terms = dict(x.terms)
     spend(2 + len(terms) // 8 + len(terms_of(y)))
     for monomial, factor in terms_of(y).items():
@@ -136,15 +177,8 @@ def _sum(x: Number, y: Number) -> Number:
 def _product(x: Number, y: Number) -> Number:
     if not y:
         return ZERO
-    if type(x) is Hidden and x.exponential and not is_noisy(y):
-        return exponential(x.exponential[0] * y, x.exponential[1])
-    if type(x) is Hidden and x.exponential and type(y) is Hidden and y.exponential:
-        return exponential(x.exponential[0] * y.exponential[0], x.exponential[1] + y.exponential[1])
     if Hidden in (type(x), type(y)):
-        is_sure = all(
-            z.is_positive if type(z) is Hidden else not is_noisy(z) and evident_sign(ONE * z) > 0 for z in (x, y)
-        )
-        return hidden((x, y), True, is_sure, None if is_noisy(y) or x.mean is None else x.mean * y)
+        return _hidden_product(x, y)
     others, terms = terms_of(y), defaultdict[Monomial, Number](lambda: ZERO)
     check_size(len(x.terms) * len(others), _MAX_PRODUCTS)
     check_size(degree(x) + degree(y), _MAX_DEGREE)
@@ -154,6 +188,16 @@ def _product(x: Number, y: Number) -> Number:
             terms[tuple(sorted(left + right))] += a * b
     check_size(height(next(iter(terms.values()))), MAX_BITS)
     return polynomial(terms)
+
+
+def _hidden_product(x: Number, y: Number) -> Number:
+    left, right = (part.exponential if type(part) is Hidden else (part, ZERO) for part in (x, y))
+    if left and right:
+        return exponential(left[0] * right[0], left[1] + right[1])
+    a, b = _known_mean(x), _known_mean(y)
+    factorises = a is not None and b is not None and are_orthogonal(directions(x), directions(y))
+    is_positive = _is_plainly_positive(x) and _is_plainly_positive(y)
+    return hidden((x, y), is_positive=is_positive, mean=a * b if factorises else None)
 
 
 @lru_cache(maxsize=4096)
@@ -238,13 +282,19 @@ def is_positive(x: Number) -> bool:
     return is_never_negative(x) and (type(x) is Hidden or not vanishes([x]))
 
 
-def directions(x: Number) -> list[dict[int, Number]]:
+def directions(x: Number) -> list[LinearForm]:
     """The number is a function of these linear forms in the variables: their span holds its gradient everywhere."""
     if type(x) is Hidden:
         return [form for source in x.sources for form in directions(source)]
-    forms = defaultdict[Monomial, dict[int, Number]](dict)
+    forms = defaultdict[Monomial, LinearForm](dict)
     for monomial, factor in terms_of(x).items():
         for k, power in Counter(monomial).items():
             place = monomial.index(k)
             forms[monomial[:place] + monomial[place + 1 :]][k] = factor * power
     return list(forms.values())
+
+
+def are_orthogonal(left: Sequence[LinearForm], right: Sequence[LinearForm]) -> bool:
+    """If so, each function of the first forms is independent of each function of the others."""
+    spend(2 * len(left) * len(right))
+    return is_zero(column([sum((a[k] * b[k] for k in a if k in b), ZERO) for a in left for b in right]))

@@ -30,7 +30,7 @@ _POLYNOMIAL = frozenset(
     + ("adj", "dot", "kron", "vec", "hadamard", "sum", "entry_sum", "mean", "cov", *DERIVATIVES, *CONDITIONALS)
 )
 # These are defined everywhere, and grow no faster than a polynomial.
-_TAME = ("sin", "cos", "atan", "sign", "larger", "smaller", "rank", "nuclear")
+_TAME = ("sin", "cos", "atan", "sign", "rank", "nuclear")
 _LENGTHS = ("abs", "norm", "norm1", "norm_inf", "norm2")
 _FACTORS = ("pinv", "singval", "singvals", "eigval", "eigvals", *VECTORS)
 _MAX_POWER = 16
@@ -182,9 +182,12 @@ def _power(scope: Scope, term: Term) -> Matrix:
 
 
 def _exponential(x: Number) -> Number:
-    if _law(x):
-        return noise.exponential(ONE, x)
-    return hidden([x], has_moments=type(x) is Polynomial and noise.is_never_negative(-x), is_positive=True)
+    return noise.exponential(ONE, x) if noise.is_concave(x) else hidden([x], has_moments=False, is_positive=True)
+
+
+def _extreme(scope: Scope, term: Term) -> Matrix:
+    a, b = map(scope.number, term.args)
+    return scalar((a + b + _length([a - b]) * (1 if term.op == "larger" else -1)) / 2)
 
 
 def _logarithm(scope: Scope, term: Term) -> Matrix:
@@ -194,7 +197,9 @@ def _logarithm(scope: Scope, term: Term) -> Matrix:
 
 def _density(scope: Scope, term: Term) -> Matrix:
     _need(not term.args[2].is_random)
-    exponent, _ = calculus.density_parts(scope, term)
+    exponent, volume = calculus.density_parts(scope, term)
+    if noise.is_concave(exponent):
+        return scalar(noise.exponential(ONE / volume, exponent))
     return scalar(hidden([exponent], is_positive=True))
 
 
@@ -203,6 +208,7 @@ _RULES: dict[str, Callable[[Scope, Term], Matrix]] = {
     "inv": lambda scope, term: _inverse(scope.value(term.args[0])),
     "entry_product": lambda scope, term: scalar(reduce(operator.mul, scope.value(term.args[0]).entries)),
     "pow": _power,
+    **dict.fromkeys(("larger", "smaller"), _extreme),
     "sqrt": lambda scope, term: scalar(_real_power(scope.number(term.args[0]), fmpq(1, 2))),
     "exp": lambda scope, term: scalar(_exponential(scope.number(term.args[0]))),
     "log": _logarithm,
