@@ -6,7 +6,6 @@ monotone. So an optimum that is attained is attained at one of those roots.
 
 from __future__ import annotations
 
-from functools import reduce
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -16,7 +15,7 @@ from symcheck.evaluate.limits import Unsure, check_size
 from symcheck.evaluate.matrices import scalar
 from symcheck.evaluate.polynomials import Formulas, Terms, degree
 from symcheck.evaluate.reals import ZERO, Number, enclosure, real_roots
-from symcheck.evaluate.scalars import estimate, integer_power, sign, unknown
+from symcheck.evaluate.scalars import estimate, integer_power, largest, unknown
 from symcheck.terms.shapes import ORDERS
 from symcheck.terms.term import Term
 
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
 
 _COMPARISONS = ("eq", "ne", *ORDERS)
 _RATIONAL = ("var", "def", "add", "sub", "neg", "mul", "div", "pow", "and", "or", *_COMPARISONS)
+_SIGN_PROPERTIES = {"positive", "nonnegative", "nonzero"}
 _MAX_DEGREE = 24
 
 
@@ -32,11 +32,7 @@ def landmarks(scope: Scope, term: Term) -> list[Number]:
     """Those roots. Raises `Unsure` if the optimum is of another kind, or its objective is constant."""
     symbol = term.bound[0]
     parts = [part for arg in term.args for part in arg.walk() if symbol in part.free]
-    if (
-        len(term.property_name) > 1
-        or symbol.is_integer
-        or not set(symbol.properties) <= {"positive", "nonnegative", "nonzero"}
-    ):
+    if len(term.bound) > 1 or symbol.is_integer or not set(symbol.properties) <= _SIGN_PROPERTIES:
         raise Unsure("it is not over one scalar")
     for part in parts:
         is_scalar = part.is_statement or scope.extent(part.shape) == (1, 1)
@@ -63,7 +59,7 @@ def peak(terms: Terms) -> tuple[Number, list[Number]] | None:
         return None
     roots = list(dict.fromkeys(real_roots(polynomial.derivative())))
     values: list[Number] = [sum((factor * integer_power(x, k) for (k,), factor in terms.items()), ZERO) for x in roots]
-    return reduce(lambda a, b: a if sign(a - b) > 0 else b, values), roots
+    return largest(values), roots
 
 
 def _univariate(terms: Terms) -> fmpq_poly:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from symcheck.evaluate import matrices
 from symcheck.evaluate.limits import NoValue, Unsure, check_size
 from symcheck.evaluate.matrices import Matrix, dot, filled, is_zero
-from symcheck.evaluate.quadratics import Point, leading
+from symcheck.evaluate.quadratics import Point, leading, rank_limit
 from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import quotient, root_of_nonnegative, sign, unknown
 from symcheck.evaluate.spectra import Spectrum
@@ -32,23 +32,11 @@ def ceiling(scope: Scope, term: Term, direction: int) -> Ceiling | None:
     """As `quadratics.ceiling`, from one of the constraints. None if the optimum is of another kind."""
     for constraint in conjuncts(Term("and", *term.args[1:])) if len(term.bound) == 1 else ():
         with suppress(NoValue):
-            if direction < 0 and (limit := _rank_limit(scope, constraint, term)):
+            if direction < 0 and (limit := rank_limit(scope, constraint, term)):
                 return _nearest_of_low_rank(scope, term, *limit)
             if constraint.op in ("le", "lt", "eq") and constraint.args[0].op in ("norm2", "nuclear"):
                 return _over_ball(scope, term, direction, *constraint.args)
     return None
-
-
-def _rank_limit(scope: Scope, constraint: Term, term: Term) -> tuple[Term, int] | None:
-    """A matrix, and a number that its rank may not pass."""
-    if constraint.op == "is" and constraint.property_name == "singular":
-        return constraint.args[0], scope.size(constraint.args[0].shape[0]) - 1
-    if constraint.op not in ("le", "lt", "eq") or constraint.args[0].op != "rank":
-        return None
-    rank, limit = constraint.args
-    if limit.size is None or not limit.free.isdisjoint(term.bound):
-        return None
-    return rank.args[0], max(0, scope.integer(limit) - (1 if constraint.op == "lt" else 0))
 
 
 def _at_zero_and_anywhere(scope: Scope, term: Term) -> tuple[Scope, Scope]:

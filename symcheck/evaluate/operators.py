@@ -217,10 +217,14 @@ RULES: dict[str, Rule] = {
     "vec": _of_matrices(lambda a: column(a.T.entries)),
     "hadamard": _of_matrices(lambda a, b: a.like(map(operator.mul, a.entries, b.entries))),
     "abs": _of_scalars(scalars.absolute),
-    **{
-        name: _of_scalars(getattr(scalars, name))
-        for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "acos", "atan")
-    },
+    "sqrt": _of_scalars(scalars.sqrt),
+    "exp": _of_scalars(scalars.exp),
+    "log": _of_scalars(scalars.log),
+    "sin": _of_scalars(scalars.sin),
+    "cos": _of_scalars(scalars.cos),
+    "tan": _of_scalars(scalars.tan),
+    "acos": _of_scalars(scalars.acos),
+    "atan": _of_scalars(scalars.atan),
     "sign": _of_scalars(lambda x: ONE * sign(x)),
     "larger": _of_scalars(partial(_extreme, 1)),
     "smaller": _of_scalars(partial(_extreme, -1)),

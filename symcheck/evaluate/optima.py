@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import reduce
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -186,7 +185,7 @@ def _over_subspaces(scope: Scope, term: Term) -> tuple[Number, list[Point]]:
         tops += [] if top is None else [top]
         points += [(projector,) for projector in found]
     require(tops, "no point is feasible")
-    return reduce(lambda a, b: a if sign(a - b) > 0 else b, tops), points
+    return scalars.largest(tops), points
 
 
 def _holds_only_in(term: Term, symbol: Symbol, part: Term) -> bool:

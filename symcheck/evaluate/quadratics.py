@@ -192,12 +192,23 @@ def _subspace(equations: list[Terms], count: int) -> tuple[Matrix, Matrix]:
     return offset, basis if linear else identity(count)
 
 
-def _most_rank(scope: Scope, term: Term) -> int:
+def rank_limit(scope: Scope, constraint: Term, optimum: Term) -> tuple[Term, int] | None:
+    """A matrix, and a number that the constraint does not let its rank pass."""
+    if constraint.op == "is" and constraint.property_name == "singular":
+        return constraint.args[0], scope.size(constraint.args[0].shape[0]) - 1
+    if constraint.op not in ("le", "lt", "eq") or constraint.args[0].op != "rank":
+        return None
+    rank, limit = constraint.args
+    if limit.size is None or not limit.free.isdisjoint(optimum.bound):
+        return None
+    return rank.args[0], max(0, scope.integer(limit) - (1 if constraint.op == "lt" else 0))
+
+
+def _most_rank(scope: Scope, optimum: Term) -> int:
     """That the constraints allow the optimum's variable."""
-    rank = Term("rank", var(term.bound[0]))
-    limits = [c for c in term.args[1:] if c.op in ("eq", "le", "lt") and c.args[0] is rank and c.args[1].size]
-    ranks = (scope.integer(limit.args[1]) - (1 if limit.op == "lt" else 0) for limit in limits)
-    return max(0, min(ranks, default=scope.size(term.bound[0].shape[0])))
+    variable = var(optimum.bound[0])
+    limits = filter(None, (rank_limit(scope, constraint, optimum) for constraint in optimum.args[1:]))
+    return min((most for matrix, most in limits if matrix is variable), default=scope.size(variable.shape[0]))
 
 
 def _of_formula(

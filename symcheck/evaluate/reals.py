@@ -28,7 +28,25 @@ ARITHMETIC = ("add", "mul", "reciprocal")
 _serials = count()
 
 
-class Real:
+class Arithmetic:
+    """The operators that follow from a subclass's sum, product and reciprocal."""
+
+    __slots__ = ()
+
+    def __neg__(self: Number) -> Number:
+        return self * -1
+
+    def __sub__(self: Number, other: Number) -> Number:
+        return self + -other
+
+    def __rsub__(self, other: Number) -> Number:
+        return -self + other
+
+    def __truediv__(self: Number, other: Number) -> Number:
+        return self * (ONE / other)
+
+
+class Real(Arithmetic):
     """`enclose` maps balls round the arguments to a ball round this number, at the working precision."""
 
     __slots__ = ("op", "args", "enclose", "data", "ball", "precision")
@@ -53,17 +71,8 @@ class Real:
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __neg__(self) -> Number:
-        return self * -1
-
     def __sub__(self, other: Number) -> Number:
         return ZERO if other is self else self + -other
-
-    def __rsub__(self, other: Number) -> Number:
-        return -self + other
-
-    def __truediv__(self, other: Number) -> Number:
-        return self * (ONE / other)
 
     def __rtruediv__(self, other: Number) -> Number:
         """The caller has shown that this number is not zero."""

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
-from functools import wraps
+from functools import reduce, wraps
 
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz_poly
 
@@ -15,6 +15,7 @@ from symcheck.evaluate.reals import (
     ARITHMETIC,
     ONE,
     ZERO,
+    Arithmetic,
     Number,
     Real,
     ancestry,
@@ -30,7 +31,7 @@ _SMALL = 64  # Multiples, parts and roots up to this are worked out algebraicall
 Function = Callable[[Number], Number]
 
 
-class Dual:
+class Dual(Arithmetic):
     """`value + slope * e`, where `e` squares to zero. Inner derivatives have higher levels, and stand outermost."""
 
     __slots__ = ("level", "value", "slope")
@@ -56,15 +57,6 @@ class Dual:
 
     def __neg__(self) -> Number:
         return Dual(self.level, -self.value, -self.slope)
-
-    def __sub__(self, other: Number) -> Number:
-        return self + -other
-
-    def __rsub__(self, other: Number) -> Number:
-        return -self + other
-
-    def __truediv__(self, other: Number) -> Number:
-        return self * (ONE / other)
 
     def __rtruediv__(self, other: Number) -> Number:
         inverse = ONE / self.value
@@ -153,6 +145,10 @@ def is_formula(x: Number) -> bool:
 def quotient(top: Number, bottom: Number, reason: str = "a divisor is zero") -> Number:
     require(is_formula(bottom) or sign(bottom), reason)
     return top / bottom
+
+
+def largest(numbers: Iterable[Number]) -> Number:
+    return reduce(lambda a, b: a if sign(a - b) > 0 else b, numbers)
 
 
 def absolute(x: Number) -> Number:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from symcheck.numeric.iteration import EPSILON
+from symcheck.numeric.limbs import Floats
 from symcheck.numeric.precise import public
-from symcheck.numeric.row_blocks import Floats
 
 NORMAL_SHARES = (0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
 _BLUR = 1e-4  # the most, in standard deviations, that rounding may move a point along an axis that is counted

@@ -99,7 +99,7 @@ class Moments:
         if not np.isfinite(largest).all():
             raise InputError(f"column {np.isfinite(largest).argmin()} holds a value that is not finite")
         tops = np.frexp(largest)[1]
-        limbs, levels, deferred = _float_limbs(remainder, tops)
+        limbs, levels, deferred = _peeled_limbs(remainder, tops)
         limbs[-1] = 1
         limbs[:, deferred] = 0
         self._add_limbs(limbs, levels, [Fraction(2) ** (top - _BITS * len(levels)) for top in tops.tolist()])
@@ -136,7 +136,7 @@ def exact_covariance(X: Any, ddof: int = 1) -> Any:
 
 
 @np.errstate(under="ignore")
-def _float_limbs(remainder: Floats, tops: NDArray[np.intc]) -> tuple[Floats, list[Columns], NDArray[np.intp]]:
+def _peeled_limbs(remainder: Floats, tops: NDArray[np.intc]) -> tuple[Floats, list[Columns], NDArray[np.intp]]:
     """Peel limbs off each row of `remainder`, from `2 ** tops` down, until few positions have anything left.
 
     Returns the limbs with a spare last row, the rows that have a limb at each level, and those few positions.
@@ -151,12 +151,12 @@ def _float_limbs(remainder: Floats, tops: NDArray[np.intc]) -> tuple[Floats, lis
         exponents = exponents - _BITS
         level = limbs[used : used + len(active)]
         if exponents.max() <= 0:  # Scaling up loses nothing, so it can be done once, in place.
-            np.trunc(_shifted(remainder, -exponents, remainder), out=level)
+            np.trunc(_times_power_of_two(remainder, -exponents, remainder), out=level)
             remainder -= level
             exponents = np.zeros_like(exponents)
         else:
-            np.trunc(_shifted(remainder, -exponents, level), out=level)
-            remainder -= _shifted(level, exponents)
+            np.trunc(_times_power_of_two(remainder, -exponents, level), out=level)
+            remainder -= _times_power_of_two(level, exponents)
         levels.append(active)
         used += len(active)
         if remainder[:, :4].all():
@@ -170,7 +170,7 @@ def _float_limbs(remainder: Floats, tops: NDArray[np.intc]) -> tuple[Floats, lis
             active, exponents, remainder = active[unfinished], exponents[unfinished], remainder[unfinished]
 
 
-def _shifted(values: Floats, exponents: NDArray[np.intc], out: Floats | None = None) -> Floats:
+def _times_power_of_two(values: Floats, exponents: NDArray[np.intc], out: Floats | None = None) -> Floats:
     """`ldexp`, which most processors run far slower than a product."""
     if np.abs(exponents).max() > 1000:
         return np.ldexp(values, exponents, out=out)

@@ -15,10 +15,11 @@ from symcheck.numeric.certified import certified_eigh
 from symcheck.numeric.cross_validation import REFERENCE_DIGITS, CrossValidation, cross_validate
 from symcheck.numeric.ellipsoids import Ellipsoids, Plane, count_inside, plane
 from symcheck.numeric.enclosures import CertifiedEigh, leading_signs
+from symcheck.numeric.limbs import Floats
 from symcheck.numeric.precise import as_fraction, float_root, own_context, public
-from symcheck.numeric.row_blocks import Floats
 from symcheck.numeric.row_store import RowStore
 from symcheck.numeric.wide import WideRows
+from symcheck.plurals import listed
 
 MAX_DIGITS = 1000
 MAX_RANDOM_CELLS = 50_000_000
@@ -150,8 +151,7 @@ def _wide_axes(
 
 def _refuse_constant_columns(columns: list[str], variances: list[Fraction]) -> None:
     if constant := [repr(name) for name, variance in zip(columns, variances, strict=True) if not variance]:
-        named = ", ".join(constant[:40]) + (f" and {len(constant) - 40:,} more" if constant[40:] else "")
-        raise InputError(f"a constant column has no correlation with the others; leave out {named}")
+        raise InputError(f"a constant column has no correlation with the others; leave out {listed(constant, 40)}")
 
 
 def _correlations(covariance: Any, bits: int) -> Any:

@@ -7,7 +7,8 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from symcheck.numeric.limbs import Floats
+
 LIMB_DIGITS = 4
 WIDE_FROM = 501  # columns; from here on the products of rows with rows are summed, and not of columns with columns
 

@@ -8,7 +8,8 @@ from typing import IO
 import numpy as np
 
 from symcheck.errors import InputError
-from symcheck.numeric.row_blocks import Block, Floats, as_floats
+from symcheck.numeric.limbs import Floats
+from symcheck.numeric.row_blocks import Block, as_floats
 
 _IN_MEMORY_BYTES = 1 << 23
 _READ_BYTES = 1 << 19

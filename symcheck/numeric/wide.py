@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from symcheck.errors import InputError
 from symcheck.numeric import limbs
-from symcheck.numeric.row_blocks import LIMB_DIGITS, WIDE_FROM, Block, DecimalRows, Floats
+from symcheck.numeric.limbs import Floats
+from symcheck.numeric.row_blocks import LIMB_DIGITS, WIDE_FROM, Block, DecimalRows
 
 MAX_ROWS, MAX_COLUMNS = 500, 50_000
 _MAX_DENOMINATOR_BITS = 4000

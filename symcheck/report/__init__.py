@@ -1,0 +1,1 @@
+"""What each report holds, and the writers that turn a document into each format."""

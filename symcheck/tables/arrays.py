@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from symcheck.errors import InputError
 from symcheck.numeric.exact_input import read_ratio
-from symcheck.numeric.row_blocks import Floats
+from symcheck.numeric.limbs import Floats
 from symcheck.tables import cells
 from symcheck.tables.options import Options, distinct_names, quoted
 

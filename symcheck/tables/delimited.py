@@ -110,6 +110,7 @@ def find_separator(text: str, name: str) -> str:
 
 
 def _merit(text: str, separator: str, name: str) -> tuple[bool, float, int]:
+    """Whether most rows of numbers have one width, how many digits those rows hold in numbers, and that width."""
     found: list[Row] = []
     with suppress(InputError):  # the sample may end inside quotes; a real fault is reported when the file is read
         found.extend(row for row in rows(text, 1, separator, name) if not row.is_blank)

@@ -64,15 +64,16 @@ class Head:
         return [label.strip() for label in labels] + [""] * (self.width - len(labels)), start, notes
 
     def guess(self) -> Row | None:
-        start, best = self.rows.index(max(self.body, key=self.numbers)), None
+        """The best row of labels above the numbers; else numbers that name columns; else a comment that does."""
+        start, best = self.rows.index(max(self.body, key=self.count_numbers)), None
         for row in self.rows[:start]:
             if self.is_labels(row) and not (best and self.is_units(row)):
                 best = row if not best or self.outranks(row, best) else best
-            elif best and 2 * self.numbers(row) > len(self.numeric):
+            elif best and 2 * self.count_numbers(row) > len(self.numeric):
                 break
         near = self.rows[max(start - 1, 0) : start + 1]
         if not best or len(best.cells) < self.width - 1:
-            best = next((row for row in near if self.covers(row) and self.signs(row) >= HEADER), best)
+            best = next((row for row in near if self.spans_table(row) and self.signs(row) >= HEADER), best)
         if not best and len(near[0].cells) == 1 == self.width - 1 and 0 not in self.numeric:
             return near[0] if _are_row_names([row.cell(0) for row in self.rows[start:]], "") else None
         comments = [row for row in self.sample if row.line < near[-1].line and not (row.is_blank or row in self.rows)]
@@ -82,34 +83,34 @@ class Head:
 
     def outranks(self, row: Row, above: Row) -> bool:
         """Whether `above` was only a title. If not, `row` is taken for data, and its words are reported as faults."""
-        if self.filled(row) != self.filled(above):
-            return self.filled(row) > self.filled(above)
+        if self.count_filled(row) != self.count_filled(above):
+            return self.count_filled(row) > self.count_filled(above)
         parted = any(other.is_blank and above.line < other.line < row.line for other in self.sample)
         names = {row.cell(j) for j in self.numeric if cells.is_word(row.cell(j))}
         wordier = len(" ".join(above.cells).split()) > len(" ".join(row.cells).split())
         return parted or (wordier and len(names) == len(self.numeric) > 1)
 
-    def numbers(self, row: Row) -> int:
+    def count_numbers(self, row: Row) -> int:
         return sum(cells.is_number(row.cell(j)) for j in self.numeric)
 
-    def filled(self, row: Row) -> int:
+    def count_filled(self, row: Row) -> int:
         return sum(bool(row.cell(j)) for j in self.used)
 
-    def covers(self, row: Row) -> bool:
-        return 2 * self.filled(row) > len(self.used) or all(row.cell(j) for j in self.used[1:])
+    def spans_table(self, row: Row) -> bool:
+        return 2 * self.count_filled(row) > len(self.used) or all(row.cell(j) for j in self.used[1:])
 
     def is_labels(self, row: Row) -> bool:
         short = 2 <= len(row.cells) < self.width and all(map(cells.is_word, row.cells))
         words = sum(cells.is_word(row.cell(j)) for j in self.numeric)
-        return short or (words > self.numbers(row) and self.covers(row) and not _is_rule(row))
+        return short or (words > self.count_numbers(row) and self.spans_table(row) and not _is_rule(row))
 
     def is_title(self, row: Row) -> bool:
-        lone = self.filled(row) <= 1 < len(self.used) and not row.has_number
+        lone = self.count_filled(row) <= 1 < len(self.used) and not row.has_number
         return lone and cells.is_word(row.cell(self.used[0]) or row.cell(0))
 
     def is_units(self, row: Row) -> bool:
         units = all(cells.UNIT_LABEL.fullmatch(cell.strip()) for cell in row.cells if cell.strip())
-        return units and any(cells.is_word(row.cell(j)) for j in self.numeric) and not self.numbers(row)
+        return units and any(cells.is_word(row.cell(j)) for j in self.numeric) and not self.count_numbers(row)
 
     def is_second_header(self, row: Row) -> bool:
         """Words above all the columns of numbers, and no label beside them."""

@@ -8,10 +8,11 @@ from itertools import zip_longest
 import numpy as np
 
 from symcheck.errors import InputError
+from symcheck.plurals import listed
 from symcheck.tables import cells
 from symcheck.tables.cells import Row
 from symcheck.tables.header import Head
-from symcheck.tables.options import Options, distinct_names, listed, quoted
+from symcheck.tables.options import Options, distinct_names, quoted
 
 MOST_SUMMARIES = 20
 _ROW_NAMES = ("", "Unnamed: 0", "rownames", "row.names")  # as R and pandas head them
@@ -42,8 +43,9 @@ class Layout:
         self.reading.notes += [*notes, "Numbers have decimal commas."] if self.notation == cells.COMMA else notes
         if units := [f"{quoted(n)} in {quoted(u)}" for n, u in zip(self.reading.columns, self.units, strict=True) if u]:
             self.reading.notes.append(f"Units are taken off the numbers: {listed(units)}.")
+        # A dozen columns are enough to tell a summary by.
         self.compared_places = list(range(0, len(self.chosen), len(self.chosen) // 12 + 1))
-        self.gappy: list[list[float]] = []  # those numbers of the dropped rows, which a total counts too
+        self.dropped_numbers: list[list[float]] = []  # in the compared places; a total counts them too
 
     def is_filled(self, row: Row) -> bool:
         return not row.is_blank and not self.comment.match(row.cell(0))
@@ -120,7 +122,7 @@ class Layout:
             coded = float(number[0]) in self.codes if number and self.codes else row.cell(j) in self.options.missing
             if coded or (unread and self.options.drop_missing):
                 self.reading.dropped += 1
-                self.gappy.append(self.compared(row)[0])
+                self.dropped_numbers.append(self.compared(row)[0])
                 return None
             if not number or unread or not cells.in_range(number[0]):
                 raise InputError(f"{self.column(j)} {self._fault(row, j, unit)}", self.file, row.line)

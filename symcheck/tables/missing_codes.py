@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from symcheck.errors import InputError
-from symcheck.numeric.row_blocks import Floats
+from symcheck.numeric.limbs import Floats
 from symcheck.numeric.row_store import RowStore
 from symcheck.tables import cells
 from symcheck.tables.digits import Indices
@@ -38,7 +38,10 @@ class Extremes:
 
 
 def _coded(store: RowStore, places: Indices, sign: int, values: Floats, nines: Floats) -> Indices:
-    """The more nines a number has, the less else it takes: a gap, repeats, or being the only one below zero."""
+    """The columns among `places` whose value at one end is a code: at the low end, if `sign` is -1.
+
+    The more nines a number has, the less else it takes: a gap, repeats, or being the only one below zero.
+    """
     ends, sizes, repeats = sign * values, np.abs(values), np.zeros(len(places))
     nearest, farthest = np.full(len(places), -np.inf), np.full(len(places), np.inf)
     for columns in (sign * block[:, places] for block in store.floats()):
@@ -46,16 +49,17 @@ def _coded(store: RowStore, places: Indices, sign: int, values: Floats, nines: F
         rest = columns < ends - np.where(nines, 0.03, 1e-11) * sizes  # 998 and 997 are codes beside 999
         nearest = np.maximum(nearest, np.where(rest, columns, -np.inf).max(axis=0))
         farthest = np.minimum(farthest, columns.min(axis=0))
-    gap, span, repeated, many = ends - nearest, nearest - farthest, repeats > 1, store.count > 8
+    gap, span = ends - nearest, nearest - farthest  # to the column's other numbers, and across those
+    repeated, many_rows = repeats > 1, store.count > 8
     varied = np.count_nonzero(np.diff(np.sort(next(store.floats())[:, places], axis=0), axis=0), axis=0) >= 8
     apart = (span > 0) & (gap > np.where(repeated, 1, 3) * span)
     # In a wide table of counts many columns end in an outlier, and some of those are 99.
     _, kinds, counts = np.unique(values[apart], return_inverse=True, return_counts=True)
     apart[apart] = 10 * counts[kinds] >= len(kinds)
     negative = (sign < 0) & (values < 0) & (span >= 0)
-    alone = negative & (nearest <= 0)
-    coded = (nines > 2) & (apart | alone | (negative & repeated))
-    coded |= (nines == 2) & (apart | alone) & (repeated | many)
-    coded |= apart & ((repeated & varied & (gap > 20 * span)) | (alone & many & (gap > 100 * span)))
-    coded |= alone & repeated & many & (gap > 1) & (varied | (nines > 0))
+    only_negative = negative & (nearest <= 0)
+    coded = (nines > 2) & (apart | only_negative | (negative & repeated))
+    coded |= (nines == 2) & (apart | only_negative) & (repeated | many_rows)
+    coded |= apart & ((repeated & varied & (gap > 20 * span)) | (only_negative & many_rows & (gap > 100 * span)))
+    coded |= only_negative & repeated & many_rows & (gap > 1) & (varied | (nines > 0))
     return places[np.flatnonzero(coded)]

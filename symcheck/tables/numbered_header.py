@@ -6,7 +6,7 @@ from math import isclose
 
 from symcheck.tables.cells import Notation, Row, decimal_mark, is_number, likeness, most
 
-DOUBTFUL, HEADER = 2, 3
+DOUBTFUL, HEADER = 2, 3  # weights at which the reading stops to ask, and at which the row is the header
 
 
 def header_signs(row: Row, below: list[Row], numeric: list[int], label_columns: list[int]) -> int:
@@ -27,29 +27,36 @@ def header_signs(row: Row, below: list[Row], numeric: list[int], label_columns: 
     def sets_apart(test: Callable[[list[float]], bool]) -> bool:
         return test(first) and 4 * sum(map(test, data)) <= len(data) + 2
 
-    order = 1 if sets_apart(lambda numbers: (counting and numbers == first) or _is_even(numbers)) else 0
-    order += (1 if count < 8 else 2) if count >= 5 and sets_apart(_is_monotone) else 0
-    order += 2 if whole and sets_apart(lambda numbers: all(1800 <= year <= 2100 for year in numbers)) else 0
+    by_order = 1 if sets_apart(lambda numbers: (counting and numbers == first) or _has_even_steps(numbers)) else 0
+    by_order += (1 if count < 8 else 2) if count >= 5 and sets_apart(_is_monotone) else 0
+    by_order += 2 if whole and sets_apart(lambda numbers: all(1800 <= year <= 2100 for year in numbers)) else 0
 
     kind = likeness(row, below, label_columns) if is_number(row.cell(numeric[0])) else "odd"
-    label = {"odd": 2, "new": 1 if counting else 0, "familiar": -2 if label_columns else 0}[kind]
+    by_label = {"odd": 2, "new": 1 if counting else 0, "familiar": -2 if label_columns else 0}[kind]
 
-    columns, by_pandas = list(zip(first, zip(*data, strict=True), strict=True)), count > 2 and first == [*range(count)]
+    only_it_is_whole = whole and all("." in number for numbers in grid for number, _ in numbers)
+    weight = by_label + by_order + _signs_of_size(first, data, only_it_is_whole)
+    return weight if by_order or is_sorted or (by_label > 0 and weight > HEADER) else min(weight, 1)
+
+
+def _signs_of_size(first: list[float], data: list[list[float]], only_it_is_whole: bool) -> int:
+    """The weight of the row's numbers lying far from their columns, or being rounder than those."""
+    count, columns = len(first), list(zip(first, zip(*data, strict=True), strict=True))
+    by_pandas = count > 2 and first == [*range(count)]
     far = [max(min(column) - x, x - max(column)) > 2 * (max(column) - min(column)) for x, column in columns]
     rounder = [not x % 1 and 10 * sum(not y % 1 for y in column) <= len(column) for x, column in columns]
-    values = 2 if most(far) and len(data) >= 4 else 1 if any(far) else 0
-    if whole and all("." in number for numbers in grid for number, _ in numbers) and (by_pandas or len(data) >= 8):
-        values += 2 if count > 2 else 1
+    weight = 2 if most(far) and len(data) >= 4 else 1 if any(far) else 0
+    if only_it_is_whole and (by_pandas or len(data) >= 8):
+        weight += 2 if count > 2 else 1
     elif len(data) >= 4 or first == [0, 1]:
-        values += 1 if most(rounder) or (by_pandas and any(x not in column for x, column in columns)) else 0
-    weight = label + order + values
-    return weight if order or is_sorted or (label > 0 and weight > HEADER) else min(weight, 1)
+        weight += 1 if most(rounder) or (by_pandas and any(x not in column for x, column in columns)) else 0
+    return weight
 
 
 def _is_monotone(numbers: list[float]) -> bool:
     return all(a < b for a, b in pairwise(numbers)) or all(a > b for a, b in pairwise(numbers))
 
 
-def _is_even(numbers: list[float]) -> bool:
+def _has_even_steps(numbers: list[float]) -> bool:
     steps = [b - a for a, b in pairwise(numbers)]
     return len(steps) > 1 and all(step and isclose(step, steps[0]) for step in steps)

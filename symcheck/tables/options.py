@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import Literal
 
 from symcheck.errors import InputError
+from symcheck.plurals import listed
 
 Caller = Literal["command", "python", "claim", "matrix"]
 
@@ -88,7 +89,3 @@ def distinct_names(labels: Sequence[str]) -> list[str]:
 
 def quoted(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def listed(items: Sequence[str], most: int = 12) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")

@@ -7,17 +7,26 @@ for a summary than for one more observation. So 3 and 3 below small integers say
 import numpy as np
 
 from symcheck.errors import InputError
-from symcheck.numeric.row_blocks import Floats
+from symcheck.numeric.limbs import Floats
 from symcheck.numeric.row_store import RowStore
 from symcheck.tables.cells import Row
 from symcheck.tables.layout import MOST_SUMMARIES, Layout
 
 _SURE = 5  # odds; from 1 up to these the reading stops, and the user decides
-_PRIORS = np.array([0.2, *[0.003] * 3, *[0.0002] * 9])  # in the order of `_column_fits`
-_IS_TOTAL = np.arange(len(_PRIORS)) == 0
+# For each statistic, in the order of `_column_fits`: the prior odds that a closing row holds it, and the share of
+# that row's cells that must then agree with it. A row of totals may hold means or ratios too.
+_STATISTICS = {
+    "total": (0.2, 0.5),
+    "mean": (0.003, 0.5),
+    "median": (0.003, 0.9),
+    "deviation": (0.003, 0.9),
+    **dict.fromkeys(("least", "most", "lower quartile", "upper quartile"), (0.0002, 0.9)),
+    **dict.fromkeys(("deviation by n", "variance", "variance by n", "standard error", "count"), (0.0002, 0.9)),
+}
+_PRIORS, _LEAST_AGREEING = np.array(list(_STATISTICS.values())).T
+_IS_TOTAL = np.array([name == "total" for name in _STATISTICS])
 _LABEL_FACTOR = {"familiar": 0.005 * _IS_TOTAL, "new": 1, "odd": 200}  # a row like the rest is at most a total
 _PRIOR_BELOW_A_SUMMARY = {"familiar": 0.001, "new": 0.03, "odd": 0.2}
-_LEAST_AGREEING = np.array([0.5, 0.5, *[0.9] * 11])  # a row of totals may hold means or ratios too
 
 
 def footer_start(layout: Layout, tail: list[Row], store: RowStore, largest: Floats) -> int:
@@ -29,18 +38,17 @@ def footer_start(layout: Layout, tail: list[Row], store: RowStore, largest: Floa
     starts = [k for k, row in enumerate(tail) if layout.likeness(row, known + tail[:k] + tail[k + 3 :]) != "familiar"]
     starts += [len(tail) - 1] if (np.abs(numbers[-1, 0]) > 1.5 * largest[places]).any() else []
     starts = [k for k in starts if store.count + k > 1 and k >= len(tail) - MOST_SUMMARIES]
-    stored = np.sort(np.vstack([store.columns(places), *(r[:width] for r in layout.gappy)]).T) if starts else numbers
+    stored = (
+        np.sort(np.vstack([store.columns(places), *(r[:width] for r in layout.dropped_numbers)]).T)
+        if starts
+        else numbers
+    )
     best, start, is_clear = 1.0, len(tail), True
     for k in starts:
         above = np.hstack([stored, numbers[:k, 0].T])
         sizes = np.fmax.reduce(np.abs([largest[places].clip(0), *numbers[:k, 0]]))
         fits, labels = _fits(above, numbers[k:]), [layout.likeness(row, known + tail[:k]) for row in tail[k:]]
-        odds, explained = max(_odds(fits[0], numbers[k, 0], sizes, labels[0]), 1e-4), labels[0] != "familiar"
-        for i, label in enumerate(labels):
-            odds *= _PRIOR_BELOW_A_SUMMARY[label] * max(*fits[i], 0.1) if i else 1
-            explained &= label == "odd" or fits[i].max() > 1
-            if (statistic := fits[i].argmax()) > 1:  # only totals and means are ever written twice
-                fits[i + 1 :, statistic] = 0
+        odds, explained = _footer_odds(fits, labels, numbers[k, 0], sizes)
         if odds > best:
             best, start, is_clear = odds, k, explained and odds > _SURE
         elif start == len(tail) and labels[0] == "odd" and _is_outsized(numbers[k, 0], above, sizes):
@@ -54,12 +62,24 @@ def footer_start(layout: Layout, tail: list[Row], store: RowStore, largest: Floa
     return start
 
 
+def _footer_odds(fits: Floats, labels: list[str], first_row: Floats, sizes: Floats) -> tuple[float, bool]:
+    """The odds that all these closing rows are summaries, and whether each of them shows a sign of being one."""
+    odds, explained = max(_odds(fits[0], first_row, sizes, labels[0]), 1e-4), labels[0] != "familiar"
+    for i, label in enumerate(labels):
+        odds *= _PRIOR_BELOW_A_SUMMARY[label] * max(*fits[i], 0.1) if i else 1
+        explained &= label == "odd" or fits[i].max() > 1
+        if (statistic := fits[i].argmax()) > 1:  # only totals and means are ever written twice
+            fits[i + 1 :, statistic] = 0
+    return odds, explained
+
+
 def _refuse_inner_totals(layout: Layout, rows: list[Row]) -> None:
     """Wherever there are subtotals, one of them adds up all the rows above it, or stands first."""
     if not layout.label_columns or len(rows) < 3:
         return
     numbers = np.array(list(map(layout.compared, rows)))
     values, halves, sums = numbers[:, 0], numbers[:, 1], np.nancumsum(numbers[:, 0], axis=0)
+    # Whether each row is the sum of those above it, and whether the first is the sum of those down to each.
     closing = np.isclose(values, sums - values, 1e-9, halves).mean(axis=1) >= 0.5
     opening = np.isclose(values[0], sums - values[0], 1e-9, halves[0]).all(axis=1)
     runs = [(k, values[:k]) for k in range(2, len(rows) - 1) if closing[k]]
@@ -78,6 +98,7 @@ def _is_outsized(values: Floats, columns: Floats, sizes: Floats) -> bool:
 
 
 def _odds(fits: Floats, values: Floats, sizes: Floats, label: str) -> float:
+    """That one row is a summary, of the statistic that suits it best."""
     is_largest = (np.abs(values) > sizes * (1 + 1e-9)).any()  # as nearly every true total is
     priors = np.minimum(_PRIORS, 1 if is_largest else _PRIORS[1]) * _LABEL_FACTOR[label]
     return float((np.minimum(priors, 0.5) * fits).max())

@@ -11,12 +11,13 @@ import numpy as np
 
 from symcheck.numeric.row_blocks import Block, as_floats
 from symcheck.numeric.row_store import RowStore
+from symcheck.plurals import listed
 from symcheck.tables import cells, delimited, digits, summaries
 from symcheck.tables.cells import Row
 from symcheck.tables.delimited import Excerpt
 from symcheck.tables.layout import MOST_SUMMARIES, Layout, remarks_start
 from symcheck.tables.missing_codes import Extremes
-from symcheck.tables.options import Options, listed, quoted
+from symcheck.tables.options import Options, quoted
 
 _THREADS = min(os.cpu_count() or 1, 4)
 

@@ -6,8 +6,9 @@ from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
 from symcheck.errors import InputError
+from symcheck.plurals import listed
 from symcheck.tables import cells
-from symcheck.tables.options import Options, listed, quoted
+from symcheck.tables.options import Options, quoted
 
 FIRST_BYTES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_BYTES = 200_000_000

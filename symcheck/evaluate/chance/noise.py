@@ -27,7 +27,7 @@ from symcheck.evaluate.matrices import (
     rank,
     trace,
 )
-from symcheck.evaluate.reals import ONE, ZERO, Number, opaque
+from symcheck.evaluate.reals import ONE, ZERO, Arithmetic, Number, opaque
 from symcheck.evaluate.scalars import Dual, evident_sign, exp, height, sign, sqrt
 
 Monomial = tuple[int, ...]  # its variables in ascending order, each as often as its power
@@ -36,7 +36,7 @@ _MAX_PRODUCTS = 40_000
 _MAX_DEGREE = 32
 
 
-class Noisy:
+class Noisy(Arithmetic):
     """A number that varies with the normal variables. Under a derivative it stands inside the `Dual`."""
 
     __slots__ = ()
@@ -51,15 +51,6 @@ class Noisy:
 
     def __neg__(self) -> Number:
         return self * -ONE
-
-    def __sub__(self, other: Number) -> Number:
-        return self + -other
-
-    def __rsub__(self, other: Number) -> Number:
-        return -self + other
-
-    def __truediv__(self, other: Number) -> Number:
-        return self * (ONE / other)
 
 
 class Polynomial(Noisy):

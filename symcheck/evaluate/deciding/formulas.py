@@ -135,9 +135,8 @@ class Formulator:
         return scalar(self._largest(numbers) if term.op == "max_of" else self._smallest(numbers))
 
     def _power(self, scope: Scope, base: Term, exponent: Term) -> Matrix:
-        size = whole_value(exponent)
-        _expect(size is not None)
-        assert size is not None
+        if (size := whole_value(exponent)) is None:
+            raise Unsure("an exponent is no integer")
         count = scope.size(size)
         if base.op in ("norm", "abs") and count > 0 and count % 2 == 0:
             entries = self._value(scope, base.args[0]).entries

@@ -17,9 +17,9 @@ from matplotlib.patches import Ellipse
 from matplotlib.ticker import MaxNLocator, MultipleLocator, PercentFormatter
 
 from symcheck.numeric.ellipsoids import normal_radius_squared
+from symcheck.numeric.limbs import Floats
 from symcheck.numeric.precise import as_fraction, float_root
 from symcheck.numeric.principal_components import PrincipalComponents
-from symcheck.numeric.row_blocks import Floats
 from symcheck.report import document
 from symcheck.report.components.sections import line_equation
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from symcheck.numeric.cross_validation import MPMATH_DIGITS, CrossValidation, PairCheck, SolverCheck
 from symcheck.numeric.ellipsoids import Plane
+from symcheck.numeric.limbs import Floats
 from symcheck.numeric.precise import as_fraction
 from symcheck.numeric.principal_components import PrincipalComponents
-from symcheck.numeric.row_blocks import Floats
-from symcheck.plurals import counted
+from symcheck.plurals import counted, listed
 from symcheck.report.document import Block, Document, Figure, Heading, Paragraph, Table
-from symcheck.tables.options import Reading, listed, quoted
+from symcheck.tables.options import Reading, quoted
 
 SOLVER_TITLES = {
     "power": "power method",

@@ -1,8 +1,8 @@
 """A solver's run as text."""
 
 import textwrap
-from collections import Counter
 
+from symcheck.plurals import listed
 from symcheck.report.solvers.reproducer import reproducer
 from symcheck.solvers.findings import Finding
 from symcheck.solvers.options import matches
@@ -106,7 +106,7 @@ def _worst_ratios(run: Run) -> str:
 def _notes(run: Run) -> list[str]:
     failed, starts = run.starts
     notes = [f"randomised: {failed:,} of {starts:,} starts failed ({failed / starts:.1%})"] if starts else []
-    for reason in Counter(trial.detail for trial in run.trials if trial.status == "skipped"):
+    for reason in dict.fromkeys(trial.detail for trial in run.trials if trial.status == "skipped"):
         skipped = [trial for trial in run.trials if trial.status == "skipped" and trial.detail == reason]
         notes.append(f"skipped: {_names(skipped)} ({reason})")
     if accepted := [trial for trial in run.trials if trial.status == "accepted"]:
@@ -119,8 +119,7 @@ def _notes(run: Run) -> list[str]:
 
 
 def _names(trials: list[Trial]) -> str:
-    more = f" and {len(trials) - MAX_NAMES} more" if len(trials) > MAX_NAMES else ""
-    return ", ".join(trial.case.name for trial in trials[:MAX_NAMES]) + more
+    return listed([trial.case.name for trial in trials], MAX_NAMES)
 
 
 def _cases(count: int) -> str:

@@ -3,14 +3,13 @@
 A family that rotates its matrix needs no phases, since its `Draw` gives it a unitary rotation.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from symcheck.solvers.gallery.families import Draw, Family, mirrored, scale_exponents, scaled
+from symcheck.solvers.gallery.families import Builder, Draw, Family, mirrored, scale_exponents, scaled
 from symcheck.solvers.problems import Problem
 from symcheck.solvers.scaling import Array
 
@@ -32,8 +31,8 @@ def general_families(real: list[Family], similar: bool) -> list[Family]:
     return [*_with_phases(real, similar), *own]
 
 
-def _own_families(sizes: list[Any], random: Callable[[Any, Draw], Array]) -> list[Family]:
-    def mixed(real: float, imaginary: float) -> Callable[[Any, Draw], Array]:
+def _own_families(sizes: list[Any], random: Builder) -> list[Family]:
+    def mixed(real: float, imaginary: float) -> Builder:
         return lambda size, draw: real * (M := random(size, draw)).real + 1j * imaginary * M.imag
 
     return [

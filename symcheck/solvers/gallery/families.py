@@ -74,12 +74,15 @@ class Draw:
         return (self.complex_normal if self._is_complex else self.normal)(min(n, 16), n)
 
 
+Builder = Callable[[Any, Draw], Any]  # takes an order n or a shape, and gives a matrix or a `Problem`
+
+
 class Family(NamedTuple):
-    """`build(size, draw)` makes the case `name-SIZE`, as a matrix or a `Problem`; a size is an order n or a shape."""
+    """`build(size, draw)` makes the case `name-SIZE`."""
 
     name: str
     sizes: Sequence[Any]
-    build: Callable[[Any, Draw], Any]
+    build: Builder
     optional: bool = False
     cuts: Sequence[int] = ()  # the values of k for a truncated solver, where they matter
     starts: int = STARTS
@@ -131,7 +134,7 @@ def geometric(n: int, last: float) -> Array:
 def scaled(family: Family, exponents: Sequence[int]) -> list[Family]:
     """The family times each power of ten."""
 
-    def times(factor: float) -> Callable[[Any, Draw], Any]:
+    def times(factor: float) -> Builder:
         return lambda size, draw: family.problem(size, draw).A * factor
 
     return [Family(f"{family.name}-times-1e{k}", family.sizes, times(float(f"1e{k}"))) for k in exponents]

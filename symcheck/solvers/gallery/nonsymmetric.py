@@ -2,16 +2,21 @@
 
 import itertools
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from symcheck.solvers.gallery.families import Draw, Family, constant, enlarged, geometric, scale_exponents, scaled
+from symcheck.solvers.gallery.families import (
+    Builder,
+    Draw,
+    Family,
+    constant,
+    enlarged,
+    geometric,
+    scale_exponents,
+    scaled,
+)
 from symcheck.solvers.gallery.symmetric import CLASSICS, EVERY_SIZE, SPECTRA, blocks, from_spectrum, shuffled
 from symcheck.solvers.scaling import Array
-
-Builder = Callable[[int, Draw], Any]
 
 FEW = [2, 3, 4, 7, 16]
 

@@ -1,16 +1,20 @@
 """Pairs of a symmetric A and a positive definite B."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 
-from symcheck.solvers.gallery.families import Draw, Family, geometric, mirrored, scale_exponents, similar, tridiagonal
-from symcheck.solvers.gallery.symmetric import SPECTRA, second_difference
+from symcheck.solvers.gallery.families import (
+    Builder,
+    Draw,
+    Family,
+    geometric,
+    mirrored,
+    scale_exponents,
+    similar,
+    tridiagonal,
+)
+from symcheck.solvers.gallery.symmetric import SPECTRA, hilbert, second_difference
 from symcheck.solvers.problems import Problem
 from symcheck.solvers.scaling import Array
-
-Builder = Callable[[int, Draw], Any]
 
 MAX_ORDER = 130
 
@@ -30,7 +34,7 @@ def families(symmetric: list[Family], is_double: bool) -> list[Family]:
         *(Family(f"both-times-1e{k}", [3], _pair(_symmetric, _definite, k, k)) for k in exponents),
         Family("finite-elements", [2, 3, 10, 50], _pair(lambda n, _: second_difference(n), _mass)),
         Family("proportional", [2, 3, 9], lambda n, draw: Problem(2 * (B := draw.definite(n)), B)),
-        Family("hilbert-metric", [2, 4, 7] if is_double else [2, 4], _pair(_symmetric, _hilbert)),
+        Family("hilbert-metric", [2, 4, 7] if is_double else [2, 4], _pair(_symmetric, hilbert)),
         Family("unit-diagonal-metric", [2, 3, 9], _pair(_symmetric, lambda n, _: (np.eye(n) + 1) / 2)),
         *(
             Family(f"nearly-{name}-metric-1e-{k}", [2, 6], _pair(_symmetric, _nearly(build, 10.0**-k)))
@@ -88,10 +92,6 @@ def _identity(n: int, _: Draw) -> Array:
 
 def _mass(n: int, _: Draw) -> Array:
     return tridiagonal(np.full(n, 4), 1) / 6
-
-
-def _hilbert(n: int, _: Draw) -> Array:
-    return np.asarray(1 / (np.indices((n, n)).sum(axis=0) + 1))
 
 
 def _diagonal(least: float) -> Builder:

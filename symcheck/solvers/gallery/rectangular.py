@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from symcheck.solvers.gallery.families import Draw, Family, Shape, enlarged, geometric, scale_exponents, scaled
+from symcheck.solvers.gallery.families import Builder, Draw, Family, Shape, enlarged, geometric, scale_exponents, scaled
 from symcheck.solvers.gallery.symmetric import CLASSICS
 from symcheck.solvers.scaling import Array
-
-Builder = Callable[[Shape, Draw], Any]
 
 SMALL_SHAPES = [(rows, columns) for rows in range(1, 7) for columns in range(1, 7)]
 LARGE_SHAPES = [(17, 16), (32, 32), (33, 33), (20, 34), (65, 40), (65, 65), (33, 65), (129, 129), (9, 129), (257, 5)]

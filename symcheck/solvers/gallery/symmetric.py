@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from symcheck.solvers.gallery.families import (
+    Builder,
     Draw,
     Family,
     constant,
@@ -63,13 +64,13 @@ def _lapack_types() -> Iterator[Family]:
     def clustered(n: int, draw: Draw) -> Array:
         return np.array([1] + [draw.ulp] * (n - 1))
 
-    def diagonal(values: Callable[[int, Draw], Array]) -> Callable[[int, Draw], Array]:
+    def diagonal(values: Builder) -> Builder:
         return lambda n, draw: np.diag(values(n, draw) * draw.signs(n))
 
-    def rotated(values: Callable[[int, Draw], Array]) -> Callable[[int, Draw], Array]:
+    def rotated(values: Builder) -> Builder:
         return lambda n, draw: draw.with_eigenvalues(values(n, draw) * draw.signs(n))
 
-    def extremes(name: str, build: Callable[[int, Draw], Array]) -> list[tuple[str, Any]]:
+    def extremes(name: str, build: Builder) -> list[tuple[str, Builder]]:
         return [
             (f"{name}-huge", lambda n, draw: build(n, draw) * math.sqrt(draw.huge)),
             (f"{name}-tiny", lambda n, draw: build(n, draw) * math.sqrt(draw.tiny)),
@@ -102,11 +103,11 @@ def _lapack_types() -> Iterator[Family]:
         yield Family(f"lapack{number:02}-{name}", [1] * (number < 3) + [2, 3, 5, 10, 20], build)
 
 
-def from_spectrum(values: Callable[[int, Draw], Any]) -> Callable[[int, Draw], Array]:
+def from_spectrum(values: Builder) -> Builder:
     return lambda n, draw: draw.with_eigenvalues(values(n, draw))
 
 
-def _entries(formula: Callable[[Array, Array, int], Any]) -> Callable[[int, Draw], Any]:
+def _entries(formula: Callable[[Array, Array, int], Any]) -> Builder:
     """The matrix with entries `formula(i, j, n)`, counting from 1."""
 
     def build(n: int, _: Draw) -> Any:
@@ -114,6 +115,9 @@ def _entries(formula: Callable[[Array, Array, int], Any]) -> Callable[[int, Draw
         return formula(rows, columns, n)
 
     return build
+
+
+hilbert = _entries(lambda i, j, n: 1 / (i + j - 1))
 
 
 def second_difference(n: int) -> Array:
@@ -124,7 +128,7 @@ def wilkinson(n: int) -> Array:
     return tridiagonal(np.abs(np.arange(n) - (n - 1) / 2), 1)
 
 
-def _glued_wilkinson(block: int, glue: float) -> Callable[[int, Draw], Array]:
+def _glued_wilkinson(block: int, glue: float) -> Builder:
     return lambda n, _: tridiagonal(
         np.resize(np.diag(wilkinson(block)), n), np.where(np.arange(1, n) % block, 1.0, glue)
     )
@@ -164,7 +168,7 @@ CLASSICS = [
     Family("wilkinson-glued-1e-4", [42], _glued_wilkinson(21, 1e-4)),
     Family("wilkinson-glued-1e-8", [14, 35], _glued_wilkinson(7, 1e-8)),
     Family("wilkinson-glued-1e-14", [63], _glued_wilkinson(21, 1e-14)),
-    Family("hilbert", [2, 4, 8, 13, 33], _entries(lambda i, j, n: 1 / (i + j - 1))),
+    Family("hilbert", [2, 4, 8, 13, 33], hilbert),
     Family("rosser", [8], lambda n, _: ROSSER),
     Family("hadamard", [4, 8, 16, 64], lambda n, _: _hadamard(n)),
     Family("pei", [2, 3, 4, 10, 33], lambda n, _: np.eye(n) + 1),
@@ -189,16 +193,16 @@ CLASSICS = [
 ]
 
 
-def _close_pair(gap: float, sign: int) -> Callable[[int, Draw], Array]:
+def _close_pair(gap: float, sign: int) -> Builder:
     """The two eigenvalues of largest magnitude are 1 and ±(1 - gap), or their negatives."""
     return lambda n, draw: np.r_[1, sign * (1 - gap), draw.uniform(n - 2) / 2] * (1 if n % 2 else -1)
 
 
-def _cluster(width: float) -> Callable[[int, Draw], Array]:
+def _cluster(width: float) -> Builder:
     return lambda n, draw: np.r_[1 + width * np.arange(n - 1), 3]
 
 
-SPECTRA: list[tuple[str, list[int], Callable[[int, Draw], Any]]] = [
+SPECTRA: list[tuple[str, list[int], Builder]] = [
     ("repeated", [3, 4, 6, 12, 33, 65], lambda n, _: np.resize([1, 2], n)),
     ("repeated-largest", [3, 8], lambda n, draw: np.r_[2, 2, 1 + draw.uniform(n - 2) / 2]),
     ("repeated-negative", [4, 9], lambda n, _: np.resize([-3, -3, 1], n)),
@@ -242,16 +246,16 @@ def _arrowhead(n: int, draw: Draw) -> Array:
     return mirrored(matrix)
 
 
-def _nearly_diagonal(size: float) -> Callable[[int, Draw], Array]:
+def _nearly_diagonal(size: float) -> Builder:
     return lambda n, draw: np.diag(draw.random.permutation(n) + 1.0) + size * draw.symmetric(n)
 
 
-def _nearly_tridiagonal(size: float) -> Callable[[int, Draw], Array]:
+def _nearly_tridiagonal(size: float) -> Builder:
     """A Householder vector of the wrong sign cancels here; the couplings take both signs."""
     return lambda n, draw: tridiagonal(4 + draw.uniform(n), np.resize([1, -1], n - 1)) + size * draw.symmetric(n)
 
 
-def hidden_from(start: Callable[[int], Any]) -> Callable[[int, Draw], Array]:
+def hidden_from(start: Callable[[int], Any]) -> Builder:
     """A matrix whose second eigenvector is `start(n)`, so that an iteration from there never leaves it."""
 
     def build(n: int, draw: Draw) -> Array:

@@ -1,13 +1,12 @@
 """Spectra that are hard to cut at place k, in matrices too large to be solved whole by accident."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from symcheck.solvers.gallery import symmetric
-from symcheck.solvers.gallery.families import Draw, Family, Shape, geometric
+from symcheck.solvers.gallery.families import Builder, Draw, Family, Shape, geometric
 from symcheck.solvers.options import Options
 from symcheck.solvers.problems import Problem
 from symcheck.solvers.scaling import Array, adjoint, scipy_module
@@ -51,13 +50,13 @@ def symmetric_families(options: Options) -> list[Family]:
     def values(spectrum: Spectrum, n: int) -> Array:
         return _turned(spectrum(n), options)
 
-    def rotated(spectrum: Spectrum) -> Any:
+    def rotated(spectrum: Spectrum) -> Builder:
         return lambda n, draw: draw.with_eigenvalues(values(spectrum, n))
 
-    def diagonal(spectrum: Spectrum) -> Any:
+    def diagonal(spectrum: Spectrum) -> Builder:
         return lambda n, draw: np.diag(draw.random.permutation(values(spectrum, n)))
 
-    def large(spectrum: Spectrum) -> Any:
+    def large(spectrum: Spectrum) -> Builder:
         def build(n: int, draw: Draw) -> Problem:
             known = np.sort(values(spectrum, n))[::-1]
             if options.input == "dense":
@@ -89,28 +88,23 @@ def symmetric_families(options: Options) -> list[Family]:
     return families
 
 
-def _signed_families(sign: int) -> Iterator[Family]:
+def _signed_families(sign: int) -> list[Family]:
     """The values that are asked for are not those of largest magnitude, or tie with their opposites."""
-    spectra: dict[str, Spectrum] = {
-        "outweighed": lambda n: np.r_[3, 2, 1, np.linspace(-4, -9, n - 3)],
-        "all-negative": lambda n: -np.arange(1.0, n + 1),
-        "zero-at-the-end": lambda n: -np.r_[0, 0, np.arange(1.0, n - 1)],
-        "opposites": lambda n: np.r_[3, -3, 2, -2, np.linspace(-1, 1, n - 4)],
-        "alternating": lambda n: np.resize([1, -1], n) * geometric(n, 0.01),
+    spectra: dict[str, Builder] = {
+        "outweighed": lambda n, _: sign * np.r_[3, 2, 1, np.linspace(-4, -9, n - 3)],
+        "all-negative": lambda n, _: sign * -np.arange(1.0, n + 1),
+        "zero-at-the-end": lambda n, _: sign * -np.r_[0, 0, np.arange(1.0, n - 1)],
+        "opposites": lambda n, _: sign * np.r_[3, -3, 2, -2, np.linspace(-1, 1, n - 4)],
+        "alternating": lambda n, _: sign * np.resize([1, -1], n) * geometric(n, 0.01),
     }
-    for name, spectrum in spectra.items():
-        yield Family(name, [8, 45], partial(_rotated, spectrum, sign), cuts=[1, 2, 3, 4])
-
-
-def _rotated(spectrum: Spectrum, sign: int, n: int, draw: Draw) -> Array:
-    return draw.with_eigenvalues(sign * spectrum(n))
+    return [Family(name, [8, 45], symmetric.from_spectrum(build), cuts=[1, 2, 3, 4]) for name, build in spectra.items()]
 
 
 def svd_families(options: Options) -> list[Family]:
-    def dense(spectrum: Spectrum) -> Any:
+    def dense(spectrum: Spectrum) -> Builder:
         return lambda shape, draw: draw.with_singular_values(shape, _turned(spectrum(min(shape)), options))
 
-    def large(spectrum: Spectrum) -> Any:
+    def large(spectrum: Spectrum) -> Builder:
         def build(shape: Shape, draw: Draw) -> Problem:
             known = np.sort(_turned(spectrum(min(shape)), options))[::-1]
             return Problem(_with_singular_values(shape, known, draw, options), spectrum=known)
@@ -127,7 +121,7 @@ def svd_families(options: Options) -> list[Family]:
 
 
 def pca_families(options: Options) -> list[Family]:
-    def table(spectrum: Spectrum, is_large: bool) -> Any:
+    def table(spectrum: Spectrum, is_large: bool) -> Builder:
         def build(shape: Shape, draw: Draw) -> Problem:
             """Each row comes with its opposite, so the mean is the offset and the variances are known."""
             half, variances = (shape[0] // 2, shape[1]), np.zeros(min(shape))
@@ -153,7 +147,9 @@ def pca_families(options: Options) -> list[Family]:
     ]
 
 
-def _large_families(options: Options, build: Callable[[Spectrum], Any], sizes_at: Callable[[int], Any]) -> list[Family]:
+def _large_families(
+    options: Options, build: Callable[[Spectrum], Builder], sizes_at: Callable[[int], Any]
+) -> list[Family]:
     """Libraries change method past 500 rows. A sparse solver is tried on far more."""
     if options.input == "dense":
         spectra = [*LARGE, SLOW]
