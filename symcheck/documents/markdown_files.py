@@ -40,6 +40,7 @@ _OPTIONS = re.compile(r"\s*(?:---\n(?s:.*?)\n[ \t]*---\n|(?::[\w-]+:.*\n\s*)*)")
 # The labels of bookdown and of MyST's directive; those of MyST and Quarto after `$$`.
 _LABEL_WITHIN = re.compile(r"\(\\#(eq:[\w-]+)\)|^[ \t]*:?(?:label|name):[ \t]+(\S+)", re.MULTILINE)
 _LABEL_AFTER = re.compile(r"[ \t]*(?:\(([\w:.-]{1,200})\)[ \t]*$|\{#(eq-[\w-]+))", re.MULTILINE)
+_ESCAPED = re.compile(r"(?<!\\)\\(?=\\[{}|,;!])")  # for Markdown that takes one backslash away, as in `\\{`
 _FILE_NAME = re.compile(r"""(?:child\s*=\s*(?:c\()?|include\}?\s|\\(?:input|include)\{)\s*["']?([^"'>}]*)""")
 
 
@@ -262,6 +263,8 @@ class _Walker:
             content = re.sub(rf"(?<=\n)(?:[ \t]*>){{1,{quotes}}}", _blank, content)
         label = _LABEL_WITHIN.search(self.text, opening.end(), content_end) or _LABEL_AFTER.match(self.text, end)
         content = re.sub(r"<!--.*?-->|\(\\#eq:[\w-]+\)", _blank, content)
+        if "\\begin" not in content or "\\" * 4 in content:
+            content = _ESCAPED.sub(" ", content)
         self.advance(opening.start(), end)
         name = label[1] or label[2] if label else ""
         emit_display(self.walk, content, start, self.locate, mark(self.locate, opening.start()), name)

@@ -38,6 +38,9 @@ class Run:
         self.stack = [_END, *node.parts[::-1]]
         self.last = node.parts[-1].at
         self.following, reader.following = reader.following, []
+        reader.builder.tokens_read += len(node.parts)
+        if reader.builder.tokens_read > limits.FORMULA_TOKENS:
+            raise Fault(f"this passes the limit of {limits.FORMULA_TOKENS:,} tokens in one statement", node.at)
 
     @property
     def next(self) -> Node:

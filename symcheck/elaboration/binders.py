@@ -54,6 +54,20 @@ def _over_values(reader: Reader, op: str, body: Term, variables: list[Symbol], a
     return reader.build(at, _OF_VALUES[op] if is_plain else "every", body, data=tuple(variables))
 
 
+def closed_implication(reader: Reader, side: Term, other: Term, at: Token) -> Term:
+    """A side `Ax = 0 implies x = 0` of an arrow speaks of every `x`, if nothing else does."""
+    if side.op != "implies":
+        return side
+    own = (side.args[0].free & side.args[1].free) - other.free - reader.scope.assumed_symbols - set(reader.bound)
+    variables = sorted(
+        symbol for symbol in own if symbol.kind == "real" and reader.scope.variable(symbol.name) is symbol
+    )
+    with reader.nested(at):
+        twins = {symbol: reader.bind(symbol.name, at, symbol) for symbol in variables}
+        body = reader.substituted(side, {symbol: var(twin) for symbol, twin in twins.items()}, at)
+        return over_ranges(reader, "forall", body, list(twins.values()), None, at)
+
+
 def with_free_variables(statement: Term) -> Term:
     """An outermost `for x : T` says what `let x : T` does, and so it gets side conditions and counterexamples."""
     if statement.op in ("each", "every"):

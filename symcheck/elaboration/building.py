@@ -48,7 +48,7 @@ class Builder:
         self.solved: dict[Symbol, Size] = {}
         self.in_blocks: list[Symbol] = []  # the open sizes of blocks, which something must settle
         self.constraining: list[Term] = []  # the assumptions that became constraints of optima
-        self.tokens_read = 0  # in the bodies of the functions that it calls
+        self.tokens_read = 0  # each time, so also in the bodies of the functions that it calls
 
     def open_term(self, op: str, at: Token) -> Term:
         """An `identity`, `ones` or `zeros` of the size that its place needs."""
@@ -70,6 +70,9 @@ class Builder:
         if NOUGHT in args:
             args = self._with_shaped_zeros(at, op, args)
         op = told_apart(op, args, at)
+        if op == "independent" and not any(arg.is_random for arg in args):
+            hint = "declare them `random`; for linear independence, write `[x, y] is full column rank`"
+            raise Fault("nothing here is random, so it cannot be independent", at, hint)
         if (first := _INTEGERS_FROM.get(op)) is not None:
             args = (*args[:first], *map(self.counts.integer, args[first:]))
         if self.open:

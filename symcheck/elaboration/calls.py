@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.arithmetic import times
 from symcheck.elaboration.faults import Misfit
@@ -90,9 +89,6 @@ def _applied(reader: Reader, function: Function, arguments: Sequence[Term], at: 
 
 
 def _body(reader: Reader, function: Function, arguments: Sequence[Term], at: Token) -> Term:
-    reader.builder.tokens_read += len(function.words)
-    if reader.builder.tokens_read > limits.FORMULA_TOKENS:
-        raise Fault(f"this passes the limit of {limits.FORMULA_TOKENS:,} tokens in one statement", at)
     with reader.nested(at):
         reader.scope, reader.sizing = function.scope, False
         reader.local = dict(zip(function.parameters, arguments, strict=True))

@@ -14,7 +14,7 @@ from symcheck.elaboration.faults import Undeclared
 from symcheck.elaboration.logic import citations
 from symcheck.elaboration.reader import Reader, unreadable
 from symcheck.elaboration.readings import RULES, elaborate
-from symcheck.elaboration.remarks import note_witnesses, take_note, weighed
+from symcheck.elaboration.remarks import note_witnesses, possible_witnesses, take_note, weighed
 from symcheck.elaboration.statements import Statements, finished
 from symcheck.syntax.latex.commands import INDEX_LETTERS
 from symcheck.syntax.latex.layout import Phrase, parse_display
@@ -119,6 +119,9 @@ class DisplayReader:
         name = f"{name} ({self.claims})" if self.role.name and self.claims > 1 else name
         is_claimed = all(sign.text not in _ARROWS for sign in equation.relations[:-1])
         links = tree.parts if tree.kind == "and" else links_of_chain(tree) if is_claimed else ()
+        if any(link.kind in _EXPRESSIONS and link.at.text != "(" for link in links):  # `a \wedge b` may be a minimum
+            links = ()
+        equation.remarks += possible_witnesses(equation, self.scope)
         self.statements.add_claim(partial(self.claimed, equation, name=name), tree, lambda: links, name, tree.at)
 
     def claimed(self, equation: Equation, tree: Node, name: str) -> Claim:

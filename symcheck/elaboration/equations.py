@@ -201,7 +201,12 @@ def _is_condition(phrase: Phrase, scope: Scope, assumed: bool, continuing: bool,
 
 
 def _only_describes(tree: Node, scope: Scope) -> bool:
-    """Whether it gives a law, a property or an inclusion to bare names of which nothing is assumed."""
+    """Whether it gives a law, a property, a size or an inclusion to bare names of which nothing is assumed."""
+    if [sign.text for sign in tree.signs[1:]] == ["="] and tree.at.text in ("rank", "dim", "det", "<||"):
+        named = [scope.variable(token.text) for token in names_in(tree) if token.text in scope.names]
+        measured = [symbol for symbol in named if not (symbol and symbol.is_integer)]
+        is_bare = len(measured) == 1 and len(list(tokens_of(tree.parts[0]))) <= 4 and "^" not in spelling(tree.parts[0])
+        return is_bare and all(s and not s.properties and s not in scope.assumed_symbols for s in measured)
     if tree.kind != "chain" or len(tree.parts) != 2 or (sign := tree.signs[1].text) not in (*_OF_NAMES, *ORDERS):
         return False
     is_one_sided = sign in ("is", "\\sim") or not names_in(tree.parts[1])

@@ -98,4 +98,6 @@ def with_property(reader: Reader, term: Term, name: str, at: Token) -> Term:
     rows, columns = reader.builder.resolved(term).shape
     if name == "diagonal" and rows is not columns and (rows.symbols | columns.symbols).isdisjoint(reader.builder.open):
         name = "rectangular diagonal"
+    if name == "orthonormal" and columns is ONE and reader.is_latex:
+        raise Fault("cannot tell which vectors are said to be orthonormal", at, "write `x, y \\text{ are orthonormal}`")
     return reader.build(at, "is", term, data=name)

@@ -43,8 +43,8 @@ def law_of(node: Node) -> Node:
     raise Fault("of the laws, only `\\mathcal{N}(m, C)` and `\\chi^2_k` can be checked", node.at)
 
 
-def _known(reader: Reader, node: Node) -> Term:
-    """What is conditioned on. Several things are stacked into one column."""
+def taken_together(reader: Reader, node: Node) -> Term:
+    """What is conditioned on, or is independent of something. Several things are stacked into one column."""
     things = [reader.term(part) for part in split(unbracketed(node), ",")]
     if any(thing.is_statement for thing in things):
         raise Fault("a condition is a random variable, not an event", node.at, "write `E(x | y)`, a function of `y`")
@@ -61,7 +61,7 @@ def conditional(reader: Reader, name: str, given: Node, at: Token) -> Term:
     operands = split(given.parts[0], ",")
     if (name, len(operands)) not in (("E", 1), ("Var", 1), ("Cov", 1), ("Cov", 2)):
         raise Fault("only `E(x | z)`, `Var(x | z)` and `Cov(x, y | z)` can have a condition", at)
-    terms, known = [reader.term(operand) for operand in operands], _known(reader, given.parts[1])
+    terms, known = [reader.term(operand) for operand in operands], taken_together(reader, given.parts[1])
     if len(terms) == 1:
         return reader.build(at, "E_given" if name == "E" else "Var_given", terms[0], known)
     reader.build(at, "Cov", *terms)
@@ -103,4 +103,4 @@ def conditioned_law(reader: Reader, left: Node, law: Node, at: Token) -> Term | 
     if not (given := as_given(unbracketed(left))):
         return None
     x = reader.term(given.parts[0])
-    return has_law(reader, x, law, parameters(reader, law, x), at, _known(reader, given.parts[1]))
+    return has_law(reader, x, law, parameters(reader, law, x), at, taken_together(reader, given.parts[1]))

@@ -5,14 +5,14 @@ from __future__ import annotations
 from itertools import groupby
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.binders import over_ranges
+from symcheck.elaboration.binders import closed_implication, over_ranges
 from symcheck.elaboration.building import NOUGHT
 from symcheck.elaboration.functions import with_property
-from symcheck.elaboration.laws import LAW_SIGNS, conditioned_law, has_law, law_of, parameters
+from symcheck.elaboration.laws import LAW_SIGNS, conditioned_law, has_law, law_of, parameters, taken_together
 from symcheck.elaboration.patterns import DOTS, pattern
 from symcheck.elaboration.plain_binders import quantified
 from symcheck.elaboration.reader import Reader, Step, unreadable
-from symcheck.elaboration.relations import SETS, compared
+from symcheck.elaboration.relations import SETS, compared, jointly
 from symcheck.elaboration.spaces import is_in_space, require_shape, space_of
 from symcheck.syntax.latex.commands import BEYOND
 from symcheck.syntax.parser import unexpected
@@ -25,7 +25,15 @@ from symcheck.terms.term import Term, integer
 def arrows(reader: Reader, node: Node) -> Term:
     """In a document, each arrow of a chain leads from the statement just before it."""
     sides = [reader.term(part) for part in node.parts]
-    links = [_step(reader, at, node.kind, *pair) for at, *pair in zip(node.signs[1:], sides, sides[1:], strict=False)]
+    if reader.is_latex and len(sides) == 2:
+        first, last = sides
+        sides[0] = closed_implication(reader, first, last, node.at)
+        sides[1] = closed_implication(reader, last, first, node.at) if node.kind == "iff" else last
+    if [sign.text for sign in node.signs[1:]] == ["iff", "implies"]:
+        advice = "these arrows are two steps, or the second is part of the right side; use brackets, or two displays"
+        if reader.choose("", node.signs[2], advice):
+            return _step(reader, node.signs[1], "iff", sides[0], reader.build(node.at, "implies", *sides[1:]))
+    links = [_step(reader, at, at.text, *pair) for at, *pair in zip(node.signs[1:], sides, sides[1:], strict=False)]
     return reader.all_of(links, node.at)
 
 
@@ -144,11 +152,13 @@ def _of_several(reader: Reader, left: Node, at: Token, right: Node) -> Term | No
         return conditioned_law(reader, left, law_of(right), at)
     if at.text == "=" and any(item.at.text == "\\oplus" for side in (left, right) for item in items(side)):
         return _direct_sum(reader, left, at, right)
+    if at.text.endswith("\\indep"):
+        return compared(reader, taken_together(reader, left), taken_together(reader, right), at)
     said = right.parts[0] if right.kind == "not" else right
-    if said.kind == "independent":
+    if said.kind == "joint":
         if DOTS in (things := [reader.term(part) for part in split(unbracketed(left), ",")]):
-            raise Fault("cannot read dots here", at, "for a whole family, declare it `iid`")
-        link = reader.build(at, "independent", *things)
+            raise Fault("cannot read dots here", at, "name the matrix of these columns, or declare the family `iid`")
+        link = jointly(reader, things, said.at.text[1:], at)
         return link if said is right else reader.build(at, "not", link)
     for side, other in ((left, right), (right, left)) if at.text in ("in", "=") else ():
         if other.at.text in SETS and len(points := split(unbracketed(side), ",")) > 1:
@@ -220,8 +230,8 @@ def _special_link(reader: Reader, sides: list[Term], at: Token, side: Node) -> T
         return None
     if at.text == "is":
         said = side.parts[0] if side.kind == "not" else side
-        if said.kind == "independent":
-            raise Fault("cannot tell which of these are said to be independent", at)
+        if said.kind == "joint":
+            raise Fault(f"cannot tell which of these are said to be {said.at.text[1:]}", at)
         if said.kind == "eigen":
             link = reader.build(at, said.value, left, reader.term(said.parts[-1]))
         else:

@@ -116,7 +116,8 @@ def _written_like(term: Term, model: Term) -> Term:
     if model.op == "pow" and term is model.args[0]:
         return Term("pow", term, number(1))
     if model.op == "pow" and term.op != "pow" and (term is number(1) or term.op == "identity"):
-        return Term("pow", model.args[0], number(0))
+        is_counting = model.args[0].size is not None and not model.args[1].free  # `1 + ... + n^2`
+        return Term("pow", term, model.args[1]) if is_counting and model.free else Term("pow", model.args[0], number(0))
     if model.op == "div" and term.op != "div":
         return term / number(1)
     if model.op == "mul" and term.op != "mul":

@@ -22,7 +22,7 @@ from symcheck.syntax.words import PLAIN_FUNCTIONS
 from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, number
+from symcheck.terms.term import Term, number, var
 
 
 def product(reader: Reader, node: Node) -> Term:
@@ -33,7 +33,12 @@ def _factors(run: Run) -> Term:
     factors = [(run.next.at, run.factor())]
     while len(run.stack) > 1 and not run.sees("⊗", "⊙"):
         sign = run.accept("*", "×", "/")
-        factors.append((sign.at, run.signed()) if sign else (run.next.at, run.factor()))
+        at, term = (sign.at, run.signed()) if sign else (run.next.at, run.factor())
+        is_attached = factors[-1][0].text == "/" and at.kind == "name" and not at.spaced and term.shape == SCALAR
+        if is_attached and run.reader.choose("", at, "`a/bc` is `(a / b) c` or `a / (b c)`; add brackets"):
+            factors[-1] = factors[-1][0], run.reader.build(at, "mul", factors[-1][1], term)
+        else:
+            factors.append((at, term))
     return arithmetic.multiplied(run.reader, factors) if len(factors) > 1 else factors[0][1]
 
 
@@ -46,7 +51,7 @@ def _factor(run: Run) -> Term:
     term, raised = _operand(run), False
     while (at := run.stack[-1].at).text in ("'", "^", "[") or at.kind == "number":
         if run.accept("'"):
-            term, raised = reader.build(at, "transpose", term), False
+            term, raised = _primed(reader, term, at), False
         elif run.accept("^"):
             term, raised = _superscript(run, term, at, raised)
         elif _sees_attached(run, "[") and not (is_numeral and term.op == "num"):
@@ -57,6 +62,18 @@ def _factor(run: Run) -> Term:
         else:
             break
     return term
+
+
+def _primed(reader: Reader, base: Term, at: Token) -> Term:
+    """On a formula in one scalar, such as `(t^2)'`, a prime may well be meant as the derivative."""
+    if base.shape == SCALAR and base.op != "var" and len(base.free) == 1 and not reader.is_in_call:
+        (symbol,) = base.free
+        is_real = symbol.shape == SCALAR and symbol.kind == "real" and not symbol.is_function
+        if is_real and reader.choose(
+            "", at, f"a prime is the transpose; for a derivative write `diff(..., {symbol.name})`"
+        ):
+            return reader.build(at, "diff", base, var(symbol))
+    return reader.build(at, "transpose", base)
 
 
 def _superscript(run: Run, base: Term, at: Token, raised: bool) -> tuple[Term, bool]:
@@ -72,6 +89,11 @@ def _superscript(run: Run, base: Term, at: Token, raised: bool) -> tuple[Term, b
     if raised and (base.shape == SCALAR or not minus):
         raise Fault("`a^b^c` has two readings: `(a^b)^c` and `a^(b^c)`", at, "add brackets")
     exponent = reader.term(run.take().parts[0]) if run.sees("{") else _operand(run)
+    if word.text == "1" and _sees_attached(run, "/") and run.peek(1).kind == "number":
+        raise Fault("`a^1/b` has two readings: `a^(1/b)` and `a^1 / b`", at, "add brackets")
+    is_doubled = word.kind == "number" and not run.next.at.spaced and reader.is_integer(run.next.at.text)
+    if is_doubled and reader.choose("", at, "`a^2n` is `a^2 n` or `a^(2 n)`; add a space, or brackets"):
+        exponent = reader.build(at, "mul", exponent, _operand(run))
     return arithmetic.power(reader, base, reader.build(minus.at, "neg", exponent) if minus else exponent, at), True
 
 
@@ -115,6 +137,9 @@ def _named(run: Run, at: Token) -> Term:
         name += run.take().at.text
     meaning = reader.meaning(name, at)
     if isinstance(meaning, Term):
+        if _sees_attached(run, "(") and _looks_applied(run, meaning):
+            hint = f"write `*` for a product, `{name}[...]` for an entry, or define a function: `let {name}(x) = ...`"
+            raise Fault(f"`{name}{spelling(run.next)}` has two readings: a product, and a value of `{name}`", at, hint)
         return meaning
     if isinstance(meaning, Function) or (isinstance(meaning, Symbol) and meaning.is_function):
         if not run.sees("("):
@@ -136,6 +161,16 @@ def _named(run: Run, at: Token) -> Term:
     if name == "I" and not reader.sizing:
         return reader.builder.open_term("identity", at)
     return reader.build(at, "pi") if name == "pi" else _compound(run, at)
+
+
+def _looks_applied(run: Run, meaning: Term) -> bool:
+    """Nobody writes a product as `x(1)`, `x(i)` or, of a defined scalar, `g(t)`."""
+    inner = run.next.parts[0]
+    if run.peek(1).at.text in ("^", "'", "["):
+        return False
+    if not lone(inner, "name"):
+        return lone(inner, "number") is not None
+    return run.reader.is_integer(inner.at.text) or (meaning.op == "def" and meaning.shape == SCALAR)
 
 
 def _compound(run: Run, at: Token) -> Term:

@@ -62,6 +62,8 @@ class Reader:
         self.lower_sign = False  # `\pm` stands for minus
         self.double_signs = 0  # how many `\pm` were read, and not yet read the other way
         self.bare_functions = 0  # how many functions were written without their arguments
+        self.unwritten: set[str] = set()  # the indices of sums that do not name them
+        self.barred: set[str] = set()  # what single bars have been read as
         self.looks: dict[str, str] = {}  # the alphabet in which each name was printed
         self.constraints: Sequence[Node] = ()  # that follow the statement, for its one optimum
         self.guards: dict[Token, list[Node]] = {}  # the conditions that stand beside single relations
@@ -122,6 +124,11 @@ class Reader:
 
     def integer(self, node: Node) -> Size:
         return self.size(node).size or ONE
+
+    @property
+    def is_in_call(self) -> bool:
+        """Whether the body of a defined function is being read."""
+        return bool(self.outer) and self.outer[0][0] is not self.scope
 
     def knows(self, name: str) -> bool:
         return name in self.local or name in self.scope.names

@@ -9,7 +9,7 @@ from symcheck.elaboration.faults import Misfit, Undeclared
 from symcheck.elaboration.reader import unreadable
 from symcheck.elaboration.readings import elaborate
 from symcheck.elaboration.scope import Family, Scope
-from symcheck.syntax.latex.commands import INDEX_LETTERS, RESTATING
+from symcheck.syntax.latex.commands import ARROWS, INDEX_LETTERS, RESTATING
 from symcheck.syntax.latex.layout import Phrase
 from symcheck.syntax.tree import Node, leaf, lone, names_in, spelling, tokens_of
 from symcheck.terms.claims import Assumption, Claim, Item
@@ -50,7 +50,7 @@ def _of_a_formula(remark: Phrase, scope: Scope, is_caption: bool) -> Phrase:
 
 def _symbols_in(formula: Node, scope: Scope) -> list[Symbol]:
     """Those of the declared symbols, other than integers, that its letters may stand for."""
-    letters = {token.text for token in names_in(formula)}
+    letters = _names(formula)
     found: set[Symbol] = set()
     for name, meaning in scope.names.items():
         if name.partition("_")[0] in letters or letters.issuperset(name):
@@ -76,6 +76,28 @@ def take_note(equation: Equation, scope: Scope) -> None:
             raise unreadable(phrase.tree)
         if phrase.joint in ("description", "remark"):
             scope.provisos = {**dict.fromkeys(_symbols_in(equation.tree, scope), phrase.tree.at.text), **scope.provisos}
+
+
+def possible_witnesses(equation: Equation, scope: Scope) -> list[Phrase]:
+    """`S = Q D Q^T` "with Q orthogonal" may say that there is such a `Q`. So may `Ax = 0, x \\ne 0` after an arrow."""
+    tree, joints = equation.tree, ["\\where"]
+    if tree.kind in ARROWS and [sign.text for sign in tree.parts[-1].signs[1:]] == ["="]:
+        given, chosen, joints = tree.parts[0], tree.parts[-1], ["\\where", "\\for", ",", ";", "quad"]
+    elif [sign.text for sign in equation.relations] == ["="] and any(lone(side, "name") for side in tree.parts):
+        given, chosen = tree.parts if lone(tree.parts[0], "name") else tree.parts[::-1]
+        if given.at.text in _names(chosen) or not scope.variable(given.at.text):
+            return []
+    else:
+        return []
+    for phrase in (phrase for phrase in equation.conditions if phrase.joint in joints):
+        for name in sorted(_names(phrase.tree) & _names(chosen) - _names(given)):
+            if (symbol := scope.variable(name)) and not symbol.is_integer and symbol not in scope.assumed_symbols:
+                return [Phrase("proviso", leaf(phrase.tree.at.respelt("prose", f"for some {name}")), phrase.row)]
+    return []
+
+
+def _names(node: Node) -> set[str]:
+    return {token.text for token in names_in(node)}
 
 
 def note_witnesses(items: Sequence[Item], scope: Scope) -> None:

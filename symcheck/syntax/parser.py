@@ -6,7 +6,7 @@ from functools import partial
 from symcheck import limits
 from symcheck.documents.tokens import Fault, Token
 from symcheck.syntax.tree import BLANK, Node, joined, leaf
-from symcheck.syntax.words import PROPERTY_NAMES, WRITTEN_PROPERTIES
+from symcheck.syntax.words import JOINT_PROPERTIES, PROPERTY_NAMES, WRITTEN_PROPERTIES
 
 CONNECTIVES = ("iff", "implies", "or", "and")
 SIGNS_OF_TERMS = ("+", "-", "+-", "-+")
@@ -118,8 +118,8 @@ class Parser:
     def needed_property(self) -> Node:
         if node := self.property():
             return node
-        if self.next.text == "\\independent":
-            return leaf(self.take())._replace(kind="independent")
+        if self.next.text in JOINT_PROPERTIES:
+            return leaf(self.take())._replace(kind="joint")
         count = 3 if self.next.text in ("a", "an") else 2
         if (noun := self.peek(count - 2).text) in ("eigenvalue", "eigenvector") and self.peek(count - 1).text == "of":
             words = [leaf(self.take()) for _ in range(count)]

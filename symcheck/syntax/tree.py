@@ -4,7 +4,7 @@ r"""The tree of a formula.
 | --- | --- |
 | `list` | What stands between `,` `;` `:` `|`, the cells of a matrix, or words such as "for" and "subject to". |
 | `iff`, `implies`, `or`, `and`, `not` | Statements. |
-| `chain` | The sides of relations. After `is` stands a `property`, or an `eigen` that holds the matrix. |
+| `chain` | The sides of relations. After `is` stands a `property`, a `joint` one, or an `eigen` with its matrix. |
 | `given`, `law` | The `x | y, z` of conditioning; the parameters in `N(mu, S)`. |
 | `span` | The items of `1..n` or `1, 2, ..., n`. |
 | `sum`, `signed` | Terms, and a term with a sign of its own. |

@@ -13,7 +13,7 @@ FUNCTIONS = {spelling: record.name for record in OPERATORS.values() for spelling
 _EVERYWHERE = FUNCTIONS | {name: name for name in (*OPTIMA, "data", "indicator", "ones", "zeros")}
 PLAIN_FUNCTIONS = _EVERYWHERE | {name: name for name in ("sum", "prod", "count", "transpose")} | {"I": "identity"}
 PLAIN_FUNCTIONS |= {"span": "spanned", "singvals": "singvals", "independent": "independent"}
-LATEX_FUNCTIONS = _EVERYWHERE | spellings({"sd": "sd SD std", "sup": "sup", "inf": "inf"})
+LATEX_FUNCTIONS = _EVERYWHERE | spellings({"sd": "sd SD std", "nullity": "nullity", "sup": "sup", "inf": "inf"})
 LATEX_FUNCTIONS |= spellings({"null": "ker Ker Null", "range": "Range", "spanned": "span Span", "singvals": "singvals"})
 # Only as operators, since their letters may well be a product.
 OPERATOR_NAMES = spellings({"range": "im Im col Col ran Ran", "null": "nul Nul", "sum": "sum", "prod": "prod"})
@@ -21,6 +21,8 @@ LATEX_FUNCTIONS |= {spelling: record.name for record in OPERATORS.values() for s
 LOOSE_PRODUCTS = {"⊗": "kron", "⊙": "hadamard", "\\cap": "intersect"}  # they bind less tightly than a product
 TAKES_POWER = ("log", "exp", "sin", "cos", "tan", "tr", "rank", "E")  # `\log (1 + x)^2` may be the log of a square
 TAKES_FACTOR = ("log", "sin", "cos", "tan", "tr", "det", "E")  # `\cos (a + b) t` may be the cosine of a product
+# What is said of several things together, as in "x, y are orthogonal".
+JOINT_PROPERTIES = ("\\independent", "\\uncorrelated", "\\linearly independent", "\\orthogonal", "\\orthonormal")
 # Spaces and hyphens are left out.
 WRITTEN_PROPERTIES = [name for name in PROPERTIES if name not in ("subspace", "rectangular diagonal")]
 PROPERTY_NAMES = {name.replace(" ", ""): name for name in WRITTEN_PROPERTIES} | spellings(

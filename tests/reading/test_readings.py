@@ -9,6 +9,7 @@ import sympy
 import symcheck
 from symcheck.checking.runner import check_sources
 from symcheck.elaboration.sources import read_source
+from symcheck.terms.text import to_text
 
 LETS = "% symcheck: let A, B : matrix n x n\n% symcheck: let a, b : scalar\n% symcheck: let x : vector n\n"
 
@@ -177,3 +178,35 @@ def test_in_a_claim_file_an_unreadable_link_costs_only_itself(read_file, claim, 
 def test_a_later_display_may_mean_the_witness_of_an_earlier_one(read_file):
     found = read_file(LETS + r"\[ A = B^T \text{ for some } B \] \[ B = A^T \] \[ A = 0 \]", "notes.tex")
     assert [claim.links[0].proviso for claim in found.claims] == ["", "for some B", ""]
+
+
+@pytest.mark.parametrize(
+    ("claim", "readings"),
+    [
+        ("-b/2a = 1", ["-b / 2 * a = 1", "-b / (2 a) = 1"]),
+        ("b/ab = 1", ["b / a * b = 1", "b / (a b) = 1"]),
+        ("1/2 a = 1/2x'x", ["1 / 2 * a = 1 / 2 * x' x"]),
+        ("a^2n = a^2b", ["a^2 n = a^2 b", "a^(2 n) = a^2 b"]),
+        ("(a^2)' = 2 a", ["(a^2)' = 2 a", "diff(a^2, a) = 2 a"]),
+        ("a^1/2 = 1", []),
+        ("x(1) = x", []),
+        ("g(a) = 1", []),
+    ],
+)
+def test_plain_text_as_it_is_typed_in_haste(read_file, claim, readings):
+    found = read_file(f"let a, b : scalar\nlet x : vector n\nlet g = a^2\nclaim {claim}")
+    links = [link for claim in found.claims for link in claim.links]
+    assert [to_text(term) for link in links for term in (link.statement, *link.rivals)] == readings
+    assert readings or "two readings" in found.errors[0].message
+
+
+def test_a_derivative_is_taken_at_the_point_that_follows_it(tmp_path):
+    (path := tmp_path / "notes.tex").write_text(
+        LETS + "% symcheck: let g = (a + 1)^2\n\\[ g'(0) = 2 \\] \\[ g'(0) = 0 \\]"
+    )
+    assert [result.verdict for result in symcheck.check(path, repairs=False)] == ["proved", "refuted"]
+
+
+def test_markdown_may_double_a_backslash(read_file):
+    text = "<!-- symcheck: let x : vector n -->\n$$ \\\\|x\\\\| \\\\, 2 = \\max\\\\{1, 2\\\\} $$"
+    assert read_file(text, "notes.md").lines == ["norm(x) * 2 = max(1, 2)"]

@@ -29,9 +29,25 @@ def at_a_point(run: Run, name: str, defined: Term, at: Token, is_plain: bool) ->
     )
     if (variable := options[reader.choose(run.next, at, hint, len(options))]) is None:
         return defined
-    point = reader.term(run.take().parts[0])
-    point = reader.build(at, "eq", var(variable), point).args[1]  # this gives a 0 its shape
-    return reader.substituted(defined.args[0], {variable: point}, at)
+    return taken_at(reader, defined.args[0], {variable: reader.term(run.take().parts[0])}, at)
+
+
+def taken_at(reader: Reader, term: Term, points: dict[Symbol, Term], at: Token) -> Term:
+    """A 0 among the points gets the shape of its variable."""
+    shaped = {symbol: reader.build(at, "eq", var(symbol), point).args[1] for symbol, point in points.items()}
+    return reader.substituted(term, shaped, at)
+
+
+def derivative_or_its_value(run: Run, derivative: Term) -> Term:
+    """A bracket after `g'` or `\\frac{dg}{dx}` is a factor, or the point at which the derivative is taken."""
+    reader, group, (operand, variable) = run.reader, run.next, derivative.args
+    has_point = operand.op == "apply" or (operand.op == "def" and operand.label.style == "call")
+    if has_point or variable.op != "var" or group.parts[0].kind == "sum":
+        return derivative
+    advice = "this bracket is a factor, or a point; write `\\cdot` before a factor, or define a function `f(x)`"
+    if spelling(group.parts[0]) not in ("0", variable.name) and not reader.choose(group, group.at, advice):
+        return derivative
+    return taken_at(reader, derivative, {variable.symbol: reader.term(run.take().parts[0])}, group.at)
 
 
 def called(run: Run, name: str, function: Function | Symbol, at: Token) -> Term:

@@ -7,6 +7,7 @@ from symcheck.documents.macros import supply_hint
 from symcheck.documents.tokens import Fault
 from symcheck.elaboration.arithmetic import Run, literal
 from symcheck.elaboration.latex import groups, letters, names, operators, optima, scripts, sums
+from symcheck.elaboration.latex.applications import derivative_or_its_value
 from symcheck.elaboration.latex.products import product
 from symcheck.elaboration.patterns import DOTS
 from symcheck.elaboration.reader import Reader, unreadable
@@ -44,6 +45,8 @@ def _factor(run: Run) -> Term:
             raise Fault("two numbers stand side by side", at, "put `\\cdot` between factors")
         else:
             break
+    if term.op in ("diff", "grad") and run.sees("(") and reader.bare_functions == bare_functions:
+        return derivative_or_its_value(run, term)
     if reader.bare_functions > bare_functions and run.sees("(") and run.next.parts[0].kind != "sum":
         raise Fault(
             "this has two readings: a product, and the value of a function", at, "give each function its argument"

@@ -1,20 +1,24 @@
 """The items that hold formulas: brackets, matrices, bars and roots."""
 
+from itertools import pairwise
+
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.arithmetic import Run, matrix
-from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.functions import norm
 from symcheck.elaboration.latex.scripts import run_of, take_script
 from symcheck.elaboration.reader import Reader
 from symcheck.elaboration.spaces import sizes_in
 from symcheck.syntax.latex.commands import QUALIFIERS, TIMES
-from symcheck.syntax.tree import Node, items, lone, spelling, split
+from symcheck.syntax.tree import BLANK, Node, items, lone, spelling, split
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.numbers import constant
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, number
 
 _ORDERS = {"1": "1", "\\infty": "inf", "*": "nuc"}
+_BARS = "these bars have two readings: a length or a determinant, and the sizes of the entries"
+_BARS_HINT = "write `\\|x\\|` or `\\det A`, or give the entries"
+_DIAGONAL = "`\\operatorname{diag}(A)` is a vector or a matrix; give the entries"
 
 
 def bracketed(run: Run) -> Term:
@@ -24,7 +28,7 @@ def bracketed(run: Run) -> Term:
     if signs & {",", ";"} and signs.isdisjoint(QUALIFIERS) and at.text != "\\{":
         rows = _cells(reader, [split(row, ",") for row in split(inner, ";")], at)
         return _tuple(reader, rows[0], group) if len(rows) == 1 else matrix(reader, rows, at)
-    return (at.text == "[" and _spaced_row(reader, inner, at)) or reader.term(inner)
+    return (at.text != "\\{" and spaced_row(reader, group, has_bars=at.text == "[")) or reader.term(inner)
 
 
 def _tuple(reader: Reader, cells: list[Term], group: Node) -> Term:
@@ -42,27 +46,47 @@ def _tuple(reader: Reader, cells: list[Term], group: Node) -> Term:
     return matrix(reader, [cells], at)
 
 
-def _spaced_row(reader: Reader, inner: Node, at: Token) -> Term | None:
-    """`[u \\; v]` or `[A | b]`, unless that is a product."""
-    cells: list[list[Node]] = []
-    for part in split(inner, "|"):
-        cells.append([])
-        for item in items(part) or [part]:
-            is_operator = item.at.text in TIMES or (cells[-1] and cells[-1][-1].at.text in TIMES)
-            if item.at.gap > 1 and cells[-1] and not is_operator:
-                cells.append([])
-            cells[-1].append(item)
+def spaced_row(reader: Reader, group: Node, has_bars: bool) -> Term | None:
+    """`[u \\; v]` or `[A | b]`, unless that is to be read as a product."""
+    at, (inner,) = group.at, group.parts
+    cells = [cell for part in (split(inner, "|") if has_bars else [inner]) for cell in _parted_by_spaces(part)]
     if len(cells) < 2:
         return None
     try:
-        row = matrix(reader, _cells(reader, [[run_of(*cell) for cell in cells]], at), at)
-    except Misfit:
+        row = matrix(reader, _cells(reader, [cells], at), at)
+    except Fault:
         return None
     try:
         reader.term(inner)
     except Fault:
         return row
-    raise Fault("this has two readings: a product, and a row of entries", at, "put commas between entries")
+    advice = "these spaces part entries, or they do not; put commas between entries, or drop the spaces"
+    return row if reader.choose(at.text, at, advice) else None
+
+
+def _parted_by_spaces(node: Node) -> list[Node]:
+    """A space ends an entry unless it stands at an operator. But in `a \\; -b` the minus may open an entry."""
+    if node.kind == "signed":
+        first, *others = _parted_by_spaces(node.parts[0])
+        return [node._replace(parts=(first,)), *others]
+    if node.kind == "sum":
+        cells = _parted_by_spaces(node.parts[0])
+        for sign, term in zip(node.signs[1:], node.parts[1:], strict=True):
+            first, *others = _parted_by_spaces(term)
+            if sign.gap > 1 and not term.at.gap and sign.text == "-":
+                cells.append(Node("signed", sign, (first,), (sign,)))
+            else:
+                parts, signs = cells[-1][2:4] if cells[-1].kind == "sum" else ((cells[-1],), (BLANK,))
+                cells[-1] = Node("sum", cells[-1].at, (*parts, first), (*signs, sign))
+            cells += others
+        return cells
+    found = items(node)
+    starts = [
+        k
+        for k in range(1, len(found))
+        if found[k].at.gap > 1 and not {found[k - 1].at.text, found[k].at.text} & {*TIMES}
+    ]
+    return [run_of(*found[start:end]) for start, end in pairwise([0, *starts, len(found)])] if starts else [node]
 
 
 def _cells(reader: Reader, rows: list[list[Node]], at: Token) -> list[list[Term]]:
@@ -75,6 +99,8 @@ def _cells(reader: Reader, rows: list[list[Node]], at: Token) -> list[list[Term]
 
 def table(run: Run) -> Term:
     at, (inner,) = run.next.at, run.take().parts
+    if at.font == "cases" and all(row.kind in ("chain", "empty") for row in split(inner, "\\row")):  # a system
+        return run.reader.all_of([run.reader.term(row) for row in split(inner, "\\row") if row.kind == "chain"], at)
     if at.font == "cases":
         raise Fault("`cases` can stand only as the whole right side of an equation", at)
     return matrix(run.reader, _cells(run.reader, [split(row, "\\cell") for row in split(inner, "\\row")], at), at)
@@ -85,13 +111,20 @@ def bars(run: Run) -> Term:
     doubled = lone(inner, "group") if at.text == inner.at.text == "<|" else None
     term, script = reader.term(doubled.parts[0] if doubled else inner), take_script(run, "_")
     is_vector = ONE in term.shape
+    if at.text == "<||" and inner.at.text == "<|" and term.op in ("norm", "det"):
+        raise Fault(_BARS, inner.at, _BARS_HINT)
+    if term.shape == SCALAR and term.is_random and (at.text == "<||" or script) and spelling(script) not in ("", "F"):
+        raise Fault("the norm of a random scalar has two readings: of its value, and of its law", at, "write `E[X^2]`")
     if doubled and not script and term.shape == SCALAR:
         return reader.build(at, "abs", reader.build(at, "abs", term))
     if doubled and not script and term.shape[0] is term.shape[1]:
         hint = "write `\\|A\\|_F`, or `|\\det A|`"
         raise Fault("`||A||` has two readings: a norm, and the size of the determinant", at, hint)
     if at.text == "<|" and not doubled and not script:
-        return reader.build(at, "abs" if term.shape == SCALAR else "norm" if is_vector else "det", term)
+        reader.barred.add(op := "abs" if term.shape == SCALAR else "norm" if is_vector else "det")
+        if reader.barred >= {"norm", "det"}:
+            raise Fault(_BARS, at, _BARS_HINT)
+        return reader.build(at, op, term)
     kind = spelling(script).removeprefix("ell_").removeprefix("ell^") or (
         "F" if is_vector else reader.scope.matrix_norm
     )
@@ -100,6 +133,10 @@ def bars(run: Run) -> Term:
             "the norm is Frobenius or spectral; write `\\|A\\|_F` or `\\|A\\|_2`, or `symcheck: norm frobenius` once"
         )
         kind = ("F", "2")[reader.choose("", at, advice)]
+    if kind == "*" and is_vector:
+        raise Fault("this norm has two readings: the nuclear norm, and the dual of some other", at, "name the norm")
+    if kind in ("2", "1") and is_vector and term.op == "diag" and reader.choose("", at, _DIAGONAL):
+        term, is_vector = reader.build(at, "diag", term), False
     if kind in ("F", "f", "Fro", "fro", "Frob", "HS", "2", "op"):
         return reader.build(at, "norm2" if kind in ("2", "op") and not is_vector else "norm", term)
     if kind in ("*", "1", "\\infty"):
@@ -114,6 +151,8 @@ def inner_product(run: Run) -> Term:
     if len(sides := split(inner, ",", "|")) != 2:
         raise Fault("an inner product has two sides, with a comma between", at)
     left, right = map(reader.term, sides)
+    if left.shape == SCALAR and left.is_random and right.is_random:
+        raise Fault("this has two readings: a product, and its expectation", at, "write `XY` or `E[XY]`")
     if (script := take_script(run, "_")) and spelling(script) not in ("F", "2"):
         return reader.build(at, "mul", reader.build(at, "mul", left.T, reader.term(script)), right)
     if left.shape[1] is ONE:

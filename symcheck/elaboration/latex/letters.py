@@ -12,7 +12,7 @@ from symcheck.terms.symbols import ONE
 from symcheck.terms.term import Term, integer
 
 _SPECTRA = {"lambda": "eigval", "sigma": "singval"}
-_OF_A_MATRIX = {"kappa": "cond", "N": "null", "R": "range", "C": "range"}  # the capitals in a script font
+_OF_A_MATRIX = {"kappa": "cond", "N": "null", "R": "range", "C": "range"}
 _LETTERS = frozenset((*_SPECTRA, *_OF_A_MATRIX, "P", "Pi", "\\ones", "I"))
 _STATEMENTS = ("chain", "not", *CONNECTIVES)
 
@@ -40,9 +40,8 @@ def customary(run: Run, name: str, at: Token) -> Term | None:
     elif name == "R" and at.font == "bb" and run.sees("^"):
         term, taken = Term("range", reader.build(at, "identity", reader.size(run.next.parts[0]))), [0]
     else:
-        is_marked = at.font in ("cal", "scr") or name == "kappa"
         is_plain = not below or (name, spelling(below)) == ("kappa", "2")
-        term = _of_a_matrix(reader, name, inner, at) if inner and is_free and is_marked and is_plain else None
+        term = _of_a_matrix(reader, name, inner, at) if inner and is_free and is_plain else None
     for distance in reversed(taken if term else []):
         del run.stack[-1 - distance]
     return term
@@ -92,10 +91,12 @@ def _projector(reader: Reader, name: str, below: Node, at: Token) -> Term | None
     return reader.build(at, "proj", space) if is_subspace(space) else None
 
 
-def _of_a_matrix(reader: Reader, name: str, inner: Node, at: Token) -> Term:
+def _of_a_matrix(reader: Reader, name: str, inner: Node, at: Token) -> Term | None:
     """But `\\mathcal{N}(x; m, C)` is the normal density."""
     if name == "N" and len(sides := split(inner, ";", "|")) == 2:
         return reader.build(at, "normal_pdf", *map(reader.term, (sides[0], *split(sides[1], ","))))
-    if inner.kind == "list":
+    if inner.kind == "list" and name == "N":
         raise Fault("a law can stand only after `\\sim`", at, "its density is `\\mathcal{N}(x; m, C)`")
-    return reader.build(at, _OF_A_MATRIX[name], reader.term(inner))
+    matrix = reader.term(inner)
+    is_marked = at.font in ("cal", "scr") or name == "kappa"
+    return reader.build(at, _OF_A_MATRIX[name], matrix) if is_marked or ONE not in matrix.shape else None

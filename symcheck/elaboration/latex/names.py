@@ -77,6 +77,7 @@ def function_named(run: Run, word: str, count: int) -> str | None:
     if word in ("E", "V") and (font == "bb" or (word == "E" and font == "upright" and after in BRACKETS)):
         return "E" if word == "E" else "Var"
     is_letter = word == "E" and after not in BRACKETS and font not in ("upright", "text")
+    is_letter = is_letter and (after == "_" or not any(symbol.is_random for symbol in run.reader.scope.symbols))
     is_hidden = run.reader.is_declared(word) or (after == "_" and is_stem(run.reader, word))
     return None if is_letter or is_hidden else LATEX_FUNCTIONS.get(word) or OPERATOR_NAMES.get(word)
 
@@ -213,7 +214,7 @@ def _suffixes(run: Run) -> list[tuple[str, int, list[Node]]]:
     if first.kind == "sign" and first.at.text in MARKS:
         return [(MARKS[first.at.text], 1, rest), ("_" + MARKS[first.at.text], 1, rest)]
     label = script_name(script) if first.kind == "name" else ""
-    return [("_" + label, 1, [])] if label not in ("", "T") and not _is_scalar(run.reader, label) else []
+    return [("_" + label, 1, [])] if label not in ("", "T") and not is_scalar(run.reader, label) else []
 
 
 def _pass_over(run: Run, count: int, rest: list[Node]) -> None:
@@ -223,7 +224,7 @@ def _pass_over(run: Run, count: int, rest: list[Node]) -> None:
         run.put_back(*(rest if rest[0].at.text in ("^", "'") else [script_of(mark, "^", run_of(*rest))]))
 
 
-def _is_scalar(reader: Reader, name: str) -> bool:
+def is_scalar(reader: Reader, name: str) -> bool:
     meaning = reader.local.get(name) or reader.scope.names.get(name)
     return isinstance(meaning, Term) and meaning.shape == SCALAR
 

@@ -5,22 +5,27 @@ from collections.abc import Sequence
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration import arithmetic, functions
 from symcheck.elaboration.arithmetic import Run, Signed
+from symcheck.elaboration.building import NOUGHT
+from symcheck.elaboration.calls import call
 from symcheck.elaboration.faults import Misfit
-from symcheck.elaboration.latex.applications import derivative_at
-from symcheck.elaboration.latex.names import function_named, word_ahead
+from symcheck.elaboration.latex.applications import derivative_at, taken_at
+from symcheck.elaboration.latex.groups import spaced_row
+from symcheck.elaboration.latex.names import function_named, is_scalar, word_ahead
 from symcheck.elaboration.latex.products import BIG, DERIVATIVES, fold, give_back, reaches, side_by_side
 from symcheck.elaboration.latex.scripts import is_transpose, raised, run_of, take_script
 from symcheck.elaboration.laws import as_given, conditional
-from symcheck.elaboration.reader import Reader
+from symcheck.elaboration.reader import Reader, ready
 from symcheck.elaboration.scope import Function
 from symcheck.syntax.latex.commands import BRACKETS, TIMES
 from symcheck.syntax.tree import items, lone, names_in, spelling, split, stretch, tokens_of
 from symcheck.syntax.words import LATEX_FUNCTIONS, TAKES_FACTOR, TAKES_POWER
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.numbers import constant
-from symcheck.terms.shapes import SCALAR_FUNCTIONS
+from symcheck.terms.shapes import OVER_OUTCOMES, SCALAR_FUNCTIONS
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, var
+
+_OF_A_MATRIX = ("rank", "det", "range", "null")  # their brackets may be those of a row of blocks too
 
 
 def function_call(run: Run, name: str, at: Token) -> Term:
@@ -62,12 +67,17 @@ def _after_bracket(run: Run, name: str, at: Token) -> Term:
         if (is_sum or (is_product and is_round and name in ("tr", "log", "E"))) and reader.choose(group, at, advice):
             return function(reader, name, [run.factor()], at)
     run.take()
-    if is_round and is_sum and name in TAKES_FACTOR and _is_operand_next(run) and reader.choose(group, at, advice):
+    may_go_on = (is_sum and name in TAKES_FACTOR) or (name == "E" and len(items(inner)) > 1 and run.sees("("))
+    if is_round and may_go_on and _is_operand_next(run) and reader.choose(group, at, advice):
         run.put_back(group)
         return _without_brackets(run, name, at, least=2)
+    if name in _OF_A_MATRIX and (row := spaced_row(reader, group, has_bars=True)):
+        return function(reader, name, [row], at)
     if given := as_given(inner):
         return conditional(reader, name.capitalize(), given, at)
     parts = split(inner, ",")
+    if name in _OF_A_MATRIX and parts[1:]:
+        return function(reader, name, [arithmetic.matrix(reader, [[*map(reader.term, parts)]], at)], at)
     if name == "data":
         return arithmetic.data(reader, tuple(" ".join(token.text for token in tokens_of(part)) for part in parts), at)
     if name == "cov" and len(parts) == 2 and spelling(parts[1]).startswith("ddof="):
@@ -76,19 +86,32 @@ def _after_bracket(run: Run, name: str, at: Token) -> Term:
 
 
 def function(reader: Reader, name: str, arguments: Sequence[Term], at: Token) -> Term:
+    if name == "nullity":
+        return reader.build(at, "dim", reader.build(at, "null", *arguments))
     if name == "sd":
         return reader.build(at, "sqrt", reader.build(at, "Var", *arguments))
     if name in ("cov", "corr") and (len(arguments) > 1 or arguments[0].is_random):
         name = name.capitalize()
     if name == "Corr" and len(arguments) == 1 and not arguments[0].is_random:
         name = "corr"
-    return functions.function(reader, name, arguments, at)
+    value = functions.function(reader, name, arguments, at)
+    is_diagonal = name == "diag" and value.shape[1] is ONE is not value.shape[0]
+    if is_diagonal and reader.choose(str(at), at, "the diagonal as a matrix", is_fallback=True):
+        return reader.build(at, name, value)
+    return value
 
 
 def _is_operand_next(run: Run) -> bool:
     if not run.starts_factor() or run.sees(*BIG, *DERIVATIVES, "^", "_", "'"):
         return False
     return run.next.kind != "name" or not function_named(run, *word_ahead(run))
+
+
+def _is_random_ahead(run: Run) -> bool:
+    """Whether the rest of the product holds a random name, and no moment that would take it."""
+    names = {token.text for item in run.stack for token in names_in(item)}
+    is_random = any(symbol.is_random and symbol.name in names for symbol in run.reader.scope.symbols)
+    return is_random and not any(name == "V" or LATEX_FUNCTIONS.get(name) in OVER_OUTCOMES for name in names)
 
 
 def _without_brackets(run: Run, name: str, at: Token, least: int = 0) -> Term:
@@ -98,6 +121,8 @@ def _without_brackets(run: Run, name: str, at: Token, least: int = 0) -> Term:
     def goes_on(factors: list[Signed]) -> bool:
         if name == "log" and run.sees("\\cdot"):  # `\log a \cdot b` may be the logarithm of a product
             return run.peek(1).kind == "name" and run.peek(1).at.text not in LATEX_FUNCTIONS
+        if name == "E" and not _is_operand_next(run):
+            return _is_random_ahead(run) and bool(reader.choose("", at, "put brackets round what `E` applies to"))
         is_set_apart = name in SCALAR_FUNCTIONS and run.next.at.gap and factors[-1][1].op != "num"
         return _is_operand_next(run) and not is_set_apart
 
@@ -127,6 +152,8 @@ def _is_one_argument(name: str, factors: list[Signed]) -> bool:
     if name in SCALAR_FUNCTIONS:
         return constant(factors[0][1]) is not None and all(term.op in ("var", "pi", "pow") for _, term in factors[2:])
     is_broken = any(at.gap and term.shape != SCALAR for at, term in factors[1:])
+    if name == "Var":
+        return all(not term.is_random for _, term in factors[:-1])
     return name == "E" or (not is_broken and (name == "tr" or factors[-1][1].shape != SCALAR))
 
 
@@ -136,7 +163,7 @@ def fraction(run: Run) -> Term:
     is_d = bool(above) and len(below) > 1 and top.at.text == bottom.at.text == "d" and below[1].kind == "name"
     if not is_d and not (above and len(below) > 1 and top.at.text == bottom.at.text == "\\partial"):
         return reader.build(at, "div", reader.term(top), reader.term(bottom))
-    if is_d and not top.at.font and reader.knows("d") and not reader.is_integer("d") and above[1:]:
+    if is_d and not top.at.font and is_scalar(reader, "d") and not reader.is_integer("d") and above[1:]:
         hint = "write `\\mathrm{d}` or `\\partial`"
         raise Fault("this has two readings: a derivative, and a quotient with the declared `d`", at, hint)
     order, above = (above[1].value, above[2:]) if above[1:] and above[1].at.text == "^" else ("1", above[1:])
@@ -169,20 +196,32 @@ def derivative(run: Run) -> Term:
     below = take_script(run, "_")
     if (above := run.accept("^")) and above.value != "2":
         raise Fault(f"cannot read `\\nabla^{{{above.value}}}`", at)
-    if below:
-        x = reader.term(below)
-        return _derived_ahead(run, [x, flipped(x)] if above else [x], at)
+    variables = [x := reader.term(below), *([flipped(x)] if above else [])] if below else []
+    if below and not (run.next.kind == "name" and run.peek(1).at.text == "(" and is_transpose(reader, run.peek(2))):
+        return _derived_ahead(run, variables, at)
     with reader.nested(at):
         name, value = run.next.at.text, run.factor()
+    if value.op == "transpose" and value.shape == SCALAR:  # `\nabla f(x)^T` is the gradient as a row
+        return reader.build(at, "transpose", _gradient(reader, name, value.args[0], variables, bool(above), at))
+    if below:
+        run.put_back(ready(value, at))
+        return _derived_ahead(run, variables, at)
+    return _gradient(reader, name, value, [], bool(above), at)
+
+
+def _gradient(reader: Reader, name: str, value: Term, written: list[Term], is_second: bool, at: Token) -> Term:
+    """By the variables that are written, or else by the only one that there is."""
+    if written:
+        return _derived(reader, value, written, at)
     function = reader.scope.names.get(name)
     points = value.args if value.op == "apply" else value.args[1:] if value.op == "def" else ()
     if isinstance(function, Function | Symbol) and len(points) == 1 and points[0].op != "var" and value.name == name:
-        return derivative_at(reader, "hessian" if above else "grad", name, function, points[0], at)
+        return derivative_at(reader, "hessian" if is_second else "grad", name, function, points[0], at)
     is_call = value.op == "apply" or (value.op == "def" and value.label.style == "call")
     variables = points if is_call else [t for t in value.walk() if t.op == "var" and t.size is None]
     if len(variables) != 1:
         raise Fault("cannot tell by which variable this gradient is taken", at, "name it, as in `\\nabla_x`")
-    return _derived(reader, value, [*variables, flipped(variables[0])] if above else variables, at)
+    return _derived(reader, value, [*variables, flipped(variables[0])] if is_second else variables, at)
 
 
 def _derived_ahead(run: Run, variables: Sequence[Term], at: Token) -> Term:
@@ -231,6 +270,8 @@ def _derived_ahead(run: Run, variables: Sequence[Term], at: Token) -> Term:
 
 
 def _derived(reader: Reader, value: Term, variables: Sequence[Term], at: Token) -> Term:
+    if moved := _at_its_variable(reader, value, variables, at):
+        return taken_at(reader, _derived(reader, moved[0], variables, at), moved[1], at)
     if len(variables) == 2 and variables[0].shape != SCALAR and variables[0] is flipped(variables[1]):
         return reader.build(at, "hessian", value, variables[0] if variables[1].op == "transpose" else variables[1])
     for variable in reversed(variables):
@@ -244,3 +285,30 @@ def _derived(reader: Reader, value: Term, variables: Sequence[Term], at: Token) 
         else:
             value = reader.build(at, "diff" if variable.shape == SCALAR else "grad", value, variable)
     return value
+
+
+def _at_its_variable(
+    reader: Reader, value: Term, variables: Sequence[Term], at: Token
+) -> tuple[Term, dict[Symbol, Term]] | None:
+    """`\\nabla_w L(a)` is the gradient of `L(w)`, taken at `a`. Returns `L(w)` and the point, where that is so."""
+    function = reader.scope.names.get(value.name) if value.op in ("def", "apply") else None
+    moving = [symbol for variable in variables for symbol in variable.free if not symbol.is_integer]
+    if not isinstance(function, Function | Symbol) or not value.free.isdisjoint(moving):
+        return None
+    arguments = list(value.args if value.op == "apply" else value.args[1:])
+    if isinstance(function, Function):
+        points = {s: arguments[function.parameters.index(s.name)] for s in moving if s.name in function.parameters}
+        arguments = [
+            next((var(s) for s in points if s.name == name), old)
+            for name, old in zip(function.parameters, arguments, strict=True)
+        ]
+    elif len(arguments) > 1:
+        raise Fault(f"cannot tell by which argument of `{value.name}` this derivative is taken", at)
+    else:
+        points, arguments = {moving[0]: arguments[0]} if moving else {}, [*map(var, moving[:1])]
+    if not points or any(symbol.shape != point.shape and point is not NOUGHT for symbol, point in points.items()):
+        return None
+    advice = "this is the derivative at a point, or that of a constant; write `f'(a)` or `\\nabla f(a)` for the first"
+    if at.text != "\\nabla" and reader.choose("", at, advice):
+        return None
+    return call(reader, value.name, function, arguments, at), points

@@ -16,7 +16,7 @@ from symcheck.elaboration.latex.variables import in_place_or_declared, name_of, 
 from symcheck.elaboration.reader import Reader, ready
 from symcheck.syntax.latex.commands import BRACKETS, INDEX_LETTERS, TIMES
 from symcheck.syntax.tree import Node, items, names_in, split, tokens_of
-from symcheck.terms.symbols import Symbol
+from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, var
 
 OPTIMA = ("max", "min", "sup", "inf", "argmax", "argmin")
@@ -66,7 +66,12 @@ def _variables(reader: Reader, clauses: list[Clause], at: Token) -> tuple[list[T
         constraints.append(part)
         uses = _variables_in(reader, part.parts[len(part.parts) // 3] if part.kind == "chain" else part)
         subjects = {name for name in uses if uses.count(name) > 1} or set(uses)
-        if len(subjects) == 1 and may_follow and found.keys().isdisjoint(_variables_in(reader, part)):
+        is_shared = len(part.parts) > 2 and {sign.text for sign in part.signs[1:]} == {"="}  # `\|x\| = \|y\| = 1`
+        if is_shared and not found and all(len(set(_variables_in(reader, side))) == 1 for side in part.parts[:-1]):
+            found = {
+                name: part.at.respelt("name", name) for side in part.parts[:-1] for name in _variables_in(reader, side)
+            }
+        elif len(subjects) == 1 and may_follow and found.keys().isdisjoint(_variables_in(reader, part)):
             found |= {name: part.at.respelt("name", name) for name in subjects}
         elif not found:
             letters = [token for token in names_in(part) if len(token.text) == 1 and token.text not in "TIF"]
@@ -135,6 +140,9 @@ def _objective(run: Run, op: str, variables: Sequence[Symbol]) -> Term:
     advice = "the objective ends with its brackets, or goes on; put brackets round all of it, or round the optimum"
     is_closed = len(rest) == 1 and run.sees(*BRACKETS) and not op.startswith("arg")
     parts = [(run.last.respelt("sign", "+"), run.signed(product))]
+    if not op.startswith("arg") and _leaves_last_factor(reader, parts[0][1], rest, variables):
+        run.put_back(ready(parts[0][1].args[1], run.last))
+        return parts[0][1].args[0]
     later = {token.text for _, term in run.following for token in tokens_of(term)}
     if is_closed and later & stems and later.isdisjoint(OPTIMA) and reader.choose(rest[0], rest[0].at, advice):
         return parts[0][1]
@@ -147,6 +155,22 @@ def _objective(run: Run, op: str, variables: Sequence[Symbol]) -> Term:
         sign, term = parts.pop()
         run.following.append((sign, ready(term, sign)))
     return total(reader, parts)
+
+
+def _leaves_last_factor(reader: Reader, term: Term, written: list[Node], variables: Sequence[Symbol]) -> bool:
+    """A constant factor after a dot, or a sum, may stand outside. That matters only if it can be negative."""
+    marks = [item.at for item in written[1:] if item.at.text in ("\\cdot", "\\sum")]
+    if (
+        not marks
+        or term.op != "mul"
+        or (factor := term.args[1]).shape != SCALAR
+        or not factor.free.isdisjoint(variables)
+    ):
+        return False
+    core = factor.args[0] if factor.op == "sum" else factor
+    if core.op in ("abs", "norm", "norm1", "norm2", "norm_inf", "sqrt", "num"):
+        return not reader.following and not any(node.at.text in OPTIMA for node in written)
+    return bool(reader.choose("", marks[-1], "the last factor is inside the optimum or outside it; add brackets"))
 
 
 def _is_attained(objective: Term, variables: Sequence[Symbol], given: Sequence[Term]) -> bool:

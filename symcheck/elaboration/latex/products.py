@@ -90,6 +90,10 @@ def fold(reader: Reader, factors: Sequence[Signed]) -> Term:
             if at.text == "\\cdot" and left.shape[1] is ONE is term.shape[1] and SCALAR not in (left.shape, term.shape):
                 done = [(at, reader.build(at, "dot", left, term))]
                 continue
+            advice = "`\\bullet` is a product or an inner product; write `AB`, or `\\langle A, B \\rangle`"
+            if at.font == "bullet" and left.shape == term.shape != SCALAR and reader.choose("", at, advice):
+                done = [(at, reader.build(at, "tr", left.T * term))]
+                continue
         done.append((at, term))
     return multiplied(reader, done)
 

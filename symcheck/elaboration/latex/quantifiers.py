@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.binders import over_ranges
+from symcheck.elaboration.binders import closed_implication, over_ranges
 from symcheck.elaboration.latex.ranges import INTEGER_LETTERS, Binding, Clause, clauses_of, is_name
 from symcheck.elaboration.reader import Range, Reader, Step
 from symcheck.syntax.latex.commands import ARROWS, EXISTENTIALS, QUALIFIERS, QUANTIFIERS
@@ -97,6 +97,13 @@ def qualified(reader: Reader, body: Node, clauses: list[Clause], is_whole_claim:
             return _quantified(reader, binding, variables, statement, listed, follows)
         if binding.word in EXISTENTIALS:
             raise Fault("cannot tell which variable is chosen here", at, "name it first, as in `\\exists v : ...`")
+        if binding.has_premise and statement.op == "iff" and (premise := binding.condition(at)):
+            side = closed_implication(
+                reader, reader.build(at, "implies", premise, statement.args[1]), statement.args[0], at
+            )
+            advice = "the condition is that of the whole statement, or of its right side; use brackets"
+            if side.op == "each" and reader.choose("", at, advice):
+                return reader.build(at, "iff", statement.args[0], side)
         return binding.over("forall", statement, at)
 
 

@@ -34,7 +34,7 @@ def clauses_of(node: Node, word: str = ",") -> list[Clause]:
             part = last._replace(parts=(*last.parts[:-1], joined("list", [*split(last.parts[-1], ","), part], comma)))
         elif last and _opens_with_bound(last) and part.kind == "run":  # `0 < a, b`
             part = last._replace(parts=(last.parts[0], part))
-        elif last and spelling(last) == "..." and is_relation and len(part.parts) == 2:  # `x_1, ..., x_n > 0`
+        elif last and is_relation and len(part.parts) == 2 and _closes_list(last, part):
             members = [part.parts[0]]
             while done and done[-1][1].kind == "run":
                 sign, member = done.pop()
@@ -44,6 +44,11 @@ def clauses_of(node: Node, word: str = ",") -> list[Clause]:
             part = _shared(done, part)
         done.append((sign, part))
     return done
+
+
+def _closes_list(last: Node, relation: Node) -> bool:
+    """`x_1, ..., x_n > 0` has a list for its left side. So has `x, y \\indep z`, which speaks of the pair."""
+    return spelling(last) == "..." or (last.kind == "run" and relation.signs[1].text == "\\indep")
 
 
 def _is_type(chain: Node) -> bool:

@@ -13,6 +13,7 @@ from symcheck.terms.symbols import ONE, SCALAR, Size
 from symcheck.terms.term import Term, number, var
 
 _PRIMES = "a prime is a transpose or a derivative; write `^\\top`, or `\\frac{d}{dt}`"
+_POWER_OF_ENTRY = "write `(A^k)_{ij}` for an entry of the power, or `(A_{ij})^k` for the power of an entry"
 _WHOLE_LINE = ("\\cdot", "*", ".")
 
 
@@ -131,12 +132,22 @@ def refuse_free_index(reader: Reader, script: Node, last: Size | None) -> None:
         raise reader.unknown(index.text, index, f"{index.text} : index {last}")
 
 
+def _may_raise_matrix(whole: Term, below: Node, above: Node) -> bool:
+    """`A^k_{ij}`, with the power written first. By custom a square is that of the entry."""
+    is_first = (above.at.line, above.at.column) < (below.at.line, below.at.column)
+    return is_first and above.value != "2" and whole.shape[0] is whole.shape[1]
+
+
 def entry(run: Run, whole: Term, script: Node, at: Token) -> Term:
     reader = run.reader
     if script.kind == "run" and len(sizes := sizes_in(script)) == 2:  # a reminder of the shape
         if (shape := tuple(map(reader.integer, sizes))) != whole.shape:
             raise Misfit(f"this is {describe(whole.shape)}, not {shape[0]} x {shape[1]}", at)
         return whole
+    if whole.shape == SCALAR and spelling(script) == "+":
+        return reader.build(at, "larger", whole, number(0))
+    if whole.shape == SCALAR and whole.op != "var" and run.sees("^"):
+        raise Fault("a value between two limits cannot be checked", at, "write the difference")
     refuse_order_statistic(script, at)
     parts = indices(script, 1 if ONE in whole.shape else 2)
     for part, size in zip(parts, whole.shape[::-1] if whole.shape[0] is ONE else whole.shape, strict=False):
@@ -153,6 +164,12 @@ def entry(run: Run, whole: Term, script: Node, at: Token) -> Term:
         is_inverted = whole.shape[0] is whole.shape[1] and (run.next.value or " ")[0] in "-+†"
         if run.accept("'"):
             whole = reader.build(at, "transpose", whole)
-        elif is_transpose(reader, run.next) or (is_inverted and not reader.choose("", at, advice)):
+        elif (
+            is_transpose(reader, run.next)
+            or (is_inverted and not reader.choose("", at, advice))
+            or not is_inverted
+            and _may_raise_matrix(whole, script, run.next)
+            and reader.choose("", at, _POWER_OF_ENTRY)
+        ):
             whole = raised(run, whole, run.take())
     return reader.build(at, "part", whole, *selectors)

@@ -38,6 +38,8 @@ def _unwritten_index(run: Run) -> Node | None:
     """The one undeclared index letter in the product that follows, if there is one."""
     names = {token.text: token for item in run.stack for token in names_in(item)}
     letters = [name for name in (*INDEX_LETTERS, "n", "t") if name in names and not run.reader.is_declared(name)]
+    letters = letters or [name for name in INDEX_LETTERS if name in names and name in run.reader.unwritten]
+    run.reader.unwritten.update(letters)
     return run_of(leaf(names[letters[0]])) if len(letters) == 1 else None
 
 

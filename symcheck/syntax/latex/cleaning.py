@@ -108,8 +108,12 @@ def quantity(cleaner: Cleaner, token: Token, font: str) -> list[Token]:
 def negated(cleaner: Cleaner, token: Token, font: str) -> list[Token]:
     if token.text == "\\nexists" or cleaner.stream.accept("\\exists"):
         return [sign(token, "not"), sign(token, "\\exists")]
-    opposite = {"=": "!=", "\\in": "not in"}.get(cleaner.stream.peek().text)
+    opposite = "!=" if (after := cleaner.stream.peek().text) == "=" else words.NEGATED.get(words.SIGNS.get(after, ""))
     return [sign(cleaner.stream.take(), opposite) if opposite else token.respelt("unknown", token.text)]
+
+
+def bullet(cleaner: Cleaner, token: Token, font: str) -> list[Token]:
+    return [sign(token, "\\cdot")._replace(font="bullet")]
 
 
 def slides(cleaner: Cleaner, token: Token, font: str) -> list[Token]:
@@ -144,6 +148,8 @@ def environment(cleaner: Cleaner, token: Token, font: str) -> list[Token]:
         return _renamed(inner, {"\\\\": ","})
     if "multline" in name:
         return [part for part in inner if part.text != "\\\\"]
+    if name in ("array", "matrix") and cleaner.skip(r"\\right\.", 2):  # it has a brace on its left only
+        name = "cases"
     if name in LAYOUTS or (name == "array" and holds(inner, words.RELATIONS)):
         return _renamed(inner, {"&": "&&"}) if "array" in name else inner
     cells = _renamed(inner, {"&": "\\cell", "\\\\": "\\row"})
@@ -181,6 +187,7 @@ RULES: dict[str, Rule] = {
         derivative: ("\\dv", "\\pdv"),
         quantity: ("\\qty",),
         negated: ("\\not", "\\nexists"),
+        bullet: ("\\bullet", "•"),
         slides: ("\\only", "\\alt"),
         delimiter: words.SIZES,
         accented: words.ACCENTS,

@@ -97,6 +97,10 @@ SIGNS |= spellings(
         "in": r"\in ∈",
         "not in": r"\notin ∉",
         "subset": r"\subseteq \subseteqq \subset ⊆ ⊂",
+        "\\subsetneq": r"\subsetneq \subsetneqq ⊊",
+        "not subset": r"\nsubseteq ⊈",
+        "not \\succeq": r"\nsucceq",
+        "not \\succ": r"\nsucc",
         "\\supset": r"\supseteq \supset ⊇ ⊃",
         "\\cap": r"\cap ∩",
         "\\to": r"\rightarrow \longrightarrow →",
@@ -110,7 +114,7 @@ SIGNS |= spellings(
         "\\forall": r"\forall ∀",
         "\\exists": r"\exists ∃",
         "\\then": r"\therefore ∴",
-        "\\cdot": r"\cdot \cdotp \bullet \centerdot \vdot · ⋅ ∙ •",
+        "\\cdot": r"\cdot \cdotp \centerdot \vdot · ⋅ ∙",
         "*": r"\ast \star \* ∗",
         "×": r"\times",
         "/": r"\div \slash",
@@ -149,7 +153,9 @@ SIGNS |= spellings(
 )
 ORDERS = ("<", "<=", ">", ">=")
 RELATIONS = frozenset(("=", "!=", *ORDERS, "~=", ":=", "=:", "in", "not in", "is", "subset", *OTHER_RELATIONS))
-RELATIONS |= set(_commands("doteq perp indep sim succeq preceq succ prec supset"))
+RELATIONS |= set(_commands("doteq perp indep sim succeq preceq succ prec supset subsetneq"))
+NEGATED = {sign: "not " + sign for sign in ("in", "subset", *_commands("perp indep succeq preceq succ prec"))}
+RELATIONS |= set(NEGATED.values())
 ARROWS = ("implies", "iff")
 TIMES = ("\\cdot", "*", "×", "/")
 INFIX = frozenset(("+", "-", "+-", "-+", *TIMES, *LOOSE_PRODUCTS))
@@ -169,9 +175,9 @@ PHRASES = {
     phrase: meaning
     for meaning, phrases in {
         "and": "and",
-        "or": "or",
+        "or": "or|unless",
         "not": "not",
-        "implies": "implies|implies that",
+        "implies": "implies|implies that|only if",
         "iff": "iff|if and only if",
         "\\forall": "for all|for every|for each|for any",
         "\\exists": "there exists|there exist|there is|there are",
@@ -188,12 +194,18 @@ PHRASES = {
 }
 # Words beside a step: those that open a reason, that may restrict the step, that plainly change it, that name a
 # method or an equation, and that describe a value.
-REASON = re.compile(r"\W*(since|because|by|as|using|use|from|see|via|recall)\b|\W*∵")
-CONDITION = re.compile(
-    r"\W*(for(?! any| all| every)|at|in|on|under|with|where|given|assume|suppose|let|take|mod|modulo|plus|minus|"
-    r"otherwise|else)\b|.*\b(if|when|whenever|provided|assuming|unless|only|except|case|up to|in general|approx\w*|"
-    r"\w+ order|i\.?i\.?d|neglect\w*|ignor\w*|false|wrong)\b"
+REASON = re.compile(
+    r"\W*(since|because|by|using|use|from|see|via|recall)\b|\W*∵|"
+    r"\W*as\b(?! long| soon|.*(\\to|→|infty|\b(tends|grows|goes|approaches|increases|becomes|gets)\b))"
 )
+CONDITION = re.compile(
+    r"\W*(for(?! any| all| every)|as|at|in|on|under|with|where|given|assume|suppose|let|take|mod|modulo|plus|minus|"
+    r"otherwise|else)\b|.*\b(if|when|whenever|provided|assuming|unless|only|except|case|up to|in general|approx\w*|"
+    r"\w+ order|i\.?i\.?d|neglect\w*|ignor\w*|false|wrong|lineari[sz]\w+|asymptotic\w*|limit|truncated|rounded)\b|"
+    r".*\b(typically|usually|generally|omit\w*|drop\w*|discard\w*|a constant)\b|"
+    r"\W*(law|distr?|distribution|sym|set|want|require)\W*$"
+)
+FURTHER_CLAIM = re.compile(r"\bequality (if|iff|only|when|holds|for|at|exactly)\b")
 CHANGE = re.compile(r"\W*(if|for|when\w*|provided|assuming|unless|only)\b|.*\b(in general|up to)")
 METHOD = re.compile(
     r"^\W*(\w{0,3}[\W\d]*|\S*[:\d]\S*|for (any|all|every) \w+)\W*$|def|expan|linear|cyclic|symmetry|identity|rule|law|"

@@ -23,6 +23,17 @@ class _LatexParser(Parser):
     def content(self) -> Node:
         return self.listed(self.statement, _SEPARATORS)
 
+    def statement(self, loosest: int = 0) -> Node:
+        """Arrows of both kinds form one chain."""
+        node = super().statement(loosest)
+        if node.kind != "iff":
+            return node
+        parts, signs = list[Node](), list[Token]()
+        for sign, part in zip(node.signs, node.parts, strict=True):
+            parts += part.parts if part.kind == "implies" else [part]
+            signs += [sign, *part.signs[1:]] if part.kind == "implies" else [sign]
+        return node._replace(parts=tuple(parts), signs=tuple(signs))
+
     def side(self) -> Node:
         return self.infix("span", super().side(), ("..", ".,"), self.sum)
 

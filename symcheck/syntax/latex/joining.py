@@ -24,7 +24,7 @@ from symcheck.syntax.latex.wording import worded
 from symcheck.syntax.parser import CONNECTIVES
 
 _PAIRS = {":=": ":=", "=:": "=:", "<=": "<=", ">=": ">=", "!=": "!=", "==": "=", "=>": "implies"}
-_PAIRS |= {"argmax": "argmax", "argmin": "argmin", "\\perp\\perp": "\\indep"}
+_PAIRS |= {"argmax": "argmax", "argmin": "argmin", "\\perp\\perp": "\\indep", "not \\perp\\perp": "not \\indep"}
 _RENAMED = {"arg max": "argmax", "arg min": "argmin", "maximize": "max", "minimize": "min"}
 _RENAMED |= {"maximise": "max", "minimise": "min"}
 _ENDS_COMPOUND = frozenset(("=", ":", ">", ".", "%", "max", "min", "Sigma", "\\perp", *_RENAMED))
@@ -54,7 +54,10 @@ def joined(tokens: list[Token]) -> list[Token]:
         tokens = list(_scientific(tokens))
     if not texts.isdisjoint((",", "...", ".")):
         _mark_ranges(tokens)
-    return _paired_brackets(with_reaches(_without_lone_brace(worded(tokens))))
+    tokens = worded(tokens)
+    if not texts.isdisjoint(("\\{", "\\}", "\\begin")):
+        tokens = _without_lone_brace(tokens)
+    return _paired_brackets(with_reaches(tokens))
 
 
 def _numbers(tokens: list[Token]) -> Iterator[Token]:
@@ -223,6 +226,11 @@ def _mark_ranges(tokens: list[Token]) -> None:
 
 def _without_lone_brace(tokens: list[Token]) -> list[Token]:
     """A system of equations has a brace on one side, or stands in `cases`."""
+    tokens = [
+        t
+        for t, after in zip(tokens, [*tokens[1:], *tokens[:1]], strict=True)
+        if (t.text, after.font) != ("\\{", "cases")
+    ]
     if tokens and tokens[0].font == "cases" and all(t.text in ".," for t in tokens[group_end(tokens, 0) :]):
         inner = tokens[1 : group_end(tokens, 0) - 1]
         top = {position for position, _ in outer(inner)}
@@ -255,6 +263,8 @@ def _paired_brackets(tokens: list[Token]) -> list[Token]:
             start = opened.pop()
             while breaks and breaks[-1] > start:
                 inside.add(breaks.pop())
+    if lone_braces := [position for position in opened if tokens[position].text == "\\{"]:  # they span the later rows
+        inside.update(position for position in breaks if position > lone_braces[0])
     for position in opened + unpaired:
         tokens[position] = tokens[position]._replace(kind="unpaired")
     return [token for position, token in enumerate(tokens) if position not in inside] if inside else tokens

@@ -247,6 +247,8 @@ def _kind_of_words(tokens: list[Token], in_place_of_reason: bool = False) -> str
     text = _text(tokens).lower()
     if words.REASON.match(text):
         return "reason"
+    if words.FURTHER_CLAIM.search(text):
+        return "words"
     if words.CONDITION.match(text) or any(sign in text for sign in "=<>"):
         return "proviso"
     if words.DESCRIPTION.search(text):

@@ -4,10 +4,11 @@ from symcheck.documents.tokens import Token
 from symcheck.syntax.latex import commands as words
 from symcheck.syntax.latex.sequences import BREAKS, JOINING, braced, depth_change, ends_operand, outer, sign
 from symcheck.syntax.parser import CONNECTIVES
+from symcheck.syntax.words import JOINT_PROPERTIES
 
 Item = list[Token]  # a token, or a bracket with all that it holds
 
-_NEEDING = frozenset((*words.QUANTIFIERS, "\\sim", "\\independent"))
+_NEEDING = frozenset((*words.QUANTIFIERS, "\\sim", *JOINT_PROPERTIES))
 _WORDS = frozenset((*CONNECTIVES, "not", *words.QUALIFIERS, "\\st", "\\then"))
 _LINKING = JOINING | _WORDS | {":"}
 
@@ -47,7 +48,7 @@ def _with_subjects(found: list[Item]) -> list[Item]:
     """`(x | y) \\sim`, and `(x, y, z) is \\independent`."""
     done: list[Item] = []
     for place, item in enumerate(found):
-        is_list = item[0].text == "is" and _holds(found[place + 1 : place + 3], ("\\independent",))
+        is_list = item[0].text == "is" and _holds(found[place + 1 : place + 3], JOINT_PROPERTIES)
         if is_list or item[0].text == "\\sim":
             stops = (words.RELATIONS | _WORDS | {"\\\\", ":", ";"}) - ({"and"} if is_list else set())
             start = next((k + 1 for k in reversed(range(len(done))) if done[k][0].text in stops), 0)

@@ -19,7 +19,9 @@ _ATTRIBUTE = re.compile(
     rf"(for (?:all|every|each|any|some)|there (?:exists?|is|are)|for|and)? ?(?:an? )?([\w ,-]*?){_NOUN}"
 )
 _EIGEN = re.compile(r"is (not )?(?:an? )?(eigenvalue|eigenvector) of")
-_INDEPENDENT = re.compile(r"(are )?(not )?(?:mutually )?independent")
+_JOINT = re.compile(
+    r"(are )?(not )?(?:mutually )?((?:linearly )?independent|(?(1)(?:orthogonal|orthonormal|uncorrelated)|(?!)))"
+)
 
 
 def worded(tokens: list[Token]) -> list[Token]:
@@ -44,8 +46,8 @@ def _meaning(tokens: list[Token], position: int, done: list[Token], later: dict[
     if match := _EIGEN.fullmatch(phrase):
         return [*_is(token, match[1]), _name(token, match[2]), _name(token, "of")]
     follows_subject = token.gap < 3 and _ends_subject(tokens, position)
-    if (match := _INDEPENDENT.fullmatch(phrase)) and (match[1] or follows_subject):
-        return [*_is(token, match[2]), _name(token, "\\independent")]
+    if (match := _JOINT.fullmatch(phrase)) and (match[1] or follows_subject):
+        return [*_is(token, match[2]), _name(token, "\\" + match[3])]
     if after and after[0].kind == "name" and (match := _ATTRIBUTE.fullmatch(phrase)):
         is_quantified = any(each.text in words.QUANTIFIERS for each in (done if match[1] else done[-1:]))
         if (match[1] not in (None, "and") or is_quantified) and (names := _properties(match[2])) is not None:
