@@ -63,6 +63,8 @@ def refute(known: LinkResult, setting: Setting) -> LinkResult:
     tied = tied_optima(claim, statement) if isinstance(found, Counterexample) else []
     if tied and _may_hold_untied(claim, statement):
         return _error(known, two_readings(claim, tied[0]))
+    if tied and (constant := _constant_optimum(claim, statement)):
+        return _error(known, two_readings(claim, constant))
     if isinstance(found, Counterexample) and (idle := _never_defined(claim, statement)):
         return _error(known, _left_idle(idle))
     return _with_evidence(known, found)
@@ -223,6 +225,12 @@ def _may_hold_untied(claim: Claim, statement: Term) -> bool:
     if find_counterexample(other, other.statement, _SIDE_SECONDS, effort=2):
         return False
     return bool(list(trials(other, other.statement, 1, _SIDE_SECONDS))) or _is_proved(other, _SIDE_SECONDS)
+
+
+def _constant_optimum(claim: Claim, statement: Term) -> Term | None:
+    """A tied one whose objective seems to have one value wherever the ties hold."""
+    tied = (occasion for occasion in occasions(claim, statement) if occasion.kind == "variation")
+    return next((each.subject for each in tied if not _instance(each, statement, Setting(claim, _SIDE_SECONDS))), None)
 
 
 def _is_proved(claim: Claim, seconds: float) -> bool:
