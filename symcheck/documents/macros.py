@@ -173,7 +173,7 @@ class Macros:
         return True
 
     def may_hold_structure(self, text: str) -> bool:
-        names = set(_CALL.findall(text))
+        names = dict.fromkeys(_CALL.findall(text))  # in one order, as `_reaching` goes into the cache's keys
         return any(name in DEFINERS or name in INPUTS or self._reaches_structure(name) for name in names)
 
     def _reaches_structure(self, name: str) -> bool:

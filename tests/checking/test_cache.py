@@ -158,6 +158,17 @@ def test_a_saved_file_is_checked_again(tmp_path):
             process.kill()
 
 
+def test_a_page_has_the_same_key_in_every_process(tmp_path):
+    (tmp_path / "page.md").write_text(
+        "With $\\alpha \\beta \\gamma \\delta \\mu \\nu$:\n\n$$ \\sin \\pi \\le \\cos \\tau $$\n"
+    )
+    program = "import sys, pathlib; from symcheck.referee.documents import _as_data, _parts\n"
+    program += "from symcheck.checking.cache import key_of\n"
+    program += "print(key_of([*map(_as_data, _parts(pathlib.Path(sys.argv[1]), None))]).hex())"
+    words = [sys.executable, "-c", program, tmp_path / "page.md"]
+    assert len({subprocess.check_output(words, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"}) == 1
+
+
 def test_what_cannot_be_pickled_is_worked_out():
     with cache.caching():
         assert cache.remembered(callable, lambda: None)
