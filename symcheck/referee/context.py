@@ -72,6 +72,7 @@ def topics(expr: Expr) -> frozenset[str]:
     return frozenset[str]().union(*map(topics, (*atoms(expr), *hidden)))
 
 
+@lru_cache(maxsize=8192)
 def has_moments(expr: Expr) -> bool:
     return any(part.op == "apply" and part.text in MOMENTS for part in walk(expr))
 
@@ -162,6 +163,7 @@ class Context:
         current = [fact for fact in current if wants_moments or not has_moments(fact.relation.left)]
         chosen = [row] if row else []
         for _ in range(_ROUNDS):
+            count = len(chosen)
             sides += [side for fact in chosen for side in fact.relation.sides]
             known = frozenset[str]().union(*map(topics, sides))
             calls = {atom: None for side in sides for atom in atoms(side) if atom.op == "call"}
@@ -172,6 +174,8 @@ class Context:
                 is_defined = fact and fact.remark and any(other.relation.left == fact.relation.left for other in chosen)
                 if fact and is_new and not is_defined and len(chosen) < _RELEVANT:
                     chosen.append(fact)
+            if len(chosen) in (count, _RELEVANT):
+                break
         return chosen
 
     def _formula_for(self, atom: Expr, variable: Expr, formula: Formula) -> Fact | None:
@@ -215,7 +219,7 @@ class Context:
 
 def _lasts(fact: Fact, formula: Formula) -> bool:
     left, _, right = fact.relation
-    is_case = fact.formula.is_inline and left.op == "name" and not letters(right)
+    is_case = left.op == "name" and fact.formula.is_inline and not letters(right)
     return not is_case or formula.number - fact.formula.number <= _SITUATION
 
 

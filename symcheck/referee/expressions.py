@@ -50,10 +50,12 @@ def make(op: str, *args: Expr, text: str = "") -> Expr:
     return args[0] if op in ("add", "mul") and len(args) == 1 else Expr(op, text, args)
 
 
+@lru_cache(maxsize=1024)
 def name(text: str) -> Expr:
     return Expr("name", text)
 
 
+@lru_cache(maxsize=64)
 def number(value: int) -> Expr:
     return Expr("number", str(value)) if value >= 0 else make("neg", number(-value))
 
@@ -71,7 +73,12 @@ def has_constant(expr: Expr) -> bool:
     return any(letter.lower() in _CONSTANTS for letter in letters(expr))
 
 
-def walk(expr: Expr) -> Iterator[Expr]:
+@lru_cache(maxsize=8192)
+def walk(expr: Expr) -> tuple[Expr, ...]:
+    return tuple(_walk_lazily(expr))
+
+
+def _walk_lazily(expr: Expr) -> Iterator[Expr]:
     stack = [expr]
     while stack:
         yield (part := stack.pop())
@@ -79,7 +86,7 @@ def walk(expr: Expr) -> Iterator[Expr]:
 
 
 def is_too_long(*parts: Expr) -> bool:
-    return next(islice(walk(Expr("list", "", parts)), _LONGEST, None), None) is not None
+    return next(islice(_walk_lazily(Expr("list", "", parts)), _LONGEST, None), None) is not None
 
 
 def rewritten(expr: Expr, rule: Callable[[Expr], Expr | None]) -> Expr:

@@ -39,8 +39,9 @@ class Sample:
         """With each right side times `sign`. It gives None where it has no value."""
         with _quietly():
             comparisons = self.point.sides(statement)
-            if comparisons and all(np.isfinite(a).all() and np.isfinite(b).all() for _, a, b in comparisons):
-                return all(_compared(op, a, sign * b, tolerance) for op, a, b in comparisons)
+            entries = [side.ravel() for _, a, b in comparisons for side in (a, b)]
+            if comparisons and np.isfinite(np.concatenate(entries)).all():
+                return all(_compared(op, a, b if sign == 1 else sign * b, tolerance) for op, a, b in comparisons)
         return None
 
     def root(self, equation: Term, moved: Term) -> float:
@@ -218,7 +219,7 @@ def _moved(point: Point, steps: Array) -> Point:
     values, start = {}, 0
     for symbol, value in point.values.items():
         own = steps[:, start : start + value.size].reshape(len(steps), *value.shape[:-4], *value.shape[-3:])
-        values[symbol], start = value + np.moveaxis(own, 0, -4), start + value.size
+        values[symbol], start = value + own.swapaxes(0, -4), start + value.size
     return Point(point.integers, values)
 
 

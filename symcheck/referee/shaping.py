@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from symcheck.referee.expressions import (
@@ -65,6 +65,21 @@ def is_transparent(derivative: Expr) -> bool:
     return variable in inside and variable.op == "name" and not is_hidden and not is_nested
 
 
+@lru_cache(maxsize=4096)
+def _integer_letters(whole: Expr) -> tuple[frozenset[str], frozenset[str]]:
+    """Its free letters that stand in sizes, and those that stand in subscripts."""
+    sizes: list[Expr] = []
+    subscripts: list[Expr] = []
+    for part in walk(whole):
+        if part.op in RANGES:
+            sizes += part.args[1:]
+        elif part.op in ("identity", "ones"):
+            sizes += (size for size in part.args if size not in (name("i"), name("j")))
+        elif part.op in ("name", "entry"):
+            subscripts += part.args if part.op == "name" else part.args[1:]
+    return letters(make("list", *sizes)) & letters(whole), letters(make("list", *subscripts)) & letters(whole)
+
+
 class Shaper:
     """Serves one step with its context."""
 
@@ -84,18 +99,9 @@ class Shaper:
     def relation(self, relation: Relation) -> Callable[[], Term]:
         """It holds for all values of its free indices."""
         left, sign, right = relation
-        whole = make("list", left, right)
-        for part in walk(whole):
-            sizes = part.args[1:] if part.op in RANGES else part.args if part.op in ("identity", "ones") else ()
-            sizes = tuple(size for size in sizes if size not in (name("i"), name("j")) or part.op in RANGES)
-            self.unknowns.dimensions.update(
-                letter for size in sizes for letter in letters(size) if letter in letters(whole)
-            )
-        scripts = [
-            part.args if part.op == "name" else part.args[1:] for part in walk(whole) if part.op in ("name", "entry")
-        ]
-        subscripts = {letter for script in scripts for index in script for letter in letters(index)}
-        free = sorted(subscripts & letters(whole) & self.index_letters - self.unknowns.dimensions)
+        in_sizes, in_subscripts = _integer_letters(make("list", left, right))
+        self.unknowns.dimensions |= in_sizes
+        free = sorted(in_subscripts & self.index_letters - self.unknowns.dimensions)
         spans = self._spans = {letter: Span(ONE, self.sizes.fresh()) for letter in free}
         self._spread, self._unwritten, self._under = {}, {}, []
         a, b = self._alike([left, right], "the two sides")
@@ -122,6 +128,8 @@ class Shaper:
     def _alike(self, parts: Sequence[Expr], what: str) -> list[Shaped]:
         shaped = [self._zero(part) if is_zero(part) else self.shaped(part) for part in parts]
         for position, other in enumerate(shaped[1:], 1):
+            if other.shape == shaped[0].shape:
+                continue
             before = self._misfit(what, [shaped[0], other], parts[: position + 1])
             if not all(map(self.sizes.unify, shaped[0].shape, other.shape)):
                 raise before
@@ -161,7 +169,7 @@ class Shaper:
         else:
             indices = [part for part in walk(expr) if is_plain_name(part) and part.text in letters(expr)]
             indices = [part for part in dict.fromkeys(indices) if part.text in self._spans]
-        spread = [name(self._spread[part]) for part in walk(expr) if part in self._spread]
+        spread = [name(self._spread[part]) for part in walk(expr) if part in self._spread] if self._spread else []
         indices += [index for index in dict.fromkeys(spread) if index not in indices]
         unknown = self.unknowns.find(expr, indices, guess or self.guess(expr), self._spans)
         at = [integer(size_of(index, self._spans)) for index in indices]

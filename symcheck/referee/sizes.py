@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from symcheck.referee.expressions import Expr, Unsupported, is_plain_name
 from symcheck.terms.symbols import ONE, ZERO, Size, Symbol
@@ -10,10 +11,12 @@ from symcheck.terms.symbols import ONE, ZERO, Size, Symbol
 _SPARE_NAMES = "nmpqrsdabcuvw"
 
 
+@lru_cache(maxsize=1024)
 def dimension(text: str) -> Symbol:
     return Symbol(text, kind="dimension")
 
 
+@lru_cache(maxsize=1024)
 def index_symbol(text: str) -> Symbol:
     return Symbol(text, kind="integer")
 

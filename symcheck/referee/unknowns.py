@@ -65,6 +65,8 @@ class Unknowns:
         unknown = self.known[text]
         if len(indices) > 2 or (len(indices) == 2 and unknown.shape != SCALAR):
             raise Unsupported(f"`{spelt(atom)}` has too many indices")
+        if not indices:
+            return unknown
         firsts, lasts = ({index_symbol(letter): span[end] for letter, span in spans.items()} for end in (0, 1))
         for position, index in enumerate(indices):
             first = last = size_of(index, spans)
