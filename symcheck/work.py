@@ -5,9 +5,12 @@ given in seconds of such work. A process runs one search at a time.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, TypeVar, cast
+
+Value = TypeVar("Value")
 
 UNITS_PER_SECOND = 1_000_000
 
@@ -58,3 +61,28 @@ def uncounted() -> Iterator[None]:
         yield
     finally:
         meter.spent, meter.limit = spent, limit
+
+
+def repeated(key: Hashable, job: Callable[[], Value], may_be_shared: Callable[[Value], bool] | None = None) -> Value:
+    """`job()`, or what it gave before for this key. It must not ask how much work is left.
+
+    The work counts again, and a job that the limit would end is run. So no search can tell that it was spared one.
+    """
+    last = _last_run(key)
+    if last.units is not None and meter.spent + last.units <= meter.limit:
+        meter.spent += last.units
+        return cast(Value, last.value)
+    start, value = meter.spent, job()
+    if not is_used_up() and (may_be_shared is None or may_be_shared(value)):
+        last.value, last.units = value, meter.spent - start
+    return value
+
+
+class _Run:
+    value: object = None
+    units: int | None = None  # until the job has been run to its end
+
+
+@lru_cache(maxsize=4096)
+def _last_run(key: Hashable) -> _Run:
+    return _Run()

@@ -14,22 +14,22 @@ from symcheck.evaluate.scalars import Dual, estimate, evident_sign, height, quot
 from symcheck.work import meter
 
 _MAX_CUBIC_WORK = 30_000_000  # FLINT cannot be interrupted
+_RATIONAL = frozenset((fmpq,))
 _SINGULAR = "a matrix that is inverted is singular"
 
 
 class Matrix:
     """Entries stand row by row, count from zero, and are never changed. A scalar is 1 x 1."""
 
-    __slots__ = ("rows", "columns", "entries")
+    __slots__ = ("rows", "columns", "entries", "_flint")
 
-    def __init__(self, rows: int, columns: int, entries: list[Number]) -> None:
-        self.rows, self.columns, self.entries = rows, columns, entries
+    def __init__(self, rows: int, columns: int, entries: list[Number], as_flint: fmpq_mat | None = None) -> None:
+        self.rows, self.columns, self.entries, self._flint = rows, columns, entries, as_flint
         meter.spent += 4 + len(entries) // 3
 
     @staticmethod
     def build(rows: int, columns: int, entry: Callable[[int, int], Number]) -> Matrix:
-        require(rows >= 0 and columns >= 0, "a size is negative")
-        check_size(max(rows, 1) * max(columns, 1))
+        _check_extent(rows, columns)
         return Matrix(rows, columns, [entry(i, j) for i in range(rows) for j in range(columns)])
 
     @staticmethod
@@ -42,19 +42,22 @@ class Matrix:
 
     @property
     def is_rational(self) -> bool:
-        return all(type(x) is fmpq for x in self.entries)
+        return self._flint is not None or _RATIONAL.issuperset(map(type, self.entries))
 
     @property
     def has_derivatives(self) -> bool:
-        return any(type(x) is Dual for x in self.entries)
+        return Dual in map(type, self.entries)
 
     @property
     def height(self) -> int:
-        return max(map(height, self.entries), default=0)
+        return int(max(map(fmpq.height_bits if self.is_rational else height, self.entries), default=0))
 
     @property
     def T(self) -> Matrix:
-        return Matrix(self.columns, self.rows, [x for j in range(self.columns) for x in self.column(j)])
+        entries: list[Number] = []
+        for j in range(self.columns):
+            entries += self.entries[j :: self.columns]
+        return Matrix(self.columns, self.rows, entries, None if self._flint is None else self._flint.transpose())
 
     def __getitem__(self, place: tuple[int, int]) -> Number:
         return self.entries[place[0] * self.columns + place[1]]
@@ -75,10 +78,10 @@ class Matrix:
         return Matrix(self.rows, self.columns, list(entries))
 
     def __add__(self, other: Matrix) -> Matrix:
-        return self.like(map(operator.add, self.entries, other.entries))
+        return Matrix(self.rows, self.columns, list(map(operator.add, self.entries, other.entries)))
 
     def __sub__(self, other: Matrix) -> Matrix:
-        return self.like(map(operator.sub, self.entries, other.entries))
+        return Matrix(self.rows, self.columns, list(map(operator.sub, self.entries, other.entries)))
 
     def times(self, factor: Number) -> Matrix:
         return Matrix(self.rows, self.columns, [x * factor for x in self.entries])
@@ -86,26 +89,27 @@ class Matrix:
     __mul__ = times
 
     def __matmul__(self, other: Matrix) -> Matrix:
-        check_size(self.rows * other.columns)
-        work = self.rows * self.columns * other.columns
-        if work > 8 and self.is_rational and other.is_rational:
-            check_size(work, 10 * _MAX_CUBIC_WORK)
-            return _from_flint(self.flint() * other.flint())
-        check_size(work, MAX_ENTRIES)
-        columns = [other.column(j) for j in range(other.columns)]
-        return Matrix(
-            self.rows, other.columns, [dot(row, c) for row in map(self.row, range(self.rows)) for c in columns]
-        )
+        is_rational, count = self.is_rational and other.is_rational, self.rows * other.columns
+        check_size(count)
+        check_size(count * self.columns, 10 * _MAX_CUBIC_WORK if is_rational else MAX_ENTRIES)
+        if is_rational:
+            product = self.flint() * other.flint()
+            return Matrix(self.rows, other.columns, product.entries(), product)
+        rows, columns = map(self.row, range(self.rows)), list(map(other.column, range(other.columns)))
+        return Matrix(self.rows, other.columns, [dot(row, column) for row in rows for column in columns])
 
     def flint(self) -> fmpq_mat:
-        return fmpq_mat(self.rows, self.columns, self.entries)
+        if self._flint is None:
+            self._flint = fmpq_mat(self.rows, self.columns, self.entries)
+        return self._flint
 
     def __repr__(self) -> str:
         return "[" + "; ".join(", ".join(map(str, self.row(i))) for i in range(self.rows)) + "]"
 
 
-def _from_flint(matrix: fmpq_mat) -> Matrix:
-    return Matrix(matrix.nrows(), matrix.ncols(), matrix.entries())
+def _check_extent(rows: int, columns: int) -> None:
+    require(rows >= 0 and columns >= 0, "a size is negative")
+    check_size((rows or 1) * (columns or 1))
 
 
 def _for_elimination(a: Matrix) -> fmpq_mat:
@@ -124,11 +128,13 @@ def column(entries: list[Number]) -> Matrix:
 
 
 def filled(rows: int, columns: int, entry: Number = ZERO) -> Matrix:
-    return Matrix.build(rows, columns, lambda _i, _j: entry)
+    _check_extent(rows, columns)
+    return Matrix(rows, columns, [entry] * (rows * columns))
 
 
 def identity(size: int) -> Matrix:
-    return Matrix.build(size, size, lambda i, j: ONE if i == j else ZERO)
+    _check_extent(size, size)
+    return diagonal_matrix([ONE] * size)
 
 
 def assembled(cells: Iterable[Matrix], counts: Sequence[int]) -> Matrix:
@@ -143,7 +149,11 @@ def assembled(cells: Iterable[Matrix], counts: Sequence[int]) -> Matrix:
 
 
 def diagonal_matrix(entries: Sequence[Number]) -> Matrix:
-    return Matrix.build(len(entries), len(entries), lambda i, j: entries[i] if i == j else ZERO)
+    size = len(entries)
+    check_size(size * size)
+    cells = [ZERO] * (size * size)
+    cells[:: size + 1] = entries
+    return Matrix(size, size, cells)
 
 
 def dot(left: Iterable[Number], right: Iterable[Number]) -> Number:
@@ -159,6 +169,8 @@ def trace(a: Matrix) -> Number:
 
 
 def is_zero(a: Matrix) -> bool:
+    if a.is_rational:
+        return not any(a.entries)
     return not any(map(evident_sign, a.entries)) and not any(map(sign, a.entries))
 
 
@@ -245,7 +257,10 @@ def inverse(a: Matrix) -> Matrix:
     if a.is_rational:
         matrix = _for_elimination(a)
         require(matrix.det(), _SINGULAR)
-        return _from_flint(matrix.inv()) if a.rows else a
+        if not a.rows:
+            return a
+        inverted = matrix.inv()
+        return Matrix(a.rows, a.rows, inverted.entries(), inverted)
     coefficients, adjugate = characteristic(a)
     return adjugate.times(quotient((-1) ** a.rows, coefficients[0], _SINGULAR))
 

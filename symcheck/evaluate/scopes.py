@@ -138,14 +138,14 @@ class Scope:
     def value(self, term: Term) -> Matrix:
         scope = self if self.parent is None else self.home(term)
         if (found := scope._known.get(term)) is None:
-            if scope.is_noisy(term):
+            if term.is_random and scope.is_noisy(term):
                 found = scope._known[term] = noisy_value(scope, term) or RULES[term.op](scope, term)
                 return found
             found = scope._known[term] = RULES[term.op](scope, term)
             if term.depth > _DEEP or len(found.entries) > 1000:
                 spend()
-                check_size(found.height, MAX_BITS)
-                check_size(found.height * len(found.entries), 1000 * MAX_BITS)
+                check_size(height := found.height, MAX_BITS)
+                check_size(height * len(found.entries), 1000 * MAX_BITS)
         return found
 
     def is_noisy(self, term: Term) -> bool:
@@ -176,7 +176,9 @@ class Scope:
         return self.value(term).entries[0]
 
     def size(self, size: Size) -> int:
-        return size.value(self.integers.__getitem__) if size.constant is None else size.constant
+        if size.constant is not None:
+            return size.constant
+        return self.integers[size.symbol] if size.symbol else size.value(self.integers.__getitem__)
 
     def integer(self, term: Term) -> int:
         assert term.size is not None
@@ -241,6 +243,8 @@ class Scope:
 
     def lookup(self, term: Term) -> Matrix:
         symbol = term.symbol
+        if symbol.kind == "real" and term.op == "var":
+            return self.values[symbol][0]
         if symbol.is_integer:
             return scalar(ONE * self.integers[symbol])
         found = self.values[symbol][self.place(term)]

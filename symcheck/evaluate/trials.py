@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -19,8 +19,7 @@ from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(NamedTuple):
     """On an instance that certainly meets every declaration, assumption and side condition."""
 
     scope: Scope
@@ -31,8 +30,7 @@ class Trial:
         return self.scope.run.misuses
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     symbols: Sequence[Symbol]
     assumptions: Sequence[Term]
     statement: Term

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from random import Random
 
 from flint import fmpq
@@ -60,10 +59,10 @@ def climb(stream: InstanceStream, draw: Draw, best: float, steps: int) -> Iterat
     for _ in range(steps):
         if not draw.numbers or is_used_up():
             return
-        changes = dict(enumerate(draw.numbers))
+        changes = list(draw.numbers)
         for position in random.sample(range(len(changes)), min(len(changes), random.choice((1, 1, 2, 3, 99)))):
             changes[position] = _nudged(changes[position], reach, random)
-        other = stream.problem.draw(sizes, replace(draw.recipe, changes=changes))
+        other = stream.problem.draw(sizes, draw.recipe._replace(changes=tuple(changes)))
         if other and (trial := stream.question.trial(other.instance, hasty=True)):
             yield trial
             if (found := margin(trial, stream.problem.statement)) < best:

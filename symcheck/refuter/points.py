@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, count, islice
 from random import Random
 
@@ -24,9 +24,9 @@ _SPARSE_POINTS = 300
 _STYLES = (Style(1), Style(3), Style(2, zeros=0.4, fractions=0.5), Style(9, extremes=0.5), Style(1, zeros=0.6))
 
 
-@dataclass(frozen=True)
 class RandomPoints:
-    count: int
+    def __init__(self, count: int) -> None:
+        self.count = count
 
     def __call__(self, scope: Scope, term: Term, near: Point | None) -> Iterator[Point]:
         # Probing leaves traces, such as misuses, so it gets a run of its own.

@@ -6,14 +6,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from graphlib import TopologicalSorter
 from itertools import combinations_with_replacement, filterfalse, islice
 from random import Random
+from typing import NamedTuple
 
-from flint import fmpq
+from flint import ctx, fmpq
 
-from symcheck.evaluate.limits import NoValue, Undefined, check_size, require
+from symcheck.evaluate.limits import NoValue, Undefined, algebra, check_size, require
 from symcheck.evaluate.matrices import Matrix, column
 from symcheck.evaluate.operators import literal
 from symcheck.evaluate.reals import ONE, ZERO
@@ -33,7 +34,7 @@ from symcheck.terms.shapes import CONDITIONALS, EXPECTATIONS, LAWS, OPTIMA, Shap
 from symcheck.terms.symbols import ONE as UNIT_SIZE
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, substitute
-from symcheck.work import is_used_up, meter
+from symcheck.work import is_used_up, meter, repeated
 
 Sizes = Mapping[Symbol, int]
 SPECTRAL = frozenset(
@@ -41,6 +42,7 @@ SPECTRAL = frozenset(
 )
 MAX_DRAWN = 20_000  # entries of one symbol's value
 _MAX_PRODUCT_OUTCOMES = 256
+_MAX_SHARED = 400  # entries of an instance that is kept for other links
 
 
 class RandomTurns(dict[Space, Matrix]):
@@ -57,8 +59,7 @@ class RandomTurns(dict[Space, Matrix]):
         return self[space]
 
 
-@dataclass(frozen=True)
-class Draw:
+class Draw(NamedTuple):
     instance: Instance
     recipe: Recipe
     numbers: Sequence[fmpq]
@@ -79,15 +80,23 @@ class Problem:
 
     @cached_property
     def parts(self) -> list[Term]:
-        return list(Term("and", self.statement, *self.assumptions).walk())
+        return list(self._whole.walk())
+
+    @cached_property
+    def _whole(self) -> Term:
+        return Term("and", self.statement, *self.assumptions)
 
     @cached_property
     def ops(self) -> frozenset[str]:
-        return frozenset(part.op for part in self.parts)
+        return self._whole.ops
 
     @cached_property
     def constants(self) -> list[fmpq]:
-        return [literal(part.digits) for part in self.parts if part.op == "num" and len(part.digits) < 60]
+        return list(map(literal, self._numerals))
+
+    @cached_property
+    def _numerals(self) -> tuple[str, ...]:
+        return tuple(part.digits for part in self.parts if part.op == "num" and len(part.digits) < 60)
 
     @cached_property
     def properties(self) -> dict[Symbol, tuple[str, ...]]:
@@ -165,7 +174,14 @@ class Problem:
         early = [a for a in self.assumptions if a.free.isdisjoint(self._late) and a not in self._on_sizes]
         return [a for a in early if all(symbol.is_integer for symbol in a.free)]
 
+    def _given(self, sizes: Sizes) -> tuple[object, ...]:
+        """All but the statement. The links of a scope share it, and so do the repairs of a link."""
+        return self.symbols, self.assumptions, self.fixed, tuple(sizes.items()), algebra.get(), ctx.prec
+
     def is_plausible(self, sizes: Sizes) -> bool:
+        return repeated(self._given(sizes), partial(self._is_plausible, sizes))
+
+    def _is_plausible(self, sizes: Sizes) -> bool:
         meter.spent += 20
         scope = Scope.on(Instance({**dict(self.fixed), **sizes}))
         try:
@@ -199,16 +215,19 @@ class Problem:
         )
         return filter(self.is_plausible, islice(everything, 500))
 
+    @cached_property
+    def _landmarks(self) -> list[int]:
+        return [int(c) + step for c in self.constants if c.q == 1 and 2 < c < 10**4 for step in (0, 1, 2)]
+
     def random_sizes(self, random: Random, least: int, most: int) -> Sizes | None:
-        landmarks = [int(c) + step for c in self.constants if c.q == 1 and 2 < c < 10**4 for step in (0, 1, 2)]
         for attempt in range(200):
             top = most + attempt // 12
             if random.random() < 0.25:
                 sizes = dict.fromkeys(self.dimensions, random.randint(least, top))
             else:
                 sizes = {symbol: random.randint(least if attempt < 4 else 1, top) for symbol in self.dimensions}
-            if landmarks and sizes and (attempt > 8 or most > 6) and random.random() < 0.5:
-                sizes[random.choice(self.dimensions)] = random.choice(landmarks)
+            if self._landmarks and sizes and (attempt > 8 or most > 6) and random.random() < 0.5:
+                sizes[random.choice(self.dimensions)] = random.choice(self._landmarks)
             if self.is_plausible(sizes):
                 return sizes
             if not sizes or is_used_up():
@@ -217,6 +236,16 @@ class Problem:
 
     def draw(self, sizes: Sizes, recipe: Recipe, wish: Term | None = None) -> Draw | None:
         """An instance that probably meets the assumptions, and if possible the wish."""
+        if recipe.changes or self._turns_eigenvectors(recipe):  # it will not recur, or evaluation adds to it
+            return self._draw(sizes, recipe, wish)
+        of_statement = self._numerals if recipe.style.extremes else (), "each" in self.ops
+        key = self._given(sizes), of_statement, recipe, wish
+        return repeated(key, partial(self._draw, sizes, recipe, wish), _may_be_shared)
+
+    def _turns_eigenvectors(self, recipe: Recipe) -> bool:
+        return recipe.seed % 4 != 0 and not self.ops.isdisjoint(CHOSEN)
+
+    def _draw(self, sizes: Sizes, recipe: Recipe, wish: Term | None) -> Draw | None:
         sampler = Sampler(recipe, self.constants)
         with suppress(NoValue):
             scope = self._with_indices(sizes, sampler)
@@ -235,7 +264,7 @@ class Problem:
                     scope = scope.with_integer(symbol, _index(scope, symbol, sampler))
                 else:
                     values[symbol] = self._members(scope, symbol, sampler, len(weights), None)
-            turns = RandomTurns(recipe.seed) if recipe.seed % 4 and not self.ops.isdisjoint(CHOSEN) else {}
+            turns = RandomTurns(recipe.seed) if self._turns_eigenvectors(recipe) else {}
             base = Instance(scope.integers, {}, weights, turns)
             if is_built:
                 base, goals = self._built(base, values, goals, sampler)
@@ -329,6 +358,12 @@ class Problem:
         members = [a for _ in range(count) if (a := sampler.matrix(rows, columns, self.properties[symbol]))]
         require(len(members) == count, "no value has the properties")
         return members[:1] * count if count > 1 and sampler.chance(sampler.style.special / 4) else members
+
+
+def _may_be_shared(draw: Draw | None) -> bool:
+    """An irrational number keeps its tightest enclosure, and so would spare later links some work."""
+    values = [a for members in draw.instance.values.values() for a in members] if draw else []
+    return sum(len(a.entries) for a in values) <= _MAX_SHARED and all(a.is_rational for a in values)
 
 
 def _index(scope: Scope, symbol: Symbol, sampler: Sampler) -> int:

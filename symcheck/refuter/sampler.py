@@ -1,9 +1,9 @@
 """Seeded random numbers and matrices, with the declared properties built in."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from random import Random
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -19,8 +19,7 @@ _REGULAR = frozenset(("pd", "invertible", "full rank", "full column rank", "full
 _EXTRAS = ("symmetric", "skew", "diagonal", "orthogonal", "psd", "pd", "idempotent", "projection")
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     largest: int = 3
     zeros: float = 0.0  # this and the rest are chances
     negative: float = 0.4
@@ -32,13 +31,12 @@ class Style:
     blind: bool = False  # nothing is solved for, so that many draws can be tried
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """All that a draw depends on. `changes` replaces some of the numbers drawn, by their position."""
+class Recipe(NamedTuple):
+    """All that a draw depends on. `changes` stand in for the first numbers that are drawn."""
 
     seed: int
     style: Style
-    changes: Mapping[int, fmpq] = field(default_factory=dict)
+    changes: tuple[fmpq, ...] = ()
 
 
 class Sampler:
@@ -64,8 +62,12 @@ class Sampler:
                 x = self.random.choice(self._constants) + self.random.choice((0, 0, 1, -1, fmpq(1, 1000)))
             else:
                 x *= fmpq(10) ** self.random.choice((-12, -6, -3, -2, -1, -1, 1, 1, 2, 3, 6, 12))
-        self.drawn.append(self._changes.get(len(self.drawn), -x if uniform() < style.negative else x))
-        return self.drawn[-1]
+        if uniform() < style.negative:
+            x = -x
+        if len(self.drawn) < len(self._changes):
+            x = self._changes[len(self.drawn)]
+        self.drawn.append(x)
+        return x
 
     def dense(self, rows: int, columns: int) -> Matrix:
         return Matrix.build(rows, columns, lambda _i, _j: self.number())

@@ -34,7 +34,7 @@ def shrunk(stream: InstanceStream, instance: Instance, is_failure: Callable[[Tri
     """It also keeps to each custom under which a failure is soon found."""
     instance = _smallest(stream, instance, is_failure)
     for symbol, custom in [(each, custom) for each in stream.problem.symbols for custom in customs(each)]:
-        narrower = InstanceStream(replace(stream.whole, assumptions=(*stream.whole.assumptions, custom)))
+        narrower = InstanceStream(stream.whole._replace(assumptions=(*stream.whole.assumptions, custom)))
         (a,), sizes = instance.values[symbol], sizes_of(stream.problem, instance)
         scaled = (replace(instance, values={**instance.values, symbol: [a * factor]}) for factor in _SCALES)
         draws = chain(narrower.simple(sizes, _ATTEMPTS), islice(narrower.varied(), _ATTEMPTS))
@@ -65,9 +65,10 @@ def _smallest(stream: InstanceStream, instance: Instance, is_failure: Callable[[
             break
     if stream.problem.symbols:
         count = sum(len(a.entries) for members in instance.values.values() for a in members)
-        attempts = _ATTEMPTS * (8 if cost(instance)[1] > 5 * count else 1)
+        limit = cost(instance)
+        attempts = _ATTEMPTS * (8 if limit[1] > 5 * count else 1)
         others = (draw.instance for draw in stream.simple(sizes_of(stream.problem, instance), attempts))
-        instance = next(filter(fails, sorted((o for o in others if cost(o) < cost(instance)), key=cost)), instance)
+        instance = next(filter(fails, sorted((o for o in others if cost(o) < limit), key=cost)), instance)
     if instance.turns and fails(plain := replace(instance, turns={})):
         instance = plain
     rebuilders = (
@@ -114,7 +115,8 @@ def _cost(x: Number) -> float:
         return sum(_cost(factor) + len(monomial) for monomial, factor in x.terms.items())
     if type(x) is not fmpq:
         return 200
-    return float((abs(x.p) ** 2).bit_length() + 3 * (x.q - 1).bit_length() + (0.5 if x < 0 else 0))
+    top = int(x.p)
+    return (top * top).bit_length() + 3 * (int(x.q) - 1).bit_length() + (0.5 if top < 0 else 0)
 
 
 def cost(instance: Instance) -> tuple[int, float]:
@@ -201,4 +203,5 @@ def _simpler(x: Number) -> list[Number]:
     roundings = [fmpq((near * scale).round(), scale) for scale in (1, 2, 10, 100, 1000)]
     whole = roundings[0]
     options = [ZERO, ONE, -ONE, 2 * ONE, abs(near), *roundings, fmpq((whole / 2).trunc()), fmpq((whole / 10).trunc())]
-    return sorted(dict.fromkeys(option for option in options if _cost(option) < _cost(x)), key=_cost)
+    limit = _cost(x)
+    return sorted(dict.fromkeys(option for option in options if _cost(option) < limit), key=_cost)

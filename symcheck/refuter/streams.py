@@ -70,10 +70,10 @@ class InstanceStream:
         seeds = whole.statement.free.union(also)
         symbols, assumptions = connected(seeds, whole.symbols, whole.assumptions, through_sizes=False)
         self.problem = Problem(tuple(symbols), tuple(assumptions), whole.statement)
-        self.question = replace(whole, symbols=symbols, assumptions=assumptions)
+        self.question = whole._replace(symbols=symbols, assumptions=assumptions)
 
     def recipe(self, seed: int, style: Style) -> Recipe:
-        return Recipe(seed, style if style.shared or self.problem.ops & SPECTRAL else replace(style, spectral=0))
+        return Recipe(seed, style if style.shared or self.problem.ops & SPECTRAL else style._replace(spectral=0))
 
     def varied(self, wishful: bool = True) -> Iterator[Draw | None]:
         """Endless, but for the limit on work. A draw that fails gives None, so that callers can count attempts."""

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache
-from typing import Any, Literal, Self, cast, final
+from typing import Any, Literal, Self, final
 from weakref import WeakValueDictionary
 
 # "integer" is a bound variable, whose range stands in its binder; "iid" is a family of random variables.
@@ -22,7 +22,7 @@ class Frozen:
     @classmethod
     def of_draft(cls, draft: object) -> Self:
         draft.__class__ = cls
-        return cast(Self, draft)
+        return draft  # type: ignore[return-value]
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"a {type(self).__name__} cannot be changed")
@@ -32,10 +32,11 @@ class Frozen:
 
 
 class _SizeFields:
-    __slots__ = ("parts", "symbols", "constant", "__weakref__")
+    __slots__ = ("parts", "symbols", "constant", "symbol", "__weakref__")
     parts: tuple[tuple[tuple[Symbol, ...], int], ...]
     symbols: frozenset[Symbol]
     constant: int | None  # the value, if it is a plain integer
+    symbol: Symbol | None  # if it is a plain symbol
 
 
 @final
@@ -54,6 +55,7 @@ class Size(_SizeFields, Frozen):
             draft = _SizeFields()
             draft.parts, draft.symbols = key, frozenset(symbol for product, _ in key for symbol in product)
             draft.constant = None if draft.symbols else total.get((), 0)
+            draft.symbol = next((symbol for symbol in draft.symbols if key == (((symbol,), 1),)), None)
             cls._known[key] = self = cls.of_draft(draft)
         return self
 
@@ -76,6 +78,8 @@ class Size(_SizeFields, Frozen):
     def replace(self, values: Mapping[Symbol, Size]) -> Size:
         if self.symbols.isdisjoint(values):
             return self
+        if self.symbol:
+            return values[self.symbol]
         total = ZERO
         for product, factor in self.parts:
             part = Size.of(factor)
@@ -128,7 +132,10 @@ SCALAR: Shape = (ONE, ONE)
 
 
 class _SymbolFields:
-    __slots__ = ("name", "shape", "kind", "properties", "bounds", "serial", "takes", "needs", "order", "__weakref__")
+    __slots__ = (
+        *("name", "shape", "kind", "properties", "bounds", "serial", "takes"),
+        *("needs", "order", "is_integer", "is_random", "is_family", "is_function", "__weakref__"),
+    )
     name: str
     shape: Shape
     kind: Kind
@@ -138,6 +145,10 @@ class _SymbolFields:
     takes: tuple[Shape, ...]
     needs: frozenset[Symbol]  # the integer symbols that its declaration rests on
     order: str  # a sort key that does not depend on hashing
+    is_integer: bool
+    is_random: bool
+    is_family: bool
+    is_function: bool
 
 
 class Symbol(_SymbolFields, Frozen):
@@ -167,16 +178,10 @@ class Symbol(_SymbolFields, Frozen):
             direct = [symbol for sizes in (shape, bounds or (), *takes) for size in sizes for symbol in size.symbols]
             draft.needs = frozenset(direct).union(*(symbol.needs for symbol in direct))
             draft.takes, draft.order = takes, repr(key + takes)
+            draft.is_integer, draft.is_random = kind in ("dimension", "index", "integer"), kind in ("random", "iid")
+            draft.is_family, draft.is_function = bounds is not None and not draft.is_integer, bool(takes)
             cls._known[key, takes] = self = cls.of_draft(draft)
         return self
-
-    @property
-    def is_integer(self) -> bool:
-        return self.kind in ("dimension", "index", "integer")
-
-    @property
-    def is_random(self) -> bool:
-        return self.kind in ("random", "iid")
 
     @property
     def range(self) -> tuple[Size, Size]:
@@ -185,19 +190,14 @@ class Symbol(_SymbolFields, Frozen):
         return self.bounds
 
     @property
-    def is_family(self) -> bool:
-        return self.bounds is not None and not self.is_integer
-
-    @property
-    def is_function(self) -> bool:
-        return bool(self.takes)
-
-    @property
     def is_single(self) -> bool:
         """Whether it stands for one value, and so needs neither an index nor arguments."""
         return not self.is_family and not self.is_function
 
     def resized(self, values: Mapping[Symbol, Size]) -> Symbol:
+        if self.needs.isdisjoint(values):
+            return self
+
         def both(sizes: Shape) -> Shape:
             return sizes[0].replace(values), sizes[1].replace(values)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -20,7 +20,7 @@ from symcheck.terms.shapes import (
     Label,
     ShapeError,
 )
-from symcheck.terms.symbols import ONE, Frozen, Shape, Size, Symbol
+from symcheck.terms.symbols import ONE, SCALAR, Frozen, Shape, Size, Symbol
 
 Payload = str | Symbol | Label | Data | tuple[Symbol, ...] | tuple[int, ...] | None
 
@@ -39,6 +39,7 @@ class _Fields:
 
 
 _PAYLOAD = vars(_Fields)["data"]
+_NO_SYMBOLS: frozenset[Symbol] = frozenset()
 
 
 class Term(_Fields, Frozen):
@@ -67,12 +68,14 @@ class Term(_Fields, Frozen):
             return known
         self = object.__new__(_Fields)
         self.op, self.args, self.data, self.shape = op, args, data, _shape(OPERATORS[op], args, data)
-        self.size = _integer_value(op, args, data)
-        free: frozenset[Symbol] = frozenset()
-        ops, self.is_random, self.depth = frozenset((op,)), False, 1
-        for arg in args:
-            free, ops, self.depth = free | arg.free, ops | arg.ops, max(self.depth, arg.depth + 1)
+        self.size = _integer_value(op, args, data) if self.shape == SCALAR else None
+        free, ops, self.is_random, self.depth = _NO_SYMBOLS, _only(op), False, 1
+        for arg in args:  # most terms can share the sets of an argument
+            free = arg.free if free <= arg.free else free | arg.free
+            ops = arg.ops if ops <= arg.ops else ops | arg.ops
             self.is_random |= arg.is_random
+            if arg.depth >= self.depth:
+                self.depth = arg.depth + 1
         if op in NAMES:
             free |= {data, *data.needs}
             self.is_random |= data.is_random
@@ -137,6 +140,15 @@ class Term(_Fields, Frozen):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (self.op, self.args, self.data)
+
+
+# A search makes the same terms again and again, and would let them die in between. A decorator would hide the type.
+Term.__new__ = lru_cache(maxsize=8192)(Term.__new__)  # type: ignore[method-assign, assignment]
+
+
+@cache
+def _only(op: str) -> frozenset[str]:
+    return frozenset((op,))
 
 
 def _shape(operator: Operator, args: tuple[Term, ...], data: Payload) -> Shape:
