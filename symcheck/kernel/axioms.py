@@ -1,5 +1,6 @@
 """The axioms, read from the `.claims` files beside this one."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -12,13 +13,22 @@ FILES = [Path(__file__).with_name(name) for name in ("axioms.claims", "chance.cl
 
 
 @cache
-def axiom_claims() -> list[tuple[str, Claim]]:
-    """Each section is one axiom, stated in one or more claims."""
+def _sections() -> dict[str, str]:
+    """The text of each, by its title. A proof needs few of them, so each is read only when it is named."""
+    texts = (text for path in FILES for text in re.split("(?m)^(?=section )", path.read_text(encoding="utf-8"))[1:])
+    return {text.split('"')[1]: text for text in texts}
+
+
+@cache
+def _claims(title: str) -> list[Claim]:
     from symcheck.elaboration.statements import read_claims  # slow to import, and seldom needed
 
-    sources = (read_claims(path.read_text(encoding="utf-8"), path.name, path.parent) for path in FILES)
-    sections = [section for source in sources for section in source.sections]
-    return [(section.title, item) for section in sections for item in section.items if isinstance(item, Claim)]
+    return [item for item in read_claims(_sections()[title]).sections[-1].items if isinstance(item, Claim)]
+
+
+def axiom_claims() -> list[tuple[str, Claim]]:
+    """Each section is one axiom, stated in one or more claims."""
+    return [(title, claim) for title in _sections() for claim in _claims(title)]
 
 
 def axiom_statement(claim: Claim, link: Term) -> Term:
@@ -29,8 +39,9 @@ def axiom_statement(claim: Claim, link: Term) -> Term:
 
 
 @cache
+def axiom(title: str) -> list[Term]:
+    return [axiom_statement(claim, link.statement) for claim in _claims(title) for link in claim.links]
+
+
 def axioms() -> dict[str, list[Term]]:
-    statements: dict[str, list[Term]] = {}
-    for name, claim in axiom_claims():
-        statements.setdefault(name, []).extend(axiom_statement(claim, link.statement) for link in claim.links)
-    return statements
+    return {title: axiom(title) for title in _sections()}

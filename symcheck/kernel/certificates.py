@@ -5,7 +5,7 @@ from dataclasses import InitVar, dataclass, field
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from symcheck.kernel.axioms import axioms
+from symcheck.kernel.axioms import axiom
 from symcheck.kernel.conditions import goal
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.proofs import Rejected, Sequent, check_step
@@ -71,7 +71,7 @@ def _verify(certificate: Certificate) -> Checked:
     used: set[str] = set()
     for rule, conclusion, premises, data in certificate.steps:
         if rule == "axiom":
-            valid = conclusion in axioms()[data]
+            valid = conclusion in axiom(data)
             used.add(data)
         elif rule == "lemma":
             lemma = verify(certificate.cited[data])
