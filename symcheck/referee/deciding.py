@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import partial
 
 from symcheck.checking import attempts
 from symcheck.checking.attempts import Setting
@@ -12,6 +12,7 @@ from symcheck.referee.reducing import unfolded
 from symcheck.terms.claims import Claim, Link, Place
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, number
+from symcheck.work import repeated, seconds_left
 
 _NOWHERE = Place("", 0)
 # Shares of the time limit. Nearly every step that can be proved at all takes far less.
@@ -25,14 +26,15 @@ def claim_of(statement: Term, assumptions: Sequence[Term], place: Place = _NOWHE
 
 
 def proof(statement: Term, assumptions: tuple[Term, ...], seconds: float, is_quick: bool = False) -> LinkResult | None:
-    return remembered(_proof, statement, assumptions, seconds, is_quick)
+    question = statement, assumptions, seconds, is_quick
+    room = min(seconds_left(), (_QUICK + _THOROUGH + _INSTANCE) * seconds)
+    return repeated((question, room), partial(remembered, _proof, *question))
 
 
 def refutation(statement: Term, assumptions: Sequence[Term], seconds: float) -> LinkResult | None:
     return remembered(_refutation, statement, tuple(assumptions), seconds)
 
 
-@lru_cache(maxsize=256)
 def _proof(statement: Term, assumptions: tuple[Term, ...], seconds: float, is_quick: bool) -> LinkResult | None:
     claim = claim_of(*unfolded(statement, assumptions))
     known = attempts.begin(LinkResult(claim.links[0], "undecided"), Setting(claim, _QUICK * seconds))

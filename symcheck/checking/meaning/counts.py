@@ -3,7 +3,7 @@
 from symcheck.checking.meaning.sizes import integer_facts
 from symcheck.kernel.conditions import side_conditions, type_facts
 from symcheck.kernel.definitions import integer_gap
-from symcheck.kernel.proofs import normal_form
+from symcheck.kernel.normal_form import NormalForm
 from symcheck.terms.claims import Claim
 from symcheck.terms.counts import counted
 from symcheck.terms.logic import conjuncts
@@ -32,6 +32,6 @@ def _is_given(fact: Term, claim: Claim) -> bool:
     if fact.op == "is" and fact.property_name == "invertible":
         return any(Term("is", fact.args[0], data=name) in given for name in ("invertible", "pd", "orthogonal"))
     kind, gap = integer_gap(fact) or (None, None)
-    if kind == "ge" and gap and normal_form(integer_facts(claim.symbols), False).integers.nonnegative(gap):
+    if kind == "ge" and gap and NormalForm(integer_facts(claim.symbols)).integers.nonnegative(gap):
         return True
     return fact in given

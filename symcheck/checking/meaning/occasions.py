@@ -9,7 +9,7 @@ from symcheck.checking.meaning.sizes import integer_facts, size_fault
 from symcheck.checking.meaning.ties import ties_of
 from symcheck.kernel.conditions import side_conditions, stands_alone
 from symcheck.kernel.definitions import integer_gap
-from symcheck.kernel.proofs import normal_form
+from symcheck.kernel.normal_form import NormalForm
 from symcheck.terms.claims import Claim
 from symcheck.terms.shapes import OPTIMA, QUANTIFIERS, RANGES
 from symcheck.terms.term import Term, conjunction, number
@@ -120,7 +120,7 @@ def _occasion(kind: Literal["range", "guard", "branch"], subject: Term, part: Pa
 
 def _is_never_empty(reach: Reach, claim: Claim) -> bool:
     *outer, index = reach.symbols
-    integers = normal_form(integer_facts((*claim.symbols, *outer)), False).integers
+    integers = NormalForm(integer_facts((*claim.symbols, *outer))).integers
     return integers.nonnegative(index.range[1] - index.range[0])
 
 

@@ -14,6 +14,7 @@ from symcheck.terms.shapes import NEGATIONS, RANGES
 from symcheck.terms.symbols import SCALAR, ZERO, Size, Symbol
 from symcheck.terms.term import Term, integer, number
 from symcheck.terms.text import to_text
+from symcheck.work import uncounted
 
 Corner = Mapping[Symbol, Size]  # each index at an end of its range
 
@@ -23,6 +24,7 @@ _MOST_BOUNDS = 16
 
 
 @lru_cache(maxsize=1024)
+@uncounted()
 def size_fault(statement: Term, symbols: tuple[Symbol, ...], assumptions: tuple[Term, ...]) -> str | None:
     declared = integer_facts(symbols).args
     frames = [symbol.shape for symbol in symbols if "orthonormal" in symbol.properties]

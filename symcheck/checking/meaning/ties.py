@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from symcheck.checking.meaning.reaches import parts
 from symcheck.checking.meaning.sizes import integer_facts
+from symcheck.kernel.normal_form import NormalForm
 from symcheck.kernel.polynomials import Unsupported
-from symcheck.kernel.proofs import normal_form
 from symcheck.terms.claims import Claim, links
 from symcheck.terms.shapes import DERIVATIVES, OPTIMA, QUANTIFIERS, ShapeError
 from symcheck.terms.symbols import Symbol
@@ -59,7 +59,7 @@ def cancelled_variable(statement: Term) -> str | None:
     for optimum in (node for node in statement.walk() if node.op in ("argmax", "argmin")):
         objective, variables = optimum.args[0], set(optimum.bound)
         defined = [node for node in objective.walk() if node.op == "def" and node.free & variables]
-        simplified = normal_form(integer_facts(sorted(objective.free)), False)
+        simplified = NormalForm(integer_facts(sorted(objective.free)))
         with suppress(Unsupported):
             if defined and variables.isdisjoint(simplified(objective).free):
                 name, variable = defined[-1].name, optimum.bound[0].name
