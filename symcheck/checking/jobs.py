@@ -12,6 +12,7 @@ from symcheck.checking.plan import Attempt, Stage, is_open, runaway_seconds
 from symcheck.checking.results import Effort, LinkResult
 from symcheck.kernel.certificates import Theorem, check_certificate
 from symcheck.prover.core.tactic import Ledger
+from symcheck.prover.library.loading import library
 from symcheck.terms.claims import Claim, Link
 from symcheck.terms.term import Term
 from symcheck.work import UNITS_PER_SECOND, meter
@@ -59,7 +60,7 @@ def attempt(
             setting = attempts.Setting(claim, share, planned.effort, theorems, optima, Ledger(), definitions)
             known = _attempted(planned, known, setting)
     if known.certificate and not before.certificate:
-        known = replace(known, certificate=packed(known.certificate))
+        known = replace(known, certificate=packed(known.certificate, library().sources))
     return {field: value for field, value in vars(known).items() if value is not getattr(before, field)}
 
 

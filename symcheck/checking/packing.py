@@ -1,14 +1,15 @@
 """Proofs on their way between the workers, the parent and the cache.
 
-A proof holds those of its lemmas, and most runs only ask whether there is one. To build its terms again would take as
-long as to read its claim.
+Most runs only ask whether there is one, and to build its terms again would take as long as to read its claim. The
+proofs that it cites from the library go by name.
 """
 
 import pickle
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from symcheck.kernel.certificates import Certificate
+from symcheck.kernel.certificates import Certificate, Step
 
 
 class Packed(Certificate):
@@ -21,7 +22,11 @@ class Packed(Certificate):
 
     @cached_property
     def _whole(self) -> Any:
-        return pickle.loads(self._pickled)
+        from symcheck.prover.library.loading import library  # slow to import, and the parent seldom needs it
+
+        steps, cited, tactics = pickle.loads(self._pickled)
+        lemmas: Any = {name: proof or library().source(name) for name, proof in cited.items()}
+        return Certificate(tuple(map(Step._make, steps)), lemmas, tactics)
 
     def __getattribute__(self, name: str) -> Any:
         is_part = name in Certificate.__dataclass_fields__
@@ -31,5 +36,8 @@ class Packed(Certificate):
         return Packed, (self._pickled,)
 
 
-def packed(certificate: Certificate) -> Packed:
-    return Packed(pickle.dumps(certificate, pickle.HIGHEST_PROTOCOL))
+def packed(certificate: Certificate, shelved: Mapping[str, object]) -> Packed:
+    """`shelved` holds the library's proofs by name."""
+    cited = {name: None if shelved.get(name) is proof else proof for name, proof in certificate.cited.items()}
+    parts = list(map(tuple, certificate.steps)), cited, certificate.tactics
+    return Packed(pickle.dumps(parts, pickle.HIGHEST_PROTOCOL))

@@ -95,6 +95,8 @@ class Matrix:
         if is_rational:
             product = self.flint() * other.flint()
             return Matrix(self.rows, other.columns, product.entries(), product)
+        if count * self.columns > 8 and (entries := _dual_product(self, other)):
+            return Matrix(self.rows, other.columns, entries)
         rows, columns = map(self.row, range(self.rows)), list(map(other.column, range(other.columns)))
         return Matrix(self.rows, other.columns, [dot(row, column) for row in rows for column in columns])
 
@@ -105,6 +107,26 @@ class Matrix:
 
     def __repr__(self) -> str:
         return "[" + "; ".join(", ".join(map(str, self.row(i))) for i in range(self.rows)) + "]"
+
+
+def _dual_product(a: Matrix, b: Matrix) -> list[Number] | None:
+    """By FLINT and the product rule, where all entries are rational but for one first derivative."""
+    duals = [x for x in (*a.entries, *b.entries) if type(x) is not fmpq]
+    level = getattr(duals[0], "level", 0)
+    if not all(type(x) is Dual and x.level == level and type(x.value) is type(x.slope) is fmpq for x in duals):
+        return None
+
+    def split(matrix: Matrix) -> tuple[fmpq_mat, fmpq_mat]:
+        values = [x.value if type(x) is Dual else x for x in matrix.entries]
+        slopes = [x.slope if type(x) is Dual else ZERO for x in matrix.entries]
+        return fmpq_mat(matrix.rows, matrix.columns, values), fmpq_mat(matrix.rows, matrix.columns, slopes)
+
+    (left, left_slope), (right, right_slope) = split(a), split(b)
+    rows = [Dual in map(type, a.row(i)) for i in range(a.rows)]
+    columns = [Dual in map(type, b.column(j)) for j in range(b.columns)]
+    varying = [row or column for row in rows for column in columns]
+    found = zip((left * right).entries(), (left_slope * right + left * right_slope).entries(), varying, strict=True)
+    return [Dual(level, value, slope) if varies else value for value, slope, varies in found]
 
 
 def _check_extent(rows: int, columns: int) -> None:
@@ -175,10 +197,10 @@ def is_zero(a: Matrix) -> bool:
 
 
 def kron(a: Matrix, b: Matrix) -> Matrix:
-    def entry(i: int, j: int) -> Number:
-        return a[i // b.rows, j // b.columns] * b[i % b.rows, j % b.columns]
-
-    return Matrix.build(a.rows * b.rows, a.columns * b.columns, entry)
+    rows, columns = a.rows * b.rows, a.columns * b.columns
+    _check_extent(rows, columns)
+    pairs = ((a.row(i), b.row(k)) for i in range(a.rows) for k in range(b.rows))
+    return Matrix(rows, columns, [x * y for left, right in pairs for x in left for y in right])
 
 
 def power(a: Matrix, exponent: int) -> Matrix:

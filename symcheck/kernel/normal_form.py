@@ -61,6 +61,7 @@ class NormalForm:
                 step = {symbol: Size.of(symbol) - size * sums.slope(size, symbol)}
                 self._solved = {old: value.replace(step) for old, value in self._solved.items()} | step
         self._terms: dict[tuple[Term, Scope], Poly] = {}
+        self._asked: dict[Term, Poly] = {}
         # The steps that lead back to the top. `products` and `sums` reach them through this object.
         self.settle = cache(partial(words.settled, self))
         self.trace_of = cache(partial(words.rotated, self))
@@ -69,9 +70,11 @@ class NormalForm:
         self.renamings: dict[tuple[Any, ...], Poly] = {}
 
     def __call__(self, term: Term) -> Poly:
-        if any(map(is_dummy, term.free)):
-            raise Unsupported("a name is reserved")
-        return self._visit(term, ())
+        if (known := self._asked.get(term)) is None:
+            if any(map(is_dummy, term.free)):
+                raise Unsupported("a name is reserved")
+            known = self._asked[term] = self._visit(term, ())
+        return known
 
     def is_spelled_out(self, size: Size) -> bool:
         return self.entrywise and size.constant is not None and 1 < size.constant <= MOST_SPELLED_OUT
@@ -108,10 +111,11 @@ class NormalForm:
         return products.product(self, sides[0], a, sides[1])
 
     def _visit(self, term: Term, scope: Scope) -> Poly:
-        scope = tuple(pair for pair in scope if pair[0] in term.free)
+        scope = tuple(pair for pair in scope if pair[0] in term.free) if scope else ()
         if (result := self._terms.get((term, scope))) is None:
-            values = self._solved | dict(scope)
-            shape = (term.shape[0].replace(dict(scope)), term.shape[1].replace(dict(scope)))
+            values, shape = self._solved, term.shape
+            if dummies := dict(scope):
+                values, shape = values | dummies, (shape[0].replace(dummies), shape[1].replace(dummies))
             if not all(map(self.integers.nonnegative, shape)):
                 raise Unsupported("a size is not known to be nonnegative")
             result = self._build(term, scope, values, shape)

@@ -75,6 +75,8 @@ def _spelling(arg: Size | Symbol) -> str:
 class Poly:
     """Immutable. The empty word stands for the identity matrix."""
 
+    _hash: int | None = None
+
     def __init__(self, shape: Shape, terms: dict[Monomial, Number]) -> None:
         self.shape, self.terms = shape, {} if ZERO in shape else terms
         meter.spent += 3 * len(terms)
@@ -153,11 +155,9 @@ class Poly:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Poly) and self.shape == other.shape and self.terms == other.terms
 
-    @cached_property
-    def _hash(self) -> int:
-        return hash(frozenset(self.terms.items()))
-
     def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(frozenset(self.terms.items()))
         return self._hash
 
     def __repr__(self) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import reduce
+from functools import partial, reduce
 from typing import TYPE_CHECKING
 
 from symcheck.kernel.polynomials import Atom, Monomial, Number, Poly, Scalars, Unsupported, Word, merge
@@ -27,7 +27,7 @@ def scalar(scalars: Scalars, factor: Number = 1) -> Poly:
 
 
 def product(nf: NormalForm, *factors: Poly) -> Poly:
-    return reduce(lambda a, b: multiply(nf, a, b), factors) if factors else UNIT
+    return reduce(partial(multiply, nf), factors, UNIT)
 
 
 def multiply(nf: NormalForm, a: Poly, b: Poly) -> Poly:
@@ -41,13 +41,15 @@ def multiply(nf: NormalForm, a: Poly, b: Poly) -> Poly:
     terms: dict[Monomial, Number] = {}
     for (s, u), x in a.terms.items():
         for (t, w), y in b.terms.items():
-            both = merge(s, t)
+            both = merge(s, t) if s and t else s or t
             for (extra, word), z in nf.settle(u + w).terms.items() if u and w else ((((), u or w), 1),):
-                monomial = (merge(both, extra), word)
+                monomial = (merge(both, extra) if extra else both, word)
                 terms[monomial] = terms.get(monomial, 0) + (x * y if z == 1 else x * y * z)
-    result = Poly(shape, {monomial: factor for monomial, factor in terms.items() if factor})
-    if any(exponent > 1 and atom.op in SQUARED for scalars, _ in result.terms for atom, exponent in scalars):
-        return result.map(lambda monomial: _without_squares(nf, monomial))
+    result = Poly(shape, terms if all(terms.values()) else {monomial: c for monomial, c in terms.items() if c})
+    for scalars, _ in result.terms:
+        for atom, exponent in scalars:
+            if exponent > 1 and atom.op in SQUARED:
+                return result.map(partial(_without_squares, nf))
     return result
 
 

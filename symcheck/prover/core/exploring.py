@@ -203,9 +203,8 @@ def _explore(ctx: Context, around: nearby.Surroundings, effort: int, signs: bool
             if lemma.effort <= effort and _is_timely(lemma, around.goal, effort):
                 fresh += _try(around, lemma, below)
         heads = {*around.targets, *map(head, around.aims), *map(head, ctx.subjects)}
-        entries = dict.fromkeys(entry for name in sorted(heads) for entry in ctx.search.library.by_head.get(name, ()))
-        for entry in sorted(entries, key=lambda entry: (not entry.backward, entry.effort)):
-            if _least_effort(entry, signs, round_) <= effort and any(map(heads.issuperset, entry.heads)):
+        for entry in ctx.search.library.triggered_by(frozenset(heads), effort):
+            if _least_effort(entry, signs, round_) <= effort:
                 if entry.lemma.speaks_of_entries and not ctx.nf.entrywise:
                     continue
                 if not _is_timely(entry.lemma, around.goal, effort):

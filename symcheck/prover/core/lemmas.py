@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from symcheck.kernel.proofs import instantiate
 from symcheck.prover.core.facts import Fact, by
@@ -114,8 +114,16 @@ class Library:
     def __init__(self) -> None:
         self.by_name: dict[str, list[Entry]] = {}
         self.by_head: dict[str, list[Entry]] = {}
+        self.triggered_by = lru_cache(maxsize=4096)(self._triggered_by)
+
+    def _triggered_by(self, heads: frozenset[str], effort: int) -> list[Entry]:
+        """The entries up to this effort with a trigger that has only these heads, in the order in which to try them."""
+        entries = dict.fromkeys(entry for name in sorted(heads) for entry in self.by_head.get(name, ()))
+        fitting = (entry for entry in entries if entry.effort <= effort and any(map(heads.issuperset, entry.heads)))
+        return sorted(fitting, key=lambda entry: (not entry.backward, entry.effort))
 
     def add(self, entry: Entry) -> None:
+        self.triggered_by.cache_clear()
         self.by_name.setdefault(entry.name.partition(".")[0], []).append(entry)
         for first in dict.fromkeys(heads[0] for heads in entry.heads):
             self.by_head.setdefault(first, []).append(entry)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from heapq import heappop, heappush
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from symcheck.kernel.polynomials import Atom, Monomial, Poly, Scalars, Unsupport
 from symcheck.prover.core.as_terms import rebuilt, term_of
 from symcheck.prover.core.equations import UNIT, Algebra, Equation, Placed, beside
 from symcheck.prover.core.ordering import SPECTRAL, Ordering
-from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term
 
 MOST_STEPS = 4000
@@ -43,6 +43,8 @@ class _Descending:
 
 
 def quotient(scalars: Scalars, divisor: Scalars) -> Scalars | None:
+    if not divisor:
+        return scalars
     have = dict(scalars)
     if any(have.get(atom, 0) < exponent for atom, exponent in divisor):
         return None
@@ -124,7 +126,7 @@ class Rewriter:
                 # The normal form may undo the order, as in a trace that it reads backwards.
                 if placed.equation not in self._congruences and self.order.lead(value) != monomial:
                     continue
-                inverse = whole(1 / Fraction(factor))
+                inverse = factor if factor in (1, -1) else whole(1 / Fraction(factor))
                 yield placed._replace(factor=placed.factor.times(inverse)), value.times(inverse)
 
     def add_refused(self, poly: Poly) -> None:
@@ -133,10 +135,13 @@ class Rewriter:
             for placed in list(self._placements(monomial, poly, False))[:2]:
                 self.add(self.algebra.derived(placed))
 
-    def _rules_at(self, atom: Atom, frozen: bool, inner: bool = True) -> Iterator[Rule]:
-        if inner and (equation := self._inner_equation(atom, frozen)):
-            yield Rule(equation, *next(iter(Poly.of(atom).terms)), False)
-        yield from (rule for rule in self._by_atom.get(atom, ()) if not (frozen and rule.decomposes))
+    def _rules_at(self, atom: Atom, frozen: bool, inner: bool = True) -> Sequence[Rule]:
+        rules = self._by_atom.get(atom, ())
+        if frozen:
+            rules = [rule for rule in rules if not rule.decomposes]
+        if inner and atom.op != "var" and (equation := self._inner_equation(atom, frozen)):
+            return [Rule(equation, *next(iter(Poly.of(atom).terms)), False), *rules]
+        return rules
 
     def _placements(self, monomial: Monomial, within: Poly, frozen: bool) -> Iterator[Placed]:
         scalars, word = monomial
@@ -239,7 +244,9 @@ class Rewriter:
                 continue
             older, self.rules = self.rules, [rule]
             self._index()
-            stale = [old for old in older if self._is_stale(old)]
+            lead = (*rule.word, *(atom for atom, exponent in rule.scalars if exponent > 0))
+            needed = frozenset[Symbol]().union(*(atom.free for atom in lead))  # in all that the new rule applies to
+            stale = [old for old in older if needed <= old.equation.poly.free and self._is_stale(old)]
             self.rules = [old for old in older if old not in stale] + [rule]
             self.version += 1
             self._index()

@@ -30,7 +30,7 @@ class Shelf(Library):
     def __init__(self) -> None:
         super().__init__()
         self._stored: dict[str, str] = {}
-        self._sources: dict[str, str | Certificate] = {}
+        self.sources: dict[str, str | Certificate] = {}  # those that have been read
 
     def add_line(self, line: str) -> None:
         summary, statement, proof = line.split("\t")
@@ -47,9 +47,9 @@ class Shelf(Library):
         return Lemma(name, Fact(statement, reason), triggers, effort, backward)
 
     def source(self, name: str) -> str | Certificate:
-        if name not in self._sources:
-            self._sources[name] = self.read(self._stored[name])
-        return self._sources[name]
+        if name not in self.sources:
+            self.sources[name] = self.read(self._stored[name])
+        return self.sources[name]
 
     def read(self, proof: str) -> str | Certificate:
         stored = json.loads(proof)
@@ -61,7 +61,7 @@ class Shelf(Library):
 
 def stored_lines(path: Path) -> list[str]:
     """The records of a file of proofs, one for each link of a lemma."""
-    return path.read_text(encoding="ascii").removeprefix(HEADER).splitlines()
+    return path.read_text(encoding="ascii").split("\n")[1:-1]  # less the header
 
 
 @cache
