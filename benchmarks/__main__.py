@@ -1,21 +1,36 @@
 """Time every feature beside its peer: `python -m benchmarks [AREA...]` prints Markdown tables."""
 
+import compileall
 import os
-import sys
 from importlib import import_module
-from pathlib import Path
 
-# Pages and repairs are run by themselves, on files.
-AREAS = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - {"timing", "pages", "repairs"})
+import click
+
+import symcheck
+from benchmarks import timing
+
+AREAS = ("claims", "numeric", "tables", "solvers", "derivations", "reading")
 
 
 def shown(seconds: float) -> str:
-    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 
-os.environ["SYMCHECK_NO_CACHE"] = "1"
-for area in sys.argv[1:] or AREAS:
-    print(f"\n## {area}\n\n| work | symcheck | peer | peer's time | speed-up | target |\n" + "| --- " * 6 + "|")
-    for row in import_module(f"benchmarks.{area}").measure():
-        versus = [shown(row.peer_seconds), f"{row.peer_seconds / row.seconds:.2f} x"] if row.peer_seconds else ["", ""]
-        print("| " + " | ".join([row.work, shown(row.seconds), row.peer, *versus, row.target]) + " |", flush=True)
+@click.command(help=__doc__)
+@click.argument("areas", nargs=-1, type=click.Choice(AREAS))
+@click.option("--processor-time", is_flag=True, help="For a busy machine: add up the time of all processes.")
+def main(areas: tuple[str, ...], processor_time: bool) -> None:
+    os.environ.update(SYMCHECK_NO_CACHE="1", OPENBLAS_NUM_THREADS="1")
+    compileall.compile_dir(symcheck.__path__[0], quiet=1)  # as pip does when it installs
+    if processor_time:
+        timing.clock = timing.processor_time
+    for area in areas or AREAS:
+        print(f"\n## {area}\n\n| work | symcheck | peer | peer's time | speed-up | target |\n" + "| --- " * 6 + "|")
+        for row in import_module(f"benchmarks.{area}").measure():
+            peer = (
+                [shown(row.peer_seconds), f"{row.peer_seconds / row.seconds:.3g} x"] if row.peer_seconds else ["", ""]
+            )
+            print("| " + " | ".join([row.work, shown(row.seconds), row.peer, *peer, row.target]) + " |", flush=True)
+
+
+main()

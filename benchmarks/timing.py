@@ -1,9 +1,14 @@
 """Timers, and the row that every benchmark yields."""
 
+import resource
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+
+SYMCHECK = (sys.executable, "-m", "symcheck")
+clock = time.perf_counter  # or `processor_time`
 
 
 @dataclass(frozen=True)
@@ -15,22 +20,37 @@ class Row:
     target: str = ""
 
 
+def processor_time() -> float:
+    """Of this process and of all that it has waited for. Other work on the machine changes it less."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def time_of(job: Callable[[], object]) -> float:
+    start = clock()
+    job()
+    return clock() - start
+
+
+def best_times(*jobs: Callable[[], object], budget: float = 1.0) -> list[float]:
+    """The least time of each, in as many rounds as fit in `budget` seconds a job. They take turns, to meet one load."""
+    rounds = [list(map(time_of, jobs))]
+    while sum(map(sum, rounds)) < budget * len(jobs) and len(rounds) < 200:
+        rounds.append(list(map(time_of, jobs)))
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
 def best_time(job: Callable[[], object], budget: float = 1.0) -> float:
-    """The least wall time of as many runs as fit in `budget` seconds, and of one at least."""
-    times: list[float] = []
-    while sum(times) < budget and len(times) < 200:
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return best_times(job, budget=budget)[0]
+
+
+def run(*words: object, cwd: object = None) -> str:
+    """The output of a whole process, which must end with one of symcheck's verdict codes."""
+    done = subprocess.run([str(word) for word in words], capture_output=True, text=True, cwd=cwd)
+    if done.returncode not in (0, 1, 3) or "Traceback" in done.stderr:
+        raise RuntimeError(f"{words} failed: {done.stdout[-500:]}{done.stderr[-500:]}")
+    return done.stdout
 
 
 def command_time(*words: object, budget: float = 1.0, cwd: object = None) -> float:
-    """The time of a whole process, which must end with one of symcheck's verdict codes."""
-
-    def run() -> None:
-        done = subprocess.run([str(word) for word in words], capture_output=True, text=True, cwd=cwd)
-        if done.returncode not in (0, 1, 3) or "Traceback" in done.stderr:
-            raise RuntimeError(f"{words} failed: {done.stdout[-500:]}{done.stderr[-500:]}")
-
-    return best_time(run, budget)
+    return best_time(lambda: run(*words, cwd=cwd), budget)
