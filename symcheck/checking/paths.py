@@ -114,12 +114,20 @@ def _items(source: Source) -> list[Item]:
 
 
 def _read_folder(folder: Path, project: Project, ignored: Container[str], pages: _Pages) -> list[Source]:
+    """To read a chapter alone is to read its book's preamble again, so that is done only if the book is not checked."""
+    from symcheck.documents.books import is_main_file
+
     faults: list[OSError] = []
-    files = {os.path.realpath(path): path for path in _files(folder, faults.append)}
-    sources = {file: read_file(path, project) for file, path in files.items() if file not in ignored}
-    wanted = {file: _included(source) for file, source in sources.items() if asks_to_be_checked(source)}
-    if pages == "everywhere" or (pages == "alone" and not wanted):
-        wanted |= {file: _included(source) for file, source in sources.items() if _lacks_declarations(source)}
+    files = {file: path for path in _files(folder, faults.append) if (file := os.path.realpath(path)) not in ignored}
+    books = {
+        file: read_file(path, project) for file, path in files.items() if project.holds(path) and is_main_file(path)
+    }
+    chapters = {part for book in books.values() for part in _included(book)}
+    sources = books | {file: read_file(files[file], project) for file in files.keys() - books.keys() - chapters}
+    covered = {part for included in _wanted(sources, pages).values() for part in included}
+    sources |= {file: read_file(files[file], project) for file in files.keys() - sources.keys() - covered}
+    sources = {file: sources[file] for file in files if file in sources}
+    wanted = _wanted(sources, pages)
     # Files that include each other are all kept, and the reader refuses them.
     parts = {part for file, included in wanted.items() for part in included if file not in wanted.get(part, ())}
     found = [
@@ -128,6 +136,14 @@ def _read_folder(folder: Path, project: Project, ignored: Container[str], pages:
         if file not in parts and (file in wanted or source.unchecked)
     ]
     return found + [_refusal(Path(f.filename), InputError(f"cannot read the folder: {f.strerror}")) for f in faults]
+
+
+def _wanted(sources: dict[str, Source], pages: _Pages) -> dict[str, set[str]]:
+    """The files of a folder that are to be checked or refereed, each with those that it includes."""
+    wanted = {file: _included(source) for file, source in sources.items() if asks_to_be_checked(source)}
+    if pages == "everywhere" or (pages == "alone" and not wanted):
+        wanted |= {file: _included(source) for file, source in sources.items() if _lacks_declarations(source)}
+    return wanted
 
 
 def _included(source: Source) -> set[str]:

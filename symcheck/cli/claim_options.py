@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -77,6 +78,7 @@ def check_and_report(
     from symcheck.referee.documents import check_all
     from symcheck.report.progress import progress_bar
 
+    import_module("symcheck.report.verdicts.terminal")  # now, while the worker is still starting
     if certificates:
         from symcheck.checking.certificate_files import destination
 

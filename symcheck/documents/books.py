@@ -53,6 +53,10 @@ def take_book_macros(walk: Walk, text: str) -> None:
             walk.macros, walk.home = book.macros, book.home
 
 
+def is_main_file(file: Path) -> bool:
+    return file.suffix.lower() == ".tex" and _outline_of(file).is_main
+
+
 class _Reached(Exception):
     """The book has come to the chapter."""
 
