@@ -4,7 +4,7 @@ import time
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 IMPORTED_AT = time.time()  # the cache is not used if the package has changed since
 
 # Loaded on first use, so that the command line and the pytest plugin start fast.
