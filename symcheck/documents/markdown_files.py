@@ -12,7 +12,7 @@ from symcheck.documents.tex_displays import DEFINER, emit_display, emit_inline, 
 from symcheck.documents.tex_files import pass_comment, walk_tex
 from symcheck.documents.tokens import Fault
 from symcheck.documents.vocabulary import LAYOUTS, UNREAD_DISPLAYS
-from symcheck.documents.walks import Walk, mark, missing_file
+from symcheck.documents.walks import Walk, mark
 
 # What markdown-it-py would not tell, or not with its place. The method of each group's name deals with it.
 _LANDMARK = re.compile(
@@ -151,15 +151,8 @@ class _Walker:
             self.include(match[0], match.start())
 
     def include(self, words: str, offset: int) -> None:
-        walk, at = self.walk, mark(self.locate, offset)
         name = named[1].strip() if (named := _FILE_NAME.search(words)) else words
-        try:
-            if not (path := walk.find([name], at, beside_first=True)):
-                raise missing_file(name, at)
-            with walk.inside(path, at) as text:
-                walk_markdown(walk, text, locator(text))
-        except Fault as fault:
-            walk.problem(fault, loses_text=True)
+        self.walk.include(name, mark(self.locate, offset), lambda text: walk_markdown(self.walk, text, locator(text)))
 
     def definition(self, match: re.Match[str]) -> None:
         """Pandoc takes definitions of macros bare."""

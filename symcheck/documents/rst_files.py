@@ -5,15 +5,15 @@ their indentation.
 """
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from symcheck.documents.parts import Environment, Heading, Prose
 from symcheck.documents.stream import Locate, locator
 from symcheck.documents.tex_displays import emit_display, emit_inline
 from symcheck.documents.tex_files import pass_comment
-from symcheck.documents.tokens import Fault
 from symcheck.documents.vocabulary import CODE_DIRECTIVES
-from symcheck.documents.walks import Walk, mark, missing_file
+from symcheck.documents.walks import Walk, mark
 
 _MARGIN = re.compile(r"[ \t]*(?:(?:[-*+•]|\(?(?:\d+|#|[a-zA-Z])[.)]|:[^:`\n]+:)[ \t]+)*")  # with the marks of lists
 _COMMENT = re.compile(r"\.\.\s+symcheck\s*::?", re.IGNORECASE)
@@ -193,16 +193,9 @@ class _Walker:
 
     def include(self, name: str, options: dict[str, str], offset: int) -> None:
         """A name in angle brackets is one of docutils' lists of characters, and `/` stands for the site's folder."""
-        walk, at = self.walk, mark(self.locate, offset)
-        if name.startswith("<"):
-            return
-        try:
-            if not (path := walk.find([name.lstrip("/")], at, beside_first=not name.startswith("/"))):
-                raise missing_file(name, at)
-            with walk.inside(path, at) as text:
-                self.walk_excerpt(text, options)
-        except Fault as fault:
-            walk.problem(fault, loses_text=True)
+        if not name.startswith("<"):
+            read = partial(self.walk_excerpt, options=options)
+            self.walk.include(name.lstrip("/"), mark(self.locate, offset), read, beside_first=not name.startswith("/"))
 
     def walk_excerpt(self, text: str, options: dict[str, str]) -> None:
         """Of an included file, the lines and the stretch that the options ask for."""

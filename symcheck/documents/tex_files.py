@@ -70,7 +70,9 @@ class _Walker:
                 self.step(token)
             except Fault as fault:
                 stream.pending.clear()
-                self.walk.problem(fault, loses_text=token.text in INPUTS or token.text in PACKAGES)
+                loses_text = token.text in INPUTS or token.text in PACKAGES
+                if loses_text or "@" not in token.text:  # the inner macros of a class need more of TeX than is here
+                    self.walk.problem(fault, loses_text)
 
     def add_words(self, text: str, at: Token | None = None) -> None:
         if text and self.stream.offset > max(self.formula_end, self.title_end):

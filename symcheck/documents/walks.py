@@ -80,6 +80,16 @@ class Walk:
             self.open_files.pop()
             self.file = outer
 
+    def include(self, name: str, at: Token, read: Callable[[str], None], beside_first: bool = True) -> None:
+        """Gives `read` the text of an included page."""
+        try:
+            if not (path := self.find([name], at, beside_first)):
+                raise missing_file(name, at)
+            with self.inside(path, at) as text:
+                read(text)
+        except Fault as fault:
+            self.problem(fault, loses_text=True)
+
 
 def mark(locate: Locate, offset: int) -> Token:
     """A token that stands only for a place."""

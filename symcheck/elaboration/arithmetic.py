@@ -15,7 +15,7 @@ from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.patterns import DOTS, listed, pattern
 from symcheck.elaboration.reader import Reader
 from symcheck.errors import InputError
-from symcheck.syntax.tree import BLANK, Node, items, leaf
+from symcheck.syntax.tree import BLANK, Node, items, leaf, tokens_of
 from symcheck.syntax.words import LOOSE_PRODUCTS
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.numbers import constant, whole_value
@@ -38,9 +38,19 @@ class Run:
         self.stack = [_END, *node.parts[::-1]]
         self.last = node.parts[-1].at
         self.following, reader.following = reader.following, []
-        reader.builder.tokens_read += len(node.parts)
-        if reader.builder.tokens_read > limits.FORMULA_TOKENS:
-            raise Fault(f"this passes the limit of {limits.FORMULA_TOKENS:,} tokens in one statement", node.at)
+        self.count_read(len(node.parts))
+
+    def count_read(self, count: int) -> None:
+        """What is read again counts again, so that no formula takes long."""
+        self.reader.builder.tokens_read += count
+        if self.reader.builder.tokens_read > limits.FORMULA_TOKENS:
+            raise Fault(f"this passes the limit of {limits.FORMULA_TOKENS:,} tokens in one statement", self.last)
+
+    def later_words(self) -> set[str]:
+        """Those of the later terms of the sum."""
+        words = [token.text for _, term in self.following for token in tokens_of(term)]
+        self.count_read(len(words) // 10)
+        return set(words)
 
     @property
     def next(self) -> Node:
@@ -139,6 +149,16 @@ def total(reader: Reader, parts: list[Signed]) -> Term:
     for at, term in parts[1:]:
         result = reader.build(at, "sub" if _is_minus(reader, at) else "add", result, term)
     return result
+
+
+def add_factor(reader: Reader, factors: list[Signed], at: Token, term: Term, is_close: bool) -> None:
+    """A scalar that stands close behind a divisor may be part of it."""
+    sign, divisor = factors[-1]
+    advice = "`a/bc` is `(a / b) c` or `a / (b c)`; add brackets"
+    if sign.text == "/" and is_close and term.shape == SCALAR and reader.choose("", at, advice):
+        factors[-1] = sign, reader.build(at, "mul", divisor, term)
+    else:
+        factors.append((at, term))
 
 
 def multiplied(reader: Reader, factors: Sequence[Signed]) -> Term:

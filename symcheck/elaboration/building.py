@@ -48,7 +48,7 @@ class Builder:
         self.solved: dict[Symbol, Size] = {}
         self.in_blocks: list[Symbol] = []  # the open sizes of blocks, which something must settle
         self.constraining: list[Term] = []  # the assumptions that became constraints of optima
-        self.tokens_read = 0  # each time, so also in the bodies of the functions that it calls
+        self.tokens_read = 0
 
     def open_term(self, op: str, at: Token) -> Term:
         """An `identity`, `ones` or `zeros` of the size that its place needs."""

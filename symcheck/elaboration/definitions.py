@@ -17,7 +17,7 @@ from symcheck.elaboration.readings import only_reading
 from symcheck.elaboration.scope import Scope
 from symcheck.elaboration.spaces import is_in_space
 from symcheck.syntax.latex.commands import ALPHABETS
-from symcheck.syntax.tree import Node, items, lone, names_in, split, tokens_of
+from symcheck.syntax.tree import Node, items, lone, named_in, names_in, split, tokens_of
 from symcheck.syntax.words import LATEX_FUNCTIONS
 from symcheck.terms.claims import Assumption, Declaration, Item, Place
 from symcheck.terms.symbols import ONE, Symbol
@@ -98,7 +98,7 @@ def define_head(scope: Scope, head: Head, body: Equation, space: Node | None, at
         if binding.conditions or binding.variables:
             hint = "put it in a `symcheck: assume` line"
             raise Fault("a definition cannot have a condition", body.conditions[0].tree.at, hint)
-        mentioned = {token.text for token in names_in(body.tree)}
+        mentioned = named_in(body.tree)
         for letter in letters:
             if letter.text in mentioned and not reader.is_declared(letter.text):
                 binding.bind(letter)

@@ -6,7 +6,7 @@ from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.building import NOUGHT
 from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.patterns import DOTS, listed
-from symcheck.elaboration.reader import Reader
+from symcheck.elaboration.reader import Reader, unreadable
 from symcheck.elaboration.spaces import require_shape
 from symcheck.syntax.tree import Node, items, split, unbracketed
 from symcheck.terms.symbols import ONE, SCALAR, Size
@@ -32,6 +32,8 @@ def law_of(node: Node) -> Node:
     if node.kind == "law":
         return node
     name, *rest = items(node) or [node]
+    if stray := [item for item in rest if item.kind == "unpaired"]:
+        raise unreadable(stray[0])
     marks, held = (
         "".join(item.at.text for item in rest).replace("[", "("),
         [part for item in rest for part in item.parts],

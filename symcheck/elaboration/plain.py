@@ -26,19 +26,16 @@ from symcheck.terms.term import Term, number, var
 
 
 def product(reader: Reader, node: Node) -> Term:
+    if len(node.parts) == 1 and node.at.kind == "name" and type(term := reader.meaning(node.at.text, node.at)) is Term:
+        return term  # as most arguments are
     return Run(reader, node, _factor).tensor(_factors)
 
 
 def _factors(run: Run) -> Term:
     factors = [(run.next.at, run.factor())]
-    while len(run.stack) > 1 and not run.sees("⊗", "⊙"):
-        sign = run.accept("*", "×", "/")
-        at, term = (sign.at, run.signed()) if sign else (run.next.at, run.factor())
-        is_attached = factors[-1][0].text == "/" and at.kind == "name" and not at.spaced and term.shape == SCALAR
-        if is_attached and run.reader.choose("", at, "`a/bc` is `(a / b) c` or `a / (b c)`; add brackets"):
-            factors[-1] = factors[-1][0], run.reader.build(at, "mul", factors[-1][1], term)
-        else:
-            factors.append((at, term))
+    while len(run.stack) > 1 and (at := run.stack[-1].at).text not in ("⊗", "⊙"):
+        term = run.signed() if at.kind == "sign" and run.accept("*", "×", "/") else _factor(run)
+        arithmetic.add_factor(run.reader, factors, at, term, at.kind == "name" and not at.spaced)
     return arithmetic.multiplied(run.reader, factors) if len(factors) > 1 else factors[0][1]
 
 
@@ -47,7 +44,7 @@ def _sees_attached(run: Run, sign: str) -> bool:
 
 
 def _factor(run: Run) -> Term:
-    reader, is_numeral = run.reader, run.next.kind == "number"
+    reader, is_numeral = run.reader, run.stack[-1].kind == "number"
     term, raised = _operand(run), False
     while (at := run.stack[-1].at).text in ("'", "^", "[") or at.kind == "number":
         if run.accept("'"):
@@ -133,11 +130,11 @@ def _arguments(reader: Reader, node: Node) -> list[Term]:
 
 def _named(run: Run, at: Token) -> Term:
     reader, name = run.reader, at.text
-    while reader.knows(name + "'") and _sees_attached(run, "'"):
+    while run.stack[-1].at.text == "'" and reader.knows(name + "'") and _sees_attached(run, "'"):
         name += run.take().at.text
     meaning = reader.meaning(name, at)
     if isinstance(meaning, Term):
-        if _sees_attached(run, "(") and _looks_applied(run, meaning):
+        if run.stack[-1].kind == "group" and _sees_attached(run, "(") and _looks_applied(run, meaning):
             hint = f"write `*` for a product, `{name}[...]` for an entry, or define a function: `let {name}(x) = ...`"
             raise Fault(f"`{name}{spelling(run.next)}` has two readings: a product, and a value of `{name}`", at, hint)
         return meaning

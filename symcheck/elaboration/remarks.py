@@ -11,7 +11,7 @@ from symcheck.elaboration.readings import elaborate
 from symcheck.elaboration.scope import Family, Scope
 from symcheck.syntax.latex.commands import ARROWS, INDEX_LETTERS, RESTATING
 from symcheck.syntax.latex.layout import Phrase
-from symcheck.syntax.tree import Node, leaf, lone, names_in, spelling, tokens_of
+from symcheck.syntax.tree import Node, leaf, lone, named_in, names_in, spelling, tokens_of
 from symcheck.terms.claims import Assumption, Claim, Item
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.symbols import ONE, Symbol
@@ -50,7 +50,7 @@ def _of_a_formula(remark: Phrase, scope: Scope, is_caption: bool) -> Phrase:
 
 def _symbols_in(formula: Node, scope: Scope) -> list[Symbol]:
     """Those of the declared symbols, other than integers, that its letters may stand for."""
-    letters = _names(formula)
+    letters = named_in(formula)
     found: set[Symbol] = set()
     for name, meaning in scope.names.items():
         if name.partition("_")[0] in letters or letters.issuperset(name):
@@ -85,19 +85,15 @@ def possible_witnesses(equation: Equation, scope: Scope) -> list[Phrase]:
         given, chosen, joints = tree.parts[0], tree.parts[-1], ["\\where", "\\for", ",", ";", "quad"]
     elif [sign.text for sign in equation.relations] == ["="] and any(lone(side, "name") for side in tree.parts):
         given, chosen = tree.parts if lone(tree.parts[0], "name") else tree.parts[::-1]
-        if given.at.text in _names(chosen) or not scope.variable(given.at.text):
+        if given.at.text in named_in(chosen) or not scope.variable(given.at.text):
             return []
     else:
         return []
     for phrase in (phrase for phrase in equation.conditions if phrase.joint in joints):
-        for name in sorted(_names(phrase.tree) & _names(chosen) - _names(given)):
+        for name in sorted(named_in(phrase.tree) & named_in(chosen) - named_in(given)):
             if (symbol := scope.variable(name)) and not symbol.is_integer and symbol not in scope.assumed_symbols:
                 return [Phrase("proviso", leaf(phrase.tree.at.respelt("prose", f"for some {name}")), phrase.row)]
     return []
-
-
-def _names(node: Node) -> set[str]:
-    return {token.text for token in names_in(node)}
 
 
 def note_witnesses(items: Sequence[Item], scope: Scope) -> None:

@@ -72,6 +72,9 @@ def convention_of(solver: Any, options: Options) -> Convention:
         return Convention("estimator" if _is_estimator(solver) else "class", name, {}, "n_components", spare=spare)
     defaults, required = _parameters(solver)
     is_k_next = required > (2 if options.generalised else 1)
+    if is_k_next and not options.truncated and not name and not options.arguments:
+        advice = "if it is `f(A, k)`, add --truncated (truncated=True in Python); if `f(A, B)`, add --generalised"
+        raise InputError(f"the solver needs {required} arguments; {advice}")
     k_keyword = "" if is_k_next else next((word for word in (*_NAMES_OF_K, "subset_by_index") if word in defaults), "")
     which = "magnitude" if options.kind == "dominant" else options.which
     if which == "magnitude" and (name == "lobpcg" or (options.truncated and k_keyword == "subset_by_index")):

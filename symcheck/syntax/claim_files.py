@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from symcheck import limits
 from symcheck.documents.tokens import Token
 from symcheck.syntax.parser import unexpected
 from symcheck.syntax.plain_tokens import depth_change, ends_operand, tokenize
@@ -91,7 +92,7 @@ def _gaps(tokens: Sequence[Token], opening: int) -> list[int]:
     depth = 0
     for place in range(opening + 1, len(tokens) - 1):
         token, sign = tokens[place], tokens[place].text if tokens[place].kind == "sign" else ""
-        if depth == 0 and sign == ",":
+        if (depth == 0 and sign == ",") or depth > limits.NESTING:
             break
         if depth == 0 and sign == "]":
             return [gap for row in rows for gap in row] if len(set(map(len, rows))) == 1 else []

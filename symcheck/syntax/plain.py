@@ -232,11 +232,12 @@ class PlainParser(Parser):
         found = [self.operand()]
         while True:
             token = self.next
+            sign = token.text if token.kind == "sign" else ""
             if token.kind in ("name", "number"):
                 found.append(leaf(self.take()))
-            elif self.sees("(", "[", "{"):
+            elif sign in ("(", "[", "{"):
                 found.append(self.operand())
-            elif self.sees("'", "^", "*", "×", "/", "⊗", "⊙"):
+            elif sign in ("'", "^", "*", "×", "/", "⊗", "⊙"):
                 found.append(leaf(self.take()))
                 if token.text == "^" and self.sees("+", "†"):
                     found.append(leaf(self.take()))

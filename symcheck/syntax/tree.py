@@ -66,6 +66,10 @@ def names_in(node: Node) -> list[Token]:
     return [token for token in tokens_of(node) if token.kind == "name"]
 
 
+def named_in(node: Node) -> set[str]:
+    return {token.text for token in names_in(node)}
+
+
 def items(node: Node) -> tuple[Node, ...]:
     """The items of a product. Any other node has none."""
     return node.parts if node.kind in ("run", "product") else ()

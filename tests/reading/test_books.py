@@ -122,3 +122,9 @@ def test_a_page_has_the_macros_of_its_site(tmp_path, name, text, expected):
 def test_the_typography_of_a_book_leaves_its_formulas_readable(tmp_path, definition):
     write(tmp_path, {"a.tex": definition + "\n% symcheck: let xbar : vector n\n\\[ \\m{x} = \\bar{x} \\]\n"})
     assert [claim.verdict for claim in symcheck.check(tmp_path / "a.tex").claims] == ["proved"]
+
+
+def test_an_inner_macro_of_a_class_is_no_fault_of_the_page(read_file):
+    inner = r"\def\@head[#1]#2{\input{#1}} \def\head{\@head}"
+    text = "\\documentclass{own}\\begin{document}\n% symcheck: let a : scalar\n\\head{A} \\[ a = a \\]"
+    assert read_file(text, "notes.tex", own_cls=inner).lines == ["a = a"]

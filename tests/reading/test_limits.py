@@ -67,6 +67,11 @@ DISPLAYS = {
     "sums": r"\[" + r"\sum_{i=1}^n" * 500 + r"a = a \]",
     "functions": r"\[" + r"\log" * 500 + r" a = a \]",
     "power": r"\[ 10^{10^{10}} = a \]",
+    "commas": r"\[" + "a, " * 2000 + r"a > 0 \]",
+    "labels": r"\[" + r"\underbrace{a}_{1} + " * 1001 + r"a = a \]",
+    "factors": r"\[" + "a " * 1000 + r"= a \]",
+    "quantifiers": r"\[" + r"(\exists a : " * 500 + "a = a" + ")" * 500 + r"\]",
+    "optima": r"\[" + r"\max_a a + " * 1000 + r"a = a \]",
 }
 
 

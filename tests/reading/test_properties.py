@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from symcheck.elaboration.statements import read_claims
 from symcheck.elaboration.subspaces import OF_SUBSPACES
+from symcheck.syntax.claim_files import with_commas
+from symcheck.syntax.plain_tokens import tokenize
 from symcheck.syntax.words import FUNCTIONS
 from symcheck.terms.claims import Claim
 from symcheck.terms.shapes import ShapeError
@@ -64,7 +66,8 @@ def random_terms(random):
 @given(st.randoms(use_true_random=True))
 def test_printed_terms_read_back(random):
     for term in random_terms(random):
-        assert statement_of(to_text(term)) is term
+        if not with_commas(tokenize("claim " + to_text(term))):  # `[A B; C D]` may be refused for its two readings
+            assert statement_of(to_text(term)) is term
 
 
 FORMULAS = [

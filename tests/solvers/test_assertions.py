@@ -115,3 +115,8 @@ def test_single_precision_is_told_from_the_input():
 def test_a_bad_answer_is_described(value, vector, cause):
     with pytest.raises(AssertionError, match=cause):
         symcheck.assert_dominant(np.diag([2, 1]), value, vector)
+
+
+def test_a_solver_that_needs_k_is_told_to_say_so():
+    with pytest.raises(symcheck.InputError, match="--truncated"):
+        symcheck.check_solver(lambda A, k: np.linalg.eigh(A), "eigh", max_size=1)

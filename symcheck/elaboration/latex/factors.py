@@ -6,7 +6,7 @@ from collections.abc import Callable
 from symcheck.documents.macros import supply_hint
 from symcheck.documents.tokens import Fault
 from symcheck.elaboration.arithmetic import Run, literal
-from symcheck.elaboration.latex import groups, letters, names, operators, optima, scripts, sums
+from symcheck.elaboration.latex import derivatives, groups, letters, names, operators, optima, scripts, sums
 from symcheck.elaboration.latex.applications import derivative_or_its_value
 from symcheck.elaboration.latex.products import product
 from symcheck.elaboration.patterns import DOTS
@@ -102,11 +102,11 @@ _SIGNS: dict[str, Callable[[Run], Term]] = {
     **dict.fromkeys(("(", "[", "\\{"), groups.bracketed),
     **dict.fromkeys(("<|", "<||"), groups.bars),
     **dict.fromkeys(("\\sum", "\\prod"), sums.big_operator),
-    **dict.fromkeys(("\\nabla", "\\partial"), operators.derivative),
+    **dict.fromkeys(("\\nabla", "\\partial"), derivatives.derivative),
     "\\langle": groups.inner_product,
     "\\begin": groups.table,
     "\\sqrt": groups.root,
-    "\\frac": operators.fraction,
+    "\\frac": derivatives.fraction,
     "#": sums.count,
     "^": _prescript,
     "...": _dots,

@@ -125,9 +125,7 @@ def _objective(run: Run, op: str, variables: Sequence[Symbol]) -> Term:
         if op.startswith("arg") or found[place].at.text not in OPTIMA:
             return False
         own = [script.parts[0].at.text for script in found[place + 1 : place + 2] if script.at.text == "_"]
-        texts = {
-            token.text for node in (*found[place:], *(term for _, term in run.following)) for token in tokens_of(node)
-        }
+        texts = run.later_words().union(token.text for node in found[place:] for token in tokens_of(node))
         held = [meaning for text in texts if isinstance(meaning := reader.scope.names.get(text), Term)]
         return not stems.isdisjoint(own) or not (
             texts & stems or any(term.free & reader.varied.keys() for term in held)
@@ -143,7 +141,7 @@ def _objective(run: Run, op: str, variables: Sequence[Symbol]) -> Term:
     if not op.startswith("arg") and _leaves_last_factor(reader, parts[0][1], rest, variables):
         run.put_back(ready(parts[0][1].args[1], run.last))
         return parts[0][1].args[0]
-    later = {token.text for _, term in run.following for token in tokens_of(term)}
+    later = run.later_words()
     if is_closed and later & stems and later.isdisjoint(OPTIMA) and reader.choose(rest[0], rest[0].at, advice):
         return parts[0][1]
     while run.following:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.arithmetic import Run, Signed, multiplied
+from symcheck.elaboration.arithmetic import Run, Signed, add_factor, multiplied
 from symcheck.elaboration.binders import over_ranges
 from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.patterns import DOTS, pattern
@@ -25,14 +25,8 @@ def product(run: Run) -> Term:
 def _factors(run: Run) -> Term:
     factors, stack = [(BLANK, run.signed())], run.stack
     while len(stack) > 1 and (start := stack[-1].at).text not in LOOSE_PRODUCTS:
-        sign, divisor = factors[-1]
         at, term = next_factor(run)
-        is_close = sign.text == "/" and not (at.text or start.gap or start.text in BIG)
-        advice = "`a / b c` is `(a / b) c` or `a / (b c)`; use `\\frac`, or add brackets"
-        if is_close and term.shape == SCALAR and run.reader.choose("", at, advice):
-            factors[-1] = sign, run.reader.build(at, "mul", divisor, term)
-        else:
-            factors.append((at, term))
+        add_factor(run.reader, factors, at, term, not (at.text or start.gap or start.text in BIG))
     return fold(run.reader, factors) if len(factors) > 1 else factors[0][1]
 
 

@@ -13,7 +13,7 @@ from symcheck.elaboration.reader import Range, Reader, unreadable
 from symcheck.elaboration.spaces import real_space
 from symcheck.syntax.latex.commands import EXISTENTIALS, INDEX_LETTERS, ORDERS, QUALIFIERS, QUANTIFIERS
 from symcheck.syntax.parser import unexpected
-from symcheck.syntax.tree import BLANK, Node, items, joined, leaf, lone, names_in, spelling, split, stretch
+from symcheck.syntax.tree import BLANK, Node, items, joined, leaf, lone, named_in, names_in, spelling, split, stretch
 from symcheck.terms.symbols import ONE, Size, Symbol
 from symcheck.terms.term import Term, integer, var
 
@@ -94,13 +94,9 @@ def _opens_with_bound(node: Node) -> bool:
 def _shares(earlier: Node, relation: Node) -> bool:
     """Whether the relation of a later name holds for this one too."""
     sign, subject = relation.signs[1].text, earlier.parts[-1] if _opens_with_bound(earlier) else earlier
-    if not is_name(subject) or spelling(subject) in (spelling(relation.parts[0]), *_texts(relation.parts[1])):
+    if not is_name(subject) or spelling(subject) in (spelling(relation.parts[0]), *named_in(relation.parts[1])):
         return False
     return sign[0] == earlier.signs[1].text[0] if subject is not earlier else sign != "\\perp"
-
-
-def _texts(node: Node) -> set[str]:
-    return {token.text for token in names_in(node)}
 
 
 class Index(NamedTuple):
@@ -131,7 +127,7 @@ class Binding:
         def rank(part: Node) -> int:
             """Ranges come first, each after any whose index is in its ends. Then come bare names, and conditions."""
             if span := self.span(part):
-                return 0 if ranged.isdisjoint(_texts(span)) else 1
+                return 0 if ranged.isdisjoint(named_in(span)) else 1
             return 2 if part.kind == "run" or (part.kind == "chain" and _is_type(part)) else 3
 
         if stray := [part.parts[0] for _, part in clauses if lone(part, "unreadable")]:

@@ -47,22 +47,20 @@ class Cleaner:
     def sequence(self, font: str = "", closing: Sequence[str] = ("",), opened: Token | None = None) -> list[Token]:
         tokens: list[Token] = []
         over: tuple[Token, list[Token]] | None = None
-        while (token := self.next()).text not in closing:
-            if (
-                token.text in _LETTERS
-                and not self.gap
-                and font not in _WORD_FONTS
-                and self.stream.peek().text.isascii()
-            ):
-                tokens.append(token_of(("name", token.text, token.line, token.column, token.spaced, font, 0)))
-            elif token.text in _KINDS and not self.gap:
-                kind = _KINDS[token.text]
-                tokens.append(token_of((kind, *token[1:5], font if kind == "digit" else "", 0)))
+        pending = self.stream.pending
+        while (token := pending.pop() if pending and pending[-1].kind == "char" else self.next()).text not in closing:
+            _, text, line, column, spaced, _, _ = token
+            is_letter = text in _LETTERS and font not in _WORD_FONTS and pending and pending[-1].text.isascii()
+            if is_letter and not self.gap:
+                tokens.append(token_of(("name", text, line, column, spaced, font, 0)))
+            elif text in _KINDS and not self.gap:
+                kind = _KINDS[text]
+                tokens.append(token_of((kind, text, line, column, spaced, font if kind == "digit" else "", 0)))
             elif token.kind == "end":
                 raise Fault(f"`{(opened or token).text}` is not closed", opened or token)
-            elif token.text in words.FONT_SWITCHES:
-                font = words.FONT_SWITCHES[token.text]
-            elif token.text in ("\\over", "\\choose"):
+            elif text in words.FONT_SWITCHES:
+                font = words.FONT_SWITCHES[text]
+            elif text in ("\\over", "\\choose"):
                 over, tokens = (token, tokens), []
             else:
                 tokens += self.item(token, font)

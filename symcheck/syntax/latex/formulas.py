@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from symcheck.documents.tokens import Token
+from symcheck import limits
+from symcheck.documents.tokens import Fault, Token
 from symcheck.syntax.latex import commands as words
 from symcheck.syntax.parser import CONNECTIVES, SIGNS_OF_TERMS, Parser
 from symcheck.syntax.tree import BLANK, Node, leaf
@@ -48,6 +49,8 @@ class _LatexParser(Parser):
                 found.append(leaf(self.take()))
             else:
                 break
+        if len(found) > limits.PRODUCT_ITEMS:
+            raise Fault(f"this passes the limit of {limits.PRODUCT_ITEMS} symbols side by side", found[0].at)
         return Node("run", found[0].at, tuple(found)) if found else Node("empty", token)
 
     def item(self, at: Token) -> Node:

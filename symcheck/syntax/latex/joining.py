@@ -42,7 +42,7 @@ def joined(tokens: list[Token]) -> list[Token]:
     """Each pass runs only if it has something to do."""
     texts, kinds = {token.text for token in tokens}, {token.kind for token in tokens}
     if "digit" in kinds:
-        tokens = list(_numbers(tokens))
+        tokens = _numbers(tokens)
     tokens = _compounds(tokens)
     if "mark" in kinds:
         tokens = _unmarked(tokens)
@@ -60,17 +60,22 @@ def joined(tokens: list[Token]) -> list[Token]:
     return _paired_brackets(with_reaches(tokens))
 
 
-def _numbers(tokens: list[Token]) -> Iterator[Token]:
+def _numbers(tokens: list[Token]) -> list[Token]:
+    done: list[Token] = []
     for kind, group in groupby(tokens, attrgetter("kind")):
         if kind != "digit":
-            yield from group
+            done += group
             continue
         for is_bold, digits in groupby(group, lambda digit: digit.font in ("bold", "bb", "under")):
-            yield from _numerals(list(digits), is_bold)
+            done += _numerals(list(digits), is_bold)
+    return done
 
 
 def _numerals(digits: list[Token], is_bold: bool) -> Iterator[Token]:
-    text = digits[0].text + "".join(("", "_", "_", " ")[digit.gap] + digit.text for digit in digits[1:])
+    text = digits[0].text + "".join([("", "_", "_", " ")[digit.gap] + digit.text for digit in digits[1:]])
+    if text.isdigit() and not is_bold:  # as most are
+        yield digits[0].respelt("number", text)
+        return
     start = 0
     for word in _NUMERAL.findall(text):
         at, start = digits[start], start + len(word.replace("_", ""))
@@ -89,10 +94,10 @@ def _numerals(digits: list[Token], is_bold: bool) -> Iterator[Token]:
 def _compounds(tokens: list[Token]) -> list[Token]:
     done = tokens[:1] and [sign(tokens[0], "")]
     for position, token in enumerate(tokens):
-        text, last = token.text, done[-1]
-        if text not in _ENDS_COMPOUND:
+        if token.text not in _ENDS_COMPOUND:
             done.append(token)
             continue
+        text, last = token.text, done[-1]
         pair = _PAIRS.get(last.text + text) if last.text and (text[-1].isalpha() or not token.spaced) else None
         if pair == "!=" and not last.spaced and (done[-2].kind == "number" or done[-2].text in "nmk)"):
             pair = None  # `n!=1` prints as a factorial

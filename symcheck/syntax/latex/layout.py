@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from symcheck import limits
 from symcheck.documents.macros import Macros
 from symcheck.documents.stream import Stream, locator
 from symcheck.documents.tokens import Fault, Token
@@ -23,6 +24,7 @@ _WORDS = (*words.QUALIFIERS, "\\st", "\\then")
 _LINKING = words.RELATIONS | set(CONNECTIVES)
 _WAITING = JOINING | LATEX_FUNCTIONS.keys() | {"\\sum", "\\prod", "\\nabla", "...", "not"}
 _DIVIDING = frozenset(("&", "&&", ",", ";", ".", ":", "\\note", *_WORDS))
+_PARTING = _LINKING | (_DIVIDING - {"&"}) | {"\\\\"}
 REMARKS = ("reason", "description", "proviso", "remark", "words", "aside", "label")
 
 
@@ -65,7 +67,12 @@ def parse_display(tokens: Sequence[Token], macros: Macros) -> Display:
     """
     cleaner, layout = Cleaner(tokens, macros, RULES), _Layout()
     cleaned, start = joined(cleaner.sequence()), 0
-    for end in [*(position for position, token in enumerate(cleaned) if token.text == "\\\\"), len(cleaned)]:
+    if len(cleaned) > limits.DISPLAY_PARTS:
+        parts = sum(token.text in _PARTING or token.gap > 2 or token.kind == "prose" for _, token in outer(cleaned))
+        if parts + len(cleaner.marks) > limits.DISPLAY_PARTS:
+            limit = f"{limits.DISPLAY_PARTS:,} rows, relations, commas and labels in one display"
+            raise Fault(f"this passes the limit of {limit}", tokens[0])
+    for end in [position for position, token in enumerate(cleaned) if token.text == "\\\\"] + [len(cleaned)]:
         layout.add_row(cleaned[start:end])
         start = end + 1
     provisos = [Phrase("proviso", leaf(token), layout.row) for token in cleaner.provisos]
@@ -163,7 +170,7 @@ def _pieces(row: list[Token]) -> tuple[list[_Piece], list[_Piece]]:
     pieces: list[_Piece] = []
     notes: list[_Piece] = []
     joint, tabs, indented = "row", 0, False
-    if not any(token.text in _DIVIDING or token.gap > 1 or token.kind == "prose" for token in row):
+    if not [token for token in row if token.text in _DIVIDING or token.gap > 1 or token.kind == "prose"]:
         return [_Piece(row, joint)] if row else [], []
     starts = [position for position, _ in outer(row)]
     spans = zip(starts, [*starts[1:], len(row)], strict=False)

@@ -1,6 +1,7 @@
 """Brackets that authors leave out: round what is quantified, what has a law, and what is independent."""
 
-from symcheck.documents.tokens import Token
+from symcheck import limits
+from symcheck.documents.tokens import Fault, Token
 from symcheck.syntax.latex import commands as words
 from symcheck.syntax.latex.sequences import BREAKS, JOINING, braced, depth_change, ends_operand, outer, sign
 from symcheck.syntax.parser import CONNECTIVES
@@ -13,31 +14,33 @@ _WORDS = frozenset((*CONNECTIVES, "not", *words.QUALIFIERS, "\\st", "\\then"))
 _LINKING = JOINING | _WORDS | {":"}
 
 
-def with_reaches(tokens: list[Token], is_display: bool = True) -> list[Token]:
+def with_reaches(tokens: list[Token], depth: int = 0) -> list[Token]:
     if _NEEDING.isdisjoint([token.text for token in tokens]):
         return tokens
+    if depth > limits.NESTING:
+        raise Fault(f"this passes the limit of {limits.NESTING} levels of nesting", tokens[0])
     starts = [position for position, _ in outer(tokens)]
-    found = [_inside(tokens[start:end]) for start, end in zip(starts, [*starts[1:], len(tokens)], strict=True)]
+    found = [_inside(tokens[start:end], depth) for start, end in zip(starts, [*starts[1:], len(tokens)], strict=True)]
     sentences = _sentences(_with_subjects(found))
     is_existential = [_holds(sentence, words.EXISTENTIALS) for sentence in sentences]
     done: list[Item] = []
     for sentence, has_own in zip(sentences, is_existential, strict=True):
         end = _end_of_formula(sentence)
         formula = _quantified(sentence[:end])
-        if has_own and is_display:
+        if has_own and not depth:
             start = max((place + 1 for place, item in enumerate(formula) if item[0].text == "\\then"), default=0)
             if _holds(formula[start:], words.EXISTENTIALS):
                 formula[start:] = [_bracketed(formula[start:])]
-        elif is_display and any(is_existential) and _holds(formula, words.RELATIONS):
+        elif not depth and any(is_existential) and _holds(formula, words.RELATIONS):
             message = 'this row has two readings: a claim of its own, and a part of what "for some" says in another row'
             formula = [[formula[0][0].respelt("unreadable", message)]]
         done += formula + sentence[end:]
     return [token for item in done for token in item]
 
 
-def _inside(item: Item) -> Item:
+def _inside(item: Item, depth: int) -> Item:
     is_closed = len(item) > 2 and depth_change(item[-1]) < 0
-    return [item[0], *with_reaches(item[1:-1], is_display=False), item[-1]] if is_closed else item
+    return [item[0], *with_reaches(item[1:-1], depth + 1), item[-1]] if is_closed else item
 
 
 def _holds(found: list[Item], signs: frozenset[str] | tuple[str, ...]) -> bool:
