@@ -248,8 +248,9 @@ def _special_link(reader: Reader, sides: list[Term], at: Token, side: Node) -> T
         return _cases(reader, left, group.parts[0], at)
     if at.text == "in" and side.at.font == "bb":
         raise Fault(f"cannot read the set `{spelling(side)}`", side.at, "write a bound, such as `x > 0`")
-    if at.text == "in" and group and side.kind == "run" and group.parts[0].kind in ("list", "span"):
-        return _in_set(reader, left, group, at)
+    if at.text in ("in", "not in") and group and group.parts[0].kind in ("list", "span"):
+        link = _in_set(reader, left, group, at)
+        return link if at.text == "in" else reader.build(at, "not", link)
     return None
 
 

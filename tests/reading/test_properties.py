@@ -2,10 +2,13 @@
 
 import re
 from pathlib import Path
+from random import Random
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import symcheck
 from symcheck.elaboration.statements import read_claims
 from symcheck.elaboration.subspaces import OF_SUBSPACES
 from symcheck.syntax.claim_files import with_commas
@@ -94,6 +97,15 @@ def test_a_mangled_display_is_never_passed_over(read_file, random, role):
     sections = read_file(lets + text, "notes.md").source.sections[1:]
     assert len(sections) == 40
     assert all(section.items for section in sections)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_mangled_page_is_refereed_without_a_fault(tmp_path, seed):
+    random = Random(seed)
+    formulas = [mangled(random, [formula for formula, _ in FORMULAS]) for _ in range(12)]
+    (path := tmp_path / "page.md").write_text("".join(f"Hence\n\n$$ {formula} $$\n\n" for formula in formulas), "utf-8")
+    results = symcheck.check(path, timeout=0.05, repairs=False)  # a fault of symcheck's own warns, and so fails
+    assert any(result.verdict in ("proved", "given", "unchecked") for result in results)
 
 
 @quick

@@ -74,10 +74,12 @@ def function_named(run: Run, word: str, count: int) -> str | None:
     if word not in LATEX_FUNCTIONS and word not in OPERATOR_NAMES and word != "V":
         return None
     font, after = run.next.at.font, run.peek(count).at.text
-    if word in ("E", "V") and (font == "bb" or (word == "E" and font == "upright" and after in BRACKETS)):
+    has_random = word in ("E", "V") and any(symbol.is_random for symbol in run.reader.scope.symbols)
+    is_moment = font == "upright" if word == "E" else has_random and not run.reader.is_declared(word)
+    if word in ("E", "V") and (font == "bb" or (is_moment and after in BRACKETS)):
         return "E" if word == "E" else "Var"
     is_letter = word == "E" and after not in BRACKETS and font not in ("upright", "text")
-    is_letter = is_letter and (after == "_" or not any(symbol.is_random for symbol in run.reader.scope.symbols))
+    is_letter = is_letter and (after == "_" or not has_random)
     is_hidden = run.reader.is_declared(word) or (after == "_" and is_stem(run.reader, word))
     return None if is_letter or is_hidden else LATEX_FUNCTIONS.get(word) or OPERATOR_NAMES.get(word)
 
@@ -124,6 +126,8 @@ def named(run: Run, name: str, at: Token) -> Term:
         return _declared(run, name, at)
     if name == "I" or (name == "Id" and at.font):
         return filled(reader, "identity", None, at)
+    if name == "O" and not run.sees(*BRACKETS) and not reader.sizing:
+        return filled(reader, "zeros", None, at)
     if name == "pi":
         return reader.build(at, "pi")
     if name == "e" and run.sees("^") and not reader.knows("e_") and not is_transpose(reader, run.next):

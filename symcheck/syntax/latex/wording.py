@@ -9,7 +9,7 @@ from symcheck.syntax.words import LATEX_FUNCTIONS, PROPERTY_NAMES
 
 _NAMES = PROPERTY_NAMES | {"orthonormalcolumns": "orthonormal"}
 _LONGEST_SPACE = 40  # tokens
-_NOUN = r"(?: ?\b(?:matrix|matrices|vectors?|subspaces?))?"
+_NOUN = r"(?: ?\b(?:matrix|matrices|scalars?|vectors?|subspaces?))?"
 # What is said of the formula before it, and what is said of the name after it.
 _PREDICATE = re.compile(
     rf"(is |are |has |have |(?:of|with) (?=full|orthonormal col))?(not )?(?:an? )?([\w ,-]+?){_NOUN}"
