@@ -36,7 +36,7 @@ class Run:
     def __init__(self, reader: Reader, node: Node, factor: Callable[[Run], Term]) -> None:
         self.reader, self.read_factor = reader, factor
         self.stack = [_END, *node.parts[::-1]]
-        self.last = node.parts[-1].at
+        self.last, self.is_lone = node.parts[-1].at, len(node.parts) == 1
         self.following, reader.following = reader.following, []
         self.count_read(len(node.parts))
 

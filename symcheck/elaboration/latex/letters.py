@@ -97,6 +97,8 @@ def _of_a_matrix(reader: Reader, name: str, inner: Node, at: Token) -> Term | No
         return reader.build(at, "normal_pdf", *map(reader.term, (sides[0], *split(sides[1], ","))))
     if inner.kind == "list" and name == "N":
         raise Fault("a law can stand only after `\\sim`", at, "its density is `\\mathcal{N}(x; m, C)`")
-    matrix = reader.term(inner)
     is_marked = at.font in ("cal", "scr") or name == "kappa"
+    if name == "R" and not is_marked:  # it is the rank in many books
+        return None
+    matrix = reader.term(inner)
     return reader.build(at, _OF_A_MATRIX[name], matrix) if is_marked or ONE not in matrix.shape else None

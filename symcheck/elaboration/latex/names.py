@@ -126,7 +126,7 @@ def named(run: Run, name: str, at: Token) -> Term:
         return _declared(run, name, at)
     if name == "I" or (name == "Id" and at.font):
         return filled(reader, "identity", None, at)
-    if name == "O" and not run.sees(*BRACKETS) and not reader.sizing:
+    if name == "O" and run.is_lone and not reader.sizing:  # in a product it is some matrix
         return filled(reader, "zeros", None, at)
     if name == "pi":
         return reader.build(at, "pi")
