@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from symcheck.checking.slips import dimensions_in, is_square, variables
+from symcheck.prover.core.context import vanishes
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, integer, number, zeros
+from symcheck.terms.term import Term, integer, number
 
 # With one of these properties, the added one says nothing new, or leaves little but 0 and I.
 _SPOILT = defaultdict(
@@ -40,9 +41,6 @@ def hypotheses(statement: Term, only_mild: bool = False) -> Iterator[Term]:
             yield from facts
             if len(facts) > 1:
                 yield Term("and", *facts)
-
-    def vanishes(term: Term) -> Term:
-        return Term("eq", term, zeros(term.shape))
 
     yield from having(squares, "symmetric")
     yield from having(vectors, "unit")

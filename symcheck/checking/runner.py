@@ -41,12 +41,11 @@ class _Task:
     definitions: tuple[Term, ...]
     stage: int = 0  # how many stages it has been through
     history: bytes = b""  # for the cache: a key of all that `known` has come from
+    since: float = math.inf  # when its long search for a proof began
     idle: Event = field(default_factory=Event)  # it is in no stage that is under way
 
     def __post_init__(self) -> None:
         self.idle.set()
-
-    since: float = math.inf  # when its long search for a proof began
 
     def earlier(self) -> Iterator[_Task]:
         task = self.previous

@@ -53,7 +53,7 @@ def dimensions_in(statement: Term) -> list[Term]:
 
 def variables(symbols: Iterable[Symbol]) -> list[Term]:
     """Those that stand for one real scalar, vector or matrix."""
-    return [var(symbol) for symbol in symbols if not (symbol.is_integer or symbol.is_family or symbol.is_function)]
+    return [var(symbol) for symbol in symbols if symbol.is_single and not symbol.is_integer]
 
 
 def _sign(term: Term, statement: Term) -> Iterator[Term]:

@@ -210,8 +210,8 @@ def power(a: Matrix, exponent: int) -> Matrix:
         return a if exponent else identity(a.rows)
     check_size(exponent, 1 << 64)
     half = power(a, exponent // 2)
-    check_size(half.height * a.rows, MAX_BITS)
-    spend()
+    check_size((bits := half.height) * a.rows, MAX_BITS)
+    spend(1 + bits // 64 * len(a.entries))
     return half @ half @ a if exponent % 2 else half @ half
 
 

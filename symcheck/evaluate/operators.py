@@ -21,7 +21,7 @@ from symcheck.terms.shapes import CONDITIONALS, VECTORS, selection
 from symcheck.terms.symbols import ONE as UNIT_SIZE
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
-from symcheck.work import uncounted
+from symcheck.work import meter, uncounted
 
 if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Scope
@@ -115,7 +115,8 @@ def _multiplied(numbers: Iterable[Number]) -> Number:
     total = ONE
     for x in numbers:
         total *= x
-        check_size(scalars.height(total), MAX_BITS)
+        check_size(bits := scalars.height(total), MAX_BITS)
+        meter.spent += bits // 256
     return total
 
 

@@ -141,6 +141,8 @@ class Tower:
         return list(map(self._reduced, lower)), self._reduced(scale)
 
     def _reduced(self, polynomial: Polynomial) -> Polynomial:
+        if polynomial.is_constant():
+            return polynomial
         degrees = polynomial.degrees()
         for generator in reversed(self.generators):
             if generator.relation is not None and generator.degree <= degrees[generator.slot]:
@@ -175,7 +177,7 @@ class Tower:
 
 
 def _words(*polynomials: Polynomial) -> int:
-    return 1 + max((int(p.leading_coefficient().bit_length()) for p in polynomials), default=0) // 64
+    return 1 + int(max([p.leading_coefficient().bit_length() for p in polynomials])) // 64
 
 
 def _evaluated(polynomial: Polynomial, balls: dict[int, arb]) -> arb:

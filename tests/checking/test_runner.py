@@ -24,6 +24,7 @@ from symcheck.checking import attempts, jobs
 
 def prepare():
     jobs.prepare()
+    jobs.runaway_seconds = lambda work: 4 * work + 0.5
     real = attempts.find_proof
 
     def find_proof(claim, link, lemmas, *rest):

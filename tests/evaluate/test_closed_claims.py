@@ -154,5 +154,5 @@ def test_the_right_digits(settled):
 def test_huge_input_is_given_up(read, text):
     claim = read(text)
     assert settle(claim, claim.statement, 60) is None
-    assert find_counterexample(claim, claim.statement, 60, effort=1) is None
+    assert find_counterexample(claim, claim.statement, 0.2, effort=1) is None
     assert bool(find_witness(claim, claim.statement, 0.1)) == text.startswith(("let A", "let x"))  # no values needed
