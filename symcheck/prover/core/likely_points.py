@@ -130,8 +130,8 @@ def _directions(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) ->
     for term in outside:
         if term.op == "pair_eigval":
             yield Term("pair_eigvec", *term.args)
-        if term.op == "nuclear":
-            yield term.args[0] * Term("pinv", Term("sqrtm", term.args[0].T * term.args[0]))
+        if term.op == "sqrtm" and len(chain := factors(term.args[0]).chain) == 2:  # the polar factor
+            yield chain[1] * Term("pinv", term)
         if term.op in ("singval", "norm2"):
             yield from _singular_vectors(term, is_right=symbol is optimum.bound[-1])
     yield from vectors
