@@ -352,8 +352,11 @@ class Context:
                     old for old in self.signs if old.poly.shape == SCALAR and old.poly == piece.poly.times(-1)
                 ):
                     self._squeeze(piece, opposite)
-            if op == "is" and (symmetric := self.use("psd_is_symmetric", S=statement.args[0])):
-                self.learn(symmetric)
+            if op == "is":
+                with self.using("exploring"):  # so that no witness is named while the context is being made
+                    symmetric = self.use("psd_is_symmetric", S=statement.args[0])
+                if symmetric:
+                    self.learn(symmetric)
         elif op == "is" and statement.property_name == "invertible":
             self.dormant.append(fact)
         elif op == "ne":
