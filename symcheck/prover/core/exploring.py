@@ -9,6 +9,7 @@ from itertools import islice
 from symcheck.kernel.proofs import Rejected
 from symcheck.prover.core import (
     denominators,
+    forms,
     nearby,
 )
 from symcheck.prover.core.as_terms import word_term
@@ -186,6 +187,7 @@ def _explore(ctx: Context, around: nearby.Surroundings, effort: int, signs: bool
     below, rounds = max(effort - 1, 0), effort + 1
     if depth == 0 and effort:
         _learn_ends(ctx)
+        forms.learn_matrices(ctx)
     if depth == 0:
         fresh, rounds = fresh + ctx.mentioned, rounds + 1
     for round_ in range(rounds):

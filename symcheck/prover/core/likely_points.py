@@ -18,7 +18,7 @@ from symcheck.prover.core.as_terms import term_of
 from symcheck.prover.core.context import Context, vanishes
 from symcheck.prover.core.matching import factors, view
 from symcheck.terms.shapes import ShapeError
-from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, identity, integer, number, substitute, var
 
 
@@ -171,15 +171,21 @@ def _singular_vectors(value: Term, is_right: bool) -> Iterator[Term]:
 def _truncations(optimum: Term, symbol: Symbol, inside: list[Term]) -> Iterator[Term]:
     """Under a bound on the rank, each matrix in the objective cut down to its leading components."""
     for constraint in map(view, optimum.args[1:]):
-        if constraint.op not in ("le", "lt") or view(constraint.args[0]) is not Term("rank", var(symbol)):
+        if (most := _most_rank(constraint, symbol)) is None:
             continue
-        if (most := constraint.args[1].size) is None:
-            continue
-        count = integer(most - 1 if constraint.op == "lt" else most)
         for matrix in inside:
             if matrix.shape == symbol.shape and symbol not in matrix.free:
-                leading = Term("part", Term("eigvecs", matrix.T * matrix), ALL, Term("span", number(1), count))
+                leading = Term("part", Term("eigvecs", matrix.T * matrix), ALL, Term("span", number(1), integer(most)))
                 yield matrix * (leading * leading.T)
+
+
+def _most_rank(constraint: Term, symbol: Symbol) -> Size | None:
+    if constraint.data == "singular" and constraint.args[0] is var(symbol):
+        return symbol.shape[0] - 1
+    if constraint.op not in ("le", "lt") or view(constraint.args[0]) is not Term("rank", var(symbol)):
+        return None
+    most = constraint.args[1].size
+    return most - 1 if most is not None and constraint.op == "lt" else most
 
 
 def _polar_factors(symbol: Symbol, statement: Term) -> Iterator[Term]:
@@ -196,7 +202,7 @@ def _constrained_centres(ctx: Context, optimum: Term, symbol: Symbol, form: quad
         if constraint.op != "eq" or constraint.args[0].shape[1] is not ONE:
             continue
         gap = constraint.args[0] - constraint.args[1]
-        if form.b.terms and (slopes := witnesses.slope_of(ctx, gap, symbol)):
+        if slopes := witnesses.slope_of(ctx, gap, symbol):
             inverse = Term("pinv", term_of(form.Q))
             centre = -(inverse * term_of(form.b))
             multiplier = Term("pinv", slopes * inverse * slopes.T) * substitute(gap, {symbol: centre})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, product
+from itertools import chain, islice, permutations, product
 
 from symcheck.kernel.definitions import optimal
 from symcheck.kernel.polynomials import Poly
@@ -100,7 +100,7 @@ def _feasible_points(
         for symbol in optimum.bound
     ]
     left, seen = 3 + effort, set()
-    for values in _combinations(choices):
+    for values in _combinations(choices, _in_turn(ctx, optimum, statement)):
         if (key := tuple(nearby.value_key(ctx, value) for value in values)) in seen:
             continue
         seen.add(key)
@@ -118,13 +118,23 @@ def _feasible_points(
                 return
 
 
-def _combinations(choices: Sequence[Iterator[Term]]) -> Iterator[tuple[Term, ...]]:
+def _in_turn(ctx: Context, optimum: Term, statement: Term) -> Iterator[tuple[Term, ...]]:
+    """Of two variables, guess one that has properties, and seek the best value of the other for that guess."""
+    for guessed, other in permutations(optimum.bound, 2) if len(optimum.bound) == 2 else ():
+        for value in islice(candidates(ctx, optimum, guessed, statement), 2) if guessed.properties else ():
+            rest = Term(optimum.op, *(substitute(arg, {guessed: value}) for arg in optimum.args), data=(other,))
+            for best in islice(candidates(ctx, rest, other, statement), 2):
+                yield (value, best) if guessed is optimum.bound[0] else (best, value)
+
+
+def _combinations(choices: Sequence[Iterator[Term]], in_turn: Iterator[tuple[Term, ...]]) -> Iterator[tuple[Term, ...]]:
     """The first guesses go together before the rest are made, as making them takes work."""
     if len(choices) == 1:
         yield from zip(*choices, strict=True)
         return
     firsts = [list(islice(guesses, 1)) for guesses in choices]
     yield from product(*firsts)
+    yield from in_turn
     yield from product(*(chain(first, rest) for first, rest in zip(firsts, choices, strict=True)))
 
 
