@@ -18,7 +18,7 @@ _LEMMAS = {"le": "psd_by_last_form", "lt": "pd_by_last_form", "eq": "zero_by_end
 
 @tactic("a form at its eigenvectors")
 def learn_matrices(ctx: Context) -> None:
-    """What is assumed of `x' Q x` for all x is taken at the first and the last eigenvector, which gives the sign of Q."""
+    """Take what is assumed of `x' Q x` for all x at the first and the last eigenvector, which gives the sign of Q."""
     for general in list(ctx.generals):
         if ("form", general.general.statement) in ctx.done or len(general.variables) != 1:
             continue
