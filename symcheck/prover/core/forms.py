@@ -26,10 +26,11 @@ def learn_matrices(ctx: Context) -> None:
         (x,) = general.variables
         if not (relation := _relation(general)) or not (matrix := _matrix(ctx, relation, x)):
             continue
-        for end in (number(1), integer(x.shape[0])) if relation.op == "eq" else (integer(x.shape[0]),):
-            if fact := ctx.instance(general, {x: Term("eigvec", matrix, end)}, 1):
-                ctx.learn(fact)
-        if fact := ctx.use(_LEMMAS[relation.op], 1, S=matrix):
+        ends = (number(1), integer(x.shape[0])) if relation.op == "eq" else (integer(x.shape[0]),)
+        instances = [ctx.instance(general, {x: Term("eigvec", matrix, end)}, 1) for end in ends]
+        for instance in filter(None, instances):
+            ctx.learn(instance)
+        if all(instances) and (fact := ctx.use(_LEMMAS[relation.op], 1, S=matrix)):
             ctx.learn(fact)
 
 
