@@ -40,7 +40,7 @@ SLIPS = [
     ("05", "axis_ratio", "= sqrt(lambda_2 / lambda_1)", "= -sqrt(lambda_2 / lambda_1)"),
     ("05", "axis_ratio", "= sqrt(lambda_2 / lambda_1)", "= lambda_2 / lambda_1"),
     ("05", "semi_axes", "major = sqrt(c lambda_1)", "major = 2 sqrt(c lambda_1)"),
-    ("05", "axis_ratio", "assume x' S^-1 x = c", "assume x' x = c"),
+    ("05", "axis_ratio", "assume x' S^-1 x = c", "assume x' S^-2 x = c"),
     ("05", "no_farther", "pd matrix", "symmetric matrix"),
     ("06", "intercept", "ybar - t xbar in", "ybar + t xbar in"),
     ("06", "intercept", "ybar - t xbar in", "ybar - 2 t xbar in"),
