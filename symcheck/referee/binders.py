@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from symcheck.referee.expressions import (
@@ -16,7 +17,7 @@ from symcheck.referee.expressions import (
     substituted,
 )
 from symcheck.referee.notation import name_of
-from symcheck.referee.opaque import opaque, outlined
+from symcheck.referee.opaque import NOTHING, opaque, outlined
 from symcheck.syntax.tree import Node, items, lone, names_in, spelling, tokens_of
 
 if TYPE_CHECKING:
@@ -29,6 +30,31 @@ def _is_differential(item: Node) -> bool:
     return item.at.text in ("\\partial", "d") and item.kind in ("sign", "name") and item.at.font != "bold"
 
 
+def lacks_operand(run: Sequence[Node]) -> bool:
+    """Whether these items end with a summation sign, a gradient or a `d/dx`."""
+    last = next((item for item in reversed(run) if item.kind != "script"), None)
+    if last and last.kind == "fraction":
+        return spelling(last.parts[0]) in ("d", "\\partial") and _is_differential(items(last.parts[1])[0])
+    return last is not None and last.at.text in ("\\sum", "\\nabla")
+
+
+def _limits(run: Run, below: Node, above: Node | None) -> tuple[list[Expr], tuple[Expr, ...]]:
+    """The indices under a summation sign, and the ends of their range if it is written. A set gives no indices."""
+    *others, last = below.parts if below.kind == "list" else (below,)
+    signs = [sign.text for sign in last.signs[1:]] if last.kind == "chain" else []
+    if signs == ["<=", "<="] and not others and not above:
+        heads, ends = [last.parts[1]], [last.parts[0], last.parts[2]]
+    elif signs == ["="] and above:
+        heads, ends = [*others, last.parts[0]], [last.parts[1], above]
+    elif not signs or (signs == ["="] and spelling(last.parts[1]) == "1" and not others):
+        heads, ends = [*others, last.parts[0] if signs else last], [above] if above else []
+    else:
+        return [], ()
+    indices = [run.reader.subscripts(head) or [NOTHING] for head in heads]
+    sizes = (number(1), *map(run.reader.size, ends))[-2:] if ends else ()
+    return [index for each in indices for index in each], sizes
+
+
 def summation(run: Run, op: str) -> Expr:
     below, above = run.script("_"), run.script("^")
     body = run.product()
@@ -38,18 +64,17 @@ def summation(run: Run, op: str) -> Expr:
         if len(free) != 1:
             raise Unsupported
         return make(op, body, text=free[0])
-    is_range = below.kind == "chain" and [sign.text for sign in below.signs] == ["", "="] and above
+    indices, ends = _limits(run, below, above)
+    is_finite = all(end.op != "opaque" for end in ends)
+    are_indices = all(is_plain_name(index) and (ends or index.text in run.notation.indices) for index in indices)
+    if indices and are_indices and is_finite:
+        for index in reversed(indices):
+            body = make(op, body, *ends, text=index.text)
+        return body
     head = below.parts[0] if below.kind == "chain" else below
-    indices = run.reader.subscripts(head) or []
-    if indices and all(map(is_plain_name, indices)) and (is_range or below is head):
-        first = run.reader.size(below.parts[1]) if is_range else number(1)
-        ends = (first, run.reader.size(above)) if above else ()
-        is_finite = all(end.op != "opaque" for end in ends)
-        if is_finite and (ends or all(index.text in run.notation.indices for index in indices)):
-            for index in reversed(indices):
-                body = make(op, body, *ends, text=index.text)
-            return body
-    if op == "sum" and len(indices) == 1 and (values := _listed(run, below)):
+    if op == "sum" and (total := _all_but_one(run, body, below, above)):
+        return total
+    if op == "sum" and (values := _listed(run, below)) and len(indices := run.reader.subscripts(head) or []) == 1:
         return make("add", *(substituted(body, {indices[0]: value}) for value in values))
     named = [name(name_of(token)) for token in names_in(below)]
     bound = [name(name_of(token)) for token in names_in(below.parts[0] if below.kind == "and" else head)]
@@ -59,6 +84,17 @@ def summation(run: Run, op: str) -> Expr:
     others = [each for each in dict.fromkeys(named) if each.text in run.notation.indices and each not in bound]
     measure = outlined(below) + (f"^{outlined(above)}" if above else "")
     return make("over", body, make("list", *dict.fromkeys(bound)), *others, text=measure)
+
+
+def _all_but_one(run: Run, body: Expr, below: Node, above: Node | None) -> Expr | None:
+    """A sum over `i != k` is the whole sum without one term."""
+    if [sign.text for sign in below.signs] != ["", "!="]:
+        return None
+    index, omitted = map(run.reader.read, below.parts)
+    if not all(is_plain_name(each) and each.text in run.notation.indices for each in (index, omitted)):
+        return None
+    ends = (number(1), run.reader.size(above)) if above else ()
+    return make("add", make("sum", body, *ends, text=index.text), make("neg", substituted(body, {index: omitted})))
 
 
 def _listed(run: Run, below: Node) -> list[Expr]:
@@ -101,7 +137,7 @@ def derivative(run: Run, fraction: Node) -> Expr | None:
     if top[1:]:
         return make("derivative", run.reader.product(top[1:]), variable)
     start, body = run.position, run.product()
-    if body.op == "mul" and run.items[start].kind == "group" and run.reader.takes(False):
+    if body.op == "mul" and run.items[start].kind == "group" and run.reader.takes("derivative", False):
         run.position = start
         body = run.factor()
     return make("derivative", body, variable)
@@ -127,11 +163,12 @@ def gradient(run: Run) -> Expr:
     below, above = run.script("_"), run.script("^")
     start, first = run.position, run.factor()
     is_transposed = first.op == "transpose" and first.args[0].op == "call"
-    if not is_transposed and run.peek() and not (first.op == "call" and run.reader.takes(below is None)):
+    if not is_transposed and run.peek() and not (first.op == "call" and run.reader.takes("gradient", below is None)):
         run.position = start
         first = run.product()
     body = first.args[0] if is_transposed else first
-    variable = run.reader.read(below) if below else body.args[1] if body.op == "call" and not body.text else None
+    is_called = body.op == "call" and not body.text and not body.args[0].text.startswith("nabla")
+    variable = run.reader.read(below) if below else body.args[1] if is_called else None
     if above or variable is None:
         value = make("call", name(f"nabla{spelling(below)}{spelling(above)}"), body)
     else:

@@ -124,13 +124,22 @@ class Context:
                 return found
         return None
 
-    def laws_in(self, expr: Expr, formula: Formula) -> list[Fact]:
+    def derivatives_beside(self, row: Fact) -> list[Fact]:
+        """The row, and the other derivatives in its display."""
+        others = [fact for fact in self._facts if fact.formula is row.formula and fact.relation.left.op == "derivative"]
+        return [fact for fact in dict.fromkeys([row, *reversed(others)]) if letters(fact.relation.right)]
+
+    def laws_in(self, expr: Expr, formula: Formula, besides: Fact | None = None) -> list[Fact]:
         """The latest law of each name in it, be it that of a column of names."""
         found: dict[Expr, Fact] = {}
         for fact in self._current(formula):
             variable, sign, _ = fact.relation
             names = variable.args if variable.op == "block" else [variable]
-            if sign == "\\sim" and any(part in names and part not in found for part in atoms(expr)):
+            if (
+                sign == "\\sim"
+                and fact is not besides
+                and any(part in names and part not in found for part in atoms(expr))
+            ):
                 found |= dict.fromkeys(names, fact)
         return list(dict.fromkeys(found.values()))
 
@@ -155,13 +164,13 @@ class Context:
                 break
         return expr
 
-    def relevant(self, goals: Sequence[Relation], formula: Formula, row: Fact | None) -> list[Fact]:
-        """The row before, and then the facts that speak of the goals' names, of the names in those, and so on."""
+    def relevant(self, goals: Sequence[Relation], formula: Formula, rows: Sequence[Fact]) -> list[Fact]:
+        """The rows before, and then the facts that speak of the goals' names, of the names in those, and so on."""
         sides = [side for goal in goals for side in goal.sides]
         wants_moments = any(map(has_moments, sides))
         current = [fact for fact in self._current(formula) if fact.relation.sign == "="]
         current = [fact for fact in current if wants_moments or not has_moments(fact.relation.left)]
-        chosen = [row] if row else []
+        chosen, row = list(rows), next(iter(rows), None)
         for _ in range(_ROUNDS):
             count = len(chosen)
             sides += [side for fact in chosen for side in fact.relation.sides]
@@ -169,9 +178,13 @@ class Context:
             calls = {atom: None for side in sides for atom in atoms(side) if atom.op == "call"}
             calls |= {side: None for side in sides if side.op == "derivative"}
             instances = [self._defining(call, "=", formula, besides=row) for call in calls]
-            for fact in [*instances, *(fact for fact in current if _bears_on(fact, known)), *_means(sides, formula)]:
+            for fact in [*instances, *_means(sides, formula), *(fact for fact in current if _bears_on(fact, known))]:
                 is_new = fact and all(fact.relation != other.relation for other in chosen)
-                is_defined = fact and fact.remark and any(other.relation.left == fact.relation.left for other in chosen)
+                is_defined = (
+                    fact
+                    and fact.remark
+                    and any(other.relation.left == fact.relation.left for other in [*chosen, *current])
+                )
                 if fact and is_new and not is_defined and len(chosen) < _RELEVANT:
                     chosen.append(fact)
             if len(chosen) in (count, _RELEVANT):
@@ -198,6 +211,10 @@ class Context:
             if part.op != "derivative":
                 return None
             body, variable, facts = rewritten(part.args[0], derivative), part.args[1], list[Fact]()
+            if body.op == "call" and variable not in walk(body):  # as in `dL(bhat)/db`
+                variable = next(
+                    (arg for arg in body.args[1:] if arg == variable._replace(text=f"{variable.text}hat")), variable
+                )
             for _ in range(_ROUNDS):
                 hidden = [atom for atom in atoms(body) if atom.op != "name" or wholly or atom == body]
                 found = [self._formula_for(atom, variable, formula) for atom in hidden if atom != variable]
@@ -253,10 +270,10 @@ def _instance(fact: Fact, wanted: Expr) -> Fact | None:
 def _means(sides: Sequence[Expr], formula: Formula) -> Iterator[Fact]:
     """By custom, a bar stands for the mean of the family that has the same letter."""
     parts = [part for side in sides for part in walk(side)]
-    for mean in dict.fromkeys(part for part in parts if is_plain_name(part) and part.text.endswith("bar")):
+    for mean in dict.fromkeys(part for part in parts if part.op == "name" and part.text.endswith("bar")):
         for total in (part for part in parts if part.op == "sum" and part.args[1:] and part.args[1].text == "1"):
             member = Expr("name", mean.text.removesuffix("bar"), (name(total.text),))
-            if member in atoms(total.args[0]):
+            if member in atoms(total.args[0]) and mean.args in ((), total.args[2:]):
                 value = make("div", total.with_args([member, *total.args[1:]]), total.args[2])
                 yield Fact(Relation(mean, "=", value), formula, formula.place(), {}, "a bar is taken for the mean")
                 break

@@ -37,6 +37,7 @@ def _transpose(term: Term, statement: Term) -> Iterator[Term]:
 def _inverse(term: Term, statement: Term) -> Iterator[Term]:
     if is_square(term) and term.op in ("mul", "add", "sub", "transpose", "var", "member"):
         yield Term("pow", term, number(-1))
+        yield from [Term("pow", term.args[0], number(-1))] if term.op == "transpose" else []
     elif is_square(term) and term.op == "pow" and term.args[1] is number(-1):
         yield term.args[0]
 
@@ -67,19 +68,21 @@ def _operation(term: Term, statement: Term) -> Iterator[Term]:
         yield first.with_args((first.args[0], first.args[1] * last)) if first.op in ("add", "sub") else first * last
     if term.op in ("log", "exp"):
         yield term.args[0]
+    if term.shape == SCALAR and term.size is None and term.op not in ("num", "add", "sub", "neg", "log", "exp"):
+        yield from (Term("log", term), Term("exp", term))
     if term.op == "exp":
         yield term.with_args([-term.args[0]])
     if term.op == "neg" and term.args[0].op == "exp":
         yield term.args[0].with_args([-term.args[0].args[0]])
 
 
-def positions_of_terms(term: Term) -> range:
+def _positions_of_terms(term: Term) -> range:
     return range(len(term.args) if term.op in ("add", "sub", "block", "exp") else 0)
 
 
 def _small_factor(term: Term, statement: Term) -> Iterator[Term]:
     """Also deep inside a formula, and with a sign."""
-    for position in positions_of_terms(term):
+    for position in _positions_of_terms(term):
         for meant in (number(2) * term.args[position], term.args[position] / number(2)):
             yield term.with_args((*term.args[:position], meant, *term.args[position + 1 :]))
     if term in statement.args:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from symcheck.checking.outlines import is_trivial, outline
 from symcheck.checking.results import Repair
+from symcheck.referee.expressions import is_zero
 from symcheck.referee.guesses import Guesses, stem
 from symcheck.referee.samples import Sample, sample
 from symcheck.referee.steps import Step
@@ -63,8 +64,12 @@ def is_innocent(repair: Repair, step: Step, trial: Trial) -> bool:
     is_said = outline(edited) in {outline(link) for fact in trial.point.facts for link in links(fact)}
     if step.offer in ("row", "identity") and (is_idle or is_said):
         return True
-    if step.offer != "link" and is_idle and "name" in repair.change:
+    if is_idle and (
+        all(side.op == "name" for side in step.relation.sides) or (step.offer != "link" and "name" in repair.change)
+    ):
         return True
+    if not any(map(is_zero, step.relation.sides)) and not is_idle and trial.point.holds(edited, sign=-1):
+        return True  # two things that are 0 have nothing in common
     names_a_size = not trial.reading.shaper.unknowns.spare.isdisjoint(_sizes_as_numbers(edited))
     return names_a_size or _cancelling(edited, trial.point) > _cancelling(trial.goal, trial.point)
 

@@ -90,7 +90,7 @@ class Fitter:
             is_capital = part.op == "name" and stem(part.text)[:1].isupper()
             for kind in _KINDS:
                 is_usual = kind == "scalar" or kind == ("matrix" if is_capital else "vector") or part.op != "name"
-                oddness = 3 if kind == "row" else 0 if is_usual else 1
+                oddness = -1 if kind == guess.kind else 3 if kind == "row" else 0 if is_usual else 1
                 if kind != guess.kind or guess.sizes:
                     weight = LEARNT if guess.weight > DEFAULT or kind != "scalar" else DEFAULT
                     yield key, Guess(kind, weight, "so that the shapes fit"), guess.weight + oddness

@@ -1,11 +1,13 @@
 """Ways to put a step as equations or inequalities that can be decided. Each of them implies the step."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from symcheck.referee import laws
+from symcheck.referee import chances, laws
 from symcheck.referee.context import Context, Fact, is_atom
+from symcheck.referee.differentials import expanded_differentials
 from symcheck.referee.expressions import (
     OPTIMISED,
     RANGES,
@@ -16,15 +18,19 @@ from symcheck.referee.expressions import (
     letters,
     make,
     name,
+    number,
     rewritten,
     spelt,
     substituted,
     walk,
 )
+from symcheck.referee.guesses import stem
 from symcheck.referee.shaping import RELATIONS, Relation, is_transparent
 from symcheck.referee.steps import Step
 
 _DEFINITIONS = 3  # one inside another
+_SOLVED = ("hat", "star")
+_ZEROED = "the derivative in line {} is set to zero"
 _MIRRORED = {"min": "max", "inf": "sup", "argmin": "argmax"}
 
 
@@ -32,15 +38,18 @@ class Form(NamedTuple):
     goals: Sequence[Relation]
     used: Sequence[Fact] = ()  # the formulas that were put into it
     note: str = ""  # why it implies the step, where that takes more than putting equals for equals
+    premises: Sequence[Fact] = ()  # they take the place of the row before
+    translated: Callable[[Relation], Relation | None] | None = None  # gives a fact in the terms of the goals
+    is_remote: bool = False  # so unlikely a reading that no slip is sought in it
 
 
 def forms(step: Step, context: Context) -> Iterator[Form]:
     seen = set()
-    for relation in filter(None, (step.relation, step.other)):
+    for rank, relation in enumerate((step.relation, *step.others)):
         for form in _forms(relation, step, context):
-            if form.goals and (key := tuple(form.goals)) not in seen:
+            if form.goals and (key := (tuple(form.goals), bool(form.premises))) not in seen:
                 seen.add(key)
-                yield form
+                yield form._replace(is_remote=rank > 1)
 
 
 def _forms(relation: Relation, step: Step, context: Context) -> Iterator[Form]:
@@ -52,6 +61,46 @@ def _forms(relation: Relation, step: Step, context: Context) -> Iterator[Form]:
         yield Form([relation])
     if relation.sign == "=":
         yield from _of_equations(relation, step, context)
+        yield from _of_chances(relation)
+        yield Form([relation] if (premises := _at_solution(relation, step, context)) else [], premises=premises)
+
+
+def _of_chances(relation: Relation) -> Iterator[Form]:
+    if (joint := chances.by_product_rule(relation)) != relation:
+        yield Form([joint], note="a conditional probability is taken for the ratio of joint ones")
+    if law := chances.common_law(relation):
+        translated = partial(chances.under_law, law)
+        yield Form([translated(relation) or relation], note=f"E stands for {law}", translated=translated)
+
+
+def _at_solution(relation: Relation, step: Step, context: Context) -> list[Fact]:
+    """What the page may mean by the rows above: a derivative is set to zero, and its solution gets a hat or a star."""
+    if not step.row or any(part.op == "derivative" for side in relation.sides for part in walk(side)):
+        return []
+    premises = [step.row]
+    if step.row.relation.left.op == "derivative" and letters(step.row.relation.right):
+        premises = [
+            replace(
+                fact, relation=Relation(fact.relation.right, "=", number(0)), remark=_ZEROED.format(fact.place.line)
+            )
+            for fact in context.derivatives_beside(step.row)
+        ]
+    own = {atom for side in relation.sides for atom in atoms(side) if atom.op == "name"}
+    above = {atom for fact in premises for side in fact.relation.sides for atom in atoms(side)}
+    marked = {new._replace(text=stem(new.text)): new for new in sorted(own - above) if new.text.endswith(_SOLVED)}
+    if values := {old: new for old, new in marked.items() if old in above - own}:
+        remark = ", at " + ", ".join(map(spelt, values.values()))
+        premises = [
+            replace(
+                fact,
+                relation=Relation(
+                    substituted(fact.relation.left, values), "=", substituted(fact.relation.right, values)
+                ),
+                remark=(fact.remark or f"line {fact.place.line}") + remark,
+            )
+            for fact in premises
+        ]
+    return [fact for fact in premises if fact is not step.row]
 
 
 def _of_equations(relation: Relation, step: Step, context: Context) -> Iterator[Form]:
@@ -63,6 +112,8 @@ def _of_equations(relation: Relation, step: Step, context: Context) -> Iterator[
     if hidden := _differentiated_unknowns(left, right):
         a, b = (rewritten(substituted(side, hidden), partial(_chained, hidden)) for side in (left, right))
         yield Form([Relation(a, "=", b)], note="the chain rule is applied to each unknown function")
+    if (sides := expanded_differentials(left, right)) != (left, right):
+        yield Form([Relation(sides[0], "=", sides[1])], note="a name with no differential on the right is held fixed")
     events = [part for side in (left, right) for part in walk(side) if part.op == "call" and part.args[0].text == "="]
     if len({event.args[1] for event in events}) == 1:
         a, b = (substituted(side, {event: event.args[2] for event in events}) for side in (left, right))
@@ -145,15 +196,24 @@ def _of_laws(relation: Relation, step: Step, context: Context) -> Iterator[Form]
         if is_too_long(left):
             return
         if random := context.laws_in(left, formula):
-            variable, _, law = random[0].relation
-            is_alike = laws.is_normal(law) and law.text == right.text
-            if len(random) == 1 and is_alike and (parameters := laws.mapped(left, variable, law)):
-                note = f"an affine map keeps {spelt(variable)} normal, and all else in it is taken as fixed"
-                yield Form(_same_parameters(right.with_args([right.args[0], *parameters]), right), used + random, note)
+            yield from _mapped_law(left, right, random, used)
+            # The nearest law may be that of a general rule, which is quoted with the same letter.
+            others = [] if random[1:] else context.laws_in(left, formula, besides=random[0])
+            yield from _mapped_law(left, right, others, used)
             return
         definitions = [fact for atom in atoms(left) if (fact := context.latest(atom, "=", formula))]
         left = substituted(left, {fact.relation.left: fact.relation.right for fact in definitions})
         used += definitions
+
+
+def _mapped_law(value: Expr, claimed: Expr, random: list[Fact], used: list[Fact]) -> Iterator[Form]:
+    if len(random) == 1:
+        variable, _, law = random[0].relation
+        if laws.is_normal(law) and law.text == claimed.text and (parameters := laws.mapped(value, variable, law)):
+            note = f"an affine map keeps {spelt(variable)} normal, and all else in it is taken as fixed"
+            yield Form(
+                _same_parameters(claimed.with_args([claimed.args[0], *parameters]), claimed), used + random, note
+            )
 
 
 def _same_parameters(law: Expr, other: Expr) -> list[Relation]:

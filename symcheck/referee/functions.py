@@ -21,21 +21,19 @@ _OPTIMA = ("max", "min", "argmax", "argmin", "sup", "inf", "\\lim", "arg")
 def function_ahead(run: Run) -> tuple[str, int] | None:
     """A known function, and the number of items that spell it."""
     item, word = run.items[run.position], letter_run(run.items, run.position)
-    word = next(
-        (
-            start
-            for start in ("tr", "Tr", "det", "log", "exp")
-            if word[len(start) :].isupper() and word.startswith(start)
-        ),
-        word,
-    )
+    for start in ("tr", "Tr", "det", "log", "exp"):  # as in `logp(x)` and `trAB`
+        rest = word.removeprefix(start)
+        word = start if rest != word and (rest.isupper() or len(rest) == 1) else word
     count = len(word) if len(word) > 1 and word in LATEX_FUNCTIONS else 1
     text = word if count > 1 else item.at.text
-    function = LATEX_FUNCTIONS.get(text, text if text in _OPTIMA else "")
+    function = LATEX_FUNCTIONS.get("det" if text == "Det" else text, text if text in _OPTIMA else "")
     after = run.items[run.position + count : run.position + count + 2]
     if text == "E" and item.at.font not in ("bb", "upright", "text"):
-        is_bracketed = bool(after) and after[0].kind == "group" and after[0].at.text in ("(", "[", "\\{")
-        if not is_bracketed or (after[0].at.text == "(" and not run.notation.is_function("E", False)):
+        is_labelled = bool(after) and after[0].at.text == "_"
+        bracket = next((each.at.text for each in after[is_labelled:][:1] if each.kind == "group"), "")
+        if bracket not in ("[", "\\{") and not (
+            bracket == "(" and not is_labelled and run.notation.is_function("E", False)
+        ):
             return None
     if item.at.font == "bb" and text == "V":
         function = "Var"
@@ -64,7 +62,7 @@ def function(run: Run, function: str) -> Expr:
         return make("apply", *args, text=function) if is_known else make("call", head, *args, text=marks)
 
     has_power = is_round and not marks and run.sees("script", "^") and function in ("E", "tr", "log")
-    if has_power and run.reader.takes(arguments[0].op == "add" or function == "tr"):
+    if has_power and run.reader.takes("power", arguments[0].op == "add" or function == "tr"):
         inner = run.raised(arguments[0])
         return applied(make("mul", inner, run.product()) if inner.op == "transpose" and run.peek() else inner)
     if (
@@ -72,7 +70,7 @@ def function(run: Run, function: str) -> Expr:
         and not marks
         and function in ("E", "tr")
         and run.sees("group", "(")
-        and run.reader.takes(function == "E" and arguments[0].op == "add")
+        and run.reader.takes("factor", function == "E" and arguments[0].op == "add")
     ):
         return applied(make("mul", arguments[0], run.product()))
     value = applied(*arguments)

@@ -15,7 +15,7 @@ from symcheck.checking.results import LinkResult, Repair
 from symcheck.referee.context import Fact, is_atom, topics
 from symcheck.referee.deciding import proof, refutation
 from symcheck.referee.excuses import is_innocent, may_testify, with_ordinary_hypotheses
-from symcheck.referee.expressions import walk
+from symcheck.referee.expressions import Expr, atoms, is_zero, walk
 from symcheck.referee.guesses import FIRM, LEARNT
 from symcheck.referee.mending import Mender
 from symcheck.referee.reducing import defined_name
@@ -42,7 +42,7 @@ class Judge:
     def decide(self, step: Step) -> LinkResult | str:
         """The result, or else why there is none."""
         outcome = self.trials.outcome(step)
-        is_accusable = step.offer and not step.chain.is_doubtful
+        is_accusable = step.offer and not step.is_doubtful
         if is_accusable and (misfit := self._lacking_transpose(step, FIRM if outcome.holding else LEARNT)):
             return misfit
         if trial := outcome.holding:
@@ -66,7 +66,7 @@ class Judge:
         if first.goal.op in ORDERS:
             yield self._reversed(first)
             return
-        facts = self.trials.context.relevant([step.relation], step.chain.formula, step.row)
+        facts = self.trials.context.relevant([step.relation], step.chain.formula, [step.row] if step.row else [])
         for change, relation in islice(respellings(step, facts), _RESPELLINGS_TRIED):
             if meant := self._holding(step, relation):
                 yield self._instead(first, change, meant)
@@ -82,17 +82,19 @@ class Judge:
         """A reading in which another relation holds in the step's place."""
         nearby = Trials(self.trials.fitter, self.trials.context.testifying(step.chain.formula))
         row = step.row if step.row and step.row.may_testify(step.chain.formula) else None
-        trial = nearby.outcome(replace(step, relation=relation, row=row, other=None)).holding
+        trial = nearby.outcome(replace(step, relation=relation, row=row, others=())).holding
         return trial if trial and may_testify(step, trial) else None
 
     def _shortcuts(self, step: Step, failed: Trial, facts: Sequence[Fact]) -> Iterator[Trial]:
         """From the left side to a later one, by definitions alone: the chain may be deriving any other fact."""
         left, sign, right = step.relation
-        known = topics(left).union(*(topic for fact in facts for topic in fact.topics))
+        named = (atom for fact in facts for side in fact.relation.sides for atom in atoms(side) if atom.op == "name")
+        known = topics(left).union(*map(topics, named), *(fact.topics[0] for fact in facts))
         names = {symbol.name for term in (failed.goal, *failed.point.facts) for symbol in term.free}
         sources = {failed.sources[fact] for fact in failed.point.facts}
         for side in step.later:
             is_closed = topics(right) <= known | topics(side) and not is_atom(left) and not is_atom(side)
+            is_closed &= _sets_in(right) <= _sets_in(left) | _sets_in(side)
             meant = self._holding(step, Relation(left, sign, side)) if is_closed or sign == "\\sim" else None
             if not meant or meant.point.holds(meant.goal, sign=-1):  # two things that are 0 have nothing in common
                 continue
@@ -107,6 +109,8 @@ class Judge:
             if is_innocent(repair, step, trial):
                 return None
             needed = trial.needed(repair.statement)
+            if any(map(is_zero, step.relation.sides)) and needed and trial.rows.isdisjoint(needed):
+                continue  # many things are 0 by one fact or another
             if trial.distant.isdisjoint(needed) and self._is_confirmed(trial, repair.statement, needed):
                 return self._refuted(trial, needed, (repair, trial))
         return None
@@ -164,3 +168,8 @@ class Judge:
                 unread = Link(Term("and"), formula.place())
                 return LinkResult(unread, "error", misfit_text(first.misfit), notes=(note,), grounds=proved.grounds)
         return None
+
+
+def _sets_in(side: Expr) -> set[str]:
+    """Those that its sums and integrals run over."""
+    return {part.text for part in walk(side) if part.op == "over"}

@@ -27,7 +27,7 @@ def shape_finding(chain: Chain, fitter: Fitter) -> tuple[int, LinkResult] | None
     """The first step that does not fit, with its position."""
     formula = chain.formula
     is_listing = not chain.signs and any(part.op == "block" for part in walk(chain.sides[0]))
-    if chain.is_doubtful or chain.others != chain.sides or formula.is_inline or is_listing:
+    if formula.is_inline or is_listing:
         return None
     relations = equations(chain)
     for count, relation in enumerate(relations, 1):
@@ -35,7 +35,14 @@ def shape_finding(chain: Chain, fitter: Fitter) -> tuple[int, LinkResult] | None
             return None
         if fit.is_found:
             continue
-        if not fit.is_exhausted or not fit.misfit or _is_customary(fit.misfit):
+        is_first = relation.left == chain.sides[0] and relation.left == relation.right
+        position = 0 if is_first else max(chain.sides.index(relation.right) - 1, 0)
+        if (
+            not fit.is_exhausted
+            or not fit.misfit
+            or _is_customary(fit.misfit)
+            or _may_be_misread(chain, position, fitter)
+        ):
             return None
         if any(atom.op == "opaque" for side in relation.sides for atom in atoms(side)):
             return None
@@ -60,12 +67,20 @@ def shape_finding(chain: Chain, fitter: Fitter) -> tuple[int, LinkResult] | None
         ):
             return None  # two passages may use other letters for one size
         names = tuple((key, guess.type_text, guess.origin) for key, guess in guesses.items())
-        is_first = relation.left == chain.sides[0] and relation.left == relation.right
-        position = 0 if is_first else max(chain.sides.index(relation.right) - 1, 0)
         place = formula.place(chain.signs[position] if chain.signs else None)
         grounds = Grounds(names=names, hint=hint(place.file, names))
         return position, LinkResult(Link(Term("and"), place), "error", misfit_text(fit.misfit), grounds=grounds)
     return None
+
+
+def _may_be_misread(chain: Chain, position: int, fitter: Fitter) -> bool:
+    """A step that is open to doubt must misfit by itself, and in each of its readings."""
+    is_clear = not any(chain.rivals[: position + 2]) and chain.doubts.isdisjoint(range(position + 1))
+    if is_clear or position in chain.doubts:
+        return not is_clear
+    pairs = [(chain.sides[position], chain.sides[: position + 2][-1]), *chain.other_readings(position)]
+    fits = (fitter.attempt([Relation(left, "=", right)], chain.formula, FIRM) for left, right in pairs)
+    return not all(fit and fit.is_exhausted for fit in fits)
 
 
 def _is_customary(misfit: Misfit) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from symcheck.referee.expressions import Expr, Unsupported, make, name, number, spelt
-from symcheck.referee.notation import letter_run, name_of
+from symcheck.referee.notation import is_one_name, letter_run, name_of
 from symcheck.referee.opaque import outlined
 from symcheck.syntax.tree import Node, items, lone, names_in, spelling, tokens_of
 from symcheck.syntax.words import LATEX_FUNCTIONS
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from symcheck.referee.reading import Run
 
 PLAIN_TYPE = "_plain"
+PROBABILITIES = ("p", "P", "Pr", "Prob", "bbP")
 MARKS = {"*": "star", "+": "plus", "†": "dagger", "\\perp": "perp", "-": "minus"}
 
 
@@ -57,7 +58,9 @@ def named(run: Run, item: Node) -> Expr:
         return make("call", named, run.factor())
     start = run.position
     power = run.script("^")
-    if run.sees("group", "(", "[") and _is_call(run, item, base, bool(subscript)):
+    if run.sees("group", "(", "[", *(["\\{"] if base in PROBABILITIES else [])) and _is_call(
+        run, item, base, bool(subscript)
+    ):
         if not power:
             return run.call(named, run.take())
         if run.notation.is_function(base, bool(subscript)) or base in ("chi", "h", "F"):
@@ -81,12 +84,22 @@ def _marks(run: Run, text: str, indices: list[Expr]) -> tuple[str, list[Expr]]:
             indices = [name(item.value), *indices]
         elif group and group.at.text in ("(", "[") and (found := run.reader.subscripts(group.parts[0])):
             indices = [*found, *indices]
+        elif inner and (found := _indices_before_transpose(run, inner)):
+            run.items = [*run.items[: run.position], item._replace(value="T"), *run.items[run.position + 1 :]]
+            return text, [*found, *indices]
         elif inner and (group or _is_label(inner)):
             text += f"^{item.value}"
         else:
             break
         run.take()
     return text, indices
+
+
+def _indices_before_transpose(run: Run, script: Node) -> list[Expr] | None:
+    """Those of `x^{(i)T}`."""
+    first, *rest = items(script) or [script]
+    is_transposed = "".join(map(spelling, rest)).removeprefix("^") in ("T", "\\top")
+    return run.reader.subscripts(first.parts[0]) if is_transposed and first.at.text == "(" and first.parts else None
 
 
 def _is_primed_function(run: Run, text: str) -> bool:
@@ -98,7 +111,7 @@ def _is_call(run: Run, item: Node, text: str, is_labelled: bool) -> bool:
     group = run.items[run.position]
     inner = group.parts[0]
     if inner.kind in ("list", "chain"):
-        return group.at.text == "(" or item.at.font in ("upright", "text", "bb", "cal")
+        return group.at.text == "(" or inner.kind == "chain" or item.at.font in ("upright", "text", "bb", "cal")
     if lone(inner, "group") and inner.at.text == "\\begin":
         return False
     if item.at.font in ("upright", "text", "cal", "bb") and (
@@ -112,7 +125,9 @@ def _is_call(run: Run, item: Node, text: str, is_labelled: bool) -> bool:
         return True  # an eigenvalue or a singular value
     if item.at.font == "bold" and inner.kind == "sum" or any(part.value == "-1" for part in after):
         return False
-    return text != "I" and run.notation.is_function(text, is_labelled)
+    is_function = text != "I" and run.notation.is_function(text, is_labelled)
+    is_open = is_function and not is_one_name(inner) and run.notation.may_be_factor(text, is_labelled)
+    return run.reader.takes(f"call of {text}", True) if is_open else is_function
 
 
 def _is_label(script: Node) -> bool:

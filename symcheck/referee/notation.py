@@ -8,7 +8,7 @@ from symcheck.syntax.latex.commands import ALPHABETS, INDEX_LETTERS
 from symcheck.syntax.tree import Node, items, names_in, spelling
 from symcheck.syntax.words import LATEX_FUNCTIONS
 
-_WORDS = ("SSE", "SSR", "SST", "RSS", "TSS", "ESS", "MSE", "KL")
+_WORDS = ("SSE", "SSR", "SST", "RSS", "TSS", "ESS", "MSE", "KL", "SS", "LL", "Bin", "Gam", "Dir", "Cat", "Ber", "Poi")
 _USUAL_FUNCTIONS = ("f", "g", "Gamma")
 DEVIATIONS = ("sigma", "sigmahat", "s")
 
@@ -81,7 +81,7 @@ class Notation:
                 self._unsquared.add(text + "_" * is_labelled)
             if following.kind != "group" or following.at.text != "(":
                 self._bare.add(text + "_" * is_labelled)
-            elif _is_one_name(following.parts[0]) and not any(p.kind == "script" for p in run[after + 1 : after + 2]):
+            elif is_one_name(following.parts[0]) and not any(p.kind == "script" for p in run[after + 1 : after + 2]):
                 self._called.add(text + "_" * is_labelled)
 
     def _survey_script(self, script: Node, before: Node) -> None:
@@ -96,6 +96,9 @@ class Notation:
         key = text + "_" * is_labelled
         return key in self._called or key not in self._bare or text in _USUAL_FUNCTIONS
 
+    def may_be_factor(self, text: str, is_labelled: bool) -> bool:
+        return text + "_" * is_labelled in self._bare or text not in _USUAL_FUNCTIONS
+
     def has_two_fonts(self, text: str) -> bool:
         """Whether the letter is one name in bold type and another in plain type."""
         return self.bold[text] > 1 and self.plain[text] > 3 and text not in self.indices
@@ -108,11 +111,13 @@ class Notation:
         """Whether letters side by side are one name, rather than a product."""
         if letters in _WORDS or letters in LATEX_FUNCTIONS:
             return True
+        if letters[1:] in ("exp", "log"):
+            return False
         is_alone = any(self._runs[letter] == {letters} for letter in letters)
         return len(letters) > 3 and letters[1:].islower() and (is_alone or len(set(letters) & set("aeiou")) > 0)
 
 
-def _is_one_name(node: Node) -> bool:
+def is_one_name(node: Node) -> bool:
     run = items(node)
     is_scripted = all(item.at.text == "_" or item.value in ("*", "(i)") for item in run[1:])
     return bool(run) and run[0].kind in ("name", "number") and is_scripted and spelling(node) != "-1"

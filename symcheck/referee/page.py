@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from symcheck.documents.parts import Comment, Display, Environment, Heading, Inline, Part, Prose
 from symcheck.documents.tokens import Fault, Token
@@ -29,6 +30,8 @@ _OPENING = re.compile(r"(?:^|\n)\W{0,6}([^\n:.：]{2,24})[:.：]")
 _REFERENCE = re.compile(r"\\(?:eq|c|auto)?ref\{([^{}]+)\}|(?:\{eq\}|:eq(?:ref)?:)`([^`]+)`")
 _VAGUE = ("unknown", "unpaired", "unreadable", "prose")  # such tokens may change how the rest is read
 _DENIAL = 60  # characters from a formula, within which a "not" may be about it
+_LONG_CHAIN = 3  # steps
+_KINDS_OF_CHOICE, _READINGS = 4, 5  # that are tried for a side, and for a step
 _SENTENCE = 300  # characters of prose that may bear on a formula
 
 
@@ -71,11 +74,30 @@ class Chain:
 
     formula: Formula
     sides: list[Expr]
-    others: list[Expr]  # the sides in their less likely reading, as `a/bc` has one
+    rivals: list[dict[str, Expr]]  # for each side, its less likely readings by their kind, as `a/bc` has one
     signs: list[Token]
     role: str  # of its first relation: "imposed", "follows", "row" (under another row) or nothing
-    is_doubtful: bool  # a counterexample would show nothing: the reading is a guess, or the page has a proviso
+    doubts: set[int]  # the steps that no counterexample tells against: their reading is a guess, or they have a proviso
     is_conditional: bool  # it holds only where a condition does, so no other step may rest on it
+
+    def other_readings(self, position: int) -> list[tuple[Expr, Expr]]:
+        """The sides of a step, with each kind of choice made the other way: on both of them, and then on one."""
+        following = min(position + 1, len(self.signs))
+        left, right, lefts, rights = (
+            self.sides[position],
+            self.sides[following],
+            self.rivals[position],
+            self.rivals[following],
+        )
+        pairs = [(lefts.get(kind, left), rights.get(kind, right)) for kind in sorted({*lefts, *rights})]
+        pairs += [*((each, right) for each in lefts.values()), *((left, each) for each in rights.values())]
+        return list(dict.fromkeys(pairs))[:_READINGS]
+
+
+class _Side(NamedTuple):
+    expr: Expr
+    rivals: dict[str, Expr]
+    is_doubtful: bool
 
 
 class Page:
@@ -86,7 +108,7 @@ class Page:
         self._section, self._sentence, self._zone, self._before = 0, 0, "", ""
         self._cited: list[str] = []
         self._dismissing, self._theorems = False, 0
-        self._last_side: Expr | None = None  # of the latest display
+        self._last_side: _Side | None = None  # of the latest display
         for part in parts:
             self._take(part)
         trees = (phrase.tree for formula in self.formulas for phrase in formula.phrases)
@@ -162,53 +184,72 @@ class Page:
         return "imposed" if imposes > follows else "follows" if follows else ""
 
     def _chains(self, formula: Formula) -> Iterator[Chain]:
-        joints = {phrase.joint for phrase in formula.phrases}
-        conditions = [phrase.tree for phrase in formula.phrases if _is_condition(phrase)]
-        is_conditional = bool(conditions) or "words" in joints
-        is_denied = self.cues.has("denies", f"{formula.before[-_DENIAL:]} {formula.after[:_DENIAL]}")
-        has_proviso = is_conditional or is_denied or not joints.isdisjoint(("proviso", "aside"))
+        remarks = [phrase for phrase in formula.phrases if phrase.joint in ("proviso", "aside", "words")]
+        has_conditions = any(map(_is_condition, formula.phrases))
+        is_conditional = has_conditions or any(phrase.joint == "words" for phrase in remarks)
         role, row = self._role(formula.before), None
         for phrase in formula.phrases:
             if phrase.joint in REMARKS or _is_range(phrase.tree):
                 continue
-            own = "imposed" if phrase.joint in (*QUALIFIERS, "\\st") else role
-            if phrase.joint == "\\then" or (phrase.joint == "row" and row is not None):
-                own = "row"
-            row = phrase.row
             for node, after_arrow, is_branch in _statements(phrase.tree):
-                reader = Reader(self.notation)
-                sides, signs = self._sides(node, reader, formula)
-                others = self._sides(node, Reader(self.notation, True), formula)[0] if reader.is_ambiguous else sides
+                sides, signs = self._sides(node, formula)
+                exprs = [side.expr for side in sides]
                 if signs and not formula.is_inline:
                     self._last_side = sides[-1]
-                is_vague = _is_vague(node) or any(map(_is_rough, sides))
-                is_vague |= not self.notation.marks_transposes and any(map(_is_primed_name, sides))
-                is_doubtful = reader.is_doubtful or has_proviso or is_branch or is_vague
-                is_limited = (
-                    is_branch
-                    or any(map(_is_rough, sides))
-                    or phrase.joint == "\\if"
-                    or (is_conditional and phrase.joint != "\\where")
-                )
-                is_limited |= is_denied and sides[0].op not in ATOMS  # it may be quoted as a mistake
-                yield Chain(formula, sides, others, signs, "row" if after_arrow else own, is_doubtful, is_limited)
+                own = "imposed" if phrase.joint in (*QUALIFIERS, "\\st") else role
+                is_listed = role == "imposed" and formula.zone == "theorem" and exprs[0].op == "name"
+                if after_arrow or phrase.joint == "\\then" or (phrase.joint == "row" and row and not is_listed):
+                    own = "row"
+                is_denied = self._is_denied(formula, len(signs))
+                doubts = {
+                    position
+                    for position in range(max(len(signs), 1))
+                    if has_conditions
+                    or is_denied
+                    or is_branch
+                    or any(side.is_doubtful for side in sides[position : position + 2])
+                    or any(_stands_beside(remark, signs[position : position + 1]) for remark in remarks)
+                }
+                is_limited = is_branch or phrase.joint == "\\if" or (is_conditional and phrase.joint != "\\where")
+                is_limited |= any(map(_is_rough, exprs)) or (is_denied and exprs[0].op not in ATOMS)
+                yield Chain(formula, exprs, [side.rivals for side in sides], signs, own, doubts, is_limited)
+            row = phrase.row
 
-    def _sides(self, node: Node, reader: Reader, formula: Formula) -> tuple[list[Expr], list[Token]]:
+    def _is_denied(self, formula: Formula, steps: int) -> bool:
+        """Whether it may be quoted as a mistake, or hold only roughly. A mere "not" is seldom about a long chain."""
+        near = f"{formula.before[-_DENIAL:]} {formula.after[:_DENIAL]}"
+        return self.cues.has("hedges", near) or (steps < _LONG_CHAIN and self.cues.has("denies", near))
+
+    def _side(self, node: Node) -> _Side:
+        reader = Reader(self.notation)
+        expr, kinds = reader.read(node), list(dict.fromkeys(reader.choices))
+        rivals = {kind: Reader(self.notation, [kind]).read(node) for kind in kinds[:_KINDS_OF_CHOICE]}
+        rivals["all"] = Reader(self.notation, kinds).read(node) if kinds[1:] else next(iter(rivals.values()), expr)
+        is_new_name = not self.notation.marks_transposes and _is_primed_name(expr)
+        is_doubtful = reader.is_doubtful or _is_vague(node) or _is_rough(expr) or is_new_name
+        return _Side(expr, {kind: rival for kind, rival in rivals.items() if rival != expr}, is_doubtful)
+
+    def _sides(self, node: Node, formula: Formula) -> tuple[list[_Side], list[Token]]:
         """A display that starts with a relation goes on from the one before, and `a = ... = b` says that `a = b`.
 
         Some repeat the sign when they break a line.
         """
         if node.kind != "chain":
-            return [reader.read(node)], []
-        sides, signs = [reader.read(side) for side in node.parts], list(node.signs[1:])
-        if sides[0] == NOTHING and self._last_side and not formula.is_inline:
+            return [self._side(node)], []
+        sides, signs = [self._side(side) for side in node.parts], list(node.signs[1:])
+        if sides[0].expr == NOTHING and self._last_side and not formula.is_inline:
             sides[0] = self._last_side
         for position in reversed(range(1, len(sides) - 1)):
-            if sides[position] in (DOTS, NOTHING) and signs[position - 1].text == signs[position].text:
+            if sides[position].expr in (DOTS, NOTHING) and signs[position - 1].text == signs[position].text:
                 del sides[position], signs[position - 1]
-        if sides[-1] == NOTHING and signs[1:]:
+        if sides[-1].expr == NOTHING and signs[1:]:
             del sides[-1], signs[-1]
         return sides, signs
+
+
+def _stands_beside(remark: Phrase, signs: Sequence[Token]) -> bool:
+    places = {(token.line, token.column) for token in remark.beside}
+    return not places or all((sign.line, sign.column) in places for sign in signs)
 
 
 def _is_primed_name(side: Expr) -> bool:

@@ -65,6 +65,9 @@ def _general(first: Expr, last: Expr, index: Expr, ends: set[tuple[Expr, Expr]])
 
 def filled(rows: Sequence[Sequence[Expr]]) -> Expr | None:
     """A row, a column or a grid of cells, some of which are dots."""
+    rows = [
+        [DOTS] if {cell for cell in row if not is_zero(cell)} == {DOTS} and len(rows[0]) == 1 else row for row in rows
+    ]
     if len(rows) == 1:
         return ranged("row", rows[0])
     if all(len(row) == 1 for row in rows):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
 from symcheck.referee import binders, functions, naming
 from symcheck.referee.expressions import (
@@ -17,9 +17,9 @@ from symcheck.referee.expressions import (
     substituted,
 )
 from symcheck.referee.notation import Notation, letter_run
-from symcheck.referee.opaque import NOTHING, opaque
+from symcheck.referee.opaque import NOTHING, opaque, outlined
 from symcheck.referee.patterns import DOTS, filled, ranged, summed
-from symcheck.syntax.tree import Node, spelling, split, tokens_of
+from symcheck.syntax.tree import Node, items, leaf, spelling, split, tokens_of
 
 _TIMES = ("\\cdot", "*", "×")
 _NORMS = {"": "norm", "2": "norm2", "F": "frobenius"}
@@ -27,17 +27,17 @@ _NORMS = {"": "norm", "2": "norm2", "F": "frobenius"}
 
 @dataclass
 class Reader:
-    """Serves one formula."""
+    """Serves one side of a formula."""
 
     notation: Notation
-    is_contrary: bool = False  # where an operator has two reaches, it takes the less likely one
+    contrary: Collection[str] = ()  # the kinds of choice in which it takes the less likely reading
+    choices: list[str] = field(default_factory=list)  # the kinds that it has met
     is_doubtful: bool = False  # some part could be read in yet other ways, so a counterexample shows nothing
-    is_ambiguous: bool = False  # the contrary reading differs
 
-    def takes(self, is_likelier: bool) -> bool:
+    def takes(self, choice: str, is_likelier: bool) -> bool:
         """Whether to take one of two readings."""
-        self.is_ambiguous = True
-        return is_likelier != self.is_contrary
+        self.choices.append(kind := f"{choice} {is_likelier}")
+        return is_likelier != (kind in self.contrary)
 
     def read(self, node: Node) -> Expr:
         try:
@@ -59,13 +59,14 @@ class Reader:
     def terms(self, node: Node) -> Expr:
         if any(sign.text in ("+-", "-+") for sign in node.signs):
             raise Unsupported
-        terms = [_signed(sign.text, self.read(part)) for sign, part in zip(node.signs, node.parts, strict=True)]
+        terms = [_signed(sign, self.read(part)) for sign, part in _signed_parts(node)]
         if DOTS in terms or make("neg", DOTS) in terms:
             return summed(terms) or opaque(node)
         joined = terms[:1]
         for term in terms[1:]:
             wider = _widened(joined[-1], term)
-            if wider and (NOTHING in _last_factor(joined[-1]).args or self.takes(_last_factor(wider).op == "call")):
+            is_waiting = NOTHING in _last_factor(joined[-1]).args
+            if wider and (is_waiting or self.takes("terms", _last_factor(wider).op == "call")):
                 joined[-1] = wider
             else:
                 joined.append(term)
@@ -79,10 +80,11 @@ class Reader:
 
     def table(self, inner: Node) -> Expr:
         rows = [split(row, "\\cell", ",") for row in split(inner, "\\row", ";")]
+        rows = [[cell for cell in row if spelling(cell) not in ("-", "--")] for row in rows if not _is_ruled(row)]
         cells = [
             [self.read(cell) if spelling(cell) else number(0) for cell in row]
             for row in rows
-            if spelling(row[0]) or row[1:]
+            if row[1:] or any(map(spelling, row))
         ]
         if any(DOTS in row for row in cells):
             return filled(cells) or opaque(inner)
@@ -123,6 +125,22 @@ class Reader:
 
 def _signed(sign: str, expr: Expr) -> Expr:
     return make("neg", expr) if sign == "-" else expr
+
+
+def _signed_parts(total: Node) -> list[tuple[str, Node]]:
+    """The terms of a sum. A minus that follows a summation sign or a derivative belongs to its operand."""
+    parts: list[tuple[str, Node]] = []
+    for sign, part in zip(total.signs, total.parts, strict=True):
+        if parts and sign.text == "-" and part.kind == "run" and binders.lacks_operand(items(before := parts[-1][1])):
+            parts[-1] = parts[-1][0], before._replace(parts=(*before.parts, leaf(sign), *part.parts))
+        else:
+            parts.append((sign.text, part))
+    return parts
+
+
+def _is_ruled(row: Sequence[Node]) -> bool:
+    """Whether it holds only the strokes that show which way the columns run."""
+    return {spelling(cell) for cell in row} - {""} in ({"|"}, {"|", "..."})
 
 
 def _last_factor(term: Expr) -> Expr:
@@ -194,8 +212,9 @@ class Run:
         """What a function without brackets, or a slash, takes: the factors up to a sign or the next operator."""
         factors = [self.factor()]
         is_closed = self.items[self.position - 1].kind == "group" and factors[0].op != "call"
-        while (item := self.peek()) and item.kind != "sign" and not functions.function_ahead(self):
-            if self.reader.takes(is_closed or item.at.gap > 0 or item.kind == "group"):
+        while (item := self.peek()) and item.kind != "sign":
+            is_apart = item.at.gap > 0 or item.kind == "group" or functions.function_ahead(self) is not None
+            if self.reader.takes("operand", is_closed or is_apart):
                 break
             factors.append(self.factor())
         return make("mul", *factors)
@@ -208,10 +227,13 @@ class Run:
         text = item.at.text
         if text == "\\nabla" or (text == "\\partial" and self.sees("script", "_")):
             return binders.gradient(self)
-        if text in ("d", "Delta", "\\partial") and item.at.font != "bold" and self.is_operand_ahead():
-            self.reader.is_doubtful = True  # a differential or an increment, or else a factor
-            return make("call", name(text), self.factor())
+        is_increment = text in ("d", "Delta", "\\partial") and item.at.font != "bold" and self.is_operand_ahead()
+        if is_increment and (text == "\\partial" or self.reader.takes("increment", True)):  # or else it is a factor
+            operand = self.factor()
+            self.reader.is_doubtful |= text != "d" and operand.op != "name"
+            return make("call", name(text), operand)
         if item.kind == "name":
+            self.reader.is_doubtful |= text == "delta" and self.sees("group", "(", "[")  # perhaps a variation
             return self.raised(naming.named(self, item))
         if item.kind == "number":
             size = self.script("_") if text in ("0", "1") else None
@@ -258,7 +280,7 @@ class Run:
                 base = make("call", name("prime"), base)
             elif item.at.text == "'" or item.value in self.notation.transposes:
                 base = make("transpose", base)
-            elif item.value in ("-T", "-\\top"):
+            elif item.value in ("-T", "-\\top", "-t"):
                 base = make("transpose", make("pow", base, number(-1)))
             elif item.value in naming.MARKS:
                 base = make("call", name(naming.MARKS[item.value]), base)
@@ -291,12 +313,13 @@ class Run:
             return make("bars", self.reader.read(inner))
         if opening == "\\langle":
             marks, arguments = self.reader.arguments(inner)
-            if marks == "," and not self.sees("script", "_"):
+            below = self.script("_")
+            if marks == "," and spelling(below) in ("", "F", "2"):
                 return make("dot", *arguments)
-            return make("call", name("mean"), *arguments, text=marks)
+            return make("call", name(f"E_{outlined(below) if below else '<>'}"), *arguments, text=marks)
         if inner.kind == "list" and opening != "\\{" and {sign.text for sign in inner.signs[1:]} in ({","}, {";"}):
             table = self.reader.table(inner)  # of which a row may stand for a column
-            return table if self.reader.takes(True) else make("transpose", table, text="derived")
+            return table if self.reader.takes("row", True) else make("transpose", table, text="derived")
         if inner.kind in ("list", "chain") or item.signs[-1].text != {"(": ")", "[": "]"}.get(opening, "\\}"):
             return opaque(item)
         return self.reader.read(inner)

@@ -12,7 +12,7 @@ from symcheck.checking.results import FINDINGS, Grounds, LinkResult, Result, Ver
 from symcheck.documents.parts import Part
 from symcheck.referee.context import Context, Fact, is_atom, topics
 from symcheck.referee.deciding import claim_of
-from symcheck.referee.expressions import Expr, is_plain_name, is_too_long, is_zero, letters, make, walk
+from symcheck.referee.expressions import is_plain_name, is_too_long, is_zero, letters, make, walk
 from symcheck.referee.fitting import Choices, Fit, Fitter
 from symcheck.referee.forms import is_optimum
 from symcheck.referee.guarding import guarded
@@ -101,7 +101,7 @@ class Referee:
         row, head = self.row, chain.sides[0]
         is_spoilt = has_slipped = False  # by a slip anywhere in the chain; and with no step proved since
         for position, token in enumerate(chain.signs):
-            relation, place = _relation(chain, chain.sides, position), formula.place(token)
+            relation, place = _relation(chain, position), formula.place(token)
             if finding and finding[0] == position:
                 yield finding[1]
             elif token.text in _COUNTED and not _is_trifle(relation, formula):
@@ -154,19 +154,23 @@ class Referee:
 
     def _posed(self, relation: Relation, position: int, chain: Chain, choices: Choices, row: Fact | None) -> Step:
         own = topics(relation.left) | topics(relation.right)
-        is_related = row and (row.relation.left.op == "derivative" or not own.isdisjoint(row.topics[0] | row.topics[1]))
+        above = row.topics[0] | row.topics[1] if row else frozenset()
+        is_related = row and (row.relation.left.op == "derivative" or not own.isdisjoint(above))
+        is_closed = len(own) > 2 and {stem(topic) for topic in own} <= {stem(topic) for topic in above}
         is_renamed = position == 1 and all(map(is_atom, chain.sides[:2]))  # as in `x = g(y) = ...`
-        if (position and not is_renamed) or chain.role == "imposed" or not is_related:
+        if (position and not is_renamed) or (chain.role == "imposed" and not is_closed) or not is_related:
             row = None
         offer = "" if chain.formula.is_dismissed else self._offer(relation, position, chain, row)
-        following = (_relation(chain, chain.sides, later) for later in range(position + 1, len(chain.signs)))
+        if not offer and row and is_closed and _is_just_after(row, chain.formula) and not chain.formula.is_dismissed:
+            offer = "row"
+        following = (_relation(chain, later) for later in range(position + 1, len(chain.signs)))
         alike = takewhile(lambda later: later.sign == relation.sign and later.sign in _LIKENESSES, following)
         later = tuple(each.right for each in alike)[:_DETOUR]
         strays = frozenset[str]() if offer == "identity" else self._strays(relation, chain)
         rows = chain.formula.chains[chain.formula.chains.index(chain) + 1 :]
         ahead = letters(make("list", *(later[:1] or (rows[0].sides if rows and rows[0].role == "row" else ()))))
-        other = _relation(chain, chain.others, position)
-        return Step(relation, chain, choices, offer, row, other, later, ahead, strays)
+        others = tuple(Relation(left, relation.sign, right) for left, right in chain.other_readings(position))
+        return Step(relation, chain, choices, offer, row, others, later, ahead, strays, position in chain.doubts)
 
     def _step(self, step: Step, position: int, place: Place) -> LinkResult:
         (left, sign, _), chain = step.relation, step.chain
@@ -183,7 +187,8 @@ class Referee:
             return explained(found, chain.formula) if found.verdict in FINDINGS else found
         is_new = is_atom(left) and step.offer != "restatement"
         is_quoted = step.offer in ("", "echo", "identity") and chain.role != "row"
-        if position == 0 and (chain.role == "imposed" or is_new or is_quoted):
+        is_zeroed = is_zero(step.relation.right) and chain.sides[0].op == "derivative"
+        if (position == 0 and (chain.role == "imposed" or is_new or is_quoted)) or (position and is_zeroed):
             return _without_verdict(place, "given", "a definition, a hypothesis or a quoted result")
         return _without_verdict(place, "unchecked", str(found))
 
@@ -210,6 +215,9 @@ class Referee:
         is_between_expressions = all(letters(side) and not is_atom(side) for side in (left, right))
         if formula.is_inline:
             return ""
+        earlier = self.context.latest(left, sign, formula)
+        if role == "imposed" and earlier and _is_said_again(relation, formula, earlier):
+            return "restatement"
         if role == "imposed":  # but it may be a "with" in a sentence that goes on to conclude
             if not is_between_expressions or not (chain.signs[1:] or formula.is_concluding):
                 return ""
@@ -220,7 +228,6 @@ class Referee:
         if left.op == "derivative":
             return "" if is_zero(right) else "restatement"
         is_quantity = is_atom(left) or sign == "\\sim" or (left.op == "apply" and bool(letters(right)))
-        earlier = self.context.latest(left, sign, formula)
         is_argued = earlier and formula.zone in ("theorem", "proof") and earlier.formula.zone == "proof"
         if earlier and (is_quantity or (is_argued and formula.zone == "theorem")):
             return "" if earlier.formula is formula else "restatement" if is_argued or role == "follows" else "echo"
@@ -231,12 +238,22 @@ class Referee:
         return "identity" if is_between_expressions else ""
 
 
-def _relation(chain: Chain, sides: Sequence[Expr], position: int) -> Relation:
+def _relation(chain: Chain, position: int) -> Relation:
     """After `x ~ N(a, b)`, an equation between laws says that `x` has the next one too."""
-    left, sign, right = sides[position], chain.signs[position].text, sides[position + 1]
+    left, sign, right = chain.sides[position], chain.signs[position].text, chain.sides[position + 1]
     if left.op == right.op == "call" and any(token.text == "\\sim" for token in chain.signs[:position]):
         sign = "\\sim"
     return Relation(left, "=" if sign in DEFINING else sign, right)
+
+
+def _is_said_again(relation: Relation, formula: Formula, earlier: Fact) -> bool:
+    """Whether a proof defines a name as its theorem does, by the same names."""
+    is_own = (earlier.formula.zone, earlier.formula.theorem, formula.zone) == ("theorem", formula.theorem, "proof")
+    return is_own and len(earlier.topics[1]) > 1 and earlier.topics[1] == topics(relation.right)
+
+
+def _is_just_after(row: Fact, formula: Formula) -> bool:
+    return not formula.is_inline and row.formula.section == formula.section and formula.number - row.formula.number < 9
 
 
 def _is_repeated(result: LinkResult) -> bool:

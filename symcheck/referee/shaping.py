@@ -24,7 +24,7 @@ from symcheck.referee.expressions import (
 from symcheck.referee.guesses import Guess
 from symcheck.referee.sizes import index_symbol, size_of
 from symcheck.referee.unknowns import PLAIN, Span, Unknown, Unknowns, Variant
-from symcheck.terms.shapes import describe
+from symcheck.terms.shapes import ShapeError, describe
 from symcheck.terms.symbols import ONE, SCALAR, ZERO, Shape, Size
 from symcheck.terms.term import Term, identity, integer, var, zeros
 from symcheck.work import meter
@@ -62,7 +62,9 @@ def is_transparent(derivative: Expr) -> bool:
     inside = atoms(body)
     is_hidden = any(atom.op != "name" and variable.text in letters(atom) for atom in inside)
     is_nested = any(part.op == "derivative" and not is_transparent(part) for part in walk(body))
-    return variable in inside and variable.op == "name" and not is_hidden and not is_nested
+    is_entry = any(is_plain_name(index) for index in variable.args)
+    is_shown = variable in inside or (is_entry and any(atom.text.lower() == variable.text.lower() for atom in inside))
+    return is_shown and variable.op == "name" and not is_hidden and not is_nested
 
 
 @lru_cache(maxsize=4096)
@@ -386,7 +388,7 @@ class Shaper:
         f, x = self.shaped(body), self.shaped(variable)
         self._derivatives -= 1
         if self._shape(x) == SCALAR:
-            return Shaped(f.shape, lambda: Term("diff", f.term(), x.term()))
+            return Shaped(f.shape, lambda: _partial_derivative(f.term(), x.term()))
         if self._shape(f) != SCALAR:
             return self._atom(expr)
         gradient = Shaped(x.shape, lambda: Term("grad", f.term(), x.term()))
@@ -406,6 +408,15 @@ class Shaper:
                     raise self._misfit("the blocks of a matrix", [row[0], cell], cells)
         shape = sum((row[0].shape[0] for row in rows), ZERO), sum((cell.shape[1] for cell in rows[0]), ZERO)
         return Shaped(shape, lambda: Term("block", *(cell.term() for cell in shaped), data=counts))
+
+
+def _partial_derivative(body: Term, variable: Term) -> Term:
+    whole = variable.args[0] if variable.op == "part" else variable
+    if whole.op not in ("var", "member") or whole.symbol not in body.free:
+        raise ShapeError("it is not clear how the variable of a derivative enters")
+    if variable.op == "part":
+        return Term("part", Term("grad", body, whole), *variable.args[1:])
+    return Term("diff", body, variable)
 
 
 def _transposed(shaped: Shaped) -> Shaped:

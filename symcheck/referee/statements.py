@@ -16,7 +16,7 @@ from symcheck.referee.notation import Notation, nodes
 from symcheck.referee.patterns import DOTS
 from symcheck.referee.reading import Reader
 from symcheck.syntax.latex.layout import parse_latex
-from symcheck.syntax.tree import Node, items
+from symcheck.syntax.tree import Node, items, names_in
 from symcheck.terms.claims import Place
 
 if TYPE_CHECKING:
@@ -98,8 +98,10 @@ def _in_formula(formula: Formula, reader: Reader) -> Iterator[tuple[Expr, str, t
 
 
 def _space(node: Node, reader: Reader) -> tuple[Expr, ...] | None:
-    """The sizes of `R`, `R^n` or `R^{m x n}`."""
+    """The sizes of `R`, `R^n` or `R^{m x n}`, or of a set of numbers such as `{-1, 1}`."""
     run = items(node)
+    if len(run) == 1 and run[0].kind == "group" and run[0].parts[0].kind == "list" and not names_in(node):
+        return ()
     if not run or run[0].at.text not in ("R", "\\Re") or len(run) > 2 or (run[1:] and run[1].at.text != "^"):
         return None
     return _sizes(run[1].parts[0], reader) if run[1:] else ()

@@ -21,7 +21,8 @@ class Step:
     choices: Choices
     offer: Offer
     row: Fact | None = None  # the row before it
-    other: Relation | None = None  # its less likely reading
+    others: tuple[Relation, ...] = ()  # its less likely readings
     later: tuple[Expr, ...] = ()  # the sides that the chain goes on to equate with it
     ahead: frozenset[str] = frozenset()  # the letters of the next side or row
     strays: frozenset[str] = frozenset()  # its letters that occur nowhere else
+    is_doubtful: bool = False

@@ -26,7 +26,7 @@ from symcheck.work import is_used_up
 _USUAL_SIZES = ("n", "N", "m", "M", "p", "d", "D", "k", "K", "T")
 _SIZES_TRIED = 4
 _INLINE_FACTS = 4
-_FEWER_FACTS = (4, 1)  # the nearest ones, where no point is found at which all hold
+_FEWER_FACTS = (4, 1, 0)  # the nearest ones, where no point is found at which all hold
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Trial:
     point: Sample
     sources: dict[Term, str]  # where each fact comes from
     distant: frozenset[Term] = frozenset()  # facts on which no finding may rest
+    rows: frozenset[Term] = frozenset()  # those that come from the rows just above
 
     def needed(self, statement: Term) -> list[Term]:
         """The facts that a statement rests on, if it holds at the point."""
@@ -98,8 +99,9 @@ class Trials:
                     if trial and trial.point.holds(trial.goal):
                         return Outcome(trial, failed)
                     tried.append(trial)
-                failed += filter(None, tried)
-                is_complete &= all(tried) or not any(tried)
+                if not form.is_remote:
+                    failed += filter(None, tried)
+                    is_complete &= all(tried) or not any(tried)
                 obstacle = "no instance was found in which it has a value"
             except (Unsupported, ShapeError) as error:
                 obstacle = str(error) or obstacle
@@ -119,7 +121,11 @@ class Trials:
         goal = conjunction(alone.goals)
         if (point := sample(goal, ())) and point.holds(goal):
             yield Trial(form, alone, goal, point, {})
-        facts = self.context.relevant(goals, formula, step.row)
+        facts = self.context.relevant(goals, formula, form.premises or ([step.row] if step.row else []))
+        if form.premises:
+            facts = [fact for fact in facts if fact is not step.row]
+        if form.translated:
+            facts = [replace(fact, relation=said) for fact in facts if (said := form.translated(fact.relation))]
         own = frozenset[str]().union(*(topics(side) for each in goals for side in each.sides))
         if not step.offer and own.difference(*(topic for fact in facts for topic in fact.topics)):
             facts = []  # it brings in a new name, so they cannot settle it
@@ -135,11 +141,12 @@ class Trials:
         sources = {term: fact.remark or f"line {fact.place.line}" for term, fact in facts.items()} | stated
         cited = self.context.cited(formula)
         distant = [term for term, fact in facts.items() if not fact.may_testify(formula) and fact not in cited]
+        rows = frozenset(term for term, fact in facts.items() if step.row and fact.formula is step.row.formula)
         symmetric = [term for term in stated if _property(term) == "symmetric"]
         choices = [(*symmetric, *facts, *stated), *((*symmetric, *list(facts)[:count]) for count in _FEWER_FACTS)]
         for chosen in dict.fromkeys(tuple(dict.fromkeys(each)) for each in choices):
             if point := sample(goal, chosen):
-                return Trial(form, reading, goal, point, sources, frozenset(distant))
+                return Trial(form, reading, goal, point, sources, frozenset(distant), rows)
         return None
 
     def _stated(self, reading: Reading, step: Step) -> dict[Term, str]:
