@@ -5,16 +5,16 @@ from symcheck.referee.expressions import ATOMS, Expr, Unsupported, atoms, make, 
 _D, _NONE = name("d"), number(0)
 
 
-def _is_differential(part: Expr) -> bool:
+def is_differential(part: Expr) -> bool:
     return part.op == "call" and part.args[0] == _D and not part.text
 
 
 def expanded_differentials(left: Expr, right: Expr) -> tuple[Expr, Expr]:
     """A name is held fixed unless it stands under a differential on the right, where the page has applied the rules."""
-    varying = {atom for part in walk(right) if _is_differential(part) for atom in atoms(part.args[1])}
+    varying = {atom for part in walk(right) if is_differential(part) for atom in atoms(part.args[1])}
 
     def expanded(part: Expr) -> Expr | None:
-        return _differential(part.args[1], varying) if _is_differential(part) and part.args[1].op not in ATOMS else None
+        return _differential(part.args[1], varying) if is_differential(part) and part.args[1].op not in ATOMS else None
 
     try:
         return (rewritten(left, expanded), rewritten(right, expanded)) if varying else (left, right)

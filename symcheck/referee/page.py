@@ -208,7 +208,7 @@ class Page:
                     or is_denied
                     or is_branch
                     or any(side.is_doubtful for side in sides[position : position + 2])
-                    or any(_stands_beside(remark, signs[position : position + 1]) for remark in remarks)
+                    or any(_stands_beside(remark, signs[max(position - 1, 0) : position + 1]) for remark in remarks)
                 }
                 is_limited = is_branch or phrase.joint == "\\if" or (is_conditional and phrase.joint != "\\where")
                 is_limited |= any(map(_is_rough, exprs)) or (is_denied and exprs[0].op not in ATOMS)
@@ -248,8 +248,9 @@ class Page:
 
 
 def _stands_beside(remark: Phrase, signs: Sequence[Token]) -> bool:
+    """Some put a reason beside the row that it leads to, and some beside the row that it starts from."""
     places = {(token.line, token.column) for token in remark.beside}
-    return not places or all((sign.line, sign.column) in places for sign in signs)
+    return not places or not signs or any((sign.line, sign.column) in places for sign in signs)
 
 
 def _is_primed_name(side: Expr) -> bool:

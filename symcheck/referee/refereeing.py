@@ -12,6 +12,7 @@ from symcheck.checking.results import FINDINGS, Grounds, LinkResult, Result, Ver
 from symcheck.documents.parts import Part
 from symcheck.referee.context import Context, Fact, is_atom, topics
 from symcheck.referee.deciding import claim_of
+from symcheck.referee.differentials import is_differential
 from symcheck.referee.expressions import is_plain_name, is_too_long, is_zero, letters, make, walk
 from symcheck.referee.fitting import Choices, Fit, Fitter
 from symcheck.referee.forms import is_optimum
@@ -210,6 +211,8 @@ class Referee:
             return "" if is_imposed and letters(left) else "link"
         if left.op == "derivative" and is_transparent(left) and letters(right) and not is_atom(right):
             return "restatement"
+        if is_differential(left) and not is_atom(left.args[1]) and not is_atom(right):
+            return "link"
         if left.op == "call" and density(left, of_vectors=False) and not is_atom(right):
             return "link"
         is_between_expressions = all(letters(side) and not is_atom(side) for side in (left, right))

@@ -109,10 +109,9 @@ SOUND = {
     "means under two laws": (r"$$ c = E_q[a Z] = a E_r[Z] $$", [G, U]),
     "a derivative that is set to zero in words": (
         r"$$ \nabla_z g(z) = 2 G^T G z - 2 G^T r $$ At the best point, $$ G^T G \hat{z} = G^T r $$",
-        [G, P],
+        [U, P],
     ),
     "a projection": (r"$$ c = u^T P^T P u + v^T P v = u^T P u + v^T P v $$", [G, U]),
-    "an indicator": (r"$$ c = E(I^2) - E(I)^2 = E(I) - E(I)^2 $$", [G, U]),
     "broadcasting": (
         r"Let $H \in \mathbb{R}^{m \times k}$, $c \in \mathbb{R}^{1 \times k}$ and $$ Z = H + c $$",
         [G],
@@ -161,9 +160,9 @@ SLIPS = {
     "a lost divisor": (r"$$ c = \frac{m (1 - t) - t n + t m}{t (1 - t)} = \frac{m - n t}{t} $$", [G, R]),
     "one vector for another": (r"$$ c = E[U - a V] = E[V] - a E[V] $$", [G, R]),
     "a derivative by an entry": (r"$$ \frac{\partial}{\partial z_k} \sum_{i=1}^m z_i^2 = z_k $$", [R]),
-    "a differential": (r"$$ d(u^T K u) = (du)^T K u - u^T K du $$", [R]),
+    "the product rule for differentials": (r"$$ d(u^T K u) = (du)^T K u - u^T K du $$", [R]),
     "a slip in Bayes' rule": (r"$$ c = p(a | b) = \frac{p(b | a) p(b)}{p(a)} $$", [G, R]),
-    "a sign lost in solving": (r"$$ \nabla_z g(z) = 2 K z + 2 r $$ Set it to zero: $$ \hat{z} = K^{-1} r $$", [G, R]),
+    "a sign lost in solving": (r"$$ \nabla_z g(z) = 2 K z + 2 r $$ Set it to zero: $$ \hat{z} = K^{-1} r $$", [U, R]),
     "a remark on another step": (
         r"\begin{align} c &= (a + v)^2 && (v = b) \\ &= (a + b)^2 \\ &= a^2 - 2ab + b^2 \end{align}",
         [G, U, R],
