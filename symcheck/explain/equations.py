@@ -1,12 +1,12 @@
 """Arguments for an equation."""
 
-from fractions import Fraction
+from contextlib import suppress
 
 from symcheck.explain.chains import Chains, Line, chains_of, displayed
+from symcheck.explain.derivatives import derivative
 from symcheck.explain.entrywise import by_entries
-from symcheck.explain.gradients import change_in, coefficient, differential, paired
 from symcheck.explain.laws import ROOTS
-from symcheck.explain.names import CHOSEN, free_name, name_for, taken_names, unfolded
+from symcheck.explain.names import name_for, unfolded
 from symcheck.explain.products import SUMS, inverted, product_of, replaced, shown, summands, tidy
 from symcheck.explain.proofs import Cite, Proof
 from symcheck.explain.retelling import derived_steps, retold, stated, telling
@@ -19,8 +19,8 @@ from symcheck.explain.wording import (
     text,
 )
 from symcheck.kernel.polynomials import Unsupported
-from symcheck.terms.shapes import DERIVATIVES, Label
-from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.shapes import DERIVATIVES
+from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, identity, number, zeros
 
 
@@ -36,8 +36,9 @@ def _is_law(setting: Setting, reason: Reason) -> bool:
 
 def equation(setting: Setting) -> Proof:
     left, right = setting.goal.args
-    if found := _gradient(setting) or _jacobian(setting):
-        return found
+    with suppress(Unsupported):
+        if found := derivative(setting):
+            return found
     chains = chains_of(setting)
     direct = chains.full(left, right)
     reasons = [reason for line in direct or () for reason in line.reasons]
@@ -91,74 +92,6 @@ def _worked(setting: Setting, lines: list[Line]) -> Proof:
         return displayed(setting, [*backward, *(line.turned for line in lines[:turn])])
     first, second = displayed(setting, lines[:turn]), displayed(setting, backward)
     return text("On the left,"), *first, text("On the right,"), *second, text("The two sides agree.")
-
-
-def _gradient(setting: Setting) -> Proof | None:
-    node, other = sorted(setting.goal.args, key=lambda side: side.op != "grad")
-    if node.op != "grad" or node.args[1].op != "var" or node.shape == SCALAR or "grad" in node.args[0].ops:
-        return None
-    (f, x), dx = node.args, change_in(node.args[1])
-    rules: list[Reason] = []
-    try:
-        slope = coefficient(change := differential(setting, f, x, dx, rules.append), dx)
-    except Unsupported:
-        return None
-    name = f.name if f.op == "def" and len(f.args) == 1 else free_name("f g h", f, taken_names(setting.page))
-    df = Term("def", paired(node, dx), data=Label(f"d{name}", CHOSEN))
-    gathered = tidy(paired(slope, dx))
-    how = "a scalar equals its transpose" if ONE in x.shape else "cycle and transpose in the trace"
-    lines = [Line(Term("eq", df, change), tuple(rules))]
-    if change is not gathered and product_of(change).scalars != (
-        tidy(paired(product_of(slope)._replace(coefficient=Fraction(1)).term, dx)),
-    ):
-        lines.append(Line(Term("eq", change, gathered), ((f"{how}; take out ", dx),)))
-    rest = chains_of(setting).between(slope, other)
-    read_off = Line(Term("eq", node, slope), (("the coefficient of ", dx),))
-    if rest is None or not all(setting.scope.holds(line.statement) for line in (*lines, read_off)):
-        return None
-    called = Term("def", f, data=Label(name, CHOSEN))
-    return (
-        text(
-            "When {} changes by {}, the function {} has the differential",
-            x,
-            dx,
-            f if f.op == "def" else Term("eq", called, f),
-        ),
-        *displayed(setting, lines),
-        text("As {} is arbitrary, we can read off the gradient:", dx),
-        *displayed(setting, [read_off, *rest]),
-    )
-
-
-def _jacobian(setting: Setting) -> Proof | None:
-    """Also a Hessian, which is the Jacobian of the gradient."""
-    node, other = sorted(setting.goal.args, key=lambda side: side.op not in ("jacobian", "hessian"))
-    if node.op not in ("jacobian", "hessian") or node.args[1].op != "var" or not other.ops.isdisjoint(DERIVATIVES):
-        return None
-    (f, x), dx = node.args, change_in(node.args[1])
-    rules: list[Reason] = []
-    first: list[Line] = []
-    try:
-        if node.op == "hessian":
-            slope = chains_of(setting).shortest(coefficient(differential(setting, f, x, dx, rules.append), dx))
-            first, f, rules = [Line(Term("eq", Term("grad", f, x), slope), tuple(rules))], slope, []
-        change = differential(setting, f, x, dx, rules.append)
-    except Unsupported:
-        return None
-    name = free_name("g h" if first else "f g", f, taken_names(setting.page))
-    start = Line(Term("eq", Term("def", node * dx, data=Label(f"d{name}", CHOSEN)), change), tuple(rules))
-    rest = chains_of(setting.about(Term("eq", change, other * dx))).between(change, other * dx)
-    if rest is None or not all(setting.scope.holds(line.statement) for line in (*first, start)):
-        return None
-    gradient = (text("The gradient is"), *displayed(setting, first)) if first else ()
-    called = Term("eq", Term("def", f, data=Label(name, CHOSEN)), f)
-    opening = text("When {} changes by {}, the function {} has the differential", x, dx, called)
-    return (
-        *gradient,
-        opening,
-        *displayed(setting, [start, *rest]),
-        text("As {} is arbitrary, this proves the formula.", dx),
-    )
 
 
 def with_named_divisors(setting: Setting, term: Term) -> Term:

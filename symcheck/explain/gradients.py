@@ -3,7 +3,17 @@
 from collections.abc import Iterator
 
 from symcheck.explain.laws import Say
-from symcheck.explain.products import exponent, inverted, on_nodes, product_of, summands, tidy, total, transposed
+from symcheck.explain.products import (
+    Product,
+    exponent,
+    inverted,
+    on_nodes,
+    product_of,
+    summands,
+    tidy,
+    total,
+    transposed,
+)
 from symcheck.explain.setting import Setting
 from symcheck.kernel.definitions import definition
 from symcheck.kernel.polynomials import Unsupported
@@ -58,6 +68,12 @@ def differential(setting: Setting, f: Term, x: Term, dx: Term, say: Say) -> Term
         if term.op == "tr" and a.op == "kron" and a.args[0].shape[0] is a.args[0].shape[1]:
             rules.append("the rule that the trace of a Kronecker product is the product of the traces")
             return d(Term("tr", a.args[0]) * Term("tr", a.args[1]))
+        if term.op == "transpose":
+            return total((_with_sign_outside(part) for part in summands(d(a))), term.shape)
+        if term.op == "mul":
+            rules.extend(["the product rule"] if x.symbol in a.free and x.symbol in b.free else [])
+            products = [*(part.term * b for part in summands(d(a))), *(a * part.term for part in summands(d(b)))]
+            return added(products, term.shape)
         if term.operator.linear == "jointly":
             return term.with_args(map(d, term.args))
         if term.operator.linear == "first":
@@ -109,6 +125,12 @@ def differential(setting: Setting, f: Term, x: Term, dx: Term, say: Say) -> Term
     for rule in rules or ["linearity"]:
         say(("by ", rule))
     return result
+
+
+def _with_sign_outside(product: Product) -> Product:
+    """Its transpose, with the word left in one bracket."""
+    word = Product(product.shape, word=product.word).term
+    return product.factor.times(product_of(flipped(word)))
 
 
 def _determinants(matrix: Term) -> Term | None:

@@ -18,7 +18,7 @@ from symcheck.explain.products import (
     unbracketed,
 )
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import CYCLIC, SCALAR_TRANSPOSE, since
+from symcheck.explain.wording import CYCLIC, OWN_TRACE, SCALAR_TRANSPOSE, since
 from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, integer, number, zeros
@@ -106,7 +106,7 @@ def entries(term: Term, say: Say) -> Term:
 
 def _trace(product: Product, say: Say) -> Term:
     if not product.word:
-        say("the trace of the identity" if product.shape != SCALAR else "a scalar is its own trace")
+        say("the trace of the identity" if product.shape != SCALAR else OWN_TRACE)
         return integer(product.shape[0])
     return Term("tr", multiplied(product.word))
 

@@ -66,7 +66,7 @@ class Moves:
         self._means = {node.name for node in defined if any(map(_is_sum_of_members, shown(node.args[0])))}
         self.options = [
             Option(partial(differentiate, setting), ("grad", "diff")),
-            Option(self._symmetry, ("transpose",)),
+            Option(self.symmetry, ("transpose",)),
             Option(partial(self._rewrite, self.shortening)),
             Option(self._collect),
             Option(self._rotate, ("tr",)),
@@ -121,7 +121,7 @@ class Moves:
         try:
             result = option.move(term, reasons.append)
             if result is not term:
-                result = self._symmetry(result, reasons.append, only_inverses=True)
+                result = self.symmetry(result, reasons.append, only_inverses=True)
             if result is not term and length(result) > MOST_UNREDUCED_LENGTH:
                 result = self._reduced(result, reasons.append)
         except ShapeError:  # a term that is rebuilt can spell a size in another way
@@ -155,7 +155,7 @@ class Moves:
 
         return on_nodes(term, unfold, OPEN | {"det"})
 
-    def _symmetry(self, term: Term, say: Say, only_inverses: bool = False) -> Term:
+    def symmetry(self, term: Term, say: Say, only_inverses: bool = False) -> Term:
         statement = self.setting.goal
         in_question = (
             statement.args

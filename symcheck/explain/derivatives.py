@@ -1,0 +1,141 @@
+"""Arguments for a gradient, a Jacobian or a Hessian: take the differential, and read the derivative off it."""
+
+from collections.abc import Sequence
+
+from symcheck.explain.chains import Line, chains_of, displayed
+from symcheck.explain.gradients import change_in, coefficient, differential, paired
+from symcheck.explain.laws import transpose_of, transposes
+from symcheck.explain.likeness import Likeness
+from symcheck.explain.names import CHOSEN, free_name, taken_names
+from symcheck.explain.products import factorised, product_of, shown, summands, tidy, total
+from symcheck.explain.proofs import Proof
+from symcheck.explain.setting import Setting
+from symcheck.explain.wording import COLLECT, CYCLIC, OWN_TRACE, SCALAR_TRANSPOSE, TRACE_TRANSPOSE, Reason, text
+from symcheck.terms.entries import unit
+from symcheck.terms.shapes import DERIVATIVES, Label
+from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.term import Term
+
+
+def derivative(setting: Setting) -> Proof | None:
+    """Raises `Unsupported` if a rule is missing."""
+    for node, other in (setting.goal.args, setting.goal.args[::-1]):
+        whole = node.args[0] if node.op == "part" and node.shape == SCALAR else node
+        if whole.op not in ("grad", "jacobian", "hessian") or whole.args[1].op != "var" or whole.shape == SCALAR:
+            continue
+        if whole is not node:
+            return _partial(setting, node, other) if whole.op == "grad" else None
+        if node.op == "grad":
+            return _gradient(setting, node, other)
+        return _jacobian(setting, node, other) if other.ops.isdisjoint(DERIVATIVES) else None
+    return None
+
+
+def _called(setting: Setting, f: Term, preferred: str) -> tuple[Term, Term]:
+    """A name for the function, and how a sentence first speaks of it."""
+    if f.op == "def" and len(f.args) == 1:
+        return f, f
+    name = Term("def", f, data=Label(free_name(preferred, f, taken_names(setting.page)), CHOSEN))
+    return name, Term("eq", name, f)
+
+
+def _change_of(name: Term, value: Term) -> Term:
+    return Term("def", value, data=Label(f"d{name.name}", CHOSEN))
+
+
+def _are_true(setting: Setting, lines: Sequence[Line]) -> bool:
+    return all(setting.scope.holds(line.statement) for line in lines)
+
+
+def _gradient(setting: Setting, node: Term, other: Term) -> Proof | None:
+    (f, x), dx = node.args, change_in(node.args[1])
+    if "grad" in f.ops:
+        return None
+    rules: list[Reason] = []
+    change = differential(setting, f, x, dx, rules.append)
+    shares = summands(coefficient(change, dx))
+    slope = total(Likeness(setting).collected(shares), x.shape)
+    name, introduced = _called(setting, f, "f g h")
+    df, gradient = _change_of(name, paired(node, dx)), node.with_args((name, x))
+    lines = [Line(Term("eq", df, change), tuple(rules))]
+    gathered = _with_change_last(slope, dx)
+    if Likeness(setting).key(gathered) != Likeness(setting).key(change):
+        collected = (COLLECT,) if len(summands(slope)) < len(shares) else ()
+        lines.append(Line(Term("eq", change, gathered), (*_moving(change, dx), *collected) or ("factorise",)))
+    symmetries: list[Reason] = []
+    plainer = tidy(chains_of(setting).moves.symmetry(slope, symmetries.append))
+    if symmetries:
+        slope = total(Likeness(setting).collected(summands(plainer)), x.shape)
+        simpler = tidy(chains_of(setting).moves.symmetry(_with_change_last(slope, dx), len))
+        collected = (COLLECT,) if len(summands(slope)) < len(summands(plainer)) else ()
+        lines.append(Line(Term("eq", lines[-1].statement.args[1], simpler), (*symmetries, *collected)))
+        lines = [line for line in lines if len(set(line.statement.args)) > 1]
+    if Likeness(setting).key(transposes(other, len)) == Likeness(setting).key(slope):
+        slope = other
+    rest = chains_of(setting).between(slope, other)
+    read_off = Line(Term("eq", gradient, slope), ())
+    if rest is None or not _are_true(setting, [*lines, read_off]):
+        return None
+    return (
+        text("The differential of {} with respect to {} is", introduced, x),
+        *displayed(setting, lines),
+        text("The gradient is determined by {}, so", Term("eq", df, paired(gradient, dx))),
+        *displayed(setting, [read_off._replace(reasons=("compare the two forms",) if rest else ("",)), *rest]),
+    )
+
+
+def _with_change_last(slope: Term, dx: Term) -> Term:
+    """`c g' dx` or `c tr(G' dX)`, with the transpose of a matrix worked out."""
+    whole = product_of(factorised(slope))
+    rest = whole._replace(coefficient=whole.coefficient**0, scalars=(), divisors=()).term
+    paired_rest = paired(rest, dx) if ONE in dx.shape else Term("tr", tidy(transpose_of(rest) * dx))
+    return whole.factor.times(product_of(paired_rest)).term
+
+
+def _moving(change: Term, dx: Term) -> list[Reason]:
+    """The laws by which `dx` comes to stand last."""
+    is_turned = any(node.op == "transpose" and dx.symbol in node.free for node in shown(change))
+    if ONE in dx.shape:
+        return [SCALAR_TRANSPOSE] if is_turned else []
+    traces = [node for node in shown(change) if node.op == "tr" and dx.symbol in node.free]
+    is_last = traces and all(part.word[-1:] == (dx,) for node in traces for part in summands(node.args[0]))
+    laws = ((OWN_TRACE, not traces), (TRACE_TRANSPOSE, is_turned), (CYCLIC, not is_last))
+    return [law for law, is_used in laws if is_used]
+
+
+def _partial(setting: Setting, entry: Term, other: Term) -> Proof | None:
+    """One entry of a gradient."""
+    (f, x), places = entry.args[0].args, entry.args[1:]
+    units = [unit(size, place) for size, place in zip((s for s in x.shape if s is not ONE), places, strict=False)]
+    if x.shape[0] is ONE or len(units) != len(places):
+        return None
+    direction = units[0] * units[1].T if units[1:] else units[0]
+    rules: list[Reason] = []
+    start = Line(Term("eq", entry, value := differential(setting, f, x, direction, rules.append)), tuple(rules))
+    rest = chains_of(setting.about(Term("eq", value, other))).between(value, other)
+    if rest is None or not _are_true(setting, [start]):
+        return None
+    opening = text("The derivative of {} with respect to its entry {} is {}.", x, Term("part", x, *places), direction)
+    return opening, text("Hence"), *displayed(setting, [start, *rest])
+
+
+def _jacobian(setting: Setting, node: Term, other: Term) -> Proof | None:
+    """Also a Hessian, which is the Jacobian of the gradient."""
+    (f, x), dx = node.args, change_in(node.args[1])
+    rules: list[Reason] = []
+    first: list[Line] = []
+    if node.op == "hessian":
+        slope = chains_of(setting).shortest(coefficient(differential(setting, f, x, dx, rules.append), dx))
+        first, f, rules = [Line(Term("eq", Term("grad", f, x), slope), tuple(rules))], slope, []
+    change = differential(setting, f, x, dx, rules.append)
+    name, introduced = _called(setting, f, "g h" if first else "f g")
+    start = Line(Term("eq", _change_of(name, node * dx), change), tuple(rules))
+    rest = chains_of(setting.about(Term("eq", change, other * dx))).between(change, other * dx)
+    if rest is None or not _are_true(setting, [*first, start]):
+        return None
+    return (
+        *((text("The gradient is"), *displayed(setting, first)) if first else ()),
+        text("The differential of {} with respect to {} is", introduced, x),
+        *displayed(setting, [start, *rest]),
+        text(f"The {'Hessian' if first else 'Jacobian'} is the matrix that multiplies {{}} here.", dx),
+    )
