@@ -6,13 +6,14 @@ from symcheck.explain import optima
 from symcheck.explain.book.elementary import BYSTANDERS
 from symcheck.explain.chance import law
 from symcheck.explain.citing import by_own_proof, is_routine, preliminaries, with_own_lemma
-from symcheck.explain.equations import equation
+from symcheck.explain.equations import equation, penrose_checked
 from symcheck.explain.inequalities import inequality, semidefinite
 from symcheck.explain.logic import by_cases, by_induction, by_logic, by_naming, by_witness, denial, each_of
 from symcheck.explain.names import name_for, plain
 from symcheck.explain.products import length, replaced
 from symcheck.explain.proofs import Proof
 from symcheck.explain.retelling import Unexplained, concluded, retold, stated
+from symcheck.explain.rules import is_of_eigenvectors
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import because, listed, text
 from symcheck.kernel.definitions import meaning
@@ -21,7 +22,7 @@ from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import LAWS, OPTIMA, ORDERS, ShapeError
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, number
+from symcheck.terms.term import Term, integer, number
 
 _DEFINED = ("inside", "subset", "eigenvalue_of")
 _BY_LEMMAS = ("invertible", "singular", "full rank")
@@ -57,7 +58,9 @@ def _by_form(setting: Setting) -> Proof:
         return optima.optimal_point(setting) if goal.op == "in" else optima.same_optima(setting)
     if not goal.ops.isdisjoint(("max", "min")) and (found := optima.optimal_value(setting)):
         return found
-    if found := _by_criterion(setting):
+    if found := (goal.op == "eq" and _rests_on(setting, "pinv_unique") and penrose_checked(setting)) or _by_criterion(
+        setting
+    ):
         return found
     if goal.op == "eq" and any(map(is_subspace, goal.args)):
         return _same_subspace(setting)
@@ -72,8 +75,16 @@ def _by_form(setting: Setting) -> Proof:
     return by_witness(setting) or denial(setting) or _by_definition(setting) or retold(setting)
 
 
+def _rests_on(setting: Setting, source: str) -> bool:
+    return bool(setting.evidence and setting.evidence.ground and setting.evidence.ground.source == source)
+
+
 def _same_subspace(setting: Setting) -> Proof:
     sides = setting.goal.args
+    if sides[0].op == "null" and not is_subspace(sides[1]):
+        matrix = sides[0].args[0]
+        full = Term("eq", Term("rank", matrix), integer(matrix.shape[1]))
+        return text("By the rank-nullity theorem, it is enough to show that {}.", full), *setting.argue(full, True)
     if all(map(is_subspace, sides)) and any(ground.statement.op == "subset" for ground in setting.grounds):
         inclusions = [Term("subset", *sides), Term("subset", *sides[::-1])]
         return text("We show both inclusions."), *each_of(setting, inclusions, is_main=True)
@@ -86,7 +97,12 @@ def _by_definition(setting: Setting) -> Proof | None:
     if not inner or not setting.about(inner).evidence:
         return None
     said = plain(setting, inner)
-    return *stated(("By definition, we have to show that",), said), *setting.argue(said, is_main=True)
+    if setting.scope.is_given(said):
+        return stated(("By definition, it follows that",), setting.goal)
+    lead = (
+        "By definition, we" if setting.goal.op == "eigenvalue_of" else "A projection fixes exactly its subspace, so we"
+    )
+    return *stated((f"{lead} have to show that",), said), *setting.argue(said, is_main=True)
 
 
 def _by_criterion(setting: Setting) -> Proof | None:
@@ -121,6 +137,8 @@ def _property(setting: Setting) -> Proof:
     for ground in setting.scope.uses.values() if name == "pd" else ():
         if setting.value(ground.statement) == setting.value(goal):
             return concluded([setting.reason(ground)], goal)
+    if is_of_eigenvectors(goal) and not setting.is_main:
+        return (text("By construction, {}.", goal),)
     if name == "psd" and goal.args[0].shape != SCALAR:
         return semidefinite(setting)
     if name == "singular" and inner and (found := denial(setting.about(inner))):
@@ -131,4 +149,6 @@ def _property(setting: Setting) -> Proof:
     if name == "orthogonal":
         parts = parts[:1]
     proof = each_of(setting, [part for part in parts if not setting.scope.is_given(part)] or parts, is_main=True)
+    if not proof:
+        return (text("We saw above that {}, so {}.", inner, goal),)
     return (*proof, text("So {}.", goal)) if setting.is_main else proof

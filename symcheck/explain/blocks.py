@@ -3,16 +3,21 @@
 from symcheck.explain.laws import Say, block_of, grid_of
 from symcheck.explain.products import (
     Product,
+    inverted,
     joined,
     on_nodes,
     on_products,
     on_sums,
     product_of,
+    summands,
+    total,
+    unfolded,
 )
 from symcheck.terms.arithmetic import added
+from symcheck.terms.entries import new_index
 from symcheck.terms.shapes import selection
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, identity, zeros
+from symcheck.terms.term import Term, identity, integer, number, var, zeros
 
 
 def blocks(term: Term, say: Say) -> Term:
@@ -70,8 +75,10 @@ def into_blocks(term: Term, say: Say) -> Term:
         )
         return identity(node.shape[0]) if unit and node.shape[0] is node.shape[1] else None
 
-    say("entry by entry")
-    return on_nodes(on_sums(term, combine), read)
+    combined = on_sums(term, combine)
+    is_unit = combined.op == "block" and read(combined)
+    say("the blocks form an identity matrix" if is_unit else "entry by entry")
+    return on_nodes(combined, read)
 
 
 def kronecker(term: Term, say: Say) -> Term:
@@ -94,3 +101,45 @@ def kronecker(term: Term, say: Say) -> Term:
     mixed = on_products(term, mix)
     say("by the mixed-product rule" if mixed is not term else "the blocks form an identity matrix")
     return mixed if mixed is not term else on_nodes(term, unit)
+
+
+def diagonals(term: Term, say: Say) -> Term:
+    """The trace and the determinant of a diagonal matrix of eigenvalues, or of its inverse."""
+
+    def change(node: Term) -> Term | None:
+        matrix = unfolded(node.args[0]) if node.op in ("tr", "det") else node
+        diagonal = inverted(matrix) or matrix
+        values = diagonal.args[0] if matrix is not node and diagonal.op == "diag" else node
+        spectrum = values.args[0] if values.op == "part" and values.args[1].op == "span" else values
+        if spectrum.op != "eigvals":
+            return None
+        ends = values.args[1].args if values is not spectrum else (number(1), integer(values.shape[0]))
+        j = new_index(term, name="j")
+        value = Term("eigval", spectrum.args[0], var(j))
+        each = value if diagonal is matrix else number(1) / value
+        return Term("sum" if node.op == "tr" else "prod", each, *ends, data=(j,))
+
+    say("the matrix is diagonal")
+    return on_nodes(term, change)
+
+
+def of_order_two(term: Term, say: Say) -> Term:
+    """Determinants of order two, and the traces beside them, in entries."""
+
+    def entry(matrix: Term, i: int, j: int) -> Term:
+        def one(part: Product) -> Term:
+            word = Product(part.shape, word=part.word).term
+            if (grid := grid_of(word)) and len(word.args) == 4:
+                return grid[i - 1][j - 1]
+            return Term("part", word, number(i), number(j)) if part.word else number(int(i == j))
+
+        return total((part.factor.times(product_of(one(part))) for part in summands(matrix)), SCALAR)
+
+    def change(node: Term) -> Term | None:
+        if node.op not in ("det", "tr") or node.args[0].shape[0].constant != 2:
+            return None
+        a, b, c, d = (entry(node.args[0], i, j) for i in (1, 2) for j in (1, 2))
+        say("a determinant of order two" if node.op == "det" else "definition of the trace")
+        return a * d - b * c if node.op == "det" else a + d
+
+    return on_nodes(term, change)

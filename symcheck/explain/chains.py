@@ -7,12 +7,24 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from symcheck.explain.lemmas import citation
 from symcheck.explain.moves import Edge, Moves
-from symcheck.explain.products import OPEN, SUMS, bracketed, inverted, length, shown, summands, unbracketed
+from symcheck.explain.products import SUMS, bracketed, is_shut, length, shown, summands, tidy, unbracketed
 from symcheck.explain.proofs import Chain, Proof, Step
 from symcheck.explain.retelling import telling
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import BACKWARD, COLLECT, DEFINITION, INVERSE, REARRANGE, Reason, joined, opening
+from symcheck.explain.wording import (
+    BACKWARD,
+    COLLECT,
+    DEFINITION,
+    INVERSE,
+    REARRANGE,
+    TRANSPOSING,
+    Reason,
+    joined,
+    opening,
+    since,
+)
 from symcheck.kernel.conditions import side_conditions
 from symcheck.terms.shapes import DERIVATIVES
 from symcheck.terms.symbols import SCALAR
@@ -20,7 +32,9 @@ from symcheck.terms.term import Term
 from symcheck.work import allowance, is_used_up
 
 MOST_STEPS = {"brief": 3, "normal": 7, "full": 100}
+INSIDE = "simplify inside the brackets"
 MOST_REASONS = 3
+MOST_UNMERGED = 2  # lines
 SECONDS_PER_TERM = 0.4  # of counted work
 MOST_LENGTH = 130  # of one line
 MOST_DEPTH = 24
@@ -150,14 +164,33 @@ class Chains:
                 cost = down.cost + 1.1 * up.cost + (0.5 + length(b) / 25 if reasons else 0) - length(b) / 25
                 meetings.append((cost, down, up, _line(a, b, reasons)))
         meetings.sort(key=lambda meeting: meeting[0])
-        return self._first_sound(_lines(*meeting[1:]) for meeting in meetings)
+        return self._first_sound(self._spelled_out(_lines(*meeting[1:])) for meeting in meetings)
+
+    def _spelled_out(self, lines: list[Line]) -> list[Line]:
+        """A short chain has room for a line for each equation that it uses."""
+        found: list[Line] = []
+        for line in lines:
+            left, right = line.statement.args
+            edges = list(self.moves.one_by_one(left)) if line.reasons[1:] and len(lines) <= MOST_UNMERGED else []
+            if len(lines) == 1 and [opening(reason) for reason in line.reasons] == [TRANSPOSING]:
+                quoted = line.reasons[0][-1]
+                assert isinstance(quoted, Term)
+                middle = quoted.args[0].T
+                if self.setting.value(middle) == self.setting.value(left):
+                    return [_line(left, middle, ("transpose of a product",)), _line(middle, right, (since(quoted),))]
+            if edges and edges[-1].result is tidy(right):
+                terms = [left, *(edge.result for edge in edges[:-1]), right]
+                found += [_line(a, b, edge.reasons) for a, b, edge in zip(terms, terms[1:], edges, strict=False)]
+            else:
+                found.append(line)
+        return found
 
     def _meeting(self, a: Term, b: Term) -> tuple[Reason, ...]:
         """What is left to say of two terms that have the same key."""
         likeness = next(one for one in self.moves.likenesses if one.key(a) == one.key(b))
-        shut = [{tuple(map(likeness.key, node.args[:1])) for node in shown(end) if _is_shut(node)} for end in (a, b)]
+        shut = [{tuple(map(likeness.key, node.args[:1])) for node in shown(end) if is_shut(node)} for end in (a, b)]
         if shut[0] - shut[1] and shut[1] - shut[0]:
-            return (*likeness.laws, "simplify inside the brackets")
+            return (*likeness.laws, INSIDE)
         value = self.setting.value
         turned = [
             {node for node in shown(end) if node.op == "transpose" and value(node) == value(node.args[0])}
@@ -210,6 +243,8 @@ class Chains:
         if not (evidence := scope.check(statement) or scope.recorded(statement)):
             return None
         grounds = scope.grounds(evidence)
+        if any(one.kind != "given" for one in grounds) and (cited := citation(self.setting.about(statement))):
+            return Line(statement, (cited,), penalty=1)
         declared = [one for one in grounds if one.kind == "given" and one.statement in side_conditions(statement)]
         reasons = (self.setting.reason(one) for one in telling([one for one in grounds if one not in declared]))
         said = tuple(dict.fromkeys(filter(None, reasons))) or (INVERSE if declared else _plain_algebra(left, right),)
@@ -245,13 +280,10 @@ def _plain_algebra(left: Term, right: Term) -> str:
             if "hessian" in left.ops
             else "by the rules of differentiation"
         )
+    if any(node.op == "part" and node.args[0].op == "identity" for node in shown(left)):
+        return "a coordinate vector picks out one entry"
     ops = {node.op for node in set(shown(left)) ^ set(shown(right))}
     return next((said for op, said in _PLAIN_ALGEBRA.items() if op in ops), "simplify")
-
-
-def _is_shut(node: Term) -> bool:
-    """Whether it is a function whose argument the moves leave alone."""
-    return bool(inverted(node)) or (bool(node.operator.spellings) and node.op not in (*OPEN, "grad", "diff"))
 
 
 def _weight(term: Term) -> int:

@@ -1,12 +1,10 @@
 """Arguments for a normal law and for independence."""
 
 from symcheck.explain.logic import each_of
-from symcheck.explain.names import plain
+from symcheck.explain.names import name_for
 from symcheck.explain.proofs import Proof
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import text
-from symcheck.kernel.definitions import meaning
-from symcheck.terms.logic import conjuncts
 from symcheck.terms.symbols import ONE
 from symcheck.terms.term import Term, zeros
 
@@ -19,15 +17,19 @@ def law(setting: Setting) -> Proof | None:
     uses = [one.ground for one in steps if one.ground]
     sources = {use.source for use in uses}
     x, y = goal.args[:2]
-    if goal.op == "normal_given" and (inner := meaning(goal)):
-        parts = [plain(setting, part) for part in conjuncts(inner) if part.op != "eq"]
-        opening = text("It is enough to show that {} is independent of {}, and to find its law.", x - y, goal.args[3])
-        return opening, *each_of(setting, parts, is_main=True)
+    if goal.op == "normal_given":
+        return _conditional(setting)
     if goal.op == "normal" and sources & {"normal_image", *_JOINT} and not setting.scope.is_given(goal):
         jointly = [text("Independent normal vectors are jointly normal.")] if sources & _JOINT else []
-        normal = text("As an affine image of a normal vector, {} is normal. It remains to find its moments.", x)
         moments = [Term("eq", Term("E", x), y), Term("eq", Term("Var", x), goal.args[2])]
-        return *jointly, normal, *each_of(setting, moments)
+        moments = [one for one in moments if one.args[0] is not one.args[1]]
+        normal = text("As an affine image of a normal vector, {} is normal.", x)
+        return (
+            *jointly,
+            normal,
+            *([text("It remains to find its moments.")] if moments else []),
+            *each_of(setting, moments),
+        )
     is_of_vectors = goal.op == "independent" and not goal.args[2:] and x.shape[1] is y.shape[1] is ONE
     uncorrelated = (set(map(setting.value, use.statement.args)) for use in uses if use.source == "normal_uncorrelated")
     if is_of_vectors and {setting.value(x), setting.value(y)} in uncorrelated:
@@ -36,3 +38,20 @@ def law(setting: Setting) -> Proof | None:
         plan = text("So it is enough to show that they are uncorrelated.")
         return normal, plan, *setting.argue(Term("eq", covariance, zeros(covariance.shape)))
     return None
+
+
+def _conditional(setting: Setting) -> Proof:
+    """What is left of the variable after its conditional mean is normal, and independent of the condition."""
+    x, mean, variance, given = setting.goal.args
+    rest = name_for(setting.page, x - mean, "w e r")
+    parts = [Term("normal", rest, zeros(x.shape), variance), Term("independent", rest, given)]
+    return (
+        *each_of(setting, parts, is_main=True),
+        text(
+            "Given {}, the law of {} is thus unchanged, and {} differs from it by the constant {}.",
+            given,
+            rest,
+            x,
+            mean,
+        ),
+    )

@@ -9,18 +9,20 @@ from symcheck.explain.book.scripts import script_of
 from symcheck.explain.lemmas import in_our_names, matches, premises
 from symcheck.explain.likeness import Likeness
 from symcheck.explain.logic import proof_of
-from symcheck.explain.names import mapped, plain, spans_of, unfolded
-from symcheck.explain.products import length, tidy
+from symcheck.explain.names import mapped, plain, spans_of
+from symcheck.explain.products import length, reading, tidy, unfolded
 from symcheck.explain.proofs import Chain, Cite, Detail, Proof, Step
 from symcheck.explain.record import Ground
 from symcheck.explain.retelling import Unexplained, concluded, stated
+from symcheck.explain.rules import is_of_eigenvectors
 from symcheck.explain.setting import Page, Setting
 from symcheck.explain.wording import text
 from symcheck.kernel.normal_form import is_background
 from symcheck.prover.core.matching import Binding
 from symcheck.prover.library.loading import library
+from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import NOTHING, ShapeError
+from symcheck.terms.shapes import NOTHING, OPTIMA, ShapeError
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, identity, substitute
 
@@ -49,6 +51,10 @@ def is_routine(setting: Setting, fact: Term) -> bool:
         return all(is_routine(setting, part) for part in conjuncts(fact.args[1]))
     if is_background(fact) or all(symbol.is_integer for symbol in fact.free) or setting.scope.is_given(fact):
         return True
+    if fact.op == "is" and fact.property_name in ("psd", "pd") and _is_gram(plain(setting, fact.args[0])):
+        return fact.property_name == "psd" or setting.scope.is_given(Term("is", *fact.args, data="invertible"))
+    if setting.scope.is_known(fact) or is_of_eigenvectors(plain(setting, fact)):
+        return True
     if fact.op == "eq":
         cancels = (Term("eq", Term("pinv", a) * a, identity(a.shape[0])) for a in setting.invertible)
         turned = (Term("eq", a * Term("pinv", a), identity(a.shape[0])) for a in setting.invertible)
@@ -57,9 +63,15 @@ def is_routine(setting: Setting, fact: Term) -> bool:
     return fact.op == "is" and fact.property_name == "symmetric" and setting.page.detail != "full"
 
 
+def _is_gram(matrix: Term) -> bool:
+    return matrix.op == "mul" and matrix.args[0] is flipped(matrix.args[1])
+
+
 def _cited(setting: Setting, proof: Proof) -> Iterator[Ground]:
     names = {span.name for span in spans_of(proof) if isinstance(span, Cite)}
-    for ground in setting.grounds if names else ():
+    written = {ground.source: ground for ground in setting.scope.cited if ground.source in names}
+    yield from written.values()
+    for ground in setting.grounds if (names := names - written.keys()) else ():
         is_cited = ground.kind in ("lemma", "axiom") and entry_for(ground, setting.scope.nf)[0].name in names
         if is_cited and ground.statement in setting.scope.uses:
             yield ground
@@ -115,7 +127,12 @@ def _in_other_words(setting: Setting, entry: Entry, binding: Binding, proof: Pro
         return {key(unfolded(side)) if side.shape != NOTHING else side for side in statement.args}
 
     parts = conjuncts(substitute(entry.claim.statement, binding))
-    is_alike = any(sides(part) == sides(setting.goal) or part.op == setting.goal.op == "forsome" for part in parts)
+    is_alike = any(
+        sides(part) == sides(setting.goal)
+        or reading(part) == reading(setting.goal)
+        or part.op == setting.goal.op == "forsome"
+        for part in parts
+    )
     return stated(("Hence",) if proof else ("The same argument gives",), setting.goal) if not is_alike else ()
 
 
@@ -134,6 +151,8 @@ def with_own_lemma(setting: Setting, proof: Proof) -> Proof | None:
         return *found, *_in_other_words(setting, entry, binding, found)
     if found and (first := substitute(entry.claim.statement, binding)).op == "is":
         found = (text("We first show that {}.", plain(setting, first)), *found)
+    if not proof[1:] and reading(ground.statement) == reading(setting.goal):
+        return found
     if proof[1:] and proof[:1] == concluded([("by ", entry.cite)], plain(setting, ground.statement)):
         proof = proof[1:]
     above = "the identity above" if ground.statement.op == "eq" else "the above"
@@ -160,7 +179,14 @@ def _only_lemma(setting: Setting, proof: Proof) -> Ground | None:
     """The one that the proof turns on, if it is used once and for the author's own letters."""
     uses = [one for one in _cited(setting, proof) if one.kind == "lemma" and one.source not in (*RESTATED, *BYSTANDERS)]
     is_alone = len({(one.source, one.values) for one in uses}) == 1 and setting.goal.op != "eq"
-    return uses[0] if is_alone and all(length(value) <= 3 for _, value in uses[0].values) else None
+    if not is_alone or any(length(value) > 3 for _, value in uses[0].values):
+        return None
+    statement = uses[0].statement
+    # An optimum rewords a bound by eigenvalues. Any other inequality is only a tool in finding it.
+    is_tool = not setting.page.claim.statement.ops.isdisjoint(OPTIMA) and statement.ops.isdisjoint(
+        ("eigval", "singval")
+    )
+    return None if is_tool or (statement.op == "is") != (setting.goal.op == "is") else uses[0]
 
 
 def _continued(first: Proof, second: Proof) -> Proof:

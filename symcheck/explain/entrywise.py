@@ -114,7 +114,7 @@ def picked(term: Term, i: Term, j: Term) -> Term:
 
 def by_entries(setting: Setting) -> Proof | None:
     left, right = setting.goal.args
-    if length(setting.goal) > MOST_LENGTH or "def" in setting.goal.ops or setting.goal.ops & {"E", "part"} == {"E"}:
+    if length(setting.goal) > MOST_LENGTH or "def" in setting.goal.ops:
         return None
     names = _Indices(taken_names(setting.page))
     i, j = (_FIRST if size is ONE else names.named(side) for side, size in enumerate(left.shape))
@@ -130,8 +130,11 @@ def by_entries(setting: Setting) -> Proof | None:
     scope = setting.assuming(*ranges, symbols=[index.symbol for index, _ in indices]).scope
     nested = any(node.op == "sum" and "sum" in node.args[0].ops for node in (*first.walk(), *second.walk()))
     rearranged = "change the order of summation" if nested else "rearrange"
+    rearranged = "the mean of numbers is linear" if "E" in first.ops else rearranged
     terms = (picked(left, i, j), first, second, picked(right, i, j))
     reasons = (_definitions(ours), (rearranged,), _definitions(theirs))
+    if right.op == "zeros":
+        return None
     steps = [Step(Term("eq", a, b), why) for a, b, why in zip(terms, terms[1:], reasons, strict=False) if a is not b]
     if not steps or not all(scope.holds(step.statement) for step in steps):
         return None

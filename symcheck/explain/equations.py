@@ -1,21 +1,36 @@
 """Arguments for an equation."""
 
 from contextlib import suppress
+from itertools import product
 
-from symcheck.explain.chains import Chains, Line, chains_of, displayed
+from symcheck.explain.book.entries import written
+from symcheck.explain.chains import INSIDE, Chains, Line, chains_of, displayed
 from symcheck.explain.derivatives import derivative
 from symcheck.explain.entrywise import by_entries
 from symcheck.explain.laws import ROOTS
-from symcheck.explain.names import name_for, unfolded
-from symcheck.explain.products import SUMS, inverted, product_of, replaced, shown, summands, tidy
+from symcheck.explain.lemmas import citation
+from symcheck.explain.names import name_for
+from symcheck.explain.products import (
+    SUMS,
+    inverted,
+    is_shut,
+    length,
+    product_of,
+    replaced,
+    shown,
+    summands,
+    tidy,
+    unfolded,
+)
 from symcheck.explain.proofs import Cite, Proof
-from symcheck.explain.retelling import derived_steps, retold, stated, telling
+from symcheck.explain.retelling import concluded, derived_steps, retold, stated, telling
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import (
     BACKWARD,
     COLLECT,
     EXPAND,
     Reason,
+    since,
     text,
 )
 from symcheck.kernel.polynomials import Unsupported
@@ -52,16 +67,19 @@ def equation(setting: Setting) -> Proof:
         deeper = Chains(setting, reasons).full(left, right) if reasons else None
         if deeper and len(deeper) > 1:
             return _worked(setting, deeper)
-        if found := _inverse_checked(setting) or by_entries(setting):
+        if found := _inverse_checked(setting) or penrose_checked(setting) or by_entries(setting):
             return found
     is_cited = len(direct or ()) == 1 and any(isinstance(reason[-1], Cite) for reason in reasons)
-    if setting.is_main and is_cited and (found := _inverse_checked(setting)):
+    if setting.is_main and is_cited and (found := _inverse_checked(setting) or penrose_checked(setting)):
         return found
     if direct is not None:
-        return _worked(setting, direct) or (text("It is clear that {}.", setting.goal),)
+        return _worked(setting, direct) or (text("The two sides are the same."),)
     for plan in (
+        _by_citation,
         _inverse_checked,
+        penrose_checked,
         _inverses_cleared,
+        _without_spread,
         _with_names,
         _from_a_hypothesis,
         by_squares,
@@ -84,6 +102,8 @@ def equation(setting: Setting) -> Proof:
 
 def _worked(setting: Setting, lines: list[Line]) -> Proof:
     """A chain that would pull terms out of the air is turned round, or else cut where the two sides meet."""
+    if found := _brackets_first(setting, lines):
+        return found
     turn = next((at for at, line in enumerate(lines) if line.is_turned), len(lines))
     backward = [line.turned for line in reversed(lines[turn:])]
     if not any(line.collects for line in backward) or len(backward) < 3:
@@ -92,6 +112,20 @@ def _worked(setting: Setting, lines: list[Line]) -> Proof:
         return displayed(setting, [*backward, *(line.turned for line in lines[:turn])])
     first, second = displayed(setting, lines[:turn]), displayed(setting, backward)
     return text("On the left,"), *first, text("On the right,"), *second, text("The two sides agree.")
+
+
+def _brackets_first(setting: Setting, lines: list[Line]) -> Proof | None:
+    """A step that changes the inside of an inverse or a determinant gets a chain of its own, before the rest."""
+    for at, line in enumerate(lines):
+        ours, theirs = ([x.args[0] for x in shown(side) if is_shut(x)] for side in line.statement.args)
+        for a, b in product(ours, theirs) if INSIDE in line.reasons else ():
+            if a is b or setting.value(a) != setting.value(b):
+                continue
+            inner = Term("eq", *sorted((a, b), key=lambda side: -length(unfolded(side))))
+            if (work := chains_of(setting.about(inner)).full(*inner.args)) and work[1:]:
+                rest = [*lines[:at], line._replace(reasons=(since(inner, "by the above"),)), *lines[at + 1 :]]
+                return text("First,"), *displayed(setting, work), text("Hence"), *_worked(setting, rest)
+    return None
 
 
 def with_named_divisors(setting: Setting, term: Term) -> Term:
@@ -112,11 +146,46 @@ def _inverse_checked(setting: Setting) -> Proof | None:
                 (chains.full, candidate * matrix),
                 (chains.partial, matrix * candidate),
             )
-            for connect, product in ways:
-                if (lines := connect(product, one)) and (lines[1:] or not lines[0].penalty):
+            for connect, both in ways:
+                if (lines := connect(both, one)) and (lines[1:] or not lines[0].penalty):
                     plan = "It is enough to check that the product of {} with the claimed inverse is {}."
                     return text(plan, matrix, one), text("We have"), *displayed(setting, lines)
     return None
+
+
+def _by_citation(setting: Setting) -> Proof | None:
+    return concluded([reason], setting.goal) if (reason := citation(setting)) else None
+
+
+def penrose_checked(setting: Setting) -> Proof | None:
+    """`pinv(M) = X` follows from the four conditions. The products `M X` and `X M` are worked out once."""
+    for inverse, other in (setting.goal.args, setting.goal.args[::-1]):
+        if inverse.op != "pinv" or inverse.shape == SCALAR or inverse in other.walk() or length(unfolded(other)) > 16:
+            continue
+        m = inverse.args[0]
+        x = name_for(setting.page, other, "X G") if length(other) > 3 else other
+        chains = chains_of(setting.about(Term("eq", m * x * m, x.T)))
+        left, right = chains.shortest(m * x), chains.shortest(x * m)
+        pairs = ((m * x, left), (x * m, right), (left * m, m), (right * x, x))
+        works = [chains.full(tidy(a), b) for a, b in pairs]
+        if None in works or not all(setting.scope.holds(Term("eq", one.T, one)) for one in (left, right)):
+            continue
+        shown_works = [displayed(setting, lines or ()) for lines in works]
+        products, triples = (_one_after_another(shown_works[at : at + 2]) for at in (0, 2))
+        return (
+            text("We check that {} satisfies the Penrose conditions for {}.", x, m),
+            *(products and (text("We have"), *products)),
+            text("So {} and {} are symmetric." if products else "Both {} and {} are symmetric.", m * x, x * m),
+            *(triples and (text("Moreover,"), *triples)),
+            text("Thus {} and {}.", Term("eq", m * x * m, m), Term("eq", x * m * x, x)),
+            *concluded([("by ", written()["pinv_unique"].cite)], Term("eq", inverse, x)),
+        )
+    return None
+
+
+def _one_after_another(works: list[Proof]) -> Proof:
+    first, second = works
+    return (*first, text("Likewise"), *second) if first and second else first or second
 
 
 def _with_names(setting: Setting) -> Proof | None:
@@ -152,7 +221,7 @@ def by_squares(setting: Setting) -> Proof | None:
     squares = goal.with_args(map(_square, goal.args))
     signed = [side for side in goal.args if setting.scope.check(Term("ge", side, number(0)))]
     larger = goal.args if goal.op == "eq" else [goal.args[0 if goal.op in ("ge", "gt") else 1]]
-    if not set(larger) <= set(signed) or not setting.about(squares).evidence:
+    if not set(larger) <= set(signed) or not (setting.about(squares).evidence or citation(setting.about(squares))):
         return None
     subject = "Both sides are" if len(signed) == 2 else "The larger side is"
     return text(f"{subject} nonnegative, so it is enough to compare the squares."), *setting.argue(
@@ -161,8 +230,8 @@ def by_squares(setting: Setting) -> Proof | None:
 
 
 def _has_root(side: Term) -> bool:
-    product = product_of(unfolded(side))
-    factors = (*product.scalars, *product.divisors)
+    whole = product_of(unfolded(side))
+    factors = (*whole.scalars, *whole.divisors)
     return any(x.op in ROOTS and factors.count(x) % 2 for x in factors)
 
 
@@ -171,13 +240,21 @@ def _square(side: Term) -> Term:
         inner = factor.args[0] if factor.op in ("sqrt", "abs") else factor
         return inner if factor.op == "sqrt" else Term("pow", inner, number(2))
 
-    product = product_of(side)
-    result = number(product.coefficient**2)
-    for factor in product.scalars:
+    whole = product_of(side)
+    result = number(whole.coefficient**2)
+    for factor in whole.scalars:
         result *= squared(factor)
-    for factor in product.divisors:
+    for factor in whole.divisors:
         result /= squared(factor)
     return tidy(result)
+
+
+def _without_spread(setting: Setting) -> Proof | None:
+    x, mean = sorted(setting.goal.args, key=lambda side: not side.is_random)
+    if mean.op != "E" or mean.args[0] is not x:
+        return None
+    vanishing = Term("eq", variance := Term("Var", x), zeros(variance.shape))
+    return *setting.argue(vanishing), text("A variable with no variance equals its mean, almost surely.")
 
 
 def _norm_of_difference(setting: Setting) -> Proof | None:
@@ -198,9 +275,14 @@ def _from_a_hypothesis(setting: Setting) -> Proof | None:
     for given in (one.statement for one in setting.grounds if one.kind == "given" and one.statement.op == "eq"):
         known = given.args[0] - given.args[1] if summands(given.args[1]) else given.args[0]
         multiples = (tidy(number(factor) * wanted) for factor in (1, -1, 2, -2, 4, -4))
-        end = next((one for one in multiples if setting.value(one) == setting.value(known)), None)
+        is_square = known.shape[0] is known.shape[1] and known.shape != SCALAR
+        forms = [known, known - known.T, known + known.T] if is_square else [known]
+        pairs = ((form, one) for one in multiples for form in forms if setting.value(one) == setting.value(form))
+        form, end = next(pairs, (known, None))
+        why = "by assumption" if form is known else "by the assumption and its transpose"
+        known = form
         if end and (lines := chains_of(setting.about(given)).full(known, end)):
-            start = Line(Term("eq", zeros(known.shape), known), ("by assumption",))
+            start = Line(Term("eq", zeros(known.shape), known), (why,))
             return *displayed(setting, [start, *lines]), *stated(("Hence",), setting.goal)
     return None
 

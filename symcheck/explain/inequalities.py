@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from symcheck.explain import signs
 from symcheck.explain.book.elementary import clause
+from symcheck.explain.book.entries import is_written
+from symcheck.explain.bounds import by_a_bound
 from symcheck.explain.chains import Line, chains_of, cost, displayed
 from symcheck.explain.equations import by_squares
 from symcheck.explain.laws import multiply_out
+from symcheck.explain.lemmas import citation
 from symcheck.explain.linearity import linearity
 from symcheck.explain.names import plain
 from symcheck.explain.products import (
@@ -103,7 +106,23 @@ def inequality(setting: Setting) -> Proof:
     low, high = ascending_sides(setting.goal)
     if (point := best_point(high, low)) and (found := about_the_best_point(setting, high, point)):
         return found
-    return by_squares(setting) or _stepwise(setting) or retold(setting)
+    return (
+        by_a_bound(setting) or by_squares(setting) or _without_divisor(setting) or _stepwise(setting) or retold(setting)
+    )
+
+
+def _without_divisor(setting: Setting) -> Proof | None:
+    """For a quotient, such as Rayleigh's, against a bound."""
+    goal = setting.goal
+    sides = list(map(product_of, goal.args))
+    divisors = [divisor for side in sides for divisor in side.divisors]
+    if len(divisors) != 1 or divisors[0].size is not None or any(summands(side)[1:] for side in goal.args):
+        return None
+    cleared = goal.with_args(side.times(product_of(divisors[0])).term for side in sides)
+    positive = Term("gt", divisors[0], number(0))
+    if not setting.scope.check(positive) or not setting.about(cleared).evidence:
+        return None
+    return *setting.argue(cleared, is_main=True), *stated(words("Dividing by {} gives", positive), goal)
 
 
 def _stepwise(setting: Setting) -> Proof | None:
@@ -115,7 +134,7 @@ def _stepwise(setting: Setting) -> Proof | None:
         if piece.fact is None:
             reasons[piece] = signs.why(setting, piece.high) or ()
         else:
-            proof, reasons[piece] = _established(setting, piece.fact)
+            proof, reasons[piece] = _established(setting, piece, piece.fact)
             before += proof
     if not all(reasons.values()):
         return None
@@ -134,10 +153,14 @@ def _stepwise(setting: Setting) -> Proof | None:
     return *before, *([text("Hence")] if before else []), *displayed(setting, lines), *ending
 
 
-def _established(setting: Setting, fact: Evidence) -> tuple[Proof, tuple[Reason, ...]]:
+def _established(setting: Setting, piece: Piece, fact: Evidence) -> tuple[Proof, tuple[Reason, ...]]:
     """A fact that takes an argument of its own gets it first."""
     ground = fact.ground and setting.scope.uses.get(fact.statement, fact.ground)
     is_cited = ground and ground.kind != "given" and clause(ground.source) is None
+    is_unfamiliar = not ground or (is_cited and (ground.statement.op == "is" or not is_written(ground.source)))
+    bound = Term("le", piece.low, piece.high) if is_unfamiliar and piece.high.shape == SCALAR else None
+    if bound and (cited := citation(setting.about(bound)) or citation(setting.about(fact.statement))):
+        return (), (cited,)
     if ground and is_cited and ground.statement.op == "is":  # the step would not show which matrix is meant
         statement = plain(setting, ground.statement)
         return concluded([setting.reason(ground)], statement), (since(statement, "by the above"),)

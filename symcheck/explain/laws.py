@@ -87,6 +87,10 @@ def unfolding(*ops: str) -> Move:
 def complements(term: Term, say: Say) -> Term:
     def change(node: Term) -> Term | None:
         space = node.args[0] if node.op in ("proj", "dim") else node
+        if node.op == "dim" and space.op in ("null", "range"):
+            say("by the rank-nullity theorem" if space.op == "null" else "the rank is the dimension of the range")
+            rank = Term("rank", space.args[0])
+            return integer(space.shape[0]) - rank if space.op == "null" else rank
         if space is node or space.op not in ("perp", "null"):
             return None
         say(

@@ -7,6 +7,7 @@ from symcheck.explain.products import (
     BRACKET,
     SUMS,
     Product,
+    exponent,
     letters,
     mirrored,
     on_nodes,
@@ -16,12 +17,13 @@ from symcheck.explain.products import (
     tidy,
     total,
     unbracketed,
+    unfolded,
 )
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import CYCLIC, OWN_TRACE, SCALAR_TRANSPOSE, since
 from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, integer, number, zeros
+from symcheck.terms.term import Term, integer, number, substitute, zeros
 
 
 def _varies(node: Term) -> Callable[[Term], bool]:
@@ -91,6 +93,8 @@ def linearity(term: Term, say: Say) -> Term:
 
 def entries(term: Term, say: Say) -> Term:
     def split(node: Term) -> Term | None:
+        if node.op == "E" and node.args[0].op == "part" and node.args[0].args[0].op == "def":
+            return node.args[0].with_args((Term("E", node.args[0].args[0]), *node.args[0].args[1:]))
         if node.op != "part":
             return None
         parts = summands(node.args[0])
@@ -182,7 +186,9 @@ def bilinearity(term: Term, say: Say) -> Term:
             outer = product.factor._replace(scalars=tuple(s for s in product.scalars if not s.is_random)).term
             start, _ = _constant_ends(word, lambda letter: letter.is_random)
             simple = not outer.is_random and start == len(word) - 1
-            found.append((multiplied([outer, *word[:start]]), word[start]) if simple else (number(1), product.term))
+            if simple:
+                varying = total((part for part in summands(word[start]) if part.term.is_random), word[start].shape)
+            found.append((multiplied([outer, *word[:start]]), varying) if simple else (number(1), product.term))
         return found
 
     def split(node: Term) -> Term | None:
@@ -191,9 +197,9 @@ def bilinearity(term: Term, say: Say) -> Term:
         x, y = node.args[0], node.args[-1]
         if y.op == "part" and y.shape == x.shape == SCALAR and len(y.args) == 2 and y.args[0].shape[1] is ONE:
             whole, index = y.args
-            return (
-                Term("part", Term("Var", whole), index, index) if x is y else Term("part", Term("Cov", whole, x), index)
-            )
+            if x.op == "part" and x.args[0] is whole:
+                return Term("part", Term("Var", whole), x.args[1], index)
+            return Term("part", Term("Cov", whole, x), index)
         terms = [
             a * (Term("Var", x) if x is y else Term("Cov", x, y)) * transpose_of(b)
             for a, x in pieces(node.args[0])
@@ -276,7 +282,7 @@ def of_a_sample(setting: Setting, term: Term, say: Say) -> Term:
         families = [symbol for symbol in node.free if symbol.kind == "iid"] if node.op in ("E", "Var", "Cov") else []
         if len(families) != 1 or any(part.op in SUMS for part in shown(node)) or families[0].shape[1] is not ONE:
             return None
-        if node in setting.goal.args and "def" in node.ops:  # that is what is to be shown
+        if node.op != "Cov" and unfolded(node.args[0]).op in ("member", "div", "sum"):  # these go term by term
             return None
         first, n = Term("member", integer(families[0].range[0]), data=families[0]), integer(families[0].range[1])
         mean, variance = Term("E", first), Term("Var", first)
@@ -294,5 +300,56 @@ def of_a_sample(setting: Setting, term: Term, say: Say) -> Term:
         values += [n * variance + n * n * squared, variance + n * squared, zeros(node.shape)]
         return next((x for x in values if x.shape == node.shape and setting.value(x) == setting.value(node)), None)
 
-    say("the observations are independent and identically distributed")
-    return on_nodes(term, known)
+    def quoted(node: Term) -> Term | None:
+        if value := known(node):
+            if len({x for x in unfolded(node).walk() if x.op == "member"}) > 1 or "sum" in node.ops:
+                say("the observations are independent")
+            say(("since ", Term("eq", node, tidy(value))))
+        return value
+
+    return on_nodes(term, quoted)
+
+
+def term_by_term(setting: Setting, term: Term, say: Say) -> Term:
+    """The mean or the variance of a sum of observations."""
+
+    def change(node: Term) -> Term | None:
+        if not any(symbol.kind == "iid" for symbol in node.free):
+            return None
+        if node.op == "sum" and node.args[0].op in ("E", "Var") and node.args[1] is number(1):
+            result = node.args[2] * substitute(node.args[0], {node.bound[0]: number(1)})
+            reason = "the observations are identically distributed"
+        elif node.op in ("E", "Var") and (inner := node.args[0]).op == "sum":
+            result = inner.with_args((Term(node.op, inner.args[0]), *inner.args[1:]))
+            reason = "linearity of expectation" if node.op == "E" else "the variances of independent variables add"
+        elif node.op == "E" and (deviation := _squared(node.args[0])) and deviation.op == "sub":
+            result, reason = Term("Var", deviation), "this difference has mean zero"
+        else:
+            return None
+        if setting.value(result) != setting.value(node):
+            return None
+        say(reason)
+        return result
+
+    return on_nodes(term, change)
+
+
+def _squared(term: Term) -> Term | None:
+    """The `d` of `d d'` or `d^2`."""
+    term = unbracketed(term)
+    is_square = exponent(term) == 2 or (term.op == "mul" and term.args[1] is flipped(term.args[0]))
+    return term.args[0] if is_square and term.args[0].shape[1] is ONE else None
+
+
+def second_moments(setting: Setting, term: Term, say: Say) -> Term:
+    """`E(x x')` in terms of a variance that the claim speaks of."""
+    variances = {Term("E", x.args[0] * flipped(x.args[0])): x for x in setting.subterms if x.op == "Var"}
+
+    def change(node: Term) -> Term | None:
+        if not (variance := variances.get(node)) or variance.args[0].op != "var":
+            return None
+        mean = Term("E", variance.args[0])
+        say(since(Term("eq", node, result := variance + mean * flipped(mean))))
+        return result
+
+    return on_nodes(term, change)

@@ -19,7 +19,7 @@ from symcheck.terms.shapes import DERIVATIVES, OPTIMA
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, conjunction, number, substitute, var
 
-MOST_ANNOUNCED_LENGTH = 14
+MOST_ANNOUNCED_LENGTH = 18
 _ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Next")
 
 
@@ -33,7 +33,7 @@ def proof_of(page: Page, links: Sequence[tuple[Term, Certificate | None]]) -> Pr
             setting.scope.shown += [
                 done
                 for done, _ in parts
-                if done.op in ("eq", "is") and setting.scope.is_defined(done) and done.ops.isdisjoint(OPTIMA)
+                if done.op in ("eq", "is", "normal") and setting.scope.is_defined(done) and done.ops.isdisjoint(OPTIMA)
             ]
         parts.append((link, page.argue(setting) if setting else stated(("By exact arithmetic,",), link)))
     return *_invertibility(list(settings.values())), *_in_turn(parts, has_headings=True)
@@ -78,9 +78,9 @@ def _in_turn(parts: Sequence[tuple[Term, Proof]], has_headings: bool = False) ->
         return told[0][1] if told else ()
     whole: list[Text | Chain | Case] = []
     is_long = any(
-        len(proof) > 3 or isinstance(proof[0], Case) or (proof[1:] and isinstance(proof[-1], Chain))
+        len(proof) > 2 or isinstance(proof[0], Case) or (proof[1:] and isinstance(proof[-1], Chain))
         for _, proof in told
-    )
+    ) or (has_headings and sum(isinstance(proof[0], Text) and len(proof) > 1 for _, proof in told) > 0)
     are_short = all(length(statement) <= MOST_ANNOUNCED_LENGTH for statement, _ in told)
     for at, (statement, proof) in enumerate(told):
         last, first = whole[-1] if whole else None, proof[0]
@@ -114,18 +114,31 @@ def by_logic(setting: Setting) -> Proof | None:
             a, b = goal.args
             forward = Case(words("Suppose that {}.", a), _supposing(setting, a, b))
             return forward, Case(words("Conversely, suppose that {}.", b), _supposing(setting, b, a))
+        case "or":
+            true = next((part for part in goal.args if setting.scope.check(part, effort=2)), None)
+            return true and setting.argue(true, is_main=True)
         case "each":
             general = prepared(goal)
             allowed = general.args[0].args[:1] if general.args[0] is not prepared(goal.args[0]) else ()
             inner = setting.assuming(*allowed, symbols=goal.bound)
             return text("Take {}.", listed(list(map(any_value, goal.bound)))), *inner.argue(goal.args[0], is_main=True)
         case "forall":
-            (index,), (body, first, last) = goal.bound, goal.args
-            within = Term("and", Term("le", first, var(index)), Term("le", var(index), last))
-            inner = setting.assuming(within, *side_conditions(body), symbols=[index])
-            proof = inner.argue(body, is_main=True)
-            return proof and (text("Fix {} with {}.", var(index), within), *proof)
+            return _for_each_index(setting)
     return None
+
+
+def _for_each_index(setting: Setting) -> Proof:
+    """Nested ranges, and a condition on their indices, are taken in one sentence."""
+    body, indices, facts = setting.goal, [], []
+    while body.op == "forall":
+        (index,), (body, first, last) = body.bound, body.args
+        indices.append(index)
+        facts.append(Term("and", Term("le", first, var(index)), Term("le", var(index), last)))
+    if body.op == "implies" and all(symbol.is_integer for symbol in body.args[0].free):
+        condition, body = body.args
+        facts.append(condition)
+    proof = setting.assuming(*facts, *side_conditions(body), symbols=indices).argue(body, is_main=True)
+    return proof and (text("Fix {} with {}.", listed(list(map(var, indices))), listed(facts)), *proof)
 
 
 def each_of(setting: Setting, parts: Sequence[Term], is_main: bool = False) -> Proof:
@@ -140,7 +153,7 @@ def _supposing(setting: Setting, premise: Term, conclusion: Term) -> Proof:
     inner = setting.assuming(premise, *asserted_conditions(premise))
     if inner.scope.recorded(FALSE):
         return retold(inner.about(FALSE))
-    return inner.argue(conclusion, is_main=True)
+    return inner.argue(conclusion, is_main=True) or stated(("We saw above that",), conclusion)
 
 
 def by_cases(setting: Setting) -> Proof | None:
@@ -257,4 +270,8 @@ def by_witness(setting: Setting) -> Proof | None:
         if name.op != "var" or name.name != symbol.name
     ]
     work = each_of(setting, [part for part in parts if not setting.scope.is_given(part)])
-    return *([text("Take {}.", listed(choices))] if choices else []), *work, text("This is what was required.")
+    return (
+        *([text("Take {}.", listed(choices))] if choices else []),
+        *work,
+        text("So this choice has the required properties." if parts[1:] else "So this choice will do."),
+    )

@@ -13,6 +13,7 @@ from symcheck.explain.products import (
     OPEN,
     Product,
     inverted,
+    is_shut,
     joined,
     length,
     on_nodes,
@@ -59,7 +60,7 @@ class Moves:
         self.likenesses = [
             Likeness(setting, chosen) for count in range(len(LAWS) + 1) for chosen in combinations(LAWS, count)
         ]
-        self.shortening = list(rules.shortening(setting))
+        self.shortening = sorted(rules.shortening(setting), key=lambda rule: rule.is_mirrored)
         defined = [node for node in dict.fromkeys((*setting.goal.walk(), *setting.subterms)) if node.op == "def"]
         outermost = dict.fromkeys(node.name for node in sorted(defined, key=lambda node: -node.depth))
         # A lecturer turns the sum of the observations into their mean, and seldom the other way.
@@ -68,7 +69,10 @@ class Moves:
             Option(partial(differentiate, setting), ("grad", "diff")),
             Option(self.symmetry, ("transpose",)),
             Option(partial(self._rewrite, self.shortening)),
+            Option(self._inside, ("det", "inv", "pow", "rank", "eigval", "sqrtm")),
+            Option(blocks.diagonals, ("diag",)),
             Option(self._collect),
+            Option(self._norms, ("norm",)),
             Option(self._rotate, ("tr",)),
             Option(partial(self._cancel, list(rules.cancelling(setting)))),
             Option(partial(self._rewrite, list(rules.solved(setting)))),
@@ -80,11 +84,13 @@ class Moves:
                 if node.free <= setting.scope.symbols and (found := list(rules.folding(node)))
             ),
             Option(partial(linearity.deviations, setting), ("sum", "E")),
+            Option(partial(linearity.term_by_term, setting), ("sum",)),
             Option(partial(linearity.of_a_sample, setting), ("E", "Var", "Cov")),
             Option(linearity.face_inwards, ("sum", "E")),
             Option(linearity.linearity, ("sum", "E", "tr")),
             Option(linearity.entries, ("part",)),
             Option(blocks.blocks, ("block",)),
+            Option(blocks.of_order_two, ("det",)),
             Option(blocks.kronecker, ("kron",)),
             Option(laws.multiply_out_above, ("div",)),
             Option(partial(linearity.about_the_mean, setting), ("sum", "E")),
@@ -95,11 +101,12 @@ class Moves:
             Option(laws.inverse_of_product, ("inv", "pow")),
             Option(blocks.into_blocks, ("block",)),
             *(Option(laws.unfolding(op), (op,)) for op in FUNCTIONS if op not in ("Var", "Cov", "cov", "mean")),
-            Option(laws.complements, ("perp", "null")),
+            Option(laws.complements, ("perp", "null", "dim")),
             Option(laws.powers, ("pow",)),
             Option(linearity.trace_outside, ("sum", "E")),
             *(Option(partial(self._unfold, name), ("def",), unfolds=name) for name in outermost),
             *(Option(partial(self._rewrite, [rule])) for rule in rules.lemmas(setting)),
+            Option(partial(linearity.second_moments, setting), ("E",), folds="Var"),
             Option(linearity.moments, ("Var", "Cov"), unfolds="Var"),
             *(Option(laws.unfolding(*ops), ops, unfolds=ops[0]) for ops in (("Var", "Cov"), ("cov",), ("mean",))),
             Option(linearity.trace_inside, ("tr",)),
@@ -167,14 +174,17 @@ class Moves:
             a = node.args[0] if node.op == "transpose" else None
             if not a or a.op in ("mul", "div", "neg", "add", "sub", "block") or a.shape == SCALAR:
                 return None
-            if (only_inverses and (inverted(a) or a).op != "mul") or self.setting.value(node) != self.setting.value(a):
+            if (only_inverses and not inverted(a) and a.op != "diag") or self.setting.value(node) != self.setting.value(
+                a
+            ):
                 return None
             subject = unbracketed(a.args[0] if a.op in ("inv", "pow", "sqrtm", "pinv") else a)
             if subject in in_question:
                 return None
             if a in in_question and inverted(a):
                 say("inverse and transpose commute")
-            say(since(Term("is", subject, data="symmetric"), "by symmetry"))
+            if a.op != "diag":
+                say(since(Term("is", subject, data="symmetric"), "by symmetry"))
             return a
 
         return on_nodes(term, drop)
@@ -191,6 +201,42 @@ class Moves:
             return None if product is before else [product]
 
         return on_products(term, change) if given else term
+
+    def one_by_one(self, term: Term) -> Iterator[Edge]:
+        """What the hypotheses do to a term, one equation at a time."""
+        for rule in (*self.shortening, *self.shortening):
+            if (result := tidy(self._rewrite([rule], term, len))) is not tidy(term):
+                yield Edge(term := result, (rule.reason,), 0)
+
+    def _inside(self, term: Term, say: Say) -> Term:
+        """The rules reach into a determinant or an inverse only where they leave less there."""
+
+        def change(node: Term) -> Term | None:
+            if not is_shut(node) or node.args[0].shape == SCALAR:
+                return None
+            reasons: list[Reason] = []
+            inner = tidy(self._rewrite(self.shortening, node.args[0], reasons.append))
+            if len(product_of(inner).word) >= len(product_of(node.args[0]).word):
+                return None
+            for reason in reasons:
+                say(reason)
+            return node.with_args((inner, *node.args[1:]))
+
+        return on_nodes(term, change)
+
+    def _norms(self, term: Term, say: Say) -> Term:
+        """A positive factor comes out of a norm."""
+
+        def change(node: Term) -> Term | None:
+            product = product_of(node.args[0]) if node.op == "norm" and node.args[0].shape != SCALAR else None
+            if not product or not product.word or not (factors := (*product.scalars, *product.divisors)):
+                return None
+            if product.coefficient < 0 or any(x.op not in laws.ROOTS for x in factors):
+                return None
+            return product.factor.term * Term("norm", joined(product.word).term)
+
+        say("a nonnegative factor comes out of the norm")
+        return on_nodes(term, change)
 
     def _cancel(self, given: Sequence[Rule], term: Term, say: Say) -> Term:
         def change(products: list[Product]) -> list[Product] | None:

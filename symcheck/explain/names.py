@@ -6,7 +6,18 @@ from dataclasses import replace
 from functools import cache, lru_cache, partial
 
 from symcheck.explain.laws import transposes
-from symcheck.explain.products import SUMS, inverted, length, on_nodes, product_of, replaced, shown, summands, tidy
+from symcheck.explain.products import (
+    SUMS,
+    inverted,
+    length,
+    on_nodes,
+    product_of,
+    replaced,
+    shown,
+    summands,
+    tidy,
+    unfolded,
+)
 from symcheck.explain.proofs import Case, Chain, Cite, Proof, Step, Text, Words
 from symcheck.explain.setting import Page, Setting
 from symcheck.explain.wording import listed, text, words
@@ -17,7 +28,7 @@ from symcheck.prover.core.quantifiers import is_existence
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.entries import unit
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import BINDERS, DERIVATIVES, NOTHING, OPTIMA, Label
+from symcheck.terms.shapes import BINDERS, DERIVATIVES, NOTHING, OPTIMA, RANGES, Label
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, conjunction, integer, number, substitute, var
@@ -68,14 +79,6 @@ def terms_of(proof: Proof) -> list[Term]:
     return [span for span in spans_of(proof) if isinstance(span, Term)]
 
 
-def unfolded(term: Term, wanted: Callable[[Term], bool] = lambda node: True) -> Term:
-    if "def" not in term.ops:
-        return term
-    if term.op == "def":
-        return unfolded(term.args[0], wanted) if wanted(term) else term
-    return term.with_args(unfolded(arg, wanted) for arg in term.args)
-
-
 def taken_names(page: Page) -> set[str]:
     nodes = [node for term in (*page.written, *page.names.values()) for node in term.walk()]
     bound = (symbol.name for node in page.claim.statement.walk() if node.op in OPTIMA for symbol in node.bound)
@@ -101,15 +104,21 @@ def name_for(page: Page, body: Term, preferred: str = "", is_witness: bool = Fal
     taken = taken_names(page)
     if is_witness:  # a witness takes the name of its variable
         taken -= {preferred} - {name.name for name in page.names.values()} - {s.name for s in page.claim.statement.free}
+    preferred = preferred or ("W V" if _is_run(body) else "")
     label = Label(free_name(preferred or _BY_OPERATOR.get(body.op, ""), body, taken), CHOSEN if is_witness else "name")
     return page.names.setdefault(body, Term("def", body, data=label))
 
 
-def adopted(page: Page, proof: Proof, own: Collection[Term]) -> Proof:
+def adopted(setting: Setting, proof: Proof, own: Collection[Term]) -> Proof:
     """Another proof's names and indices, changed where they clash with ours. `own` are terms of ours that it holds."""
-    ours = {node for term in own for node in term.walk()}
+    page, ours = setting.page, {node for term in own for node in term.walk()}
     nodes = [node for term in terms_of(proof) for node in term.walk() if node not in ours]
-    busy = taken_names(page)
+    # The claim's indices of summation are free for use outside their sums.
+    free = {symbol.name for symbol in setting.scope.symbols if symbol.is_integer} | {
+        x.name for x in ours if x.op == "var"
+    }
+    indices = {node.bound[0].name for node in page.claim.statement.walk() if node.op in RANGES}
+    busy = (taken_names(page) - indices) | free
     theirs = {node.name: node for node in nodes if node.op in ("def", "var")}
     new: dict[str, str] = {}
     for name, node in theirs.items():
@@ -162,7 +171,11 @@ def with_free_names(setting: Setting, proof: Proof, symbols: Collection[Symbol])
 
 def is_guard(statement: Term) -> bool:
     """Whether it only keeps an index within its range."""
-    return statement.op == "implies" and statement.args[1].op != "is" and is_background(statement.args[1])
+    while statement.op in ("forall", "every", "each") or (statement.op == "implies" and statement.args[1].op != "is"):
+        last, statement = statement, statement.args[1 if statement.op == "implies" else 0]
+        if last.op == "implies" and is_background(statement):
+            return True
+    return False
 
 
 def _quantified(statement: Term) -> Term:
@@ -304,14 +317,25 @@ def abbreviated(page: Page, proof: Proof) -> Proof:
     return proof
 
 
+def _is_run(node: Term) -> bool:
+    """Of eigenvectors."""
+    return node.op == "part" and node.args[0].op == "eigvecs" and [arg.op for arg in node.args[1:]] == ["all", "span"]
+
+
 def _weight(node: Term) -> int:
+    if _is_run(node):
+        return 2 * LEAST_SAVING
     is_spectral = node.op in _DESCRIPTIONS or (node.op == "diag" and node.args[0].op == "eigvals")
     return LEAST_SAVING if is_spectral and len(node.args) == 1 else length(node) - 2
 
 
 def _worth_naming(node: Term) -> Iterator[Term]:
     """What the eye takes in as one piece."""
-    if (node.op in _BY_OPERATOR and (node.op != "Var" or node.args[0].op == "var")) or node.op == "block":
+    if (
+        _is_run(node)
+        or (node.op in _BY_OPERATOR and (node.op != "Var" or node.args[0].op == "var"))
+        or node.op == "block"
+    ):
         yield node
     if node.op in ("eigval", "eigvec", "eigvals", "eigvecs", "singval", "sqrtm", "pinv", "sqrt") or inverted(node):
         yield node.args[0]
@@ -372,6 +396,10 @@ def _description(name: Term) -> Words | None:
     body = name.args[0]
     if body.op == "diag" and body.args[0].op == "eigvals":
         return words("{} be the diagonal matrix of eigenvalues of {}", name, body.args[0].args[0])
+    if _is_run(body):
+        return words(
+            "{} hold the eigenvectors {} to {} of {} as its columns", name, *body.args[2].args, body.args[0].args[0]
+        )
     if body.op == "eigvecs" and body.args[1:]:
         return words("{} hold the first {} eigenvectors of {} as its columns", name, body.args[1], body.args[0])
     return words(_DESCRIPTIONS[body.op], name, body.args[0]) if body.op in _DESCRIPTIONS and not body.args[1:] else None

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
+from symcheck.explain.bounds import bounded
 from symcheck.explain.chains import chains_of, displayed
 from symcheck.explain.inequalities import exposed
-from symcheck.explain.names import opened_at, plain, unfolded
-from symcheck.explain.products import length, product_of, summands, total, unbracketed
+from symcheck.explain.lemmas import citation
+from symcheck.explain.names import opened_at, plain
+from symcheck.explain.products import length, product_of, summands, total, unbracketed, unfolded
 from symcheck.explain.proofs import Chain, Proof, Text, Words
 from symcheck.explain.quadratics import about_the_best_point
 from symcheck.explain.retelling import retold, stated
+from symcheck.explain.rules import is_of_eigenvectors
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import Reason, any_value, because, listed, since, text, words
 from symcheck.kernel.conditions import prepared, side_conditions
@@ -16,9 +19,7 @@ from symcheck.kernel.definitions import optimal
 from symcheck.kernel.normal_form import is_background
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, conjunction, substitute, var, zeros
-
-_OF_EIGENVECTORS = ("unit", "nonzero", "orthonormal", "orthogonal")
+from symcheck.terms.term import Term, conjunction, number, substitute, var, zeros
 
 
 class Problem:
@@ -35,6 +36,7 @@ class Problem:
         self.objective = substitute(best.args[0], moved)
         self.inner = setting.assuming(constraints, symbols=self.rivals)
         self.conditions = [substitute(one, moved) for one in best.args[1:]]
+        self.inner.scope.supposed += self.conditions
         self.requirements = [
             Term("is", var(symbol), data=name)
             for symbol in self.rivals
@@ -48,6 +50,11 @@ class Problem:
         conditions = words(" with {}", listed(self.conditions)) if self.conditions else ""
         return words("Take {}{}.", listed([any_value(symbol) for symbol in self.rivals]), conditions)
 
+    @property
+    def at(self) -> Words:
+        rivals = (Term("proj", var(x)) if is_subspace(var(x)) else var(x) for x in self.point)
+        return listed([Term("eq", *pair) for pair in zip(rivals, self.point.values(), strict=True)])
+
     def bound(self, value: Term) -> Term:
         return Term("le" if self.is_maximum else "ge", self.objective, value)
 
@@ -58,10 +65,14 @@ def _feasibility(setting: Setting, problem: Problem) -> Proof:
     work: Proof = ()
     for condition in problem.requirements:
         there = opened_at(condition, problem.point)
-        if _is_eigenvectors(there.args[0]) and there.op == "is" and there.property_name in _OF_EIGENVECTORS:
-            reasons.append("the eigenvectors are orthonormal")
+        if is_of_eigenvectors(there):
+            reasons.append(f"the {'eigen' if 'eig' in ''.join(there.ops) else 'singular '}vectors are orthonormal")
+        elif there.op == "le" and there.args[0].op == "rank" and (thin := _thin_factor(*there.args)):
+            reasons.append(words("its factor {} has only {} columns", thin, there.args[1]))
         elif there in setting.scope.hypotheses or is_background(there):
             reasons.append(since(there))
+        elif there.op in ("le", "ge") and (lines := chains_of(setting.about(there)).full(*there.args)):
+            work += displayed(setting, lines)
         else:
             work += setting.argue(there)
     if work:
@@ -74,26 +85,20 @@ def _feasibility(setting: Setting, problem: Problem) -> Proof:
     return (text("This point is feasible, {}.", because(reasons)),) if reasons else ()
 
 
-def _is_eigenvectors(term: Term) -> bool:
-    term = unfolded(term)
-    return (term.args[0] if term.op == "part" and term.args[1].op == "all" else term).op in ("eigvec", "eigvecs")
+def _thin_factor(rank: Term, most: Term) -> Term | None:
+    return next((x for x in product_of(rank.args[0]).word if x.shape[1] is most.size), None)
 
 
 def _attained(setting: Setting, problem: Problem, value: Term) -> Proof:
     there = opened_at(problem.objective, problem.point)
-    at = listed(
-        [
-            Term("eq", Term("proj", var(symbol)) if is_subspace(var(symbol)) else var(symbol), point)
-            for symbol, point in problem.point.items()
-        ]
-    )
+    at = problem.at
     needed = [fact for point in problem.point.values() for fact in side_conditions(point) if fact.op == "ne"]
     opening: Proof = (text("Now take {}.", at),)
     if needed := [fact for fact in needed if not setting.scope.check(fact)]:
         nothing = {symbol: zeros(symbol.shape) for symbol in problem.point}
         conditions = (opened_at(one, nothing) for one in (*problem.requirements, Term("eq", problem.objective, value)))
         otherwise = setting.assuming(Term("not", conjunction(needed))).scope.check(conjunction(conditions), effort=2)
-        zero = "The zero point attains the bound unless {}, so suppose this, and take {}."
+        zero = "Suppose that {}, as otherwise the zero point attains the bound, and take {}."
         opening = (text(zero if otherwise else "Reading a quotient as zero unless {}, take {}.", listed(needed), at),)
         setting = setting.assuming(*needed) if otherwise else setting
     work = () if there is value else _led(setting.argue(Term("eq", there, value)))
@@ -101,7 +106,7 @@ def _attained(setting: Setting, problem: Problem, value: Term) -> Proof:
         *opening,
         *_feasibility(setting, problem),
         *work,
-        text(f"So the bound is attained, and it is the {problem.noun}."),
+        text(f"So the bound is attained, and is the {problem.noun}."),
     )
 
 
@@ -137,6 +142,8 @@ def optimal_point(setting: Setting) -> Proof:
     inner = problem.inner.about(problem.bound(there), is_main=True)
     if not problem.is_maximum and (found := about_the_best_point(inner, problem.objective, problem.point)):
         return anywhere, *found, *_no_better(setting, problem)
+    if found := _by_one_term(setting, problem):
+        return anywhere, *found
     if not inner.evidence:
         return retold(setting)
     opening = _simplified(problem, there)
@@ -147,6 +154,25 @@ def optimal_point(setting: Setting) -> Proof:
     return anywhere, *opening, *_next(inner, problem.bound(there), opening), *_no_better(setting, problem)
 
 
+def _by_one_term(setting: Setting, problem: Problem) -> Proof | None:
+    """The objective is worked out until only one term varies. A lemma bounds that, and the point attains the bound."""
+    is_norm = problem.objective.op == "norm"
+    objective = Term("pow", problem.objective, number(2)) if is_norm else problem.objective
+    if not (found := bounded(problem.inner, objective, problem.rivals, problem.is_maximum)):
+        return None
+    attained = Term("eq", opened_at(found.term, problem.point), found.bound)
+    if not (setting.about(attained).evidence or citation(setting.about(attained))):
+        return None
+    return (
+        text("It is enough to consider the square of the norm, and" if is_norm else "Then"),
+        *displayed(problem.inner, found.lines),
+        text("Now take {}.", problem.at),
+        *_feasibility(setting, problem),
+        *_led(setting.argue(attained)),
+        text(f"So the bound is attained, and is the {problem.noun}."),
+    )
+
+
 def _next(setting: Setting, bound: Term, opening: Proof) -> Proof:
     proof = setting.argue(bound, is_main=True)
     return (text("Now" if opening else "Then"), *proof) if proof and isinstance(proof[0], Chain) else proof
@@ -155,7 +181,9 @@ def _next(setting: Setting, bound: Term, opening: Proof) -> Proof:
 def _no_better(setting: Setting, problem: Problem) -> Proof:
     names = {setting.value(name): name for name in setting.page.names.values() if name.free <= setting.scope.symbols}
     points = listed([names.get(setting.value(point), point) for point in problem.point.values()])
-    return text("So no point does better than {}.", points), *_feasibility(setting, problem)
+    feasible = _feasibility(setting, problem)
+    verdict = "So no point does better than {}." if feasible else f"So the {problem.noun} is attained at {{}}."
+    return text(verdict, points), *feasible
 
 
 def optimal_value(setting: Setting) -> Proof | None:

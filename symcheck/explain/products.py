@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from symcheck.terms.arithmetic import added, flipped, multiplied, unless_one
-from symcheck.terms.shapes import Label
+from symcheck.terms.shapes import BINDERS, Label
 from symcheck.terms.symbols import ONE, SCALAR, Shape
 from symcheck.terms.term import Term, identity, number
 
@@ -25,6 +25,7 @@ OPEN = LINEAR | {
     "part",
     "kron",
 }  # the arguments of the others are left as written
+_TURNED = {"ge": "le", "gt": "lt"}
 MOST_REPEATS = 4
 BRACKET = Label("()")  # of a nameless definition, which keeps a bracket such as `x_i - m` in one piece
 
@@ -287,3 +288,33 @@ def replaced(term: Term, new: dict[Term, Term]) -> Term:
         return found[node]
 
     return visit(term)
+
+
+def unfolded(term: Term, wanted: Callable[[Term], bool] = lambda node: True) -> Term:
+    if "def" not in term.ops:
+        return term
+    if term.op == "def":
+        return unfolded(term.args[0], wanted) if wanted(term) else term
+    return term.with_args(unfolded(arg, wanted) for arg in term.args)
+
+
+def reading(term: Term, bound: tuple[object, ...] = ()) -> Hashable:
+    """The same for terms that differ only in names, in the letters of indices or in the direction of a relation."""
+    term = unfolded(term)
+    if term.op == "var":
+        return bound.index(term.symbol) if term.symbol in bound else term
+    if term.op in (*BINDERS, "some"):
+        return term.op, *(reading(arg, (*bound, *term.bound)) for arg in term.args)
+    args = tuple(reading(arg, bound) for arg in term.args)
+    if term.op == "norm2":
+        return "singval", None, (*args, reading(number(1)))
+    if inverted(term):
+        return "inv", args[0]
+    if term.op in _TURNED:
+        return _TURNED[term.op], None, args[::-1]
+    return term.op, term.data, frozenset(args) if term.op == "eq" else args
+
+
+def is_shut(node: Term) -> bool:
+    """Whether it is a function whose argument the moves leave alone."""
+    return bool(inverted(node)) or (bool(node.operator.spellings) and node.op not in (*OPEN, "grad", "diff"))

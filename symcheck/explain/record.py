@@ -19,6 +19,7 @@ class Ground(NamedTuple):
     source: str = ""  # the axiom's title, or the name of the lemma or claim
     values: tuple[tuple[str, Term], ...] = ()  # of the source's variables
     premises: tuple[Term, ...] = ()
+    is_written: bool = False  # the source is an entry of the book, which the certificate did not use
 
 
 def _axiom_name(step: Step) -> str:

@@ -5,8 +5,9 @@ from itertools import zip_longest
 
 from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, SVD, clause
 from symcheck.explain.laws import transpose_of
+from symcheck.explain.lemmas import citation
 from symcheck.explain.names import plain
-from symcheck.explain.products import Product, length, letters, summands, tidy
+from symcheck.explain.products import Product, length, letters, reading, summands, tidy
 from symcheck.explain.proofs import Chain, Proof, Step, Text, Words
 from symcheck.explain.record import Evidence, Ground
 from symcheck.explain.setting import Setting
@@ -15,7 +16,7 @@ from symcheck.kernel.definitions import definition
 from symcheck.kernel.normal_form import is_background
 from symcheck.kernel.proofs import hole
 from symcheck.terms.arithmetic import multiplied
-from symcheck.terms.logic import FALSE, conjuncts
+from symcheck.terms.logic import FALSE, ascending_sides, conjuncts
 from symcheck.terms.shapes import LAWS, ORDERS
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, conjunction, var
@@ -44,6 +45,8 @@ def telling(grounds: list[Ground]) -> list[Ground]:
 
 
 def retold(setting: Setting) -> Proof:
+    if reason := citation(setting):
+        return concluded([reason], setting.goal)
     evidence, goal = setting.evidence, setting.goal
     if evidence is None:
         raise Unexplained
@@ -89,6 +92,12 @@ def retold(setting: Setting) -> Proof:
     reasons = [reason for one in grounds if (reason := setting.reason(one)) and reason[-1] not in told]
     if goal is FALSE:
         return (*proof, text("This is impossible, {}.", because(reasons)) if reasons else text("This is impossible."))
+    if not proof and goal.op == "eq" and all(one.kind == "given" and one.statement.op == "eq" for one in grounds):
+        how = _derivation(setting, evidence) if grounds and evidence.step.rule == "algebra" else ()
+        if how and not str(how[0]).startswith(("From", "Simplifying")):
+            return stated(how, goal)
+    if not proof and goal.op not in ("eq", *ORDERS) and _rewords_a_supposition(setting, grounds):
+        return stated(("By definition, it follows that",), goal)
     if not proof:
         return concluded(reasons, goal) if reasons else stated(("A direct calculation shows that",), goal)
     count = sum(isinstance(part, Text) for part in proof)
@@ -96,6 +105,12 @@ def retold(setting: Setting) -> Proof:
         words("Hence, {},", because(reasons)) if reasons else ("Together these show that" if count > 1 else "Hence",)
     )
     return (*proof, *stated(opening, goal))
+
+
+def _rewords_a_supposition(setting: Setting, grounds: list[Ground]) -> bool:
+    last = setting.scope.supposed[len(setting.page.claim.assumptions) :][:1]
+    is_property = all(fact.op in ("is", "or", "eigenvalue_of") for fact in last)
+    return is_property and [reading(one.statement) for one in grounds] == [reading(fact) for fact in last] != []
 
 
 def _opened(term: Term) -> Iterator[Term]:
@@ -118,9 +133,26 @@ def _upright(statement: Term) -> Term:
 def _provisos(setting: Setting, evidence: Evidence) -> Term | None:
     extra = sorted(evidence.hypotheses.difference(setting.scope.hypotheses), key=repr)
     bearing = [fact for fact in extra if not is_background(fact) or fact.free & evidence.statement.free]
-    bearing.sort(key=lambda fact: fact.args[0].op != "num" if fact.args else True)  # as in 1 <= j <= n
-    is_readable = bearing and all(map(setting.is_readable, bearing))
-    return plain(setting, conjunction(bearing)) if is_readable else None
+    if not bearing or not all(map(setting.is_readable, bearing)):
+        return None
+    indices = sorted(x for x in evidence.statement.free - setting.scope.symbols if x.is_integer)
+    return _range_of(var(indices[0]), bearing, setting) if len(indices) == 1 else plain(setting, conjunction(bearing))
+
+
+def _range_of(index: Term, facts: list[Term], setting: Setting) -> Term:
+    """As in `1 <= j <= n`, with one bound on each side."""
+    orders = [(fact.op in ("lt", "gt"), *ascending_sides(fact)) for fact in facts if fact.op in ORDERS]
+    below = [one for one in orders if one[2] is index]
+    above = [one for one in orders if one[1] is index]
+    tightest = [
+        one for one in above if all(setting.scope.check(Term("le", one[2], other[2]), effort=0) for other in above)
+    ]
+    below = [one for one in below if one[1].op != "num"] or below
+    bounds = [
+        Term("lt" if is_strict else "le", low, high) for is_strict, low, high in (*below, *(tightest[:1] or above))
+    ]
+    others = [fact for fact in facts if fact.op not in ORDERS or index not in fact.args]
+    return plain(setting, conjunction([*bounds, *others]))
 
 
 def derived_steps(setting: Setting) -> list[Evidence]:

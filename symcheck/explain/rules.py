@@ -20,17 +20,31 @@ from symcheck.explain.products import (
     summands,
     total,
     transposed,
+    unfolded,
 )
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import CIRCLE, INVERSE, PENROSE, ROOT, Reason, definition_of, since
+from symcheck.explain.wording import (
+    CIRCLE,
+    INVERSE,
+    PENROSE,
+    ROOT,
+    TRANSPOSING,
+    Reason,
+    definition_of,
+    opening,
+    since,
+    words,
+)
 from symcheck.kernel.definitions import definition, meaning
 from symcheck.terms.arithmetic import flipped
-from symcheck.terms.entries import new_index
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, identity, integer, number, substitute, var, zeros
+from symcheck.terms.term import Term, identity, integer, number, substitute, zeros
+
+MOMENTS = ("E", "Var", "Cov")
+_ORTHONORMAL = ("eigvec", "eigvecs", "leftvec", "leftvecs", "rightvec", "rightvecs")
 
 
 class Rule(NamedTuple):
@@ -40,29 +54,27 @@ class Rule(NamedTuple):
     word: tuple[Term, ...]
     result: Term
     reason: Reason
+    is_mirrored: bool = False
 
     def applied(self, setting: Setting, product: Product) -> Product | None:
         if not self.word:
-            rest = list(product.scalars)
+            left = list(product.scalars)
             for wanted in self.scalars:
-                found = next(
-                    (
-                        s
-                        for s in rest
-                        if (s.op == "mul") == (wanted.op == "mul") and setting.value(s) == setting.value(wanted)
-                    ),
-                    None,
-                )
+                found = next((s for s in left if _is_same_kind(s, wanted) and _is_alike(setting, s, wanted)), None)
                 if found is None:
                     return None
-                rest.remove(found)
-            return product_of(self.result).times(product._replace(scalars=tuple(rest)))
+                left.remove(found)
+            return product_of(self.result).times(product._replace(scalars=tuple(left)))
         if changed := self._in_word(setting, product.word):
             return product.factor.times(changed)
         for at, scalar in enumerate(product.scalars):
             if scalar.op == "mul" and (changed := self._in_word(setting, letters(scalar))):
                 before = Product(SCALAR, scalars=product.scalars[:at])
                 return before.times(changed).times(product._replace(scalars=product.scalars[at + 1 :]))
+        for at, below in enumerate(product.divisors):
+            if below.op == "mul" and (changed := self._in_word(setting, letters(below))) and changed.coefficient:
+                rest = product._replace(divisors=(*product.divisors[:at], *product.divisors[at + 1 :]))
+                return rest.times(product_of(number(1) / changed.term))
         return None
 
     def _in_word(self, setting: Setting, word: Sequence[Term]) -> Product | None:
@@ -73,9 +85,25 @@ class Rule(NamedTuple):
         return None
 
 
+def _is_same_kind(scalar: Term, wanted: Term) -> bool:
+    return all((scalar.op == op) == (wanted.op == op) for op in ("mul", "sum"))
+
+
 def _is_alike(setting: Setting, letter: Term, wanted: Term) -> bool:
-    """Dropping a transpose is a step of its own."""
-    return setting.value(letter) == setting.value(wanted) and (letter.op != "transpose" or wanted.op == "transpose")
+    """Dropping a transpose is a step of its own, and so is the moment of a sum."""
+    if (letter.op == "transpose" and wanted.op != "transpose") or (
+        wanted.op in MOMENTS and "sum" in letter.ops - wanted.ops
+    ):
+        return False
+    return setting.value(letter) == setting.value(wanted)
+
+
+def is_of_eigenvectors(statement: Term) -> bool:
+    """Whether it only says that eigenvectors or singular vectors are orthonormal."""
+    if statement.op != "is" or statement.property_name not in ("unit", "nonzero", "orthonormal", "orthogonal"):
+        return False
+    term = unfolded(statement.args[0])
+    return (term.args[0] if term.op == "part" and term.args[1].op == "all" else term).op in _ORTHONORMAL
 
 
 def _rules(left: Term, right: Term, reason: Reason, both_ways: bool = True) -> Iterator[Rule]:
@@ -88,7 +116,9 @@ def _rules(left: Term, right: Term, reason: Reason, both_ways: bool = True) -> I
     yield Rule(() if pattern.word else pattern.scalars, pattern.word, result, reason)
     if pattern.word and both_ways:
         turned = total(map(transposed, summands(result)), result.shape[::-1])
-        yield Rule((), tuple(mirrored(pattern.word)), turned, reason)
+        is_quoted = opening(reason) == "since " and isinstance(last := reason[-1], Term) and last.op == "eq"
+        said = (TRANSPOSING, reason[-1]) if is_quoted else reason
+        yield Rule((), tuple(mirrored(pattern.word)), turned, said, is_mirrored=True)
 
 
 def _stated(left: Term, right: Term, otherwise: str) -> Iterator[Rule]:
@@ -154,7 +184,8 @@ def _spectral(setting: Setting, node: Term) -> Iterator[Rule]:
         yield from _stated(s * v, value * v, "the eigenvector equation")
         if s in setting.invertible:
             yield from _stated(setting.inverse(s) * v, v / value, "the eigenvector equation")
-        yield from _rules(v.T * v, number(1), "eigenvectors have unit length")
+        for size in (v.T * v, Term("norm", v)):
+            yield from _rules(size, number(1), "eigenvectors have unit length")
         for other in setting.subterms:
             alike = other.op == "eigvec" and setting.value(other.args[0]) == setting.value(s)
             if alike and setting.scope.nf.integers.nonzero((other.args[1] - node.args[1]).size or ONE - ONE):
@@ -167,11 +198,13 @@ def _spectral(setting: Setting, node: Term) -> Iterator[Rule]:
         yield from _rules(v * v.T, identity(v.shape[0]), "the eigenvectors are an orthonormal basis")
     else:
         values = Term("part", values, Term("span", first, last))
-    diagonal, j = plain(setting, Term("diag", values)), new_index(node, name="j")
-    yield from _rules(s * v, v * diagonal, "the columns are eigenvectors")
-    for whole_op, op in (("tr", "sum"), ("det", "prod")):
-        each = Term(op, Term("eigval", s, var(j)), first, last, data=(j,))
-        yield from _rules(Term(whole_op, diagonal), each, "the matrix is diagonal")
+    diagonal = plain(setting, Term("diag", values))
+    yield from _rules(s * v, v * diagonal, words("the columns of {} are eigenvectors", v))
+    for other in (x for x in setting.subterms if x.op == "eigvec" and setting.value(x.args[0]) == setting.value(s)):
+        if node.op == "eigvecs" and setting.scope.nf.integers.nonnegative(
+            (other.args[1] - last - number(1)).size or -ONE
+        ):
+            yield from _rules(v.T * other, zeros((v.shape[1], ONE)), "the eigenvectors are orthogonal")
 
 
 def _singular(node: Term) -> Iterator[Rule]:
@@ -180,6 +213,8 @@ def _singular(node: Term) -> Iterator[Rule]:
     if node.op in ("leftvecs", "rightvecs") and not node.args[1:]:
         yield from _rules(node * node.T, identity(node.shape[0]), unit)
     if node.op in ("leftvec", "rightvec"):
+        yield from _rules(Term("norm", node), number(1), unit)
+        yield from _rules(Term("norm", Term("leftvec", *node.args)), number(1), unit)
         a, other = (node.args[0], "leftvec") if node.op == "rightvec" else (node.args[0].T, "rightvec")
         image = Term("singval", *node.args) * Term(other, *node.args)
         yield from _stated(a * node, image, "by the singular value decomposition")
@@ -192,14 +227,29 @@ def _of_pair(setting: Setting, v: Term) -> Iterator[Rule]:
     yield from _rules(v.T * b * v, identity(v.shape[1]), basis)
     if v.op == "pair_eigvec":
         yield from _rules(a * v, Term("pair_eigval", *v.args) * b * v, equation)
+        for other in (x for x in setting.subterms if x.op == v.op and x.args[:2] == v.args[:2] and x is not v):
+            yield from _rules(v.T * b * other, Term("indicator", Term("eq", v.args[2], other.args[2])), basis)
     else:
         yield from _rules(v * v.T, setting.inverse(b), basis)
+
+
+def _by_conditioning(x: Term, given: Term) -> Iterator[Rule]:
+    mean = Term("E_given", x, given)
+    yield from _rules(Term("E", x), Term("E", mean), "by the tower rule", both_ways=False)
+    parts = Term("E", Term("Var_given", x, given)) + Term("Var", mean)
+    yield from _rules(Term("Var", x), parts, ("by ", written()["total_variance"].cite), both_ways=False)
 
 
 def shortening(setting: Setting) -> Iterator[Rule]:
     """Hypotheses, and the equations that define the functions in the claim."""
     for left, right in _hypotheses(setting):
+        if flipped(left) is right:
+            turned = left if left.op == "transpose" else right
+            yield from _rules(turned, flipped(turned), since(Term("eq", left, right)), both_ways=False)
+            continue
         yield from _stated(left, right, "by assumption")
+        if left.op == "E_given":
+            yield from _by_conditioning(*left.args)
         if left.op == "norm" and left.args[0].shape[1] is ONE:
             yield from _rules(left.args[0].T * left.args[0], right * right, "by assumption")
     for fact in setting.scope.hypotheses:
@@ -216,8 +266,8 @@ def shortening(setting: Setting) -> Iterator[Rule]:
         for matrix in (a, a.args[0]) if a.op == "def" else (a,):
             for product in (matrix * inverse, inverse * matrix):
                 yield from _stated(product, identity(a.shape[0]), INVERSE)
-        if (orthogonal := Term("is", a, data="orthogonal")) in setting.scope.hypotheses:
-            yield from _rules(inverse, a.T, since(orthogonal))
+        if Term("is", a, data="orthogonal") in setting.scope.hypotheses:
+            yield from _rules(inverse, a.T, since(Term("eq", a.T * a, identity(a.shape[0]))))
     for node in setting.subterms:
         a = node.args[0] if node.args else node
         if node.op == "pinv" and node.shape != SCALAR:
@@ -235,6 +285,9 @@ def shortening(setting: Setting) -> Iterator[Rule]:
             a.op == "eigvecs" and node.op == "part" and (node.args[1].op, node.args[2].op) == ("all", "span")
         ):
             yield from _spectral(setting, node)
+        elif node.op == "part" and unfolded(a).op == "eigvecs" and node.args[1].op == "all" and node.args[2].size:
+            value = Term("eigval", s := unfolded(a).args[0], node.args[2])
+            yield from _rules(s * node, value * node, words("the columns of {} are eigenvectors", a))
         elif node.op in ("leftvec", "rightvec", "leftvecs", "rightvecs"):
             yield from _singular(node)
         elif node.op in ("pair_eigvec", "pair_eigvecs"):
@@ -293,7 +346,12 @@ def lemmas(setting: Setting) -> Iterator[Rule]:
         setting.grounds if is_recorded else [one for one in setting.scope.uses.values() if clause(one.source) is None]
     ):
         stated, reason = ground.statement, setting.reason(ground)
-        if stated.op != "eq" or not reason or stated not in setting.scope.uses or "square root" in ground.source:
+        if (
+            stated.op != "eq"
+            or not reason
+            or stated not in setting.scope.uses
+            or "square" in ground.source.removesuffix("_square")
+        ):
             continue
         left, right = plain(setting, stated).args
         is_the_goal = clause(ground.source) is not None and setting.value(stated) == setting.value(setting.goal)

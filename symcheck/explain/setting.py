@@ -11,13 +11,14 @@ from itertools import filterfalse
 
 from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, clause
 from symcheck.explain.book.entries import reason_for
-from symcheck.explain.products import exponent, inverted, length, replaced, shown
+from symcheck.explain.products import exponent, inverted, length, reading, replaced, shown
 from symcheck.explain.proofs import Detail, Proof
 from symcheck.explain.record import Evidence, Ground, Record
 from symcheck.explain.wording import Reason, since
 from symcheck.kernel.axioms import axiom_claims
 from symcheck.kernel.certificates import Certificate, verify
 from symcheck.kernel.conditions import goal, prepared, side_conditions
+from symcheck.kernel.definitions import meaning
 from symcheck.kernel.normal_form import NormalForm, is_background
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.proofs import Rejected, gap
@@ -80,6 +81,8 @@ class Scope:
         self.hypotheses += [fact for frame in frames for fact in ordered(*frame.shape[::-1])]  # as the library proves
         self.nf = NormalForm(Term("and", *filter(is_background, self.hypotheses)))
         self.shown: list[Term] = []  # what the proof has established so far
+        self.supposed: list[Term] = list(page.claim.assumptions)  # as the author wrote them
+        self.cited: list[Ground] = []  # from the book
         self._values: dict[Term, Hashable] = {}
         self._evidence: dict[tuple[Term, int], Evidence | None] = {}
 
@@ -97,7 +100,17 @@ class Scope:
             and statement.args[0].shape != SCALAR
         ):
             forms.append(Term("is", *statement.args, data="pd"))
-        return not set(map(self.value, forms)).isdisjoint(map(self.value, (*self.hypotheses, *self.shown)))
+        ranks = (meaning(fact) for fact in self.hypotheses if fact.op == "is" and fact.property_name.endswith(" rank"))
+        known = (*self.hypotheses, *self.shown, *filter(None, ranks))
+        return not set(map(self.value, forms)).isdisjoint(map(self.value, known))
+
+    @property
+    def stated(self) -> list[Term]:
+        return [*(part for whole in self.supposed for part in conjuncts(whole)), *self.hypotheses, *self.shown]
+
+    def is_known(self, statement: Term) -> bool:
+        """In these very words."""
+        return statement in self.hypotheses or reading(statement) in map(reading, self.stated)
 
     def covers(self, evidence: Evidence) -> bool:
         return evidence.hypotheses.issubset(self.hypotheses) and evidence.statement.free <= self.symbols
@@ -217,7 +230,7 @@ class Setting:
         old = self.scope
         scope = Scope(self.page, old.record, (*old.symbols, *symbols), (*old.hypotheses, *map(prepared, facts)))
         other = Setting(scope, self.goal, self.is_main)
-        scope.shown, other.depth = list(old.shown), self.depth
+        scope.shown, scope.supposed, other.depth = list(old.shown), [*old.supposed, *facts], self.depth
         return other
 
     def argue(self, statement: Term, is_main: bool = False) -> Proof:
@@ -291,4 +304,5 @@ def _is_worth_recalling(use: Ground) -> bool:
 def _is_idle(ground: Ground) -> bool:
     if ground.kind != "given":
         return clause(ground.source) == ""
-    return is_background(ground.statement) and ground.statement.op != "is"
+    is_of_sizes = ground.statement.op == "or" and all(map(is_background, ground.statement.args))
+    return is_of_sizes or (is_background(ground.statement) and ground.statement.op != "is")

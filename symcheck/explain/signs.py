@@ -2,11 +2,11 @@
 
 from symcheck.explain.chains import Line, displayed
 from symcheck.explain.names import free_name, taken_names
-from symcheck.explain.products import Product, exponent, joined, letters, on_products, summands, tidy, total
+from symcheck.explain.products import Product, exponent, joined, length, letters, on_products, summands, tidy, total
 from symcheck.explain.proofs import Proof
 from symcheck.explain.retelling import telling
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import Reason, since, text
+from symcheck.explain.wording import Reason, since, text, words
 from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, number, var
@@ -109,4 +109,5 @@ def by_quadratic_form(setting: Setting, matrix: Term) -> Proof | None:
     lines = lines[1:] if written is squares else lines
     if not all(setting.scope.holds(line.statement) for line in lines):
         return None
-    return text("This matrix is symmetric, and for any vector {},", z), *displayed(setting, lines)
+    subject = words("The matrix {}", matrix) if length(matrix) <= 5 else "This matrix"
+    return text("{} is symmetric, and for any vector {},", subject, z), *displayed(setting, lines)

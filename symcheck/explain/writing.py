@@ -10,9 +10,10 @@ from symcheck.explain.arguments import argue
 from symcheck.explain.book.entries import entry_named, written
 from symcheck.explain.citing import lemma_proof
 from symcheck.explain.logic import proof_of
-from symcheck.explain.names import abbreviated, introduced, spans_of, unfolded
-from symcheck.explain.products import length
-from symcheck.explain.proofs import Case, Chain, Cite, Detail, Lemma, Proof, Text
+from symcheck.explain.names import abbreviated, introduced, spans_of
+from symcheck.explain.polish import polished
+from symcheck.explain.products import length, unfolded
+from symcheck.explain.proofs import Chain, Cite, Detail, Lemma, Proof
 from symcheck.explain.retelling import Unexplained
 from symcheck.explain.setting import Page
 from symcheck.explain.wording import opening, text
@@ -24,8 +25,6 @@ from symcheck.work import allowance
 
 SECONDS_PER_LEMMA = 5  # of counted work
 MOST_LENGTH = 300  # signs in a statement; nobody would read the steps of a longer one
-_ANNOUNCING = ("We first show that", "We show first that", "Next we show that")
-_REPEATING = ("Hence", "So", "By the above,", "By the identity above,")
 
 
 def explain(claim: Claim, links: Sequence[tuple[Term, Certificate | None]], detail: Detail = "normal") -> Proof:
@@ -35,7 +34,7 @@ def explain(claim: Claim, links: Sequence[tuple[Term, Certificate | None]], deta
     page = Page(claim, detail, argue)
     try:
         proof = proof_of(page, links)
-        return _one_law(proof) or introduced(page, abbreviated(page, _without_echoes(proof)))
+        return _one_law(proof) or introduced(page, abbreviated(page, polished(page, proof)))
     except (Unexplained, OutOfWork):
         return ()
 
@@ -44,7 +43,9 @@ def _one_law(proof: Proof) -> Proof:
     """A single step with a named reason would only print the claim again."""
     steps = proof[0].steps if len(proof) == 1 and isinstance(proof[0], Chain) else ()
     if len(steps) == 1 and steps[0].reason == ("compare entries",):
-        return (text("By the definitions, the two sides have the same entries."),)
+        return (text("Written out in entries by the definitions, the two sides are the same."),)
+    if len(steps) == 1 and steps[0].reason == ("expand the determinant",):
+        return (text("Write both sides in terms of the entries, and expand. They are the same polynomial."),)
     if len(steps) != 1 or not opening(reason := steps[0].reason).startswith("by ") or "; " in reason:
         return ()
     entry = entry_named(reason[-1].name) if isinstance(reason[-1], Cite) and len(reason) == 2 else None
@@ -53,23 +54,6 @@ def _one_law(proof: Proof) -> Proof:
         if entry and entry.is_axiom
         else text("This follows at once {}.", reason),
     )
-
-
-def _without_echoes(proof: Proof) -> Proof:
-    """A sentence goes if it only announces the next one, or repeats the last."""
-
-    def ending(at: int) -> Term | None:
-        part = proof[at] if 0 <= at < len(proof) else None
-        last = part.words[-2] if isinstance(part, Text) and part.words[1:] and part.words[-1] == "." else None
-        return unfolded(last) if isinstance(last, Term) else None
-
-    def is_echo(at: int, part: Text) -> bool:
-        start = "".join(span for span in part.words[:-2] if isinstance(span, str)).strip()
-        other = ending(at + 1) if start in _ANNOUNCING else ending(at - 1) if start in _REPEATING else None
-        return other is not None and other is ending(at)
-
-    kept = (part for at, part in enumerate(proof) if not (isinstance(part, Text) and is_echo(at, part)))
-    return tuple(replace(part, parts=_without_echoes(part.parts)) if isinstance(part, Case) else part for part in kept)
 
 
 def known_lemmas(names: Iterable[str]) -> set[str]:
@@ -116,4 +100,9 @@ def _lemma(name: str, detail: Detail, is_known: bool) -> Lemma:
             proof = () if detail == "brief" else lemma_proof(entry, detail, argue)
     except (Unexplained, OutOfWork):
         proof = ()
-    return Lemma(claim, entry.title, "proved", introduced(page, proof if entry.script else abbreviated(page, proof)))
+    return Lemma(
+        claim,
+        entry.title,
+        "proved",
+        introduced(page, proof if entry.script else abbreviated(page, polished(page, proof))),
+    )

@@ -19,6 +19,7 @@ from symcheck.prover.library.loading import library
 from symcheck.prover.search import search_proof
 from symcheck.terms.claims import Claim, Link
 from symcheck.terms.logic import TRUE
+from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.term import Term, conjunction
 from symcheck.terms.text import to_text
 
@@ -86,9 +87,12 @@ def tasks(entry):
                 yield from task(claim, Link(wanted, link.place, citations=claim.links[-1].citations), supposing)
             cases[supposing].append(link.statement)
     whole, splits = assertions[-1].claim, [supposing for supposing in cases if supposing]
+    is_optimum = not entry.claim.statement.ops.isdisjoint(OPTIMA)
     for supposing in splits or [()]:
-        for link in entry.claim.links:
-            yield from task(whole, link, supposing)
+        for link in entry.claim.links:  # it may have to be proved again, as bound variables are renamed
+            yield from task(
+                whole, replace(link, citations=whole.links[-1].citations) if is_optimum else link, supposing
+            )
     if splits:
         yield from task(whole, Link(Term("or", *map(conjunction, splits)), whole.place), ())
 

@@ -9,7 +9,7 @@ SPECTRAL, SVD = "spectral theorem", "singular value decomposition"
 # Lemmas that only repeat an axiom.
 RESTATED = dict.fromkeys(("decomposition", "two_eigenvectors", "eigenvalue_as_form", "top_pair"), SPECTRAL)
 RESTATED |= dict.fromkeys(("singular_entry", "right_vector_image", "left_vector_image", "singular_diagonal"), SVD)
-RESTATED |= dict.fromkeys(("svd_factors", "thin_svd_factors", "gram_by_right_vectors"), SVD)
+RESTATED |= dict.fromkeys(("svd_factors", "thin_svd_factors", "gram_by_right_vectors", "singular_value_as_form"), SVD)
 RESTATED["det_upper"] = "determinant of a block triangular matrix"
 AXIOM_TITLES = {
     "determinant of a product": "the product rule for determinants",

@@ -26,8 +26,28 @@ from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.term import Term, conjunction, substitute, var
 
-_SPELLINGS = {"singval": {"norm2", "singval"}, "inv": {"inv", "pow"}, "norm": {"norm", "norm2", "norm1", "norm_inf"}}
+_SPELLINGS = {
+    "singval": {"norm2", "singval"},
+    "inv": {"inv", "pow"},
+    "norm": {"norm", "norm2", "norm1", "norm_inf", "nuclear"},
+}
+_SPELLINGS |= {
+    "max": {"max", "max_of"},
+    "min": {"min", "min_of"},
+    "sum": {"sum", "entry_sum"},
+    "span": {"spanned", "range"},
+}
+_SPELLINGS |= {"range": {"range", "spanned"}, "prod": {"prod", "entry_product"}, "zeros": {"zeros"}}
 _SPELLINGS |= {name: {name, f"pair_{name}"} for name in ("eigval", "eigvec", "eigvecs")}
+_IMPLIED = {
+    "orthogonal": ("orthonormal", "invertible"),
+    "pd": ("psd", "symmetric", "invertible"),
+    "psd": ("symmetric",),
+}
+_BOUNDS = (
+    *("rayleigh_upper", "rayleigh_lower", "ky_fan_upper", "ky_fan_lower", "best_rotation", "best_prediction"),
+    *("image_bound", "max_norm_image", "schwarz_norms", "pair_rayleigh", "pair_rayleigh_lower"),
+)
 
 
 def read(text: str, name: str) -> list[Claim]:
@@ -74,7 +94,7 @@ class Entry:
     def functions(self) -> list[set[str]]:
         """Those that each part of its statement calls. They are read off the text, so that few entries are parsed."""
         parts = self.heading.rpartition("\nclaim ")[2].partition(" for some ")[0].split(" and ")
-        return [set(re.findall(r"\b([a-z]{2,})\(", part)) for part in parts]
+        return [set(re.findall(r"(?<!\.\.)\b([a-z]{2,})\(", part)) for part in parts]  # not the ends of ranges
 
     def premises(self, binding: Binding) -> list[Term] | None:
         """What it asks of these values. None if they do not fit it."""
@@ -156,11 +176,22 @@ def _axioms() -> dict[str, Entry]:
     return entries
 
 
+def is_written(source: str) -> bool:
+    return source in _standing_for()
+
+
 def entry_named(name: str) -> Entry | None:
     name = RESTATED.get(name, name)
     if found := written().get(name) or _axioms().get(name):
         return found
     return _standing_for()[name][0] if name in _standing_for() else _unwritten().get(name)
+
+
+@cache
+def inequalities() -> list[tuple[Entry, Term]]:
+    """Those that a bound is first sought among."""
+    entries = (written()[name] for name in _BOUNDS)
+    return [(entry, next(conjuncts(entry.claim.statement))) for entry in entries]
 
 
 def instances(statement: Term, nf: NormalForm) -> Iterator[tuple[Entry, Binding]]:
@@ -170,13 +201,26 @@ def instances(statement: Term, nf: NormalForm) -> Iterator[tuple[Entry, Binding]
         if any(all(_SPELLINGS.get(name, {name}) & statement.ops for name in part) for part in entry.functions):
             matcher = Matcher(nf, frozenset(entry.claim.symbols))
             for part, form in product(conjuncts(entry.claim.statement), forms):
+                if part.op == form.op == "some" and not _promises_as_much(part, form):
+                    continue
                 if part.op == form.op or {part.op, form.op} in ({"le", "ge"}, {"lt", "gt"}):
                     yield from ((entry, binding) for binding in matcher.match(part, form, {}))
+
+
+def _promises_as_much(lemma: Term, goal: Term) -> bool:
+    """Of two statements of existence. The matcher does not look at the kinds of their variables."""
+    return len(lemma.bound) == len(goal.bound) and all(
+        set(wanted.properties) <= {*given.properties, *(x for name in given.properties for x in _IMPLIED.get(name, ()))}
+        for given, wanted in zip(lemma.bound, goal.bound, strict=True)
+    )
 
 
 @lru_cache(maxsize=256)
 def entry_for(ground: Ground, nf: NormalForm) -> tuple[Entry, Binding]:
     """The first written entry that fits the values, and else the library's own statement."""
+    if ground.is_written:
+        entry, values = written()[ground.source], dict(ground.values)
+        return entry, {symbol: values[symbol.name] for symbol in entry.claim.symbols}
     if axiom := _axioms().get(RESTATED.get(ground.source, ground.source if ground.kind == "axiom" else "")):
         return axiom, {}
     for entry in _standing_for().get(ground.source, ()):
@@ -202,5 +246,5 @@ def reason_for(ground: Ground, nf: NormalForm) -> Reason:
         return since(ground.statement)
     if ground.kind == "earlier":
         return "by ", Cite(ground.source, "", is_earlier_claim=True)
-    said = clause(ground.source)
+    said = None if ground.is_written else clause(ground.source)
     return ("by ", entry_for(ground, nf)[0].cite) if said is None else said

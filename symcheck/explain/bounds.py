@@ -1,0 +1,67 @@
+"""Bounds that the book has for a term. They give the argument that a lecturer would, whatever way the prover took."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from symcheck.explain.chains import Line, chains_of, displayed
+from symcheck.explain.lemmas import bounds_for
+from symcheck.explain.products import Product, product_of, summands, total, unbracketed
+from symcheck.explain.proofs import Proof
+from symcheck.explain.setting import Setting
+from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.term import Term, number
+
+_SIZES = ("norm", "norm1", "norm2", "norm_inf", "abs")
+
+
+class Bounded(NamedTuple):
+    """An objective in which one term varies, and that term with its bound."""
+
+    lines: list[Line]
+    term: Term
+    bound: Term
+
+
+def _with_one_varying(form: Term, rivals: Collection[Symbol]) -> Iterator[tuple[list[Product], Product, Term]]:
+    """The constant terms, and the factor and the rest of the one that varies."""
+    varying = [part for part in summands(form) if not part.term.free.isdisjoint(rivals)]
+    for scalar in varying[0].scalars if len(varying) == 1 else ():
+        factor = varying[0]._replace(scalars=tuple(other for other in varying[0].scalars if other is not scalar))
+        if factor.term.free.isdisjoint(rivals) and varying[0].scalars.count(scalar) == 1:
+            yield [part for part in summands(form) if part != varying[0]], factor, scalar
+
+
+def bounded(setting: Setting, objective: Term, rivals: Collection[Symbol], is_above: bool) -> Bounded | None:
+    """A chain from the objective to a bound that does not vary. None if a lemma bounds it as it stands."""
+    chains, scope = chains_of(setting.about(Term("eq", objective, objective))), setting.scope
+    for route in chains.routes(objective):
+        for constant, factor, term in _with_one_varying(form := unbracketed(route.end), rivals):
+            size = factor.scaled(1 if factor.coefficient > 0 else -1).term
+            for bound, reason in bounds_for(setting, term, is_above == (factor.coefficient > 0)):
+                if not bound.free.isdisjoint(rivals) or not scope.check(Term("ge", size, number(0))):
+                    continue
+                if not route.edges or (lines := chains.full(objective, form)) is None:
+                    return None
+                scope.learn(Term("le" if is_above == (factor.coefficient > 0) else "ge", term, bound))
+                end = total([*constant, factor.times(product_of(bound))], SCALAR)
+                if scope.holds(step := Term("le" if is_above else "ge", form, end)):
+                    return Bounded([*lines, Line(step, (reason,))], term, bound)
+    return None
+
+
+def by_a_bound(setting: Setting) -> Proof | None:
+    """A norm or a quadratic form is bounded by a lemma, and that bound by the hypotheses."""
+    goal = setting.goal
+    term, end = goal.args
+    is_worth_trying = term.op in _SIZES or "pair_eigval" in goal.ops
+    for bound, reason in (
+        bounds_for(setting, term, goal.op == "le") if is_worth_trying and goal.op in ("le", "ge") else ()
+    ):
+        relation = "eq" if setting.scope.check(Term("eq", bound, end)) else goal.op
+        evidence = setting.scope.check(rest := Term(relation, bound, end))
+        grounds = setting.scope.grounds(evidence) if evidence else []
+        given = [one for one in grounds if one.kind == "given" and one.statement.op != "is"]
+        if given:
+            why = tuple(map(setting.reason, given))
+            return displayed(setting, [Line(goal.with_args((term, bound)), (reason,)), Line(rest, why)])
+    return None
