@@ -10,7 +10,7 @@ from symcheck.explain.book.entries import Entry, inequalities, instances
 from symcheck.explain.names import adopted, free_name, mapped, name_for, plain, taken_names, terms_of
 from symcheck.explain.products import SUMS, length, product_of, reading, replaced, shown, tidy, unfolded
 from symcheck.explain.proofs import Proof
-from symcheck.explain.record import Ground
+from symcheck.explain.record import Evidence, Ground
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import Reason
 from symcheck.kernel.normal_form import is_background
@@ -106,7 +106,14 @@ def _applies(setting: Setting, entry: Entry, binding: Binding) -> bool:
     is_stated = all(is_background(x) or given & {setting.value(x), reading(x)} or scope.is_given(x) for x in own)
     if not is_stated or setting.value(setting.goal) in map(setting.value, asked):
         return False
-    return all(scope.is_known(fact) or scope.check(fact) for fact in asked)
+    return all(scope.is_known(fact) or _is_prior(setting, scope.check(fact)) for fact in asked)
+
+
+def _is_prior(setting: Setting, evidence: Evidence | None) -> bool:
+    """Whether a lemma's premise is proved without the goal, which the prover may well find on its way."""
+    steps = [one.statement for one in evidence.walk(into_lemmas=True)] if evidence else []
+    alike = setting.value if setting.goal.op != "eq" else reading
+    return bool(steps) and alike(setting.goal) not in map(alike, steps)
 
 
 def premises(entry: Entry, binding: Binding, setting: Setting) -> list[Term] | None:

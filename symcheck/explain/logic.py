@@ -116,7 +116,7 @@ def by_logic(setting: Setting) -> Proof | None:
             return forward, Case(words("Conversely, suppose that {}.", b), _supposing(setting, b, a))
         case "or":
             true = next((part for part in goal.args if setting.scope.check(part, effort=2)), None)
-            return true and setting.argue(true, is_main=True)
+            return setting.argue(true, is_main=True) if true else None
         case "each":
             general = prepared(goal)
             allowed = general.args[0].args[:1] if general.args[0] is not prepared(goal.args[0]) else ()

@@ -23,6 +23,7 @@ from symcheck.explain.products import (
     shown,
     summands,
     tidy,
+    total,
     unbracketed,
 )
 from symcheck.explain.rules import Rule
@@ -135,6 +136,7 @@ class Moves:
             return None
         if (
             self.barred.intersection(reasons)
+            or any(map(self._is_the_claim, reasons))
             or result is term
             or not reasons
             or result.shape != term.shape
@@ -145,6 +147,24 @@ class Moves:
         cost = 0.3 * (1 + len(said)) + length(result) / 25 + (3 if option.unfolds in self._means else 0)
         idle = sum(self._is_symmetric(node.args[0]) for node in shown(result) if node.op == "transpose")
         return Edge(result, said, cost + idle / 2)
+
+    def _is_the_claim(self, reason: Reason) -> bool:
+        """A formula that a move quotes is no proof of that formula, however its terms are arranged."""
+        quoted, goal, key = reason[-1], self.setting.goal, self.likenesses[0].key
+        if not (self.setting.is_main and isinstance(quoted, Term) and quoted.op == goal.op == "eq"):
+            return False
+        (a, b), (left, right) = quoted.args, goal.args
+        is_identity = (
+            a.shape == left.shape
+            and not a.ops.isdisjoint(rules.MOMENTS)
+            and self.setting.value(a) == self.setting.value(b)
+        )
+        gaps = (
+            total([*summands(x), *(part.scaled(-1) for part in summands(y))], x.shape)
+            for x, y in ((a, b), (left, right), (right, left))
+        )
+        ours, *theirs = map(key, gaps) if is_identity else [None]
+        return ours in theirs
 
     def _is_symmetric(self, a: Term) -> bool:
         return a.op == "var" and a.shape[0] is a.shape[1] and self.setting.value(a.T) == self.setting.value(a)

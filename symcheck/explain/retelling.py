@@ -141,7 +141,8 @@ def _provisos(setting: Setting, evidence: Evidence) -> Term | None:
 
 def _range_of(index: Term, facts: list[Term], setting: Setting) -> Term:
     """As in `1 <= j <= n`, with one bound on each side."""
-    orders = [(fact.op in ("lt", "gt"), *ascending_sides(fact)) for fact in facts if fact.op in ORDERS]
+    sides = ((fact.op in ("lt", "gt"), ascending_sides(fact)) for fact in facts if fact.op in ORDERS)
+    orders = [(is_strict, low, high) for is_strict, (low, high) in sides]
     below = [one for one in orders if one[2] is index]
     above = [one for one in orders if one[1] is index]
     tightest = [
