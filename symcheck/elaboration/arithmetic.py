@@ -26,6 +26,9 @@ from symcheck.terms.term import Term, integer, number
 
 Signed = tuple[Token, Term]  # a term or a factor, with the operator before it; that is blank between plain factors
 _RUN = 48  # a longer sum is put together from runs of this many terms, to keep it shallow
+BAR_REACH = "this bar has two readings: of all that stands before it, and of the last part"
+BARS = "these bars have two readings: a length or a determinant, and the sizes of the entries"
+BARS_HINT = "write `\\|x\\|` or `\\det A`, or give the entries"
 _END = Node("end", BLANK)
 _OPERATORS = ("\\cdot", "*", "×", "/", *LOOSE_PRODUCTS, "...")
 
@@ -121,9 +124,14 @@ def _is_minus(reader: Reader, sign: Token) -> bool:
 
 def sum_of(reader: Reader, node: Node) -> Term:
     pending = list(zip((node.at.respelt("sign", "+"), *node.signs[1:]), node.parts, strict=True))[::-1]
-    parts = []
+    parts: list[Signed] = []
     while pending:
+        start, written = len(reader.evaluated), pending[-1][1]
         parts.append(next_summand(reader, pending))
+        if points := reader.evaluated[start:]:
+            has_bar = any(item.at.text == "\\at" for item in items(written))
+            if has_bar and any(not term.free.isdisjoint(points) for _, term in parts[:-1]):
+                raise Fault(BAR_REACH, written.at, "add brackets")
     return total(reader, parts)
 
 
@@ -176,6 +184,8 @@ def multiplied(reader: Reader, factors: Sequence[Signed]) -> Term:
 
 def times(reader: Reader, left: Term, right: Term, at: Token) -> Term:
     """A matrix times a subspace is its image."""
+    if right.op == "norm" and "norm" in reader.barred and left.op == "transpose" and left.args[0].op == "ones":
+        raise Fault(BARS, at, BARS_HINT)
     if is_subspace(right):
         return reader.build(at, "range", reader.build(at, "mul", left, Term("proj", right)))
     return reader.build(at, "mul", left, right)

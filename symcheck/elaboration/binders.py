@@ -6,6 +6,7 @@ from itertools import groupby
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.reader import Range, Reader
 from symcheck.terms.logic import conjuncts
+from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, identity, var
@@ -122,6 +123,15 @@ def optimum(
             raise Fault(message, at, "give it a fixed range, and the bound after `where`")
     constraints = dict.fromkeys(part for whole in given for part in conjuncts(whole))
     return reader.build(at, op, objective, *constraints, data=tuple(variables))
+
+
+def refuse_condition_on_optimum(conditions: Sequence[Term], statement: Term, at: Token) -> None:
+    """Beside `max_x f = c`, a condition on `x` says nothing as a premise, since the statement does not speak of it."""
+    varied = {symbol.name for part in statement.walk() if part.op in OPTIMA for symbol in part.bound}
+    for symbol in sorted({symbol for condition in conditions for symbol in condition.free} - statement.free):
+        if symbol.name in varied:
+            message = f"this condition on `{symbol.name}` has two readings: a constraint, and where the optimum lies"
+            raise Fault(message, at, "write `\\text{s.t. }` before a constraint, or `\\arg\\max` for a best point")
 
 
 def extreme(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,7 +11,7 @@ from symcheck.documents.macros import Macros
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.definitions import Head, define_head, head_of, is_new
 from symcheck.elaboration.equations import Equation, equations
-from symcheck.elaboration.faults import Undeclared
+from symcheck.elaboration.faults import FreeIndex, Undeclared
 from symcheck.elaboration.logic import citations
 from symcheck.elaboration.reader import Reader, unreadable
 from symcheck.elaboration.readings import RULES, elaborate
@@ -19,12 +20,18 @@ from symcheck.elaboration.statements import Statements, finished
 from symcheck.syntax.latex.commands import INDEX_LETTERS
 from symcheck.syntax.latex.layout import Phrase, parse_display
 from symcheck.syntax.plain import PlainParser
-from symcheck.syntax.tree import Node, items, leaf, links_of_chain, names_in, spelling, stretch, tokens_of
+from symcheck.syntax.tree import Node, items, leaf, links_of_chain, named_in, names_in, spelling, stretch, tokens_of
 from symcheck.terms.claims import Claim, Link
 from symcheck.terms.term import var
 
 _EXPRESSIONS = ("run", "sum", "signed")
-_ARROWS = ("\\to", "\\gets", "\\mapsto", "\\impliedby")  # between two equations, they say that neither is claimed
+_ARROWS = (
+    "\\to",
+    "\\gets",
+    "\\mapsto",
+    "\\impliedby",
+    "\\supset",
+)  # between two equations, they say that neither is claimed
 
 
 @dataclass
@@ -132,11 +139,18 @@ class DisplayReader:
             raise Fault("this is an expression, not an equation", at, "write `symcheck: skip` before the display")
         try:
             claim = self.statements.claim(partial(equation.read, tree=tree), at, at, name, self.role.kind == "refute")
+        except FreeIndex as fault:
+            if not _is_meant_for_all(fault.at.text, equation):
+                raise
+            index = Phrase(";", Node("run", fault.at, (leaf(fault.at),)), 0)
+            return self.claimed(replace(equation, conditions=[*equation.conditions, index]), tree, name)
         except Undeclared as fault:
             left, *rest = tree.parts if equation.relations and tree.signs[1].text == "=" else [tree]
             if fault.at == at and rest and is_new(self.scope, left) and at.text not in spelling(rest[0]):
                 fault.hint = f"if this display defines it, write `symcheck: define` before it; else {fault.hint}"
             raise
+        if not equation.conditions and any(sign.text == "!=" for sign in equation.relations):
+            claim = replace(claim, links=tuple(map(_in_general, claim.links)))
         if not equation.remarks and not self.role.citations:
             return claim
         links = (self.remarked(link, step, equation) for step, link in enumerate(claim.links, 1))
@@ -193,6 +207,21 @@ class DisplayReader:
         return [
             Phrase(";", Node("run", each, (leaf(each),)), 0) for each in letters if each.text not in self.scope.names
         ]
+
+
+def _in_general(link: Link) -> Link:
+    """`AB \\ne BA` is as a rule a warning that the two need not be equal."""
+    is_warning = link.statement.op == "ne" and link.statement.args[0].free == link.statement.args[1].free
+    has_variables = any(not symbol.is_integer for symbol in link.statement.free)
+    return replace(link, proviso="in general") if is_warning and has_variables else link
+
+
+def _is_meant_for_all(index: str, equation: Equation) -> bool:
+    """An index that no range binds. Unless some side has it just once, it may be summed over without a sign."""
+    is_stated = any(index in named_in(phrase.tree) for phrase in equation.conditions)
+    counts = [[token.text for token in names_in(side)].count(index) for side in equation.tree.parts]
+    is_summed = re.search(rf"\\(sum|prod)_(\w,)*{index}", spelling(equation.tree))
+    return bool(equation.relations) and 1 in counts and not is_stated and not is_summed
 
 
 def _conjuncts(phrase: Phrase) -> list[Phrase]:

@@ -135,9 +135,20 @@ def equations(phrases: list[Phrase], scope: Scope, assumed: bool) -> list[Equati
             dangling = leading.conditions[0] if leading.conditions[0].joint == "\\if" else None
             leading.conditions = []
         done[first:] = _joined_by_arrow(done[first:])
+    _doubt_premises(done)
     if len(done) > 1 and any(token.text == "-+" for each in done for token in tokens_of(each.tree)):
         return _joined_by_signs(done)
     return done
+
+
+def _doubt_premises(done: list[Equation]) -> None:
+    """An arrow that opens a row may lead from all the equations above it, and then none of them is claimed."""
+    for place, equation in enumerate(done[1:], 1):
+        is_drawn = equation.tree.kind in ARROWS and equation.tree.signs[1].font == "row"
+        if is_drawn and all(above.tree.kind not in ARROWS for above in done[:place]):
+            words = leaf(equation.tree.at.respelt("prose", "each row above the arrow"))
+            for each in done[: place + 1]:
+                each.remarks.append(Phrase("proviso", words, 0))
 
 
 def _between_equations(condition: Phrase) -> Fault:
@@ -237,12 +248,15 @@ def _is_bound(tree: Node, scope: Scope) -> bool:
 def _joined_by_arrow(row: list[Equation]) -> list[Equation]:
     """In a row with one arrow, the equations before it are all premises, and those after it all conclusions."""
     arrows = [place for place, equation in enumerate(row) if equation.tree.kind in ARROWS]
-    if len(arrows) != 1 or len(row) == 1:
+    if len(arrows) in (0, len(row)):
         return row
+    if arrows[1:]:
+        loose = next(equation for equation in row if equation.tree.kind not in ARROWS)
+        raise Fault("cannot tell which arrow this belongs to", loose.tree.at, "give each arrow a row of its own")
     main, trees = row[arrows[0]], [equation.tree for equation in row]
     first, *middle, last = main.tree.parts
     subjects = [spelling(tree.parts[0]) for tree in (last, *trees[arrows[0] + 1 :]) if tree.kind == "chain"]
-    if len(set(subjects)) < len(subjects):
+    if len(set(subjects)) < len(subjects) or any(tree.kind == "or" for tree in trees):
         raise Fault("this comma has two readings: `and`, and `or`", trees[-1].at, "write `\\text{ or }`")
     sides = joined("and", [*trees[: arrows[0]], first]), *middle, joined("and", [last, *trees[arrows[0] + 1 :]])
     return [_merged(main.tree._replace(parts=sides, at=trees[0].at), row)]

@@ -9,3 +9,7 @@ class Misfit(Fault):
 
 class Undeclared(Fault):
     """A name has no meaning in the scope."""
+
+
+class FreeIndex(Undeclared):
+    """It picks an entry or a member, so a claim may speak of all its values."""

@@ -5,8 +5,9 @@ from functools import reduce
 
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.arithmetic import matrix
+from symcheck.elaboration.binders import over_ranges
 from symcheck.elaboration.faults import Misfit
-from symcheck.elaboration.patterns import DOTS
+from symcheck.elaboration.patterns import DOTS, pattern
 from symcheck.elaboration.reader import Reader
 from symcheck.syntax.tree import Node
 from symcheck.terms.arithmetic import flipped
@@ -14,7 +15,7 @@ from symcheck.terms.entries import total, unit
 from symcheck.terms.logic import ascending_sides, conjuncts
 from symcheck.terms.shapes import OPTIMA, ORDERS
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, integer, number
+from symcheck.terms.term import Term, integer, number, zeros
 
 _NORMS = {"1": "norm1", "2": "norm2", "inf": "norm_inf", "fro": "norm", "nuc": "nuclear"}
 _OF_ENTRIES = {"sum": "entry_sum", "prod": "entry_product"}
@@ -34,6 +35,11 @@ def function(reader: Reader, name: str, arguments: Sequence[Term], at: Token) ->
     first, count = arguments[0], len(arguments)
     if name in ("max", "min") and count > 1 and DOTS not in arguments:
         return reduce(lambda a, b: reader.build(at, "larger" if name == "max" else "smaller", a, b), arguments)
+    if name in ("max", "min") and count > 1:
+        template, over, start, end = pattern(reader, arguments, at)
+        whole = over_ranges(reader, name + "_of", template, [over], None, at)
+        rest = [*arguments[:start], *arguments[end:]]
+        return function(reader, name, [whole, *rest], at) if rest else whole
     if name in ("max", "min") and count == 1 and ONE in first.shape and first.shape != SCALAR:
         column = first if first.shape[1] is ONE else first.T
         return reader.build(at, "largest", column) if name == "max" else -reader.build(at, "largest", -column)
@@ -54,7 +60,18 @@ def function(reader: Reader, name: str, arguments: Sequence[Term], at: Token) ->
             return reader.build(at, "range", matrix(reader, [arguments], at))
         if all(argument.shape == SCALAR or argument is DOTS for argument in arguments):
             return reader.build(at, name, matrix(reader, [[argument] for argument in arguments], at))
+        if DOTS not in arguments and all(argument.shape[0] is argument.shape[1] for argument in arguments):
+            return _block_diagonal(reader, arguments, at)
     return reader.build(at, "Var" if name == "Cov" and count == 1 else name, *arguments)
+
+
+def _block_diagonal(reader: Reader, blocks: Sequence[Term], at: Token) -> Term:
+    blocks = [reader.builder.resolved(block) for block in blocks]
+    rows = [
+        [block if j == k else zeros((block.shape[0], other.shape[1])) for k, other in enumerate(blocks)]
+        for j, block in enumerate(blocks)
+    ]
+    return matrix(reader, rows, at)
 
 
 def _shorter_side(reader: Reader, matrix: Term, at: Token) -> Term:
@@ -94,7 +111,18 @@ def norm(reader: Reader, operand: Term, order: str, at: Token) -> Term:
     return reader.build(at, _NORMS[order], operand)
 
 
+def declared_property(reader: Reader, bare: Term, name: str, at: Token) -> str:
+    """As it stands in the type of this variable."""
+    if name.startswith("-"):
+        raise Fault(
+            "a type cannot be negative definite", at, f"make it `symmetric`, and assume `-{bare.name} is {name[1:]}`"
+        )
+    return with_property(reader, bare, name, at).property_name
+
+
 def with_property(reader: Reader, term: Term, name: str, at: Token) -> Term:
+    if name.startswith("-"):
+        term, name = reader.build(at, "neg", term), name[1:]
     rows, columns = reader.builder.resolved(term).shape
     if name == "diagonal" and rows is not columns and (rows.symbols | columns.symbols).isdisjoint(reader.builder.open):
         name = "rectangular diagonal"

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.binders import closed_implication, over_ranges
+from symcheck.elaboration.binders import closed_implication, over_ranges, refuse_condition_on_optimum
 from symcheck.elaboration.building import NOUGHT
 from symcheck.elaboration.functions import with_property
 from symcheck.elaboration.laws import LAW_SIGNS, conditioned_law, has_law, law_of, parameters, taken_together
@@ -17,14 +17,19 @@ from symcheck.elaboration.spaces import is_in_space, require_shape, space_of
 from symcheck.syntax.latex.commands import BEYOND
 from symcheck.syntax.parser import unexpected
 from symcheck.syntax.tree import Node, items, lone, spelling, split, stretch, unbracketed
+from symcheck.syntax.words import LATEX_FUNCTIONS
 from symcheck.terms.claims import Citation
 from symcheck.terms.symbols import ONE, Size
 from symcheck.terms.term import Term, integer
+
+_EACH_OR_ONE = "`\\pm` has two readings here: for each sign, and for one of them"
+_SOLVED_FOR = ("var", "def", "member", "part", "eigval", "singval")  # opposite these, `\pm` gives the choices
 
 
 def arrows(reader: Reader, node: Node) -> Term:
     """In a document, each arrow of a chain leads from the statement just before it."""
     sides = [reader.term(part) for part in node.parts]
+    reader.refuse_identities()
     if reader.is_latex and len(sides) == 2:
         first, last = sides
         sides[0] = closed_implication(reader, first, last, node.at)
@@ -42,7 +47,18 @@ def disjunction(reader: Reader, node: Node) -> Term:
 
 
 def conjunction(reader: Reader, node: Node) -> Term:
-    return reader.all_of([reader.term(part) for part in node.parts], node.at)
+    """In "A and B are symmetric", what is said of the last is said of each."""
+    parts = list(node.parts)
+    for place in reversed(range(len(parts) - 1)):
+        said = parts[place + 1]
+        if (
+            parts[place].kind == "run"
+            and not lone(parts[place], "group")
+            and said.kind == "chain"
+            and said.signs[1].text == "is"
+        ):
+            parts[place] = said._replace(at=parts[place].at, parts=(parts[place], *said.parts[1:]))
+    return reader.all_of([reader.term(part) for part in parts], node.at)
 
 
 def negation(reader: Reader, node: Node) -> Term:
@@ -112,12 +128,15 @@ def chain(reader: Reader, node: Node) -> Term:
         return _step(reader, node.signs[1], "independent", *map(reader.term, node.parts))
     if len(node.parts) == 2 and "list" in (node.parts[0].kind, node.parts[1].kind):
         return _for_each(reader, node)
+    earlier_doubts = len(reader.doubts)  # those that came before the left side of the link at hand
     sides, links = [_both_signs(reader, _bare(node.parts[0]))], list[Term]()
     remaining = list(zip(node.signs[1:], node.parts[1:], strict=True))[::-1]
     while remaining:
         at, written = remaining.pop()
         side, left = _bare(written), sides[0] if reader.has_cases and at in reader.guards else sides[-1]
-        right = left
+        right, doubts = left, len(reader.doubts)
+        if remaining and reader.is_latex:
+            _doubt_wide_space(reader, node, side)
         if side.at.text == "..." and lone(side, "sign") and remaining and remaining[-1][0].text == at.text:
             right = [reader.term(remaining.pop()[1])]
             link = _dotted_chain(reader, [terms[0] for terms in sides], right[0], links, at)
@@ -135,11 +154,32 @@ def chain(reader: Reader, node: Node) -> Term:
                 raise unexpected(remaining[-1][0], hint="a side with `\\pm` must end its chain")
             link = _signed_link(reader, left, right, at)
         if at in reader.guards:
-            link = reader.build(at, "implies", reader.all_of([*map(reader.term, reader.guards[at])], at), link)
+            guards = [reader.term(guard) for guard in reader.guards[at]]
+            refuse_condition_on_optimum(guards, link, at)
+            link = reader.build(at, "implies", reader.all_of(guards, at), link)
         sides.append(right)
         links.append(link)
-        reader.steps.append(annotated(reader, Step(link, at), written))
+        reader.steps.append(annotated(reader, Step(link, at, is_sure=len(reader.doubts) == earlier_doubts), written))
+        earlier_doubts = doubts
     return reader.all_of(links, node.at)
+
+
+def _doubt_wide_space(reader: Reader, chain: Node, side: Node) -> None:
+    """In `|t| = t \\; t > 0` the chain's one wide space may end an equation."""
+    spaced = _after_wide_space(side)
+    if spaced and sum(len(_after_wide_space(each)) for each in chain.parts) == 1:
+        message = "this space has two readings: between factors, and between two formulas"
+        reader.doubt("what follows the space", message, spaced[0].at, "drop it, or put a comma before it")
+
+
+def _after_wide_space(side: Node) -> list[Node]:
+    """The factors that one parts from the factor before them."""
+    return [
+        item
+        for term in (side.parts if side.kind in ("sum", "signed") else [side])
+        for before, item in pairwise(items(term))
+        if item.at.gap > 1 and "sign" not in (before.kind, item.kind) and before.at.text not in LATEX_FUNCTIONS
+    ]
 
 
 def _bare(side: Node) -> Node:
@@ -161,6 +201,10 @@ def _of_several(reader: Reader, left: Node, at: Token, right: Node) -> Term | No
         link = jointly(reader, things, said.at.text[1:], at)
         return link if said is right else reader.build(at, "not", link)
     for side, other in ((left, right), (right, left)) if at.text in ("in", "=") else ():
+        if other.at.text in SETS and side.at.text == "\\{":
+            raise Fault(
+                "that these are all the best points cannot be checked", side.at, "write `a \\in \\arg\\max ...`"
+            )
         if other.at.text in SETS and len(points := split(unbracketed(side), ",")) > 1:
             return reader.build(at, "in", reader.term(other), *map(reader.term, points))
     return None
@@ -216,9 +260,16 @@ def _signed_link(reader: Reader, left: list[Term], right: list[Term], at: Token)
     if len(left) == len(right) == 1:
         return upper
     if len(left) != len(right) and at.text not in ("=", "~="):
-        raise Fault("`\\pm` has two readings here: for each sign, and for one of them", at, "write `and` or `or`")
+        raise Fault(_EACH_OR_ONE, at, "write `and` or `or`")
     lower = compared(reader, left[-1], right[-1], at)
-    return reader.all_of([upper, lower], at) if len(left) == len(right) else reader.build(at, "or", upper, lower)
+    if len(left) == len(right):
+        return reader.all_of([upper, lower], at)
+    (plain,), (signed, other) = sorted((left, right), key=len)
+    if signed.op == "add" and all(part.op == "num" and "." in part.digits for part in signed.args):
+        raise Fault("`\\pm` has two readings here: two values, and a margin", at, "write `\\approx`, or bounds")
+    if plain.op not in _SOLVED_FOR and plain.free and plain.free == signed.free and other is not -signed:
+        raise Fault(_EACH_OR_ONE, at, "put `\\pm` on both sides, or write `or`")
+    return reader.build(at, "or", upper, lower)
 
 
 def _special_link(reader: Reader, sides: list[Term], at: Token, side: Node) -> Term | None:

@@ -18,11 +18,19 @@ from symcheck.elaboration.reader import Reader, unreadable
 from symcheck.elaboration.scope import Function
 from symcheck.syntax.parser import unexpected
 from symcheck.syntax.tree import Node, leaf, lone, spelling, split, stretch
-from symcheck.syntax.words import PLAIN_FUNCTIONS
+from symcheck.syntax.words import PLAIN_FUNCTIONS, PROPERTY_NAMES
 from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import OPTIMA
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, number, var
+
+# What to write in place of other languages' words.
+_HABITS = dict.fromkeys(("if", "then"), "write `CONDITION implies STATEMENT`") | {
+    "e": "write `exp(t)` for a power of Euler's number",
+    "lambda_max": "write `eigval(S, 1)` for the largest eigenvalue",
+    "lambda_min": "write `eigval(S, n)` for the smallest eigenvalue of an n x n matrix",
+    "sum_i": "write `sum(... for i in 1..n)`",
+}
 
 
 def product(reader: Reader, node: Node) -> Term:
@@ -231,6 +239,10 @@ def _not_declared(run: Run, at: Token) -> Fault:
     base, _, script = name.rpartition("_")
     if name in PLAIN_FUNCTIONS:
         return Fault(f"`{name}` is a function", at, f"write `{name}(...)`, or declare the name")
+    if name in _HABITS and (name != "e" or run.sees("^")):
+        return Fault(f"`{name}` is not declared", at, _HABITS[name])
+    if name in PROPERTY_NAMES:
+        return Fault(f"`{name}` is a property", at, f"each property needs its own subject, as in `A is {name}`")
     if reader.is_declared(base) and script in reader.local:
         return Misfit(f"`{script}` is no integer, so it cannot be the index in `{name}`", at)
     if reader.knows(base + "_") and script:

@@ -7,7 +7,7 @@ from itertools import product
 
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.binders import bind_typed, extreme, optimum, over_ranges, vary
-from symcheck.elaboration.functions import with_property
+from symcheck.elaboration.functions import declared_property
 from symcheck.elaboration.reader import Range, Reader
 from symcheck.syntax.tree import Node, names_in, split
 from symcheck.terms.shapes import OPTIMA
@@ -186,7 +186,7 @@ def typed(reader: Reader, name: str, node: Node) -> Symbol:
     if "unit" in properties and any("triangular" in word for word in properties):
         raise Fault("only a vector can be `unit`", properties["unit"], "for a unit diagonal, add `diag(L) = ones(n)`")
     bare = reader.build(node.at, "var", data=Symbol(name, (rows, columns)))
-    stated = tuple(with_property(reader, bare, word, at).property_name for word, at in properties.items())
+    stated = tuple(declared_property(reader, bare, word, at) for word, at in properties.items())
     kind: Kind = "iid" if "iid" in words else "random" if "random" in words else "real"
     return Symbol(name, bare.shape, kind, stated)
 

@@ -27,6 +27,14 @@ class Step(NamedTuple):
     at: Token
     reason: str = ""
     citations: tuple[Citation, ...] = ()
+    is_sure: bool = False  # none of the statement's doubts is about this relation
+
+
+class Doubt(NamedTuple):
+    """The formula may be meant with these words, so a proof of it stands and a counterexample does not."""
+
+    words: str
+    fault: Fault  # for a hypothesis or a definition, which cannot be left in doubt
 
 
 class Range(NamedTuple):
@@ -52,6 +60,8 @@ class Reader:
         self.build = self.builder.build
         self.choices: dict[str, Choice] = {}
         self.steps: list[Step] = []
+        self.doubts: list[Doubt] = []
+        self.identities: list[Token] = []  # each `\equiv` that may mean "for all values of some of these names"
         self.local: dict[str, Term] = {}  # bound variables and parameters
         self.bound: tuple[Symbol, ...] = ()  # by the binders around this point, hidden or not
         self.varied: dict[Symbol, Term] = {}  # the declared variables of the optima around, and their bound twins
@@ -63,6 +73,7 @@ class Reader:
         self.double_signs = 0  # how many `\pm` were read, and not yet read the other way
         self.bare_functions = 0  # how many functions were written without their arguments
         self.unwritten: set[str] = set()  # the indices of sums that do not name them
+        self.evaluated: list[Symbol] = []  # what bars such as `|_{t = 0}` have given values to
         self.barred: set[str] = set()  # what single bars have been read as
         self.looks: dict[str, str] = {}  # the alphabet in which each name was printed
         self.constraints: Sequence[Node] = ()  # that follow the statement, for its one optimum
@@ -82,6 +93,15 @@ class Reader:
             raise Misfit(advice, at)
         self.choices.setdefault(key, Choice(at, advice, options, taken, is_fallback))
         return taken
+
+    def doubt(self, words: str, message: str, at: Token, hint: str) -> None:
+        self.doubts.append(Doubt(words, Fault(message, at, hint)))
+
+    def refuse_identities(self) -> None:
+        """Beside an arrow or in a hypothesis, it matters which names "for all" speaks of."""
+        if self.identities:
+            message = "`\\equiv` has two readings: for the given values, and for all values of a name"
+            raise Fault(message, self.identities[0], "write `=`, with any `\\forall x` after it")
 
     def substituted(self, term: Term, values: Mapping[Symbol, Term], at: Token) -> Term:
         self.scope.counts.hold_fixed(term, values, at)

@@ -124,4 +124,7 @@ def only_reading(scope: Scope, read: Callable[[Reader], Term], at: Token) -> Rea
     first, *others = readings(scope, read, at)
     if others:
         raise two_readings(first, others[0])
+    if first.reader.doubts:
+        raise first.reader.doubts[0].fault
+    first.reader.refuse_identities()
     return first

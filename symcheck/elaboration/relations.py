@@ -26,6 +26,10 @@ def compared(reader: Reader, left: Term, right: Term, at: Token) -> Term:
     text = at.text
     if text == "\\doteq":
         text = "~=" if not right.free and any(t.op == "num" and "." in t.digits for t in right.walk()) else "="
+        if text == "=" and left.op not in ("var", "def"):
+            reader.doubt("to first order", "`\\doteq` has two readings: equal, and nearly so", at, "write `=`")
+    if at.font == "equiv" and right.op in ("num", "zeros") and sum(not symbol.is_integer for symbol in left.free) > 1:
+        reader.identities.append(at)
     if text == ":=" and left.op == "var" and left.symbol in right.free:
         raise Fault("an update cannot be checked", at, "write `symcheck: skip` before it")
     if text.startswith("not "):

@@ -252,7 +252,9 @@ class Statements:
             remarks = own + [step for part in core.walk() for step in written.get(part, ())] if has_remarks else []
             reason = next((step.reason for step in remarks if step.reason), "")
             cited = finished(reading.reader, [each for step in remarks for each in step.citations], at)
-            proviso = self.scope.proviso_of(link)
+            is_sure = any(step.is_sure for step in written.get(link, ()))
+            doubts = [] if is_sure else reading.reader.doubts
+            proviso = doubts[0].words if doubts else self.scope.proviso_of(link)
             yield Link(link, self.place(own[0].at if own else at), reason, cited, proviso=proviso)
 
 

@@ -9,7 +9,7 @@ from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symcheck.documents.tokens import Fault
-from symcheck.elaboration.functions import with_property
+from symcheck.elaboration.functions import declared_property
 from symcheck.elaboration.sympy_terms import HERE, PROPERTIES, Translator, counts_from_one, refusal
 from symcheck.terms.claims import Claim, Link, Place, Section, Source, Unreadable, links
 from symcheck.terms.shapes import ShapeError
@@ -141,7 +141,7 @@ class _Reader:
     def _matrix(self, node: Any) -> Symbol:
         shape = self.term.size(node.rows), self.term.size(node.cols)
         bare, stated = var(Symbol(node.name, shape)), dict.fromkeys(self._stated.get(node, ()))
-        properties = (with_property(self.term.reader, bare, name, HERE).property_name for name in stated)
+        properties = (declared_property(self.term.reader, bare, name, HERE) for name in stated)
         return Symbol(node.name, shape, properties=tuple(properties))
 
     def _function(self, call: Any) -> Symbol:

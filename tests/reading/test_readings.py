@@ -111,7 +111,7 @@ def test_a_variable_with_its_space_may_or_may_not_keep_its_type(read_file):
         (r"x A x^T = a", "`x' A x`"),
         (r"A + x = A", "`c ones(n)'`"),
         (r"\sum_{k \in K} x_k = a", "cannot run over the set `K`"),
-        (r"(2A)_{r,s} = a", "`let r : index n`"),
+        (r"A_k = x", "`let k : index n`"),
         (r"a \le b \text{ avec } b = 1", 'cannot read the words "avec'),
         (r"\psi(x) = a", "`let psi(x) = ...`"),
     ],

@@ -1,15 +1,19 @@
 """A function at its arguments, in LaTeX: `f(x)`, `f'(a)`, `f^2(x)`, and `L(0)` of a definition without parameters."""
 
+import re
+
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.arithmetic import Run
+from symcheck.elaboration.arithmetic import BAR_REACH, Run
 from symcheck.elaboration.calls import call
 from symcheck.elaboration.latex.scripts import name_token, raised, run_of
-from symcheck.elaboration.reader import Reader
+from symcheck.elaboration.reader import Reader, ready
 from symcheck.elaboration.scope import Function
 from symcheck.syntax.latex.commands import BRACKETS
-from symcheck.syntax.tree import leaf, spelling, split
+from symcheck.syntax.tree import Node, leaf, spelling, split
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, var
+
+_BARE_D = re.compile(r"(d|\\partial)(\^\d)?")
 
 
 def at_a_point(run: Run, name: str, defined: Term, at: Token, is_plain: bool) -> Term:
@@ -36,6 +40,30 @@ def taken_at(reader: Reader, term: Term, points: dict[Symbol, Term], at: Token) 
     """A 0 among the points gets the shape of its variable."""
     shaped = {symbol: reader.build(at, "eq", var(symbol), point).args[1] for symbol, point in points.items()}
     return reader.substituted(term, shaped, at)
+
+
+def evaluated(reader: Reader, node: Node) -> Term:
+    """A product with a bar, as in `f |_{t = 0}`. After a bare `\\frac{d}{dt}` the bar stands before the operand."""
+    place = max(place for place, item in enumerate(node.parts) if item.at.text == "\\at")
+    before, (bar, script, *after) = list(node.parts[:place]), node.parts[place:]
+    is_operator = before and before[-1].kind == "fraction" and _BARE_D.fullmatch(spelling(before[-1].parts[0]))
+    if after and after[0].at.text == "^":
+        raise Fault("a value between two limits cannot be checked", bar.at, "write the difference")
+    if is_operator:
+        before, after = before + after, []
+    points, following, reader.following = {}, reader.following, []
+    for equation in split(script.parts[0], ","):
+        variable = reader.term(equation.parts[0]) if [sign.text for sign in equation.signs[1:]] == ["="] else None
+        if not before or not variable or variable.op != "var" or variable.symbol.is_integer:
+            raise Fault("this bar must follow a formula, and give values to its variables", bar.at)
+        points[variable.symbol] = reader.term(equation.parts[1])
+    reader.following = following if is_operator else []
+    term = reader.term(run_of(*before))
+    if term.op == "mul" and all(factor.free & points.keys() for factor in term.args):
+        raise Fault(BAR_REACH, bar.at, "add brackets")
+    reader.evaluated += points
+    value = taken_at(reader, term.args[0] if term.op == "def" else term, points, bar.at)
+    return reader.term(run_of(ready(value, bar.at), *after)) if after else value
 
 
 def derivative_or_its_value(run: Run, derivative: Term) -> Term:

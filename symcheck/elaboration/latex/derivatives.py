@@ -144,11 +144,20 @@ def _derived(reader: Reader, value: Term, variables: Sequence[Term], at: Token) 
         elif variable.op in ("transpose", "part") and value.shape == SCALAR:
             value = reader.build(at, variable.op, reader.build(at, "grad", value, variable.args[0]), *variable.args[1:])
         elif variable.shape != SCALAR != value.shape:
-            message = "a derivative of a vector by a vector has two readings: the Jacobian, and its transpose"
-            raise Misfit(message, at, "for the Jacobian, write `\\frac{\\partial f}{\\partial x^\\top}`")
+            value = _of_a_vector(reader, value, variable, at)
         else:
             value = reader.build(at, "diff" if variable.shape == SCALAR else "grad", value, variable)
     return value
+
+
+def _of_a_vector(reader: Reader, value: Term, variable: Term, at: Token) -> Term:
+    """By a vector. Such a derivative is meant only where no gradient of a longer product fits."""
+    are_vectors = ONE in value.shape and variable.shape[1] is ONE
+    if not are_vectors or not reader.choose("", at, "a gradient or a Jacobian", is_fallback=True):
+        raise Misfit("a derivative of this shape does not fit here", at, "take that of a scalar, or by a scalar")
+    advice = "this is the Jacobian or its transpose; for the first, write `\\frac{\\partial f}{\\partial x^\\top}`"
+    jacobian = reader.build(at, "jacobian", flipped(value) if value.shape[0] is ONE else value, variable)
+    return jacobian.T if reader.choose("", at, advice) else jacobian
 
 
 def _at_its_variable(

@@ -7,7 +7,7 @@ from symcheck.documents.macros import supply_hint
 from symcheck.documents.tokens import Fault
 from symcheck.elaboration.arithmetic import Run, literal
 from symcheck.elaboration.latex import derivatives, groups, letters, names, operators, optima, scripts, sums
-from symcheck.elaboration.latex.applications import derivative_or_its_value
+from symcheck.elaboration.latex.applications import derivative_or_its_value, evaluated
 from symcheck.elaboration.latex.products import product
 from symcheck.elaboration.patterns import DOTS
 from symcheck.elaboration.reader import Reader, unreadable
@@ -23,6 +23,8 @@ def run(reader: Reader, node: Node) -> Term:
     reader.is_latex = True
     if len(node.parts) == 1 and node.at.kind == "number":  # as most exponents are
         return literal(reader, node.at)
+    if len(node.parts) > 2 and "\\at" in [item.at.text for item in node.parts]:
+        return evaluated(reader, node)
     return product(Run(reader, node, _factor))
 
 
@@ -80,6 +82,8 @@ def _numeral(run: Run) -> Term:
     at = run.take().at
     if at.text in ("0", "1") and run.sees("_"):
         return groups.filled(run.reader, "zeros" if at.text == "0" else "ones", scripts.take_script(run, "_"), at)
+    if at.text == "1" and scripts.is_transpose(run.reader, run.next):  # nobody transposes the number
+        return groups.filled(run.reader, "ones", None, at)
     if run.sees("\\frac") and re.fullmatch(r"\d+\\frac\d\d+", at.text + spelling(run.next)):
         message = "a whole number before a fraction has two readings: their sum, and their product"
         raise Fault(message, at, "write `+` or `\\cdot`")

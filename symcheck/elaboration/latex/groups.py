@@ -3,9 +3,9 @@
 from itertools import pairwise
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.arithmetic import Run, matrix
+from symcheck.elaboration.arithmetic import BARS, BARS_HINT, Run, matrix
 from symcheck.elaboration.functions import norm
-from symcheck.elaboration.latex.scripts import run_of, take_script
+from symcheck.elaboration.latex.scripts import is_transpose, run_of, take_script
 from symcheck.elaboration.reader import Reader
 from symcheck.elaboration.spaces import sizes_in
 from symcheck.syntax.latex.commands import QUALIFIERS, TIMES
@@ -16,19 +16,33 @@ from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, number
 
 _ORDERS = {"1": "1", "\\infty": "inf", "*": "nuc"}
-_BARS = "these bars have two readings: a length or a determinant, and the sizes of the entries"
-_BARS_HINT = "write `\\|x\\|` or `\\det A`, or give the entries"
-_DIAGONAL = "`\\operatorname{diag}(A)` is a vector or a matrix; give the entries"
+DIAGONAL = "`\\operatorname{diag}(A)` is a vector or a matrix; give the entries"
 
 
 def bracketed(run: Run) -> Term:
     reader, group = run.reader, run.take()
     at, inner = group.at, group.parts[0]
+    if lone(inner, "number") or lone(inner, "name"):
+        _refuse_label(run, group)
     signs = {sign.text for sign in inner.signs} if inner.kind == "list" else set()
     if signs & {",", ";"} and signs.isdisjoint(QUALIFIERS) and at.text != "\\{":
         rows = _cells(reader, [split(row, ",") for row in split(inner, ";")], at)
         return _tuple(reader, rows[0], group) if len(rows) == 1 else matrix(reader, rows, at)
     return (at.text != "\\{" and spaced_row(reader, group, has_bars=at.text == "[")) or reader.term(inner)
+
+
+def _refuse_label(run: Run, group: Node) -> None:
+    """Brackets round one symbol may be more than brackets."""
+    at, inner = group.at, group.parts[0].at
+    is_last = len(run.stack) == 1 and not run.following
+    if not run.is_lone and (at.gap > 1 if is_last else run.starts_factor() and run.next.at.gap > 1):
+        message = f"`{spelling(group)}` has two readings: a factor, and the number of an equation"
+        raise Fault(message, at, "write `\\cdot` beside a factor, or `\\tag{...}` for a number")
+    symbol = run.reader.scope.variable(inner.text)
+    is_real = "." in inner.text or (symbol and symbol.shape == SCALAR and symbol.kind == "real")
+    if at.text != "(" and is_real and not run.sees("_"):
+        message = f"`{spelling(group)}` has two readings: `{inner.text}`, and its whole or fractional part"
+        raise Fault(message, at, "drop the brackets")
 
 
 def _tuple(reader: Reader, cells: list[Term], group: Node) -> Term:
@@ -112,7 +126,7 @@ def bars(run: Run) -> Term:
     term, script = reader.term(doubled.parts[0] if doubled else inner), take_script(run, "_")
     is_vector = ONE in term.shape
     if at.text == "<||" and inner.at.text == "<|" and term.op in ("norm", "det"):
-        raise Fault(_BARS, inner.at, _BARS_HINT)
+        raise Fault(BARS, inner.at, BARS_HINT)
     if term.shape == SCALAR and term.is_random and (at.text == "<||" or script) and spelling(script) not in ("", "F"):
         raise Fault("the norm of a random scalar has two readings: of its value, and of its law", at, "write `E[X^2]`")
     if doubled and not script and term.shape == SCALAR:
@@ -122,8 +136,8 @@ def bars(run: Run) -> Term:
         raise Fault("`||A||` has two readings: a norm, and the size of the determinant", at, hint)
     if at.text == "<|" and not doubled and not script:
         reader.barred.add(op := "abs" if term.shape == SCALAR else "norm" if is_vector else "det")
-        if reader.barred >= {"norm", "det"}:
-            raise Fault(_BARS, at, _BARS_HINT)
+        if reader.barred >= {"norm", "det"} or (op != "abs" and is_transpose(reader, run.next)):
+            raise Fault(BARS, at, BARS_HINT)
         return reader.build(at, op, term)
     kind = spelling(script).removeprefix("ell_").removeprefix("ell^") or (
         "F" if is_vector else reader.scope.matrix_norm
@@ -135,7 +149,7 @@ def bars(run: Run) -> Term:
         kind = ("F", "2")[reader.choose("", at, advice)]
     if kind == "*" and is_vector:
         raise Fault("this norm has two readings: the nuclear norm, and the dual of some other", at, "name the norm")
-    if kind in ("2", "1") and is_vector and term.op == "diag" and reader.choose("", at, _DIAGONAL):
+    if kind in ("2", "1") and is_vector and term.op == "diag" and reader.choose("", at, DIAGONAL):
         term, is_vector = reader.build(at, "diag", term), False
     if kind in ("F", "f", "Fro", "fro", "Frob", "HS", "2", "op"):
         return reader.build(at, "norm2" if kind in ("2", "op") and not is_vector else "norm", term)

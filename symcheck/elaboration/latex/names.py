@@ -111,6 +111,8 @@ def named(run: Run, name: str, at: Token) -> Term:
     """A name that is no built-in function, with the scripts that belong to it."""
     reader = run.reader
     if name in ("\\ones", "\\zeros"):
+        if at.font == "bb" and name == "\\ones" and reader.choose("", at, "ones or the identity", is_fallback=True):
+            return filled(reader, "identity", take_script(run, "_"), at)
         return filled(reader, name[1:], take_script(run, "_"), at)
     after = run.stack[-1]
     name = as_declared(reader, name, at, after.at.text == "_")
@@ -124,7 +126,7 @@ def named(run: Run, name: str, at: Token) -> Term:
         return _subscripted(run, name, below, at)
     if reader.knows(name):
         return _declared(run, name, at)
-    if name == "I" or (name == "Id" and at.font):
+    if name == "I" or (name in ("Id", "id") and at.font):
         return filled(reader, "identity", None, at)
     if name == "O" and run.is_lone and not reader.sizing:  # in a product it is some matrix
         return filled(reader, "zeros", None, at)
@@ -295,7 +297,7 @@ def _family_member(reader: Reader, name: str, script: Node, at: Token, is_subscr
     shape = family.body.shape if isinstance(family, Family) else family.shape
     if is_subscript and shape == SCALAR:
         refuse_order_statistic(script, at)
-    refuse_free_index(reader, script, last)
+    refuse_free_index(reader, script, last, text in INDEX_LETTERS)
     is_number = lone(script, "number") is not None
     if is_number and len(text) == 2 and shape != SCALAR and (last or ONE).constant is None and shape[0].constant:
         raise Fault(f"`{name}_{{{text}}}` has two readings: a member, and an entry of a member", at)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration import arithmetic, functions
-from symcheck.elaboration.arithmetic import Run, Signed
+from symcheck.elaboration.arithmetic import BARS, BARS_HINT, Run, Signed
 from symcheck.elaboration.faults import Misfit
-from symcheck.elaboration.latex.groups import spaced_row
+from symcheck.elaboration.latex.groups import DIAGONAL, spaced_row
 from symcheck.elaboration.latex.names import function_named, word_ahead
 from symcheck.elaboration.latex.products import BIG, DERIVATIVES, give_back, reaches, side_by_side
 from symcheck.elaboration.latex.scripts import is_transpose, raised, take_script
@@ -14,12 +14,13 @@ from symcheck.elaboration.laws import as_given, conditional
 from symcheck.elaboration.reader import Reader
 from symcheck.syntax.latex.commands import BRACKETS
 from symcheck.syntax.tree import items, lone, named_in, names_in, spelling, split, stretch, tokens_of
-from symcheck.syntax.words import LATEX_FUNCTIONS, TAKES_FACTOR, TAKES_POWER
+from symcheck.syntax.words import LATEX_FUNCTIONS, TAKES_FACTOR, TAKES_POWER, WRITTEN_OUT
 from symcheck.terms.numbers import constant
 from symcheck.terms.shapes import OVER_OUTCOMES, SCALAR_FUNCTIONS
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, number
 
+_OF_A_SCALAR = (*SCALAR_FUNCTIONS, *WRITTEN_OUT)
 _OF_A_MATRIX = ("rank", "det", "range", "null")  # their brackets may be those of a row of blocks too
 
 
@@ -29,6 +30,9 @@ def function_call(run: Run, name: str, at: Token) -> Term:
         if name == "sin":
             raise Fault("the arcsine cannot be checked", at, "write it as `\\pi/2 - \\arccos x`")
         name, above = "a" + name, None
+    if above and above.value == "-1" and name in ("exp", "log", "vec", *WRITTEN_OUT):
+        message = f"`{name}^{{-1}}` has two readings: a power, and the inverse function"
+        raise Fault(message, at, f"for a power, write it after `{name}(...)`")
     if below and name == "proj":
         return reader.build(at, name, reader.term(below))
     if below and name == "cov" and lone(below, "number") and run.sees("("):
@@ -81,6 +85,15 @@ def _after_bracket(run: Run, name: str, at: Token) -> Term:
 
 
 def function(reader: Reader, name: str, arguments: Sequence[Term], at: Token) -> Term:
+    first = arguments[0]
+    if name in ("tr", *_OF_A_MATRIX) and first.op == "det" and "det" in reader.barred:
+        raise Fault(BARS, at, BARS_HINT)
+    if name in _OF_A_MATRIX and first.op == "diag" and first.shape[1] is ONE and reader.choose("", at, DIAGONAL):
+        arguments = [reader.build(at, "diag", first)]
+    if name in WRITTEN_OUT:
+        return _written_out(name, reader.build(at, "exp", *arguments).args[0])
+    if name == "rowspace":
+        return reader.build(at, "range", reader.build(at, "transpose", *arguments))
     if name == "nullity":
         return reader.build(at, "dim", reader.build(at, "null", *arguments))
     if name == "sd":
@@ -94,6 +107,19 @@ def function(reader: Reader, name: str, arguments: Sequence[Term], at: Token) ->
     if is_diagonal and reader.choose(str(at), at, "the diagonal as a matrix", is_fallback=True):
         return reader.build(at, name, value)
     return value
+
+
+def _written_out(name: str, x: Term) -> Term:
+    rising, falling, sine, cosine = Term("exp", x), Term("exp", -x), Term("sin", x), Term("cos", x)
+    above, below = {
+        "sinh": (rising - falling, number(2)),
+        "cosh": (rising + falling, number(2)),
+        "tanh": (rising - falling, rising + falling),
+        "cot": (cosine, sine),
+        "sec": (number(1), cosine),
+        "csc": (number(1), sine),
+    }[name]
+    return above / below
 
 
 def _is_operand_next(run: Run) -> bool:
@@ -118,11 +144,11 @@ def _without_brackets(run: Run, name: str, at: Token, least: int = 0) -> Term:
             return run.peek(1).kind == "name" and run.peek(1).at.text not in LATEX_FUNCTIONS
         if name == "E" and not _is_operand_next(run):
             return _is_random_ahead(run) and bool(reader.choose("", at, "put brackets round what `E` applies to"))
-        is_set_apart = name in SCALAR_FUNCTIONS and run.next.at.gap and factors[-1][1].op != "num"
+        is_set_apart = name in _OF_A_SCALAR and run.next.at.gap and factors[-1][1].op != "num"
         return _is_operand_next(run) and not is_set_apart
 
     def belongs(term: Term) -> bool:
-        return term.is_random if name == "E" else name in SCALAR_FUNCTIONS or term.shape != SCALAR
+        return term.is_random if name == "E" else name in _OF_A_SCALAR or term.shape != SCALAR
 
     factors = side_by_side(run, goes_on)
     results = reaches(reader, factors, lambda argument: function(reader, name, [argument], at))
@@ -135,7 +161,7 @@ def _without_brackets(run: Run, name: str, at: Token, least: int = 0) -> Term:
         del counts[1:]
     count = counts[reader.choose(str(counts), at, f"put brackets round what `{name}` applies to", len(counts))]
     give_back(run, factors[count:])
-    if name in SCALAR_FUNCTIONS and run.sees("/") and run.peek(1).at.text not in LATEX_FUNCTIONS:
+    if name in _OF_A_SCALAR and run.sees("/") and run.peek(1).at.text not in LATEX_FUNCTIONS:
         raise Fault(f"this has two readings: `{name}(a / b)` and `{name}(a) / b`", at, "add brackets")
     return results[count]
 
@@ -144,7 +170,7 @@ def _is_one_argument(name: str, factors: list[Signed]) -> bool:
     """Whether custom takes all these factors for the function's argument, as in `sin 2 t` and `det A B`."""
     if any(at.text for at, _ in factors):
         return False
-    if name in SCALAR_FUNCTIONS:
+    if name in _OF_A_SCALAR:
         return constant(factors[0][1]) is not None and all(term.op in ("var", "pi", "pow") for _, term in factors[2:])
     is_broken = any(at.gap and term.shape != SCALAR for at, term in factors[1:])
     if name == "Var":

@@ -47,7 +47,8 @@ def optimum_ahead(run: Run, name: str, at: Token) -> Term:
         given += _constraints(reader, constraints)
         objective = reader.term(written) if written else _objective(run, op, twins)
         if op != name and not _is_attained(objective, twins, given):
-            raise Fault(f"`\\{name}` can be checked only where it is plainly attained", at, f"write `\\{op}` if it is")
+            message = f"`\\{name}` can be used only where it is plainly attained"
+            reader.doubt(f"the {name} is attained", message, at, f"write `\\{op}` if it is")
         return optimum(reader, op, objective, twins, given, at)
 
 

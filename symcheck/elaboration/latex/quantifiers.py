@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.binders import closed_implication, over_ranges
+from symcheck.elaboration.binders import closed_implication, over_ranges, refuse_condition_on_optimum
 from symcheck.elaboration.latex.ranges import INTEGER_LETTERS, Binding, Clause, clauses_of, is_name
 from symcheck.elaboration.reader import Range, Reader, Step
 from symcheck.syntax.latex.commands import ARROWS, EXISTENTIALS, QUALIFIERS, QUANTIFIERS
@@ -78,6 +78,7 @@ def qualified(reader: Reader, body: Node, clauses: list[Clause], is_whole_claim:
     with reader.nested(at):
         binding = Binding(reader, clauses)
         statement = reader.term(body)
+        refuse_condition_on_optimum(binding.conditions, statement, at)
         given = frozenset[Symbol]().union(*(condition.free for condition in binding.conditions))
         binding.indices = [each for each in binding.indices if each.symbol in statement.free | given or each.last]
         spanned = {part.at.text for _, part in clauses if binding.span(part)}.union(INTEGER_LETTERS)
@@ -109,15 +110,19 @@ def qualified(reader: Reader, body: Node, clauses: list[Clause], is_whole_claim:
 
 def _is_local(binding: Binding, variable: Term, statement: Term) -> bool:
     """Whether "for all" says more of it than that the claim holds for all values."""
-    real = {symbol for symbol in variable.free if not symbol.is_integer}
+    real = {variable.symbol} if variable.size is not None and variable.op == "var" else _reals(variable)
     is_in_premise = _is_in_premise(binding, real) and not real & statement.free
     return is_in_premise or bool(_lone_sides(statement, real))
 
 
 def _is_in_premise(binding: Binding, variables: set[Symbol]) -> bool:
     """Whether a condition ties them to other names, as in `A = I if A v = v for all v`."""
-    named = [{symbol for symbol in each.free if not symbol.is_integer} for each in binding.conditions]
-    return any(each & variables and each - variables for each in named if binding.has_premise)
+    premises = binding.conditions if binding.has_premise else []
+    return any(each.free & variables and _reals(each) - variables for each in premises)
+
+
+def _reals(term: Term) -> set[Symbol]:
+    return {symbol for symbol in term.free if not symbol.is_integer}
 
 
 def _bound(reader: Reader, binding: Binding, name: Token, variable: Term) -> Symbol:

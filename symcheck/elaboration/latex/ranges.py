@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from symcheck.terms.term import Term, integer, var
 
 Clause = tuple[str, Node]  # one range or condition, with the sign or word before it
 INTEGER_LETTERS = (*INDEX_LETTERS, "m", "n")
+_POSITIVE_INTEGERS = re.compile(r"=1(\.,2(\.,3)?)?\.,\.\.|inN|in[NZ](\^\+|_>0|_\+\+)|inN(\^\*|_\+)")
 _CONSTANTS = ("I", "pi", "\\ones", "\\zeros")
 
 
@@ -97,6 +99,12 @@ def _shares(earlier: Node, relation: Node) -> bool:
     if not is_name(subject) or spelling(subject) in (spelling(relation.parts[0]), *named_in(relation.parts[1])):
         return False
     return sign[0] == earlier.signs[1].text[0] if subject is not earlier else sign != "\\perp"
+
+
+def _counted_from_one(part: Node) -> Token | None:
+    """The `k` of `k = 1, 2, \\dots` or `k \\in \\mathbb{N}`."""
+    name = name_token(part.parts[0]) if part.kind == "chain" and len(part.parts) == 2 else None
+    return name if name and _POSITIVE_INTEGERS.fullmatch(part.signs[1].text + spelling(part.parts[1])) else None
 
 
 class Index(NamedTuple):
@@ -183,6 +191,8 @@ class Binding:
         self.reader.spans[self.indices[-1].symbol] = first, last
 
     def read(self, part: Node, quantifies: bool) -> None:
+        if quantifies and (name := _counted_from_one(part)) and self.counts_on(name):
+            return
         if span := self.span(part):
             self.bind(name_token(part.parts[0]) or part.at, *self.ends(span))
         elif quantifies and (variable := self.declared_by(part)):
@@ -201,6 +211,15 @@ class Binding:
             self.variables.append((part.at, self.reader.term(part)))
         else:
             self.conditions.append(self.reader.term(part))
+
+    def counts_on(self, name: Token) -> bool:
+        """A name that runs through all positive integers is a dimension, of which the whole claim speaks."""
+        declared = self.reader.scope.variable(name.text)
+        if self.word in EXISTENTIALS or not (self.is_new(name) or (declared and declared.kind == "dimension")):
+            return False
+        symbol = declared or self.reader.bind(name.text, name, Symbol(name.text, kind="dimension"))
+        self.variables.append((name, var(symbol)))
+        return True
 
     def declared_by(self, part: Node) -> Symbol | None:
         """Bind a variable that has its type in place. Unless a quantifier says so, it must be a new name."""

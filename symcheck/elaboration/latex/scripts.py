@@ -2,11 +2,12 @@
 
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.arithmetic import Run, power, to_the_t
-from symcheck.elaboration.faults import Misfit
+from symcheck.elaboration.faults import FreeIndex, Misfit
 from symcheck.elaboration.patterns import DOTS
 from symcheck.elaboration.plain import selector
 from symcheck.elaboration.reader import Reader
 from symcheck.elaboration.spaces import sizes_in
+from symcheck.syntax.latex.commands import INDEX_LETTERS
 from symcheck.syntax.tree import Node, items, leaf, lone, spelling, split, tokens_of
 from symcheck.terms.shapes import describe
 from symcheck.terms.symbols import ONE, SCALAR, Size
@@ -94,6 +95,8 @@ def raised(run: Run, base: Term, script: Node) -> Term:
         square = base.args[0].args[0]
         if square.op == "def" and square.name == square_name(base.name):
             return square
+    if text == "⊙" and base.op == "num":  # degrees
+        return base * Term("pi") / number(180)
     if text == "*":
         raise Fault("`^*` has two readings: a transpose, and part of a name", at, "write `^\\top`, or declare `xstar`")
     if (group := lone(inner, "group")) and len(list(tokens_of(group))) == 3 and base.op in ("var", "def"):
@@ -127,9 +130,11 @@ def refuse_order_statistic(script: Node, at: Token) -> None:
         raise Fault(message, at, "for an index, drop the brackets")
 
 
-def refuse_free_index(reader: Reader, script: Node, last: Size | None) -> None:
+def refuse_free_index(reader: Reader, script: Node, last: Size | None, is_plain: bool) -> None:
+    """`is_plain` says that the script can only be an index, and no label as in `A_k` or `x_c`."""
     if (index := name_token(script)) and len(index.text) == 1 and not reader.is_declared(index.text):
-        raise reader.unknown(index.text, index, f"{index.text} : index {last}")
+        fault = reader.unknown(index.text, index, f"{index.text} : index {last}")
+        raise FreeIndex(fault.message, index, fault.hint) if is_plain else fault
 
 
 def _may_raise_matrix(whole: Term, below: Node, above: Node) -> bool:
@@ -151,7 +156,7 @@ def entry(run: Run, whole: Term, script: Node, at: Token) -> Term:
     refuse_order_statistic(script, at)
     parts = indices(script, 1 if ONE in whole.shape else 2)
     for part, size in zip(parts, whole.shape[::-1] if whole.shape[0] is ONE else whole.shape, strict=False):
-        refuse_free_index(reader, part, size)
+        refuse_free_index(reader, part, size, len(parts) == 2 or (ONE in whole.shape and part.at.text in INDEX_LETTERS))
     selectors = [DOTS if spelling(part) in _WHOLE_LINE else selector(reader, part) for part in parts]
     if len(parts) == 1 and ONE not in whole.shape:
         name, j = whole.name if whole.op in ("var", "def") else "A", spelling(script)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from symcheck.documents.tokens import Fault, Token
-from symcheck.elaboration.functions import with_property
+from symcheck.elaboration.functions import declared_property
 from symcheck.elaboration.latex.names import as_declared, script_name
 from symcheck.elaboration.reader import Reader
 from symcheck.elaboration.spaces import space_of
@@ -40,7 +40,7 @@ def typed_in_place(reader: Reader, part: Node, needs_space: bool) -> Symbol | No
             return None
         shape, properties = declared.shape, [*declared.properties, *properties]
     bare = reader.build(name, "var", data=Symbol(name.text, shape))
-    stated = (with_property(reader, bare, word, name).property_name for word in properties)
+    stated = (declared_property(reader, bare, word, name) for word in properties)
     return Symbol(bare.name, shape, properties=tuple(dict.fromkeys(stated)))
 
 

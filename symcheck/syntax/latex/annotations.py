@@ -66,6 +66,10 @@ def marked(cleaner: Cleaner, token: Token, font: str) -> list[Token]:
     inner = cleaner.argument(token, font)
     while "brac" in token.text and cleaner.stream.peek().text in ("_", "^"):
         labels.append(cleaner.argument(cleaner.stream.take()))
+    if token.text.endswith("cancel") and holds(inner, words.RELATIONS):
+        return [token.respelt("unreadable", "this statement is struck out")]
+    if token.text.endswith("cancel") and inner:
+        cleaner.struck.append(_said_of(inner, [token.respelt("digit", "0")]))
     cleaner.marks += [_said_of(inner, label) for label in labels if label and inner]
     cleaner.gap = 1
     return [token.respelt("mark", "("), *inner, token.respelt("mark", ")")]

@@ -29,6 +29,7 @@ class Cleaner:
         self.labels: list[Token] = []
         self.provisos: list[Token] = []
         self.marks: list[list[Token]] = []  # what the label of a brace says, with the part that it says it of
+        self.struck: list[list[Token]] = []  # likewise, that a part which is struck out is 0
         self.gap = self.depth = 0
 
     def next(self) -> Token:
@@ -78,7 +79,7 @@ class Cleaner:
     def item(self, token: Token, font: str) -> list[Token]:
         """A token with its arguments."""
         if (text := token.text) in words.GAPS:
-            self.gap = max(self.gap, words.GAPS[text])
+            self.widen_gap(words.GAPS[text])
             return []
         if self.depth > limits.DEPTH:
             raise Fault(f"this passes the limit of {limits.DEPTH} braces inside each other", token)
@@ -95,6 +96,10 @@ class Cleaner:
         elif gap or (token.spaced and not tokens[0].spaced):
             tokens[0] = token_of((*tokens[0][:4], True, tokens[0].font, max(gap, tokens[0].gap)))
         return tokens
+
+    def widen_gap(self, width: int) -> None:
+        """Two wide spaces part formulas as a quad does."""
+        self.gap = 3 if self.gap == width == 2 else max(self.gap, width)
 
     def character(self, token: Token, font: str) -> list[Token]:
         text = token.text

@@ -21,7 +21,8 @@ _SIDED = {("|", "l"): "<|", ("|", "r"): "|>", ("||", "l"): "<||", ("||", "r"): "
 _SIDED |= {("<", "l"): "\\langle", (">", "r"): "\\rangle"}
 _LENGTH = r"[-+]?([\d.]*(pt|em|ex|mm|cm|in|mu|px)|[\d.]*\\[a-z]+)"
 _KERN = rf"{_LENGTH}((plus|minus)({_LENGTH}|[\d.]+fil+))*"
-_WIDE = r"\.?0*[1-9][\d.]*\s*(em|cm|in)|0?\.[3-9]\d*\s*(cm|in)|[1-9]\d+(\.\d*)?\s*(pt|mm)"
+_POINTS = {"pt": 1, "em": 10, "ex": 4.3, "mm": 2.85, "cm": 28.5, "in": 72}
+_LOOK_ALIKES = dict.fromkeys(("\\bullet", "•"), ("\\cdot", "bullet")) | dict.fromkeys(("\\equiv", "≡"), ("=", "equiv"))
 
 
 def word(cleaner: Cleaner, token: Token, font: str) -> list[Token]:
@@ -72,7 +73,9 @@ def layout(cleaner: Cleaner, token: Token, font: str) -> list[Token]:
         cleaner.skip(_KERN if text in words.KERNS else r"<[\d+.,-]+>")
     elif text in ("\\hspace", "\\phantom", "\\hphantom"):
         cleaner.stream.accept("*")
-        cleaner.gap = 3 if re.match(_WIDE, cleaner.stream.word(token)) else 1
+        length = re.match(rf"(\d*\.?\d+)\s*({'|'.join(_POINTS)})", cleaner.stream.word(token))
+        points = float(length[1]) * _POINTS[length[2]] if length else 0
+        cleaner.widen_gap(3 if points >= 8 else 2 if points >= 3 else 1)
     elif text == "\\label":
         cleaner.labels.append(token.respelt("name", cleaner.stream.word(token)))
     for _ in range(words.LAYOUT.get(text, 0)):
@@ -108,12 +111,14 @@ def quantity(cleaner: Cleaner, token: Token, font: str) -> list[Token]:
 def negated(cleaner: Cleaner, token: Token, font: str) -> list[Token]:
     if token.text == "\\nexists" or cleaner.stream.accept("\\exists"):
         return [sign(token, "not"), sign(token, "\\exists")]
-    opposite = "!=" if (after := cleaner.stream.peek().text) == "=" else words.NEGATED.get(words.SIGNS.get(after, ""))
+    opposite = words.NEGATED.get(words.SIGNS.get(after := cleaner.stream.peek().text, after))
     return [sign(cleaner.stream.take(), opposite) if opposite else token.respelt("unknown", token.text)]
 
 
-def bullet(cleaner: Cleaner, token: Token, font: str) -> list[Token]:
-    return [sign(token, "\\cdot")._replace(font="bullet")]
+def look_alike(cleaner: Cleaner, token: Token, font: str) -> list[Token]:
+    """A sign that as a rule means what another does. Its font tells it apart."""
+    text, look = _LOOK_ALIKES[token.text]
+    return [sign(token, text)._replace(font=look)]
 
 
 def slides(cleaner: Cleaner, token: Token, font: str) -> list[Token]:
@@ -187,7 +192,7 @@ RULES: dict[str, Rule] = {
         derivative: ("\\dv", "\\pdv"),
         quantity: ("\\qty",),
         negated: ("\\not", "\\nexists"),
-        bullet: ("\\bullet", "•"),
+        look_alike: _LOOK_ALIKES,
         slides: ("\\only", "\\alt"),
         delimiter: words.SIZES,
         accented: words.ACCENTS,

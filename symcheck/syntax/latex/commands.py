@@ -67,14 +67,14 @@ SIZES |= {"\\left": "l", "\\right": "r", "\\mleft": "l", "\\mright": "r", "\\mid
 LETTERS = {f"\\{prefix}{name}": name for name in {*plain_tokens.GREEK.values(), "ell"} for prefix in ("", "up")}
 VARIANTS = tuple("var" + name for name in plain_tokens.GREEK.values())
 LETTERS |= {"\\" + name: name for name in VARIANTS}
-OPERATOR_NAMES = _commands("det exp log ln sin cos tan arccos arctan max min sup inf arg ker dim")
+OPERATOR_NAMES = _commands(
+    "det exp log ln sin cos tan arccos arctan max min sup inf arg ker dim sinh cosh tanh cot sec csc"
+)
 INDEX_LETTERS = ("i", "j", "k", "l", "ell")
 
 # These are known, but say something that is no claim of linear algebra.
 OTHER_RELATIONS = _commands("to gets mapsto propto ll gg impliedby")
-BEYOND = frozenset(
-    OTHER_RELATIONS + _commands("int iint lim cup setminus binom oplus Pr lfloor lceil arcsin sinh cosh tanh cot")
-)
+BEYOND = frozenset(OTHER_RELATIONS + _commands("int iint lim cup setminus binom oplus Pr lfloor lceil arcsin"))
 SIGNS = {command: command for command in BEYOND} | plain_tokens.SIGNS
 SIGNS |= spellings(
     {
@@ -83,7 +83,6 @@ SIGNS |= spellings(
         "<": r"\lt",
         ">": r"\gt",
         "!=": r"\ne \neq",
-        "=": r"\equiv ≡",
         ":=": r"\coloneqq \coloneq \triangleq \defeq \eqdef ≔ ≜",
         "=:": r"\eqqcolon",
         "~=": r"\approx \simeq \approxeq \cong \thickapprox",
@@ -99,6 +98,10 @@ SIGNS |= spellings(
         "subset": r"\subseteq \subseteqq \subset ⊆ ⊂",
         "\\subsetneq": r"\subsetneq \subsetneqq ⊊",
         "not subset": r"\nsubseteq ⊈",
+        "not <": r"\nless ≮",
+        "not >": r"\ngtr ≯",
+        "not <=": r"\nleq \nleqslant ≰",
+        "not >=": r"\ngeq \ngeqslant ≱",
         "not \\succeq": r"\nsucceq",
         "not \\succ": r"\nsucc",
         "\\supset": r"\supseteq \supset ⊇ ⊃",
@@ -154,7 +157,8 @@ SIGNS |= spellings(
 ORDERS = ("<", "<=", ">", ">=")
 RELATIONS = frozenset(("=", "!=", *ORDERS, "~=", ":=", "=:", "in", "not in", "is", "subset", *OTHER_RELATIONS))
 RELATIONS |= set(_commands("doteq perp indep sim succeq preceq succ prec supset subsetneq"))
-NEGATED = {sign: "not " + sign for sign in ("in", "subset", *_commands("perp indep succeq preceq succ prec"))}
+NEGATED = {sign: "not " + sign for sign in ("in", "subset", *ORDERS, *_commands("perp indep succeq preceq succ prec"))}
+NEGATED["="] = "!="
 RELATIONS |= set(NEGATED.values())
 ARROWS = ("implies", "iff")
 TIMES = ("\\cdot", "*", "×", "/")
@@ -182,6 +186,7 @@ PHRASES = {
         "\\forall": "for all|for every|for each|for any",
         "\\exists": "there exists|there exist|there is|there are",
         "\\indep": "is independent of",
+        "\\perp": "is orthogonal to|is perpendicular to",
         "\\some": "for some|for at least one",
         "\\for": "for",
         "\\if": "if|when|whenever|provided|provided that|assuming|at|as long as",

@@ -33,8 +33,10 @@ _NUMERAL = re.compile(r"\.\.+|[1-9]\d{0,2}(?:[_,]\d{3})+(?!\d)(?:\.\d+)?|\d+,\d+
 # A range, in a text with a letter for each token: `a` a name, `n` a number, `d` dots, `E` the sign `in`, `S` a `\{`.
 _END = "n?[an](?:[-+][an])*"
 _RANGE = re.compile(
-    rf"(?:(?<=[a'&]=|=&|ES){_END}(?:,{_END})*,?|(?<=_\{{){_END})d,?(?=[an(])|(?<=a=|ES)n(?:,n)+(?![-+an=<_^])"
+    rf"(?:(?<=[a'&]=|=&|ES){_END}(?:,{_END})*,?|(?<=_\{{){_END})d,?(?=[an(])|(?<=a=)n(?:,n)*,d(?![,an(])|(?<=a=|ES)n(?:,n)+(?![-+an=<_^])"
 )
+_SYSTEMS = {(1, "\\{"): "and", (-1, "\\}"): "and", (1, "["): "or"}  # by the balance of brackets, and the lone one
+_CUT_DECIMAL = re.compile(r"(?=[0.]*[1-9]\.?\d)\d*\.\d+(?<!99)")  # two digits at least, and no `0.999...`
 _CLASSES = {"...": "d", "in": "E", "\\{": "S", "!=": "<", "<=": "<", ">=": "<", ">": "<"}
 
 
@@ -46,15 +48,18 @@ def joined(tokens: list[Token]) -> list[Token]:
     tokens = _compounds(tokens)
     if "mark" in kinds:
         tokens = _unmarked(tokens)
-    if not texts.isdisjoint(("|", "||", "<", "<|")):
+    if not texts.isdisjoint(("|", "||", "<", "<|", "|>")):
         tokens = _paired_bars(tokens)
     if "_" in texts:
         _put_subscripts_first(tokens)
     if "×" in texts or "\\cdot" in texts:
         tokens = list(_scientific(tokens))
     if not texts.isdisjoint((",", "...", ".")):
+        tokens = _with_cut_decimals(tokens) if "digit" in kinds else tokens
         _mark_ranges(tokens)
     tokens = worded(tokens)
+    if "\\\\" in texts and not texts.isdisjoint(words.ARROWS):
+        tokens = _with_systems_joined(tokens)
     if not texts.isdisjoint(("\\{", "\\}", "\\begin")):
         tokens = _without_lone_brace(tokens)
     return _paired_brackets(with_reaches(tokens))
@@ -155,7 +160,10 @@ def _paired_bars(tokens: list[Token]) -> list[Token]:
     remaining = enumerate(tokens)
     for position, token in remaining:
         text, top = token.text, opened[-1][1] if opened else ""
-        if token.kind == "sign" and text in ("|", "||"):
+        is_paired = top == "|" or (opened and done[opened[-1][0]].text == "<|")
+        if text in ("|", "|>") and not is_paired and _gives_point(tokens[position + 1 : position + 20]):
+            token = token.respelt("sign", "\\at")
+        elif token.kind == "sign" and text in ("|", "||"):
             after_operand = bool(done) and ends_operand(done[-1])
             is_double = text == "|" and [after.text for after in tokens[position + 1 : position + 2]] == ["|"]
             if is_double and not (top == "|" and after_operand):
@@ -185,6 +193,11 @@ def _paired_bars(tokens: list[Token]) -> list[Token]:
         done.append(token)
     give_up_bars()
     return done
+
+
+def _gives_point(following: list[Token]) -> bool:
+    """Whether a bar is that of `f |_{t = 0}`."""
+    return following[:1] != [] and following[0].text == "_" and holds(following[2 : group_end(following, 1)], ("=",))
 
 
 def _opens_inner_product(following: list[Token], before: list[Token]) -> bool:
@@ -219,6 +232,19 @@ def _scientific(tokens: list[Token]) -> Iterator[Token]:
         yield token
 
 
+def _with_cut_decimals(tokens: list[Token]) -> list[Token]:
+    """`= 3.14\\dots` is `\\approx 3.14`."""
+    done: list[Token] = []
+    for token, after in zip(tokens, [*tokens[1:], None], strict=True):
+        is_cut = token.text == "..." and len(done) > 2 and _CUT_DECIMAL.fullmatch(done[-1].text)
+        place = -3 if is_cut and done[-2].text == "-" else -2
+        if is_cut and done[place].text in ("=", "~=") and (not after or after.text in (".", *BREAKS)):
+            done[place] = sign(done[place], "~=")
+        else:
+            done.append(token)
+    return done
+
+
 def _mark_ranges(tokens: list[Token]) -> None:
     """In `i = 1, 2, ..., n` and `i = 1, 2, 3` the dots become `..` and the commas `.,`, which divide no phrases."""
     kinds = {"name": "a", "number": "n", "prose": " ", "unreadable": " "}
@@ -227,6 +253,29 @@ def _mark_ranges(tokens: list[Token]) -> None:
         for position in range(*match.span()):
             if text[position] in ",d":
                 tokens[position] = sign(tokens[position], ".." if text[position] == "d" else ".,")
+
+
+def _with_systems_joined(tokens: list[Token]) -> list[Token]:
+    """Beside an arrow, rows with a brace on one side are one statement."""
+    done: list[Token] = []
+    for _, group in groupby(tokens, lambda token: token.text in words.ARROWS):
+        side = list(group)
+        printed = [token for token in side if token.text not in BREAKS]
+        balance = sum(map(depth_change, side))
+        brace = printed[0 if balance > 0 else -1] if printed else None
+        if brace and (balance, brace.text) in _SYSTEMS:
+            rows = _bare_rows([token for token in side if token is not brace])
+            joint = sign(brace, _SYSTEMS[balance, brace.text])
+            if len(rows) > 1 and all(holds(row, words.RELATIONS) for row in rows):
+                side = [token for row in rows for token in (joint, *row)][1:]
+        done += side
+    return done
+
+
+def _bare_rows(tokens: list[Token]) -> list[list[Token]]:
+    """Without their tab stops, and the punctuation at their ends."""
+    rows = [[t for t in row if t.text not in BREAKS] for _, row in groupby(tokens, lambda t: t.text == "\\\\")]
+    return [row[:-1] if row[-1].text in (",", ".", ";") else row for row in rows if row]
 
 
 def _without_lone_brace(tokens: list[Token]) -> list[Token]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -25,6 +26,7 @@ _LINKING = words.RELATIONS | set(CONNECTIVES)
 _WAITING = JOINING | LATEX_FUNCTIONS.keys() | {"\\sum", "\\prod", "\\nabla", "...", "not"}
 _DIVIDING = frozenset(("&", "&&", ",", ";", ".", ":", "\\note", *_WORDS))
 _PARTING = _LINKING | (_DIVIDING - {"&"}) | {"\\\\"}
+_ITEM_MARK = re.compile(r"\(?([\d.]+[a-z]?|[a-z]|[ivx]+)\)|\d+\.")
 REMARKS = ("reason", "description", "proviso", "remark", "words", "aside", "label")
 
 
@@ -76,7 +78,8 @@ def parse_display(tokens: Sequence[Token], macros: Macros) -> Display:
         layout.add_row(cleaned[start:end])
         start = end + 1
     provisos = [Phrase("proviso", leaf(token), layout.row) for token in cleaner.provisos]
-    marks = [piece for tokens in cleaner.marks for piece in _label(joined(tokens), layout.row)]
+    labels = cleaner.marks + (cleaner.struck if len(cleaner.struck) == 1 else [])  # several cancel each other
+    marks = [piece for tokens in labels for piece in _label(joined(tokens), layout.row)]
     return Display([piece.phrase() for piece in layout.done + marks] + provisos, cleaner.labels)
 
 
@@ -114,7 +117,7 @@ class _Layout:
 
     def add_row(self, row: list[Token]) -> None:
         self.row += 1
-        pieces, notes = _pieces(row)
+        pieces, notes = _pieces(_without_item_mark(row))
         pieces, remarks = _without_remark(pieces, is_first=not self.done)
         word, opens_row = "", True  # the word that governs the piece
         for piece in _glued(pieces):
@@ -143,6 +146,8 @@ class _Layout:
             if self.constraint and not piece.starts(_LINKING):
                 self.constraint.tokens += tokens
                 return
+            if piece.starts(words.ARROWS) and piece.joint == "row":
+                tokens[0] = tokens[0]._replace(font="row")
             end = last.tokens[-1]
             if end.text in words.RELATIONS:  # the step is where its right side is
                 end = last.tokens[-1] = end._replace(line=tokens[0].line, column=tokens[0].column)
@@ -163,6 +168,16 @@ class _Layout:
         relations = [token for _, token in outer(tokens) if token.text in words.RELATIONS]
         relations = relations or [token for token in tokens if token.text in words.RELATIONS][-1:]
         self.beside = tuple(relations) or self.beside
+
+
+def _without_item_mark(row: list[Token]) -> list[Token]:
+    """A row may open with a number of its own, as `(2) \\quad` or `b) \\;`."""
+    for count, token in enumerate(row[:7]):
+        if count and token.gap > 1:
+            mark = "".join(each.text for each in row[:count])
+            is_apart = token.gap > 2 or not mark.startswith("(")
+            return row[count:] if is_apart and _ITEM_MARK.fullmatch(mark) and token.text not in JOINING else row
+    return row
 
 
 def _pieces(row: list[Token]) -> tuple[list[_Piece], list[_Piece]]:

@@ -8,6 +8,7 @@ from symcheck.syntax.latex.sequences import JOINING, ends_operand, group_end, si
 from symcheck.syntax.words import LATEX_FUNCTIONS, PROPERTY_NAMES
 
 _NAMES = PROPERTY_NAMES | {"orthonormalcolumns": "orthonormal"}
+_SPELLINGS = {name: spelling for spelling, name in PROPERTY_NAMES.items()}
 _LONGEST_SPACE = 40  # tokens
 _NOUN = r"(?: ?\b(?:matrix|matrices|scalars?|vectors?|subspaces?))?"
 # What is said of the formula before it, and what is said of the name after it.
@@ -40,6 +41,7 @@ def worded(tokens: list[Token]) -> list[Token]:
 def _meaning(tokens: list[Token], position: int, done: list[Token], later: dict[int, list[Token]]) -> list[Token]:
     token, after = tokens[position], tokens[position + 1 : position + 2]
     phrase = token.text.lower().strip(" ,.:;")
+    phrase = re.sub(r"\b(s\.p\.d|p\.s\.d|p\.d)\b\.?", lambda short: short[0].replace(".", ""), phrase)
     before = tokens[position - 1] if position else sign(token, "\\\\")
     if phrase in words.PHRASES:
         return [token.respelt("sign", words.PHRASES[phrase])]
@@ -72,7 +74,7 @@ def _is(at: Token, negation: str | None) -> list[Token]:
 
 
 def _stated(at: Token, properties: list[str], negation: str | None = None) -> list[Token]:
-    return [token for name in properties for token in (*_is(at, negation), _name(at, name.replace(" ", "")))]
+    return [token for name in properties for token in (*_is(at, negation), _name(at, _SPELLINGS[name]))]
 
 
 def _properties(text: str) -> list[str] | None:
