@@ -23,6 +23,8 @@ class _Mimic(Printer):
     def _word(self, name: str) -> str:
         if name in self.spellings:
             return self.spellings[name]
+        if bare := name.endswith("prime") and name.removesuffix("prime"):
+            return (self._word(bare) or self.spelled(bare)) + "'"
         stem, _, label = name.partition("_")
         if label == "plain":
             return self.spelled(stem)
