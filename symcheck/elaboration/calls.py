@@ -7,6 +7,7 @@ from symcheck.elaboration.arithmetic import times
 from symcheck.elaboration.faults import Misfit
 from symcheck.elaboration.reader import Reader
 from symcheck.elaboration.scope import Family, Function
+from symcheck.plurals import counted
 from symcheck.terms.shapes import DERIVATIVES, OVER_OUTCOMES, Label
 from symcheck.terms.symbols import ONE, Size, Symbol
 from symcheck.terms.term import Term, integer, substitute, var
@@ -53,7 +54,7 @@ def call(reader: Reader, name: str, function: Function | Symbol, arguments: Sequ
     if isinstance(function, Symbol):
         return reader.build(at, "apply", *arguments, data=function)
     if len(arguments) != (count := len(function.parameters)):
-        raise Fault(f"`{name}` takes {count} argument{'' if count == 1 else 's'}, not {len(arguments)}", at)
+        raise Fault(f"`{name}` takes {counted(count, 'argument')}, not {len(arguments)}", at)
     try:
         body = _applied(reader, function, arguments, at)
     except Fault as fault:

@@ -11,6 +11,7 @@ from symcheck.documents.parts import Comment, Display, Inline, Part, Problem, Un
 from symcheck.documents.tokens import Fault, Token
 from symcheck.elaboration.displays import DisplayReader, Role
 from symcheck.elaboration.statements import Statements
+from symcheck.plurals import counted
 from symcheck.syntax.plain_tokens import tokenize
 from symcheck.syntax.words import PLAIN_FUNCTIONS
 from symcheck.terms.claims import Source, Unchecked
@@ -37,10 +38,8 @@ class Document:
     def source(self, comment: str) -> Source:
         self.drop_role()
         if not self.begun and self.early:
-            self.statements.file, count = self.early[0].file, len(self.early)
-            message = (
-                f"nothing was checked: this file has {count} display{'s' if count > 1 else ''}, but no declarations"
-            )
+            self.statements.file = self.early[0].file
+            message = f"nothing was checked: this file has {counted(len(self.early), 'display')}, but no declarations"
             hint = f"to begin, write `{comment.format('let A : matrix n x n')}`; each display after it is then a claim"
             self.statements.refuse("declarations", Fault(message, self.early[0].at, hint))
         return replace(self.statements.source(), unchecked=tuple(self.unchecked), is_page=not self.begun)

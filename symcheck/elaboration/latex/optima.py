@@ -31,7 +31,7 @@ def optimum_ahead(run: Run, name: str, at: Token) -> Term:
         if conditions or not (below or reader.constraints):
             run.take()
             if not conditions:
-                return function(reader, name, [reader.term(part) for part in split(inner, ",")], at)
+                return function(reader, op, [reader.term(part) for part in split(inner, ",")], at)
             written, under = inner, under + conditions
     clauses = [clause for node in (*under, *reader.constraints) for clause in clauses_of(node, ":")]
     if not clauses:

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from symcheck.plurals import listed
+from symcheck.plurals import counted, listed
 from symcheck.report.solvers.reproducer import reproducer
 from symcheck.solvers.findings import Finding
 from symcheck.solvers.options import matches
@@ -42,7 +42,7 @@ def run_text(run: Run) -> str:
         *(finding_text(finding, run.subject) for finding in run.findings),
         _worst_ratios(run),
         "\n".join(_notes(run)),
-        f"{run.verdict}: {_cases(len(run.trials))} in {run.seconds:.1f} s ({counts})",
+        f"{run.verdict}: {counted(len(run.trials), 'case')} in {run.seconds:.1f} s ({counts})",
     ]
     return _printable("\n\n".join(section for section in sections if section))
 
@@ -73,7 +73,8 @@ def finding_text(finding: Finding, subject: Subject) -> str:
             lines.append("the script that reproduces it is long: --reproducer FILE.py writes it, and the JSON holds it")
         else:
             lines += ["to reproduce:", "", textwrap.indent(script.rstrip(), "  ")]
-    headline = f"{finding.status}: {HEADLINES[finding.fault]}{REGIMES[finding.regime]} ({_cases(len(finding.trials))})"
+    cases = counted(len(finding.trials), "case")
+    headline = f"{finding.status}: {HEADLINES[finding.fault]}{REGIMES[finding.regime]} ({cases})"
     return _printable("\n".join([headline, textwrap.indent("\n".join(lines), "  ")]))
 
 
@@ -120,10 +121,6 @@ def _notes(run: Run) -> list[str]:
 
 def _names(trials: list[Trial]) -> str:
     return listed([trial.case.name for trial in trials], MAX_NAMES)
-
-
-def _cases(count: int) -> str:
-    return "1 case" if count == 1 else f"{count} cases"
 
 
 def _printable(text: str) -> str:

@@ -77,7 +77,7 @@ def clock_warning(results: Sequence[Result]) -> list[str]:
     """A report's first line, where its verdicts may depend on the machine."""
     if not (count := sum(link.stopped for result in results for link in result.links)):
         return []
-    steps = "1 undecided step" if count == 1 else f"{count} undecided steps"
+    steps = counted(count, "undecided step")
     return [f"note: the clock stopped the search for {steps}; a faster machine or a longer --timeout may decide more"]
 
 
@@ -90,7 +90,7 @@ def summary(results: Sequence[Result]) -> str:
     claims = [result for result in results if not result.is_refereed]
     steps = Counter(link.verdict for result in results if result.is_refereed for link in result.links)
     count = sum(steps[verdict] for verdict in FINDINGS)
-    findings = "1 finding" if count == 1 else f"{count or 'no'} findings"
+    findings = counted(count, "finding") if count else "no findings"
     pages = f"{findings}; steps: {steps['proved']} proved, {steps['given']} given, {steps['unchecked']} unchecked"
     return "\n".join([*([_claims_summary(claims)] if claims else []), *([pages] if steps or not claims else [])])
 
