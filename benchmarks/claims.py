@@ -1,24 +1,17 @@
-"""The author's loop: claims through the command line, Python and pytest beside SymPy's simplifiers, and the cache."""
+"""Claims through the command line, Python and pytest, beside SymPy's simplifiers."""
 
 import json
-import os
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from unittest.mock import patch
 
-from benchmarks import timing
-from benchmarks.timing import SYMCHECK, Row, best_times, run, time_of
+from benchmarks.timing import SYMCHECK, Row, best_times, empty_cache, run, timed_run
 
 LABELLED = Path(__file__).parents[1] / "tests" / "data" / "claims"
-CHAPTER = Path(__file__).with_name("chapter.md")
 IN_PYTHON = "import sys, symcheck; assert all(claim.verdict == 'proved' for claim in symcheck.check(sys.argv[1]))"
 SIMPLIFIER = """
 from sympy import MatrixSymbol, Symbol, Trace, simplify
@@ -68,8 +61,7 @@ def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         for count in (500, 5000):
             yield from many_claims(count, Path(folder))
-        yield from labelled_claims()
-        yield from edited_chapter(Path(folder, CHAPTER.name))
+    yield from labelled_claims()
 
 
 def many_claims(count: int, folder: Path) -> Iterator[Row]:
@@ -93,65 +85,13 @@ def many_claims(count: int, folder: Path) -> Iterator[Row]:
         f"`symcheck.check`, {count:,} claims", timed(sys.executable, "-c", IN_PYTHON, claims), "SymPy", peer, "3 x"
     )
     seconds = timed(sys.executable, "-m", "pytest", "-q", claims, shows=f"{count} passed")
-    yield Row(f"pytest, {count:,} claims, one at a time", seconds, "SymPy", peer)
+    yield Row(f"pytest, {count:,} claims", seconds, "SymPy", peer)
 
 
 def labelled_claims() -> Iterator[Row]:
     with empty_cache():
         (first, report), (second, _) = (timed_run(*SYMCHECK, "check", LABELLED, "--format", "json") for _ in range(2))
     times = [claim["seconds"] for claim in json.loads(report)["claims"]]
-    yield Row(f"the median of the {len(times)} labelled claims", statistics.median(times), target="8 ms")
-    yield Row("all of them, with repairs, checked again", second, "the first check", first, "10 x")
-
-
-def edited_chapter(page: Path) -> Iterator[Row]:
-    """Each edit turns another plus sign into a minus, which mostly makes a slip."""
-    text = CHAPTER.read_text(encoding="utf-8")
-    signs = [at for at, character in enumerate(text) if character == "+"]
-    edits = [f"{text[:at]}-{text[at + 1 :]}" for at in signs[1 :: len(signs) // 10]]
-
-    def after_saving(version: str, wait: Callable[[], object]) -> float:
-        page.write_text(version, encoding="utf-8")
-        return time_of(wait)
-
-    check = partial(run, *SYMCHECK, "check", page)
-    with empty_cache():
-        first, second = after_saving(text, check), time_of(check)
-        yield Row(
-            f"a chapter of {text.count('$$') // 2} displays, checked again", second, "the first check", first, "10 x"
-        )
-        seconds = statistics.median(after_saving(edit, check) for edit in edits[::2])
-        yield Row("the chapter after one formula is edited", seconds, "the first check", first, "1 s")
-        if timing.clock is time.perf_counter:  # the processor time of a process is known only when it has ended
-            with watching(page) as next_report:
-                seconds = statistics.median(after_saving(edit, next_report) for edit in edits[1::2])
-            yield Row("the same with `--watch`, from the save", seconds, "the first check", first, "1 s")
-
-
-def timed_run(*words: object, cwd: object = None) -> tuple[float, str]:
-    start = timing.clock()
-    output = run(*words, cwd=cwd)
-    return timing.clock() - start, output
-
-
-@contextmanager
-def empty_cache() -> Iterator[None]:
-    """No other rows use one."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        patch.dict(os.environ, SYMCHECK_NO_CACHE="", SYMCHECK_CACHE_DIR=folder),
-    ):
-        yield
-
-
-@contextmanager
-def watching(page: Path) -> Iterator[Callable[[], object]]:
-    """Gives a function that waits for the next report."""
-    words = [*SYMCHECK, "check", "--watch", page]
-    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            next_report = partial(next, (line for line in process.stderr if "watching" in line))
-            next_report()
-            yield next_report
-        finally:
-            process.kill()
+    yield Row(f"the {len(times)} labelled claims of `tests/data/claims`, with repairs", first)
+    yield Row("the median of these, by the clock", statistics.median(times), target="8 ms")
+    yield Row("all of them again, from the cache", second, "the first check", first, "10 x")

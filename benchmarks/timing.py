@@ -1,11 +1,15 @@
 """Timers, and the row that every benchmark yields."""
 
+import os
 import resource
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from unittest.mock import patch
 
 SYMCHECK = (sys.executable, "-m", "symcheck")
 clock = time.perf_counter  # or `processor_time`
@@ -32,7 +36,7 @@ def time_of(job: Callable[[], object]) -> float:
     return clock() - start
 
 
-def best_times(*jobs: Callable[[], object], budget: float = 1.0) -> list[float]:
+def best_times(*jobs: Callable[[], object], budget: float = 0.5) -> list[float]:
     """The least time of each, in as many rounds as fit in `budget` seconds a job. They take turns, to meet one load."""
     rounds = [list(map(time_of, jobs))]
     while sum(map(sum, rounds)) < budget * len(jobs) and len(rounds) < 200:
@@ -40,7 +44,7 @@ def best_times(*jobs: Callable[[], object], budget: float = 1.0) -> list[float]:
     return [min(times) for times in zip(*rounds, strict=True)]
 
 
-def best_time(job: Callable[[], object], budget: float = 1.0) -> float:
+def best_time(job: Callable[[], object], budget: float = 0.5) -> float:
     return best_times(job, budget=budget)[0]
 
 
@@ -54,3 +58,19 @@ def run(*words: object, cwd: object = None) -> str:
 
 def command_time(*words: object, budget: float = 1.0, cwd: object = None) -> float:
     return best_time(lambda: run(*words, cwd=cwd), budget)
+
+
+def timed_run(*words: object, cwd: object = None) -> tuple[float, str]:
+    start = clock()
+    output = run(*words, cwd=cwd)
+    return clock() - start, output
+
+
+@contextmanager
+def empty_cache() -> Iterator[None]:
+    """No other rows use one."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch.dict(os.environ, SYMCHECK_NO_CACHE="", SYMCHECK_CACHE_DIR=folder),
+    ):
+        yield
