@@ -5,7 +5,7 @@ import sys
 
 
 def run() -> None:
-    gc.set_threshold(100_000, 20, 20)  # imports make many objects and no garbage
+    gc.set_threshold(20_000, 100, 20)  # imports and terms make many objects and little garbage
     words = sys.argv[1:]
     needs_worker = words[:1] in (["prove"], ["demo"]) or any(word.endswith(".claims") for word in words)
     if needs_worker and "--help" not in words:  # a page is refereed without workers

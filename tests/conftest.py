@@ -22,7 +22,7 @@ os.environ["PYTHON_CPU_COUNT"] = "1"  # a second worker would only cost its star
 compileall.compile_dir(Path(__file__).parents[1] / "symcheck", quiet=1)
 
 # With SciPy, SymPy and thousands of tests in memory, each full collection is slow.
-gc.set_threshold(50_000, 20, 100)
+gc.set_threshold(10_000, 200, 100)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -60,7 +60,8 @@ def attempt(
             setting = attempts.Setting(claim, share, planned.effort, theorems, optima, Ledger(), definitions)
             known = _attempted(planned, known, setting)
     if known.certificate and not before.certificate:
-        known = replace(known, certificate=packed(known.certificate, library().sources))
+        shelved = library().sources if known.certificate.cited else {}
+        known = replace(known, certificate=packed(known.certificate, shelved))
     return {field: value for field, value in vars(known).items() if value is not getattr(before, field)}
 
 

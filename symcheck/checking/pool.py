@@ -18,8 +18,11 @@ def _call(name: str, *args: Any) -> Any:
 
 
 def prepare() -> None:
-    gc.set_threshold(100_000, 20, 20)  # the imports and the searches make many small objects that live on
+    gc.disable()  # imports make many objects and no garbage
     _call("prepare")
+    gc.freeze()
+    gc.set_threshold(10_000, 200, 20)  # young objects are quick to go through while they are in the processor's cache
+    gc.enable()
 
 
 class Hand:

@@ -10,7 +10,17 @@ from flint import fmpq, fmpq_mat
 
 from symcheck.evaluate.limits import MAX_BITS, MAX_ENTRIES, Unsure, check_size, require, spend
 from symcheck.evaluate.reals import ONE, ZERO, Number
-from symcheck.evaluate.scalars import Dual, estimate, evident_sign, height, quotient, root_of_nonnegative, sign, sqrt
+from symcheck.evaluate.scalars import (
+    Dual,
+    close_signs,
+    estimate,
+    evident_sign,
+    height,
+    quotient,
+    root_of_nonnegative,
+    sign,
+    sqrt,
+)
 from symcheck.work import meter
 
 _MAX_CUBIC_WORK = 30_000_000  # FLINT cannot be interrupted
@@ -90,8 +100,9 @@ class Matrix:
 
     def __matmul__(self, other: Matrix) -> Matrix:
         is_rational, count = self.is_rational and other.is_rational, self.rows * other.columns
-        check_size(count)
-        check_size(count * self.columns, 10 * _MAX_CUBIC_WORK if is_rational else MAX_ENTRIES)
+        if count * (self.columns + 1) > MAX_ENTRIES:
+            check_size(count)
+            check_size(count * self.columns, 10 * _MAX_CUBIC_WORK if is_rational else MAX_ENTRIES)
         if is_rational:
             product = self.flint() * other.flint()
             return Matrix(self.rows, other.columns, product.entries(), product)
@@ -193,7 +204,7 @@ def trace(a: Matrix) -> Number:
 def is_zero(a: Matrix) -> bool:
     if a.is_rational:
         return not any(a.entries)
-    return not any(map(evident_sign, a.entries)) and not any(map(sign, a.entries))
+    return not any(map(evident_sign, a.entries)) and not any(close_signs(a.entries))
 
 
 def kron(a: Matrix, b: Matrix) -> Matrix:
@@ -303,8 +314,8 @@ def orthonormalised(vectors: Iterable[list[Number]], metric: Matrix | None = Non
             share = dot(vector, image) / square
             vector = [x - share * y for x, y in zip(vector, earlier, strict=True)]
         image = vector if metric is None else (metric @ column(vector)).entries
-        if sign(square := dot(vector, image)) <= 0:
-            raise Unsure("the vectors are dependent")
+        if evident_sign(square := dot(vector, image)) <= 0:
+            raise Unsure("the vectors seem to be dependent")
         done.append((vector, image, square))
     return [(column(vector) * (ONE / root_of_nonnegative(square))).entries for vector, _, square in done]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce, wraps
@@ -93,8 +93,21 @@ def sign(x: Number) -> int:
         if found := sign(primal(x)):
             return found
         raise Unsure("the derivative may not exist here")
+    return _sign_in(Tower([x]), x)
+
+
+def close_signs(numbers: Sequence[Number]) -> Iterator[int]:
+    """Of numbers that enclosures cannot tell from zero. They share a tower, as they are mostly made of the same."""
     try:
-        return Tower([x]).sign(x)
+        tower = Tower([], later=numbers)
+    except Unsure:  # together they have too many generators
+        return map(sign, numbers)
+    return (_sign_in(tower, x) if type(x) is Real else sign(x) for x in numbers)
+
+
+def _sign_in(tower: Tower, x: Real) -> int:
+    try:
+        return tower.sign(x)
     except Unsure:
         if _is_zero_by_inverse(x):
             return 0

@@ -38,17 +38,22 @@ class Generator:
 
 
 class Tower:
-    def __init__(self, numbers: Sequence[Number]) -> None:
-        nodes = ancestry(numbers, lambda _: False)
+    """It holds the `numbers` at once, and each of the `later` ones when its sign is asked for."""
+
+    def __init__(self, numbers: Sequence[Number], later: Sequence[Number] = ()) -> None:
+        nodes = ancestry([*numbers, *later], lambda _: False)
         self._slots = sum(node.op not in ARITHMETIC for node in nodes)
         check_size(self._slots, MAX_GENERATORS)
         self.ring = fmpz_mpoly_ctx.get(("g", self._slots + 1), "lex")
         self.generators: list[Generator] = []
-        self._allowance = algebra.get()
         self._one = self.ring.constant(1)
         self._forms: dict[Real, Quotient] = {}
         self._twins: dict[Hashable, Quotient] = {}
         self._unsplit: dict[Hashable, tuple[list[Polynomial], Polynomial]] = {}
+        self._take(ancestry(numbers, lambda _: False) if later else nodes)
+
+    def _take(self, nodes: Sequence[Real]) -> None:
+        self._allowance = algebra.get()
         for node in nodes:
             self._spend(_NODE_WORK)
             self._forms[node] = self._normal_form(node, [self.form(arg) for arg in node.args])
@@ -60,6 +65,8 @@ class Tower:
         return self.ring.constant(rational.p), self.ring.constant(rational.q)
 
     def sign(self, number: Number) -> int:
+        if nodes := ancestry([number], self._forms.__contains__):
+            self._take(nodes)
         top, bottom = self.form(number)
         if top.is_zero():
             return 0
@@ -91,10 +98,18 @@ class Tower:
             return args[0][::-1]
         if node.op in ARITHMETIC:
             (a, b), (c, d) = args
-            products = (len(a) + len(b)) * (len(c) + len(d)) * _words(a, b) * _words(c, d)
-            self._spend(products if node.op == "mul" or len(b) + len(d) > 2 else len(a) + len(c))
-            top, bottom = (a * c, b * d) if node.op == "mul" else (a + c, b) if b == d else (a * d + c * b, b * d)
-            top, bottom = self._reduced(top), self._reduced(bottom)
+            if node.op == "mul" or len(b) + len(d) > 2:
+                self._spend((len(a) + len(b)) * (len(c) + len(d)) * _words(a, b) * _words(c, d))
+            else:
+                self._spend(len(a) + len(c))
+            if node.op == "mul":
+                top, bottom = self._product(a, c), self._product(b, d)
+            elif b == d:
+                top, bottom = a + c, b
+            else:
+                top, bottom = self._product(a, d) + self._product(c, b), self._product(b, d)
+            if bottom.is_one():
+                return top, bottom
             if len(bottom) > 1:
                 self._spend(len(top) * len(bottom) * (_words(top, bottom) + len(self.generators)) ** 2)
             common = top.gcd(bottom)
@@ -140,9 +155,11 @@ class Tower:
         lower = [top * (scale / bottom) * scale ** (degree - 1 - k) for k, (top, bottom) in enumerate(coefficients)]
         return list(map(self._reduced, lower)), self._reduced(scale)
 
+    def _product(self, a: Polynomial, b: Polynomial) -> Polynomial:
+        """Of reduced polynomials, and reduced itself."""
+        return a * b if a.is_constant() or b.is_constant() else self._reduced(a * b)
+
     def _reduced(self, polynomial: Polynomial) -> Polynomial:
-        if polynomial.is_constant():
-            return polynomial
         degrees = polynomial.degrees()
         for generator in reversed(self.generators):
             if generator.relation is not None and generator.degree <= degrees[generator.slot]:
@@ -176,8 +193,9 @@ class Tower:
         return balls
 
 
-def _words(*polynomials: Polynomial) -> int:
-    return 1 + int(max([p.leading_coefficient().bit_length() for p in polynomials])) // 64
+def _words(a: Polynomial, b: Polynomial | None = None) -> int:
+    bits = a.leading_coefficient().bit_length()
+    return 1 + int(bits if b is None else max(bits, b.leading_coefficient().bit_length())) // 64
 
 
 def _evaluated(polynomial: Polynomial, balls: dict[int, arb]) -> arb:

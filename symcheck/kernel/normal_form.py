@@ -86,7 +86,7 @@ class NormalForm:
         return symbol in self._positive or (symbol.is_integer and self.integers.nonnegative(Size.of(symbol) - 1))
 
     def is_nonzero(self, atom: Atom) -> bool:
-        return self.is_positive(atom) or (atom.op == "var" and atom.shape == SCALAR and atom.args[0] in self._nonzero)
+        return atom.op == "var" and atom.shape == SCALAR and (self.is_positive(atom) or atom.args[0] in self._nonzero)
 
     def integer(self, size: Size) -> Poly:
         parts = (

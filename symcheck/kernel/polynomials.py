@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, final
 from weakref import WeakValueDictionary
 from zlib import crc32
@@ -187,8 +187,11 @@ def monomial_key(monomial: Monomial) -> tuple[Any, ...]:
 
 
 def merge(a: Scalars, b: Scalars) -> Scalars:
-    if not a or not b:
-        return a or b
+    return _merged(a, b) if a and b else a or b
+
+
+@lru_cache(maxsize=8192)
+def _merged(a: Scalars, b: Scalars) -> Scalars:
     exponents = dict(a)
     for atom, exponent in b:
         exponents[atom] = exponents.get(atom, 0) + exponent

@@ -26,7 +26,7 @@ from symcheck.prover.core.facts import Fact, by, certificate
 from symcheck.prover.core.lemmas import Lemma, Library
 from symcheck.prover.core.samples import first_samples
 from symcheck.prover.core.tactic import HYPOTHESES, Ledger
-from symcheck.prover.library.loading import library
+from symcheck.prover.library.loading import LIBRARY_ON_DEMAND
 from symcheck.prover.tactics import cases, identities
 from symcheck.terms.claims import Claim, Link
 from symcheck.terms.logic import FALSE, conjuncts
@@ -83,14 +83,14 @@ def find_proof(
         for name, theorems in lemmas.items()
         if name in wanted
     }
-    return search_proof(claim, link, earlier, library(), seconds, most_effort, ledger)
+    return search_proof(claim, link, earlier, LIBRARY_ON_DEMAND, seconds, most_effort, ledger)
 
 
 def find_proof_again(claim: Claim, link: Link, old: Certificate, seconds: float) -> Certificate | Stuck:
     """With a proof of nearly the same statement at hand, and the lemmas that it cites."""
     proofs = {"stored.1": old, **old.cited}
     earlier = {name: [_as_lemma(f"{name}.stored", proof)] for name, proof in proofs.items()}
-    return search_proof(claim, link, earlier, library(), seconds)
+    return search_proof(claim, link, earlier, LIBRARY_ON_DEMAND, seconds)
 
 
 def _as_lemma(name: str, proof: Certificate) -> Lemma:
@@ -116,7 +116,7 @@ def search_proof(
 ) -> Certificate | Stuck:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 6000))
     for citation in link.citations:
-        if citation.name not in (*hints.METHODS, *earlier, *known.by_name):
+        if citation.name not in (*hints.METHODS, *earlier) and citation.name not in known.by_name:
             place = link.place
             raise InputError(
                 f"there is no proved claim or lemma named {citation.name}", place.file, place.line, place.column

@@ -29,6 +29,7 @@ Values = dict[Symbol, Sequence[Matrix]]
 _Method = Callable[[Symbol, list[Equation], list[Equation]], Iterator[list[Matrix]]]
 _MAX_UNKNOWNS = 80
 _MAX_DEGREE = 48
+_MAX_COEFFICIENT_BITS = 20_000  # each resultant multiplies them
 _MAX_WORK = 300  # in evaluations, of which those with irrational entries count for more
 _REDRAWS = 8
 _EIGENVALUES = ("eigval", "eigvals", "pair_eigval", "singval", "singvals", "norm2", "nuclear", "cond")
@@ -280,6 +281,7 @@ def _roots(formulas: list[Number], t: Real) -> list[Number]:
                     raise Unsure("the equation is not algebraic")
                 check_size(polynomial.total_degree() * generator.relation.total_degree(), 4 * _MAX_DEGREE)
                 check_size(len(polynomial) * len(generator.relation), 600)
+                check_size(max(factor.bit_length() for factor in polynomial.coeffs()), _MAX_COEFFICIENT_BITS)
                 spend(10 * len(polynomial) * len(generator.relation))
                 polynomial = polynomial.resultant(generator.relation, generator.slot)
         check_size(polynomial.total_degree(), _MAX_DEGREE)

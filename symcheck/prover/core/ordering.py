@@ -12,6 +12,12 @@ TRANSPARENT = frozenset(("trace", "diag", "sum", "kron", "vec"))
 WITNESSES = 10**6  # the serial numbers of the names of what is known to exist start here
 PERIODIC = frozenset(("sin", "cos", "exp"))
 MOMENTS = {"E": 10**3, "E_given": 10**15}
+_HUGE = 10**400
+
+
+def _squared(weight: int) -> int:
+    """Less, for a huge one. Else each level of nesting would double the digits."""
+    return weight * min(weight, _HUGE)
 
 
 def _powers(monomial: Poly) -> list[tuple[Atom, int]]:
@@ -38,7 +44,7 @@ class Ordering:
         main, minor = (max(sum(self.weight(part)[i] for part in inner), 0) for i in (0, 1))
         factors = [c for poly in polys for c in poly.terms.values()]
         if atom.op in SPECTRAL and not self._nf.entrywise:
-            return 0, (2 + main + minor + len(factors) + sum(abs(c) != 1 for c in factors)) ** 2
+            return 0, _squared(2 + main + minor + len(factors) + sum(abs(c) != 1 for c in factors))
         if atom.op in ("var", "entry") and atom.args[0].serial >= WITNESSES:  # a matrix gives way to its factors
             return 0, 1
         if atom.op in CONSTANT or (self._nf.is_nonzero(atom) and atom.args[0].is_integer):
@@ -48,14 +54,14 @@ class Ordering:
         if atom.op == "norm1":  # so that it gives way to the sums and maxima that it stands for
             return 10**20 + main, 1 + minor
         if atom.op in MOMENTS:  # heavy, so that they are worked out; the higher ones first
-            return MOMENTS[atom.op] * sum(self.weight(x)[0] * n for x, n in _powers(polys[0])) ** 2, len(atom.free)
+            return MOMENTS[atom.op] * _squared(sum(self.weight(x)[0] * n for x, n in _powers(polys[0]))), len(atom.free)
         if not (polys or inner):
             # A matrix outweighs two vectors: a rule whose lead is an outer product would seldom match.
             return 2 if atom.shape == SCALAR else 3 if ONE in atom.shape else 8, 1
         if atom.op in TRANSPARENT:
             is_sum_of_matrices = atom.op == "sum" and atom.shape != SCALAR
             return max(main - 1 if is_sum_of_matrices else main, 0), minor + 1
-        weight = main and (main + 2 * len(factors) + sum(c != 1 for c in factors)) ** 2 // 4 + main
+        weight = main and _squared(main + 2 * len(factors) + sum(c != 1 for c in factors)) // 4 + main
         if atom.op in PERIODIC:  # so that sums and multiples of angles come apart, and sines go before cosines
             steps = sum(
                 max(c.numerator.bit_length() - c.denominator.bit_length() + 3, 1) + (1 if abs(c) == 3 else 0)
@@ -65,7 +71,7 @@ class Ordering:
         weight *= 3 if atom.op == "adj" else 1
         whole_matrix = self._nf.entrywise and polys[0].shape != SCALAR and atom.op != "norm"
         minor += len(factors) + 1
-        return weight + 10**30 if whole_matrix else weight, minor if polys[0].shape == SCALAR else minor**2
+        return weight + 10**30 if whole_matrix else weight, minor if polys[0].shape == SCALAR else _squared(minor)
 
     def key(self, monomial: Monomial) -> tuple[Any, ...]:
         """The last item holds the scalars known to be nonzero, which count only where all else is equal."""

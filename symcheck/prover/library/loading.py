@@ -3,7 +3,7 @@
 import json
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from symcheck.kernel.certificates import Certificate
 from symcheck.kernel.storage import decode, encode
@@ -71,3 +71,13 @@ def library() -> Shelf:
         for line in stored_lines(path):
             shelf.add_line(line)
     return shelf
+
+
+class _OnDemand:
+    """Stands for the library, and reads it at the first question. Many proofs need no lemma."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(library(), name)
+
+
+LIBRARY_ON_DEMAND = cast(Library, _OnDemand())
