@@ -13,11 +13,17 @@ from symcheck.prover.core.lemmas import Lemma
 from symcheck.prover.core.matching import Binding, Matcher, view
 from symcheck.terms.claims import Citation, Claim, Link
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import NOTHING
+from symcheck.terms.shapes import NEGATIONS, NOTHING
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, integer, mention, var
 
 METHODS = ("point", "cases", "induction", "definition", "entries", "effort", "backward")
+_TELLING = {  # the lemmas that give a property from each function of a matrix
+    "eigval": ("nonnegative_spectrum", "definite_by_spectrum"),
+    "det": ("nonzero_det",),
+    "rank": ("full_rank_invertible",),
+    "mul": ("orthonormal_square",),
+}
 
 
 def _relevant(claim: Claim, link: Link, wanted: Goal) -> list[Term]:
@@ -48,8 +54,10 @@ def first_context(
     named = {x.name for statement in _statements(search, link, wanted, earlier) for x in _bound(statement)}
     search.spare = [symbol for symbol in plain if symbol not in spoken and symbol.name in named]
     ctx = Context(search, facts)
-    if effort and (more := list(_background(ctx, hypotheses))):
-        ctx = Context(search, facts + more)
+    for consequences in (_background, _spelled_out_properties) if effort else ():
+        if more := list(consequences(ctx, hypotheses)):
+            facts += more
+            ctx = Context(search, facts)
     ctx.indices += [
         var(s) for s in claim.symbols if s.kind == "index" and all(fact in ctx.known for fact in type_facts(s))
     ]
@@ -137,6 +145,17 @@ def _background(ctx: Context, hypotheses: list[Term]) -> Iterator[Fact]:
             rewritten = any(len(rule.word) == 1 and symbol in rule.word[0].free for rule in ctx.rewriter.rules)
             wanted = ["symmetric", "skew"] if rewritten and symbol not in nf.symmetric | nf.skew else []
         yield from filter(None, (ctx.prove(Term("is", var(symbol), data=name), 0) for name in wanted))
+
+
+def _spelled_out_properties(ctx: Context, hypotheses: list[Term]) -> Iterator[Fact]:
+    """What a hypothesis on the spectrum, determinant, rank or Gram matrix of a square matrix says of it."""
+    for hypothesis in (part for whole in hypotheses for part in conjuncts(whole)):
+        for term in (term for side in hypothesis.args if hypothesis.op in NEGATIONS for term in (side, *side.args)):
+            matrix = term.args[-1 if term.op == "mul" else 0] if term.op in _TELLING else term
+            if matrix is not term and matrix.op == "var" and matrix.shape[0] is matrix.shape[1] is not ONE:
+                with ctx.using("exploring"):
+                    facts = [ctx.use(name, S=matrix, A=matrix, Q=matrix) for name in _TELLING[term.op]]
+                yield from (fact for fact in facts if fact and fact.statement not in hypotheses)
 
 
 def _within_sides(ctx: Context, rank: Term, count: Term) -> Iterator[Fact]:

@@ -14,7 +14,7 @@ from symcheck.kernel.conditions import Goal, goal
 from symcheck.kernel.normal_form import MOST_SPELLED_OUT
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.proofs import Rejected, gap, normal_form
-from symcheck.prover import hints, strategy
+from symcheck.prover import generalising, hints, strategy
 from symcheck.prover.core import (
     exploring,
 )
@@ -24,16 +24,16 @@ from symcheck.prover.core.equations import sides
 from symcheck.prover.core.evident import learn_evident_signs
 from symcheck.prover.core.facts import Fact, by, certificate
 from symcheck.prover.core.lemmas import Lemma, Library
-from symcheck.prover.core.samples import first_samples
+from symcheck.prover.core.samples import first_samples, samples_refute
 from symcheck.prover.core.tactic import HYPOTHESES, Ledger
 from symcheck.prover.library.loading import LIBRARY_ON_DEMAND
 from symcheck.prover.tactics import cases, identities
-from symcheck.terms.claims import Claim, Link
+from symcheck.terms.claims import Citation, Claim, Link
 from symcheck.terms.logic import FALSE, conjuncts
 from symcheck.terms.shapes import NOTHING, OPTIMA, ShapeError
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
-from symcheck.work import allowance
+from symcheck.work import allowance, seconds_left
 
 
 class Round(NamedTuple):
@@ -52,6 +52,8 @@ ROUNDS = (
     Round(3, False, 100000),
     Round(4, False),
 )
+GENERALISING = ROUNDS[4]  # the round before which a general case is tried
+GENERAL_SHARE = 0.3  # of the work that is left then
 MOST_EARLIER_CLAIMS = 8
 _MOST_NAMED = 6  # tactics, in the report of an undecided step
 
@@ -141,7 +143,11 @@ def _in_rounds(
         attempts = [(one, search) for one in rounds for search in searches]
         # The second way of writing fixed sizes trails the first.
         attempts.sort(key=lambda pair: pair[0].effort and pair[0].effort + 1.5 * searches.index(pair[1]))
-        for (effort, recalls, steps), search in attempts:
+        for one, search in attempts:
+            effort, recalls, steps = one
+            is_due = one is GENERALISING and search is searches[0] and not link.citations
+            if is_due and (general := _by_general_case(claim, link, wanted, replace(first, matches={}))):
+                return general
             if recalls and len(recalled) == len(cited):
                 continue
             search.samples, search.allowance = samples() if effort and link.statement is not FALSE else [], steps
@@ -157,6 +163,20 @@ def _in_rounds(
         first.obstacles[f"algebra, but {error}"] = None
     costly = [tally.tactic for tally in first.ledger.tallies() if tally.tactic != HYPOTHESES]
     return Stuck(left, (*costly[:_MOST_NAMED], *first.obstacles))
+
+
+def _by_general_case(claim: Claim, link: Link, wanted: Goal, search: Search) -> Certificate | None:
+    case = generalising.general_case(hints.first_context(search, claim, link, wanted, {}, 0), claim, link)
+    if not case or samples_refute(case.claim, case.link.statement):
+        return None
+    with allowance(GENERAL_SHARE * seconds_left()):
+        found = _in_rounds(case.claim, case.link, {}, replace(search, matches={}, obstacles={}), most_effort=2)
+    if isinstance(found, Stuck):
+        return None
+    citing = replace(link, citations=(Citation(generalising.NAME, ((case.symbol.name, case.value),)),))
+    lemma = _as_lemma(f"{generalising.NAME}.here0", found)
+    found = _in_rounds(claim, citing, {generalising.NAME: [lemma]}, replace(search, matches={}), most_effort=1)
+    return found if isinstance(found, Certificate) else None
 
 
 def _bears_on(lemma: Lemma, wanted: Goal) -> bool:

@@ -139,7 +139,7 @@ def _relation(ctx: Context, statement: Term, effort: int) -> Fact | None:
         fact = properties.singular(ctx, statement, effort)
     else:
         return properties.by_definition(ctx, statement, effort)
-    return fact or cases.by_cases(ctx, statement, effort)
+    return fact or connectives.contraposed(ctx, statement, effort) or cases.by_cases(ctx, statement, effort)
 
 
 def _equation(ctx: Context, statement: Term, effort: int) -> Fact | None:

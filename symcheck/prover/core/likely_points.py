@@ -49,8 +49,13 @@ def candidates(ctx: Context, optimum: Term, symbol: Symbol, statement: Term) -> 
         return
     levels = [
         fact
-        for fact in optimum.args[1:]
+        for fact in map(view, optimum.args[1:])
         if fact.op in ("eq", "le") and fact.args[0].shape == SCALAR and symbol in fact.args[0].free
+    ]
+    levels += [
+        Term("eq", *fact.args[::-1])
+        for fact in optimum.args[1:]
+        if fact.op == "eq" and fact.args[0].shape == SCALAR and symbol not in fact.args[0].free
     ]
     if "unit" in symbol.properties:
         levels.append(Term("eq", var(symbol).T * var(symbol), number(1)))

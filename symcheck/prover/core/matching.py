@@ -187,6 +187,8 @@ class Matcher:
                         yield {symbol: value for symbol, value in found.items() if symbol not in bound}
             elif pattern.data == plain.data:
                 yield from self.each(pattern.args, plain.args, binding)
+                if pattern.op in ("eq", "ne"):
+                    yield from self.each(pattern.args, plain.args[::-1], binding)
 
     def each(self, patterns: Sequence[Term], targets: Sequence[Term], binding: Binding) -> Iterator[Binding]:
         if not patterns:
@@ -224,6 +226,10 @@ class Matcher:
         if not others:
             yield from self._summand(first, added(targets, targets[0].shape), binding)
             return
+        if len(targets) > len(patterns) == 2 and self._is_variable(first, binding):  # either may take the longer part
+            head = added(targets[:-1], targets[0].shape)
+            for found in self._summand(first, head, binding):
+                yield from self._sum(others, targets[-1:], found)
         for i, target in enumerate(targets):
             if _is_multiple_of_identity(first) and _is_multiple_of_identity(target):
                 value, scalars, chain = factors(first)

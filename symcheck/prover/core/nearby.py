@@ -13,7 +13,7 @@ from symcheck.kernel.proofs import gap
 from symcheck.prover.core.as_terms import atom_term, comparison, rebuilt, term_of, word_term
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.lemmas import head
-from symcheck.prover.core.matching import view
+from symcheck.prover.core.matching import factors, transposed, view
 from symcheck.prover.core.ordering import SPECTRAL
 from symcheck.terms.shapes import BINDERS, NOTHING
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
@@ -31,7 +31,14 @@ def subterms(term: Term) -> tuple[Term, ...]:
         found += [part for part in subterms(arg) if plain.op not in BINDERS or part.free.isdisjoint(plain.bound)]
     if plain.op in ("eigvals", "cov", "corr", "prod") and (inner := definition(plain)):
         found += subterms(inner)
-    return tuple(dict.fromkeys(found))
+    return tuple(dict.fromkeys([*found, *_squared_distances(plain)]))
+
+
+def _squared_distances(term: Term) -> Iterator[Term]:
+    """`tr((A - B)' (A - B))` as the lemmas write it."""
+    value, scalars, chain = factors(term.args[0]) if term.op == "tr" else (0, (), ())
+    if value == 1 and not scalars and len(chain) == 2 and chain[0] is transposed(chain[1]):
+        yield from (Term("norm", one) * Term("norm", one) for one in chain if view(one).op in ("add", "sub"))
 
 
 def is_closed(atom: Atom | Poly) -> bool:
@@ -135,15 +142,15 @@ class Surroundings:
             if len(atoms) == 1 and alone == Poly.of(atoms[0]) and atoms[0].op not in ("var", "trace"):
                 sides = atom_term(atoms[0]), term_of(alone - poly.times(1 / Fraction(factor)))
                 yield Term(view(goal).op, *(sides if goal.op == "eq" or factor < 0 else reversed(sides)))
-        if goal.op == "eq":
-            yield Term("eq", *goal.args[::-1])
 
     def candidates(self, pattern: Term, first_of_backward: bool) -> Iterable[Term]:
         if first_of_backward:
             return [aim for aim in self.aims if view(aim).op == view(pattern).op]
         if pattern.is_statement:
             alike = (fact for fact in self.ctx.subjects if view(fact).op == view(pattern).op)
-            return [fact for fact in alike if fact.op in BINDERS or fact.data == pattern.data]
+            facts = [fact for fact in alike if fact.op in BINDERS or fact.data == pattern.data]
+            turned = (fact for fact in facts if fact.op == "eq" and any(x.op == "transpose" for x in fact.args))
+            return facts + [fact.with_args(map(transposed, fact.args)) for fact in turned]
         return list(self.targets.get(head(pattern), ()))
 
     def guesses(self, symbol: Symbol) -> list[Term]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from symcheck.kernel.normal_form import NormalForm
-from symcheck.kernel.polynomials import Atom, Monomial, Poly
+from symcheck.kernel.polynomials import Atom, Monomial, Poly, nested
 from symcheck.terms.symbols import ONE, SCALAR
 
 SPECTRAL = frozenset(("eigval", "eigvecs", "leftvecs", "rightvecs"))
@@ -41,7 +41,14 @@ class Ordering:
     def _weight(self, atom: Atom) -> tuple[int, int]:
         polys = [arg for arg in atom.args if isinstance(arg, Poly)]
         inner = [*(x for poly in polys for x in poly.atoms()), *(arg for arg in atom.args if isinstance(arg, Atom))]
-        main, minor = (max(sum(self.weight(part)[i] for part in inner), 0) for i in (0, 1))
+        weights = list(map(self.weight, inner))
+        if atom.op not in SPECTRAL and polys and any(part.op in SPECTRAL for part in nested(inner)):
+            # Eigenvalues weigh so little that powers and nonzero scalars must count as they do in a monomial.
+            powers = [pair for poly in polys for pair in _powers(poly)]
+            weights = [
+                (0, 1) if self._nf.is_nonzero(x) else self.weight(x) for x, n in powers for _ in range(max(n, 1))
+            ]
+        main, minor = (max(sum(weight[i] for weight in weights), 0) for i in (0, 1))
         factors = [c for poly in polys for c in poly.terms.values()]
         if atom.op in SPECTRAL and not self._nf.entrywise:
             return 0, _squared(2 + main + minor + len(factors) + sum(abs(c) != 1 for c in factors))

@@ -14,6 +14,7 @@ from symcheck.prover.core import (
     nearby,
     pointwise,
     quadratics,
+    spectra,
 )
 from symcheck.prover.core.as_terms import term_of
 from symcheck.prover.core.context import Context
@@ -90,9 +91,18 @@ def prepare(ctx: Context, statement: Term, poly: Poly, effort: int, with_signs: 
     def explore(level: int, signs: bool) -> Callable[[], None]:
         return lambda: exploring.explore(ctx, statement, level, signs)
 
+    def diagonalise() -> None:
+        spectra.learn_by_eigenvalues(ctx, poly, "ge" if with_signs else "eq", effort)
+        stamp = ctx.stamp
+        spectra.learn_spectra(ctx, poly, effort)
+        if ctx.stamp != stamp:
+            exploring.explore(ctx, statement, 1, with_signs)
+
     stages = [lambda: exploring.use_cited(ctx, statement, effort), explore(0, with_signs)]
     if effort:
-        stages += [explore(1, False), tidy, *(explore(level, with_signs) for level in range(1, effort + 1)), overlap]
+        stages += [explore(1, False), tidy, explore(1, with_signs)]
+        stages += [diagonalise] if effort > 1 or ctx.search.has_hints_for(statement) else []
+        stages += [*(explore(level, with_signs) for level in range(2, effort + 1)), overlap]
     yield
     for stage in stages:
         stamp = ctx.stamp

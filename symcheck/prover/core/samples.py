@@ -86,6 +86,10 @@ def refute(ctx: Context, statement: Term) -> bool:
     return _is_testable(statement) and any(_truth(scope, statement, hasty=True) is False for scope in samples)
 
 
+def samples_refute(claim: Claim, link: Term) -> bool:
+    return _is_testable(link) and any(_truth(scope, link, hasty=True) is False for scope in first_samples(claim, link))
+
+
 def _extended(scope: Scope, new: list[Symbol], random: Random) -> Iterator[Scope]:
     if not new:
         yield scope

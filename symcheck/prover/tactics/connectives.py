@@ -7,12 +7,12 @@ from contextlib import suppress
 from symcheck.kernel.definitions import integer_gap
 from symcheck.prover.core import exploring
 from symcheck.prover.core.context import Context, is_about_integers, negation
-from symcheck.prover.core.facts import Fact, by, discharged, generalised, logic
+from symcheck.prover.core.facts import Fact, assumed, by, discharged, generalised, logic
 from symcheck.prover.core.quantifiers import renamed, with_variables
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.counts import counted
 from symcheck.terms.logic import FALSE
-from symcheck.terms.shapes import ShapeError
+from symcheck.terms.shapes import NEGATIONS, ShapeError
 from symcheck.terms.symbols import ONE
 from symcheck.terms.term import Term, substitute, var
 
@@ -47,6 +47,22 @@ def supposing(ctx: Context, statement: Term, effort: int) -> Fact | None:
     if not fact and (effort > 1 or not is_about_integers(assumption) or child.nf.integers.nonnegative(-ONE)):
         fact = child.prove(FALSE, max(effort - 1, 0))
     return fact and logic(statement, discharged(assumption, fact))
+
+
+@tactic("the contrapositive")
+def contraposed(ctx: Context, statement: Term, effort: int) -> Fact | None:
+    """Suppose that the goal fails, and show the opposite of a hypothesis: a lemma may be stated that way round."""
+    if effort < 2 or statement not in ctx.search.main_goals or statement.op not in NEGATIONS:
+        return None
+    comparisons = [x for x in ctx.subjects if x in ctx.known and x.op in NEGATIONS and not is_about_integers(x)]
+    for hypothesis in comparisons[-1:]:
+        opposite = negation(statement)
+        rest = [ctx.known[x] for x in ctx.subjects if x in ctx.known and x is not hypothesis]
+        child = Context(ctx.search, [*rest, assumed(opposite)])
+        child.samples = []
+        if fact := child.prove(negation(hypothesis), effort - 1):
+            return logic(statement, discharged(opposite, fact), ctx.known[hypothesis])
+    return None
 
 
 def _with_count(ctx: Context, assumption: Term, wanted: Term, effort: int) -> Fact | None:
