@@ -1,6 +1,8 @@
-"""How many proved claims are still proved in other words: `python -m benchmarks.rewordings SECONDS FILE... [--every N]`.
+"""How many proved claims are still proved in other words.
 
-Each rewording follows from the claim, so a failure is the prover's. No claim has its hints or the earlier claims at hand.
+python -m benchmarks.rewordings SECONDS FILE... [--every N]
+
+Each rewording follows from the claim, so a failure is the prover's. No hint or earlier claim is at hand.
 In a file of the library, only the lemmas that the search tries by itself are taken.
 """
 

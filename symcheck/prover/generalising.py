@@ -18,8 +18,8 @@ from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, var
 
 NAME = "the_general_case"  # under which the proof cites it
-_PLAIN = ("var", "member", "transpose", "neg", "identity", "zeros", "ones", "block", "part", "diag", "inv", "pinv")
-_PLAIN += ("eigvecs", "eigvec", "eigvals", "leftvecs", "leftvec", "rightvecs", "rightvec", "singvals", "sqrtm")
+_PLAIN = {"var", "member", "transpose", "neg", "identity", "zeros", "ones", "block", "part", "diag", "inv", "pinv"}
+_PLAIN |= {"eigvecs", "eigvec", "eigvals", "leftvecs", "leftvec", "rightvecs", "rightvec", "singvals", "sqrtm"}
 _OF_SQUARES = ("projection", "pd", "psd", "symmetric", "orthogonal")  # the first that holds is declared
 
 

@@ -90,6 +90,8 @@ class Columns:
             for piece in self.facts:
                 self._add(piece)
         for round_ in range(3 + self.effort):
+            if ctx.search.is_impatient:
+                break
             wanted, self.wanted, count = self.wanted, [], len(self.found)
             for monomial, sign in wanted:
                 ctx.search.tick()

@@ -19,7 +19,7 @@ from symcheck.prover.core.completion import Completion
 from symcheck.prover.core.equations import Algebra
 from symcheck.prover.core.facts import Fact, assumed, by, discharged, generalised, logic, unfolded
 from symcheck.prover.core.lemmas import Lemma, Library
-from symcheck.prover.core.matching import Binding, Matcher
+from symcheck.prover.core.matching import Binding, Matcher, view
 from symcheck.prover.core.ordering import WITNESSES
 from symcheck.prover.core.quantifiers import is_existence, said_of, says_some, variables_of
 from symcheck.prover.core.rewriting import Rewriter
@@ -28,9 +28,9 @@ from symcheck.prover.core.tactic import Ledger
 from symcheck.terms.claims import links
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NEGATIONS, ORDERS, ShapeError
-from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term, number, var, zeros
-from symcheck.work import meter
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.term import Term, identity, number, var, zeros
+from symcheck.work import UNITS_PER_SECOND, meter
 
 T = TypeVar("T")
 _STEP_UNITS = 110
@@ -74,6 +74,7 @@ class Search:
     samples: list[Scope] = field(default_factory=list)
     serial: int = 100
     allowance: float = math.inf  # steps left to this round
+    patience: float = math.inf  # the reading of the work meter after which no new subgoal is taken up
 
     def tick(self) -> None:
         self.allowance -= 1
@@ -90,6 +91,19 @@ class Search:
             yield
         finally:
             del self.under_way[instance]
+
+    @contextmanager
+    def briefly(self, seconds: float) -> Iterator[None]:
+        """For a guess, which must not use up the work that the goal itself needs."""
+        outer, self.patience = self.patience, min(self.patience, meter.spent + seconds * UNITS_PER_SECOND)
+        try:
+            yield
+        finally:
+            self.patience = outer
+
+    @property
+    def is_impatient(self) -> bool:
+        return meter.spent > self.patience
 
     def has_hints_for(self, goal: Term) -> bool:
         return goal in self.main_goals or goal in self.hinted_goals
@@ -142,11 +156,28 @@ def _restated(statement: Term) -> list[Term]:
     """The plainer forms of a hypothesis, which the patterns of lemmas are written for."""
     if statement.op == "not" and (opposite := negation(statement.args[0])) is not statement:
         return [opposite]
+    if statement.op == "eq":
+        return [Term("is", matrix, data=name) for matrix, name in _spelled_out(*statement.args)]
     if statement.op == "forall":
         return [link for link in links(statement) if link is not statement]
     is_wrapper = (statement.property_name if statement.op == "is" else statement.op) in _WRAPPERS
     parts = conjuncts(meaning(statement) or statement) if is_wrapper else ()
     return [other for part in parts for other in (part, *_restated(part))]
+
+
+def _spelled_out(left: Term, right: Term) -> Iterator[tuple[Term, str]]:
+    """A property that the equation is the definition of."""
+    for product, value in ((view(left), right), (view(right), left)):
+        if product.op == "norm" and value is number(1) and product.args[0].shape[1] is ONE:
+            yield product.args[0], "unit"
+        elif (
+            product.op == "mul"
+            and product.args[0] is product.args[1].T
+            and value in (number(1), identity(value.shape[0]))
+        ):
+            yield product.args[1], "unit" if value.shape == SCALAR else "orthonormal"
+        elif product.op == "mul" and product.args == (value, value) and value.shape != SCALAR:
+            yield value, "idempotent"
 
 
 @final
@@ -233,6 +264,8 @@ class Context:
             return self.settled[statement]
         if effort < 0 or statement in self.open_goals or not self.is_worth_trying(statement, effort):
             return None
+        if self.search.is_impatient:
+            return None
         self.search.tick()
         self.open_goals.add(statement)
         try:
@@ -244,7 +277,7 @@ class Context:
             self.open_goals.discard(statement)
         if fact:
             self.settled[statement] = fact
-        else:
+        elif not self.search.is_impatient:
             self.note_failure(statement, effort)
         return fact
 

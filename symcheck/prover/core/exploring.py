@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -28,6 +29,7 @@ from symcheck.terms.term import Term, conjunction, identity, number, var
 MOST_MATCHES = 12
 MOST_GUESSES = 24
 MOST_DEPTH = 5
+PATIENCE = (0.05, 0.25, 1.0, 4.0, 16.0)  # seconds of work for the premises of a lemma that nobody cited, by effort
 _BY_ORDER = ("eigval", "singval", "pair_eigval", "leftvecs", "rightvecs")
 
 
@@ -66,14 +68,15 @@ def _bindings(around: nearby.Surroundings, lemma: Lemma, trigger: Trigger) -> It
 
 
 def _try(around: nearby.Surroundings, lemma: Lemma, effort: int) -> list[Term]:
-    ctx, learnt = around.ctx, []
-    if lemma.has_general_premise and any(
-        ctx.search.under_way.values()
-    ):  # each new index would suggest all such lemmas again
-        return []
+    ctx = around.ctx
+    if lemma.has_general_premise and any(ctx.search.under_way.values()):
+        return []  # each new index would suggest all such lemmas again
+    learnt: list[Term] = []
     unnamed = [symbol for symbol in ctx.search.spare if var(symbol) not in ctx.unknowns]
     for trigger in lemma.triggers:
         for binding in list(islice(_bindings(around, lemma, trigger), 200)):
+            if ctx.search.is_impatient:
+                return learnt
             matrices = [binding[symbol] for symbol in lemma.variables if symbol.shape != SCALAR]
             if lemma.effort and matrices and all(value.shape == SCALAR for value in matrices):
                 continue  # scalars have lemmas of their own
@@ -83,7 +86,8 @@ def _try(around: nearby.Surroundings, lemma: Lemma, effort: int) -> list[Term]:
             if key in ctx.done or key in ctx.search.under_way or not ctx.is_worth_trying(key, effort):
                 continue
             ctx.note_failure(key, effort)
-            with ctx.search.trying(key, lemma.has_general_premise):
+            patience = math.inf if lemma.backward or not ctx.depth["exploring"] else PATIENCE[effort]
+            with ctx.search.trying(key, lemma.has_general_premise), ctx.search.briefly(patience):
                 fact = ctx.instance(lemma, binding, effort)
             if fact:
                 ctx.done.add(key)
@@ -176,7 +180,7 @@ def _keep_for_later(ctx: Context, lemma: Lemma) -> None:
 @tactic("the lemmas")
 def explore(ctx: Context, goal: Term, effort: int, signs: bool) -> None:
     """Learn the instances of lemmas that the goal and the hypotheses suggest; inequalities only where signs matter."""
-    if (depth := ctx.depth["exploring"]) >= MOST_DEPTH:
+    if (depth := ctx.depth["exploring"]) >= MOST_DEPTH or ctx.search.is_impatient:
         return
     with ctx.using("exploring"):
         _explore(ctx, nearby.Surroundings(ctx, goal), effort, signs, depth)

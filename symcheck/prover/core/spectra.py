@@ -72,6 +72,8 @@ class Eigenvector:
         """The number by which the matrix multiplies the eigenvector."""
         for part in _parts(poly):
             if part.op in _ACTIONS or part.op == "power":
+                if part.shape != poly.shape:
+                    return None
                 inside = term_of(part.args[0])
                 values = {"A": inside, "x": self.vector, "t": self._form(inside)}
                 values |= {"k": integer(part.args[1] + 1)} if part.op == "power" else {}
@@ -88,9 +90,8 @@ class Eigenvector:
         ctx = self.ctx
         if fact := ctx.use("psd_form", 0, S=matrix, x=self.vector, t=value):
             ctx.learn(fact)
-        if fact := Term("is", matrix, data="pd") in ctx.known and ctx.use(
-            "pd_form_value", 0, S=matrix, x=self.vector, t=value
-        ):
+        is_definite = Term("is", matrix, data="pd") in ctx.known
+        if is_definite and (fact := ctx.use("pd_form_value", 0, S=matrix, x=self.vector, t=value)):
             ctx.learn(fact)
 
     def for_all(self, fact: Fact) -> Fact:
@@ -107,7 +108,7 @@ class Eigenvector:
 
 @tactic("each eigenvalue")
 def learn_by_eigenvalues(ctx: Context, poly: Poly, relation: str, effort: int) -> None:
-    """A function of a symmetric matrix vanishes or is psd if it is so at each eigenvalue, which is a goal on numbers."""
+    """A function of a symmetric matrix vanishes or is psd if it is so at each eigenvalue: a goal on numbers."""
     if ctx.depth["eigenvalues"] or not (base := base_of(ctx, poly)):
         return
     one = Eigenvector.of(ctx, base)

@@ -12,7 +12,7 @@ from symcheck.prover.core.quantifiers import renamed, with_variables
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.counts import counted
 from symcheck.terms.logic import FALSE
-from symcheck.terms.shapes import NEGATIONS, ShapeError
+from symcheck.terms.shapes import NEGATIONS, ORDERS, ShapeError
 from symcheck.terms.symbols import ONE
 from symcheck.terms.term import Term, substitute, var
 
@@ -51,18 +51,19 @@ def supposing(ctx: Context, statement: Term, effort: int) -> Fact | None:
 
 @tactic("the contrapositive")
 def contraposed(ctx: Context, statement: Term, effort: int) -> Fact | None:
-    """Suppose that the goal fails, and show the opposite of a hypothesis: a lemma may be stated that way round."""
-    if effort < 2 or statement not in ctx.search.main_goals or statement.op not in NEGATIONS:
+    """Suppose that the goal fails, and contradict a hypothesis: a lemma may be stated that way round."""
+    if effort < 2 or not ctx.search.has_hints_for(statement) or statement.op not in NEGATIONS:
         return None
+    opposite = negation(statement)
     comparisons = [x for x in ctx.subjects if x in ctx.known and x.op in NEGATIONS and not is_about_integers(x)]
     for hypothesis in comparisons[-1:]:
-        opposite = negation(statement)
         rest = [ctx.known[x] for x in ctx.subjects if x in ctx.known and x is not hypothesis]
         child = Context(ctx.search, [*rest, assumed(opposite)])
         child.samples = []
         if fact := child.prove(negation(hypothesis), effort - 1):
             return logic(statement, discharged(opposite, fact), ctx.known[hypothesis])
-    return None
+    absurd = ctx.assuming(opposite).prove(FALSE, effort - 1) if statement.op in ORDERS else None
+    return absurd and logic(statement, discharged(opposite, absurd))
 
 
 def _with_count(ctx: Context, assumption: Term, wanted: Term, effort: int) -> Fact | None:

@@ -40,7 +40,7 @@ def by_definition(ctx: Context, statement: Term, effort: int) -> Fact | None:
         return None
     if statement.op == "in":
         ctx.search.points += [point for point in statement.args[1:] if point not in ctx.search.points]
-    if inner.op == "every" or is_existence(inner):
+    if inner.op == "every" or is_existence(inner) or statement.op == "iff":
         ctx.search.pass_hints(statement, inner)
     if statement.data in _PATTERNS and ctx.depth["exploring"] and not _may_have_pattern(ctx, statement):
         return None
