@@ -1,6 +1,6 @@
 """What a page takes as known of probabilities, and of means under a condition or a law that it names."""
 
-from symcheck.referee.expressions import MOMENTS, Expr, make, rewritten, spelt, walk
+from symcheck.referee.expressions import Expr, letters, make, plain_moment, rewritten, walk
 from symcheck.referee.naming import PROBABILITIES
 from symcheck.referee.shaping import Relation
 
@@ -32,24 +32,8 @@ def by_product_rule(relation: Relation) -> Relation:
     return Relation(rewritten(relation.left, ratio), relation.sign, rewritten(relation.right, ratio))
 
 
-def _moment(part: Expr) -> tuple[str, Expr] | None:
-    """The law of a mean such as `E_q[x]` or `Var(x | y)`, and that mean without it. A plain one has the law `E`."""
-    if part.op == "apply" and part.text in MOMENTS:
-        return "E", part
-    if part.op != "call" or part.args[0].args:
-        return None
-    function, _, below = part.args[0].text.partition("_")
-    count = 2 if function in ("Cov", "Corr") else 1
-    commas, is_conditioned, _ = part.text.replace(";", "|").partition("|")
-    if function not in MOMENTS or commas != "," * (count - 1) or not (below or is_conditioned):
-        return None
-    conditions = ", ".join(map(spelt, part.args[count + 1 :]))
-    law = "E" + (f"_{below}" if below else "") + (f"(. | {conditions})" if conditions else "")
-    return law, make("apply", *part.args[1 : count + 1], text=function)
-
-
 def _laws(relation: Relation) -> set[str]:
-    return {moment[0] for side in relation.sides for part in walk(side) if (moment := _moment(part))}
+    return {moment[0] for side in relation.sides for part in walk(side) if (moment := plain_moment(part))}
 
 
 def common_law(relation: Relation) -> str:
@@ -62,9 +46,16 @@ def under_law(law: str, relation: Relation) -> Relation | None:
     """With the means under this law as plain ones. A relation that has other means cannot be put so."""
 
     def plain(part: Expr) -> Expr | None:
-        moment = _moment(part)
+        moment = plain_moment(part)
         return moment[1].with_args([rewritten(arg, plain) for arg in moment[1].args]) if moment else None
 
     if _laws(relation) - {law}:
         return None
     return Relation(rewritten(relation.left, plain), relation.sign, rewritten(relation.right, plain))
+
+
+def conditions_of(relation: Relation) -> frozenset[str]:
+    """The names that its means are conditioned on. Under that law they are fixed."""
+    means = [(part, moment[1]) for side in relation.sides for part in walk(side) if (moment := plain_moment(part))]
+    given = [arg for part, plain in means if part.op == "call" for arg in part.args[len(plain.args) + 1 :]]
+    return letters(make("list", *(arg for arg in given if arg.op == "name")))

@@ -29,7 +29,7 @@ from symcheck.referee.shaping import Relation, is_transparent
 from symcheck.terms.claims import Place
 
 _REMEMBERED = 80  # facts, besides those that a step cites, so that time grows in step with a book's length
-_RELEVANT = 9
+_RELEVANT, _DEFINITIONS = 9, 5
 _ROUNDS = 3
 _SITUATION = 3  # formulas for which an inline `x = 0` holds
 # The letter of the argument tells which function these are: `p(x)` says nothing of `p(y)`.
@@ -125,9 +125,13 @@ class Context:
         return None
 
     def derivatives_beside(self, row: Fact) -> list[Fact]:
-        """The row, and the other derivatives in its display."""
-        others = [fact for fact in self._facts if fact.formula is row.formula and fact.relation.left.op == "derivative"]
-        return [fact for fact in dict.fromkeys([row, *reversed(others)]) if letters(fact.relation.right)]
+        """The row and the other derivatives in its display; or, if it only sets one to zero, that one's formula."""
+        derivatives = [fact for fact in (row, *reversed(self._facts)) if fact.relation.left.op == "derivative"]
+        worked = [fact for fact in dict.fromkeys(derivatives) if letters(fact.relation.right)]
+        if row in worked:
+            return [fact for fact in worked if fact.formula is row.formula]
+        variable = row.relation.left.args[1]
+        return [fact for fact in worked if fact.relation.left.args[1] == variable and fact.may_testify(row.formula)][:1]
 
     def laws_in(self, expr: Expr, formula: Formula, besides: Fact | None = None) -> list[Fact]:
         """The latest law of each name in it, be it that of a column of names."""
@@ -167,10 +171,15 @@ class Context:
     def relevant(self, goals: Sequence[Relation], formula: Formula, rows: Sequence[Fact]) -> list[Fact]:
         """The rows before, and then the facts that speak of the goals' names, of the names in those, and so on."""
         sides = [side for goal in goals for side in goal.sides]
+        cited = self.cited(formula)
         wants_moments = any(map(has_moments, sides))
         current = [fact for fact in self._current(formula) if fact.relation.sign == "="]
         current = [fact for fact in current if wants_moments or not has_moments(fact.relation.left)]
-        chosen, row = list(rows), next(iter(rows), None)
+        current = [
+            fact for fact in current if fact.formula.section == formula.section or _travels(fact) or fact in cited
+        ]
+        row = next(iter(rows), None)
+        chosen = list(dict.fromkeys([*rows, *_definitions(sides, current)]))
         for _ in range(_ROUNDS):
             count = len(chosen)
             sides += [side for fact in chosen for side in fact.relation.sides]
@@ -238,6 +247,26 @@ def _lasts(fact: Fact, formula: Formula) -> bool:
     left, _, right = fact.relation
     is_case = left.op == "name" and fact.formula.is_inline and not letters(right)
     return not is_case or formula.number - fact.formula.number <= _SITUATION
+
+
+def _travels(fact: Fact) -> bool:
+    """Into another section. A definition or a property may, but a row of a derivation holds only there."""
+    left, _, right = fact.relation
+    return is_atom(left) or has_moments(left) or left.op == "derivative" or not letters(right) or len(walk(left)) < 6
+
+
+def _definitions(sides: Sequence[Expr], facts: Sequence[Fact]) -> list[Fact]:
+    """The latest formula for each name in the sides, and for each name in those."""
+    latest = {fact.topics[0]: fact for fact in reversed(facts) if fact.relation.left.op == "name"}
+    found: list[Fact] = []
+    pending = list(sides)
+    for side in pending:
+        for atom in atoms(side):
+            fact = latest.get(topics(atom))
+            if fact and fact not in found and fact.relation.left.text == atom.text and len(found) < _DEFINITIONS:
+                found.append(fact)
+                pending.append(fact.relation.right)
+    return found
 
 
 def _bears_on(fact: Fact, known: frozenset[str]) -> bool:

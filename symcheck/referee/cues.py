@@ -39,5 +39,8 @@ class Cues:
     def find(self, cue: str, text: str) -> list[re.Match[str]]:
         return list(re.finditer(self._patterns[cue], text))
 
+    def without(self, cue: str, text: str) -> str:
+        return re.sub(self._patterns[cue], " ", text)
+
     def has(self, cue: str, text: str) -> bool:
         return re.search(self._patterns[cue], text) is not None

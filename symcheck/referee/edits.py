@@ -60,6 +60,11 @@ def _power(term: Term, statement: Term) -> Iterator[Term]:
         yield from SLIPS["mend a power or root"](term, statement)
 
 
+def _square(term: Term, statement: Term) -> Iterator[Term]:
+    if term.shape == SCALAR and term.op in ("add", "sub", "norm") and term not in statement.args:
+        yield Term("pow", term, number(2))
+
+
 def _operation(term: Term, statement: Term) -> Iterator[Term]:
     if term.op in ("add", "sub") and term.shape == SCALAR:
         yield Term("pow", term, number(2))
@@ -95,7 +100,12 @@ def _as_in_claims(*changes: str) -> list[tuple[str, Slip]]:
 
 OF_SIGNS = _as_in_claims("change a sign")
 OF_INDICES: list[tuple[str, Slip]] = [("mend an index", _index)]
-OF_MATRICES: list[tuple[str, Slip]] = [("transpose", _transpose), ("invert", _inverse), ("change a sign", _inner_sign)]
+OF_LONG_FORMULAS: list[tuple[str, Slip]] = [
+    ("transpose", _transpose),
+    ("invert", _inverse),
+    ("change a sign", _inner_sign),
+    ("mend a power or root", _square),
+]
 # The likeliest first.
 EDITS: list[tuple[str, Slip]] = [
     *_as_in_claims("change a sign", "mend a constant", "change the order of the factors"),

@@ -5,12 +5,12 @@ from dataclasses import replace
 from symcheck.checking.outlines import is_trivial, outline
 from symcheck.checking.results import Repair
 from symcheck.referee.expressions import is_zero
-from symcheck.referee.guesses import Guesses, stem
+from symcheck.referee.guesses import USED, Guesses, stem
 from symcheck.referee.samples import Sample, sample
 from symcheck.referee.steps import Step
 from symcheck.referee.trials import Trial
+from symcheck.referee.unknowns import Unknown
 from symcheck.terms.claims import links
-from symcheck.terms.shapes import DERIVATIVES
 from symcheck.terms.term import Term
 from symcheck.terms.text import to_text
 
@@ -22,7 +22,7 @@ _USUALLY_ORTHONORMAL = {"Q", "U", "V", "W", "P", "O"}
 def with_ordinary_hypotheses(step: Step, trial: Trial, guesses: Guesses) -> Trial | str:
     """A hypothesis under which the step holds, or else the trial in which to seek its slip.
 
-    In a derivative, that has its matrices symmetric where they may be, as even the mended step may need it.
+    That has its matrices symmetric where they may be, as even the mended step may need it.
     """
     unknowns = trial.reading.shaper.unknowns
     known, suspect = list(unknowns.known.values()), trial
@@ -40,9 +40,11 @@ def with_ordinary_hypotheses(step: Step, trial: Trial, guesses: Guesses) -> Tria
         point = sample(trial.goal, [*trial.point.facts, *extra]) if extra else None
         if point and point.holds(trial.goal):
             return " and ".join(to_text(term) for term in point.needed(trial.goal) if term in extra) or word
-        if extra and word == "symmetric" and not point:
+        if extra and word == "symmetric" and not point and not (point := sample(trial.goal, extra)):
             return "its matrices are symmetric"  # it could not be ruled out
-        if point and word == "symmetric" and not trial.goal.ops.isdisjoint(DERIVATIVES):
+        if point and word == "symmetric":
+            if point.holds(trial.goal):
+                return "its matrices are symmetric"
             sources = trial.sources | dict.fromkeys(extra, "the page may say so in words")
             suspect = replace(trial, point=point, sources=sources)
     return suspect
@@ -54,7 +56,14 @@ def may_testify(step: Step, trial: Trial) -> bool:
     has_decimals = any(part.op == "num" and not part.digits.isdigit() for part in parts)
     is_rounded = has_decimals and trial.point.holds(trial.goal, tolerance=_ROUNDING)
     is_unclear = is_rounded or trial.reading.shaper.unknowns.has_doubtful_parts
+    is_unclear |= any(_is_odd_matrix(unknown) for unknown in trial.reading.own)
     return not is_unclear and all(fact.may_testify(step.chain.formula) for fact in trial.form.used)
+
+
+def _is_odd_matrix(unknown: Unknown) -> bool:
+    """A small letter that is a matrix only so that some formula fits."""
+    guess = unknown.guess
+    return guess.kind == "matrix" and guess.weight < USED and unknown.atom.op == "name" and unknown.text[0].islower()
 
 
 def is_innocent(repair: Repair, step: Step, trial: Trial) -> bool:
@@ -70,8 +79,16 @@ def is_innocent(repair: Repair, step: Step, trial: Trial) -> bool:
         return True
     if not any(map(is_zero, step.relation.sides)) and not is_idle and trial.point.holds(edited, sign=-1):
         return True  # two things that are 0 have nothing in common
+    if _idle_sums(edited) > _idle_sums(trial.goal):
+        return True
+    if is_idle and "order" in repair.change and all(side.op == "call" for side in step.relation.sides):
+        return True  # the function may be blind to it, as the eigenvalues of a product are
     names_a_size = not trial.reading.shaper.unknowns.spare.isdisjoint(_sizes_as_numbers(edited))
     return names_a_size or _cancelling(edited, trial.point) > _cancelling(trial.goal, trial.point)
+
+
+def _idle_sums(statement: Term) -> int:
+    return sum(part.op in ("sum", "prod") and part.bound[0] not in part.args[0].free for part in statement.walk())
 
 
 def _sizes_as_numbers(statement: Term) -> set[str]:

@@ -120,6 +120,22 @@ def atoms(expr: Expr) -> tuple[Expr, ...]:
     return tuple(dict.fromkeys(atom for atom in found if expr.op not in RANGES or atom != name(expr.text)))
 
 
+def plain_moment(part: Expr) -> tuple[str, Expr] | None:
+    """The law of a mean such as `E_q[x]` or `Var(x | y)`, and that mean without it. A plain one has the law `E`."""
+    if part.op == "apply" and part.text in MOMENTS:
+        return "E", part
+    if part.op != "call" or part.args[0].args:
+        return None
+    function, _, below = part.args[0].text.partition("_")
+    count = 2 if function in ("Cov", "Corr") else 1
+    commas, is_conditioned, _ = part.text.replace(";", "|").partition("|")
+    if function not in MOMENTS or commas != "," * (count - 1) or not (below or is_conditioned):
+        return None
+    conditions = ", ".join(map(spelt, part.args[count + 1 :]))
+    law = "E" + (f"_{below}" if below else "") + (f"(. | {conditions})" if conditions else "")
+    return law, make("apply", *part.args[1 : count + 1], text=function)
+
+
 @lru_cache(maxsize=8192)
 def spelt(expr: Expr) -> str:
     """Text that differs for different expressions. It names the symbol that stands for an unknown."""

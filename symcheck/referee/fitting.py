@@ -16,6 +16,7 @@ from symcheck.terms.shapes import ShapeError
 from symcheck.terms.term import Term
 
 _TRIES = 60
+_ODD_KIND = 1.5  # two small letters that are vectors are likelier than one that is a matrix
 _KINDS = ("scalar", "vector", "matrix", "row")
 _FIXED = {
     "identity": Guess("matrix", USED, "the identity"),
@@ -47,7 +48,7 @@ class Fitter:
     def fit(self, relations: Sequence[Relation], formula: Formula, start: Choices, limit: int = CORRECTED) -> Fit:
         """Only guesses that weigh less than `limit` may be overturned. It may raise `Unsupported`."""
         guessed, order = dict(start), count()
-        queue: list[tuple[float, int, int, dict[str, Guess]]] = [(0, next(order), 0, {})]
+        queue: list[tuple[float, int, float, dict[str, Guess]]] = [(0, next(order), 0, {})]
         seen: set[frozenset[tuple[str, str]]] = set()
         first: Misfit | None = None
         is_clear = True
@@ -82,7 +83,7 @@ class Fitter:
         except Unsupported:
             return None
 
-    def _alternatives(self, misfit: Misfit, guessed: Choices, limit: int) -> Iterator[tuple[str, Guess, int]]:
+    def _alternatives(self, misfit: Misfit, guessed: Choices, limit: int) -> Iterator[tuple[str, Guess, float]]:
         for part in dict.fromkeys(inner for whole in misfit.parts for inner in _choosable(whole)):
             key = self.guesses.key(part)
             if (guess := guessed.get(key)) is None or guess.weight >= limit:
@@ -90,7 +91,7 @@ class Fitter:
             is_capital = part.op == "name" and stem(part.text)[:1].isupper()
             for kind in _KINDS:
                 is_usual = kind == "scalar" or kind == ("matrix" if is_capital else "vector") or part.op != "name"
-                oddness = -1 if kind == guess.kind else 3 if kind == "row" else 0 if is_usual else 1
+                oddness = -1 if kind == guess.kind else 3 if kind == "row" else 0 if is_usual else _ODD_KIND
                 if kind != guess.kind or guess.sizes:
                     weight = LEARNT if guess.weight > DEFAULT or kind != "scalar" else DEFAULT
                     yield key, Guess(kind, weight, "so that the shapes fit"), guess.weight + oddness
@@ -102,6 +103,7 @@ class Fitter:
         choices: Choices,
         facts: Sequence[tuple[Relation, Choices]] = (),
         variant: Variant = PLAIN,
+        fixed: frozenset[str] = frozenset(),
     ) -> Reading:
         """The goals as terms, with each fact that fits beside them."""
         chosen = dict(choices)
@@ -114,23 +116,23 @@ class Fitter:
                 builders.append(shaper.relation(fact))
             except (Misfit, Unsupported):
                 others = [*facts[:position], *facts[position + 1 :]]
-                reading = self.build(goals, formula, choices, others, variant)
+                reading = self.build(goals, formula, choices, others, variant, fixed)
                 reading.facts.insert(position, None)
                 return reading
-        self._mark_random(shaper, [fact for fact, _ in facts], formula)
+        self._mark_random(shaper, [fact for fact, _ in facts], formula, fixed)
         shaper.unknowns.settle()
         terms = [build() for build in builders[: len(goals)]]
         return Reading(terms, [_built(build) for build in builders[len(goals) :]], shaper, own)
 
-    def _mark_random(self, shaper: Shaper, facts: Sequence[Relation], formula: Formula) -> None:
+    def _mark_random(self, shaper: Shaper, facts: Sequence[Relation], formula: Formula, fixed: frozenset[str]) -> None:
         """What the page says is random, what is made of that, and what else an expectation could be over."""
         if not shaper.averaged:
             return
         known = list(shaper.unknowns.known.values())
         names = [part for unknown in known for part in walk(unknown.atom) if part.op == "name"]
-        random = {part.text for part in names if self.guesses.is_random(part, formula)}
+        random = {part.text for part in names if self.guesses.is_random(part, formula)} - fixed
         for fact in [*reversed(facts), *facts]:
-            if fact.left.op == "name" and _varies(fact.right, random):
+            if fact.left.op == "name" and fact.left.text not in fixed and _varies(fact.right, random):
                 random.add(fact.left.text)
         for unknown in known:
             is_hidden = unknown.atom.op != "name" and unknown not in shaper.outside
@@ -138,7 +140,9 @@ class Fitter:
         for members in shaper.averaged:
             if not any(unknown.is_random for unknown in members):
                 for unknown in [each for each in members if each not in shaper.outside] or members:
-                    unknown.is_random = unknown.text not in shaper.unknowns.dimensions
+                    unknown.is_random = (
+                        unknown.text not in shaper.unknowns.dimensions and unknown.atom.text not in fixed
+                    )
 
 
 @dataclass

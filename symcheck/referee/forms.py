@@ -40,6 +40,7 @@ class Form(NamedTuple):
     note: str = ""  # why it implies the step, where that takes more than putting equals for equals
     premises: Sequence[Fact] = ()  # they take the place of the row before
     translated: Callable[[Relation], Relation | None] | None = None  # gives a fact in the terms of the goals
+    fixed: frozenset[str] = frozenset()  # names that are not random here
     is_remote: bool = False  # so unlikely a reading that no slip is sought in it
 
 
@@ -70,7 +71,8 @@ def _of_chances(relation: Relation) -> Iterator[Form]:
         yield Form([joint], note="a conditional probability is taken for the ratio of joint ones")
     if law := chances.common_law(relation):
         translated = partial(chances.under_law, law)
-        yield Form([translated(relation) or relation], note=f"E stands for {law}", translated=translated)
+        goals, fixed = [translated(relation) or relation], chances.conditions_of(relation)
+        yield Form(goals, note=f"E stands for {law}", translated=translated, fixed=fixed)
 
 
 def _at_solution(relation: Relation, step: Step, context: Context) -> list[Fact]:
@@ -78,7 +80,7 @@ def _at_solution(relation: Relation, step: Step, context: Context) -> list[Fact]
     if not step.row or any(part.op == "derivative" for side in relation.sides for part in walk(side)):
         return []
     premises = [step.row]
-    if step.row.relation.left.op == "derivative" and letters(step.row.relation.right):
+    if step.row.relation.left.op == "derivative":
         premises = [
             replace(
                 fact, relation=Relation(fact.relation.right, "=", number(0)), remark=_ZEROED.format(fact.place.line)

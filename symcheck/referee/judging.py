@@ -67,10 +67,13 @@ class Judge:
             yield self._reversed(first)
             return
         facts = self.trials.context.relevant([step.relation], step.chain.formula, [step.row] if step.row else [])
-        for change, relation in islice(respellings(step, facts), _RESPELLINGS_TRIED):
+        for change, relation in islice(respellings(step, facts), 0 if step.offer == "aside" else _RESPELLINGS_TRIED):
             if meant := self._holding(step, relation):
                 yield self._instead(first, change, meant)
-        yield from (self._mended(step, trial) for trial in suspects)
+        alone = [trial.alone for trial in suspects if trial.alone and may_testify(step, trial.alone)]
+        yield from (self._mended(step, trial) for trial in [*suspects, *alone])
+        if step.offer == "aside":
+            return
         for shortcut in self._shortcuts(step, first, facts):
             yield self._instead(first, "the chain holds without this side", shortcut)
         if step.offer != "echo" and (note := idle_sum(step.relation)):

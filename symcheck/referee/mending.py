@@ -8,7 +8,7 @@ from fractions import Fraction
 from symcheck.checking.places import tidied
 from symcheck.checking.results import Repair
 from symcheck.checking.slips import Slip, rewritten
-from symcheck.referee.edits import EDITS, OF_INDICES, OF_MATRICES, OF_SIGNS
+from symcheck.referee.edits import EDITS, OF_INDICES, OF_LONG_FORMULAS, OF_SIGNS
 from symcheck.referee.expressions import walk
 from symcheck.referee.forms import is_optimum
 from symcheck.referee.losses import Losses, core
@@ -24,6 +24,7 @@ from symcheck.work import is_used_up, meter
 _EDITING_UNITS, _EDIT_UNITS = 600_000, 200  # of work: for all the edits of a step, and for making one
 _SHARED = 4  # operations and names: a part of this size that stands on both sides was copied, so is left alone
 _LARGEST_DENOMINATOR = 12
+_LONG = 12  # operations and names
 Put = Callable[[Term], Term]  # gives the whole, with this in the place of one part
 
 
@@ -85,8 +86,9 @@ class Mender:
     def _slips(self, counts: Counter[Term], losses: Losses) -> list[tuple[str, Slip]]:
         if any(is_optimum(part) for part in walk(self.step.relation.right)):  # another objective may have the same best
             return OF_SIGNS
-        if self.step.offer == "echo":  # it may be a new example, or the same up to a constant
-            return OF_MATRICES + OF_INDICES if any(part.shape != SCALAR for part in counts) else OF_INDICES
+        if self.step.offer in ("echo", "aside"):  # it may be a new example, or the same up to a constant
+            is_long = counts.total() > _LONG or any(part.shape != SCALAR for part in counts)
+            return OF_LONG_FORMULAS + OF_INDICES if is_long else OF_INDICES
         return losses.slips() if losses.lone else EDITS + losses.slips()
 
     def _solved(self, term: Term, put: Put) -> Iterator[Term]:

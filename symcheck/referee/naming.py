@@ -44,6 +44,10 @@ def named(run: Run, item: Node) -> Expr:
     if text in ("I", "bbI") and not (is_bracketed and _is_call(run, item, text, bool(subscript))):
         return filler(run, "identity", subscript)
     indices = run.reader.subscripts(subscript) if subscript else []
+    if text == "delta" and indices and _are_two_indices(run, indices) and run.reader.takes("Kronecker", True):
+        return make("entry", Expr("identity"), *indices)
+    if text == "pi" and run.notation.varies_pi and not subscript and not _follows_number(run):
+        text = "pi" + PLAIN_TYPE
     is_variance = run.notation.is_variance(text, bool(subscript))
     base, text = text, text if indices is not None or not subscript else f"{text}_{outlined(subscript)}"
     text, indices = _marks(run, text, indices or [])
@@ -69,6 +73,14 @@ def named(run: Run, item: Node) -> Expr:
     return named
 
 
+def _are_two_indices(run: Run, indices: list[Expr]) -> bool:
+    return len(indices) == 2 and all(index.op == "name" and index.text in run.notation.indices for index in indices)
+
+
+def _follows_number(run: Run) -> bool:
+    return run.position > 1 and run.items[run.position - 2].kind == "number"
+
+
 def _marks(run: Run, text: str, indices: list[Expr]) -> tuple[str, list[Expr]]:
     """Primes, stars and superscripts that belong to the name."""
     while item := run.peek():
@@ -87,7 +99,7 @@ def _marks(run: Run, text: str, indices: list[Expr]) -> tuple[str, list[Expr]]:
         elif inner and (found := _indices_before_transpose(run, inner)):
             run.items = [*run.items[: run.position], item._replace(value="T"), *run.items[run.position + 1 :]]
             return text, [*found, *indices]
-        elif inner and (group or _is_label(inner)):
+        elif inner and (group or _is_label(inner) or (text, item.value) in run.notation.iterates):
             text += f"^{item.value}"
         else:
             break

@@ -39,18 +39,24 @@ class Notation:
     def __init__(self, trees: Iterable[Node]) -> None:
         self.indices = set(INDEX_LETTERS)
         self.marks_transposes = False  # by `^T`, so a prime is part of a name
+        self.varies_pi = False  # it is a probability, unless a number stands before it
         self.bold: Counter[str] = Counter()
         self.plain: Counter[str] = Counter()
         self._bare: set[str] = set()  # names that somewhere have no bracket after them
         self._called: set[str] = set()  # names that somewhere have one plain argument
         self._unsquared: set[str] = set()
         self._runs: dict[str, set[str]] = defaultdict(set)  # for each letter, the runs of letters that hold it
+        self._updated: set[tuple[str, str]] = set()
         self._summed: set[str] = set()
         self._subscripts: set[str] = set()
         self._powers: Counter[tuple[str, bool]] = Counter()  # each superscript, and whether a factor follows it
         for tree in trees:
             for node in nodes(tree):
                 self._survey(items(node))
+                self._survey_update(node)
+                self.varies_pi |= node.kind == "sum" and len(node.parts) == 2 and _is_complement_of_pi(node)
+        # With `w^{t+1}` on a page, that and `w^t` are the values at two steps of an iteration.
+        self.iterates = {(text, step) for text, now in self._updated for step in (now, f"{now}+1", f"{now}-1")}
         self.indices |= self._summed & self._subscripts
         # An adjoint is read as a transpose, so what is said of it is checked for real entries.
         stars, others = self._powers["*", True], self._powers["T", True] + self._powers["\\top", True]
@@ -84,6 +90,14 @@ class Notation:
             elif is_one_name(following.parts[0]) and not any(p.kind == "script" for p in run[after + 1 : after + 2]):
                 self._called.add(text + "_" * is_labelled)
 
+    def _survey_update(self, node: Node) -> None:
+        """One such as `w^{t+1} = w^t + ...`."""
+        head = items(node.parts[0]) if node.kind == "chain" else ()
+        if len(head) not in (2, 3) or head[-1].at.text != "^" or str(head[-1].value) not in ("t+1", "tau+1", "k+1"):
+            return
+        if head[0].at.text.islower() and spelling(node.parts[1]).startswith(head[0].at.text):
+            self._updated.add((name_of(head[0].at), head[-1].value.removesuffix("+1")))
+
     def _survey_script(self, script: Node, before: Node) -> None:
         if script.at.text == "^":
             self.marks_transposes |= script.value in ("T", "\\top")
@@ -115,6 +129,10 @@ class Notation:
             return False
         is_alone = any(self._runs[letter] == {letters} for letter in letters)
         return len(letters) > 3 and letters[1:].islower() and (is_alone or len(set(letters) & set("aeiou")) > 0)
+
+
+def _is_complement_of_pi(total: Node) -> bool:
+    return total.at.text == "1" and total.parts[1].at.text == "pi" and spelling(total) == "1-pi"
 
 
 def is_one_name(node: Node) -> bool:

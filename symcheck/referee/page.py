@@ -14,6 +14,7 @@ from symcheck.referee.corrections import dismisses
 from symcheck.referee.cues import SENTENCE_END, Cues, plain
 from symcheck.referee.expressions import ATOMS, Expr, has_constant, walk
 from symcheck.referee.guarding import guarded
+from symcheck.referee.macros import Undefined
 from symcheck.referee.notation import Notation
 from symcheck.referee.opaque import NOTHING
 from symcheck.referee.patterns import DOTS
@@ -103,6 +104,7 @@ class _Side(NamedTuple):
 class Page:
     def __init__(self, parts: Sequence[Part]) -> None:
         self.cues = Cues(" ".join(part.text for part in parts if isinstance(part, Prose)))
+        self.undefined = Undefined(part for part in parts if isinstance(part, Display | Inline))
         self.formulas: list[Formula] = []
         self.comments: list[tuple[Comment, int]] = []  # each with the number of the next formula
         self._section, self._sentence, self._zone, self._before = 0, 0, "", ""
@@ -162,7 +164,7 @@ class Page:
             if isinstance(part, Display) and part.fault:
                 raise part.fault
             if tokens := part.tokens:
-                parsed = parse_display(tokens, part.macros.snapshot())
+                parsed = parse_display(tokens, self.undefined.beside(part.macros))
                 formula.phrases, formula.labels = parsed.phrases, [label.text for label in parsed.labels]
         except Fault as fault:
             formula.fault = fault.message
@@ -179,6 +181,7 @@ class Page:
 
     def _role(self, before: str) -> str:
         """The cue that stands last before a formula decides."""
+        before = self.cues.without("neutral", before)
         ends = {cue: [match.end() for match in self.cues.find(cue, before)] for cue in ("imposes", "follows")}
         imposes, follows = (max(found, default=0) for found in ends.values())
         return "imposed" if imposes > follows else "follows" if follows else ""
@@ -227,6 +230,7 @@ class Page:
         rivals["all"] = Reader(self.notation, kinds).read(node) if kinds[1:] else next(iter(rivals.values()), expr)
         is_new_name = not self.notation.marks_transposes and _is_primed_name(expr)
         is_doubtful = reader.is_doubtful or _is_vague(node) or _is_rough(expr) or is_new_name
+        is_doubtful |= not self.undefined.vague.isdisjoint(token.text for token in tokens_of(node))
         return _Side(expr, {kind: rival for kind, rival in rivals.items() if rival != expr}, is_doubtful)
 
     def _sides(self, node: Node, formula: Formula) -> tuple[list[_Side], list[Token]]:

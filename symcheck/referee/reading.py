@@ -66,7 +66,7 @@ class Reader:
         for term in terms[1:]:
             wider = _widened(joined[-1], term)
             is_waiting = NOTHING in _last_factor(joined[-1]).args
-            if wider and (is_waiting or self.takes("terms", _last_factor(wider).op == "call")):
+            if wider and (is_waiting or self.takes("terms", True)):
                 joined[-1] = wider
             else:
                 joined.append(term)

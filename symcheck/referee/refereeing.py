@@ -35,6 +35,7 @@ _LIKENESSES = ("=", "\\sim", "\\propto")
 _CHECKED = (*RELATIONS, *_LIKENESSES)
 _COUNTED = (*_CHECKED, *DEFINING, "!=", "~=")
 _DETOUR = 5  # sides
+_LONG = 10  # operations and names
 _STEP_SHARE = 0.4  # of the time limit
 
 
@@ -164,6 +165,8 @@ class Referee:
         offer = "" if chain.formula.is_dismissed else self._offer(relation, position, chain, row)
         if not offer and row and is_closed and _is_just_after(row, chain.formula) and not chain.formula.is_dismissed:
             offer = "row"
+        if not offer and not chain.formula.is_inline and not chain.formula.is_dismissed and _is_long(relation):
+            offer = "aside"
         following = (_relation(chain, later) for later in range(position + 1, len(chain.signs)))
         alike = takewhile(lambda later: later.sign == relation.sign and later.sign in _LIKENESSES, following)
         later = tuple(each.right for each in alike)[:_DETOUR]
@@ -184,10 +187,15 @@ class Referee:
         with allowance(_STEP_SHARE * self.judge.seconds):
             found = self.judge.decide(step)
         if isinstance(found, LinkResult) and not (chain.role == "imposed" and not position and _is_repeated(found)):
-            found = replace(found, link=replace(found.link, place=place))
-            return explained(found, chain.formula) if found.verdict in FINDINGS else found
+            notes = (*found.notes, *self.page.undefined.notes(chain.formula.part))
+            found = replace(found, link=replace(found.link, place=place), notes=notes)
+            return (
+                explained(found, chain.formula, self.page.undefined.beside(chain.formula.part.macros))
+                if found.verdict in FINDINGS
+                else found
+            )
         is_new = is_atom(left) and step.offer != "restatement"
-        is_quoted = step.offer in ("", "echo", "identity") and chain.role != "row"
+        is_quoted = step.offer in ("", "aside", "echo", "identity") and chain.role != "row"
         is_zeroed = is_zero(step.relation.right) and chain.sides[0].op == "derivative"
         if (position == 0 and (chain.role == "imposed" or is_new or is_quoted)) or (position and is_zeroed):
             return _without_verdict(place, "given", "a definition, a hypothesis or a quoted result")
@@ -218,6 +226,8 @@ class Referee:
         is_between_expressions = all(letters(side) and not is_atom(side) for side in (left, right))
         if formula.is_inline:
             return ""
+        if left.op == "derivative":
+            return "" if is_zero(right) else "restatement"
         earlier = self.context.latest(left, sign, formula)
         if role == "imposed" and earlier and _is_said_again(relation, formula, earlier):
             return "restatement"
@@ -228,8 +238,6 @@ class Referee:
         is_arithmetic = not letters(left) and not letters(right) and left.op in ("add", "mul", "pow", "bars", "apply")
         if is_arithmetic or (is_optimum(left) and is_optimum(right)):
             return "link"
-        if left.op == "derivative":
-            return "" if is_zero(right) else "restatement"
         is_quantity = is_atom(left) or sign == "\\sim" or (left.op == "apply" and bool(letters(right)))
         is_argued = earlier and formula.zone in ("theorem", "proof") and earlier.formula.zone == "proof"
         if earlier and (is_quantity or (is_argued and formula.zone == "theorem")):
@@ -253,6 +261,11 @@ def _is_said_again(relation: Relation, formula: Formula, earlier: Fact) -> bool:
     """Whether a proof defines a name as its theorem does, by the same names."""
     is_own = (earlier.formula.zone, earlier.formula.theorem, formula.zone) == ("theorem", formula.theorem, "proof")
     return is_own and len(earlier.topics[1]) > 1 and earlier.topics[1] == topics(relation.right)
+
+
+def _is_long(relation: Relation) -> bool:
+    """So long that it is no coincidence if one edit makes it follow."""
+    return relation.sign == "=" and len(walk(make("list", *relation.sides))) > _LONG and bool(letters(relation.right))
 
 
 def _is_just_after(row: Fact, formula: Formula) -> bool:

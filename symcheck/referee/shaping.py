@@ -19,9 +19,10 @@ from symcheck.referee.expressions import (
     make,
     name,
     number,
+    plain_moment,
     walk,
 )
-from symcheck.referee.guesses import Guess
+from symcheck.referee.guesses import DEFAULT, Guess
 from symcheck.referee.sizes import index_symbol, size_of
 from symcheck.referee.unknowns import PLAIN, Span, Unknown, Unknowns, Variant
 from symcheck.terms.shapes import ShapeError, describe
@@ -154,7 +155,10 @@ class Shaper:
 
     def shaped(self, expr: Expr) -> Shaped:
         is_atom = expr.op in ATOMS or (expr.op == "derivative" and not is_transparent(expr))
-        shaped: Shaped = self._atom(expr) if is_atom else getattr(self, f"_{expr.op}")(expr, *expr.args)
+        if moment := plain_moment(expr) if expr.op == "call" else None:
+            shaped = self._unknown_moment(expr, moment[1])
+        else:
+            shaped = self._atom(expr) if is_atom else getattr(self, f"_{expr.op}")(expr, *expr.args)
         self._progress += 1
         meter.spent += _UNITS
         if shaped.shape != SCALAR:
@@ -181,6 +185,19 @@ class Shaper:
             self.outside.add(unknown)
         return Shaped(unknown.shape, lambda: self.unknowns.term(unknown, at))
 
+    def _unknown_moment(self, expr: Expr, moment: Expr) -> Shaped:
+        """A mean under a condition is an unknown, but has the shape of any mean."""
+        try:
+            first, *others = (self._shape(self.shaped(arg)) for arg in moment.args)
+        except Unsupported:
+            return self._atom(expr)
+        shape = first if moment.text == "E" else (first[0], [first, *others][-1][0])
+        kind = "scalar" if shape == SCALAR else "vector" if shape[1] is ONE else "row" if shape[0] is ONE else "matrix"
+        shaped = self._atom(expr, Guess(kind, DEFAULT, "the shape of what it averages"))
+        if not all(map(self.sizes.unify, shaped.shape, shape)):
+            raise self._misfit("a mean of this shape", [shaped], [moment])
+        return shaped
+
     def _number(self, expr: Expr) -> Shaped:
         return Shaped(SCALAR, lambda: Term("num", data=expr.text))
 
@@ -191,7 +208,7 @@ class Shaper:
         if self.guess(expr).kind != "matrix":  # some write `I` for a vector of ones, or for a number
             return self._atom(Expr("name", "I", sizes), self.guess(expr))
         if any(letters(size) & self._spans.keys() for size in sizes):
-            raise Unsupported("an identity matrix with an index")
+            return self._atom(Expr("name", "I", sizes), Guess("scalar", DEFAULT, "it has an index"))
         size = self._size(sizes)
         if sizes[1:] and sizes[0] != sizes[1]:
             raise Unsupported("an identity matrix that is not square")

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symcheck.checking.results import Grounds, LinkResult
+from symcheck.documents.macros import Macros
 from symcheck.documents.stream import Stream, locator, spelt
 from symcheck.documents.tokens import Fault
 from symcheck.referee.corrections import comment_for, is_readable
@@ -27,19 +28,20 @@ def hint(file: str, names: tuple[tuple[str, str, str], ...]) -> str:
     return f"{dismissal}; a comment such as `{comment_for(file, example)}` corrects a name" if example else dismissal
 
 
-def explained(result: LinkResult, formula: Formula) -> LinkResult:
+def explained(result: LinkResult, formula: Formula, macros: Macros) -> LinkResult:
     grounds = result.grounds or Grounds()
     return replace(
-        result, grounds=replace(grounds, hint=hint(formula.part.file, grounds.names), spellings=_spellings(formula))
+        result,
+        grounds=replace(grounds, hint=hint(formula.part.file, grounds.names), spellings=_spellings(formula, macros)),
     )
 
 
-def _spellings(formula: Formula) -> tuple[tuple[str, str], ...]:
+def _spellings(formula: Formula, macros: Macros) -> tuple[tuple[str, str], ...]:
     """How the formula writes each name, macros and fonts included, and under `'` how it writes a transpose."""
     source, found = spelt(formula.part.tokens), dict[str, str]()
     for text in dict.fromkeys(_NAME.findall(source)):
         with suppress(Fault):
-            phrases = parse_display(Stream(text, locator(text)).rest(), formula.part.macros.snapshot()).phrases
+            phrases = parse_display(Stream(text, locator(text)).rest(), macros.snapshot()).phrases
             tokens = [token for phrase in phrases for token in tokens_of(phrase.tree)]
             if len(tokens) == 1 and tokens[0].kind == "name" and not text.startswith(("\\left", "\\right", "\\,")):
                 found.setdefault(tokens[0].text, text)

@@ -11,7 +11,8 @@ from symcheck.referee.shaping import Relation
 
 # How the page offers a step as following, if it does: as a later link of a chain, a second formula for a name that
 # is argued for or merely written down ("echo"), a row under a row, or an equation between two expressions.
-Offer = Literal["link", "restatement", "echo", "row", "identity", ""]
+# An "aside" is a long equation that the page may as well impose.
+Offer = Literal["link", "restatement", "echo", "row", "identity", "aside", ""]
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice, takewhile
 
 from symcheck.checking.results import Grounds, LinkResult
-from symcheck.referee.context import Context, Fact, topics
+from symcheck.referee.context import Context, Fact, is_atom, topics
 from symcheck.referee.deciding import domain, proof
 from symcheck.referee.expressions import Unsupported, is_too_long
 from symcheck.referee.fitting import Fitter, Reading
@@ -26,7 +27,6 @@ from symcheck.work import is_used_up
 _USUAL_SIZES = ("n", "N", "m", "M", "p", "d", "D", "k", "K", "T")
 _SIZES_TRIED = 4
 _INLINE_FACTS = 4
-_FEWER_FACTS = (4, 1, 0)  # the nearest ones, where no point is found at which all hold
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Trial:
     sources: dict[Term, str]  # where each fact comes from
     distant: frozenset[Term] = frozenset()  # facts on which no finding may rest
     rows: frozenset[Term] = frozenset()  # those that come from the rows just above
+    alone: Trial | None = None  # the same step with no facts, which may have narrowed its shapes or values
 
     def needed(self, statement: Term) -> list[Term]:
         """The facts that a statement rests on, if it holds at the point."""
@@ -117,36 +118,42 @@ class Trials:
         fit = self.fitter.fit(goals, formula, theirs | dict(step.choices))
         if not fit.is_found:
             raise Unsupported("its shapes are not clear")
-        alone = self.fitter.build(goals, formula, fit.choices)
+        build = partial(self.fitter.build, goals, formula, fit.choices, fixed=form.fixed)
+        alone = build()
         goal = conjunction(alone.goals)
-        if (point := sample(goal, ())) and point.holds(goal):
-            yield Trial(form, alone, goal, point, {})
+        bare = Trial(form, alone, goal, point, {}) if (point := sample(goal, ())) else None
+        if bare and bare.point.holds(goal):
+            yield bare
         facts = self.context.relevant(goals, formula, form.premises or ([step.row] if step.row else []))
         if form.premises:
             facts = [fact for fact in facts if fact is not step.row]
         if form.translated:
             facts = [replace(fact, relation=said) for fact in facts if (said := form.translated(fact.relation))]
         own = frozenset[str]().union(*(topics(side) for each in goals for side in each.sides))
-        if not step.offer and own.difference(*(topic for fact in facts for topic in fact.topics)):
+        if step.offer in ("", "aside") and own.difference(*(topic for fact in facts for topic in fact.topics)):
             facts = []  # it brings in a new name, so they cannot settle it
         typed = [(fact.relation, fact.choices) for fact in facts[: _INLINE_FACTS if formula.is_inline else None]]
-        plain = self.fitter.build(goals, formula, fit.choices, typed) if typed else alone
+        plain = build(typed) if typed else alone
         for variant in _variants(plain):
-            reading = plain if variant == PLAIN else self.fitter.build(goals, formula, fit.choices, typed, variant)
+            reading = plain if variant == PLAIN else build(typed, variant)
             terms = {term: fact for fact, term in zip(facts, reading.facts, strict=False) if term}
-            yield self._trial(step, form, reading, terms)
+            trial = self._trial(step, form, reading, terms)
+            yield replace(trial, alone=bare) if trial and typed and variant == PLAIN else trial
 
     def _trial(self, step: Step, form: Form, reading: Reading, facts: dict[Term, Fact]) -> Trial | None:
         formula, goal, stated = step.chain.formula, conjunction(reading.goals), self._stated(reading, step)
         sources = {term: fact.remark or f"line {fact.place.line}" for term, fact in facts.items()} | stated
         cited = self.context.cited(formula)
         distant = [term for term, fact in facts.items() if not fact.may_testify(formula) and fact not in cited]
-        rows = frozenset(term for term, fact in facts.items() if step.row and fact.formula is step.row.formula)
+        rows = [term for term, fact in facts.items() if step.row and fact.formula is step.row.formula]
         symmetric = [term for term in stated if _property(term) == "symmetric"]
-        choices = [(*symmetric, *facts, *stated), *((*symmetric, *list(facts)[:count]) for count in _FEWER_FACTS)]
+        nearby = [term for term in facts if term not in distant]
+        defining = [term for term, fact in facts.items() if is_atom(fact.relation.left)]
+        fewer = [nearby, [*rows, *defining], list(facts)[:4], defining[:3], list(facts)[:1], []]
+        choices = [(*symmetric, *facts, *stated), *((*symmetric, *each) for each in fewer)]
         for chosen in dict.fromkeys(tuple(dict.fromkeys(each)) for each in choices):
             if point := sample(goal, chosen):
-                return Trial(form, reading, goal, point, sources, frozenset(distant), rows)
+                return Trial(form, reading, goal, point, sources, frozenset(distant), frozenset(rows))
         return None
 
     def _stated(self, reading: Reading, step: Step) -> dict[Term, str]:

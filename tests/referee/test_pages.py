@@ -111,6 +111,16 @@ SOUND = {
         r"$$ \nabla_z g(z) = 2 G^T G z - 2 G^T r $$ At the best point, $$ G^T G \hat{z} = G^T r $$",
         [U, P],
     ),
+    "a derivative that is set to zero in the row above": (
+        r"Let $$ g(t) = (c-t)^2 $$ So $$ \frac{dg(t)}{dt} = 2t-2c $$ Set it to zero: "
+        r"\begin{align} \frac{dg(\hat{t})}{dt} &= 0 \\ 0 &= 2 \hat{t} - 2 c \end{align}",
+        [G, P, G, P],
+    ),
+    "macros that are not defined": (r"$$ c = (\bx + \by)^\tp \bx = \bx^\tp \bx + \bx^\tp \by $$", [G, P]),
+    "a macro whose name tells nothing": (r"$$ c = \foo (a + b) = \foo a - \foo b $$", [G, U]),
+    "steps of an iteration": (r"$$ w^{t+1} = w^t - c w^t = (1 - c) w^t $$", [G, P]),
+    "Kronecker's delta": (r"$$ c = \sum_{j=1}^m \delta_{ij} t_j = t_i $$", [G, P]),
+    "what a condition fixes": (r"$$ c = E[X Y | X] = X E[Y | X] $$", [G, P]),
     "a projection": (r"$$ c = u^T P^T P u + v^T P v = u^T P u + v^T P v $$", [G, U]),
     "broadcasting": (
         r"Let $H \in \mathbb{R}^{m \times k}$, $c \in \mathbb{R}^{1 \times k}$ and $$ Z = H + c $$",
@@ -156,6 +166,7 @@ SLIPS = {
         r"Let $$ g(z) = z^T u $$ Then $$ c = t^T G u = g(G t) = (G^T t)^T u $$",
         [G, G, R, U],
     ),
+    "a sign among undefined macros": (r"$$ c = (\bx - \by)^\tp \bx = \bx^\tp \bx + \bx^\tp \by $$", [G, R]),
     "a lost matrix": (r"$$ c = X^T (r - X z) = X^T r - X z $$", [G, R]),
     "a lost divisor": (r"$$ c = \frac{m (1 - t) - t n + t m}{t (1 - t)} = \frac{m - n t}{t} $$", [G, R]),
     "one vector for another": (r"$$ c = E[U - a V] = E[V] - a E[V] $$", [G, R]),
