@@ -12,7 +12,7 @@ from symcheck.explain.logic import by_cases, by_induction, by_logic, by_naming, 
 from symcheck.explain.names import name_for, plain
 from symcheck.explain.products import length, replaced
 from symcheck.explain.proofs import Proof
-from symcheck.explain.retelling import Unexplained, concluded, retold, stated
+from symcheck.explain.retelling import BY_DEFINITION, Unexplained, concluded, retold, stated
 from symcheck.explain.rules import is_of_eigenvectors
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import because, listed, text
@@ -98,7 +98,7 @@ def _by_definition(setting: Setting) -> Proof | None:
         return None
     said = plain(setting, inner)
     if setting.scope.is_given(said):
-        return stated(("By definition, it follows that",), setting.goal)
+        return stated((BY_DEFINITION,), setting.goal)
     lead = (
         "By definition, we" if setting.goal.op == "eigenvalue_of" else "A projection fixes exactly its subspace, so we"
     )

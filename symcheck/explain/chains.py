@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from symcheck.explain.lemmas import citation
 from symcheck.explain.moves import Edge, Moves
-from symcheck.explain.products import SUMS, bracketed, is_shut, length, shown, summands, tidy, unbracketed
+from symcheck.explain.products import SUMS, bracketed, is_shut, length, reading, shown, summands, tidy, unbracketed
 from symcheck.explain.proofs import Chain, Proof, Step
 from symcheck.explain.retelling import telling
+from symcheck.explain.rules import MOMENTS
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import (
     BACKWARD,
@@ -28,7 +29,7 @@ from symcheck.explain.wording import (
 from symcheck.kernel.conditions import side_conditions
 from symcheck.terms.shapes import DERIVATIVES
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, var
 from symcheck.work import allowance, is_used_up
 
 MOST_STEPS = {"brief": 3, "normal": 7, "full": 100}
@@ -240,7 +241,7 @@ class Chains:
     def _bridge(self, left: Term, right: Term) -> Line | None:
         """Its reasons are what its own proof uses."""
         statement, scope = Term("eq", left, right), self.setting.scope
-        if not (evidence := scope.check(statement) or scope.recorded(statement)):
+        if not (evidence := scope.check(statement) or scope.recorded(statement) or scope.check(statement, effort=2)):
             return None
         grounds = scope.grounds(evidence)
         if any(one.kind != "given" for one in grounds) and (cited := citation(self.setting.about(statement))):
@@ -280,6 +281,8 @@ def _plain_algebra(left: Term, right: Term) -> str:
             if "hessian" in left.ops
             else "by the rules of differentiation"
         )
+    if left.op == "block" and right.op == "identity":
+        return "the blocks form an identity matrix"
     if any(node.op == "part" and node.args[0].op == "identity" for node in shown(left)):
         return "a coordinate vector picks out one entry"
     ops = {node.op for node in set(shown(left)) ^ set(shown(right))}
@@ -334,8 +337,26 @@ def _shortened(lines: Sequence[Line], most: int) -> list[Line]:
     return [line for line in lines if len(set(line.statement.args)) > 1]
 
 
+def _unquoted(setting: Setting, line: Line) -> Line:
+    """A step that is the very formula which it quotes says where that formula is from."""
+    (reason, *others), scope = line.reasons or ("",), setting.scope
+    quoted = reason[-1] if opening(reason) == "since " and not others else None
+    if not isinstance(quoted, Term) or reading(quoted) != reading(line.statement):
+        return line
+    if quoted.op == "eq" and setting.value(quoted.args[0]) == setting.value(quoted.args[1]):
+        is_formula = quoted.ops >= {"E", "Var"} or quoted.ops >= {"E", "Cov"}
+        return line._replace(reasons=("by the moment formula for the covariance",)) if is_formula else line
+    if setting.value(quoted) in map(setting.value, scope.shown):
+        why: Reason = "by the above"
+    elif chosen := sorted(x for x in quoted.free.difference(setting.page.claim.symbols) if not x.is_integer):
+        why = ("by the choice of ", var(chosen[0])) if scope.is_given(quoted) else "by assumption"
+    else:
+        why = "by assumption" if scope.is_given(quoted) or not quoted.ops.isdisjoint(MOMENTS) else "by definition"
+    return line._replace(reasons=(why,))
+
+
 def displayed(setting: Setting, lines: Sequence[Line]) -> Proof:
-    kept = _shortened(lines, MOST_STEPS[setting.page.detail])
+    kept = [_unquoted(setting, line) for line in _shortened(lines, MOST_STEPS[setting.page.detail])]
     steps = tuple(Step(line.statement, joined(line.reasons or (REARRANGE,))) for line in kept)
     return (Chain(steps),) if steps else ()
 

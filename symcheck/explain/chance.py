@@ -1,8 +1,7 @@
 """Arguments for a normal law and for independence."""
 
-from symcheck.explain.logic import each_of
 from symcheck.explain.names import name_for
-from symcheck.explain.proofs import Proof
+from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import text
 from symcheck.terms.symbols import ONE
@@ -24,12 +23,7 @@ def law(setting: Setting) -> Proof | None:
         moments = [Term("eq", Term("E", x), y), Term("eq", Term("Var", x), goal.args[2])]
         moments = [one for one in moments if one.args[0] is not one.args[1]]
         normal = text("As an affine image of a normal vector, {} is normal.", x)
-        return (
-            *jointly,
-            normal,
-            *([text("It remains to find its moments.")] if moments else []),
-            *each_of(setting, moments),
-        )
+        return *jointly, normal, *(part for moment in moments for part in _moment(setting, moment))
     is_of_vectors = goal.op == "independent" and not goal.args[2:] and x.shape[1] is y.shape[1] is ONE
     uncorrelated = (set(map(setting.value, use.statement.args)) for use in uses if use.source == "normal_uncorrelated")
     if is_of_vectors and {setting.value(x), setting.value(y)} in uncorrelated:
@@ -40,13 +34,22 @@ def law(setting: Setting) -> Proof | None:
     return None
 
 
+def _moment(setting: Setting, equation: Term) -> Proof:
+    proof = setting.argue(equation)
+    setting.scope.learn(equation)
+    noun = "mean" if equation.args[0].op == "E" else "variance"
+    is_chain = isinstance(proof[0], Chain) and proof[0].steps[0].statement.args[0] is equation.args[0]
+    return (text(f"Its {noun} is"), *proof) if is_chain else proof
+
+
 def _conditional(setting: Setting) -> Proof:
     """What is left of the variable after its conditional mean is normal, and independent of the condition."""
     x, mean, variance, given = setting.goal.args
     rest = name_for(setting.page, x - mean, "w e r")
     parts = [Term("normal", rest, zeros(x.shape), variance), Term("independent", rest, given)]
     return (
-        *each_of(setting, parts, is_main=True),
+        text("We show that {}, and that {}.", *parts),
+        *(part for one in parts for part in setting.argue(one, is_main=True)),
         text(
             "Given {}, the law of {} is thus unchanged, and {} differs from it by the constant {}.",
             given,

@@ -10,8 +10,9 @@ from symcheck.explain.lemmas import in_our_names, matches, premises
 from symcheck.explain.likeness import Likeness
 from symcheck.explain.logic import proof_of
 from symcheck.explain.names import mapped, plain, spans_of
+from symcheck.explain.polish import has_said
 from symcheck.explain.products import length, reading, tidy, unfolded
-from symcheck.explain.proofs import Chain, Cite, Detail, Proof, Step
+from symcheck.explain.proofs import Case, Chain, Cite, Detail, Proof, Step
 from symcheck.explain.record import Ground
 from symcheck.explain.retelling import Unexplained, concluded, stated
 from symcheck.explain.rules import is_of_eigenvectors
@@ -42,8 +43,21 @@ def by_own_proof(setting: Setting) -> Proof | None:
     """For a goal that is an instance of a written lemma."""
     for entry, binding in matches(setting) if setting.is_main and not setting.page.lemma else ():
         if (found := _lemma_here(setting, entry, binding)) is not None:
+            if (shorter := _up_to_the_goal(setting, entry, binding, found)) is not found:
+                setting.page.proved_here.discard((entry.name, frozenset(binding.items())))
+                return shorter
             return *found, *_in_other_words(setting, entry, binding, found)
     return None
+
+
+def _up_to_the_goal(setting: Setting, entry: Entry, binding: Binding, proof: Proof) -> Proof:
+    """Without the proofs of the lemma's later parts, if the claim does not have those."""
+    parts = set(map(reading, conjuncts(substitute(entry.claim.statement, binding)))) - {reading(setting.goal)}
+    is_wanted = any(reading(node) in parts for node in setting.page.claim.statement.walk() if node.is_statement)
+    if not parts or is_wanted or any(isinstance(part, Case) for part in proof):
+        return proof
+    ends = (at for at, part in enumerate(proof, 1) if has_said(part, setting.goal))
+    return proof[:end] if (end := next(ends, len(proof))) < len(proof) else proof
 
 
 def is_routine(setting: Setting, fact: Term) -> bool:

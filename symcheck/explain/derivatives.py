@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from symcheck.explain.chains import Line, chains_of, displayed
-from symcheck.explain.gradients import change_in, coefficient, differential, paired
+from symcheck.explain.gradients import change_in, coefficient, determinants, differential, paired
 from symcheck.explain.laws import transpose_of, transposes
 from symcheck.explain.likeness import Likeness
 from symcheck.explain.names import CHOSEN, free_name, taken_names
-from symcheck.explain.products import factorised, product_of, shown, summands, tidy, total
+from symcheck.explain.products import factorised, product_of, replaced, shown, summands, tidy, total
 from symcheck.explain.proofs import Proof
+from symcheck.explain.retelling import stated
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import COLLECT, CYCLIC, OWN_TRACE, SCALAR_TRANSPOSE, TRACE_TRANSPOSE, Reason, text
 from symcheck.terms.entries import unit
@@ -51,6 +52,8 @@ def _gradient(setting: Setting, node: Term, other: Term) -> Proof | None:
     (f, x), dx = node.args, change_in(node.args[1])
     if "grad" in f.ops:
         return None
+    if f.op == "det" and (found := _by_factors(setting, node, other)):
+        return found
     rules: list[Reason] = []
     change = differential(setting, f, x, dx, rules.append)
     shares = summands(coefficient(change, dx))
@@ -81,6 +84,23 @@ def _gradient(setting: Setting, node: Term, other: Term) -> Proof | None:
         *displayed(setting, lines),
         text("The gradient is determined by {}, so", Term("eq", df, paired(gradient, dx))),
         *displayed(setting, [read_off._replace(reasons=("compare the two forms",) if rest else ("",)), *rest]),
+    )
+
+
+def _by_factors(setting: Setting, node: Term, other: Term) -> Proof | None:
+    """A determinant that may vanish is first split into those of its factors."""
+    f, x = node.args
+    if setting.scope.is_defined(setting.inverse(f.args[0])) or not (split := determinants(f.args[0])):
+        return None
+    simpler = Term("eq", node.with_args((split, x)), replaced(other, {f: split}))
+    if not setting.scope.holds(same := Term("eq", f, split)):
+        return None
+    setting.scope.learn(same)
+    rest = setting.scope.check(simpler, effort=2) and _gradient(setting.about(simpler), *simpler.args)
+    return (
+        (text("The determinant is multiplicative, so {}.", same), *rest, *stated(("That is,",), setting.goal))
+        if rest
+        else None
     )
 
 

@@ -1,7 +1,7 @@
 """Arguments for an equation."""
 
 from contextlib import suppress
-from itertools import product
+from itertools import islice, product
 
 from symcheck.explain.book.entries import written
 from symcheck.explain.chains import INSIDE, Chains, Line, chains_of, displayed
@@ -9,7 +9,7 @@ from symcheck.explain.derivatives import derivative
 from symcheck.explain.entrywise import by_entries
 from symcheck.explain.laws import ROOTS
 from symcheck.explain.lemmas import citation
-from symcheck.explain.names import name_for
+from symcheck.explain.names import name_for, plain
 from symcheck.explain.products import (
     SUMS,
     inverted,
@@ -37,6 +37,8 @@ from symcheck.kernel.polynomials import Unsupported
 from symcheck.terms.shapes import DERIVATIVES
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, identity, number, zeros
+
+MOST_PAIRS = 6  # of functions whose arguments are compared
 
 
 def _is_law(setting: Setting, reason: Reason) -> bool:
@@ -81,6 +83,7 @@ def equation(setting: Setting) -> Proof:
         _inverses_cleared,
         _without_spread,
         _with_names,
+        _by_congruence,
         _from_a_hypothesis,
         by_squares,
         _norm_of_difference,
@@ -128,17 +131,39 @@ def _brackets_first(setting: Setting, lines: list[Line]) -> Proof | None:
     return None
 
 
+def _by_congruence(setting: Setting) -> Proof | None:
+    """The argument of a function is worked out first, until a lemma or the other side fits."""
+    stated_by_lemmas = [plain(setting, one.statement) for one in telling(setting.grounds) if one.kind != "given"]
+    ours = [node for node in dict.fromkeys(shown(setting.goal)) if is_shut(node) and node.args[0].shape != SCALAR]
+    theirs = [node for term in (*stated_by_lemmas, setting.goal) for node in shown(term) if is_shut(node)]
+    for a, b in islice(((a, b) for a, b in product(ours, dict.fromkeys(theirs)) if _may_agree(a, b)), MOST_PAIRS):
+        inner = Term("eq", a.args[0], b.args[0])
+        if not setting.scope.check(inner) or not (work := chains_of(setting.about(inner)).full(*inner.args)):
+            continue
+        side, other = setting.goal.args if a in shown(setting.goal.args[0]) else setting.goal.args[::-1]
+        step = Line(Term("eq", side, there := replaced(side, {a: b})), (since(inner, "by the above"),))
+        rest = chains_of(setting).full(there, other)
+        if rest is not None and setting.scope.holds(step.statement):
+            return text("We have"), *displayed(setting, work), text("Hence"), *displayed(setting, [step, *rest])
+    return None
+
+
+def _may_agree(a: Term, b: Term) -> bool:
+    return a.op == b.op and a.args[1:] == b.args[1:] and a is not b and a.args[0].shape == b.args[0].shape
+
+
 def with_named_divisors(setting: Setting, term: Term) -> Term:
     """A sum that is inverted is best kept in one piece."""
     divisors = (node.args[1] if node.op == "div" else inverted(node) for node in shown(term))
     sums = [one for one in divisors if one and one.op in SUMS and one.free <= setting.scope.symbols]
+    sums = [one for one in sums if one.shape != SCALAR or length(one) > 3]
     return replaced(term, {one: name_for(setting.page, one, "" if one.shape == SCALAR else "K") for one in sums})
 
 
 def _inverse_checked(setting: Setting) -> Proof | None:
     """`inv(M) = C` follows from `M C = I`."""
     for inverse, other in (setting.goal.args, setting.goal.args[::-1]):
-        if (matrix := inverted(inverse)) and matrix.shape != SCALAR and matrix.op != "var":
+        if (matrix := inverted(inverse)) and matrix.shape != SCALAR and (matrix.op != "var" or other is matrix.T):
             candidate, one = with_named_divisors(setting, other), identity(matrix.shape[0])
             chains = chains_of(setting.about(Term("eq", matrix * candidate, one)))
             ways = (
@@ -163,7 +188,7 @@ def penrose_checked(setting: Setting) -> Proof | None:
         if inverse.op != "pinv" or inverse.shape == SCALAR or inverse in other.walk() or length(unfolded(other)) > 16:
             continue
         m = inverse.args[0]
-        x = name_for(setting.page, other, "X G") if length(other) > 3 else other
+        x = name_for(setting.page, other, "X G") if length(other) > 3 and not inverted(other) else other
         chains = chains_of(setting.about(Term("eq", m * x * m, x.T)))
         left, right = chains.shortest(m * x), chains.shortest(x * m)
         pairs = ((m * x, left), (x * m, right), (left * m, m), (right * x, x))
@@ -224,9 +249,10 @@ def by_squares(setting: Setting) -> Proof | None:
     if not set(larger) <= set(signed) or not (setting.about(squares).evidence or citation(setting.about(squares))):
         return None
     subject = "Both sides are" if len(signed) == 2 else "The larger side is"
-    return text(f"{subject} nonnegative, so it is enough to compare the squares."), *setting.argue(
-        squares, is_main=True
-    )
+    plan = text(f"{subject} nonnegative, so it is enough to compare the squares.")
+    if goal not in (link.statement for link in setting.page.claim.links):  # the reader has not seen these sides
+        return *setting.argue(squares, is_main=True), *stated(("Taking square roots gives",), goal)
+    return plan, *setting.argue(squares, is_main=True)
 
 
 def _has_root(side: Term) -> bool:

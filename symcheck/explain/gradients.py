@@ -39,7 +39,9 @@ def differentiate(setting: Setting, term: Term, say: Say) -> Term:
     def one(node: Term) -> Term | None:
         if node.op not in ("grad", "diff") or node.args[1].op != "var" or node.args[0].op == "apply":
             return None
-        f, x = on_nodes(node.args[0], one), node.args[1]
+        f, x = node.args
+        if (inner := on_nodes(f, one)) is not f:  # one order at a time
+            return node.with_args((inner, x))
         try:
             if node.op == "diff":
                 return differential(setting, f, x, number(1), say)
@@ -90,7 +92,7 @@ def differential(setting: Setting, f: Term, x: Term, dx: Term, say: Say) -> Term
         if inverted(term):
             rules.append("the derivative of an inverse")
             return -(term * d(a) * term)
-        if term.op == "det" and (split := _determinants(a)) and not setting.scope.is_defined(setting.inverse(a)):
+        if term.op == "det" and (split := determinants(a)) and not setting.scope.is_defined(setting.inverse(a)):
             rules.append("the product rule for determinants")
             return d(split)
         if term.op == "det" or (term.op == "log" and _without_abs(a).op == "det"):
@@ -133,12 +135,14 @@ def _with_sign_outside(product: Product) -> Product:
     return product.factor.times(product_of(flipped(word)))
 
 
-def _determinants(matrix: Term) -> Term | None:
+def determinants(matrix: Term) -> Term | None:
     """The determinant of a power or a product, from those of its square factors."""
     if matrix.op == "pow" and exponent(matrix) is None:
         return Term("pow", Term("det", matrix.args[0]), matrix.args[1])
-    is_of_squares = matrix.op == "mul" and matrix.args[0].shape == matrix.args[1].shape
-    return Term("det", matrix.args[0]) * Term("det", matrix.args[1]) if is_of_squares else None
+    word = product_of(matrix).word
+    if len(word) < 2 or product_of(matrix).factor != Product(SCALAR) or any(x.shape != matrix.shape for x in word):
+        return None
+    return tidy(multiplied([Term("det", x.args[0] if x.op == "transpose" else x) for x in word]))
 
 
 def _logarithms(term: Term) -> list[Term]:

@@ -1,6 +1,7 @@
 """Arguments for an inequality: the prover's nonnegative pieces, each as one step from a side towards the other."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from symcheck.explain import signs
@@ -9,12 +10,15 @@ from symcheck.explain.book.entries import is_written
 from symcheck.explain.bounds import by_a_bound
 from symcheck.explain.chains import Line, chains_of, cost, displayed
 from symcheck.explain.equations import by_squares
+from symcheck.explain.gradients import paired
 from symcheck.explain.laws import multiply_out
 from symcheck.explain.lemmas import citation
+from symcheck.explain.likeness import Likeness
 from symcheck.explain.linearity import linearity
-from symcheck.explain.names import plain
+from symcheck.explain.names import as_stated, name_for, plain
 from symcheck.explain.products import (
     Product,
+    exponent,
     factorised,
     length,
     product_of,
@@ -25,15 +29,15 @@ from symcheck.explain.products import (
     total,
     unbracketed,
 )
-from symcheck.explain.proofs import Proof
+from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.quadratics import about_the_best_point, best_point
 from symcheck.explain.record import Evidence
 from symcheck.explain.retelling import concluded, retold, stated
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import Reason, because, since, text, words
+from symcheck.explain.wording import DEFINITION, Reason, because, since, text, words
 from symcheck.kernel.proofs import gap
 from symcheck.terms.logic import ascending_sides
-from symcheck.terms.symbols import SCALAR
+from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, number, zeros
 
 MOST_PIECES = 5
@@ -90,8 +94,13 @@ def _pieces(evidence: Evidence, wrap: Callable[[Term], Term]) -> Iterator[Piece]
 def pieces_of(setting: Setting) -> list[Piece] | None:
     if not setting.evidence or not gap(setting.evidence.statement):
         return None
+
+    def spelled(side: Term, fact: Evidence | None) -> Term:
+        is_lemma = fact and fact.ground and fact.ground.kind == "lemma"
+        return signs.as_squares((as_stated if is_lemma else plain)(setting, side))
+
     found = [
-        Piece(signs.as_squares(plain(setting, piece.high)), signs.as_squares(plain(setting, piece.low)), piece.fact)
+        Piece(spelled(piece.high, piece.fact), spelled(piece.low, piece.fact), piece.fact)
         for piece in _pieces(setting.evidence, lambda term: term)
     ]
     is_itself = any(
@@ -106,9 +115,54 @@ def inequality(setting: Setting) -> Proof:
     low, high = ascending_sides(setting.goal)
     if (point := best_point(high, low)) and (found := about_the_best_point(setting, high, point)):
         return found
-    return (
-        by_a_bound(setting) or by_squares(setting) or _without_divisor(setting) or _stepwise(setting) or retold(setting)
+    for plan in (by_a_bound, by_squares, _without_divisor, _by_pythagoras, _stepwise):
+        if found := plan(setting):
+            return found
+    return retold(setting)
+
+
+def _squared_norm(side: Term) -> Term | None:
+    """The `a` of `norm(a)^2`, `a^2` or their expectations."""
+    square = side.args[0] if side.op == "E" else side
+    if exponent(square) != 2 or square.shape != SCALAR:
+        return None
+    return square.args[0].args[0] if square.args[0].op == "norm" else square.args[0]
+
+
+def _by_pythagoras(setting: Setting) -> Proof | None:
+    """One error is smaller than another if it is orthogonal to their difference."""
+    low, high = ascending_sides(setting.goal)
+    small, large = _squared_norm(low), _squared_norm(high)
+    if not small or not large or small.shape != large.shape or low.op != high.op or not summands(small)[1:]:
+        return None
+
+    def mean(term: Term) -> Term:
+        return Term("E", term) if low.op == "E" else term
+
+    def size(term: Term) -> Term:
+        return mean(Term("pow", term if term.shape == SCALAR else Term("norm", term), number(2)))
+
+    others = [*summands(large), *(part.scaled(-1) for part in summands(small))]
+    difference = total(Likeness(setting).collected(others), small.shape)
+    if setting.goal.op in ("lt", "gt") or not setting.scope.check(
+        Term("eq", mean(paired(difference, small)), number(0)), effort=2
+    ):
+        return None
+    r, d = (
+        name_for(setting.page, small, "r e" if ONE in small.shape else "R"),
+        name_for(setting.page, difference, "d h" if ONE in small.shape else "D"),
     )
+    vanishing = Term("eq", cross := mean(paired(d, r)), number(0))
+    work = setting.argue(vanishing)
+    setting.scope.learn(vanishing)
+    terms = (high, size(r + d), size(r) + number(2) * cross + size(d), size(r) + size(d), size(r), low)
+    of_r, of_d = (DEFINITION, r), (DEFINITION, d)
+    reasons: list[tuple[Reason, ...]] = [(of_r, of_d), ("expand",), (since(vanishing),), (signs.SQUARE,), (of_r,)]
+    relations = ("eq", "eq", "eq", "ge", "eq")
+    lines = [Line(Term(sign, *pair), why) for sign, pair, why in zip(relations, pairwise(terms), reasons, strict=True)]
+    if not all(setting.scope.holds(line.statement) for line in lines):
+        return None
+    return *([text("First,")] if isinstance(work[0], Chain) else []), *work, text("Hence"), *displayed(setting, lines)
 
 
 def _without_divisor(setting: Setting) -> Proof | None:

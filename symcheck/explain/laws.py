@@ -71,6 +71,19 @@ def inner_products(term: Term, say: Say) -> Term:
     return on_products(on_nodes(term, dots), squares)
 
 
+def over_the_norm(term: Term, say: Say) -> Term:
+    """`x' x / norm(x)` becomes `norm(x)`."""
+
+    def cancel(product: Product) -> list[Product] | None:
+        for norm in (x for x in product.divisors if x.op == "norm" and x.args[0].shape[1] is ONE):
+            if (square := flipped(norm.args[0]) * norm.args[0]) in product.scalars:
+                say(("since ", Term("eq", square, Term("pow", norm, number(2)))))
+                return [product.times(product_of(norm * norm / square))]
+        return None
+
+    return on_products(term, cancel)
+
+
 def unfolding(*ops: str) -> Move:
     def move(term: Term, say: Say) -> Term:
         def unfold(node: Term) -> Term | None:
@@ -153,7 +166,12 @@ def transposes(term: Term, say: Say) -> Term:
             "block": "a block matrix",
             "kron": "a Kronecker product",
         }
-        say(SCALAR_TRANSPOSE if a.shape == SCALAR else f"transpose of {kinds.get(a.op, 'a product')}")
+        kind = (
+            "a multiple"
+            if a.op in ("mul", "div", "neg") and not product_of(a).word[1:]
+            else kinds.get(a.op, "a product")
+        )
+        say(SCALAR_TRANSPOSE if a.shape == SCALAR else f"transpose of {kind}")
         return result
 
     while (pushed := on_nodes(term, push)) is not term:

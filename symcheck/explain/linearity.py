@@ -20,7 +20,7 @@ from symcheck.explain.products import (
     unfolded,
 )
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import CYCLIC, OWN_TRACE, SCALAR_TRANSPOSE, since
+from symcheck.explain.wording import CYCLIC, OWN_TRACE, SCALAR_TRANSPOSE, since, words
 from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, integer, number, substitute, zeros
@@ -200,6 +200,8 @@ def bilinearity(term: Term, say: Say) -> Term:
             if x.op == "part" and x.args[0] is whole:
                 return Term("part", Term("Var", whole), x.args[1], index)
             return Term("part", Term("Cov", whole, x), index)
+        if x.op == "part" and y.shape == x.shape == SCALAR and len(x.args) == 2 and x.args[0].shape[1] is ONE:
+            return Term("part", Term("Cov", x.args[0], y), x.args[1])
         terms = [
             a * (Term("Var", x) if x is y else Term("Cov", x, y)) * transpose_of(b)
             for a, x in pieces(node.args[0])
@@ -332,6 +334,47 @@ def term_by_term(setting: Setting, term: Term, say: Say) -> Term:
         return result
 
     return on_nodes(term, change)
+
+
+def by_conditioning(setting: Setting, term: Term, say: Say) -> Term:
+    """The mean of a product whose first factor is known, given the condition of an expectation in the claim."""
+    conditions = dict.fromkeys(node.args[1] for node in setting.subterms if node.op == "E_given")
+
+    def change(node: Term) -> Term | None:
+        for given in conditions if node.op == "E" and node.args[0].op == "mul" else ():
+            first, second = node.args[0].args
+            if _is_function_of(first, given) and first.is_random and not _is_function_of(second, given):
+                say(
+                    words(
+                        "by the tower rule, as {} is a function of {}",
+                        first.args[0] if first.op == "transpose" else first,
+                        given,
+                    )
+                )
+                return Term("E", first * Term("E_given", second, given))
+        if node.op != "E_given":
+            return None
+        parts, given = summands(node.args[0]), node.args[1]
+        if len(parts) < 2 or not any(_is_function_of(part.term, given) for part in parts):
+            return None
+        say("what is known comes out of a conditional expectation")
+        means = (
+            part
+            if _is_function_of(part.term, given)
+            else product_of(Term("E_given", part.scaled(1 / part.coefficient).term, given)).scaled(part.coefficient)
+            for part in parts
+        )
+        return total(means, node.shape)
+
+    return on_nodes(term, change)
+
+
+def _is_function_of(term: Term, given: Term) -> bool:
+    if term is given or not term.is_random or (term.op in ("E_given", "Var_given") and term.args[1] is given):
+        return True
+    return term.op not in ("var", "member", "E_given", "Var_given") and all(
+        _is_function_of(x, given) for x in term.args
+    )
 
 
 def _squared(term: Term) -> Term | None:

@@ -6,7 +6,7 @@ from itertools import pairwise, permutations
 from symcheck.explain.names import is_guard, mapped, name_for, opened_at, plain, terms_of, with_free_names
 from symcheck.explain.products import length, summands
 from symcheck.explain.proofs import Case, Chain, Proof, Text
-from symcheck.explain.retelling import retold, stated, telling
+from symcheck.explain.retelling import BY_DEFINITION, retold, stated, telling
 from symcheck.explain.setting import Page, Scope, Setting
 from symcheck.explain.wording import any_value, because, listed, text, words
 from symcheck.kernel.certificates import Certificate
@@ -51,6 +51,7 @@ def _each_to_the_last(links: Sequence[tuple[Term, Certificate | None]]) -> Seque
 def _invertibility(settings: Sequence[Setting]) -> Iterator[Text]:
     """Why an inverse in the claim exists, where that follows from the hypotheses."""
     conditions = {fact: setting for setting in settings for fact in side_conditions(setting.goal)}
+    found = []
     for fact, setting in conditions.items():
         matrix = fact.args[0]
         if fact.op != "is" or fact in setting.page.claim.assumptions or len(summands(matrix)) != 2:
@@ -67,8 +68,17 @@ def _invertibility(settings: Sequence[Setting]) -> Iterator[Text]:
         for first, second in permutations(part.term for part in summands(matrix)):
             definite, rest = Term("is", first, data="pd"), Term("is", second, data="psd")
             if declared.scope.check(definite) and declared.scope.check(rest):
-                yield text("As {} and {}, their sum is positive definite, and so is invertible.", definite, rest)
+                found.append(matrix)
                 break
+    if found:
+        noun = (
+            "sums of a definite and a semidefinite matrix"
+            if found[1:]
+            else "the sum of a definite and a semidefinite matrix"
+        )
+        yield text(
+            f"As {noun}, {{}} {'are' if found[1:] else 'is'} positive definite, and so invertible.", listed(found)
+        )
 
 
 def _in_turn(parts: Sequence[tuple[Term, Proof]], has_headings: bool = False) -> Proof:
@@ -85,6 +95,8 @@ def _in_turn(parts: Sequence[tuple[Term, Proof]], has_headings: bool = False) ->
     for at, (statement, proof) in enumerate(told):
         last, first = whole[-1] if whole else None, proof[0]
         is_short = length(statement) <= MOST_ANNOUNCED_LENGTH
+        if (same := next((one for one, other in told[:at] if other == proof), None)) and proof[1:]:
+            proof = (text("The argument for {} shows this too.", same),)
         if has_headings and is_long:
             heading = words("Proof that {}.", statement) if are_short else (f"{_ORDINALS[min(at, 7)]} part.",)
             whole.append(Case(heading, proof))
@@ -113,7 +125,10 @@ def by_logic(setting: Setting) -> Proof | None:
         case "iff":
             a, b = goal.args
             forward = Case(words("Suppose that {}.", a), _supposing(setting, a, b))
-            return forward, Case(words("Conversely, suppose that {}.", b), _supposing(setting, b, a))
+            backward = Case(words("Conversely, suppose that {}.", b), _supposing(setting, b, a))
+            if (forward.parts, backward.parts) == tuple(stated((BY_DEFINITION,), x) for x in (b, a)):
+                return (text("By definition, the two statements say the same."),)
+            return forward, backward
         case "or":
             true = next((part for part in goal.args if setting.scope.check(part, effort=2)), None)
             return setting.argue(true, is_main=True) if true else None
@@ -188,8 +203,10 @@ def by_induction(setting: Setting) -> Proof | None:
         base, onward = (premise.statement for premise in whole.premises)
         (index,), (given, following) = onward.bound, onward.args[0].args
         general = here.statement.args[1]
-        if setting.value(general.args[1] if general.op == "implies" else general) != setting.value(setting.goal):
+        whole_claim = plain(setting, general.args[1] if general.op == "implies" else general)
+        if setting.value(setting.goal) not in map(setting.value, conjuncts(whole_claim)):
             continue
+        claim = whole_claim if whole_claim.op == "and" else setting.goal
         limits = []
         if following.op == "implies":  # the upper bound of an index
             limits, base, following = [following.args[0], given.args[1].args[1]], base.args[1], following.args[1]
@@ -197,9 +214,9 @@ def by_induction(setting: Setting) -> Proof | None:
         step = mapped(inner.argue(plain(inner, following)), lambda term: substitute(term, {index: k}))  # noqa: B023
         start = Term("eq", k, given.args[0].args[0])
         return (
-            text("We use induction on {}.", k),
+            text("We use induction on {}{}.", k, words(" to show that {}", claim) if claim.op == "and" else ""),
             Case(words("The case {}.", start), setting.argue(plain(setting, base))),
-            Case(words("From {} to {}.", k, k + number(1)), (text("Suppose that {}.", setting.goal), *step)),
+            Case(words("From {} to {}.", k, k + number(1)), (text("Suppose that {}.", claim), *step)),
         )
     return None
 
@@ -247,6 +264,11 @@ def by_naming(setting: Setting) -> Proof | None:
     values = listed([any_value(symbol, "") for symbol in names])
     why = "by assumption" if given and len(reasons) == 1 else because(filter(None, reasons))
     proof: Proof = (text("{}, we can choose {}{}.", why, values, words(" with {}", listed(said)) if said else ""),)
+    last = setting.scope.supposed[len(setting.page.claim.assumptions) :][-1:]
+    if given and any(
+        x.op == "some" and sorted(one.name for one in x.bound) == sorted(one.name for one in names) for x in last
+    ):
+        proof = (text("Fix such {}{}.", "a " if not names[1:] else "", listed(list(map(var, names)))),)
     return with_free_names(setting, (*proof, *rest), names)
 
 

@@ -74,6 +74,7 @@ class Moves:
             Option(blocks.diagonals, ("diag",)),
             Option(self._collect),
             Option(self._norms, ("norm",)),
+            Option(laws.over_the_norm, ("norm",)),
             Option(self._rotate, ("tr",)),
             Option(partial(self._cancel, list(rules.cancelling(setting)))),
             Option(partial(self._rewrite, list(rules.solved(setting)))),
@@ -87,6 +88,7 @@ class Moves:
             Option(partial(linearity.deviations, setting), ("sum", "E")),
             Option(partial(linearity.term_by_term, setting), ("sum",)),
             Option(partial(linearity.of_a_sample, setting), ("E", "Var", "Cov")),
+            Option(partial(linearity.by_conditioning, setting), ("E_given",)),
             Option(linearity.face_inwards, ("sum", "E")),
             Option(linearity.linearity, ("sum", "E", "tr")),
             Option(linearity.entries, ("part",)),
@@ -180,7 +182,7 @@ class Moves:
             say(definition_of(node))
             return node.args[0]
 
-        return on_nodes(term, unfold, OPEN | {"det"})
+        return on_nodes(term, unfold, OPEN | {"det", "E_given"})
 
     def symmetry(self, term: Term, say: Say, only_inverses: bool = False) -> Term:
         statement = self.setting.goal

@@ -50,6 +50,7 @@ _DESCRIPTIONS = {
     "leftvecs": "{} be the orthogonal matrix of left singular vectors of {}",
     "rightvecs": "{} be the orthogonal matrix of right singular vectors of {}",
 }
+_INFERRING = [(word,) for word in ("Hence", "Therefore", "Thus", "Now")]
 Change = Callable[[Term], Term]
 
 
@@ -226,6 +227,19 @@ def plain(setting: Setting, term: Term) -> Term:
     return next((form for form in (tidied, result) if setting.value(form) == setting.value(term)), term)
 
 
+def as_stated(setting: Setting, term: Term) -> Term:
+    """Like `plain`, but a form or a trace in a lemma is not respelled as a whole, which would hide the lemma's use."""
+    whole = plain(setting, term)
+    if term.op not in ("mul", "tr") or not product_of(whole).scalars or term.shape != SCALAR:
+        return whole
+    is_hidden = {x.op for x in product_of(whole).scalars} & {"Var", "E", "sum"} > {
+        x.op for x in product_of(term).scalars
+    } & {"Var", "E", "sum"}
+    if not is_hidden:
+        return whole
+    return tidy(term.with_args(as_stated(setting, arg) for arg in term.args))
+
+
 def _without_idle_transpose(setting: Setting, node: Term) -> Term | None:
     is_of_letter = node.op == "transpose" and node.args[0].op not in (*SUMS, "mul")
     return node.args[0] if is_of_letter and setting.value(node) == setting.value(node.args[0]) else None
@@ -355,11 +369,22 @@ def introduced(page: Page, proof: Proof, known: set[Label] | None = None) -> Pro
             runs_on = isinstance(part, Text) and not str(part.words[-1]).endswith(".")
             new = _new_names(proof[at : at + 2] if runs_on else (part,), known)
         known |= {name.label for name in new}
+        if new and isinstance(part, Text) and part.words in _INFERRING:
+            part = text("Then")
         result += _introduction(new)
         if isinstance(part, Chain) and result and isinstance(result[-1], Chain):
             result.append(text("Now"))
         result.append(replace(part, parts=introduced(page, part.parts, set(known))) if isinstance(part, Case) else part)
-    return tuple(result)
+    return tuple(result if not result or isinstance(result[0], Case) else _announced(result))
+
+
+def _announced(proof: list[Text | Chain | Case]) -> Iterator[Text | Chain | Case]:
+    """Once a proof has begun, its parts are no longer headed "Proof that"."""
+    lead = "First"
+    for part in proof:
+        if isinstance(part, Case) and part.heading[0] == "Proof that ":
+            part, lead = replace(part, heading=(f"{lead} we show that ", *part.heading[1:])), "Next"
+        yield part
 
 
 def _new_names(proof: Proof, known: set[Label]) -> list[Term]:
@@ -385,6 +410,8 @@ def _introduction(names: list[Term]) -> list[Text]:
     names = names if waits else sorted(names, key=lambda name: not _description(name))
     run: list[Words] = []
     for at, name in enumerate(names):
+        if name.args[1:] and name.args[0].op in ("eigval", "eigvec", "singval") and len(names) == 1:
+            return [text("Write {} for {}.", name, name.args[0])]
         run.append(_description(name) or (Term("eq", name, name.args[0]),))
         if at + 1 == len(names) or bool(_description(names[at + 1])) != bool(_description(name)):
             sentences.append(text("Let {}." if _description(name) else "Put {}.", listed(run)))

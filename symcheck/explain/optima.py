@@ -19,7 +19,7 @@ from symcheck.kernel.definitions import optimal
 from symcheck.kernel.normal_form import is_background
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, conjunction, number, substitute, var, zeros
+from symcheck.terms.term import Term, conjunction, integer, number, substitute, var, zeros
 
 
 class Problem:
@@ -69,6 +69,8 @@ def _feasibility(setting: Setting, problem: Problem) -> Proof:
             reasons.append(f"the {'eigen' if 'eig' in ''.join(there.ops) else 'singular '}vectors are orthonormal")
         elif there.op == "le" and there.args[0].op == "rank" and (thin := _thin_factor(*there.args)):
             reasons.append(words("its factor {} has only {} columns", thin, there.args[1]))
+        elif said := _by_its_factors(setting, there):
+            reasons.append(said)
         elif there in setting.scope.hypotheses or is_background(there):
             reasons.append(since(there))
         elif there.op in ("le", "ge") and (lines := chains_of(setting.about(there)).full(*there.args)):
@@ -83,6 +85,24 @@ def _feasibility(setting: Setting, problem: Problem) -> Proof:
         )
         return lead, *work
     return (text("This point is feasible, {}.", because(reasons)),) if reasons else ()
+
+
+def _by_its_factors(setting: Setting, condition: Term) -> Reason | None:
+    """For a point that is a projection, or is made of eigenvectors or singular vectors."""
+    if condition.op == "inside" and product_of(condition.args[0]).word[:1] == (Term("proj", condition.args[1]),):
+        return words("a projection onto {} lies in it", condition.args[1])
+    matrix = condition.args[0].args[0] if condition.args[0].op == "tr" else condition.args[0]
+    word = product_of(matrix).word if condition.op in ("is", "eq") else ()
+    frames = [letter.args[0] if letter.op == "transpose" else letter for letter in word]
+    if len(word) != 2 or not all(is_of_eigenvectors(Term("is", frame, data="orthonormal")) for frame in frames):
+        return None
+    if not setting.about(condition).evidence:
+        return None
+    if word[1] is word[0].T and (condition.data == "projection" or matrix is not condition.args[0]):
+        return words(
+            "it projects onto the span of the {} orthonormal columns of {}", integer(word[0].shape[1]), word[0]
+        )
+    return "a product of orthogonal matrices is orthogonal" if condition.data == "orthogonal" else None
 
 
 def _thin_factor(rank: Term, most: Term) -> Term | None:
@@ -111,7 +131,10 @@ def _attained(setting: Setting, problem: Problem, value: Term) -> Proof:
 
 
 def _led(proof: Proof) -> Proof:
-    return (text("At this point,"), *proof) if isinstance(proof[0], Chain) else proof
+    if isinstance(first := proof[0], Text) and str(first.words[0]).startswith(("By ", "Since ")):
+        start = str(first.words[0])
+        return text("At this point, {}", (start[0].lower() + start[1:], *first.words[1:])), *proof[1:]
+    return (text("At this point,"), *proof) if isinstance(first, Chain) else proof
 
 
 def _simplified(problem: Problem, bound: Term) -> Proof:

@@ -1,26 +1,45 @@
 """The last pass over a proof: what a careful author strikes out when reading it through."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import groupby, pairwise
 
-from symcheck.explain.names import mapped
-from symcheck.explain.products import inverted, length, reading
-from symcheck.explain.proofs import Case, Chain, Proof, Text
+from symcheck.explain.names import mapped, terms_of
+from symcheck.explain.products import inverted, length, reading, shown
+from symcheck.explain.proofs import Case, Chain, Proof, Step, Text
+from symcheck.explain.retelling import MOST_INLINE_LENGTH, concluded
 from symcheck.explain.setting import Page
-from symcheck.explain.wording import text
+from symcheck.explain.wording import apart, as_clause, because, text
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import NOTHING
-from symcheck.terms.term import Term, integer, number, substitute
+from symcheck.terms.shapes import NOTHING, ORDERS, RANGES
+from symcheck.terms.symbols import Symbol
+from symcheck.terms.term import Term, integer, number, substitute, var
 
+Part = Text | Chain | Case
+_LEADS = (
+    "We have",
+    "Next,",
+    "Moreover,",
+    "Hence",
+    "Then",
+    "Now",
+    "Likewise",
+    "Note that",
+    "First,",
+    "Its mean is",
+    "Its variance is",
+    "At this point,",
+    "This point is feasible, because",
+)
 _ANNOUNCING = ("We first show that", "We show first that", "Next we show that")
 _REPEATING = ("Hence", "So", "By the above,", "By the identity above,", "Rearranging gives", "By assumption,")
 _IN_TURN = {"Hence": "Therefore", "Therefore": "Thus", "Thus": "Hence", "So": "Thus", "Next,": "Moreover,"}
 
 
 def polished(page: Page, proof: Proof) -> Proof:
-    return _read_through(mapped(proof, partial(_respelled, page)))
+    return _read_through(_with_the_authors_index(page, mapped(proof, partial(_respelled, page))))
 
 
 def _respelled(page: Page, term: Term) -> Term:
@@ -39,8 +58,12 @@ def _respelled(page: Page, term: Term) -> Term:
             return a.args[0] if a.op == "transpose" else a
         if inverted(node) and (base := inverted(a)):
             return base
-        if node.op == "mul" and a is number(1):
+        if node.op == "mul" and (a is number(1) or a.op == node.args[1].op == "identity"):
             return node.args[1]
+        if node.op == "add" and node.args[1] is number(0):
+            return a
+        if node.op == "pinv" and "pinv" not in written and a in invertible:
+            return Term("inv", a)
         if node.op == "sum" and node.args[1] is node.args[2]:
             return substitute(a, {node.bound[0]: node.args[1]})
         if node.op == "singval" and node.args[1] is number(1) and "norm2" in written and "singval" not in written:
@@ -50,52 +73,184 @@ def _respelled(page: Page, term: Term) -> Term:
             return Term("nuclear", gram.args[1])
         return node
 
+    invertible = {base for node in own if (base := inverted(node))}
     labels = {node.label for node in own if node.op == "def"}
     return visit(term)
 
 
-def _last_said(part: Text | Chain | Case | None) -> Iterator[Term]:
+def _with_the_authors_index(page: Page, proof: Proof) -> Proof:
+    """Where the claim and the proof each have one index of summation, it is the same letter."""
+
+    def indices(terms: Iterable[Term]) -> set[Symbol]:
+        return {node.bound[0] for term in terms for node in term.walk() if node.op in RANGES}
+
+    terms, own = terms_of(proof), indices([page.claim.statement])
+    theirs = indices(terms) - own
+    if len(own) != 1 or len(theirs) != 1:
+        return proof
+    (new,), (old,) = own, theirs
+    nodes = {node for term in terms for node in term.walk()}
+    is_nested = any(node.op in RANGES and len(indices([node])) > 1 for node in nodes)
+    if is_nested or any(symbol.name in (new.name, old.name) for term in terms for symbol in term.free):
+        return proof
+
+    @cache
+    def visit(node: Term) -> Term:
+        if node.op in RANGES and node.bound[0] == old:
+            return Term(node.op, substitute(node.args[0], {old: var(new)}), *node.args[1:], data=(new,))
+        return node.with_args(map(visit, node.args))
+
+    return mapped(proof, visit)
+
+
+def _last_said(part: Part | None) -> Iterator[Term]:
     """The statement with which it ends, and the parts of that."""
     if isinstance(part, Chain):
-        first, last = part.steps[0].statement, part.steps[-1].statement
-        signs = {step.statement.op for step in part.steps} - {"eq"} or {"eq"}
-        if len(signs) == 1 and first.args and first.args[0].shape != NOTHING and len(last.args) == 2:
-            yield Term(signs.pop(), first.args[0], last.args[1])
-        yield from [last] if first is last else ()
+        if ends := _ends([step.statement for step in part.steps]):
+            yield ends
+        yield from [part.steps[0].statement] if not part.steps[1:] else ()
     elif isinstance(part, Text):
         statements = [word for word in part.words if isinstance(word, Term) and word.is_statement]
-        yield from (*statements[-1:], *(conjuncts(statements[-1]) if statements else ()))
+        for last in statements[-1:]:
+            links = list(conjuncts(last))
+            is_chain = all(a.args[-1:] == b.args[:1] for a, b in pairwise(links))
+            yield from (last, *links, *filter(None, [_ends(links)] if is_chain else []))
 
 
-def _start(part: Text | Chain | Case | None) -> str:
+def _ends(links: Sequence[Term]) -> Term | None:
+    """What a chain says of its two ends."""
+    signs = {link.op for link in links} - {"eq"} or {"eq"}
+    is_of_values = len(signs) == 1 and signs <= {"eq", *ORDERS} and links[0].args[0].shape != NOTHING
+    return Term(signs.pop(), links[0].args[0], links[-1].args[1]) if is_of_values else None
+
+
+def has_said(part: Part | None, statement: Term) -> bool:
+    return reading(statement) in map(reading, _last_said(part))
+
+
+def _start(part: Part | None) -> str:
     return part.words[0].strip() if isinstance(part, Text) and isinstance(part.words[0], str) else ""
 
 
-def _is_echo(before: Text | Chain | Case | None, part: Text, after: Text | Chain | Case | None) -> bool:
+def _runs_on(part: Part | None) -> bool:
+    return isinstance(part, Text) and not str(part.words[-1]).endswith(".")
+
+
+def _merged(part: Text) -> Text:
+    """With one string between each two formulas."""
+    runs = groupby(part.words, lambda span: isinstance(span, str))
+    return Text(tuple(x for is_text, run in runs for x in (["".join(map(str, run))] if is_text else run)))
+
+
+def _is_echo(before: Part | None, part: Text, after: Part | None) -> bool:
     """Whether the sentence only repeats the last one, or announces the next."""
     said = part.words[1] if len(part.words) == 3 else None
     other = before if _start(part) in _REPEATING else after if _start(part) in _ANNOUNCING else None
-    return isinstance(said, Term) and reading(said) in map(reading, _last_said(other))
+    return isinstance(said, Term) and has_said(other, said)
 
 
-def _read_through(proof: Proof) -> Proof:
-    kept: list[Text | Chain | Case] = []
+def _without_idle_steps(chain: Chain) -> Chain:
+    """A line that only multiplies by zero goes on to the next."""
+    steps: list[Step] = []
+    for step in (one for one in chain.steps if len(set(one.statement.args)) != 1):
+        line = steps[-1].statement.args[-1] if steps and step.statement.op == "eq" else None
+        if line and any(node.op == "mul" and number(0) in node.args for node in shown(line)):
+            last = steps.pop()
+            step = Step(last.statement.with_args((last.statement.args[0], step.statement.args[1])), last.reason)
+        steps.append(step)
+    return Chain(tuple(steps) or chain.steps)
+
+
+def _is_supposed(part: Part | None, statement: object) -> bool:
+    return isinstance(part, Text) and _start(part).endswith("uppose that") and part.words[1:-1] == (statement,)
+
+
+def _in_a_sentence(lead: Part | None, before: Part | None, chain: Chain) -> Proof | None:
+    """One short step needs no display. It takes the place of the words that lead to it."""
+    first, *rest = chain.steps
+    statement, step = first.statement, first
+    if len(rest) == 1 and first.reason == ("by the above",) and has_said(before, statement):
+        statement, step = _ends([statement, rest[0].statement]) or statement, rest[0]
+    reasons = [clause for reason in apart(step.reason) if (clause := as_clause(reason))]
+    is_short = length(statement) <= MOST_INLINE_LENGTH and "block" not in statement.ops
+    if step is not chain.steps[-1] or not is_short or not reasons or len(reasons) < len(apart(step.reason)):
+        return None
+    if isinstance(lead, Text) and (_start(lead) not in _LEADS or lead.words[1:]):
+        return None
+    if _start(lead).endswith("because"):
+        return (text("This point is feasible: {}, {}.", statement, because(reasons)),)
+    if _is_supposed(before, step.reason[-1]) and len(step.reason) == 2:
+        return (text("Then {}.", statement),)
+    if step is not first:
+        return (text("{}, it follows that {}.", because(reasons), statement),)
+    if _start(lead) in ("", "We have", "Its mean is", "Its variance is"):
+        return concluded(reasons, statement)
+    return (text("{} {}, {}.", _start(lead), statement, because(reasons)),)
+
+
+def _read_through(proof: Proof, heading: Text | None = None) -> Proof:
+    kept: list[Part] = []
     for part, after in zip(proof, (*proof[1:], None), strict=False):
-        before = kept[-1] if kept else None
         if isinstance(part, Case):
-            part = replace(part, parts=_read_through(part.parts))
+            kept.append(_headed(replace(part, parts=_read_through(part.parts, Text(part.heading)))))
         elif isinstance(part, Chain):
-            part = Chain(tuple(step for step in part.steps if len(set(step.statement.args)) != 1) or part.steps)
-            if part.steps[0].reason == ("since ", statement := part.steps[0].statement) and not part.steps[1:]:
-                if isinstance(before, Text) and not str(before.words[-1]).endswith("."):
-                    kept.pop()
-                part = text("By assumption, {}.", statement)
-        elif _is_echo(before, part, after):
-            continue
+            chain = _without_idle_steps(part)
+            lead = kept.pop() if kept and _runs_on(kept[-1]) else None
+            before = kept[-1] if kept else heading
+            if _start(lead) in _REPEATING and not chain.steps[1:] and has_said(before, chain.steps[0].statement):
+                continue
+            for one in _in_a_sentence(lead, before, chain) or (*([lead] if lead else []), chain):
+                _append(kept, one, after)
         else:
-            part = _varied(part, next((one for one in reversed(kept[-2:]) if isinstance(one, Text)), None))
-        kept.append(part)
+            _append(kept, part, after)
     return tuple(kept)
+
+
+def _append(kept: list[Part], part: Part, after: Part | None) -> None:
+    before = kept[-1] if kept else None
+    if not isinstance(part, Text):
+        kept.append(part)
+        return
+    part = _merged(part)
+    is_repeated = (
+        part in kept and any(isinstance(x, Term) and x.is_statement for x in part.words) and not _runs_on(part)
+    )
+    if _is_echo(before, part, after) or (is_repeated and after is not None):
+        return
+    if (
+        isinstance(before, Text)
+        and _start(before) == _start(part) in ("By assumption,", "By definition,")
+        and len(before.words) == len(part.words) == 3
+    ):
+        kept[-1] = Text((*before.words[:-1], " and ", *part.words[1:]))
+    else:
+        kept.append(_varied(part, next((one for one in reversed(kept[-2:]) if isinstance(one, Text)), None)))
+
+
+def _headed(case: Case) -> Case:
+    """Under the heading "Proof that ...", one sentence need not print the statement again."""
+    said = at_once(case.parts, case.heading[1]) if case.heading[0] == "Proof that " else None
+    return replace(case, parts=said or case.parts)
+
+
+def at_once(proof: Proof, statement: object) -> Proof | None:
+    """For a proof that is only the statement, with a reason that is no formula."""
+    if len(proof) == 1 and isinstance(proof[0], Chain) and len(steps := proof[0].steps) == 1:
+        reasons = [as_clause(reason) or "" for reason in apart(steps[0].reason)]
+        proof = (text("{}, {}.", because(reasons), steps[0].statement),) if reasons and all(reasons) else ()
+    spans = _merged(proof[0]).words if len(proof) == 1 and isinstance(proof[0], Text) else ()
+    if len(spans) < 3 or spans[-2] is not statement or not str(spans[0]).startswith("By "):
+        return None
+    start, *rest = (*spans[:-3], str(spans[-3]).removesuffix("we have ").removesuffix(", "))
+    if str(start).startswith("By the definition of ") and " and " not in str(start):
+        return (text("This is {}.", (str(start).removeprefix("By "), *rest)),)
+    if start == "By definition":
+        return (text("This holds by definition."),)
+    is_one_source = str(start).startswith("By the ") or (start == "By " and rest)
+    is_one_source = is_one_source and not any(
+        " and by " in x or " since " in x for x in (start, *rest) if isinstance(x, str)
+    )
+    return (text("This follows at once from {}.", (str(start).removeprefix("By "), *rest)),) if is_one_source else None
 
 
 def _varied(part: Text, before: Text | None) -> Text:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, SVD, clause
 from symcheck.explain.laws import transpose_of
 from symcheck.explain.lemmas import citation
-from symcheck.explain.names import plain
+from symcheck.explain.names import plain, terms_of
 from symcheck.explain.products import Product, length, letters, reading, summands, tidy
 from symcheck.explain.proofs import Chain, Proof, Step, Text, Words
 from symcheck.explain.record import Evidence, Ground
@@ -24,6 +24,7 @@ from symcheck.terms.term import Term, conjunction, var
 MOST_INLINE_LENGTH = 22  # a longer formula is displayed
 MOST_DERIVED_LENGTH = 26
 MOST_DERIVED = 6
+BY_DEFINITION = "By definition, it follows that"
 
 
 def stated(opening: Words, statement: Term) -> Proof:
@@ -34,7 +35,14 @@ def stated(opening: Words, statement: Term) -> Proof:
 
 
 def concluded(reasons: list[Reason], statement: Term) -> Proof:
-    return stated(words("{},", because(reasons)) if reasons else ("Clearly",), statement)
+    why = because(reasons)
+    # Two formulas must not meet at a comma.
+    return stated(
+        words("{}, we have" if isinstance(why[-1], Term) and statement.op != "is" else "{},", why)
+        if why
+        else ("Clearly",),
+        statement,
+    )
 
 
 def telling(grounds: list[Ground]) -> list[Ground]:
@@ -62,7 +70,7 @@ def retold(setting: Setting) -> Proof:
     ]
     grounds = [one for one in grounds if one not in idle]
     proof: Proof = ()
-    said = set(map(setting.value, (goal, *setting.scope.shown)))
+    said = set(map(setting.value, (goal, *setting.scope.shown, *setting.scope.hypotheses)))
     derived = derived_steps(setting)
     for one in evidence.walk():
         ground = one.ground and setting.scope.uses.get(one.statement, one.ground)
@@ -97,14 +105,30 @@ def retold(setting: Setting) -> Proof:
         if how and not str(how[0]).startswith(("From", "Simplifying")):
             return stated(how, goal)
     if not proof and goal.op not in ("eq", *ORDERS) and _rewords_a_supposition(setting, grounds):
-        return stated(("By definition, it follows that",), goal)
+        return stated((BY_DEFINITION,), goal)
     if not proof:
         return concluded(reasons, goal) if reasons else stated(("A direct calculation shows that",), goal)
+    if action := _last_action(setting, evidence, proof):
+        return *proof, *stated(action, goal)
     count = sum(isinstance(part, Text) for part in proof)
     opening = (
         words("Hence, {},", because(reasons)) if reasons else ("Together these show that" if count > 1 else "Hence",)
     )
     return (*proof, *stated(opening, goal))
+
+
+def _last_action(setting: Setting, evidence: Evidence, proof: Proof) -> Words | None:
+    """What is done to the equation just stated, where the goal is a multiple of it."""
+    last = setting.value(terms_of(proof)[-1])
+    if setting.goal.op != "eq" or evidence.step.rule != "algebra":
+        return None
+    for premise, context in zip(evidence.premises, evidence.step.data[1], strict=False):
+        action = setting.value(premise.statement) == last and _action(
+            setting, premise.statement, summands(tidy(context))
+        )
+        if action and action[0] == "multiplying ":
+            return words("Multiplying {} gives", action[3:])
+    return None
 
 
 def _rewords_a_supposition(setting: Setting, grounds: list[Ground]) -> bool:

@@ -38,10 +38,10 @@ from symcheck.explain.wording import (
 from symcheck.kernel.definitions import definition, meaning
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import OPTIMA
+from symcheck.terms.shapes import DERIVATIVES, OPTIMA
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, identity, integer, number, substitute, zeros
+from symcheck.terms.term import Term, identity, integer, number, substitute, var, zeros
 
 MOMENTS = ("E", "Var", "Cov")
 _ORTHONORMAL = ("eigvec", "eigvecs", "leftvec", "leftvecs", "rightvec", "rightvecs")
@@ -90,7 +90,9 @@ def _is_same_kind(scalar: Term, wanted: Term) -> bool:
 
 
 def _is_alike(setting: Setting, letter: Term, wanted: Term) -> bool:
-    """Dropping a transpose is a step of its own, and so is the moment of a sum."""
+    """Dropping a transpose is a step of its own, and so are a derivative and the moment of a sum."""
+    if not letter.ops.isdisjoint(DERIVATIVES) and wanted.ops.isdisjoint(DERIVATIVES):
+        return False
     if (letter.op == "transpose" and wanted.op != "transpose") or (
         wanted.op in MOMENTS and "sum" in letter.ops - wanted.ops
     ):
@@ -162,8 +164,17 @@ def _equations(statement: Term) -> Iterator[Term]:
             yield Term("eq", part.args[0].T, part.args[0])
 
 
+def _at_our_indices(setting: Setting, fact: Term) -> Iterator[Term]:
+    """The instances of an equation that is assumed for a range, at the indices of the goal."""
+    if fact.op == "forall" and fact.args[0].op == "eq":
+        for index in sorted(x for x in setting.goal.free if x.is_integer and x.kind != "dimension"):
+            if setting.scope.check(there := substitute(fact.args[0], {fact.bound[0]: var(index)})):
+                yield there
+
+
 def _hypotheses(setting: Setting) -> Iterator[tuple[Term, Term]]:
-    for equation in _equations(Term("and", *setting.scope.hypotheses, *setting.scope.shown)):
+    known = (*setting.scope.hypotheses, *setting.scope.shown)
+    for equation in _equations(Term("and", *known, *(one for fact in known for one in _at_our_indices(setting, fact)))):
         if setting.value(equation.args[0]) == setting.value(equation.args[1]):
             continue
         if equation.args[0].size is None or equation.args[1].size is None:
@@ -267,8 +278,9 @@ def shortening(setting: Setting) -> Iterator[Rule]:
             for product in (matrix * inverse, inverse * matrix):
                 yield from _stated(product, identity(a.shape[0]), INVERSE)
         if Term("is", a, data="orthogonal") in setting.scope.hypotheses:
-            yield from _rules(inverse, a.T, since(Term("eq", a.T * a, identity(a.shape[0]))))
-    for node in setting.subterms:
+            yield from _rules(inverse, a.T, since(Term("eq", inverse, a.T)))
+    summed = [node for node in setting.goal.walk() if node.op in _ORTHONORMAL and node not in setting.subterms]
+    for node in (*setting.subterms, *summed):
         a = node.args[0] if node.args else node
         if node.op == "pinv" and node.shape != SCALAR:
             for outer, inner in ((a, node), (node, a)):

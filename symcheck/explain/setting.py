@@ -198,7 +198,8 @@ class Scope:
         is_plain = statement.op == "eq" and self.value(statement.args[0]) == self.value(statement.args[1])
         # An inequality is seen sooner if the names in it stay shut.
         forms = [statement] if statement.op == "eq" else [_with_variables_for_names(statement), statement]
-        return bool(is_plain or self.recorded(statement) or any(map(self.check, forms))) and self.is_defined(statement)
+        is_shown = is_plain or self._evidence.get((statement, 2)) or self.recorded(statement)
+        return bool(is_shown or any(map(self.check, forms))) and self.is_defined(statement)
 
     def grounds(self, evidence: Evidence) -> list[Ground]:
         """What the step rests on, but for sizes and for what is assumed only on the way."""

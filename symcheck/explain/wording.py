@@ -1,6 +1,8 @@
 """Sentences and reasons, made of words and formulas."""
 
+import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from symcheck.explain.products import length
 from symcheck.explain.proofs import Cite, Text, Words
@@ -27,6 +29,10 @@ BACKWARD: dict[Reason, Reason] = {
 }
 MOST_QUOTED_LENGTH = 14  # of a formula in a reason
 
+_CLAUSE = re.compile(
+    r"(?!(multiply|collect|expand|compare|take|add|drop|use|put|split|change|complete|simplify|regroup)\b)"
+    r"[^,;]*?(^x$|\b(is|are|has|have|equals|keeps?|cancels?|fixes|adds?|gives?|comes|picks|takes|multiply|commute)\b)"
+)
 _ADJECTIVES = {"psd": "positive semidefinite", "pd": "positive definite", "skew": "skew-symmetric"}
 FUNCTIONS = {
     "Var": "the variance",
@@ -85,7 +91,8 @@ def opening(reason: Reason) -> str:
 def joined(reasons: Iterable[Reason]) -> Words:
     """Reasons that begin alike are put together: "definitions of a and b"."""
     groups: dict[Reason, list[Words]] = {}
-    for reason in dict.fromkeys(reasons):
+    every = dict.fromkeys(reasons)
+    for reason in (one for one in every if opening(one) != TRANSPOSING or ("since ", *one[1:]) not in every):
         if isinstance(reason, tuple) and reason[0] in (DEFINITION, "since ", "by "):
             groups.setdefault(opening(reason), []).append(reason[1:])
         else:
@@ -98,13 +105,35 @@ def joined(reasons: Iterable[Reason]) -> Words:
     return words("; ".join(["{}"] * len(parts)), *parts)
 
 
+def as_clause(reason: Reason) -> Reason | None:
+    """A reason from the margin in a form that can stand in a sentence. None for an instruction, such as "factorise".
+
+    >>> as_clause("linearity of the trace"), as_clause("the trace is cyclic"), as_clause("multiply out")
+    ('by linearity of the trace', ('since ', 'the trace is cyclic'), None)
+    """
+    start, spans = opening(reason), (reason,) if isinstance(reason, str) else reason
+    if start.startswith(("by ", "since ")):
+        return reason
+    if start.startswith("definition"):
+        return "by the ", *spans
+    if re.fullmatch(r"linearity of [\w ]+|the eigenvector equation", start):
+        return f"by {start}"
+    said = "".join(span if isinstance(span, str) else "x" for span in spans)
+    return ("since ", *spans) if _CLAUSE.match(said) else None
+
+
+def apart(reason: Words) -> list[Words]:
+    """The reasons that `joined` has put together."""
+    return [tuple(run) for is_stop, run in groupby(reason, lambda span: span == "; ") if not is_stop]
+
+
 def because(reasons: Iterable[Reason]) -> Words:
     """As a part of a sentence: "by Rayleigh's bound and since a square is nonnegative"."""
-    every = list(dict.fromkeys(reasons))
+    every = list(dict.fromkeys(as_clause(reason) or reason for reason in reasons if reason))
     cited = [reason for reason in every if opening(reason).startswith("by ")]
     clauses = [reason[1:] if opening(reason) == "since " else reason for reason in every if reason not in cited]
-    parts = [joined([reason for reason in cited if isinstance(reason, tuple)])]
-    parts += [(reason,) for reason in cited if isinstance(reason, str)]
+    parts = [joined([reason for reason in cited if opening(reason) == "by "])]
+    parts += [words("{}", reason) for reason in cited if opening(reason) != "by "]
     return listed([part for part in (*parts, clauses and words("since {}", listed(clauses))) if part])
 
 

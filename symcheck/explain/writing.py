@@ -11,12 +11,12 @@ from symcheck.explain.book.entries import entry_named, written
 from symcheck.explain.citing import lemma_proof
 from symcheck.explain.logic import proof_of
 from symcheck.explain.names import abbreviated, introduced, spans_of
-from symcheck.explain.polish import polished
+from symcheck.explain.polish import at_once, polished
 from symcheck.explain.products import length, unfolded
 from symcheck.explain.proofs import Chain, Cite, Detail, Lemma, Proof
 from symcheck.explain.retelling import Unexplained
 from symcheck.explain.setting import Page
-from symcheck.explain.wording import opening, text
+from symcheck.explain.wording import text
 from symcheck.kernel.certificates import Certificate
 from symcheck.prover.core.context import OutOfWork
 from symcheck.terms.claims import Claim
@@ -34,7 +34,8 @@ def explain(claim: Claim, links: Sequence[tuple[Term, Certificate | None]], deta
     page = Page(claim, detail, argue)
     try:
         proof = proof_of(page, links)
-        return _one_law(proof) or introduced(page, abbreviated(page, polished(page, proof)))
+        proof = _one_law(proof) or polished(page, proof)
+        return introduced(page, abbreviated(page, at_once(proof, claim.statement) or proof))
     except (Unexplained, OutOfWork):
         return ()
 
@@ -46,14 +47,9 @@ def _one_law(proof: Proof) -> Proof:
         return (text("Written out in entries by the definitions, the two sides are the same."),)
     if len(steps) == 1 and steps[0].reason == ("expand the determinant",):
         return (text("Write both sides in terms of the entries, and expand. They are the same polynomial."),)
-    if len(steps) != 1 or not opening(reason := steps[0].reason).startswith("by ") or "; " in reason:
-        return ()
-    entry = entry_named(reason[-1].name) if isinstance(reason[-1], Cite) and len(reason) == 2 else None
-    return (
-        text("This is an instance of {}.", reason[-1])
-        if entry and entry.is_axiom
-        else text("This follows at once {}.", reason),
-    )
+    reason = steps[0].reason if len(steps) == 1 else ()
+    entry = entry_named(reason[-1].name) if len(reason) == 2 and isinstance(reason[-1], Cite) else None
+    return (text("This is {}, which we take as known.", reason[-1]),) if entry and entry.is_axiom else ()
 
 
 def known_lemmas(names: Iterable[str]) -> set[str]:

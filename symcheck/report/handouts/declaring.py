@@ -35,6 +35,8 @@ def _name(printer: Printer, symbol: Symbol) -> str:
     if not symbol.is_family:
         return printer.name(symbol)
     first, last = (printer.member(printer.name(symbol), integer(end)).text for end in symbol.range)
+    if (symbol.range[1] - symbol.range[0]).constant == 2:
+        return f"{first}, {printer.member(printer.name(symbol), integer(symbol.range[0] + ONE)).text}, {last}"
     return f"{first}, {last}" if (symbol.range[1] - symbol.range[0]) is ONE else rf"{first}, \dots, {last}"
 
 
