@@ -1,6 +1,7 @@
 """The sentences that carry the logic: parts, suppositions, quantifiers, cases and induction."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise, permutations
 
 from symcheck.explain.names import is_guard, mapped, name_for, opened_at, plain, terms_of, with_free_names
@@ -9,11 +10,13 @@ from symcheck.explain.proofs import Case, Chain, Proof, Text
 from symcheck.explain.retelling import BY_DEFINITION, retold, stated, telling
 from symcheck.explain.setting import Page, Scope, Setting
 from symcheck.explain.wording import any_value, because, listed, text, words
-from symcheck.kernel.certificates import Certificate
+from symcheck.kernel.certificates import Certificate, verify
 from symcheck.kernel.conditions import asserted_conditions, prepared, side_conditions, type_facts
 from symcheck.kernel.definitions import integer_gap
 from symcheck.kernel.normal_form import is_background
+from symcheck.prover import generalising
 from symcheck.prover.core.quantifiers import is_existence
+from symcheck.terms.claims import Link
 from symcheck.terms.logic import FALSE, conjuncts
 from symcheck.terms.shapes import DERIVATIVES, OPTIMA
 from symcheck.terms.symbols import SCALAR
@@ -28,15 +31,33 @@ def proof_of(page: Page, links: Sequence[tuple[Term, Certificate | None]]) -> Pr
     links = _each_to_the_last(links)
     settings = {link: Setting.of_link(page, link, proof) for link, proof in links if proof}
     parts: list[tuple[Term, Proof]] = []
-    for link, _ in links:
+    for link, certificate in links:
         if setting := settings.get(link):
             setting.scope.shown += [
                 done
                 for done, _ in parts
                 if done.op in ("eq", "is", "normal") and setting.scope.is_defined(done) and done.ops.isdisjoint(OPTIMA)
             ]
-        parts.append((link, page.argue(setting) if setting else stated(("By exact arithmetic,",), link)))
+        if setting and certificate and (general := certificate.cited.get(generalising.LEMMA)):
+            parts.append((link, _by_general_case(setting, general)))
+        else:
+            parts.append((link, page.argue(setting) if setting else stated(("By exact arithmetic,",), link)))
     return *_invertibility(list(settings.values())), *_in_turn(parts, has_headings=True)
+
+
+def _by_general_case(setting: Setting, general: Certificate) -> Proof:
+    """The prover put a name for one matrix, and proved the statement for every value of that name."""
+    claim = setting.page.claim
+    new = [symbol for symbol in verify(general).conclusion.free if symbol not in claim.symbols]
+    properties = next((symbol.properties for symbol in new), ())
+    case = generalising.general_case(claim, Link(setting.goal, claim.place), lambda _: properties)
+    if not case or [case.symbol] != new:
+        return setting.page.argue(setting)
+    name = var(case.symbol)
+    opening = text("Put {}.", Term("eq", name, case.value))
+    grounds = [part for word in properties for part in setting.argue(Term("is", case.value, data=word))]
+    rest = proof_of(replace(setting.page, claim=case.claim), [(case.link.statement, general)])
+    return opening, *grounds, text("We need to know nothing else about {}.", name), *rest
 
 
 def _each_to_the_last(links: Sequence[tuple[Term, Certificate | None]]) -> Sequence[tuple[Term, Certificate | None]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -18,6 +18,7 @@ from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, var
 
 NAME = "the_general_case"  # under which the proof cites it
+LEMMA = f"{NAME}.here0"
 _PLAIN = {"var", "member", "transpose", "neg", "identity", "zeros", "ones", "block", "part", "diag", "inv", "pinv"}
 _PLAIN |= {"eigvecs", "eigvec", "eigvals", "leftvecs", "leftvec", "rightvecs", "rightvec", "singvals", "sqrtm"}
 _OF_SQUARES = ("projection", "pd", "psd", "symmetric", "orthogonal")  # the first that holds is declared
@@ -30,7 +31,7 @@ class GeneralCase(NamedTuple):
     value: Term  # what the symbol stands for in the special case
 
 
-def general_case(ctx: Context, claim: Claim, link: Link) -> GeneralCase | None:
+def general_case(claim: Claim, link: Link, properties: Callable[[Term], tuple[str, ...]]) -> GeneralCase | None:
     """With a name for the largest matrix outside which one of its own names does not occur."""
     for value in sorted(_recurring(link.statement), key=lambda term: -term.depth):
         taken = {symbol.name for symbol in claim.symbols}
@@ -39,7 +40,7 @@ def general_case(ctx: Context, claim: Claim, link: Link) -> GeneralCase | None:
             plain = var(Symbol(name, value.shape))
             hidden = {x for x in value.free - _named(link.statement, value, plain).free if not x.is_integer}
             if hidden and _is_free_to_vary(value, hidden):
-                symbol = Symbol(name, value.shape, properties=_properties(ctx, prepared(value)))
+                symbol = Symbol(name, value.shape, properties=properties(prepared(value)))
                 statement, *assumed = (_named(x, value, var(symbol)) for x in (link.statement, *claim.assumptions))
                 symbols = (*(other for other in claim.symbols if other not in hidden), symbol)
                 assumptions = tuple(fact for fact in assumed if fact.free.isdisjoint(hidden))
@@ -75,7 +76,7 @@ def _named(term: Term, value: Term, name: Term) -> Term:
     return term.with_args(_named(arg, value, name) for arg in term.args) if value.op in term.ops else term
 
 
-def _properties(ctx: Context, value: Term) -> tuple[str, ...]:
+def evident_properties(ctx: Context, value: Term) -> tuple[str, ...]:
     if value.shape[0] is not value.shape[1]:
         return ()
     learn_evident_signs(ctx, Term("is", value, data="psd"))

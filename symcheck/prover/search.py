@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from symcheck.errors import InputError
@@ -166,7 +166,8 @@ def _in_rounds(
 
 
 def _by_general_case(claim: Claim, link: Link, wanted: Goal, search: Search) -> Certificate | None:
-    case = generalising.general_case(hints.first_context(search, claim, link, wanted, {}, 0), claim, link)
+    ctx = hints.first_context(search, claim, link, wanted, {}, 0)
+    case = generalising.general_case(claim, link, partial(generalising.evident_properties, ctx))
     if not case or samples_refute(case.claim, case.link.statement):
         return None
     with allowance(GENERAL_SHARE * seconds_left()):
@@ -174,7 +175,7 @@ def _by_general_case(claim: Claim, link: Link, wanted: Goal, search: Search) -> 
     if isinstance(found, Stuck):
         return None
     citing = replace(link, citations=(Citation(generalising.NAME, ((case.symbol.name, case.value),)),))
-    lemma = _as_lemma(f"{generalising.NAME}.here0", found)
+    lemma = _as_lemma(generalising.LEMMA, found)
     found = _in_rounds(claim, citing, {generalising.NAME: [lemma]}, replace(search, matches={}), most_effort=1)
     return found if isinstance(found, Certificate) else None
 

@@ -139,6 +139,14 @@ def test_a_lemma_in_any_wording_is_proved_and_not_cited(statement, barred):
     assert not re.search(rf"\[({barred})", said(found)) and len(said(found)) > 120
 
 
+def test_a_claim_that_is_proved_by_its_general_case_gets_that_proof():
+    (claim,) = claims("det(X' X / m) <= (tr(X' X / m) / n)^n")
+    found = find_proof(claim, claim.links[0], {}, 20)
+    text = said(explain(claim, [(claim.statement, found)]))
+    assert text.startswith("Put `M = X' X / m`")
+    assert "geometric mean" in text
+
+
 def test_a_lemmas_names_give_way_to_the_authors():
     found = said(proof("y' S y <= eigval(S, 1) y' y"))
     assert re.search(r"`[^y] = U' y`", found)
