@@ -125,11 +125,14 @@ def integral(run: Run) -> Expr:
 
 def derivative(run: Run, fraction: Node) -> Expr | None:
     top, bottom = map(items, fraction.parts)
-    if not (top and bottom[1:] and _is_differential(top[0]) and _is_differential(bottom[0])):
+    is_by_deltas = bool(top and bottom) and top[0].at.text == bottom[0].at.text == "delta"  # typed for `\partial`
+    if not (top and bottom[1:] and (is_by_deltas or (_is_differential(top[0]) and _is_differential(bottom[0])))):
         if any(token.text == "\\partial" for token in tokens_of(fraction)) and _is_differential(
             Node("sign", fraction.parts[0].at)
         ):
             raise Unsupported
+        return None
+    if is_by_deltas and any(item.kind == "script" for item in (*top[1:2], bottom[1])):
         return None
     if top[1:] and top[1].kind == "script":
         return _second_derivative(run, fraction)

@@ -93,7 +93,7 @@ class Judge:
         left, sign, right = step.relation
         named = (atom for fact in facts for side in fact.relation.sides for atom in atoms(side) if atom.op == "name")
         known = topics(left).union(*map(topics, named), *(fact.topics[0] for fact in facts))
-        names = {symbol.name for term in (failed.goal, *failed.point.facts) for symbol in term.free}
+        names = _names_in(failed.goal, *failed.point.facts)
         sources = {failed.sources[fact] for fact in failed.point.facts}
         for side in step.later:
             is_closed = topics(right) <= known | topics(side) and not is_atom(left) and not is_atom(side)
@@ -103,7 +103,10 @@ class Judge:
                 continue
             if meant.reading.shaper.unknowns.variant != failed.reading.shaper.unknowns.variant:
                 continue
-            defined = {meant.sources[fact]: defined_name(fact) for fact in meant.needed(meant.goal)}
+            needed = meant.needed(meant.goal)
+            if _names_in(failed.goal) - _names_in(meant.goal, *needed) - set(map(defined_name, failed.point.facts)):
+                continue  # the side may be there to bring in this name
+            defined = {meant.sources[fact]: defined_name(fact) for fact in needed}
             if all(name and (source in sources or name not in names) for source, name in defined.items()):
                 yield meant
 
@@ -171,6 +174,10 @@ class Judge:
                 unread = Link(Term("and"), formula.place())
                 return LinkResult(unread, "error", misfit_text(first.misfit), notes=(note,), grounds=proved.grounds)
         return None
+
+
+def _names_in(*terms: Term) -> set[str]:
+    return {symbol.name for term in terms for symbol in term.free if not symbol.is_integer}
 
 
 def _sets_in(side: Expr) -> set[str]:

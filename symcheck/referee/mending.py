@@ -59,11 +59,16 @@ class Mender:
                 if losses.may_be_known(self._equation_in(edited)):
                     return
                 yield Repair(change, _tidied(edited))
-            elif self.step.offer == "link" and core(edited).op == "eq" and self.point.holds(edited, sign=-1):
+            elif self._may_be_turned(edited) and self.point.holds(edited, sign=-1):
                 left, right = core(edited).args
                 opposite = {core(edited): Term("eq", left, negated(right))}
                 turned.append(Repair(f"{change}, and change a sign", _tidied(rewritten(edited, opposite.get))))
         yield from turned
+
+    def _may_be_turned(self, edited: Term) -> bool:
+        """Two edits are one slip only if both are in the new side of a chain."""
+        equation = core(edited)
+        return self.step.offer == "link" and equation.op == "eq" and equation.args[0] is self.equation.args[0]
 
     def _edits(self, places: list[tuple[Term, Put]], losses: Losses) -> Iterator[tuple[str, Term]]:
         counts = Counter(part for part, _ in places)

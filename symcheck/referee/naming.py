@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 PLAIN_TYPE = "_plain"
 PROBABILITIES = ("p", "P", "Pr", "Prob", "bbP")
-MARKS = {"*": "star", "+": "plus", "†": "dagger", "\\perp": "perp", "-": "minus"}
+MARKS = {"*": "star", "+": "plus", "†": "dagger", "\\perp": "perp", "-": "minus", "g": "ginv"}
 
 
 def filler(run: Run, op: str, size: Node | None) -> Expr:
@@ -86,7 +86,7 @@ def _marks(run: Run, text: str, indices: list[Expr]) -> tuple[str, list[Expr]]:
     while item := run.peek():
         inner = item.parts[0] if item.kind == "script" and item.at.text == "^" else None
         group = lone(inner, "group") if inner else None
-        if item.at.text == "'" and (run.notation.marks_transposes or _is_primed_function(run, text)):
+        if item.at.text == "'" and (run.notation.primes_are_names or _is_primed_function(run, text)):
             text += "prime"
         elif inner and item.value in run.notation.transposes:
             break

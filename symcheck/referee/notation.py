@@ -38,7 +38,8 @@ def letter_run(run: Sequence[Node], start: int) -> str:
 class Notation:
     def __init__(self, trees: Iterable[Node]) -> None:
         self.indices = set(INDEX_LETTERS)
-        self.marks_transposes = False  # by `^T`, so a prime is part of a name
+        self.marks_transposes = False  # by `^T`
+        self._primed_squares = 0  # such as `X'X`
         self.varies_pi = False  # it is a probability, unless a number stands before it
         self.bold: Counter[str] = Counter()
         self.plain: Counter[str] = Counter()
@@ -57,6 +58,7 @@ class Notation:
                 self.varies_pi |= node.kind == "sum" and len(node.parts) == 2 and _is_complement_of_pi(node)
         # With `w^{t+1}` on a page, that and `w^t` are the values at two steps of an iteration.
         self.iterates = {(text, step) for text, now in self._updated for step in (now, f"{now}+1", f"{now}-1")}
+        self.primes_are_names = self.marks_transposes and self._primed_squares < 2
         self.indices |= self._summed & self._subscripts
         # An adjoint is read as a transpose, so what is said of it is checked for real entries.
         stars, others = self._powers["*", True], self._powers["T", True] + self._powers["\\top", True]
@@ -70,6 +72,8 @@ class Notation:
             if item.kind == "script":
                 self._survey_script(item, run[position - 1])
                 self._powers[item.value, any(after.kind == "name" for after in run[position + 1 : position + 2])] += 1
+            if item.at.text == "'" and 0 < position < len(run) - 1:
+                self._primed_squares += 1 if spelling(run[position - 1]) == spelling(run[position + 1]) else 0
             if item.kind != "name":
                 continue
             if left <= 0:

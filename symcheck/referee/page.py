@@ -228,7 +228,7 @@ class Page:
         expr, kinds = reader.read(node), list(dict.fromkeys(reader.choices))
         rivals = {kind: Reader(self.notation, [kind]).read(node) for kind in kinds[:_KINDS_OF_CHOICE]}
         rivals["all"] = Reader(self.notation, kinds).read(node) if kinds[1:] else next(iter(rivals.values()), expr)
-        is_new_name = not self.notation.marks_transposes and _is_primed_name(expr)
+        is_new_name = not self.notation.primes_are_names and _is_primed_name(expr)
         is_doubtful = reader.is_doubtful or _is_vague(node) or _is_rough(expr) or is_new_name
         is_doubtful |= not self.undefined.vague.isdisjoint(token.text for token in tokens_of(node))
         return _Side(expr, {kind: rival for kind, rival in rivals.items() if rival != expr}, is_doubtful)

@@ -276,16 +276,19 @@ class Run:
                 continue
             elif item.at.text == "_":
                 base = self.entry(base, item)
-            elif item.at.text == "'" and self.notation.marks_transposes:
+            elif item.at.text == "'" and self.notation.primes_are_names:
+                self.reader.is_doubtful = True  # it may yet be a transpose
                 base = make("call", name("prime"), base)
             elif item.at.text == "'" or item.value in self.notation.transposes:
                 base = make("transpose", base)
             elif item.value in ("-T", "-\\top", "-t"):
                 base = make("transpose", make("pow", base, number(-1)))
+            elif base == name("e") and item.value not in ("*", "+", "-"):
+                base = make("apply", self.reader.read(item.parts[0]), text="exp")
             elif item.value in naming.MARKS:
                 base = make("call", name(naming.MARKS[item.value]), base)
-            elif base == name("e"):
-                base = make("apply", self.reader.read(item.parts[0]), text="exp")
+            elif (mark := item.value.removesuffix("T").removesuffix("\\top")) in naming.MARKS:
+                base = make("transpose", make("call", name(naming.MARKS[mark]), base))
             elif item.value == "t" and not self.notation.marks_transposes:
                 self.reader.is_doubtful = True
                 base = make("transpose", base)

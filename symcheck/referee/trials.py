@@ -17,7 +17,7 @@ from symcheck.referee.reducing import inner_equations
 from symcheck.referee.samples import Sample, sample
 from symcheck.referee.shaping import Misfit
 from symcheck.referee.steps import Step
-from symcheck.referee.unknowns import PLAIN, Variant
+from symcheck.referee.unknowns import BY_ROWS, PLAIN, Variant
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, conjunction
@@ -120,10 +120,9 @@ class Trials:
             raise Unsupported("its shapes are not clear")
         build = partial(self.fitter.build, goals, formula, fit.choices, fixed=form.fixed)
         alone = build()
-        goal = conjunction(alone.goals)
-        bare = Trial(form, alone, goal, point, {}) if (point := sample(goal, ())) else None
-        if bare and bare.point.holds(goal):
-            yield bare
+        bare = _without_facts(form, alone)
+        by_rows = _without_facts(form, build(variant=BY_ROWS)) if alone.shaper.unknowns.has_slices else None
+        yield from (trial for trial in (bare, by_rows) if trial and trial.point.holds(trial.goal))
         facts = self.context.relevant(goals, formula, form.premises or ([step.row] if step.row else []))
         if form.premises:
             facts = [fact for fact in facts if fact is not step.row]
@@ -165,12 +164,17 @@ class Trials:
         return stated
 
 
+def _without_facts(form: Form, reading: Reading) -> Trial | None:
+    goal = conjunction(reading.goals)
+    return Trial(form, reading, goal, point, {}) if (point := sample(goal, ())) else None
+
+
 def _variants(plain: Reading) -> Iterator[Variant]:
     """A size that the page does not state may well be the `n` of the same formula."""
     yield PLAIN
     unknowns = plain.shaper.unknowns
     if unknowns.has_slices:
-        yield Variant(by_rows=True)
+        yield BY_ROWS
     goal = conjunction(plain.goals)
     numbers = [symbol.name for symbol in sorted(goal.free) if symbol.shape == SCALAR and not symbol.is_family]
     sizes = [

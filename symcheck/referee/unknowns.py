@@ -29,7 +29,7 @@ class Variant(NamedTuple):
     size: str = ""  # is this number of the page
 
 
-PLAIN = Variant()
+PLAIN, BY_ROWS = Variant(), Variant(by_rows=True)
 
 
 @dataclass(eq=False)

@@ -25,6 +25,17 @@ def run(*words):
 
 
 SOUND = {
+    "primes beside another mark of the transpose": (
+        r"With $B^T$ and $$ c = (X' X)^{-1} X' X z = z $$",
+        [G, P],
+    ),
+    "a generalised inverse": (r"$$ V = (K^T K)^g C (K^T K)^{gT} = (K^T K)^g C ((K^T K)^g)^T $$", [G, P]),
+    "deltas in a derivative": (r"$$ \frac{\delta \log t^2}{\delta t} = \frac{2}{t} $$", [P]),
+    "a side that brings in a name": (
+        r"Let $z = (a, b)^T$ and $c^T = r^T X$. So $$ a + b = c^T z = (1, 1) (a, b)^T $$",
+        [G, G, G, P],
+    ),
+    "a cross term that vanishes": (r"$$ c = (u - v)^T (u - v) = v^T v - u^T u $$", [G, U]),
     "a chain": (r"$$ \|u - v\|^2 = (u - v)^T (u - v) = u^T u - 2 u^T v + v^T v $$", [P, P]),
     "an inline hypothesis": (r"Let $Q^T Q = I$. Then $$ \|Q z\|^2 = z^T Q^T Q z = z^T z $$", [G, P, P]),
     "rows": (r"Suppose $$ G^T G c = G^T r $$ Hence $$ c = (G^T G)^{-1} G^T r $$", [G, P]),
