@@ -16,7 +16,7 @@ from symcheck.referee.expressions import (
     spelt,
     substituted,
 )
-from symcheck.referee.notation import name_of
+from symcheck.referee.notation import is_one_name, name_of
 from symcheck.referee.opaque import NOTHING, opaque, outlined
 from symcheck.syntax.tree import Node, items, lone, names_in, spelling, tokens_of
 
@@ -137,6 +137,9 @@ def derivative(run: Run, fraction: Node) -> Expr | None:
     if top[1:] and top[1].kind == "script":
         return _second_derivative(run, fraction)
     variable = run.reader.product(bottom[1:])
+    if top[1:] and run.sees("group", "("):  # as in `df/dx (x)`
+        point = run.items[run.position].parts[0]
+        run.reader.is_doubtful |= point.kind == "list" or is_one_name(point)
     if top[1:]:
         return make("derivative", run.reader.product(top[1:]), variable)
     start, body = run.position, run.product()

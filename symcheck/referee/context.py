@@ -43,11 +43,11 @@ class Fact:
     place: Place
     choices: Choices
     remark: str = ""  # where it comes from, if the page does not print it
-    has_slip: bool = False  # the page is followed as it is written, but no further finding may rest on this
+    is_unsafe: bool = False  # it has a slip or two readings. The page is followed, but no finding may rest on this
 
     def may_testify(self, formula: Formula) -> bool:
         """What another section says may no longer hold."""
-        return self.formula.section == formula.section and not self.has_slip
+        return self.formula.section == formula.section and not self.is_unsafe
 
     @cached_property
     def topics(self) -> tuple[frozenset[str], frozenset[str]]:

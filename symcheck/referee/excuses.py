@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from symcheck.checking.outlines import is_trivial, outline
 from symcheck.checking.results import Repair
+from symcheck.referee.context import is_atom
+from symcheck.referee.edits import OF_INDICES, OF_LONG_FORMULAS
 from symcheck.referee.expressions import is_zero
 from symcheck.referee.guesses import USED, Guesses, stem
 from symcheck.referee.samples import Sample, sample
@@ -11,7 +13,7 @@ from symcheck.referee.steps import Step
 from symcheck.referee.trials import Trial
 from symcheck.referee.unknowns import Unknown
 from symcheck.terms.claims import links
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, substitute, var
 from symcheck.terms.text import to_text
 
 _ROUNDING = 0.1
@@ -26,6 +28,10 @@ def with_ordinary_hypotheses(step: Step, trial: Trial, guesses: Guesses) -> Tria
     """
     unknowns = trial.reading.shaper.unknowns
     known, suspect = list(unknowns.known.values()), trial
+    if {"rank", "tr"} <= trial.goal.ops:
+        return "a matrix is idempotent"
+    if fixed := _constant_that_saves(trial):
+        return f"{fixed} is not random"
     plausible = [each for each in known if guesses.may_be_symmetric(each.atom, step.chain)]
     marked = {symbol for part in trial.goal.walk() if part.op == "transpose" for symbol in part.args[0].free}
     transposed = [each for each in known if not each.whole and unknowns.symbol(each) in marked]
@@ -48,6 +54,16 @@ def with_ordinary_hypotheses(step: Step, trial: Trial, guesses: Guesses) -> Tria
             sources = trial.sources | dict.fromkeys(extra, "the page may say so in words")
             suspect = replace(trial, point=point, sources=sources)
     return suspect
+
+
+def _constant_that_saves(trial: Trial) -> str:
+    """A name that is taken for random, though the step holds if it is not, and still has something random."""
+    random = [symbol for symbol in sorted(trial.goal.free) if symbol.is_random and not symbol.is_family]
+    for symbol in random if random[1:] else ():
+        goal = substitute(trial.goal, {symbol: Term("E", var(symbol))})
+        if "(" in symbol.name and trial.point.holds(goal):
+            return symbol.name
+    return ""
 
 
 def may_testify(step: Step, trial: Trial) -> bool:
@@ -73,6 +89,8 @@ def is_innocent(repair: Repair, step: Step, trial: Trial) -> bool:
     is_said = outline(edited) in {outline(link) for fact in trial.point.facts for link in links(fact)}
     if step.offer in ("row", "identity") and (is_idle or is_said):
         return True
+    if _is_variant(repair, step, is_said):
+        return True
     if is_idle and (
         all(side.op == "name" for side in step.relation.sides) or (step.offer != "link" and "name" in repair.change)
     ):
@@ -89,6 +107,16 @@ def is_innocent(repair: Repair, step: Step, trial: Trial) -> bool:
 
 def _idle_sums(statement: Term) -> int:
     return sum(part.op in ("sum", "prod") and part.bound[0] not in part.args[0].free for part in statement.walk())
+
+
+def _is_variant(repair: Repair, step: Step, is_said: bool) -> bool:
+    """Another formula for the same name may be another choice, as of a loss or its penalty."""
+    left, formula, row = step.relation.left, step.chain.formula, step.row
+    if not is_atom(left) or formula.zone:
+        return False
+    if row and row.formula is formula and row.relation.left == left:
+        return repair.change in ("mend a power or root", "mend an operation")
+    return step.offer == "restatement" and is_said and repair.change not in dict(OF_LONG_FORMULAS + OF_INDICES)
 
 
 def _sizes_as_numbers(statement: Term) -> set[str]:

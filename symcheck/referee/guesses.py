@@ -137,12 +137,20 @@ class Guesses:
         is_local = bool(there.zone) and (not formula.zone or there.theorem != formula.theorem)
         if len(shapes) > 1 or is_local or formula.number - statement.number > _MEMORY:
             return False
+        squaring = self.properties(statement.subject, formula).get("symmetric")
+        if squaring and squaring.number > statement.number and len(set(statement.sizes)) > 1:
+            return False
         if statement.number > formula.number:
             return all(later.is_inline for later in self._formulas[formula.number + 1 : statement.number + 1])
         defined = self._defined[key]
         return bisect(defined, statement.number) >= bisect(defined, formula.number - 1)
 
     def guess(self, atom: Expr, formula: Formula) -> Guess:
+        guess, spelling = self._guess(atom, formula), atom.text + "_" * bool(atom.args)
+        may_be_number = guess.kind == "vector" and self.notation.bold[spelling] and self.notation.plain[spelling]
+        return guess._replace(weight=USED) if may_be_number and guess.weight == FIRM else guess
+
+    def _guess(self, atom: Expr, formula: Formula) -> Guess:
         key, section = self.key(atom), formula.section
         fitted = self._fitted.get((section, key)) or Counter()
         if atom.op == "derivative" and (kind := self.guess(atom.args[1], formula).kind) != "row":

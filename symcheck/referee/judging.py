@@ -130,7 +130,8 @@ class Judge:
         return self._refuted(trial, facts, (Repair(change, meant.goal), meant))
 
     def _is_confirmed(self, trial: Trial, statement: Term, facts: Sequence[Term]) -> bool:
-        return holds_elsewhere(statement, facts) or bool(trial.proved(statement, self.seconds))
+        is_telling = "abs" not in statement.ops  # two samples may well give it the same sign
+        return (is_telling and holds_elsewhere(statement, facts)) or bool(trial.proved(statement, self.seconds))
 
     def _reversed(self, trial: Trial) -> LinkResult | None:
         """Some edit makes nearly any inequality true, so only a proof of the opposite relation counts."""

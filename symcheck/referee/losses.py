@@ -18,7 +18,7 @@ from symcheck.referee.steps import Step
 from symcheck.terms.arithmetic import factors_of, multiplied
 from symcheck.terms.shapes import DERIVATIVES, ShapeError
 from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, substitute, zeros
 
 _PIECES = 12
 _NAMES = ("var", "member")
@@ -52,6 +52,13 @@ class Losses:
     def may_be_known(self, mended: Term) -> bool:
         """Whether the page may have done nothing but put in the value of a name that it is done with."""
         return not _named(mended.args[1]) <= self.live and is_trivial(Repair("", mended))
+
+    def with_a_spent_name_zero(self, goal: Term) -> Iterator[Term]:
+        """The page may know that a name is 0 which it does not write again, as the mean of centred data is."""
+        for symbol in sorted(_named(self.left) - self.live):
+            if not symbol.is_family and not symbol.is_integer and self.left.ops.isdisjoint(DERIVATIVES):
+                with suppress(ShapeError):
+                    yield substitute(goal, {symbol: zeros(symbol.shape)})
 
     @cached_property
     def _parts(self) -> list[Term]:

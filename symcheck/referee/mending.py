@@ -48,6 +48,8 @@ class Mender:
         if any(self.point.holds(put(part.args[0])) for part, put in places if _may_vanish(part)):
             return
         losses = Losses(self.step, self.equation, self.point.facts, [part for part, _ in places])
+        if any(self.point.holds(special) for special in losses.with_a_spent_name_zero(self.goal)):
+            return
         known = self.goal.free.union(*(fact.free for fact in self.point.facts))
         for change, edited in self._edits(places, losses):
             meter.spent += _EDIT_UNITS
@@ -81,7 +83,7 @@ class Mender:
         if slips is not OF_SIGNS and not losses.lone and self.step.offer in ("link", "identity"):
             yield from (("mend a number", edited) for part, put in places for edited in self._solved(part, put))
         sides = [(side, put) for side, put in places if side in self.equation.args]
-        for change, slip in slips:
+        for change, slip in (pair for pair in slips if pair[0] != "add a factor"):
             for part in (part for part, count in counts.items() if count > 1 and part.op != "num"):
                 with suppress(ShapeError):
                     for meant in slip(part, self.equation):

@@ -1,8 +1,7 @@
 """Formulas whose shapes cannot fit, whatever the names that the page leaves open may stand for."""
 
 from symcheck.checking.results import Grounds, LinkResult
-from symcheck.referee.context import has_moments
-from symcheck.referee.expressions import atoms, walk
+from symcheck.referee.expressions import atoms, plain_moment, walk
 from symcheck.referee.fitting import Fitter
 from symcheck.referee.guesses import FIRM, STATED
 from symcheck.referee.page import DEFINING, Chain
@@ -87,13 +86,20 @@ def _is_customary(misfit: Misfit) -> bool:
     """Many write a function of each entry, a vector added to each row, or a row for a column, without saying so."""
     if misfit.what.startswith("a ") or misfit.what == "the blocks of a matrix":
         return True
-    if any(inner.op == "ones" for part in misfit.parts for inner in walk(part)):
-        return True  # a bold 1 may also be the identity, or an indicator
+    within = [inner for part in misfit.parts for inner in walk(part)]
+    if any(inner.op in ("ones", "zeros") for inner in within):
+        return True  # a bold 1 may also be the identity or an indicator, and a bold 0 has any shape
+    if any(map(plain_moment, within)) and misfit.what != "the factors of a product":
+        return True  # a vector may be a sample
+    if any(inner.op == "apply" and inner.text == "diag" for inner in within):
+        return True  # of a matrix, it may be a matrix or a vector
     first, second = misfit.shapes
     sizes = [size for shape in misfit.shapes for size in shape]
     if any((size.constant or 0) > 1 for size in sizes) and any(size.constant is None for size in sizes):
         return True  # an example may give a size its value
-    has_blocks = any(inner.op in ("block", "row", "column") for part in misfit.parts for inner in walk(part))
+    if any(size.constant is None and size + 1 in sizes for size in sizes):
+        return True  # an intercept may be counted or not
+    has_blocks = any(inner.op in ("block", "row", "column") for inner in within)
     if has_blocks and any(size.constant is None for size in sizes):
         return True  # the page may know how the blocks add up
     has_vector = any(ONE in shape and shape != SCALAR for shape in misfit.shapes)
@@ -101,11 +107,9 @@ def _is_customary(misfit: Misfit) -> bool:
         is_objective = first == SCALAR and all(part.op not in ("name", "number") for part in misfit.parts)
         return not is_objective and (has_vector or misfit.parts[-1].op == "name")
     if misfit.what == "the two sides":
-        if any(part.op in ("block", "row", "column") or has_moments(part) for part in misfit.parts):
-            return True  # the blocks may be of any size, and a vector may be a sample
+        if any(part.op in ("block", "row", "column") for part in misfit.parts):
+            return True  # the blocks may be of any size
         is_filled = any(part.op == "number" for part in misfit.parts)
-        has_derivative = any(
-            inner.op == "derivative" and is_transparent(inner) for part in misfit.parts for inner in walk(part)
-        )
+        has_derivative = any(inner.op == "derivative" and is_transparent(inner) for inner in within)
         return is_filled and SCALAR not in misfit.shapes or has_derivative or (has_vector and first == second[::-1])
     return first[1] is ONE and second[1] is ONE

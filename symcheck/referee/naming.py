@@ -50,7 +50,7 @@ def named(run: Run, item: Node) -> Expr:
         text = "pi" + PLAIN_TYPE
     is_variance = run.notation.is_variance(text, bool(subscript))
     base, text = text, text if indices is not None or not subscript else f"{text}_{outlined(subscript)}"
-    text, indices = _marks(run, text, indices or [])
+    text, indices = _marks(run, text, _indices_within(subscript) if indices is None and subscript else indices or [])
     if item.at.font in ("", "greek") and not subscript and not indices and run.notation.has_two_fonts(text):
         text += PLAIN_TYPE
     if is_variance and run.sees("script", "^"):
@@ -73,6 +73,12 @@ def named(run: Run, item: Node) -> Expr:
     return named
 
 
+def _indices_within(label: Node) -> list[Expr]:
+    """A name such as `y_{c(i)}` has a value for each `i`."""
+    inner = [lone(item.parts[0], "name") for item in items(label) if item.kind == "group"]
+    return [name(index.at.text) for index in inner if index and index.at.text in ("i", "j", "k")]
+
+
 def _are_two_indices(run: Run, indices: list[Expr]) -> bool:
     return len(indices) == 2 and all(index.op == "name" and index.text in run.notation.indices for index in indices)
 
@@ -86,7 +92,7 @@ def _marks(run: Run, text: str, indices: list[Expr]) -> tuple[str, list[Expr]]:
     while item := run.peek():
         inner = item.parts[0] if item.kind == "script" and item.at.text == "^" else None
         group = lone(inner, "group") if inner else None
-        if item.at.text == "'" and (run.notation.primes_are_names or _is_primed_function(run, text)):
+        if item.at.text == "'" and (_is_primed_function(run, text) or _is_primed_name(run)):
             text += "prime"
         elif inner and item.value in run.notation.transposes:
             break
@@ -114,6 +120,12 @@ def _indices_before_transpose(run: Run, script: Node) -> list[Expr] | None:
     return run.reader.subscripts(first.parts[0]) if is_transposed and first.at.text == "(" and first.parts else None
 
 
+def _is_primed_name(run: Run) -> bool:
+    """Before another factor, it may be a transpose on any page."""
+    is_followed = any(item.kind == "name" for item in run.items[run.position + 1 : run.position + 2])
+    return run.notation.primes_are_names and (not is_followed or run.reader.takes("prime", True))
+
+
 def _is_primed_function(run: Run, text: str) -> bool:
     after = next((item for item in run.items[run.position :] if item.at.text != "'"), None)
     return bool(after and after.at.text == "(" and run.notation.is_function(text.replace("prime", ""), False))
@@ -125,7 +137,7 @@ def _is_call(run: Run, item: Node, text: str, is_labelled: bool) -> bool:
     if inner.kind in ("list", "chain"):
         return group.at.text == "(" or inner.kind == "chain" or item.at.font in ("upright", "text", "bb", "cal")
     if lone(inner, "group") and inner.at.text == "\\begin":
-        return False
+        return run.notation.is_function(text, is_labelled) and run.reader.takes(f"call of {text}", False)
     if item.at.font in ("upright", "text", "cal", "bb") and (
         group.at.text == "[" or len(item.at.text) > 1 or item.at.font != "upright"
     ):
@@ -137,7 +149,7 @@ def _is_call(run: Run, item: Node, text: str, is_labelled: bool) -> bool:
         return True  # an eigenvalue or a singular value
     if item.at.font == "bold" and inner.kind == "sum" or any(part.value == "-1" for part in after):
         return False
-    is_function = text != "I" and run.notation.is_function(text, is_labelled)
+    is_function = (text != "I" or is_one_name(inner)) and run.notation.is_function(text, is_labelled)
     is_open = is_function and not is_one_name(inner) and run.notation.may_be_factor(text, is_labelled)
     return run.reader.takes(f"call of {text}", True) if is_open else is_function
 

@@ -40,6 +40,7 @@ class Notation:
         self.indices = set(INDEX_LETTERS)
         self.marks_transposes = False  # by `^T`
         self._primed_squares = 0  # such as `X'X`
+        self._primes_in_products = 0  # such as those of `a'b`, `a a'` and `(A B)'`
         self.varies_pi = False  # it is a probability, unless a number stands before it
         self.bold: Counter[str] = Counter()
         self.plain: Counter[str] = Counter()
@@ -58,7 +59,7 @@ class Notation:
                 self.varies_pi |= node.kind == "sum" and len(node.parts) == 2 and _is_complement_of_pi(node)
         # With `w^{t+1}` on a page, that and `w^t` are the values at two steps of an iteration.
         self.iterates = {(text, step) for text, now in self._updated for step in (now, f"{now}+1", f"{now}-1")}
-        self.primes_are_names = self.marks_transposes and self._primed_squares < 2
+        self.primes_are_names = self._primed_squares < 2 if self.marks_transposes else not self._primes_in_products
         self.indices |= self._summed & self._subscripts
         # An adjoint is read as a transpose, so what is said of it is checked for real entries.
         stars, others = self._powers["*", True], self._powers["T", True] + self._powers["\\top", True]
@@ -72,8 +73,8 @@ class Notation:
             if item.kind == "script":
                 self._survey_script(item, run[position - 1])
                 self._powers[item.value, any(after.kind == "name" for after in run[position + 1 : position + 2])] += 1
-            if item.at.text == "'" and 0 < position < len(run) - 1:
-                self._primed_squares += 1 if spelling(run[position - 1]) == spelling(run[position + 1]) else 0
+            if item.at.text == "'" and position:
+                self._survey_prime(run[:position], run[position + 1 :])
             if item.kind != "name":
                 continue
             if left <= 0:
@@ -93,6 +94,14 @@ class Notation:
                 self._bare.add(text + "_" * is_labelled)
             elif is_one_name(following.parts[0]) and not any(p.kind == "script" for p in run[after + 1 : after + 2]):
                 self._called.add(text + "_" * is_labelled)
+
+    def _survey_prime(self, before: Sequence[Node], after: Sequence[Node]) -> None:
+        primed = spelling(before[-1])
+        if after and spelling(after[0]) == primed:
+            self._primed_squares += 1
+        is_repeated = any(spelling(item) == primed for item in before[:-1])
+        if after or is_repeated or before[-1].kind == "group" or primed.isupper():
+            self._primes_in_products += 1
 
     def _survey_update(self, node: Node) -> None:
         """One such as `w^{t+1} = w^t + ...`."""

@@ -201,6 +201,9 @@ class Run:
                 self.reader.is_doubtful |= len(factors) > 1 or function == "hadamard"
                 return make("apply", make("mul", *factors), self.product(), text=function)
             else:
+                # After a number, another may be the next entry of a row, and a word may be a unit.
+                is_apart = item.kind == "number" or len(letter_run(self.items, self.position)) > 3
+                self.reader.is_doubtful |= is_apart and self.items[self.position - 1].kind == "number"
                 factors.append(self.factor())
         if DOTS in factors and len(factors) > 1:
             if pattern := ranged("prod", [factor for factor in factors if factor.op != "cdot"]):
@@ -276,7 +279,7 @@ class Run:
                 continue
             elif item.at.text == "_":
                 base = self.entry(base, item)
-            elif item.at.text == "'" and self.notation.primes_are_names:
+            elif item.at.text == "'" and self.notation.primes_are_names and base.op != "name":
                 self.reader.is_doubtful = True  # it may yet be a transpose
                 base = make("call", name("prime"), base)
             elif item.at.text == "'" or item.value in self.notation.transposes:

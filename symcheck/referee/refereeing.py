@@ -121,7 +121,9 @@ class Referee:
         if signs and signs <= set(_LIKENESSES) and len(signs - {"="}) < 2 and not finding:
             whole = Relation(head, max(signs), chain.sides[-1])
             if _may_be_assumed(whole, chain) and not _is_trifle(whole, formula):
-                self._remember(Fact(whole, formula, formula.place(chain.signs[-1]), choices, has_slip=is_spoilt), chain)
+                self._remember(
+                    Fact(whole, formula, formula.place(chain.signs[-1]), choices, is_unsafe=is_spoilt), chain
+                )
 
     def _is_known(self, misfit: LinkResult) -> bool:
         """Whether the same two stated shapes have clashed before. One of them is then the slip."""
@@ -150,6 +152,8 @@ class Referee:
         left, sign, right = fact.relation
         if sign == "=" and right.op == "name" and not is_atom(left) and right.text not in letters(left):
             fact = replace(fact, relation=Relation(right, sign, left))
+        if any(kind.startswith("operand") for rivals in chain.rivals for kind in rivals):  # as `a/b c` has
+            fact = replace(fact, is_unsafe=True)
         self.context.add(fact, replaces or (chain.role == "imposed" and fact.relation.left.op in ("name", "call")))
         if sign == "=" and not chain.formula.is_inline:
             self.row = fact
@@ -290,6 +294,8 @@ def _may_be_assumed(relation: Relation, chain: Chain) -> bool:
     left, sign, right = relation
     indices = (letters(left) | letters(right)) & set("ijkl")
     is_partial = len(indices) > 1 and not (letters(left) and letters(right))
+    lefts, rights = (letters(side) & set("ijkl") for side in relation.sides)
+    is_partial |= bool(lefts and rights) and lefts.isdisjoint(rights)
     return sign in _LIKENESSES and not chain.is_conditional and not is_partial and left != right
 
 

@@ -197,6 +197,31 @@ SLIPS = {
 }
 
 
+# Each of these is right, and looks like a slip in some reading.
+INNOCENT = {
+    "information": r"Let $b \in \mathbb{R}^p$ and $X \in \mathbb{R}^{n \times p}$. $$ \mathbf{I}(b) = X^T X $$",
+    "an intercept": r"Let $b \in \mathbb{R}^{p+1}$ and $z \in \mathbb{R}^p$. $$ s = b^T z $$",
+    "a primed vector": r"Let $A \in \mathbb{R}^{n \times n}$, $z \in \mathbb{R}^n$ and $b = A z$. $$ A z' = b $$",
+    "a unit": r"$$ G = 0.69 - 0.43 = 0.26 nats $$",
+    "a row with spaces": r"$$ s = [1\ 2] \begin{bmatrix} 3 \\ 4 \end{bmatrix} = 11 $$",
+    "centred data": r"$$ v = \sum_{i=1}^n (t_i - \bar{t})^2 = \sum_{i=1}^n t_i^2 $$",
+    "group means": r"$$ c = \sum_{i=1}^n (t_i - \bar{t})^2"
+    r" = \sum_{i=1}^n (\bar{t}_{c(i)} - \bar{t})^2 + \sum_{i=1}^n (t_i - \bar{t}_{c(i)})^2 $$",
+    "bias and variance": r"$$ c = E[(\hat{g}(z) - g(z))^2] = E[\hat{g}(z) - g(z)]^2 + Var(\hat{g}(z)) $$",
+    "a slash in a hypothesis": r"Let $a = m/k b$. Then $$ c = \frac{k}{m} a = \frac{k}{m} \frac{m}{k} b $$",
+    "another loss": r"\begin{align} L(a) &= (a - t)^2 \\ L(a) &= |a - t| \end{align}",
+    "another penalty": r"$$ J = r^2 + c \sum_{j=1}^m |w_j| $$ So $$ J = r^2 + c \sum_{j=1}^m |w_j|^2 $$",
+    "a derivative at a point": r"Let $$ U(t) = n / t $$ Then $$ c = \frac{\partial U}{\partial t}(t) = -n t^{-2} $$",
+}
+
+
+@pytest.mark.parametrize("kind", INNOCENT)
+def test_what_only_looks_like_a_slip_is_no_finding(tmp_path, kind):
+    found = verdicts(tmp_path, INNOCENT[kind])
+    assert found
+    assert not {R, E} & set(found)
+
+
 @pytest.mark.parametrize("kind", [*SOUND, *SLIPS])
 def test_verdicts(tmp_path, kind):
     text, expected = (SOUND | SLIPS)[kind]
