@@ -89,6 +89,10 @@ def is_innocent(repair: Repair, step: Step, trial: Trial) -> bool:
     is_said = outline(edited) in {outline(link) for fact in trial.point.facts for link in links(fact)}
     if step.offer in ("row", "identity") and (is_idle or is_said):
         return True
+    if all(side.op == "call" for side in step.relation.sides) and all(arg.op == "var" for arg in trial.goal.args):
+        return True  # two things may well have the same rank, or the same value of any other function
+    if is_zero(step.relation.right) and "index" in repair.change and _is_factored_out(edited, trial.goal):
+        return True
     if _is_variant(repair, step, is_said):
         return True
     if is_idle and (
@@ -107,6 +111,16 @@ def is_innocent(repair: Repair, step: Step, trial: Trial) -> bool:
 
 def _idle_sums(statement: Term) -> int:
     return sum(part.op in ("sum", "prod") and part.bound[0] not in part.args[0].free for part in statement.walk())
+
+
+def _is_factored_out(edited: Term, goal: Term) -> bool:
+    """Whether the edit makes a member of a family the same in all the terms of a sum."""
+
+    def fixed_members(statement: Term) -> set[Term]:
+        members = (part for part in statement.walk() if part.op == "member")
+        return {part for part in members if all(symbol.kind != "integer" for symbol in part.args[0].free)}
+
+    return bool(fixed_members(edited) - fixed_members(goal))
 
 
 def _is_variant(repair: Repair, step: Step, is_said: bool) -> bool:

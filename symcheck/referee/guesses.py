@@ -21,6 +21,7 @@ _NEAREST = 24  # statements
 _AGREEING, _BOLD_AGREEING = 3, 2  # formulas that make a guess firm
 _USUALLY_SYMMETRIC = ("Sigma", "Lambda", "Omega", "S", "D", "H", "K", "P")
 _FACTORS = (("U", "V"), ("Q", "R"), ("Q", "Lambda"), ("L", "U"))
+_BOLD = "printed in bold"
 _ACCENTS = ("hat", "bar", "tilde", "star", "prime")
 
 
@@ -147,7 +148,7 @@ class Guesses:
 
     def guess(self, atom: Expr, formula: Formula) -> Guess:
         guess, spelling = self._guess(atom, formula), atom.text + "_" * bool(atom.args)
-        may_be_number = guess.kind == "vector" and self.notation.bold[spelling] and self.notation.plain[spelling]
+        may_be_number = guess.origin.startswith(_BOLD) and guess.kind == "vector" and self.notation.plain[spelling]
         return guess._replace(weight=USED) if may_be_number and guess.weight == FIRM else guess
 
     def _guess(self, atom: Expr, formula: Formula) -> Guess:
@@ -208,7 +209,7 @@ class Guesses:
         if key.endswith("_ij"):
             return Guess("scalar", DEFAULT if is_bold or is_capital else USED, "it has two indices")
         if is_bold:
-            return Guess(array, USED, "printed in bold")
+            return Guess(array, USED, _BOLD)
         if self._uses[-1, key]["array"]:
             return Guess(array, LEARNT, "transposed elsewhere")
         is_variable = self._uses[-1, key]["averaged"] and section not in self._with_matrices

@@ -117,20 +117,22 @@ class Judge:
             needed = trial.needed(repair.statement)
             if any(map(is_zero, step.relation.sides)) and needed and trial.rows.isdisjoint(needed):
                 continue  # many things are 0 by one fact or another
-            if trial.distant.isdisjoint(needed) and self._is_confirmed(trial, repair.statement, needed):
+            if trial.distant.isdisjoint(needed) and self._is_confirmed(trial, repair, needed):
                 return self._refuted(trial, needed, (repair, trial))
         return None
 
     def _instead(self, trial: Trial, change: str, meant: Trial) -> LinkResult | None:
         needed = meant.needed(meant.goal)
-        if not self._is_confirmed(meant, meant.goal, needed):
+        if not self._is_confirmed(meant, Repair(change, meant.goal), needed):
             return None
         sources = {meant.sources.get(term) for term in needed}
         facts = [term for term in trial.point.facts if trial.sources[term] in sources]
         return self._refuted(trial, facts, (Repair(change, meant.goal), meant))
 
-    def _is_confirmed(self, trial: Trial, statement: Term, facts: Sequence[Term]) -> bool:
-        is_telling = "abs" not in statement.ops  # two samples may well give it the same sign
+    def _is_confirmed(self, trial: Trial, repair: Repair, facts: Sequence[Term]) -> bool:
+        """Two samples may give an absolute value the same sign, and many a factor would fit them by chance."""
+        statement = repair.statement
+        is_telling = "abs" not in statement.ops and not (repair.change == "add a factor" and facts)
         return (is_telling and holds_elsewhere(statement, facts)) or bool(trial.proved(statement, self.seconds))
 
     def _reversed(self, trial: Trial) -> LinkResult | None:

@@ -14,6 +14,7 @@ from symcheck.checking.results import Repair
 from symcheck.checking.slips import Slip, dimensions_in, is_square
 from symcheck.referee.expressions import letters
 from symcheck.referee.guesses import stem
+from symcheck.referee.naming import PLAIN_TYPE
 from symcheck.referee.steps import Step
 from symcheck.terms.arithmetic import factors_of, multiplied
 from symcheck.terms.shapes import DERIVATIVES, ShapeError
@@ -98,8 +99,10 @@ class Losses:
 
     def _may_mean(self, written: Term, meant: Term) -> bool:
         own, other = written.symbol, meant.symbol
-        if other.name in (own.name, own.name.removesuffix("bar")):  # perhaps a conjugate
-            return False
+        if other.name.removesuffix(PLAIN_TYPE) in (own.name.removesuffix(PLAIN_TYPE), own.name.removesuffix("bar")):
+            return False  # the same name in another type, or its conjugate
+        if own.name.startswith(("E(", "E_")):
+            return False  # by the tower rule, a conditional mean may stand for what it averages
         if own.name in self.step.strays or (own in self.later.free and other in self.live):
             return True
         is_named = "(" not in own.name + other.name

@@ -85,6 +85,8 @@ class Mender:
         sides = [(side, put) for side, put in places if side in self.equation.args]
         for change, slip in (pair for pair in slips if pair[0] != "add a factor"):
             for part in (part for part, count in counts.items() if count > 1 and part.op != "num"):
+                if change == "mend a name" and part.shape != SCALAR:
+                    continue  # some hypothesis is likelier than one wrong matrix in several places
                 with suppress(ShapeError):
                     for meant in slip(part, self.equation):
                         for side, put in sides:

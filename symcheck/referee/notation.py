@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from symcheck.documents.tokens import Token
 from symcheck.syntax.latex.commands import ALPHABETS, INDEX_LETTERS
@@ -49,6 +50,7 @@ class Notation:
         self._unsquared: set[str] = set()
         self._runs: dict[str, set[str]] = defaultdict(set)  # for each letter, the runs of letters that hold it
         self._updated: set[tuple[str, str]] = set()
+        self._numbered: set[str] = set()  # vectors with a superscript that counts them, as in `(w^1)^T`
         self._summed: set[str] = set()
         self._subscripts: set[str] = set()
         self._powers: Counter[tuple[str, bool]] = Counter()  # each superscript, and whether a factor follows it
@@ -56,10 +58,12 @@ class Notation:
             for node in nodes(tree):
                 self._survey(items(node))
                 self._survey_update(node)
+                self._survey_numbered(items(node))
                 self.varies_pi |= node.kind == "sum" and len(node.parts) == 2 and _is_complement_of_pi(node)
         # With `w^{t+1}` on a page, that and `w^t` are the values at two steps of an iteration.
         self.iterates = {(text, step) for text, now in self._updated for step in (now, f"{now}+1", f"{now}-1")}
         self.primes_are_names = self._primed_squares < 2 if self.marks_transposes else not self._primes_in_products
+        self.iterates |= {(text, step) for text in self._numbered for step in "0123"}
         self.indices |= self._summed & self._subscripts
         # An adjoint is read as a transpose, so what is said of it is checked for real entries.
         stars, others = self._powers["*", True], self._powers["T", True] + self._powers["\\top", True]
@@ -102,6 +106,12 @@ class Notation:
         is_repeated = any(spelling(item) == primed for item in before[:-1])
         if after or is_repeated or before[-1].kind == "group" or primed.isupper():
             self._primes_in_products += 1
+
+    def _survey_numbered(self, run: Sequence[Node]) -> None:
+        for group, mark in pairwise(run):
+            inner = items(group.parts[0]) if group.kind == "group" and mark.value in ("T", "\\top") else ()
+            if len(inner) == 2 and inner[1].at.text == "^" and inner[1].value == "1":
+                self._numbered.add(name_of(inner[0].at))
 
     def _survey_update(self, node: Node) -> None:
         """One such as `w^{t+1} = w^t + ...`."""

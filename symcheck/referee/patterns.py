@@ -24,7 +24,8 @@ def ranged(op: str, parts: Sequence[Expr], avoid: str = "") -> Expr | None:
 
 def summed(terms: Sequence[Expr]) -> Expr | None:
     """The terms before and after the pattern stay as they are, and so does one that breaks it."""
-    if DOTS not in terms:
+    written = [int(term.text) for term in terms if term.op == "number" and term.text.isdigit()]
+    if DOTS not in terms or (len(written) == len(terms) - 1 and written != sorted(written)):  # these are data
         return None
     gap = terms.index(DOTS)
     for start in range(max(gap - _WRITTEN, 0), gap):

@@ -25,6 +25,7 @@ def run(*words):
 
 
 SOUND = {
+    "numbered vectors": (r"$$ c = (w^1)^T w^2 = (w^2)^T w^1 $$", [G, P]),
     "primes beside another mark of the transpose": (
         r"With $B^T$ and $$ c = (X' X)^{-1} X' X z = z $$",
         [G, P],
@@ -199,6 +200,10 @@ SLIPS = {
 
 # Each of these is right, and looks like a slip in some reading.
 INNOCENT = {
+    "data with dots": r"$$ m = 1 + 5 + 6 + 2 + \dots + 4 = n_1 1 + n_2 2 + \dots + n_6 6 $$",
+    "the tower rule": r"$$ c = E[Z U] = E[Z E[U | Z]] $$",
+    "two normal equations": r"$$ \sum_{i=1}^n (t_i - a - b z_i) = 0 $$ So $$ \sum_{i=1}^n z_i (t_i - a - b z_i) = 0 $$",
+    "equal ranks": r"Let $X$ be orthonormal and $P = X (X^T X)^{-1} X^T$. $$ k = r(P) = r(X) $$",
     "information": r"Let $b \in \mathbb{R}^p$ and $X \in \mathbb{R}^{n \times p}$. $$ \mathbf{I}(b) = X^T X $$",
     "an intercept": r"Let $b \in \mathbb{R}^{p+1}$ and $z \in \mathbb{R}^p$. $$ s = b^T z $$",
     "a primed vector": r"Let $A \in \mathbb{R}^{n \times n}$, $z \in \mathbb{R}^n$ and $b = A z$. $$ A z' = b $$",
