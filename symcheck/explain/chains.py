@@ -16,6 +16,7 @@ from symcheck.explain.rules import MOMENTS
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import (
     BACKWARD,
+    BY_ENTRIES,
     COLLECT,
     DEFINITION,
     INVERSE,
@@ -46,7 +47,7 @@ _PLAIN_ALGEBRA = {
     "diff": "differentiate entry by entry",
     "det": "expand the determinant",
     "kron": "compare the blocks",
-    **dict.fromkeys(("vec", "hadamard", "block", "part", "diag"), "compare entries"),
+    **dict.fromkeys(("vec", "hadamard", "block", "part", "diag"), BY_ENTRIES),
     "pow": "the laws of powers",
     "sum": "rearrange the sums",
     "div": "put over a common denominator",

@@ -67,6 +67,8 @@ def is_routine(setting: Setting, fact: Term) -> bool:
         return True
     if fact.op == "is" and fact.property_name in ("psd", "pd") and _is_gram(plain(setting, fact.args[0])):
         return fact.property_name == "psd" or setting.scope.is_given(Term("is", *fact.args, data="invertible"))
+    if fact.op == "is" and fact.args[0].op == "mul" and fact.args[0].args[1].op == "identity":
+        return True
     if setting.scope.is_known(fact) or is_of_eigenvectors(plain(setting, fact)):
         return True
     if fact.op == "eq":
@@ -192,7 +194,8 @@ def _is_criterion(ground: Ground) -> bool:
 def _only_lemma(setting: Setting, proof: Proof) -> Ground | None:
     """The one that the proof turns on, if it is used once and for the author's own letters."""
     uses = [one for one in _cited(setting, proof) if one.kind == "lemma" and one.source not in (*RESTATED, *BYSTANDERS)]
-    is_alone = len({(one.source, one.values) for one in uses}) == 1 and setting.goal.op != "eq"
+    is_short = len(proof) == 1 and isinstance(proof[0], Chain) and len(proof[0].steps) <= 2
+    is_alone = len({(one.source, one.values) for one in uses}) == 1 and (setting.goal.op != "eq" or is_short)
     if not is_alone or any(length(value) > 3 for _, value in uses[0].values):
         return None
     statement = uses[0].statement

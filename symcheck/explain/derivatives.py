@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from symcheck.explain.chains import Line, chains_of, displayed
-from symcheck.explain.gradients import change_in, coefficient, determinants, differential, paired
+from symcheck.explain.gradients import change_in, coefficient, determinants, differential, logarithms, paired
 from symcheck.explain.laws import transpose_of, transposes
 from symcheck.explain.likeness import Likeness
 from symcheck.explain.names import CHOSEN, free_name, taken_names
@@ -12,6 +12,7 @@ from symcheck.explain.proofs import Proof
 from symcheck.explain.retelling import stated
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import COLLECT, CYCLIC, OWN_TRACE, SCALAR_TRANSPOSE, TRACE_TRANSPOSE, Reason, text
+from symcheck.terms.arithmetic import added
 from symcheck.terms.entries import unit
 from symcheck.terms.shapes import DERIVATIVES, Label
 from symcheck.terms.symbols import ONE, SCALAR
@@ -80,11 +81,20 @@ def _gradient(setting: Setting, node: Term, other: Term) -> Proof | None:
     if rest is None or not _are_true(setting, [*lines, read_off]):
         return None
     return (
+        *_written_out(setting, f),
         text("The differential of {} with respect to {} is", introduced, x),
         *displayed(setting, lines),
         text("The gradient is determined by {}, so", Term("eq", df, paired(gradient, dx))),
         *displayed(setting, [read_off._replace(reasons=("compare the two forms",) if rest else ("",)), *rest]),
     )
+
+
+def _written_out(setting: Setting, f: Term) -> Proof:
+    """The logarithm of a density, as a reader has to differentiate it."""
+    if f.op != "log" or f.args[0].op != "normal_pdf":
+        return ()
+    formula = Term("eq", f, tidy(added(logarithms(f.args[0]), SCALAR)))
+    return (text("By the formula for the density, {}.", formula),) if setting.scope.holds(formula) else ()
 
 
 def _by_factors(setting: Setting, node: Term, other: Term) -> Proof | None:
@@ -146,7 +156,9 @@ def _jacobian(setting: Setting, node: Term, other: Term) -> Proof | None:
     first: list[Line] = []
     if node.op == "hessian":
         slope = chains_of(setting).shortest(coefficient(differential(setting, f, x, dx, rules.append), dx))
-        first, f, rules = [Line(Term("eq", Term("grad", f, x), slope), tuple(rules))], slope, []
+        gradient = Term("eq", Term("grad", f, x), slope)
+        reasons = ("by the above",) if setting.scope.is_known(gradient) else tuple(rules)
+        first, f, rules = [Line(gradient, reasons)], slope, []
     change = differential(setting, f, x, dx, rules.append)
     name, introduced = _called(setting, f, "g h" if first else "f g")
     start = Line(Term("eq", _change_of(name, node * dx), change), tuple(rules))

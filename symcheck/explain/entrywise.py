@@ -13,7 +13,7 @@ from symcheck.kernel.polynomials import Unsupported
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, integer, number, var
 
-MOST_LENGTH = 18  # of the law
+MOST_LENGTH = 45  # of the equation
 _NOUNS = {
     "mul": "the product",
     "transpose": "the transpose",
@@ -73,7 +73,7 @@ class _Entries:
             case "mul":
                 return self._summed(a.shape[1], lambda k: _times(self.of(a, i, k), self.of(b, k, j)))
             case "hadamard":
-                return self.of(a, i, j) * self.of(b, i, j)
+                return _times(self.of(a, i, j), self.of(b, i, j))
             case "dot":
                 return self.of(a.T * b)
             case "tr":
@@ -86,6 +86,10 @@ class _Entries:
                 return number(0)
             case "part" if term.shape == SCALAR and all(arg.size is not None for arg in term.args[1:]):
                 return self.of(a, b, term.args[-1])
+            case "part" if len(term.args) == 3 and b.op == "all" and term.args[2].size is not None:
+                return self.of(a, i, term.args[2])
+            case "part" if len(term.args) == 3 and b.size is not None and term.args[2].op == "all":
+                return self.of(a, b, j)
             case "sum":
                 return term.with_args((self.of(a, i, j), *term.args[1:]))
             case "pow" if exponent(term) == 2 and a.op == "norm":

@@ -27,6 +27,7 @@ from symcheck.explain.retelling import concluded, derived_steps, retold, stated,
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import (
     BACKWARD,
+    BY_ENTRIES,
     COLLECT,
     EXPAND,
     Reason,
@@ -105,6 +106,8 @@ def equation(setting: Setting) -> Proof:
 
 def _worked(setting: Setting, lines: list[Line]) -> Proof:
     """A chain that would pull terms out of the air is turned round, or else cut where the two sides meet."""
+    if any(BY_ENTRIES in line.reasons for line in lines) and (found := by_entries(setting)):
+        return found
     if found := _brackets_first(setting, lines):
         return found
     turn = next((at for at, line in enumerate(lines) if line.is_turned), len(lines))

@@ -111,7 +111,7 @@ def differential(setting: Setting, f: Term, x: Term, dx: Term, say: Say) -> Term
             inside = a.args[0] if count else a
             rules.append("the chain rule")
             return two * paired(inside, d(inside)) if count else paired(inside, d(inside)) / term
-        if term.op == "log" and (parts := _logarithms(a)):
+        if term.op == "log" and (parts := logarithms(a)):
             return added([d(part) for part in parts], SCALAR)
         if term.op == "log":
             rules.append("the chain rule")
@@ -145,10 +145,10 @@ def determinants(matrix: Term) -> Term | None:
     return tidy(multiplied([Term("det", x.args[0] if x.op == "transpose" else x) for x in word]))
 
 
-def _logarithms(term: Term) -> list[Term]:
+def logarithms(term: Term) -> list[Term]:
     """Terms that add up to the logarithm of a density, or of an exponential over a constant."""
     if term.op == "normal_pdf" and (formula := definition(term)):
-        return _logarithms(formula)
+        return logarithms(formula)
     factors = product_of(term)
     if not any(factor.op == "exp" for factor in factors.scalars):
         return []

@@ -289,7 +289,7 @@ def by_naming(setting: Setting) -> Proof | None:
     if given and any(
         x.op == "some" and sorted(one.name for one in x.bound) == sorted(one.name for one in names) for x in last
     ):
-        proof = (text("Fix such {}{}.", "a " if not names[1:] else "", listed(list(map(var, names)))),)
+        return text("Fix {} {}.", "such" if names[1:] else "one such", listed(list(map(var, names)))), *rest
     return with_free_names(setting, (*proof, *rest), names)
 
 

@@ -248,7 +248,7 @@ def at_once(proof: Proof, statement: object) -> Proof | None:
         return (text("This holds by definition."),)
     is_one_source = str(start).startswith("By the ") or (start == "By " and rest)
     is_one_source = is_one_source and not any(
-        " and by " in x or " since " in x for x in (start, *rest) if isinstance(x, str)
+        " and by " in x or " since " in x or ". " in x for x in (start, *rest) if isinstance(x, str)
     )
     return (text("This follows at once from {}.", (str(start).removeprefix("By "), *rest)),) if is_one_source else None
 

@@ -216,11 +216,14 @@ class Setting:
         """A main goal is the claim or a part of it, and so must not be proved by citing itself."""
         self.scope, self.page, self.goal, self.is_main = scope, scope.page, statement, is_main
         self.value, self.depth = scope.value, 0
+        self.last_resort: Evidence | None = None  # a link's whole certificate, which may prove it in other words
 
     @classmethod
     def of_link(cls, page: Page, statement: Term, proof: Certificate) -> Setting:
         hypotheses = goal(page.claim.symbols, page.claim.assumptions, statement).hypotheses
-        return cls(Scope(page, Record(proof), page.claim.symbols, hypotheses), statement, is_main=True)
+        setting = cls(Scope(page, Record(proof), page.claim.symbols, hypotheses), statement, is_main=True)
+        setting.last_resort = setting.scope.record.last
+        return setting
 
     def about(self, statement: Term, is_main: bool = False) -> Setting:
         other = Setting(self.scope, statement, is_main and self.is_main)
@@ -239,7 +242,7 @@ class Setting:
 
     @cached_property
     def evidence(self) -> Evidence | None:
-        found = self.scope.recorded(self.goal) or self.scope.check(self.goal, effort=2)
+        found = self.scope.recorded(self.goal) or self.scope.check(self.goal, effort=2) or self.last_resort
         return found and found.core
 
     @cached_property

@@ -11,6 +11,7 @@ from symcheck.terms.term import Term, var
 
 Reason = str | Words
 
+BY_ENTRIES = "compare entries"
 EXPAND, COLLECT, REARRANGE = "multiply out", "collect terms", "rearrange"
 SCALAR_TRANSPOSE = "a scalar equals its transpose"
 CYCLIC = "the trace is cyclic"

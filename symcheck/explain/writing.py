@@ -16,7 +16,7 @@ from symcheck.explain.products import length, unfolded
 from symcheck.explain.proofs import Chain, Cite, Detail, Lemma, Proof
 from symcheck.explain.retelling import Unexplained
 from symcheck.explain.setting import Page
-from symcheck.explain.wording import text
+from symcheck.explain.wording import BY_ENTRIES, text
 from symcheck.kernel.certificates import Certificate
 from symcheck.prover.core.context import OutOfWork
 from symcheck.terms.claims import Claim
@@ -43,7 +43,7 @@ def explain(claim: Claim, links: Sequence[tuple[Term, Certificate | None]], deta
 def _one_law(proof: Proof) -> Proof:
     """A single step with a named reason would only print the claim again."""
     steps = proof[0].steps if len(proof) == 1 and isinstance(proof[0], Chain) else ()
-    if len(steps) == 1 and steps[0].reason == ("compare entries",):
+    if len(steps) == 1 and steps[0].reason == (BY_ENTRIES,):
         return (text("Written out in entries by the definitions, the two sides are the same."),)
     if len(steps) == 1 and steps[0].reason == ("expand the determinant",):
         return (text("Write both sides in terms of the entries, and expand. They are the same polynomial."),)

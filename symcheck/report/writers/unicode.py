@@ -25,6 +25,8 @@ def to_unicode(latex: str) -> str:
     """
     >>> to_unicode(r"\\frac{1}{n} \\lVert X^{\\top} \\bar{x} \\rVert^{2} \\le \\lambda_{1}(S)")
     '1/n ‖Xᵀx̄‖² ≤ λ₁(S)'
+    >>> to_unicode(r"\\lvert a \\rvert - \\lvert -b \\rvert")
+    '|a| − |−b|'
     """
     return unicodedata.normalize("NFC", _group(iter(_TOKEN.findall(latex))).strip())
 
@@ -49,7 +51,8 @@ def _group(tokens: Iterator[str], is_script: bool = False) -> str:
             part, wants_gap = " " + part if has_gap else part, is_apart
         text += part.lstrip() if text.endswith(" ") and part.strip() else part
         if part.strip():
-            after_operand = not is_infix and part.strip() not in ("(", "[", "{", ",", ";", "‖", "|", "−")
+            is_opening = part.strip() in ("(", "[", "{", ",", ";", "‖", "|", "−") and not token.startswith(r"\r")
+            after_operand = not is_infix and not is_opening
     return text.rstrip()
 
 
