@@ -98,6 +98,14 @@ def caching(wanted: bool = True) -> Iterator[None]:
             opened.save()
 
 
+def recalled(work: Callable[..., Value], *args: object) -> Value | None:
+    """What `remembered` has kept for these arguments, if anything."""
+    opened = active.get()
+    key = key_of(work, args, meter.limit - meter.spent) if opened else None
+    found: tuple[Value, int] | None = opened.get(key) if opened and key else None
+    return found[0] if found else None
+
+
 def remembered(work: Callable[..., Value], *args: object, beside: Mapping[str, object] | None = None) -> Value:
     """`work(*args, **beside)`, for a function of a module whose result depends on `args` alone.
 

@@ -13,6 +13,7 @@ from symcheck.referee.steps import Step
 from symcheck.referee.trials import Trial
 from symcheck.referee.unknowns import Unknown
 from symcheck.terms.claims import links
+from symcheck.terms.symbols import ONE
 from symcheck.terms.term import Term, substitute, var
 from symcheck.terms.text import to_text
 
@@ -73,7 +74,15 @@ def may_testify(step: Step, trial: Trial) -> bool:
     is_rounded = has_decimals and trial.point.holds(trial.goal, tolerance=_ROUNDING)
     is_unclear = is_rounded or trial.reading.shaper.unknowns.has_doubtful_parts
     is_unclear |= any(_is_odd_matrix(unknown) for unknown in trial.reading.own)
+    is_unclear |= _has_identity_of_no_size(trial)
     return not is_unclear and all(fact.may_testify(step.chain.formula) for fact in trial.form.used)
+
+
+def _has_identity_of_no_size(trial: Trial) -> bool:
+    """In `tr(I) - tr(H)`, nothing ties the size of `I` to that of anything else."""
+    tied = {symbol.name for named in trial.goal.free for size in named.shape for symbol in size.symbols}
+    sizes = {symbol.name for part in trial.goal.walk() if part.op == "identity" for symbol in part.free}
+    return bool(sizes & trial.reading.shaper.unknowns.spare - tied)
 
 
 def _is_odd_matrix(unknown: Unknown) -> bool:
@@ -89,7 +98,7 @@ def is_innocent(repair: Repair, step: Step, trial: Trial) -> bool:
     is_said = outline(edited) in {outline(link) for fact in trial.point.facts for link in links(fact)}
     if step.offer in ("row", "identity") and (is_idle or is_said):
         return True
-    if all(side.op == "call" for side in step.relation.sides) and all(arg.op == "var" for arg in trial.goal.args):
+    if all(side.op == "call" for side in step.relation.sides) and _is_between_matrices(trial.goal):
         return True  # two things may well have the same rank, or the same value of any other function
     if is_zero(step.relation.right) and "index" in repair.change and _is_factored_out(edited, trial.goal):
         return True
@@ -111,6 +120,10 @@ def is_innocent(repair: Repair, step: Step, trial: Trial) -> bool:
 
 def _idle_sums(statement: Term) -> int:
     return sum(part.op in ("sum", "prod") and part.bound[0] not in part.args[0].free for part in statement.walk())
+
+
+def _is_between_matrices(goal: Term) -> bool:
+    return goal.op == "eq" and (ONE not in goal.args[0].shape or all(side.op == "var" for side in goal.args))
 
 
 def _is_factored_out(edited: Term, goal: Term) -> bool:

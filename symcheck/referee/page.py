@@ -12,7 +12,7 @@ from symcheck.documents.parts import Comment, Display, Environment, Heading, Inl
 from symcheck.documents.tokens import Fault, Token
 from symcheck.referee.corrections import dismisses
 from symcheck.referee.cues import SENTENCE_END, Cues, plain
-from symcheck.referee.expressions import ATOMS, Expr, has_constant, walk
+from symcheck.referee.expressions import ATOMS, Expr, has_constant, letters, walk
 from symcheck.referee.guarding import guarded
 from symcheck.referee.macros import Undefined
 from symcheck.referee.notation import Notation
@@ -22,7 +22,7 @@ from symcheck.referee.reading import Reader
 from symcheck.referee.statements import Statement, statements_in
 from symcheck.syntax.latex.commands import QUALIFIERS
 from symcheck.syntax.latex.layout import REMARKS, Phrase, parse_display
-from symcheck.syntax.tree import Node, tokens_of
+from symcheck.syntax.tree import Node, lone, tokens_of
 from symcheck.terms.claims import Place
 
 DEFINING = (":=", "=:", "\\doteq")
@@ -230,6 +230,7 @@ class Page:
         rivals["all"] = Reader(self.notation, kinds).read(node) if kinds[1:] else next(iter(rivals.values()), expr)
         is_new_name = not self.notation.primes_are_names and _is_primed_name(expr)
         is_doubtful = reader.is_doubtful or _is_vague(node) or _is_rough(expr) or is_new_name
+        is_doubtful |= bool(lone(node, "group")) and {"i", "j"} <= letters(expr)  # the matrix of these entries
         is_doubtful |= not self.undefined.vague.isdisjoint(token.text for token in tokens_of(node))
         return _Side(expr, {kind: rival for kind, rival in rivals.items() if rival != expr}, is_doubtful)
 

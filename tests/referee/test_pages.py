@@ -200,6 +200,8 @@ SLIPS = {
 
 # Each of these is right, and looks like a slip in some reading.
 INNOCENT = {
+    "the trace of an identity": r"$$ c = tr(I - Z (Z^T Z)^{-1} Z^T) = tr(I) - tr(Z (Z^T Z)^{-1} Z^T) $$",
+    "the rank of a Gram matrix": r"$$ k = \mathrm{r}(B^T) = \mathrm{r}(B^T B) $$",
     "data with dots": r"$$ m = 1 + 5 + 6 + 2 + \dots + 4 = n_1 1 + n_2 2 + \dots + n_6 6 $$",
     "the tower rule": r"$$ c = E[Z U] = E[Z E[U | Z]] $$",
     "two normal equations": r"$$ \sum_{i=1}^n (t_i - a - b z_i) = 0 $$ So $$ \sum_{i=1}^n z_i (t_i - a - b z_i) = 0 $$",
@@ -274,6 +276,20 @@ def test_a_correction_that_cannot_be_read_is_an_error_at_its_line(tmp_path):
     (tmp_path / "page.md").write_text(f"Text.\n\n<!-- symcheck: read c is big -->\n{SLIP}")
     result = run(tmp_path / "page.md")
     assert result.exit_code == 2 and "page.md:3" in result.stdout
+
+
+def test_many_pages_get_the_same_verdicts_in_workers_and_then_from_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr("symcheck.referee.documents._WORTH_WORKERS", 0)
+    monkeypatch.setenv("PYTHON_CPU_COUNT", "2")
+    monkeypatch.setenv("SYMCHECK_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.delenv("SYMCHECK_NO_CACHE", raising=False)
+    (book := tmp_path / "book").mkdir()
+    (book / "a.md").write_text(SLIP)
+    (book / "b.md").write_text(SOUND["a chain"][0])
+    monkeypatch.setattr("symcheck.referee.refereeing.Referee", None)  # so nothing is refereed in this process
+    assert [list(claim.steps) for claim in symcheck.check(book)] == [[P, R], [P, P]]
+    monkeypatch.setattr("symcheck.referee.documents.map_jobs", None)
+    assert [list(claim.steps) for claim in symcheck.check(book)] == [[P, R], [P, P]]
 
 
 def test_a_folder_with_annotated_files_is_refereed_only_when_asked(tmp_path):
