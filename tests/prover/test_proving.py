@@ -42,6 +42,14 @@ def attempt(text, effort=None):
     [
         "let P, Q, R : matrix d x d | claim (P Q R P)^-1 P Q = P^-1 R^-1",
         "let M : matrix r x s | claim pinv(M' M) M' = pinv(M)",
+        "let M, N : matrix r x s | let l : index s | assume s <= r"
+        " | claim min(norm(M - N) over N where rank(N) <= l) = sqrt(sum(singval(M, j)^2 for j in l + 1..s))",
+        "let M : matrix d x d | assume rank(M) + rank(I - M) = d | claim M M = M",
+        "let G, H : psd matrix d x d | claim range(H) subset range(H + G)",
+        "let G : psd matrix r x r | let H : psd matrix s x s | claim eigval(kron(G, H), 1) = eigval(H, 1) eigval(G, 1)",
+        "let y : nonzero vector d | claim sqrtm(y y') = y y' / norm(y)",
+        "let y : random vector r | let z : random vector s | let m : vector r + s | let G : pd matrix r x r"
+        " | let K : matrix r x s | let H : pd matrix s x s | assume [y; z] ~ N(m, [G, K; K', H]) | claim Cov(y, z) = K",
         "let G : pd matrix d x d | let y : vector d | claim det(G + y y') = det(G) (1 + y' G^-1 y)",
         "let M : matrix r x s | let N : matrix s x t | claim rank(M N) + s >= rank(M) + rank(N)",
         "let M : idempotent matrix d x d | let e : index N | claim M^(e + 1) = M",

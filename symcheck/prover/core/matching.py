@@ -10,7 +10,7 @@ from symcheck.kernel.normal_form import NormalForm
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.sums import slope
 from symcheck.terms.arithmetic import added, flipped, multiplied, negated, unless_one
-from symcheck.terms.shapes import BINDERS, ShapeError
+from symcheck.terms.shapes import BINDERS, VECTORS, ShapeError
 from symcheck.terms.symbols import SCALAR, Size, Symbol
 from symcheck.terms.term import Term, identity, integer, number, substitute, var
 from symcheck.work import meter
@@ -61,6 +61,11 @@ def view(term: Term) -> Term:
     if term.op in ("ge", "gt"):
         return Term("le" if term.op == "ge" else "lt", *term.args[::-1])
     return term
+
+
+def _as_columns(term: Term) -> Term:
+    """`eigvecs(S, k)` and `eigvec(S, k)` are also written as parts of `eigvecs(S)`."""
+    return (definition(term) or term) if term.op in VECTORS and term.args[1:] else term
 
 
 def transposed(term: Term) -> Term:
@@ -154,6 +159,8 @@ class Matcher:
                 yield binding
             return
         pattern, plain = view(pattern), view(target)
+        if "part" in (pattern.op, plain.op):
+            pattern, plain = _as_columns(pattern), _as_columns(plain)
         if pattern.op == "var":
             if (found := self.bind(pattern.symbol, target, binding)) is not None:
                 yield found

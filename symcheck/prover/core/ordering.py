@@ -42,7 +42,7 @@ class Ordering:
         polys = [arg for arg in atom.args if isinstance(arg, Poly)]
         inner = [*(x for poly in polys for x in poly.atoms()), *(arg for arg in atom.args if isinstance(arg, Atom))]
         weights = list(map(self.weight, inner))
-        if atom.op not in SPECTRAL and polys and any(part.op in SPECTRAL for part in nested(inner)):
+        if atom.op not in (*SPECTRAL, "diag") and polys and any(part.op in SPECTRAL for part in nested(inner)):
             # Eigenvalues weigh so little that powers and nonzero scalars must count as they do in a monomial.
             powers = [pair for poly in polys for pair in _powers(poly)]
             weights = [
