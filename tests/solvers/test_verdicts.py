@@ -259,9 +259,11 @@ def test_giving_up_is_told_from_a_silent_error():
 
 
 def test_scikit_learns_default_is_wrong_on_offset_data_and_its_incremental_one_is_not():
-    one_pass = next(failures(runner_of(PCA(svd_solver="covariance_eigh"), "pca", only="offset-1e9-ramp-10x1")))
+    with np.errstate(invalid="ignore"):  # its variance of 0 makes the share of variance 0 / 0
+        one_pass = next(failures(runner_of(PCA(svd_solver="covariance_eigh"), "pca", only="offset-1e9-ramp-10x1")))
     assert np.array_equal(one_pass.case.problem.A, 1e9 + np.arange(10.0)[:, None])
-    assert one_pass.fault is Fault.WRONG and "for 9.1666" in one_pass.detail
+    assert "for 9.1666" in one_pass.detail
+    assert one_pass.fault is Fault.WRONG
     for solver, arguments in [(PCA, {"svd_solver": "full"}), (IncrementalPCA, {})]:
         runner = runner_of(solver, "pca", arguments=arguments, only=["offset-*-45x4", "offset-*-200x3"])
         assert {trial.status for trial in trials(runner)} == {"pass"}
