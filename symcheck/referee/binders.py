@@ -132,7 +132,8 @@ def derivative(run: Run, fraction: Node) -> Expr | None:
         ):
             raise Unsupported
         return None
-    if is_by_deltas and any(item.kind == "script" for item in (*top[1:2], bottom[1])):
+    has_script = any(item.kind == "script" for item in (*top[1:2], bottom[1]))
+    if is_by_deltas and (has_script or not run.reader.takes("delta", True)):  # or else it is a factor
         return None
     if top[1:] and top[1].kind == "script":
         return _second_derivative(run, fraction)

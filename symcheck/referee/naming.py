@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 PLAIN_TYPE = "_plain"
 PROBABILITIES = ("p", "P", "Pr", "Prob", "bbP")
-MARKS = {"*": "star", "+": "plus", "†": "dagger", "\\perp": "perp", "-": "minus", "g": "ginv"}
+MARKS = {"*": "star", "+": "plus", "†": "dagger", "\\perp": "perp", "-": "minus"}
 
 
 def filler(run: Run, op: str, size: Node | None) -> Expr:
@@ -87,6 +87,11 @@ def _follows_number(run: Run) -> bool:
     return run.position > 1 and run.items[run.position - 2].kind == "number"
 
 
+def mark(run: Run, script: str) -> str:
+    """The word for a superscript that is no power. A `g` marks a generalised inverse, but may also be a power."""
+    return "ginv" if script == "g" and run.reader.takes("generalised inverse", True) else MARKS.get(script, "")
+
+
 def _marks(run: Run, text: str, indices: list[Expr]) -> tuple[str, list[Expr]]:
     """Primes, stars and superscripts that belong to the name."""
     while item := run.peek():
@@ -96,8 +101,8 @@ def _marks(run: Run, text: str, indices: list[Expr]) -> tuple[str, list[Expr]]:
             text += "prime"
         elif inner and item.value in run.notation.transposes:
             break
-        elif inner and item.value in MARKS:
-            text += MARKS[item.value]
+        elif inner and (word := mark(run, item.value)):
+            text += word
         elif inner and item.value in run.notation.indices and item.value in ("i", "j"):
             indices = [name(item.value), *indices]
         elif group and group.at.text in ("(", "[") and (found := run.reader.subscripts(group.parts[0])):

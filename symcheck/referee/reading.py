@@ -286,12 +286,12 @@ class Run:
                 base = make("transpose", base)
             elif item.value in ("-T", "-\\top", "-t"):
                 base = make("transpose", make("pow", base, number(-1)))
-            elif base == name("e") and item.value not in ("*", "+", "-"):
+            elif base == name("e") and item.value not in naming.MARKS:
                 base = make("apply", self.reader.read(item.parts[0]), text="exp")
-            elif item.value in naming.MARKS:
-                base = make("call", name(naming.MARKS[item.value]), base)
-            elif (mark := item.value.removesuffix("T").removesuffix("\\top")) in naming.MARKS:
-                base = make("transpose", make("call", name(naming.MARKS[mark]), base))
+            elif mark := naming.mark(self, item.value):
+                base = make("call", name(mark), base)
+            elif mark := naming.mark(self, item.value.removesuffix("T").removesuffix("\\top")):
+                base = make("transpose", make("call", name(mark), base))
             elif item.value == "t" and not self.notation.marks_transposes:
                 self.reader.is_doubtful = True
                 base = make("transpose", base)

@@ -25,6 +25,8 @@ def run(*words):
 
 
 SOUND = {
+    "a power that is called g": (r"$$ c = (t^g)^2 = t^g t^g = t^{2g} $$", [G, P, P]),
+    "a delta that is a factor": (r"$$ c = \frac{\delta t^2}{\delta t} = t $$", [G, P]),
     "numbered vectors": (r"$$ c = (w^1)^T w^2 = (w^2)^T w^1 $$", [G, P]),
     "primes beside another mark of the transpose": (
         r"With $B^T$ and $$ c = (X' X)^{-1} X' X z = z $$",
@@ -249,6 +251,13 @@ def test_verdicts(tmp_path, kind):
 )
 def test_a_property_is_understood_in_each_language(tmp_path, words):
     assert verdicts(tmp_path, words + r" $$ \nabla_z z^T K z = 2 K z $$") == [P]
+
+
+def test_a_marked_e_is_no_exponential(tmp_path):
+    (tmp_path / "page.md").write_text(r"$$ c = e^\dagger (a + b) = e^\dagger a + e^\dagger b $$")
+    report = run(tmp_path / "page.md", "--format", "json").output
+    assert "dagger(e)" in report
+    assert "exp(" not in report
 
 
 def test_every_language_has_every_cue():
