@@ -98,11 +98,15 @@ def caching(wanted: bool = True) -> Iterator[None]:
             opened.save()
 
 
+def _key_of_call(work: Callable[..., object], args: tuple[object, ...]) -> bytes | None:
+    return key_of(work, args, meter.limit - meter.spent)
+
+
 def recalled(work: Callable[..., Value], *args: object) -> Value | None:
     """What `remembered` has kept for these arguments, if anything."""
-    opened = active.get()
-    key = key_of(work, args, meter.limit - meter.spent) if opened else None
-    found: tuple[Value, int] | None = opened.get(key) if opened and key else None
+    if (opened := active.get()) is None or (key := _key_of_call(work, args)) is None:
+        return None
+    found: tuple[Value, int] | None = opened.get(key)
     return found[0] if found else None
 
 
@@ -111,7 +115,7 @@ def remembered(work: Callable[..., Value], *args: object, beside: Mapping[str, o
 
     A hit counts the same work.
     """
-    if (opened := active.get()) is None or (key := key_of(work, args, meter.limit - meter.spent)) is None:
+    if (opened := active.get()) is None or (key := _key_of_call(work, args)) is None:
         return work(*args, **beside or {})
     value: Value
     if found := opened.get(key):

@@ -232,12 +232,13 @@ def as_stated(setting: Setting, term: Term) -> Term:
     whole = plain(setting, term)
     if term.op not in ("mul", "tr") or not product_of(whole).scalars or term.shape != SCALAR:
         return whole
-    is_hidden = {x.op for x in product_of(whole).scalars} & {"Var", "E", "sum"} > {
-        x.op for x in product_of(term).scalars
-    } & {"Var", "E", "sum"}
-    if not is_hidden:
-        return whole
-    return tidy(term.with_args(as_stated(setting, arg) for arg in term.args))
+    if _averages_in(whole) > _averages_in(term):
+        return tidy(term.with_args(as_stated(setting, arg) for arg in term.args))
+    return whole
+
+
+def _averages_in(product: Term) -> set[str]:
+    return {factor.op for factor in product_of(product).scalars} & {"Var", "E", "sum"}
 
 
 def _without_idle_transpose(setting: Setting, node: Term) -> Term | None:

@@ -58,11 +58,10 @@ def with_ordinary_hypotheses(step: Step, trial: Trial, guesses: Guesses) -> Tria
 
 
 def _constant_that_saves(trial: Trial) -> str:
-    """A name that is taken for random, though the step holds if it is not, and still has something random."""
+    """A value such as `f(x)` that is taken for random, though the step holds if only the others are."""
     random = [symbol for symbol in sorted(trial.goal.free) if symbol.is_random and not symbol.is_family]
     for symbol in random if random[1:] else ():
-        goal = substitute(trial.goal, {symbol: Term("E", var(symbol))})
-        if "(" in symbol.name and trial.point.holds(goal):
+        if "(" in symbol.name and trial.point.holds(substitute(trial.goal, {symbol: Term("E", var(symbol))})):
             return symbol.name
     return ""
 

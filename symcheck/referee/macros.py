@@ -10,14 +10,11 @@ from symcheck.documents.parts import Display, Inline
 from symcheck.documents.stream import Stream, locator
 from symcheck.documents.tokens import Fault, Token
 from symcheck.syntax.latex.cleaning import RULES
-from symcheck.syntax.latex.commands import FONT_SWITCHES, GAPS, SIGNS
+from symcheck.syntax.latex.commands import FONT_SWITCHES, GAPS, SIGNS, VARIANTS
+from symcheck.syntax.plain_tokens import GREEK
 
 _KNOWN = {*RULES, *SIGNS, *GAPS, *FONT_SWITCHES, "\\over", "\\choose", "\\end"}
-_GREEK = (
-    "alpha beta gamma delta epsilon varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi varphi "
-    "chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
-)
-_LETTER = f"([A-Za-z]|{_GREEK.replace(' ', '|')})"
+_LETTER = f"([A-Za-z]|{'|'.join([*GREEK.values(), *VARIANTS])})"
 _TRANSPOSES = "t|tp|tran|trans|transp|trp|Tran|Trans|tt"
 # For the name of a macro, what it stands for. `@` is the letter in the name, and `#1` its argument.
 _PLAIN = {

@@ -120,9 +120,11 @@ class Trials:
             raise Unsupported("its shapes are not clear")
         build = partial(self.fitter.build, goals, formula, fit.choices, fixed=form.fixed)
         alone = build()
-        bare = _without_facts(form, alone)
+        if (bare := _without_facts(form, alone)) and bare.point.holds(bare.goal):
+            yield bare
         by_rows = _without_facts(form, build(variant=BY_ROWS)) if alone.shaper.unknowns.has_slices else None
-        yield from (trial for trial in (bare, by_rows) if trial and trial.point.holds(trial.goal))
+        if by_rows and by_rows.point.holds(by_rows.goal):
+            yield by_rows
         facts = self.context.relevant(goals, formula, form.premises or ([step.row] if step.row else []))
         if form.premises:
             facts = [fact for fact in facts if fact is not step.row]

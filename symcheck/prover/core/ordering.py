@@ -44,6 +44,7 @@ class Ordering:
         weights = list(map(self.weight, inner))
         if atom.op not in (*SPECTRAL, "diag") and polys and any(part.op in SPECTRAL for part in nested(inner)):
             # Eigenvalues weigh so little that powers and nonzero scalars must count as they do in a monomial.
+            # Not in a diagonal matrix, where that leads the search away from sums of singular values.
             powers = [pair for poly in polys for pair in _powers(poly)]
             weights = [
                 (0, 1) if self._nf.is_nonzero(x) else self.weight(x) for x, n in powers for _ in range(max(n, 1))
