@@ -39,8 +39,9 @@ def handout_for(
 
 
 def _is_bare(result: Result) -> bool:
-    has_certificate = any(link.certificate is not None for link in result.links)
-    return result.verdict == "proved" and has_certificate and not any(link.link.reason for link in result.links)
+    """The notes of a settled claim say how it was read, and a worked proof would leave them out."""
+    can_be_worked = any(link.certificate for link in result.links) or not any(link.notes for link in result.links)
+    return result.verdict == "proved" and can_be_worked and not any(link.link.reason for link in result.links)
 
 
 def _written(result: Result, detail: Detail, known: set[str]) -> tuple[Proof, dict[str, Lemma]] | str:

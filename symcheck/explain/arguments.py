@@ -1,20 +1,24 @@
 """The plan of an argument for each kind of statement."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from symcheck.explain import optima
 from symcheck.explain.book.elementary import BYSTANDERS
-from symcheck.explain.chance import law
+from symcheck.explain.chance import by_regression, law
 from symcheck.explain.citing import by_own_proof, is_routine, preliminaries, with_own_lemma
-from symcheck.explain.equations import equation, penrose_checked
+from symcheck.explain.eigenvectors import eigenvector, principal_axis
+from symcheck.explain.equations import equation
 from symcheck.explain.inequalities import inequality, semidefinite
 from symcheck.explain.logic import by_cases, by_induction, by_logic, by_naming, by_witness, denial, each_of
 from symcheck.explain.names import name_for, plain
 from symcheck.explain.products import length, replaced
 from symcheck.explain.proofs import Proof
+from symcheck.explain.pseudoinverses import penrose_checked
 from symcheck.explain.retelling import BY_DEFINITION, Unexplained, concluded, retold, stated
 from symcheck.explain.rules import is_of_eigenvectors
 from symcheck.explain.setting import Setting
+from symcheck.explain.subspaces import inclusion, membership, same_subspace
 from symcheck.explain.wording import because, listed, text
 from symcheck.kernel.definitions import meaning
 from symcheck.kernel.polynomials import Unsupported
@@ -22,15 +26,23 @@ from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import LAWS, OPTIMA, ORDERS, ShapeError
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, integer, number
+from symcheck.terms.term import Term, number
 
 _DEFINED = ("inside", "subset", "eigenvalue_of")
 _BY_LEMMAS = ("invertible", "singular", "full rank")
 MOST_DEPTH = 6  # of auxiliary goals
+_PLANS: dict[str, Callable[[Setting], Proof | None]] = {
+    "eq": lambda setting: penrose_checked(setting) if _rests_on(setting, "pinv_unique") else by_regression(setting),
+    "eq_up_to_sign": principal_axis,
+    "eigenvector_of": eigenvector,
+    "inside": membership,
+    "subset": lambda setting: inclusion(setting, *setting.goal.args),
+}
 
 
 def argue(setting: Setting) -> Proof:
     """A plan can fail on the way, in a goal of its own making. The certificate can always be retold."""
+    setting = setting.with_evidence()
     with suppress(Unexplained, Unsupported, ShapeError):
         if setting.depth <= MOST_DEPTH:
             return _planned(setting)
@@ -43,11 +55,15 @@ def _planned(setting: Setting) -> Proof:
     if (found := by_own_proof(setting)) is not None:
         return found
     if found := by_naming(setting):
-        return with_own_lemma(setting, found) or found
+        return (setting.goal.op in ("some", "forsome") and len(found) <= 4 and with_own_lemma(setting, found)) or found
     if (found := by_logic(setting)) is not None:
         return found
     proof = by_cases(setting) or by_induction(setting) or _by_form(setting)
-    if not setting.goal.ops.isdisjoint(OPTIMA):  # the bound has had its lemmas
+    if not setting.goal.ops.isdisjoint(
+        (*OPTIMA, "eq_up_to_sign", "E_given", "Var_given", *LAWS)
+    ):  # it has had its lemmas
+        return proof
+    if setting.goal.op == "eq" and (any(map(is_subspace, setting.goal.args)) or _rests_on(setting, "pinv_unique")):
         return proof
     return with_own_lemma(setting, proof) or (*preliminaries(setting, proof), *proof)
 
@@ -58,18 +74,16 @@ def _by_form(setting: Setting) -> Proof:
         return optima.optimal_point(setting) if goal.op == "in" else optima.same_optima(setting)
     if not goal.ops.isdisjoint(("max", "min")) and (found := optima.optimal_value(setting)):
         return found
-    if found := (goal.op == "eq" and _rests_on(setting, "pinv_unique") and penrose_checked(setting)) or _by_criterion(
-        setting
-    ):
-        return found
     if goal.op == "eq" and any(map(is_subspace, goal.args)):
-        return _same_subspace(setting)
+        return same_subspace(setting)
+    if goal.op in LAWS and (found := law(setting)):
+        return found
+    if found := (goal.op in _PLANS and _PLANS[goal.op](setting)) or _by_criterion(setting):
+        return found
     if goal.op == "eq":
         return equation(setting)
     if goal.op in ORDERS:
         return inequality(setting)
-    if goal.op in LAWS and (found := law(setting)):
-        return found
     if goal.op == "is":
         return _property(setting)
     return by_witness(setting) or denial(setting) or _by_definition(setting) or retold(setting)
@@ -77,19 +91,6 @@ def _by_form(setting: Setting) -> Proof:
 
 def _rests_on(setting: Setting, source: str) -> bool:
     return bool(setting.evidence and setting.evidence.ground and setting.evidence.ground.source == source)
-
-
-def _same_subspace(setting: Setting) -> Proof:
-    sides = setting.goal.args
-    if sides[0].op == "null" and not is_subspace(sides[1]):
-        matrix = sides[0].args[0]
-        full = Term("eq", Term("rank", matrix), integer(matrix.shape[1]))
-        return text("By the rank-nullity theorem, it is enough to show that {}.", full), *setting.argue(full, True)
-    if all(map(is_subspace, sides)) and any(ground.statement.op == "subset" for ground in setting.grounds):
-        inclusions = [Term("subset", *sides), Term("subset", *sides[::-1])]
-        return text("We show both inclusions."), *each_of(setting, inclusions, is_main=True)
-    projections = Term("eq", *(Term("proj", side) if is_subspace(side) else side for side in sides))
-    return text("Subspaces are equal if their orthogonal projections are."), *setting.argue(projections, is_main=True)
 
 
 def _by_definition(setting: Setting) -> Proof | None:
@@ -112,6 +113,7 @@ def _by_criterion(setting: Setting) -> Proof | None:
         not ground
         or ground.kind != "lemma"
         or ground.source in BYSTANDERS
+        or ground.source.startswith(("exp", "log"))
         or ground.source.endswith(("square", "squares", "inverse_unique"))
     ):
         return None

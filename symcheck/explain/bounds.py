@@ -31,6 +31,16 @@ def _with_one_varying(form: Term, rivals: Collection[Symbol]) -> Iterator[tuple[
             yield [part for part in summands(form) if part != varying[0]], factor, scalar
 
 
+def _is_of_another_matrix(setting: Setting, bound: Term) -> bool:
+    """The bound is to be in the eigenvalues that the claim speaks of."""
+
+    def matrices(term: Term) -> set[object]:
+        return {setting.value(x.args[0]) for x in term.walk() if x.op in ("eigval", "eigvals", "eigvec", "eigvecs")}
+
+    claimed = matrices(setting.page.claim.statement)
+    return bool(claimed) and not matrices(bound) <= claimed
+
+
 def bounded(setting: Setting, objective: Term, rivals: Collection[Symbol], is_above: bool) -> Bounded | None:
     """A chain from the objective to a bound that does not vary. None if a lemma bounds it as it stands."""
     chains, scope = chains_of(setting.about(Term("eq", objective, objective))), setting.scope
@@ -38,13 +48,17 @@ def bounded(setting: Setting, objective: Term, rivals: Collection[Symbol], is_ab
         for constant, factor, term in _with_one_varying(form := unbracketed(route.end), rivals):
             size = factor.scaled(1 if factor.coefficient > 0 else -1).term
             for bound, reason in bounds_for(setting, term, is_above == (factor.coefficient > 0)):
-                if not bound.free.isdisjoint(rivals) or not scope.check(Term("ge", size, number(0))):
+                if (
+                    not bound.free.isdisjoint(rivals)
+                    or _is_of_another_matrix(setting, bound)
+                    or not scope.check(Term("ge", size, number(0)))
+                ):
                     continue
                 if not route.edges or (lines := chains.full(objective, form)) is None:
                     return None
                 scope.learn(Term("le" if is_above == (factor.coefficient > 0) else "ge", term, bound))
                 end = total([*constant, factor.times(product_of(bound))], SCALAR)
-                if scope.holds(step := Term("le" if is_above else "ge", form, end)):
+                if scope.is_true(step := Term("le" if is_above else "ge", form, end)):
                     return Bounded([*lines, Line(step, (reason,))], term, bound)
     return None
 

@@ -259,9 +259,34 @@ class Chains:
         return self.partial(left, right) if found is None else found
 
     def _first_sound(self, chains: Iterator[list[Line]]) -> list[Line] | None:
-        holds = self.setting.scope.holds
-        tried = islice(chains, MOST_MEETINGS + 1)
-        return next((chain for chain in tried if all(holds(line.statement) for line in chain)), None)
+        scope, tried = self.setting.scope, []
+        for chain in islice(chains, MOST_MEETINGS + 1):
+            if all(scope.holds(line.statement) for line in chain):
+                return chain
+            tried.append(chain)
+        return next((chain for chain in tried[:1] if are_true(self.setting, chain)), None)
+
+
+def are_true(setting: Setting, lines: Sequence[Line]) -> bool:
+    return all(setting.scope.is_true(line.statement) for line in lines)
+
+
+def across(
+    setting: Setting, down: Sequence[Line], up: Sequence[Line], reasons: tuple[Reason, ...]
+) -> list[Line] | None:
+    """From the goal's left side down, and from its right side up, with one step between whose reasons are known."""
+    ends = (
+        lines[-1].statement.args[1] if lines else side
+        for lines, side in zip((down, up), setting.goal.args, strict=True)
+    )
+    middle = Line(Term("eq", *ends), reasons, penalty=2)
+    if not are_true(setting, [*down, *up]) or not setting.evidence:
+        return None
+    rest = setting.assuming(setting.goal, *(line.statement for line in (*down, *up)))
+    if not (setting.scope.holds(middle.statement) or rest.scope.check(middle.statement)):
+        return None
+    lines = [*down, middle, *(line.turned for line in reversed(up))]
+    return [line for line in lines if len(set(line.statement.args)) > 1]
 
 
 @lru_cache(maxsize=16)

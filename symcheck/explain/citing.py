@@ -23,9 +23,13 @@ from symcheck.prover.core.matching import Binding
 from symcheck.prover.library.loading import library
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import NOTHING, OPTIMA, ShapeError
+from symcheck.terms.shapes import NOTHING, OPTIMA, ORDERS, ShapeError
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, identity, substitute
+from symcheck.terms.term import Term, identity, number, substitute
+
+_OF_SIGNS = frozenset(
+    (*BYSTANDERS, SPECTRAL, "det_pd", "pd_plus_psd", "pd_congruence", "pd_inverse", "pd_invertible", "gram_invertible")
+)
 
 
 @cache
@@ -101,18 +105,37 @@ def _checks(setting: Setting, facts: Sequence[Term]) -> Proof:
     """The premises of a lemma that the hypotheses do not already state."""
     proof: Proof = ()
     for fact in facts if setting.page.detail != "brief" else ():
-        if is_routine(setting, fact) or not setting.is_readable(said := plain(setting, fact)):
+        if (
+            fact.op == "implies"
+            or is_routine(setting, fact)
+            or _goes_without_saying(setting, fact)
+            or not setting.is_readable(said := plain(setting, fact))
+        ):
             continue
-        need = setting.about(said)
+        need = setting.about(said).with_evidence()
         if setting.value(said) == setting.value(setting.goal) or not need.evidence:
             continue
         is_definiteness = fact.data in ("psd", "pd") and fact.args[0].shape != SCALAR
         if all(map(_is_evident, need.grounds)) and not is_definiteness and setting.page.detail != "full":
             continue
-        work = setting.argue(said)
+        work = setting.page.argue(need)
         setting.scope.learn(fact)
         proof += (text("Note that"), *work) if isinstance(work[0], Chain) else work
     return proof
+
+
+def _goes_without_saying(setting: Setting, fact: Term) -> bool:
+    """A sign or a definiteness that can be read off the form, such as `det(A) > 0` for a definite matrix."""
+    is_sign = fact.op in (*ORDERS, "ne") and number(0) in fact.args
+    is_of_kind = fact.op == "is" and fact.property_name in ("psd", "pd", "invertible", "positive", "nonnegative")
+    evidence = (is_sign or is_of_kind) and setting.page.detail != "full" and setting.about(fact).evidence
+    if not evidence or any(node.op == "sub" for node in fact.walk()):
+        return False
+    grounds = [one.ground for one in evidence.walk(into_lemmas=True) if one.ground]
+    return all(
+        one.statement.op != "eq" if one.kind == "given" else one.source in _OF_SIGNS or clause(one.source) is not None
+        for one in grounds
+    )
 
 
 def _is_evident(ground: Ground) -> bool:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from symcheck.explain.chains import Line, chains_of, displayed
+from symcheck.explain.chains import Line, across, are_true, chains_of, displayed
 from symcheck.explain.gradients import change_in, coefficient, determinants, differential, logarithms, paired
 from symcheck.explain.laws import transpose_of, transposes
 from symcheck.explain.likeness import Likeness
 from symcheck.explain.names import CHOSEN, free_name, taken_names
-from symcheck.explain.products import factorised, product_of, replaced, shown, summands, tidy, total
+from symcheck.explain.products import factorised, on_nodes, product_of, replaced, shown, summands, tidy, total
 from symcheck.explain.proofs import Proof
 from symcheck.explain.retelling import stated
 from symcheck.explain.setting import Setting
@@ -16,17 +16,19 @@ from symcheck.terms.arithmetic import added
 from symcheck.terms.entries import unit
 from symcheck.terms.shapes import DERIVATIVES, Label
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, number, substitute, var
 
 
 def derivative(setting: Setting) -> Proof | None:
     """Raises `Unsupported` if a rule is missing."""
     for node, other in (setting.goal.args, setting.goal.args[::-1]):
         whole = node.args[0] if node.op == "part" and node.shape == SCALAR else node
+        if node.op == "diff" and node.args[1].op == "var" and "apply" not in node.ops and setting.goal.ops >= {"part"}:
+            return _along(setting, node, other, node.args[0], node.args[1], [number(1)])
         if whole.op not in ("grad", "jacobian", "hessian") or whole.args[1].op != "var" or whole.shape == SCALAR:
             continue
         if whole is not node:
-            return _partial(setting, node, other) if whole.op == "grad" else None
+            return _partial(setting, node, other) if whole.op != "jacobian" else None
         if node.op == "grad":
             return _gradient(setting, node, other)
         return _jacobian(setting, node, other) if other.ops.isdisjoint(DERIVATIVES) else None
@@ -43,10 +45,6 @@ def _called(setting: Setting, f: Term, preferred: str) -> tuple[Term, Term]:
 
 def _change_of(name: Term, value: Term) -> Term:
     return Term("def", value, data=Label(f"d{name.name}", CHOSEN))
-
-
-def _are_true(setting: Setting, lines: Sequence[Line]) -> bool:
-    return all(setting.scope.holds(line.statement) for line in lines)
 
 
 def _gradient(setting: Setting, node: Term, other: Term) -> Proof | None:
@@ -78,7 +76,7 @@ def _gradient(setting: Setting, node: Term, other: Term) -> Proof | None:
         slope = other
     rest = chains_of(setting).between(slope, other)
     read_off = Line(Term("eq", gradient, slope), ())
-    if rest is None or not _are_true(setting, [*lines, read_off]):
+    if rest is None or not are_true(setting, [*lines, read_off]):
         return None
     return (
         *_written_out(setting, f),
@@ -94,7 +92,7 @@ def _written_out(setting: Setting, f: Term) -> Proof:
     if f.op != "log" or f.args[0].op != "normal_pdf":
         return ()
     formula = Term("eq", f, tidy(added(logarithms(f.args[0]), SCALAR)))
-    return (text("By the formula for the density, {}.", formula),) if setting.scope.holds(formula) else ()
+    return stated(("By the formula for the density,",), formula) if setting.scope.is_true(formula) else ()
 
 
 def _by_factors(setting: Setting, node: Term, other: Term) -> Proof | None:
@@ -134,19 +132,51 @@ def _moving(change: Term, dx: Term) -> list[Reason]:
 
 
 def _partial(setting: Setting, entry: Term, other: Term) -> Proof | None:
-    """One entry of a gradient."""
+    """One entry of a gradient, or of a Hessian."""
     (f, x), places = entry.args[0].args, entry.args[1:]
-    units = [unit(size, place) for size, place in zip((s for s in x.shape if s is not ONE), places, strict=False)]
-    if x.shape[0] is ONE or len(units) != len(places):
+    is_second = entry.args[0].op == "hessian"
+    sizes = [x.shape[0]] * 2 if is_second else [size for size in x.shape if size is not ONE]
+    if x.shape[0] is ONE or len(sizes) != len(places):
         return None
-    direction = units[0] * units[1].T if units[1:] else units[0]
+    units = list(map(unit, sizes, places))
+    directions = units if is_second or not units[1:] else [units[0] * units[1].T]
+    if not (work := _along(setting, entry, other, f, x, directions)):
+        return None
+    named = Term("part", x, *places[: 1 if is_second else 2])
+    return (
+        text("The derivative of {} with respect to its entry {} is {}.", x, named, directions[0]),
+        text("Hence"),
+        *work,
+    )
+
+
+def _along(setting: Setting, node: Term, other: Term, f: Term, x: Term, directions: Sequence[Term]) -> Proof | None:
+    """Differentiates in each direction in turn. What is then left is to pick out entries."""
     rules: list[Reason] = []
-    start = Line(Term("eq", entry, value := differential(setting, f, x, direction, rules.append)), tuple(rules))
-    rest = chains_of(setting.about(Term("eq", value, other))).between(value, other)
-    if rest is None or not _are_true(setting, [start]):
+    for direction in directions:
+        f = _picked(differential(setting, f, x, direction, rules.append))
+    start = Line(Term("eq", node, f), tuple(dict.fromkeys(rules)))
+    if (rest := chains_of(setting.about(Term("eq", f, other))).between(f, other)) is None:
+        ours = Setting(setting.scope, Term("eq", node, other), setting.is_main)
+        ours.evidence = setting.evidence
+        lines = across(ours, [start], [], ("work out the entries",))
+        return displayed(setting, lines) if lines else None
+    return displayed(setting, [start, *rest]) if are_true(setting, [start]) else None
+
+
+def _picked(term: Term) -> Term:
+    """`sum(e_j[i] D_i for i)` is `D_j`."""
+
+    def change(node: Term) -> Term | None:
+        product = product_of(node.args[0]) if node.op == "sum" else product_of(number(1))
+        for entry in (x for x in product.scalars if x.op == "part" and x.args[1:] == (var(node.bound[0]),)):
+            vector = entry.args[0]
+            if vector.op == "part" and vector.args[0].op == "identity" and vector.args[1].op == "all":
+                rest = product._replace(scalars=tuple(x for x in product.scalars if x is not entry)).term
+                return substitute(rest, {node.bound[0]: vector.args[2]})
         return None
-    opening = text("The derivative of {} with respect to its entry {} is {}.", x, Term("part", x, *places), direction)
-    return opening, text("Hence"), *displayed(setting, [start, *rest])
+
+    return tidy(on_nodes(term, change))
 
 
 def _jacobian(setting: Setting, node: Term, other: Term) -> Proof | None:
@@ -163,7 +193,7 @@ def _jacobian(setting: Setting, node: Term, other: Term) -> Proof | None:
     name, introduced = _called(setting, f, "g h" if first else "f g")
     start = Line(Term("eq", _change_of(name, node * dx), change), tuple(rules))
     rest = chains_of(setting.about(Term("eq", change, other * dx))).between(change, other * dx)
-    if rest is None or not _are_true(setting, [*first, start]):
+    if rest is None or not are_true(setting, [*first, start]):
         return None
     return (
         *((text("The gradient is"), *displayed(setting, first)) if first else ()),

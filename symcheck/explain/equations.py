@@ -3,9 +3,10 @@
 from contextlib import suppress
 from itertools import islice, product
 
-from symcheck.explain.book.entries import written
 from symcheck.explain.chains import INSIDE, Chains, Line, chains_of, displayed
+from symcheck.explain.combining import by_milestones, by_multiplying
 from symcheck.explain.derivatives import derivative
+from symcheck.explain.diagonalising import by_diagonalising
 from symcheck.explain.entrywise import by_entries
 from symcheck.explain.laws import ROOTS
 from symcheck.explain.lemmas import citation
@@ -23,6 +24,7 @@ from symcheck.explain.products import (
     unfolded,
 )
 from symcheck.explain.proofs import Cite, Proof
+from symcheck.explain.pseudoinverses import penrose_checked
 from symcheck.explain.retelling import concluded, derived_steps, retold, stated, telling
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import (
@@ -89,6 +91,9 @@ def equation(setting: Setting) -> Proof:
         by_squares,
         _norm_of_difference,
         _both_bounds,
+        by_diagonalising,
+        by_multiplying,
+        by_milestones,
     ):
         if found := plan(setting):
             return found
@@ -166,7 +171,11 @@ def with_named_divisors(setting: Setting, term: Term) -> Term:
 def _inverse_checked(setting: Setting) -> Proof | None:
     """`inv(M) = C` follows from `M C = I`."""
     for inverse, other in (setting.goal.args, setting.goal.args[::-1]):
-        if (matrix := inverted(inverse)) and matrix.shape != SCALAR and (matrix.op != "var" or other is matrix.T):
+        if (
+            (matrix := inverted(inverse.args[0] if inverse.op == "def" else inverse))
+            and matrix.shape != SCALAR
+            and (matrix.op != "var" or other is matrix.T)
+        ):
             candidate, one = with_named_divisors(setting, other), identity(matrix.shape[0])
             chains = chains_of(setting.about(Term("eq", matrix * candidate, one)))
             ways = (
@@ -183,37 +192,6 @@ def _inverse_checked(setting: Setting) -> Proof | None:
 
 def _by_citation(setting: Setting) -> Proof | None:
     return concluded([reason], setting.goal) if (reason := citation(setting)) else None
-
-
-def penrose_checked(setting: Setting) -> Proof | None:
-    """`pinv(M) = X` follows from the four conditions. The products `M X` and `X M` are worked out once."""
-    for inverse, other in (setting.goal.args, setting.goal.args[::-1]):
-        if inverse.op != "pinv" or inverse.shape == SCALAR or inverse in other.walk() or length(unfolded(other)) > 16:
-            continue
-        m = inverse.args[0]
-        x = name_for(setting.page, other, "X G") if length(other) > 3 and not inverted(other) else other
-        chains = chains_of(setting.about(Term("eq", m * x * m, x.T)))
-        left, right = chains.shortest(m * x), chains.shortest(x * m)
-        pairs = ((m * x, left), (x * m, right), (left * m, m), (right * x, x))
-        works = [chains.full(tidy(a), b) for a, b in pairs]
-        if None in works or not all(setting.scope.holds(Term("eq", one.T, one)) for one in (left, right)):
-            continue
-        shown_works = [displayed(setting, lines or ()) for lines in works]
-        products, triples = (_one_after_another(shown_works[at : at + 2]) for at in (0, 2))
-        return (
-            text("We check that {} satisfies the Penrose conditions for {}.", x, m),
-            *(products and (text("We have"), *products)),
-            text("So {} and {} are symmetric." if products else "Both {} and {} are symmetric.", m * x, x * m),
-            *(triples and (text("Moreover,"), *triples)),
-            text("Thus {} and {}.", Term("eq", m * x * m, m), Term("eq", x * m * x, x)),
-            *concluded([("by ", written()["pinv_unique"].cite)], Term("eq", inverse, x)),
-        )
-    return None
-
-
-def _one_after_another(works: list[Proof]) -> Proof:
-    first, second = works
-    return (*first, text("Likewise"), *second) if first and second else first or second
 
 
 def _with_names(setting: Setting) -> Proof | None:
@@ -261,7 +239,9 @@ def by_squares(setting: Setting) -> Proof | None:
 def _has_root(side: Term) -> bool:
     whole = product_of(unfolded(side))
     factors = (*whole.scalars, *whole.divisors)
-    return any(x.op in ROOTS and factors.count(x) % 2 for x in factors)
+    return any(x.op in ROOTS and factors.count(x) % 2 and (x.free or len(factors) == 1) for x in factors) or any(
+        x.op in ("sqrt", "abs") for x in product_of(side).scalars
+    )
 
 
 def _square(side: Term) -> Term:

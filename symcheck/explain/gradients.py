@@ -156,6 +156,23 @@ def logarithms(term: Term) -> list[Term]:
     return [*above, *(-Term("log", divisor) for divisor in factors.divisors)]
 
 
+def logarithm_laws(term: Term, say: Say) -> Term:
+    """The logarithm of a product of densities is written out."""
+
+    def change(node: Term) -> Term | None:
+        product = product_of(node.args[0]) if node.op == "log" else Product(SCALAR)
+        factors = (*product.scalars, *product.divisors)
+        if not factors or product.coefficient != 1 or any(factor.op != "normal_pdf" for factor in factors):
+            return None
+        if not factors[1:]:
+            say("by the formula for the normal density")
+            return added(logarithms(factors[0]), SCALAR)
+        say("by the laws of logarithms")
+        return added([*(Term("log", x) for x in product.scalars), *(-Term("log", x) for x in product.divisors)], SCALAR)
+
+    return on_nodes(term, change)
+
+
 def _without_abs(term: Term) -> Term:
     return term.args[0] if term.op == "abs" else term
 

@@ -51,7 +51,12 @@ def bounds_for(setting: Setting, term: Term, is_above: bool) -> Iterator[tuple[T
             continue
         matcher = Matcher(setting.scope.nf, frozenset(entry.claim.symbols))
         pairs = [(x, y) for x in other.walk() for y in setting.subterms if x.op == y.op == "pair_eigval"][:1]
-        for binding in matcher.each([side, *(x for x, _ in pairs)], [term, *(y for _, y in pairs)], {}):
+        # The matcher would open the author's name for the matrix, and take out its factor.
+        own = [x.args[0].symbol for x in other.walk() if x.op == "eigval" and x.args[0].op == "var"][:1]
+        named = [x.args[0] for x in setting.subterms if x.op in ("eigval", "eigvec", "eigvecs")][:1]
+        starts: list[Binding] = [{x: y} for x in own for y in named if y.op != "var"] + [{}]
+        patterns, terms = [side, *(x for x, _ in pairs)], [term, *(y for _, y in pairs)]
+        for binding in (found for start in starts for found in matcher.each(patterns, terms, start)):
             if _applies(setting, entry, binding):
                 yield substitute(other, binding), _cited(setting, substitute(part, binding), entry, binding)
 

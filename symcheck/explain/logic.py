@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, permutations
 
+from symcheck.explain.calculations import calculation
 from symcheck.explain.names import is_guard, mapped, name_for, opened_at, plain, terms_of, with_free_names
-from symcheck.explain.products import length, summands
+from symcheck.explain.products import length, shown, summands
 from symcheck.explain.proofs import Case, Chain, Proof, Text
 from symcheck.explain.retelling import BY_DEFINITION, retold, stated, telling
 from symcheck.explain.setting import Page, Scope, Setting
@@ -28,6 +29,8 @@ _ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", 
 
 def proof_of(page: Page, links: Sequence[tuple[Term, Certificate | None]]) -> Proof:
     """Before its names are introduced."""
+    if found := _under_one_supposition(page, links):
+        return found
     links = _each_to_the_last(links)
     settings = {link: Setting.of_link(page, link, proof) for link, proof in links if proof}
     parts: list[tuple[Term, Proof]] = []
@@ -41,8 +44,26 @@ def proof_of(page: Page, links: Sequence[tuple[Term, Certificate | None]]) -> Pr
         if setting and certificate and (general := certificate.cited.get(generalising.LEMMA)):
             parts.append((link, _by_general_case(setting, general)))
         else:
-            parts.append((link, page.argue(setting) if setting else stated(("By exact arithmetic,",), link)))
+            parts.append((link, page.argue(setting) if setting else _by_arithmetic(page, link)))
     return *_invertibility(list(settings.values())), *_in_turn(parts, has_headings=True)
+
+
+def _by_arithmetic(page: Page, link: Term) -> Proof:
+    return calculation(page, link) or stated(("By exact arithmetic,",), link)
+
+
+def _under_one_supposition(page: Page, links: Sequence[tuple[Term, Certificate | None]]) -> Proof | None:
+    """`P implies Q and R` has a link for each conclusion. The reader supposes P once."""
+    premises = {link.args[0] if link.op == "implies" and proof else None for link, proof in links}
+    if len(links) < 2 or len(premises) > 1 or not (premise := premises.pop()):
+        return None
+    parts: list[tuple[Term, Proof]] = []
+    for link, proof in links:
+        assert proof
+        setting = Setting.of_link(page, link, proof)
+        setting.scope.shown += [done for done, _ in parts if done.op in ("eq", "is")]
+        parts.append((link.args[1], _supposing(setting, *link.args)))
+    return text("Suppose that {}.", premise), *_in_turn(parts)
 
 
 def _by_general_case(setting: Setting, general: Certificate) -> Proof:
@@ -112,7 +133,9 @@ def _in_turn(parts: Sequence[tuple[Term, Proof]], has_headings: bool = False) ->
         len(proof) > 2 or isinstance(proof[0], Case) or (proof[1:] and isinstance(proof[-1], Chain))
         for _, proof in told
     ) or (has_headings and sum(isinstance(proof[0], Text) and len(proof) > 1 for _, proof in told) > 0)
-    are_short = all(length(statement) <= MOST_ANNOUNCED_LENGTH for statement, _ in told)
+    are_short = all(
+        length(one) <= MOST_ANNOUNCED_LENGTH and "block" not in (x.op for x in shown(one)) for one, _ in told
+    )
     for at, (statement, proof) in enumerate(told):
         last, first = whole[-1] if whole else None, proof[0]
         is_short = length(statement) <= MOST_ANNOUNCED_LENGTH
@@ -210,6 +233,10 @@ def by_cases(setting: Setting) -> Proof | None:
         if direct and not any(one.step.rule == "discharge" and one.statement.args[0] in tests for one in direct.walk()):
             setting.evidence = direct.core  # the split was idle
             return None
+        others = [test for test in tests if setting.value(test) != setting.value(setting.goal)]
+        if len(others) == 1 < len(tests):  # one case is the goal itself
+            contrary = text("Suppose, on the contrary, that {}.", plain(setting, others[0]))
+            return contrary, *_supposing(setting, others[0], setting.goal), text("So {}.", setting.goal)
         cases = [(plain(setting, test), _supposing(setting, test, setting.goal)) for test in tests]
         if len({proof for _, proof in cases}) == 1:
             return cases[0][1]
@@ -278,13 +305,15 @@ def by_naming(setting: Setting) -> Proof | None:
         return rest
     typed = {fact for symbol in names for fact in type_facts(symbol)}
     facts = [fact for fact in conjuncts(used[-1]) if fact not in typed and not is_guard(fact)]
+    kinds = [fact for fact in facts if fact.op == "is" and fact.args[0].op == "var" and fact.args[0].symbol in names]
+    facts = [fact for fact in facts if fact not in kinds]
     ranges = [fact for fact in facts if integer_gap(fact)]
     said = [*([conjunction(ranges)] if ranges else []), *(plain(inner, fact) for fact in facts if fact not in ranges)]
     reasons = [setting.reason(ground) for ground in telling(setting.scope.grounds(existence))]
     given = any(ground.kind == "given" for ground in setting.scope.grounds(existence))
-    values = listed([any_value(symbol, "") for symbol in names])
+    values = listed([any_value(x, "", [one.property_name for one in kinds if x in one.free]) for x in names])
     why = "by assumption" if given and len(reasons) == 1 else because(filter(None, reasons))
-    proof: Proof = (text("{}, we can choose {}{}.", why, values, words(" with {}", listed(said)) if said else ""),)
+    proof: Proof = (text("{}, we can choose {}{}.", why, values, words(" such that {}", listed(said)) if said else ""),)
     last = setting.scope.supposed[len(setting.page.claim.assumptions) :][-1:]
     if given and any(
         x.op == "some" and sorted(one.name for one in x.bound) == sorted(one.name for one in names) for x in last

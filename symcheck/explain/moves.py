@@ -5,8 +5,8 @@ from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
-from symcheck.explain import blocks, laws, linearity, rules
-from symcheck.explain.gradients import differentiate
+from symcheck.explain import blocks, laws, linearity, moments, rules
+from symcheck.explain.gradients import differentiate, logarithm_laws
 from symcheck.explain.laws import Move, Say, expanded
 from symcheck.explain.likeness import LAWS, Likeness
 from symcheck.explain.products import (
@@ -79,16 +79,18 @@ class Moves:
             Option(partial(self._cancel, list(rules.cancelling(setting)))),
             Option(partial(self._rewrite, list(rules.solved(setting)))),
             Option(laws.inner_products, (*laws.ROOTS, "dot")),
-            Option(linearity.bilinearity, ("Var", "Cov")),
+            Option(partial(moments.isserlis, setting), rules.MOMENTS),
+            Option(partial(moments.about_the_centre, setting), ("Var", "Cov")),
+            Option(moments.bilinearity, ("Var", "Cov")),
             *(
                 Option(partial(self._rewrite, found), folds=node.name if node.op == "def" else node.op)
                 for node in (*defined, *(node for node in setting.subterms if node.op == "mean"))
                 if node.free <= setting.scope.symbols and (found := list(rules.folding(node)))
             ),
-            Option(partial(linearity.deviations, setting), ("sum", "E")),
-            Option(partial(linearity.term_by_term, setting), ("sum",)),
-            Option(partial(linearity.of_a_sample, setting), ("E", "Var", "Cov")),
-            Option(partial(linearity.by_conditioning, setting), ("E_given",)),
+            Option(partial(moments.deviations, setting), ("sum", "E")),
+            Option(partial(moments.term_by_term, setting), ("sum",)),
+            Option(partial(moments.of_a_sample, setting), ("E", "Var", "Cov")),
+            Option(partial(moments.by_conditioning, setting), ("E_given",)),
             Option(linearity.face_inwards, ("sum", "E")),
             Option(linearity.linearity, ("sum", "E", "tr")),
             Option(linearity.entries, ("part",)),
@@ -96,21 +98,26 @@ class Moves:
             Option(blocks.of_order_two, ("det",)),
             Option(blocks.kronecker, ("kron",)),
             Option(laws.multiply_out_above, ("div",)),
-            Option(partial(linearity.about_the_mean, setting), ("sum", "E")),
-            Option(linearity.of_data, ("cov", "mean")),
+            Option(partial(moments.about_the_mean, setting), ("sum", "E")),
+            Option(moments.of_data, ("cov", "mean")),
             Option(laws.factorise, ("sub",)),
             Option(laws.multiply_out),
             Option(laws.transposes, ("transpose",)),
             Option(laws.inverse_of_product, ("inv", "pow")),
             Option(blocks.into_blocks, ("block",)),
-            *(Option(laws.unfolding(op), (op,)) for op in FUNCTIONS if op not in ("Var", "Cov", "cov", "mean")),
+            *(
+                Option(laws.unfolding(op), (op,))
+                for op in FUNCTIONS
+                if op not in ("Var", "Cov", "cov", "mean", "normal_pdf")
+            ),
+            Option(logarithm_laws, ("log",)),
             Option(laws.complements, ("perp", "null", "dim")),
             Option(laws.powers, ("pow",)),
             Option(linearity.trace_outside, ("sum", "E")),
             *(Option(partial(self._unfold, name), ("def",), unfolds=name) for name in outermost),
             *(Option(partial(self._rewrite, [rule])) for rule in rules.lemmas(setting)),
-            Option(partial(linearity.second_moments, setting), ("E",), folds="Var"),
-            Option(linearity.moments, ("Var", "Cov"), unfolds="Var"),
+            Option(partial(moments.second_moments, setting), ("E",), folds="Var"),
+            Option(moments.moments, ("Var", "Cov"), unfolds="Var"),
             *(Option(laws.unfolding(*ops), ops, unfolds=ops[0]) for ops in (("Var", "Cov"), ("cov",), ("mean",))),
             Option(linearity.trace_inside, ("tr",)),
         ]

@@ -428,6 +428,9 @@ def _description(name: Term) -> Words | None:
         return words(
             "{} hold the eigenvectors {} to {} of {} as its columns", name, *body.args[2].args, body.args[0].args[0]
         )
+    factors = [unfolded(letter) for letter in product_of(body).word]
+    if len(factors) > 2 and factors[-1].op == "rightvecs" and factors[0] is Term("leftvecs", *factors[-1].args).T:
+        return words("{} be the diagonal matrix of its singular values", name) if not factors[-1].args[1:] else None
     if body.op == "eigvecs" and body.args[1:]:
         return words("{} hold the first {} eigenvectors of {} as its columns", name, body.args[1], body.args[0])
     return words(_DESCRIPTIONS[body.op], name, body.args[0]) if body.op in _DESCRIPTIONS and not body.args[1:] else None

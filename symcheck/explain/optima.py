@@ -142,7 +142,11 @@ def _simplified(problem: Problem, bound: Term) -> Proof:
     inner = problem.inner.about(problem.bound(bound))
     form = exposed(inner, problem.objective)
     chains = chains_of(inner)
-    if form is None or chains.moves.likenesses[-1].key(form) == chains.moves.likenesses[-1].key(problem.objective):
+    if (
+        form is None
+        or length(form) > length(problem.objective) + 10
+        or chains.moves.likenesses[-1].key(form) == chains.moves.likenesses[-1].key(problem.objective)
+    ):
         return ()
     if not (lines := chains.between(problem.objective, form)):
         return ()
@@ -177,18 +181,22 @@ def optimal_point(setting: Setting) -> Proof:
     return anywhere, *opening, *_next(inner, problem.bound(there), opening), *_no_better(setting, problem)
 
 
-def _by_one_term(setting: Setting, problem: Problem) -> Proof | None:
+def _by_one_term(setting: Setting, problem: Problem, value: Term | None = None) -> Proof | None:
     """The objective is worked out until only one term varies. A lemma bounds that, and the point attains the bound."""
     is_norm = problem.objective.op == "norm"
     objective = Term("pow", problem.objective, number(2)) if is_norm else problem.objective
     if not (found := bounded(problem.inner, objective, problem.rivals, problem.is_maximum)):
         return None
     attained = Term("eq", opened_at(found.term, problem.point), found.bound)
-    if not (setting.about(attained).evidence or citation(setting.about(attained))):
+    if not (citation(setting.about(attained)) or setting.about(attained).with_evidence().evidence):
+        return None
+    same = value and Term("eq", found.lines[-1].statement.args[1], Term("pow", value, number(2)) if is_norm else value)
+    rest = chains_of(setting.about(same)).between(*same.args) if same else []
+    if rest is None:
         return None
     return (
         text("It is enough to consider the square of the norm, and" if is_norm else "Then"),
-        *displayed(problem.inner, found.lines),
+        *displayed(problem.inner, [*found.lines, *rest]),
         text("Now take {}.", problem.at),
         *_feasibility(setting, problem),
         *_led(setting.argue(attained)),
@@ -225,6 +233,8 @@ def optimal_value(setting: Setting) -> Proof | None:
                     return None
                 there = problem.inner.about(problem.bound(value), is_main=True)
                 least = not problem.is_maximum and about_the_best_point(there, problem.objective, problem.point)
+                if not least and (found := _by_one_term(setting, problem, value)):
+                    return text("{}", problem.anywhere), *found
                 opening = () if least else _simplified(problem, value)
                 bounded = least or (*opening, *_next(problem.inner, problem.bound(value), opening))
                 return text("{}", problem.anywhere), *bounded, *_attained(setting, problem, value)

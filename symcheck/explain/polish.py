@@ -14,8 +14,8 @@ from symcheck.explain.wording import apart, as_clause, because, text
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NOTHING, ORDERS, RANGES
-from symcheck.terms.symbols import Symbol
-from symcheck.terms.term import Term, integer, number, substitute, var
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.term import Term, integer, number, substitute, var, zeros
 
 Part = Text | Chain | Case
 _LEADS = (
@@ -56,6 +56,15 @@ def _respelled(page: Page, term: Term) -> Term:
             return min(node, integer(node.size), key=length)
         if node.op == "transpose" and a.op in ("transpose", "identity"):
             return a.args[0] if a.op == "transpose" else a
+        if inverted(node) and a.op == "identity":
+            return a
+        if (
+            node.op == "mul"
+            and ONE not in node.shape
+            and SCALAR not in (a.shape, node.args[1].shape)
+            and "identity" in (a.op, node.args[1].op)
+        ):
+            return node.args[1] if a.op == "identity" else a
         if inverted(node) and (base := inverted(a)):
             return base
         if node.op == "mul" and (a is number(1) or a.op == node.args[1].op == "identity"):
@@ -154,11 +163,17 @@ def _without_idle_steps(chain: Chain) -> Chain:
     steps: list[Step] = []
     for step in (one for one in chain.steps if len(set(one.statement.args)) != 1):
         line = steps[-1].statement.args[-1] if steps and step.statement.op == "eq" else None
-        if line and any(node.op == "mul" and number(0) in node.args for node in shown(line)):
+        if line and any(map(_is_plainly_zero, shown(line))):
             last = steps.pop()
             step = Step(last.statement.with_args((last.statement.args[0], step.statement.args[1])), last.reason)
         steps.append(step)
     return Chain(tuple(steps) or chain.steps)
+
+
+def _is_plainly_zero(node: Term) -> bool:
+    return node.op in ("mul", "tr", "E", "part") and any(
+        arg is zeros(arg.shape) for arg in node.args[: 2 if node.op == "mul" else 1]
+    )
 
 
 def _is_supposed(part: Part | None, statement: object) -> bool:
@@ -214,6 +229,9 @@ def _append(kept: list[Part], part: Part, after: Part | None) -> None:
     part = _merged(part)
     is_repeated = (
         part in kept and any(isinstance(x, Term) and x.is_statement for x in part.words) and not _runs_on(part)
+    )
+    is_repeated = is_repeated or (
+        part in kept and _start(part).startswith(("Fix such", "Independent normal", "The conditional law"))
     )
     if _is_echo(before, part, after) or (is_repeated and after is not None):
         return

@@ -24,6 +24,7 @@ OPEN = LINEAR | {
     "Cov",
     "part",
     "kron",
+    "prod",
 }  # the arguments of the others are left as written
 _TURNED = {"ge": "le", "gt": "lt"}
 MOST_REPEATS = 4
@@ -174,7 +175,7 @@ def transposed(product: Product) -> Product:
 
 def _entering(term: Term, visit: Callable[[Term], Term]) -> Term:
     """Indices, ranges and exponents stay as they are."""
-    count = 1 if term.op in ("sum", "pow", "part") else len(term.args)
+    count = 1 if term.op in ("sum", "prod", "pow", "part") else len(term.args)
     return term.with_args((*map(visit, term.args[:count]), *term.args[count:]))
 
 

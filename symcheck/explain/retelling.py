@@ -7,7 +7,7 @@ from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, SVD
 from symcheck.explain.laws import transpose_of
 from symcheck.explain.lemmas import citation
 from symcheck.explain.names import plain, terms_of
-from symcheck.explain.products import Product, length, letters, reading, summands, tidy
+from symcheck.explain.products import Product, exponent, length, letters, reading, replaced, summands, tidy
 from symcheck.explain.proofs import Chain, Proof, Step, Text, Words
 from symcheck.explain.record import Evidence, Ground
 from symcheck.explain.setting import Setting
@@ -18,12 +18,15 @@ from symcheck.kernel.proofs import hole
 from symcheck.terms.arithmetic import multiplied
 from symcheck.terms.logic import FALSE, ascending_sides, conjuncts
 from symcheck.terms.shapes import LAWS, ORDERS
+from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, conjunction, var
 
 MOST_INLINE_LENGTH = 22  # a longer formula is displayed
 MOST_DERIVED_LENGTH = 26
 MOST_DERIVED = 6
+MOST_QUOTED = 4  # equations in one sentence
+_IN_WORDS = ("is", "eigenvalue_of", "eigenvector_of", "independent")
 BY_DEFINITION = "By definition, it follows that"
 
 
@@ -38,7 +41,7 @@ def concluded(reasons: list[Reason], statement: Term) -> Proof:
     why = because(reasons)
     # Two formulas must not meet at a comma.
     return stated(
-        words("{}, we have" if isinstance(why[-1], Term) and statement.op != "is" else "{},", why)
+        words("{}, we have" if isinstance(why[-1], Term) and statement.op not in _IN_WORDS else "{},", why)
         if why
         else ("Clearly",),
         statement,
@@ -71,7 +74,7 @@ def retold(setting: Setting) -> Proof:
     grounds = [one for one in grounds if one not in idle]
     proof: Proof = ()
     said = set(map(setting.value, (goal, *setting.scope.shown, *setting.scope.hypotheses)))
-    derived = derived_steps(setting)
+    derived, readings = derived_steps(setting), {reading(_said(setting, goal))}
     for one in evidence.walk():
         ground = one.ground and setting.scope.uses.get(one.statement, one.ground)
         is_lemma = ground in grounds and ground is not None and ground.kind != "given" and not _goes_unstated(ground)
@@ -79,10 +82,14 @@ def retold(setting: Setting) -> Proof:
         if not (is_lemma or one in derived) or setting.value(statement) in said:
             continue
         said.add(setting.value(statement))
-        if not setting.is_readable(shown := plain(setting, _upright(statement))):
+        if not setting.is_readable(shown := _said(setting, statement)) or reading(shown) in readings:
             continue
+        readings.add(reading(shown))
         if not ground:
-            proof += stated(_derivation(setting, one), shown)
+            if not _is_idle(setting, one):
+                proof += stated(_derivation(setting, one), shown)
+                setting.scope.shown += [shown] if shown.op == "eq" else []
+                grounds = [x for x in grounds if x.kind != "given" or x not in setting.scope.grounds(one)]
         elif statement in setting.scope.uses:
             proof += concluded([setting.reason(ground)], shown)
         elif provisos := _provisos(setting, one):
@@ -180,7 +187,7 @@ def _range_of(index: Term, facts: list[Term], setting: Setting) -> Term:
     return plain(setting, conjunction([*bounds, *others]))
 
 
-def derived_steps(setting: Setting) -> list[Evidence]:
+def derived_steps(setting: Setting, most: int = MOST_DERIVED) -> list[Evidence]:
     """The short equations that the prover drew from hypotheses and lemmas on its way."""
     found = [
         one
@@ -192,9 +199,10 @@ def derived_steps(setting: Setting) -> list[Evidence]:
         and one.statement.args[0].op not in ("pinv", "div", "det", "sqrtm", "rank")
         and all(setting.value(one.statement) != setting.value(other.statement) for other in one.premises)
         and setting.value(one.statement) != setting.value(setting.goal)
+        and all(exponent(side) in (None, -1, 2) or side.args[0].op == "var" for side in one.statement.args)
         and setting.is_readable(plain(setting, one.statement), MOST_DERIVED_LENGTH)
     ]
-    return found if len(found) <= MOST_DERIVED else []
+    return found if len(found) <= most else []
 
 
 def _is_spectral(ground: Ground) -> bool:
@@ -210,7 +218,7 @@ def _goes_unstated(ground: Ground) -> bool:
 def _is_particular(ground: Ground) -> bool:
     """Whether it says something of this claim that the reader cannot take for granted."""
     if ground.kind == "given":
-        return ground.statement.op not in ("is", "ne", *LAWS)
+        return ground.statement.op not in ("is", "ne", *LAWS) or ground.statement.data == "idempotent"
     return (
         not _is_spectral(ground)
         and ground.source not in BYSTANDERS
@@ -220,25 +228,49 @@ def _is_particular(ground: Ground) -> bool:
 
 def _derivation(setting: Setting, evidence: Evidence) -> Words:
     """How a step of algebra came from its equations: "Multiplying `A x = b` on the left by `y'` gives"."""
-    actions: list[Words] = []
-    others: list[Words] = []
+    uses: dict[Term, Words | None] = {}
     for premise, context in zip_longest(evidence.premises, evidence.step.data[1]):
-        equation = plain(setting, _upright(premise.statement))
-        if not setting.is_readable(equation, MOST_DERIVED_LENGTH) or "pinv" in equation.ops - setting.goal.ops:
+        equation = _said(setting, premise.statement)
+        is_foreign = "pinv" in equation.ops - setting.goal.ops
+        if not setting.is_readable(equation, MOST_DERIVED_LENGTH) or is_foreign or _is_idle(setting, premise):
             continue
         is_turned = any(_upright(one.statement) is not one.statement for one in (premise, evidence))
-        action = None if is_turned else context and _action(setting, equation, summands(tidy(context)))
-        (actions if action else others).append(action or (equation,))
-    if not actions:
-        return words("From {} we get", listed(others)) if others else ("Simplifying gives",)
-    using = (
-        words(", and using {},", listed(others)) if others else ", and combining the results," if actions[1:] else ""
+        uses.setdefault(
+            equation, None if is_turned else context and _action(setting, equation, summands(tidy(context)))
+        )
+    # The others only serve to simplify the longest.
+    main = max((equation for equation, action in uses.items() if action), key=length, default=None)
+    others = [equation for equation in uses if equation is not main]
+    if not main:
+        return words("From {} we get", listed(others)) if 0 < len(others) <= MOST_QUOTED else ("Simplifying gives",)
+    return words(
+        "{}{} gives", uses[main] or "", words(", and using {},", listed(others[:MOST_QUOTED])) if others else ""
     )
-    return words("{}{} gives", listed(actions), using)
+
+
+def _said(setting: Setting, statement: Term) -> Term:
+    """The prover does not take it for granted that a projection is its own transpose."""
+    said = plain(setting, _upright(statement))
+    turned = {
+        x: x.args[0] for x in said.walk() if x.op == "transpose" and (x.args[0].op == "proj" or is_subspace(x.args[0]))
+    }
+    said = replaced(said, turned)
+    is_backwards = said.op == "eq" and not summands(said.args[0])
+    return said.with_args(said.args[::-1]) if is_backwards else said
+
+
+def _is_idle(setting: Setting, evidence: Evidence) -> bool:
+    """Whether a reader would not think of it as a step."""
+    statement = evidence.statement
+    if is_background(statement) or (statement.op == "eq" and len(set(map(tidy, _said(setting, statement).args))) == 1):
+        return True
+    sources = {one.ground.source for one in evidence.walk() if one.ground and not is_background(one.statement)}
+    return bool(sources) and sources <= {"rank_transpose", "rank_range", "rank_of_multiple", "gram_eigenvalues"}
 
 
 def _action(setting: Setting, equation: Term, products: list[Product]) -> Words | None:
     gap = var(hole(equation.args[0]))
+    products = [one for one in products if one.word != (gap,) and gap not in one.scalars] or products
     if len(products) != 1:
         return None
     word = products[0].word or next((letters(x) for x in products[0].scalars if gap.symbol in x.free), ())

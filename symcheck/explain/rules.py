@@ -44,6 +44,7 @@ from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, identity, integer, number, substitute, var, zeros
 
 MOMENTS = ("E", "Var", "Cov")
+_OF_CHANCE = (*MOMENTS, "E_given", "Var_given")
 _ORTHONORMAL = ("eigvec", "eigvecs", "leftvec", "leftvecs", "rightvec", "rightvecs")
 
 
@@ -97,7 +98,8 @@ def _is_alike(setting: Setting, letter: Term, wanted: Term) -> bool:
         wanted.op in MOMENTS and "sum" in letter.ops - wanted.ops
     ):
         return False
-    return setting.value(letter) == setting.value(wanted)
+    is_same_moment = letter.op == wanted.op or not {letter.op, wanted.op} <= set(_OF_CHANCE)
+    return is_same_moment and setting.value(letter) == setting.value(wanted)
 
 
 def is_of_eigenvectors(statement: Term) -> bool:
@@ -139,17 +141,25 @@ def _moments(x: Term, mean: Term, variance: Term) -> Iterator[Term]:
                     yield Term("eq", Term("Var", a) if a is b else Term("Cov", a, b), cell)
 
 
-def _equations(statement: Term) -> Iterator[Term]:
+def equations_in(statement: Term) -> Iterator[Term]:
     for part in conjuncts(statement):
         if part.op == "eq":
             yield part
+        elif part.op == "surely":
+            yield from equations_in(part.args[0])
         elif part.op == "normal":
             yield from _moments(*part.args)
+        elif part.op == "normal_given":
+            x, mean, variance, given = part.args
+            yield from (Term("eq", Term("E_given", x, given), mean), Term("eq", Term("Var_given", x, given), variance))
         elif part.op == "forall" and part.args[0].op == "normal":
-            yield from _equations(substitute(part.args[0], {part.bound[0]: part.args[1]}))
+            yield from equations_in(substitute(part.args[0], {part.bound[0]: part.args[1]}))
         elif part.op in ("inside", "subset"):
             inside = Term("proj", part.args[0]) if part.op == "subset" else part.args[0]
             yield Term("eq", Term("proj", part.args[1]) * inside, inside)
+            inside = inside.args[0].args[0] if part.op == "subset" and part.args[0].op == "range" else inside
+            if part.args[1].op == "range":
+                yield Term("eq", part.args[1].args[0] * Term("pinv", *part.args[1].args) * inside, inside)
         elif part.op == "is" and part.property_name in (
             "unit",
             "orthonormal",
@@ -159,7 +169,7 @@ def _equations(statement: Term) -> Iterator[Term]:
             "skew",
         ):
             matrix = Term("proj", part.args[0]) if is_subspace(part.args[0]) else part.args[0]
-            yield from _equations(meaning(part.with_args((matrix,))) or part)
+            yield from equations_in(meaning(part.with_args((matrix,))) or part)
         elif part.op == "is" and part.property_name == "symmetric" and part.args[0].op != "var":
             yield Term("eq", part.args[0].T, part.args[0])
 
@@ -174,14 +184,16 @@ def _at_our_indices(setting: Setting, fact: Term) -> Iterator[Term]:
 
 def _hypotheses(setting: Setting) -> Iterator[tuple[Term, Term]]:
     known = (*setting.scope.hypotheses, *setting.scope.shown)
-    for equation in _equations(Term("and", *known, *(one for fact in known for one in _at_our_indices(setting, fact)))):
+    for equation in equations_in(
+        Term("and", *known, *(one for fact in known for one in _at_our_indices(setting, fact)))
+    ):
         if setting.value(equation.args[0]) == setting.value(equation.args[1]):
             continue
         if equation.args[0].size is None or equation.args[1].size is None:
             left, right = equation.args
             yield (
                 (right, left)
-                if length(right) > length(left) + 2 and len(summands(right)) == 1 and left.op not in ("Var", "E", "Cov")
+                if length(right) > length(left) + 2 and len(summands(right)) == 1 and left.op not in _OF_CHANCE
                 else (left, right)
             )
 
@@ -244,10 +256,13 @@ def _of_pair(setting: Setting, v: Term) -> Iterator[Rule]:
         yield from _rules(v * v.T, setting.inverse(b), basis)
 
 
-def _by_conditioning(x: Term, given: Term) -> Iterator[Rule]:
-    mean = Term("E_given", x, given)
-    yield from _rules(Term("E", x), Term("E", mean), "by the tower rule", both_ways=False)
-    parts = Term("E", Term("Var_given", x, given)) + Term("Var", mean)
+def _by_conditioning(x: Term, given: Term, mean: Term) -> Iterator[Rule]:
+    """From `E(x | given) = mean`."""
+    tower = words("by the tower rule, as {}", Term("eq", Term("E_given", x, given), mean))
+    yield from _rules(Term("E", x), Term("E", mean), tower, both_ways=False)
+    yield from _rules(Term("Cov", x, given), Term("Cov", mean, given), tower, both_ways=False)
+    yield from _rules(Term("Cov", given, x), Term("Cov", given, mean), tower, both_ways=False)
+    parts = Term("E", Term("Var_given", x, given)) + Term("Var", Term("E_given", x, given))
     yield from _rules(Term("Var", x), parts, ("by ", written()["total_variance"].cite), both_ways=False)
 
 
@@ -260,7 +275,7 @@ def shortening(setting: Setting) -> Iterator[Rule]:
             continue
         yield from _stated(left, right, "by assumption")
         if left.op == "E_given":
-            yield from _by_conditioning(*left.args)
+            yield from _by_conditioning(left.args[0], left.args[1], right)
         if left.op == "norm" and left.args[0].shape[1] is ONE:
             yield from _rules(left.args[0].T * left.args[0], right * right, "by assumption")
     for fact in setting.scope.hypotheses:
@@ -362,6 +377,8 @@ def lemmas(setting: Setting) -> Iterator[Rule]:
             stated.op != "eq"
             or not reason
             or stated not in setting.scope.uses
+            or ("normal_pdf" in setting.goal.ops and "log" in setting.goal.ops and "exp" in stated.ops)
+            or (setting.scope.is_claimed(stated) and not setting.is_main)
             or "square" in ground.source.removesuffix("_square")
         ):
             continue

@@ -85,11 +85,11 @@ class Scope:
         self.cited: list[Ground] = []  # from the book
         self._values: dict[Term, Hashable] = {}
         self._evidence: dict[tuple[Term, int], Evidence | None] = {}
+        self._fresh: dict[tuple[Term, int], Evidence | None] = {}
 
-    def _context(self, facts: Iterable[Term]) -> Context:
-        search = Search(
-            library_of(without=frozenset((self.page.lemma,))), strategy.prove, Ledger(), self.record.is_entrywise
-        )
+    def _context(self, facts: Iterable[Term], lemmas: Library | None = None) -> Context:
+        lemmas = lemmas or library_of(without=frozenset((self.page.lemma,)))
+        search = Search(lemmas, strategy.prove, Ledger(), self.record.is_entrywise)
         return Context(search, [assumed(fact) for fact in facts])
 
     def is_given(self, statement: Term) -> bool:
@@ -113,7 +113,8 @@ class Scope:
         return statement in self.hypotheses or reading(statement) in map(reading, self.stated)
 
     def covers(self, evidence: Evidence) -> bool:
-        return evidence.hypotheses.issubset(self.hypotheses) and evidence.statement.free <= self.symbols
+        known = (*self.hypotheses, *(part for fact in self.shown for part in conjuncts(prepared(fact))))
+        return evidence.hypotheses.issubset(known) and evidence.statement.free <= self.symbols
 
     @cached_property
     def uses(self) -> dict[Term, Ground]:
@@ -131,8 +132,12 @@ class Scope:
 
     @cached_property
     def _prover(self) -> Context:
-        cited = (statement for statement, use in self.uses.items() if _is_worth_recalling(use))
+        cited = (fact for fact, use in self.uses.items() if _is_worth_recalling(use) and not self.is_claimed(fact))
         return self._context([*self.hypotheses, *map(prepared, self.shown), *cited])
+
+    def is_claimed(self, statement: Term) -> bool:
+        """Whether it says what the claim says, so that no step on the way may rest on it."""
+        return any(self.value(statement) == self.value(link.statement) for link in self.page.claim.links)
 
     def learn(self, statement: Term) -> None:
         self._prover.search.allowance = math.inf
@@ -140,6 +145,7 @@ class Scope:
             self._prover.learn(assumed(prepared(statement)))
         self.shown.append(statement)
         self._evidence = {key: found for key, found in self._evidence.items() if found}
+        self._fresh = {key: found for key, found in self._fresh.items() if found}
 
     def value(self, term: Term) -> Hashable:
         """The same for terms that the kernel's normal form shows to be equal, and for relations with one gap."""
@@ -175,6 +181,13 @@ class Scope:
             self._evidence[statement, effort] = self._search(self._prover, statement, effort)
         return self._evidence[statement, effort]
 
+    def afresh(self, statement: Term, effort: int = 2) -> Evidence | None:
+        """A proof that may use any lemma. The appendix does without, as its lemmas must not rest on each other."""
+        if (statement, effort) not in self._fresh and not self.page.lemma:
+            facts = filterfalse(says_some, [*self.hypotheses, *map(prepared, self.shown)])
+            self._fresh[statement, effort] = self._search(self._context(facts, library()), statement, effort)
+        return self._fresh.get((statement, effort))
+
     def recorded(self, statement: Term) -> Evidence | None:
         """The first step of the certificate that says this, under these hypotheses."""
         wanted = prepared(statement)
@@ -192,7 +205,9 @@ class Scope:
 
     def is_defined(self, statement: Term) -> bool:
         """A step must not narrow the claim."""
-        return all(fact in self.hypotheses or self.check(fact) for fact in side_conditions(statement))
+        return all(
+            fact in self.hypotheses or self.check(fact) or self.afresh(fact, 1) for fact in side_conditions(statement)
+        )
 
     def holds(self, statement: Term) -> bool:
         is_plain = statement.op == "eq" and self.value(statement.args[0]) == self.value(statement.args[1])
@@ -200,6 +215,13 @@ class Scope:
         forms = [statement] if statement.op == "eq" else [_with_variables_for_names(statement), statement]
         is_shown = is_plain or self._evidence.get((statement, 2)) or self.recorded(statement)
         return bool(is_shown or any(map(self.check, forms))) and self.is_defined(statement)
+
+    def is_true(self, statement: Term) -> bool:
+        """For a step whose reason is known already, so that it does not matter how the prover gets there."""
+        if self.holds(statement):
+            return True
+        conditions = (fact for fact in side_conditions(statement) if fact not in self.hypotheses)
+        return all(self.check(fact) or self.afresh(fact) for fact in (*conditions, statement))
 
     def grounds(self, evidence: Evidence) -> list[Ground]:
         """What the step rests on, but for sizes and for what is assumed only on the way."""
@@ -230,11 +252,22 @@ class Setting:
         other.depth = self.depth if is_main else self.depth + 1
         return other
 
-    def assuming(self, *facts: Term, symbols: Iterable[Symbol] = ()) -> Setting:
+    def assuming(self, *facts: Term, symbols: Iterable[Symbol] = (), record: Record | None = None) -> Setting:
         old = self.scope
-        scope = Scope(self.page, old.record, (*old.symbols, *symbols), (*old.hypotheses, *map(prepared, facts)))
+        hypotheses = (*old.hypotheses, *map(prepared, facts))
+        scope = Scope(self.page, record or old.record, (*old.symbols, *symbols), hypotheses)
         other = Setting(scope, self.goal, self.is_main)
         scope.shown, scope.supposed, other.depth = list(old.shown), [*old.supposed, *facts], self.depth
+        return other
+
+    def with_evidence(self) -> Setting:
+        """A goal that a plan has thought of may need a certificate of its own."""
+        if self.evidence or not (found := self.scope.afresh(self.goal)):
+            return self
+        if any(self.scope.is_claimed(use.statement) for use in found.record.uses.values()):
+            return self
+        other = self.assuming(record=found.record)
+        other.last_resort = found
         return other
 
     def argue(self, statement: Term, is_main: bool = False) -> Proof:

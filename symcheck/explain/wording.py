@@ -138,13 +138,14 @@ def because(reasons: Iterable[Reason]) -> Words:
     return listed([part for part in (*parts, clauses and words("since {}", listed(clauses))) if part])
 
 
-def any_value(symbol: Symbol, article: str = "any") -> Words:
+def any_value(symbol: Symbol, article: str = "any", also: Sequence[str] = ()) -> Words:
     """As in "any unit vector v". An empty article is the indefinite one."""
     noun = "number" if symbol.shape == SCALAR else "vector" if symbol.shape[1] is ONE else "matrix"
-    adjectives = [_ADJECTIVES.get(name, name) for name in symbol.properties if name != "orthonormal"]
+    properties = dict.fromkeys((*symbol.properties, *also))
+    adjectives = [_ADJECTIVES.get(name, name) for name in properties if name != "orthonormal"]
     kind = (
         " ".join([*adjectives, "index" if symbol.is_integer else noun]) if "subspace" not in adjectives else "subspace"
     )
     kind = f"{article or ('an' if kind[0] in 'aeio' or kind.startswith('up') else 'a')} {kind}"
-    after = " with orthonormal columns" if "orthonormal" in symbol.properties else ""
+    after = " with orthonormal columns" if "orthonormal" in properties else ""
     return words(f"{kind} {{}}{after}", var(symbol))

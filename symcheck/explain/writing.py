@@ -8,6 +8,7 @@ from functools import cache
 from symcheck.errors import InputError
 from symcheck.explain.arguments import argue
 from symcheck.explain.book.entries import entry_named, written
+from symcheck.explain.calculations import calculation
 from symcheck.explain.citing import lemma_proof
 from symcheck.explain.logic import proof_of
 from symcheck.explain.names import abbreviated, introduced, spans_of
@@ -30,6 +31,8 @@ MOST_LENGTH = 300  # signs in a statement; nobody would read the steps of a long
 def explain(claim: Claim, links: Sequence[tuple[Term, Certificate | None]], detail: Detail = "normal") -> Proof:
     """Of the links, from their certificates; one that has none was settled by arithmetic. Empty if none is found."""
     if any(length(link) > MOST_LENGTH for link, _ in links):
+        return ()
+    if not any(proof or calculation(Page(claim, detail, argue), link) for link, proof in links):
         return ()
     page = Page(claim, detail, argue)
     try:

@@ -14,7 +14,7 @@ from symcheck.terms.claims import Claim
 from symcheck.terms.term import Term
 
 _RELATION = re.compile(r"(?:^| )(=|<=|>=|<|>) ")
-_STATEMENT = re.compile(r" (=|<=|>=|<|>|!=|~|is|subset) | in (perp|span|range|null|[UVW])\b")
+_STATEMENT = re.compile(r" (=|<=|>=|<|>|!=|~|is|subset) | in (perp|span|range|null|[UVW])\b|^independent\(")
 _LAST_WORDS = re.compile(r"(?<=\.) (?=[A-Z][\w ]*,?(?: @@.*)?$)")
 _ARGUMENTS = r"(?:\{[^{}]*\})?"
 _SPAN = re.compile(rf"(`[^`]*`| ?@@\w+{_ARGUMENTS}|@\w+{_ARGUMENTS})")

@@ -1,0 +1,50 @@
+"""The argument that a matrix is the pseudo-inverse of another: it satisfies the four Penrose conditions."""
+
+from symcheck.explain.book.entries import written
+from symcheck.explain.chains import chains_of
+from symcheck.explain.logic import each_of
+from symcheck.explain.names import name_for, plain
+from symcheck.explain.products import inverted, length, tidy, unbracketed, unfolded
+from symcheck.explain.proofs import Chain, Proof
+from symcheck.explain.retelling import concluded
+from symcheck.explain.setting import Setting
+from symcheck.explain.wording import text
+from symcheck.terms.symbols import SCALAR
+from symcheck.terms.term import Term
+
+
+def _simplest(setting: Setting, product: Term, name: Term, inverse: Term) -> Term:
+    """Without the name of the claimed inverse."""
+    routes = chains_of(setting.about(Term("eq", product, product.T))).routes(product)
+    forms = [unbracketed(route.end) for route in routes]
+    forms = [form for form in forms if name.op != "def" or name not in form.walk()]
+    forms.append(plain(setting, setting.scope.reduced(unfolded(product))))
+    forms = [form for form in forms if inverse not in form.walk()] or [product]
+    return min(forms, key=lambda form: (length(unfolded(form)), length(form)))
+
+
+def penrose_checked(setting: Setting) -> Proof | None:
+    """The products `M X` and `X M` are worked out once, and serve for all four conditions."""
+    for inverse, other in (setting.goal.args, setting.goal.args[::-1]):
+        if inverse.op != "pinv" or inverse.shape == SCALAR or inverse in other.walk():
+            continue
+        m = inverse.args[0]
+        x = name_for(setting.page, other, "X G") if length(other) > 3 and not inverted(other) else other
+        left, right = _simplest(setting, m * x, x, inverse), _simplest(setting, x * m, x, inverse)
+        pairs = [Term("eq", m * x, left), Term("eq", x * m, right)]
+        triples = [Term("eq", left * m, m), Term("eq", right * x, x)]
+        symmetries = [Term("eq", side.T, side) for side in (left, right)]
+        if not all(map(setting.scope.is_true, [*pairs, *symmetries, *triples])):
+            continue
+        first, second = ([one for one in some if len(set(map(tidy, one.args))) > 1] for some in (pairs, triples))
+        products, rest = each_of(setting, first), each_of(setting, second)
+        return (
+            text("We check that {} satisfies the Penrose conditions for {}.", x, m),
+            *products,
+            text("Both {} and {} are symmetric.", left, right),
+            *([text("Moreover,")] if rest and isinstance(rest[0], Chain) else []),
+            *rest,
+            text("Thus {} and {}.", Term("eq", m * x * m, m), Term("eq", x * m * x, x)),
+            *concluded([("by ", written()["pinv_unique"].cite)], Term("eq", inverse, x)),
+        )
+    return None
