@@ -107,7 +107,7 @@ def diagonals(term: Term, say: Say) -> Term:
     """The trace and the determinant of a diagonal matrix of eigenvalues, or of its inverse."""
 
     def change(node: Term) -> Term | None:
-        matrix = unfolded(node.args[0]) if node.op in ("tr", "det") else node
+        matrix = unfolded(node.args[0], lambda name: "diag" in name.ops) if node.op in ("tr", "det") else node
         diagonal = inverted(matrix) or matrix
         values = diagonal.args[0] if matrix is not node and diagonal.op == "diag" else node
         spectrum = values.args[0] if values.op == "part" and values.args[1].op == "span" else values

@@ -45,18 +45,21 @@ def _cited(setting: Setting, statement: Term, entry: Entry, binding: Binding) ->
 
 def bounds_for(setting: Setting, term: Term, is_above: bool) -> Iterator[tuple[Term, Reason]]:
     """By the lemmas that have a name."""
+    # The matcher would open the matrix whose eigenvalues are wanted, so a letter stands in for it.
+    named = [
+        x.args[0] for x in setting.page.written if x.op in ("eigval", "eigvec", "eigvecs") and x.args[0].op != "var"
+    ]
+    matrices = {var(Symbol("#matrix", one.shape, properties=("symmetric",))): one for one in named[:1]}
+    stand_ins = {matrix: stand_in for stand_in, matrix in matrices.items()}
     for entry, part in inequalities() if not setting.page.lemma else ():
         side, other = ascending_sides(part)[:: 1 if is_above else -1]
         if side.op not in (term.op, "tr") or side.op == "var":
             continue
         matcher = Matcher(setting.scope.nf, frozenset(entry.claim.symbols))
         pairs = [(x, y) for x in other.walk() for y in setting.subterms if x.op == y.op == "pair_eigval"][:1]
-        # The matcher would open the author's name for the matrix, and take out its factor.
-        own = [x.args[0].symbol for x in other.walk() if x.op == "eigval" and x.args[0].op == "var"][:1]
-        named = [x.args[0] for x in setting.subterms if x.op in ("eigval", "eigvec", "eigvecs")][:1]
-        starts: list[Binding] = [{x: y} for x in own for y in named if y.op != "var"] + [{}]
-        patterns, terms = [side, *(x for x, _ in pairs)], [term, *(y for _, y in pairs)]
-        for binding in (found for start in starts for found in matcher.each(patterns, terms, start)):
+        patterns, terms = [side, *(x for x, _ in pairs)], [replaced(term, stand_ins), *(y for _, y in pairs)]
+        for found in matcher.each(patterns, terms, {}):
+            binding = {symbol: replaced(value, matrices) for symbol, value in found.items()}
             if _applies(setting, entry, binding):
                 yield substitute(other, binding), _cited(setting, substitute(part, binding), entry, binding)
 

@@ -8,9 +8,28 @@ from symcheck.explain.products import inverted, length, tidy, unbracketed, unfol
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.retelling import concluded
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import text
+from symcheck.explain.wording import listed, text, words
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
+
+MOST_LENGTH = 40  # of a claimed inverse whose products are worth printing
+
+
+def _left_to_the_reader(setting: Setting, m: Term, claimed: Term) -> Proof:
+    """The products run to pages, so the reader is told what to multiply and what to use."""
+    x = name_for(setting.page, claimed, "X G")
+    given = [one.statement for one in setting.grounds if one.kind == "given" and one.statement.op == "eq"]
+    inner = dict.fromkeys(node.args[0] for node in unfolded(claimed).walk() if node.op == "pinv")
+    means = [words("the Penrose conditions for {}", matrix) for matrix in inner] + given
+    return (
+        text("Multiply out {} and {}, and simplify them with {}.", m * x, x * m, listed(means)),
+        text(
+            "Both turn out to be symmetric, and one more multiplication gives {} and {}.",
+            Term("eq", m * x * m, m),
+            Term("eq", x * m * x, x),
+        ),
+        *concluded([("by ", written()["pinv_unique"].cite)], Term("eq", Term("pinv", m), x)),
+    )
 
 
 def _simplest(setting: Setting, product: Term, name: Term, inverse: Term) -> Term:
@@ -29,6 +48,8 @@ def penrose_checked(setting: Setting) -> Proof | None:
         if inverse.op != "pinv" or inverse.shape == SCALAR or inverse in other.walk():
             continue
         m = inverse.args[0]
+        if length(unfolded(other)) > MOST_LENGTH:
+            return _left_to_the_reader(setting, m, other) if "pinv" in unfolded(other).ops else None
         x = name_for(setting.page, other, "X G") if length(other) > 3 and not inverted(other) else other
         left, right = _simplest(setting, m * x, x, inverse), _simplest(setting, x * m, x, inverse)
         pairs = [Term("eq", m * x, left), Term("eq", x * m, right)]
