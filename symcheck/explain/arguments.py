@@ -1,19 +1,18 @@
 """The plan of an argument for each kind of statement."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from symcheck.explain import optima
 from symcheck.explain.book.elementary import BYSTANDERS
-from symcheck.explain.chance import by_regression, law
+from symcheck.explain.chance import by_regression, correlation, law
 from symcheck.explain.citing import by_own_proof, is_routine, preliminaries, with_own_lemma
-from symcheck.explain.eigenvectors import eigenvector, principal_axis
-from symcheck.explain.equations import equation
+from symcheck.explain.eigenvectors import eigenvalue, eigenvector, principal_axis
+from symcheck.explain.equations import equation, root_checked
 from symcheck.explain.inequalities import inequality, semidefinite
 from symcheck.explain.logic import by_cases, by_induction, by_logic, by_naming, by_witness, denial, each_of
 from symcheck.explain.names import name_for, plain
 from symcheck.explain.products import length, replaced
-from symcheck.explain.proofs import Proof
+from symcheck.explain.proofs import Proof, Text
 from symcheck.explain.pseudoinverses import penrose_checked
 from symcheck.explain.retelling import BY_DEFINITION, Unexplained, concluded, retold, stated
 from symcheck.explain.rules import is_of_eigenvectors
@@ -30,14 +29,8 @@ from symcheck.terms.term import Term, number
 
 _DEFINED = ("inside", "subset", "eigenvalue_of")
 _BY_LEMMAS = ("invertible", "singular", "full rank")
+_BY_PATTERN = ("upper triangular", "lower triangular", "nonzero")
 MOST_DEPTH = 6  # of auxiliary goals
-_PLANS: dict[str, Callable[[Setting], Proof | None]] = {
-    "eq": lambda setting: penrose_checked(setting) if _rests_on(setting, "pinv_unique") else by_regression(setting),
-    "eq_up_to_sign": principal_axis,
-    "eigenvector_of": eigenvector,
-    "inside": membership,
-    "subset": lambda setting: inclusion(setting, *setting.goal.args),
-}
 
 
 def argue(setting: Setting) -> Proof:
@@ -55,7 +48,8 @@ def _planned(setting: Setting) -> Proof:
     if (found := by_own_proof(setting)) is not None:
         return found
     if found := by_naming(setting):
-        return (setting.goal.op in ("some", "forsome") and len(found) <= 4 and with_own_lemma(setting, found)) or found
+        is_new = any(isinstance(part, Text) and part.words[0] == "Take " for part in found)  # the witness is another
+        return (setting.goal.op in ("some", "forsome") and not is_new and with_own_lemma(setting, found)) or found
     if (found := by_logic(setting)) is not None:
         return found
     proof = by_cases(setting) or by_induction(setting) or _by_form(setting)
@@ -63,7 +57,9 @@ def _planned(setting: Setting) -> Proof:
         (*OPTIMA, "eq_up_to_sign", "E_given", "Var_given", *LAWS)
     ):  # it has had its lemmas
         return proof
-    if setting.goal.op == "eq" and (any(map(is_subspace, setting.goal.args)) or _rests_on(setting, "pinv_unique")):
+    if setting.goal.op == "eq" and (
+        any(map(is_subspace, setting.goal.args)) or _rests_on(setting, "pinv_unique") or "Corr" in setting.goal.ops
+    ):
         return proof
     return with_own_lemma(setting, proof) or (*preliminaries(setting, proof), *proof)
 
@@ -78,7 +74,7 @@ def _by_form(setting: Setting) -> Proof:
         return same_subspace(setting)
     if goal.op in LAWS and (found := law(setting)):
         return found
-    if found := (goal.op in _PLANS and _PLANS[goal.op](setting)) or _by_criterion(setting):
+    if found := _by_its_own_plan(setting) or _by_criterion(setting):
         return found
     if goal.op == "eq":
         return equation(setting)
@@ -87,6 +83,25 @@ def _by_form(setting: Setting) -> Proof:
     if goal.op == "is":
         return _property(setting)
     return by_witness(setting) or denial(setting) or _by_definition(setting) or retold(setting)
+
+
+def _by_its_own_plan(setting: Setting) -> Proof | None:
+    match setting.goal.op:
+        case "eq" if _rests_on(setting, "pinv_unique"):
+            return penrose_checked(setting)
+        case "eq":
+            return root_checked(setting) or by_regression(setting) or correlation(setting)
+        case "eq_up_to_sign":
+            return principal_axis(setting)
+        case "eigenvector_of":
+            return eigenvector(setting)
+        case "eigenvalue_of":
+            return eigenvalue(setting)
+        case "inside":
+            return membership(setting)
+        case "subset":
+            return inclusion(setting, *setting.goal.args)
+    return None
 
 
 def _rests_on(setting: Setting, source: str) -> bool:
@@ -145,6 +160,8 @@ def _property(setting: Setting) -> Proof:
         return semidefinite(setting)
     if name == "singular" and inner and (found := denial(setting.about(inner))):
         return found
+    if name in _BY_PATTERN and all(one.kind == "given" and one.statement.op == "is" for one in setting.grounds):
+        return concluded([setting.reason(one) for one in setting.grounds], goal)
     if name in _BY_LEMMAS or inner is None or not setting.about(inner).evidence:
         return retold(setting)
     parts = [part if name == "pd" or part.op != "is" else meaning(part) or part for part in conjuncts(inner)]

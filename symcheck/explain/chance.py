@@ -1,10 +1,10 @@
 """Arguments for a normal or chi-squared law, for independence and for a conditional moment."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 
 from symcheck.explain.book.entries import written
-from symcheck.explain.chains import are_true, chains_of, displayed
+from symcheck.explain.chains import Line, Route, across, are_true, chains_of, displayed
 from symcheck.explain.laws import transpose_of
 from symcheck.explain.logic import each_of
 from symcheck.explain.names import name_for, plain
@@ -25,7 +25,7 @@ from symcheck.explain.record import Ground
 from symcheck.explain.retelling import concluded, stated
 from symcheck.explain.rules import MOMENTS
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import listed, text, words
+from symcheck.explain.wording import definition_of, listed, text, words
 from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, conjunction, identity, integer, number, substitute, var, zeros
@@ -163,7 +163,10 @@ def _by_quadratic_form(setting: Setting, use: Ground) -> Proof | None:
     sample = next((symbol for symbol in x.free if symbol.kind == "iid" and symbol.shape == SCALAR), None)
     ones, scale = Term("ones", size := integer(x.shape[0])), product_of(s).factor.term
     centring = [tidy((identity(x.shape[0]) - ones * ones.T / size) / scale)] if x.shape != SCALAR else []
-    forms = [values["A"], *(one for one in centring if setting.scope.holds(Term("eq", values["A"], one)))]
+    forms = [
+        chains_of(setting.about(Term("eq", values["A"], values["A"]))).shortest(values["A"]),
+        *(one for one in centring if setting.scope.holds(Term("eq", values["A"], one))),
+    ]
     z = x if length(x) <= 2 else name_for(setting.page, x, "z", is_witness=bool(sample))
     a = matrix if length(matrix := min(forms, key=length)) <= 2 else name_for(setting.page, matrix, "M")
     pairs = ((q, z.T * a * z), (s * a * s * a * s, s * a * s), (Term("tr", tidy(a * s)), count))
@@ -214,6 +217,30 @@ def _without_moments(setting: Setting, term: Term) -> tuple[Proof, Term] | None:
     return displayed(setting, best.lines), unbracketed(best.end)
 
 
+def correlation(setting: Setting) -> Proof | None:
+    """The covariance and the two variances are worked out, each on its own."""
+    node = setting.goal.args[0]
+    if node.op != "Corr" or "Corr" in setting.goal.args[1].ops:
+        return None
+    moments = [Term("Cov", *node.args), *(Term("Var", x) for x in node.args)]
+    routes = [min(chains_of(setting).routes(moment), key=_left_to_do) for moment in moments]
+    cross, first, second = (unbracketed(route.end) for route in routes)
+    works = [displayed(setting, route.lines) for route in routes if route.lines and are_true(setting, route.lines)]
+    start = Line(Term("eq", node, tidy(cross / Term("sqrt", tidy(first * second)))), (definition_of(node),))
+    if len(works) < 2 or not (lines := across(setting, [start], [], ("simplify",))):
+        return None
+    return *_one_by_one(works), text("Hence"), *displayed(setting, lines)
+
+
+def _left_to_do(route: Route) -> float:
+    products = sum(x.op == "mul" and SCALAR not in (x.args[0].shape, x.args[1].shape) for x in shown(route.end))
+    return route.cost / 8 + length(route.end) + 6 * products
+
+
+def _one_by_one(works: Iterable[Proof]) -> Proof:
+    return tuple(part for at, work in enumerate(works) for part in (text("Next," if at else "We have"), *work))
+
+
 def by_regression(setting: Setting) -> Proof | None:
     """A conditional moment of jointly normal vectors."""
     node, other = sorted(setting.goal.args, key=lambda side: side.op not in _GIVEN)
@@ -252,11 +279,7 @@ def _by_the_formula(setting: Setting, equations: list[Term]) -> Proof | None:
     return (
         *_jointly(setting),
         text("As affine images of one normal vector, {} and {} are jointly normal.", x, y),
-        *(
-            part
-            for at, work in enumerate(filter(None, (work for work, _ in worked.values())))
-            for part in (text("Next," if at else "We have"), *work)
-        ),
+        *_one_by_one(work for work, _ in worked.values() if work),
         *concluded([("by ", written()["conditional_normal"].cite)], formulas),
         *(part for one in remainders for part in (*stated(("We have to show that",), one), *setting.argue(one))),
     )

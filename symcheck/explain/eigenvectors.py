@@ -1,14 +1,14 @@
-"""Arguments that a given vector is an eigenvector."""
+"""Arguments that a vector is an eigenvector, or a number an eigenvalue."""
 
 from symcheck.explain.chains import chains_of
 from symcheck.explain.logic import each_of
-from symcheck.explain.names import name_for
-from symcheck.explain.products import length, product_of, summands, unbracketed
+from symcheck.explain.names import free_name, name_for, taken_names
+from symcheck.explain.products import length, product_of, summands, tidy, unbracketed
 from symcheck.explain.proofs import Proof
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import text
-from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, number
+from symcheck.terms.symbols import ONE, SCALAR, Symbol
+from symcheck.terms.term import Term, number, var, zeros
 
 
 def _named(setting: Setting, vector: Term) -> Term:
@@ -29,6 +29,26 @@ def eigenvector(setting: Setting) -> Proof | None:
             is_plain = setting.scope.is_given(Term("is", vector, data="nonzero")) or vector.op == "var"
             work = each_of(setting, [equation] if is_plain else [equation, Term("gt", square, number(0))])
             return *work, text("So {} is not zero, and is an eigenvector of {}.", vector, matrix)
+    return None
+
+
+def eigenvalue(setting: Setting) -> Proof | None:
+    """By an eigenvector: that of an eigenvalue which is given, or a vector that a hypothesis speaks of."""
+    value, matrix = setting.goal.args
+    shape, hypotheses = (matrix.shape[0], ONE), setting.scope.hypotheses
+    for t, other in (
+        fact.args for fact in hypotheses if fact.op == "eigenvalue_of" and fact.args[1].shape == matrix.shape
+    ):
+        x = var(Symbol(free_name("x v", var(Symbol("x", shape)), taken_names(setting.page)), shape))
+        facts = [Term("ne", x, zeros(shape)), Term("eq", other * x, t * x)]
+        inner = setting.assuming(*facts, symbols=[x.symbol])
+        if inner.scope.is_true(wanted := Term("eq", matrix * x, value * x)):
+            return text("Take a vector {} with {}.", *facts), *inner.argue(wanted), text("So {}.", setting.goal)
+    vectors = (node for fact in hypotheses if fact.op == "eq" for node in fact.args if node.shape == shape)
+    for vector in dict.fromkeys(node for node in vectors if length(node) == 1):
+        wanted, nonzero = Term("eq", matrix * vector, tidy(value * vector)), Term("ne", vector, zeros(shape))
+        if setting.scope.holds(wanted) and setting.scope.holds(nonzero):
+            return *setting.argue(wanted), text("As {}, it follows that {}.", nonzero, setting.goal)
     return None
 
 

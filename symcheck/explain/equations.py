@@ -3,6 +3,7 @@
 from contextlib import suppress
 from itertools import islice, product
 
+from symcheck.explain.book.entries import written
 from symcheck.explain.chains import INSIDE, Chains, Line, chains_of, displayed
 from symcheck.explain.combining import by_milestones, by_multiplying
 from symcheck.explain.derivatives import derivative
@@ -10,6 +11,7 @@ from symcheck.explain.diagonalising import by_diagonalising
 from symcheck.explain.entrywise import by_entries
 from symcheck.explain.laws import ROOTS
 from symcheck.explain.lemmas import citation
+from symcheck.explain.logic import each_of
 from symcheck.explain.names import name_for, plain
 from symcheck.explain.products import (
     SUMS,
@@ -33,6 +35,7 @@ from symcheck.explain.wording import (
     COLLECT,
     EXPAND,
     Reason,
+    listed,
     since,
     text,
 )
@@ -188,6 +191,20 @@ def _inverse_checked(setting: Setting) -> Proof | None:
                     plan = "It is enough to check that the product of {} with the claimed inverse is {}."
                     return text(plan, matrix, one), text("We have"), *displayed(setting, lines)
     return None
+
+
+def root_checked(setting: Setting) -> Proof | None:
+    """`sqrtm(M) = R` follows if R is semidefinite and its square is M."""
+    root, other = sorted(setting.goal.args, key=lambda side: side.op != "sqrtm")
+    sources = [x.source for x in setting.grounds if x.source == "sqrtm_unique" or setting.scope.is_claimed(x.statement)]
+    if root.op != "sqrtm" or other.op == "sqrtm" or not sources:
+        return None
+    name = other if length(other) <= 3 else name_for(setting.page, other, "R")
+    needs = [Term("is", name, data="psd"), Term("eq", name * name, root.args[0])]
+    if not all(map(setting.scope.is_true, needs)):
+        return None
+    plan = text("By {}, it is enough to check that {}.", written()["sqrtm_unique"].cite, listed(needs))
+    return plan, *each_of(setting, needs)
 
 
 def _by_citation(setting: Setting) -> Proof | None:

@@ -36,6 +36,7 @@ from symcheck.explain.retelling import concluded, retold, stated
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import DEFINITION, Reason, because, since, text, words
 from symcheck.kernel.proofs import gap
+from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import ascending_sides
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, number, zeros
@@ -341,6 +342,16 @@ def _as_difference(setting: Setting, reasons: dict[Piece, tuple[Reason, ...]]) -
     return _checked(setting, [*lines, Line(Term("ge", rest, number(0)), why, penalty=2)], "gt" if is_strict else "ge")
 
 
+def _sandwiched(matrix: Term) -> Term | None:
+    """`C' A C - C' B C` as `C' (A - B) C`."""
+    parts = summands(matrix)
+    ends = {(part.word[0], part.word[-1]) if part.word[1:] else None for part in parts}
+    if len(parts) < 2 or len(ends) > 1 or not (outer := ends.pop()) or outer[0] is not flipped(outer[1]):
+        return None
+    shape = (outer[1].shape[0], outer[1].shape[0])
+    return outer[0] * total((part._replace(shape=shape, word=part.word[1:-1]) for part in parts), shape) * outer[1]
+
+
 def semidefinite(setting: Setting) -> Proof:
     """The matrix is written as a sum of parts that are plainly so."""
     goal, chains = setting.goal, chains_of(setting)
@@ -349,7 +360,7 @@ def semidefinite(setting: Setting) -> Proof:
     if pieces := pieces_of(setting):
         gaps = (piece.high - piece.low if summands(piece.low) else piece.high for piece in pieces)
         forms += [factorised(tidy(total((part for one in gaps for part in summands(one)), matrix.shape)))]
-    for form in forms:
+    for form in (*forms, *filter(None, map(_sandwiched, forms[:1]))):
         reasons = signs.why(setting, form)
         if reasons is None or (lines := chains.between(matrix, form)) is None:
             continue

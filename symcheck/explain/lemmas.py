@@ -143,12 +143,14 @@ def in_our_names(setting: Setting, proof: Proof, binding: Binding) -> Proof:
     sizes = {symbol: value.size for symbol, value in values.items() if value.size is not None}
     local = {symbol for term in terms_of(proof) for symbol in term.free} - values.keys()
     taken = taken_names(page) | {symbol.name for symbol in setting.scope.symbols & setting.goal.free}
-    for symbol in sorted(local):
+    for symbol in sorted(local, key=lambda symbol: (len(symbol.needs), symbol.order)):
         others = {node.name for term in terms_of(proof) for node in term.walk() if node.op in ("var", "def")}
         name = symbol.name if symbol.name not in taken else free_name("", var(symbol), taken | others)
         resized = symbol.resized(sizes)
         taken.add(name)
         values[symbol] = var(Symbol(name, resized.shape, symbol.kind, symbol.properties, resized.bounds))
+        if (size := values[symbol].size) is not None:
+            sizes[symbol] = size
 
     def moved(term: Term) -> Term:
         return _tidied(setting, substitute(term, values), term)

@@ -301,7 +301,9 @@ def by_naming(setting: Setting) -> Proof | None:
         return None
     inner = setting.assuming(used[-1], symbols=names)
     rest = inner.argue(setting.goal, is_main=True)
-    if all(term.free.isdisjoint(names) for term in terms_of(rest)):  # the prover names whatever exists
+    if terms_of(rest) and all(
+        term.free.isdisjoint(names) for term in terms_of(rest)
+    ):  # the prover names whatever exists
         return rest
     typed = {fact for symbol in names for fact in type_facts(symbol)}
     facts = [fact for fact in conjuncts(used[-1]) if fact not in typed and not is_guard(fact)]
@@ -345,5 +347,7 @@ def by_witness(setting: Setting) -> Proof | None:
     return (
         *([text("Take {}.", listed(choices))] if choices else []),
         *work,
-        text("So this choice has the required properties." if parts[1:] else "So this choice will do."),
+        text("So this choice has the required properties." if parts[1:] else "So this choice will do.")
+        if work
+        else text("Then {}.", listed(list(conjuncts(goal.args[0])))),
     )

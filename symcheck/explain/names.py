@@ -271,6 +271,8 @@ def _respelled(setting: Setting, node: Term) -> Term:
         )
     if node.op in ("tr", "transpose", "det") and a.shape == SCALAR:
         return a
+    if inverted(a) and (found := _without_idle_transpose(setting, node)):
+        return found
     if found := _without_unit_vectors(node):
         return found
     if node.op in ("pinv", "inv") and inverted(a):
@@ -280,7 +282,8 @@ def _respelled(setting: Setting, node: Term) -> Term:
     if node.op == "norm" and a.shape == SCALAR:
         return Term("abs", a)
     if node.op == "pinv" and (a.shape == SCALAR or "pinv" not in written) and a.shape[0] is a.shape[1]:
-        return setting.inverse(a) if setting.scope.is_defined(setting.inverse(a)) else node
+        is_defined = setting.scope.is_defined(setting.inverse(a.args[0] if a.op == "eigval" else a))
+        return setting.inverse(a) if is_defined or setting.scope.is_defined(setting.inverse(a)) else node
     if node.op in ("sqrtm", "sqrt") and a.shape == SCALAR:
         gram = a.args[0] if a.op == "eigval" and not written.isdisjoint(("singval", "norm2")) else a
         if gram is not a and gram.op == "mul" and gram.args[0] is flipped(gram.args[1]):

@@ -55,6 +55,8 @@ def penrose_checked(setting: Setting) -> Proof | None:
         pairs = [Term("eq", m * x, left), Term("eq", x * m, right)]
         triples = [Term("eq", left * m, m), Term("eq", right * x, x)]
         symmetries = [Term("eq", side.T, side) for side in (left, right)]
+        if length(unfolded(left)) >= length(unfolded(m * x)) > MOST_LENGTH / 2:
+            return _left_to_the_reader(setting, m, other)
         if not all(map(setting.scope.is_true, [*pairs, *symmetries, *triples])):
             continue
         first, second = ([one for one in some if len(set(map(tidy, one.args))) > 1] for some in (pairs, triples))
@@ -62,7 +64,7 @@ def penrose_checked(setting: Setting) -> Proof | None:
         return (
             text("We check that {} satisfies the Penrose conditions for {}.", x, m),
             *products,
-            text("Both {} and {} are symmetric.", left, right),
+            text("So both products are symmetric." if first else "Both products are symmetric."),
             *([text("Moreover,")] if rest and isinstance(rest[0], Chain) else []),
             *rest,
             text("Thus {} and {}.", Term("eq", m * x * m, m), Term("eq", x * m * x, x)),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from symcheck.explain import signs
-from symcheck.explain.chains import Line, displayed
+from symcheck.explain.chains import Line, are_true, displayed
 from symcheck.explain.equations import with_named_divisors
 from symcheck.explain.gradients import coefficient, paired
 from symcheck.explain.laws import multiply_out
@@ -140,7 +140,7 @@ def _expanded(setting: Setting, objective: Term, point: Mapping[Symbol, Term]) -
     if not vanishing or not all(map(setting.scope.check, vanishing)):
         vanishing = [Term("eq", shown(_upright(linear)), zero)]
     reasons = signs.why(setting, shown(square))
-    if reasons is None or not all(map(setting.scope.check, vanishing)):
+    if reasons is None or not all(map(setting.scope.is_true, vanishing)):
         return None
     best = opened_at(objective, expansion.point)
     three = total([*summands(constant), *summands(shown(linear)), *summands(shown(square))], SCALAR)
@@ -155,7 +155,7 @@ def _expanded(setting: Setting, objective: Term, point: Mapping[Symbol, Term]) -
         Line(Term("eq", constant, best), tuple((DEFINITION, name) for name in residuals)),
     ]
     lines = [line for line in lines if line.reasons and len(set(line.statement.args)) > 1]
-    if not all(setting.scope.holds(line.statement) for line in lines):
+    if not are_true(setting, lines):
         return None
     work = [part for one in vanishing for part in setting.argue(one)]
     return text("First,"), *work, text("Therefore"), *displayed(setting, lines)

@@ -40,6 +40,7 @@ from symcheck.work import allowance
 
 MOST_SEARCH_STEPS = 600  # for one printed step, which is meant to be small
 SECONDS_PER_CHECK = 0.4  # of counted work
+_DETOURS = frozenset(("pinv_gram",))  # lemmas that bring a pseudo-inverse into a proof about inverses
 
 
 @cache
@@ -51,6 +52,11 @@ def library_of(names: frozenset[str] = frozenset(), without: frozenset[str] = fr
         for entry in entries if name not in without and (name in allowed or clause(name) is not None) else ():
             found.add(entry)
     return found
+
+
+@cache
+def _whole_library() -> Library:
+    return library_of(frozenset(library().by_name), _DETOURS)
 
 
 @dataclass
@@ -185,7 +191,7 @@ class Scope:
         """A proof that may use any lemma. The appendix does without, as its lemmas must not rest on each other."""
         if (statement, effort) not in self._fresh and not self.page.lemma:
             facts = filterfalse(says_some, [*self.hypotheses, *map(prepared, self.shown)])
-            self._fresh[statement, effort] = self._search(self._context(facts, library()), statement, effort)
+            self._fresh[statement, effort] = self._search(self._context(facts, _whole_library()), statement, effort)
         return self._fresh.get((statement, effort))
 
     def recorded(self, statement: Term) -> Evidence | None:
@@ -262,7 +268,8 @@ class Setting:
 
     def with_evidence(self) -> Setting:
         """A goal that a plan has thought of may need a certificate of its own."""
-        if self.evidence or not (found := self.scope.afresh(self.goal)):
+        is_roundabout = "pinv" not in self.page.claim.statement.ops and any(x.source in _DETOURS for x in self.grounds)
+        if (self.evidence and not is_roundabout) or not (found := self.scope.afresh(self.goal)):
             return self
         if any(self.scope.is_claimed(use.statement) for use in found.record.uses.values()):
             return self
@@ -288,6 +295,8 @@ class Setting:
         return [node for node in found if node.free <= self.scope.symbols]
 
     def reason(self, ground: Ground) -> Reason:
+        if ground.kind == "given" and says_some(ground.statement):  # the reader has it in other words
+            return "by assumption"
         if ground.kind == "given" and ground.statement in self.scope.shown:
             return since(ground.statement, "by the above")
         return reason_for(ground, self.scope.nf)

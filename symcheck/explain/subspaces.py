@@ -7,7 +7,7 @@ from symcheck.explain.chains import chains_of
 from symcheck.explain.logic import each_of
 from symcheck.explain.names import free_name, taken_names
 from symcheck.explain.products import Product, length, product_of, summands, tidy, total, unbracketed, unfolded
-from symcheck.explain.proofs import Chain, Proof
+from symcheck.explain.proofs import Chain, Proof, Text
 from symcheck.explain.retelling import Unexplained
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import listed, text, words
@@ -80,6 +80,12 @@ def _weights(setting: Setting, matrix: Term, vector: Term) -> Iterator[Term]:
                 total((part._replace(shape=shape, word=part.word[len(start) :]) for part in parts), shape)
                 / product_of(matrix).factor.term
             )
+    letters = (var(x) for x in sorted(setting.scope.symbols) if not (x.is_family or x.is_function or x.is_integer))
+    yield from (
+        x
+        for x in letters
+        if x.shape == (matrix.shape[1], vector.shape[1]) and setting.scope.holds(Term("eq", vector, matrix * x))
+    )
     yield (Term("pinv", matrix.args[0]).T if matrix.op == "transpose" else Term("pinv", matrix)) * vector
 
 
@@ -137,14 +143,16 @@ def membership(setting: Setting) -> Proof | None:
     return _lies_in(setting, vector, space, "We have")
 
 
+def _taking(space: Term, vector: Term, facts: list[Term]) -> Text:
+    return text("Take any vector {} of {}{}.", vector, space, words(", so that {}", listed(facts)) if facts else "")
+
+
 def inclusion(setting: Setting, small: Term, large: Term) -> Proof | None:
     if not (_is_concrete(small) and _is_concrete(large)):
         return None
     taken = taken_names(setting.page) | {symbol.name for symbol in setting.scope.symbols}
     vector, letters, facts = _member(setting, small, taken)
-    such = words(", so that {}", listed(facts)) if facts else ""
-    opening = text("Take any vector {} of {}{}.", vector, small, such)
-    return opening, *_lies_in(setting.assuming(*facts, symbols=letters), vector, large)
+    return _taking(small, vector, facts), *_lies_in(setting.assuming(*facts, symbols=letters), vector, large)
 
 
 def same_subspace(setting: Setting) -> Proof:
@@ -152,6 +160,11 @@ def same_subspace(setting: Setting) -> Proof:
     if first.op == "null" and not is_subspace(second):
         full = Term("eq", Term("rank", first.args[0]), integer(first.args[0].shape[1]))
         return text("By the rank-nullity theorem, it is enough to show that {}.", full), *setting.argue(full, True)
+    if not is_subspace(second) and not summands(second) and _is_concrete(first):
+        vector, letters, facts = _member(setting, first, taken_names(setting.page))
+        inner = setting.assuming(*facts, symbols=letters)
+        if facts and inner.scope.is_true(_vanishing(vector)):
+            return _taking(first, vector, facts), *inner.argue(_vanishing(vector)), text("So {}.", setting.goal)
     if is_subspace(second) and (forth := inclusion(setting, first, second)):
         return (
             text("We show both inclusions."),
