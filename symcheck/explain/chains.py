@@ -375,7 +375,7 @@ def _unquoted(setting: Setting, line: Line) -> Line:
     if setting.value(quoted) in map(setting.value, scope.shown):
         why: Reason = "by the above"
     elif chosen := sorted(x for x in quoted.free.difference(setting.page.claim.symbols) if not x.is_integer):
-        why = ("by the choice of ", var(chosen[0])) if scope.is_given(quoted) else "by assumption"
+        why = ("by the choice of ", var(chosen[0])) if scope.is_given(quoted) and not chosen[1:] else "by assumption"
     else:
         why = "by assumption" if scope.is_given(quoted) or not quoted.ops.isdisjoint(MOMENTS) else "by definition"
     return line._replace(reasons=(why,))

@@ -9,9 +9,9 @@ from symcheck.explain.book.scripts import script_of
 from symcheck.explain.lemmas import in_our_names, matches, premises
 from symcheck.explain.likeness import Likeness
 from symcheck.explain.logic import proof_of
-from symcheck.explain.names import mapped, plain, spans_of
+from symcheck.explain.names import mapped, plain, spans_of, terms_of
 from symcheck.explain.polish import has_said
-from symcheck.explain.products import length, reading, tidy, unfolded
+from symcheck.explain.products import length, letters, reading, replaced, tidy, unfolded
 from symcheck.explain.proofs import Case, Chain, Cite, Detail, Proof, Step
 from symcheck.explain.record import Ground
 from symcheck.explain.retelling import Unexplained, concluded, stated
@@ -24,8 +24,8 @@ from symcheck.prover.library.loading import library
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NOTHING, OPTIMA, ORDERS, ShapeError
-from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, identity, number, substitute
+from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.term import Term, identity, number, substitute, var
 
 _OF_SIGNS = frozenset(
     (*BYSTANDERS, SPECTRAL, "det_pd", "pd_plus_psd", "pd_congruence", "pd_inverse", "pd_invertible", "gram_invertible")
@@ -51,7 +51,25 @@ def by_own_proof(setting: Setting) -> Proof | None:
                 setting.page.proved_here.discard((entry.name, frozenset(binding.items())))
                 return shorter
             return *found, *_in_other_words(setting, entry, binding, found)
+    if setting.is_main and (general := _over_all_directions(setting.goal)) is not setting.goal:
+        found = by_own_proof(setting.about(general, is_main=True))
+        scaled = "The quotient does not change if the vector is scaled, and at a unit vector it is the form. So"
+        return found and (*found, *stated((scaled,), setting.goal))
     return None
+
+
+def _over_all_directions(statement: Term) -> Term:
+    """With Rayleigh's quotient in place of a form that is taken over the unit vectors of a subspace."""
+    new = {}
+    for node in (x for x in statement.walk() if x.op in ("max", "min") and len(x.bound) == 1 and len(x.args) == 2):
+        x, (form, condition) = var(symbol := node.bound[0]), node.args
+        word = letters(form)
+        is_form = len(word) == 3 and word[0] is x.T and word[2] is x and symbol not in word[1].free
+        if is_form and symbol.properties == ("unit",) and condition.op == "inside" and condition.args[0] is x:
+            y = var(Symbol(symbol.name, symbol.shape, properties=("nonzero",)))
+            quotient, inside = substitute(form, {symbol: y}) / (y.T * y), substitute(condition, {symbol: y})
+            new[node] = Term(node.op, quotient, inside, data=(y.symbol,))
+    return replaced(statement, new)
 
 
 def _up_to_the_goal(setting: Setting, entry: Entry, binding: Binding, proof: Proof) -> Proof:
@@ -98,7 +116,9 @@ def _cited(setting: Setting, proof: Proof) -> Iterator[Ground]:
 
 
 def preliminaries(setting: Setting, proof: Proof) -> Proof:
-    return _checks(setting, [fact for ground in _cited(setting, proof) for fact in ground.premises])
+    return _checks(
+        setting, [fact for one in _cited(setting, proof) if one.source not in BYSTANDERS for fact in one.premises]
+    )
 
 
 def _checks(setting: Setting, facts: Sequence[Term]) -> Proof:
@@ -126,8 +146,9 @@ def _checks(setting: Setting, facts: Sequence[Term]) -> Proof:
 
 def _goes_without_saying(setting: Setting, fact: Term) -> bool:
     """A sign or a definiteness that can be read off the form, such as `det(A) > 0` for a definite matrix."""
-    is_sign = fact.op in (*ORDERS, "ne") and number(0) in fact.args
-    is_of_kind = fact.op == "is" and fact.property_name in ("psd", "pd", "invertible", "positive", "nonnegative")
+    core = fact.args[0] if fact.op == "forall" else fact
+    is_sign = core.op in (*ORDERS, "ne") and number(0) in core.args
+    is_of_kind = core.op == "is" and core.property_name in ("psd", "pd", "invertible", "positive", "nonnegative")
     evidence = (is_sign or is_of_kind) and setting.page.detail != "full" and setting.about(fact).evidence
     if not evidence or any(node.op == "sub" for node in fact.walk()):
         return False
@@ -153,6 +174,8 @@ def _lemma_here(setting: Setting, entry: Entry, binding: Binding) -> Proof | Non
     try:
         proof = in_our_names(setting, lemma_proof(entry, setting.page.detail, setting.page.argue), binding)
     except (Unexplained, ShapeError):
+        return None
+    if any(term.op == "ne" and not term.free for term in terms_of(proof)):  # a case of the lemma has become absurd
         return None
     setting.page.proved_here.add(key)
     return *_checks(setting, asked), *proof

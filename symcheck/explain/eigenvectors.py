@@ -1,9 +1,10 @@
 """Arguments that a vector is an eigenvector, or a number an eigenvalue."""
 
 from symcheck.explain.chains import chains_of
+from symcheck.explain.laws import block_of
 from symcheck.explain.logic import each_of
 from symcheck.explain.names import free_name, name_for, taken_names
-from symcheck.explain.products import length, product_of, summands, tidy, unbracketed
+from symcheck.explain.products import length, product_of, shown, summands, tidy, unbracketed
 from symcheck.explain.proofs import Proof
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import text
@@ -44,12 +45,14 @@ def eigenvalue(setting: Setting) -> Proof | None:
         inner = setting.assuming(*facts, symbols=[x.symbol])
         if inner.scope.is_true(wanted := Term("eq", matrix * x, value * x)):
             return text("Take a vector {} with {}.", *facts), *inner.argue(wanted), text("So {}.", setting.goal)
-    vectors = (node for fact in hypotheses if fact.op == "eq" for node in fact.args if node.shape == shape)
-    for vector in dict.fromkeys(node for node in vectors if length(node) == 1):
-        wanted, nonzero = Term("eq", matrix * vector, tidy(value * vector)), Term("ne", vector, zeros(shape))
-        if setting.scope.holds(wanted) and setting.scope.holds(nonzero):
-            return *setting.argue(wanted), text("As {}, it follows that {}.", nonzero, setting.goal)
-    return None
+    vectors = dict.fromkeys(x for fact in hypotheses if fact.op == "eq" for x in shown(fact) if x.shape == shape)
+    equations = {x: Term("eq", matrix * x, tidy(value * x)) for x in vectors if x.op in ("var", "ones")}
+    found = [x for x, equation in equations.items() if setting.scope.holds(equation)]
+    stacked = block_of([[x] for x in found]) if found else None
+    if not stacked or not setting.scope.holds(Term("ne", stacked, zeros(stacked.shape))):
+        return None
+    some = "they are not all zero" if found[1:] else Term("ne", stacked, zeros(shape))
+    return *each_of(setting, [equations[x] for x in found]), text("As {}, it follows that {}.", some, setting.goal)
 
 
 def principal_axis(setting: Setting) -> Proof | None:

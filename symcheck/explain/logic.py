@@ -278,6 +278,8 @@ def denial(setting: Setting) -> Proof | None:
     if not (supposed := next((one for one in steps if one.step.rule == "discharge"), None)):
         return None
     opposite, absurd = supposed.statement.args
+    if not absurd.ops.isdisjoint(("every", "not")):  # the prover's way round a "for some"
+        return None
     denied = [plain(setting, one.statement) for one in steps if one is not supposed]
     if denied and setting.value(absurd) == setting.value(opposite):  # the prover has only reworded the goal
         return retold(setting)

@@ -4,16 +4,18 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from symcheck.explain import signs
-from symcheck.explain.chains import Line, are_true, displayed
+from symcheck.explain.chains import Line, are_true, chains_of, displayed
 from symcheck.explain.equations import with_named_divisors
 from symcheck.explain.gradients import coefficient, paired
-from symcheck.explain.laws import multiply_out
+from symcheck.explain.laws import multiply_out, transpose_of
+from symcheck.explain.likeness import Likeness
 from symcheck.explain.names import name_for, opened_at
-from symcheck.explain.products import SUMS, exponent, length, replaced, summands, tidy, total
-from symcheck.explain.proofs import Proof
+from symcheck.explain.products import SUMS, exponent, length, letters, product_of, replaced, summands, tidy, total
+from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import DEFINITION, Reason, since, text
 from symcheck.kernel.polynomials import Unsupported
+from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, number, var, zeros
 
@@ -62,6 +64,8 @@ class _Expansion:
             return Orders(here + change, (here, change, nothing))
         if term.op == "def":
             return self.orders(term.args[0])
+        if term.op == "mul" and (found := self._weighted_square(term)):
+            return found
         if term.op == "mul":
             (a, (a0, a1, a2)), (b, (b0, b1, b2)) = map(self.orders, term.args)
             if any(summands(tidy(product)) for product in (a1 * b2, a2 * b1, a2 * b2)):
@@ -83,6 +87,33 @@ class _Expansion:
         constant, linear, square = (rebuilt([one.parts[degree] for one in inner]) for degree in range(3))
         whole, linear, square = rebuilt([one.whole for one in inner]), tidy(linear), tidy(square)
         return Orders(whole, (constant, linear, square))
+
+    def _weighted_square(self, term: Term) -> Orders | None:
+        """Of `(y - X b)' W (y - X b)`, in which the residual gets a name."""
+        first, *middle, last = letters(term)
+        inside = last if last.op in SUMS else first
+        if (
+            first is not flipped(last)
+            or inside.op not in SUMS
+            or any(not x.free.isdisjoint(self.point) for x in middle)
+        ):
+            return None
+        constant, linear, square = self.orders(inside).parts
+        if summands(square) or constant.op not in SUMS:
+            return None
+        r = self._named(constant, "r e" if ONE in constant.shape else "R E")
+
+        def form(a: Term, b: Term) -> Term:
+            turned = [flipped(x) if x.op in SUMS else transpose_of(x) for x in (a, b)]
+            return multiplied([turned[0], *middle, b] if inside is last else [a, *middle, turned[1]])
+
+        parts, value = summands(linear), self.setting.value
+        step = total((part.scaled(1 if parts[0].coefficient > 0 else -1) for part in parts), linear.shape)
+        sign = number(1 if parts[0].coefficient > 0 else -1)
+        is_alike = value(form(step, r)) == value(form(r, step))
+        cross = number(2) * form(step, r) if is_alike else form(step, r) + form(r, step)
+        whole = total([product_of(r), *parts], inside.shape)
+        return Orders(form(whole, whole), (form(r, r), sign * cross, form(step, step)))
 
     def _square(self, term: Term) -> Orders:
         is_norm = term.op == "pow" and term.args[0].op == "norm"
@@ -133,7 +164,7 @@ def _expanded(setting: Setting, objective: Term, point: Mapping[Symbol, Term]) -
 
     zero = number(0)
     try:
-        slopes = [coefficient(linear, change) for change in expansion.changes.values()]
+        slopes = [_collected(setting, coefficient(linear, change)) for change in expansion.changes.values()]
         vanishing = [Term("eq", _upright(slope), zeros(slope.shape)) for slope in slopes if summands(slope)]
     except Unsupported:
         vanishing = []
@@ -158,7 +189,17 @@ def _expanded(setting: Setting, objective: Term, point: Mapping[Symbol, Term]) -
     if not are_true(setting, lines):
         return None
     work = [part for one in vanishing for part in setting.argue(one)]
-    return text("First,"), *work, text("Therefore"), *displayed(setting, lines)
+    return (
+        *([text("First,")] if work and isinstance(work[0], Chain) else []),
+        *work,
+        text("Therefore"),
+        *displayed(setting, lines),
+    )
+
+
+def _collected(setting: Setting, slope: Term) -> Term:
+    symmetric = tidy(chains_of(setting).moves.symmetry(slope, len))
+    return total(Likeness(setting).collected(summands(symmetric)), slope.shape)
 
 
 def _upright(slope: Term) -> Term:
