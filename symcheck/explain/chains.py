@@ -7,9 +7,21 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from symcheck.explain.book.elementary import clause
 from symcheck.explain.lemmas import citation
 from symcheck.explain.moves import Edge, Moves
-from symcheck.explain.products import SUMS, bracketed, is_shut, length, reading, shown, summands, tidy, unbracketed
+from symcheck.explain.products import (
+    SUMS,
+    bracketed,
+    is_shut,
+    length,
+    reading,
+    shown,
+    summands,
+    tidy,
+    unbracketed,
+    unfolded,
+)
 from symcheck.explain.proofs import Chain, Proof, Step
 from symcheck.explain.retelling import telling
 from symcheck.explain.rules import MOMENTS
@@ -20,6 +32,7 @@ from symcheck.explain.wording import (
     COLLECT,
     DEFINITION,
     INVERSE,
+    PENROSE,
     REARRANGE,
     TRANSPOSING,
     Reason,
@@ -249,7 +262,10 @@ class Chains:
             return Line(statement, (cited,), penalty=1)
         declared = [one for one in grounds if one.kind == "given" and one.statement in side_conditions(statement)]
         reasons = (self.setting.reason(one) for one in telling([one for one in grounds if one not in declared]))
-        said = tuple(dict.fromkeys(filter(None, reasons))) or (INVERSE if declared else _plain_algebra(left, right),)
+        is_by_penrose = "pinv" in statement.ops and any(clause(one.source) == PENROSE for one in grounds if one.source)
+        said = tuple(dict.fromkeys(filter(None, (*reasons, PENROSE * is_by_penrose)))) or (
+            INVERSE if declared else _plain_algebra(left, right),
+        )
         if "apply" in statement.ops or "grad" in left.ops:  # then the hypotheses are only a part of the reason
             said = tuple(dict.fromkeys((_plain_algebra(left, right), *said)))
         return Line(statement, said, penalty=3 + length(statement) / 6) if len(said) <= MOST_REASONS else None
@@ -279,7 +295,9 @@ def across(
         lines[-1].statement.args[1] if lines else side
         for lines, side in zip((down, up), setting.goal.args, strict=True)
     )
-    middle = Line(Term("eq", *ends), reasons, penalty=2)
+    middle = Line(statement := Term("eq", *ends), reasons, penalty=2)
+    if len(set(map(unfolded, statement.args))) == 1:  # the two differ only in a name
+        middle = Line(statement, ())
     if not are_true(setting, [*down, *up]) or not setting.evidence:
         return None
     rest = setting.assuming(setting.goal, *(line.statement for line in (*down, *up)))

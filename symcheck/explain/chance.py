@@ -103,6 +103,8 @@ def _affine_parts(term: Term, ranges: tuple[Term, ...] = ()) -> Iterator[tuple[T
 def _independence(setting: Setting) -> Proof | None:
     """Affine images of a normal vector are independent if they are uncorrelated, and so are functions of them."""
     goal = setting.goal
+    if all(side.op == "member" and side.symbol.kind == "iid" for side in goal.args):
+        return (text("By assumption, {}.", goal),)
     if goal.args[2:] or "normal_uncorrelated" not in _uses(setting):
         return None
     ours, theirs = (dict(_affine_parts(side)) for side in goal.args)

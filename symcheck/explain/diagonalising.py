@@ -33,6 +33,7 @@ from symcheck.terms.term import Term, identity, number
 
 _EIGEN = ("eigval", "eigvals", "eigvec", "eigvecs")
 _SINGULAR = ("singval", "singvals", "leftvec", "leftvecs", "rightvec", "rightvecs")
+_SIGNS = ("symmetric", "psd", "pd", "invertible", "positive", "nonnegative", "nonzero")
 _FUNCTIONS = (*SUMS, "neg", "mul", "div", "pow", "inv", "pinv", "sqrtm", "transpose")
 
 
@@ -180,14 +181,15 @@ def _factors_of(setting: Setting) -> Factors | None:
 
 def by_diagonalising(setting: Setting) -> Proof | None:
     """Once the matrix is written in its factors, what is left holds for any orthogonal and diagonal factors."""
-    is_general = all(one.kind != "given" or one.statement.op in ("is", "ne", *ORDERS) for one in setting.grounds)
+    given = (one.statement for one in setting.grounds if one.kind == "given")
+    is_general = all(fact.op in ("ne", *ORDERS) or (fact.op == "is" and fact.property_name in _SIGNS) for fact in given)
     steps = setting.evidence.walk(into_lemmas=True) if setting.evidence and is_general else ()
     sources = {RESTATED.get(one.ground.source, one.ground.source) for one in steps if one.ground}
     names = dict(setting.page.names)
     if sources & {SPECTRAL, SVD} and (factors := _factors_of(setting)):
         diagonalising = _Diagonalising(setting, factors)
         down, up = map(diagonalising.lines, setting.goal.args)
-        if down is not None and up is not None:
+        if down is not None and up is not None and down + up:
             ends = [line.statement.args[1] for line in (*down[-1:], *up[-1:])]
             if lines := across(setting, down, up, _last_reasons(factors, ends)):
                 return displayed(setting, lines)
@@ -201,4 +203,6 @@ def _last_reasons(factors: Factors, ends: Sequence[Term]) -> tuple[Reason, ...]:
     reasons: list[Reason] = (
         [words("{} is diagonal", factors.diagonal)] if seen & {factors.diagonal, unfolded(factors.diagonal)} else []
     )
-    return tuple(reasons + ["multiply columns by rows"] * is_by_columns) or ("split the sum",)
+    return tuple(reasons + ["multiply columns by rows"] * is_by_columns) or (
+        "split the sum" if any(end.ops >= {"sum"} for end in ends) else "simplify",
+    )

@@ -33,6 +33,7 @@ from symcheck.explain.wording import (
     BACKWARD,
     BY_ENTRIES,
     COLLECT,
+    CONTRACTION,
     EXPAND,
     Reason,
     listed,
@@ -114,7 +115,9 @@ def equation(setting: Setting) -> Proof:
 
 def _worked(setting: Setting, lines: list[Line]) -> Proof:
     """A chain that would pull terms out of the air is turned round, or else cut where the two sides meet."""
-    if any(BY_ENTRIES in line.reasons for line in lines) and (found := by_entries(setting)):
+    reasons = {reason for line in lines for reason in line.reasons}
+    is_a_law = setting.is_main and CONTRACTION in reasons and len(lines) <= 2 and not setting.grounds
+    if (BY_ENTRIES in reasons or is_a_law) and (found := by_entries(setting)):
         return found
     if found := _brackets_first(setting, lines):
         return found

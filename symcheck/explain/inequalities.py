@@ -34,7 +34,7 @@ from symcheck.explain.quadratics import about_the_best_point, best_point
 from symcheck.explain.record import Evidence
 from symcheck.explain.retelling import concluded, retold, stated
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import DEFINITION, Reason, because, since, text, words
+from symcheck.explain.wording import DEFINITION, Reason, as_clause, because, since, text, words
 from symcheck.kernel.proofs import gap
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import ascending_sides
@@ -197,6 +197,12 @@ def _stepwise(setting: Setting) -> Proof | None:
     if not options:
         return None
     lines = min(options, key=cost)
+    if len(reasons) == 1 and lines[0].reasons == ("regroup",) and lines[1].statement.op != "eq":
+        # The chain would add and subtract a whole side, only to rearrange one inequality.
+        used = [
+            reason for line in lines[1:] for reason in line.reasons if as_clause(reason) and reason != "by the above"
+        ]
+        return *before, *(concluded(used, setting.goal) if used else stated(("Rearranging gives",), setting.goal))
     if len(lines) == 1 and not before:
         return concluded(list(lines[0].reasons), setting.goal)
     is_rearranged = {lines[0].statement.args[0], lines[-1].statement.args[1]} != set(setting.goal.args)

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from symcheck.explain import blocks, laws, linearity, moments, rules
+from symcheck.explain.contractions import as_products
 from symcheck.explain.gradients import differentiate, logarithm_laws
 from symcheck.explain.laws import Move, Say, expanded
 from symcheck.explain.likeness import LAWS, Likeness
@@ -16,6 +17,7 @@ from symcheck.explain.products import (
     is_shut,
     joined,
     length,
+    letters,
     on_nodes,
     on_products,
     on_sums,
@@ -93,6 +95,7 @@ class Moves:
             Option(partial(moments.by_conditioning, setting), ("E_given",)),
             Option(linearity.face_inwards, ("sum", "E")),
             Option(linearity.linearity, ("sum", "E", "tr")),
+            Option(partial(as_products, setting), ("sum",)),
             Option(linearity.entries, ("part",)),
             Option(blocks.blocks, ("block",)),
             Option(blocks.of_order_two, ("det",)),
@@ -219,9 +222,13 @@ class Moves:
         return on_nodes(term, drop)
 
     def _rewrite(self, given: Sequence[Rule], term: Term, say: Say) -> Term:
+        value = self.setting.value
+        starts = [value((rule.word or rule.scalars)[0]) for rule in given]
+
         def change(product: Product) -> list[Product] | None:
-            before = product
-            for rule in (*given, *given):
+            before, factors = product, (*product.scalars, *product.divisors)
+            seen = {value(x) for x in (*product.word, *factors, *(y for x in factors for y in letters(x)))}
+            for rule in (*given, *given) if not seen.isdisjoint(starts) else ():
                 if (after := rule.applied(self.setting, product)) and after != product:
                     say(rule.reason)
                     product = after

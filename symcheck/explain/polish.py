@@ -10,13 +10,14 @@ from symcheck.explain.products import inverted, length, reading, shown
 from symcheck.explain.proofs import Case, Chain, Proof, Step, Text
 from symcheck.explain.retelling import MOST_INLINE_LENGTH, concluded
 from symcheck.explain.setting import Page
-from symcheck.explain.wording import apart, as_clause, because, text
+from symcheck.explain.wording import apart, as_clause, because, joined, listed, text
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NOTHING, ORDERS, RANGES
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, integer, number, substitute, var, zeros
 
+MOST_IN_MARGIN = 26  # signs of the formulas that one reason quotes
 Part = Text | Chain | Case
 _LEADS = (
     "We have",
@@ -203,6 +204,21 @@ def _in_a_sentence(lead: Part | None, before: Part | None, chain: Chain) -> Proo
     return (text("{} {}, {}.", _start(lead), statement, because(reasons)),)
 
 
+def _with_short_reasons(chain: Chain) -> Proof:
+    """Formulas that would crowd the margin follow the chain in a sentence."""
+    steps, used = [], []
+    for step in chain.steps:
+        long = [
+            one
+            for one in apart(step.reason)
+            if one[0] == "since " and sum(length(x) for x in one if isinstance(x, Term)) > MOST_IN_MARGIN
+        ]
+        others = [one for one in apart(step.reason) if one not in long]
+        used += [x for one in long for x in one if isinstance(x, Term)]
+        steps.append(Step(step.statement, joined([*others, "see below"])) if long else step)
+    return (Chain(tuple(steps)), text("Here we used that {}.", listed(used))) if used else (chain,)
+
+
 def _read_through(proof: Proof, heading: Text | None = None) -> Proof:
     kept: list[Part] = []
     for part, after in zip(proof, (*proof[1:], None), strict=False):
@@ -214,7 +230,7 @@ def _read_through(proof: Proof, heading: Text | None = None) -> Proof:
             before = kept[-1] if kept else heading
             if _start(lead) in _REPEATING and not chain.steps[1:] and has_said(before, chain.steps[0].statement):
                 continue
-            for one in _in_a_sentence(lead, before, chain) or (*([lead] if lead else []), chain):
+            for one in _in_a_sentence(lead, before, chain) or (*([lead] if lead else []), *_with_short_reasons(chain)):
                 _append(kept, one, after)
         else:
             _append(kept, part, after)

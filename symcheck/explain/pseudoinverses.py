@@ -60,6 +60,7 @@ def penrose_checked(setting: Setting) -> Proof | None:
         if not all(map(setting.scope.is_true, [*pairs, *symmetries, *triples])):
             continue
         first, second = ([one for one in some if len(set(map(tidy, one.args))) > 1] for some in (pairs, triples))
+        first, second = list(dict.fromkeys(first)), [one for one in dict.fromkeys(second) if one not in first]
         products, rest = each_of(setting, first), each_of(setting, second)
         return (
             text("We check that {} satisfies the Penrose conditions for {}.", x, m),

@@ -216,7 +216,7 @@ def derived_steps(setting: Setting, most: int = MOST_DERIVED) -> list[Evidence]:
         and one.statement.args[0].op not in ("pinv", "div", "det", "sqrtm", "rank")
         and all(setting.value(one.statement) != setting.value(other.statement) for other in one.premises)
         and setting.value(one.statement) != setting.value(setting.goal)
-        and all(exponent(side) in (None, -1, 2) or side.args[0].op == "var" for side in one.statement.args)
+        and all((exponent(node) or 0) <= 2 or node in setting.page.written for node in one.statement.walk())
         and setting.is_readable(plain(setting, one.statement), MOST_DERIVED_LENGTH)
     ]
     return found if len(found) <= most else []

@@ -12,6 +12,7 @@ from symcheck.terms.term import Term, var
 Reason = str | Words
 
 BY_ENTRIES = "compare entries"
+CONTRACTION = "write the sum as a matrix product"
 EXPAND, COLLECT, REARRANGE = "multiply out", "collect terms", "rearrange"
 SCALAR_TRANSPOSE = "a scalar equals its transpose"
 CYCLIC = "the trace is cyclic"

@@ -48,7 +48,7 @@ def claims(text):
 
 
 def certificate(claim, link, lemmas=None):
-    found = find_proof(claim, link, lemmas or {}, 20, most_effort=2)
+    found = find_proof(claim, link, lemmas or {}, 20, most_effort=3)
     assert isinstance(found, Certificate), to_text(link.statement)
     return found
 
@@ -97,6 +97,26 @@ def steps(parts):
         ("A' A = 0 iff A = 0", "Suppose that.*Conversely"),
         ("let k : dimension\nassume A A = A\nclaim A^k = A", "induction on `k`.*The case.*From `k` to"),
         ("let M = A + A'\nclaim M is symmetric", "^(?!.*since `M is symmetric`).*transpose of a sum"),
+        ("tr(S S S) = sum(eigval(S, j)^3 for j in 1..n)", r"\[spectral theorem\].*orthonormal.*is diagonal"),
+        ("let Q : orthogonal symmetric matrix n x n\nclaim eigval(Q, 1)^2 = 1", "^(?!.*diagonal).*`Q is orthogonal`"),
+        ("sum((X inv(X' X) X')[i, i] for i in 1..m) = n", "definition of the trace.*cyclic"),
+        ("tr(A' B) = sum(sum(A[i, j] B[i, j] for j in 1..n) for i in 1..n)", "In terms of the entries"),
+        ("A B = 0 implies range(B) subset null(A)", r"Take any vector `B w`.*lies in `null\(A\)`"),
+        ("A A = A implies null(A) = range(I - A)", "both inclusions.*Take any vector.*other inclusion"),
+        ("t is eigenvalue of A implies t + 1 is eigenvalue of A + I", r"Take a vector `\w != 0`.*factorise"),
+        ("S + c I is pd for some c : scalar", "least eigenvalue"),
+        ("A A = A and A' = A implies tr(A' A) = tr(A) and A' A = A", "^Suppose that(?!.*Suppose)"),
+        ("let Q : orthogonal matrix n x n\nclaim pinv(Q A) = pinv(A) Q'", "Penrose conditions.*symmetric.*pinv_unique"),
+        (
+            "let W : pd matrix m x m\nclaim inv(X' W X) X' W b in argmin((b - X x)' W (b - X x) over x)",
+            r"`X' W \w = .*`W is pd`",
+        ),
+        ("let w ~ N(x, I(n))\nclaim Var(w' S w) = 2 tr(S S) + 4 x' S S x", "odd moments.*Isserlis"),
+        (
+            "let w ~ N(x, I(n))\nlet T : symmetric matrix n x n\nassume S T = 0\nclaim independent(w' S w, w' T w)",
+            "function of `S w`.*uncorrelated",
+        ),
+        ("let w : random vector m\nassume E(w | r) = X r\nclaim E(w) = X E(r)", "tower rule.*linearity of expectation"),
     ],
 )
 def test_the_argument_is_a_lecturers(statement, pattern):
@@ -148,6 +168,17 @@ def test_a_claim_that_is_proved_by_its_general_case_gets_that_proof():
     text = said(explain(claim, [(claim.statement, found)]))
     assert text.startswith("Put `M = X' X / m`")
     assert "geometric mean" in text
+
+
+def test_a_claim_about_numbers_shows_the_values_on_the_way():
+    (claim,) = claims("let T = [0, -4; 1, 0]\nclaim singval(T, 1) = 4")
+    text = said(explain(claim, [(claim.statement, None)]))
+    assert "`T' T = [1, 0; 0, 16]`" in text and "- 17 " in text and "`16` and `1`" in text
+
+
+def test_a_proof_does_not_rest_on_the_claim_itself():
+    text = said(proof("pinv(A B) = pinv(pinv(A) A B) pinv(A B pinv(B))"))
+    assert "[cline]" not in text and "same row space" in text
 
 
 def test_a_lemmas_names_give_way_to_the_authors():

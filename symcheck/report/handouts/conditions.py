@@ -30,7 +30,8 @@ def needed(claim: Claim, conditions: Iterable[Term]) -> list[Term]:
 
 
 def _plainly(condition: Term) -> Iterator[Term]:
-    if condition.op == "ne" and condition.args[1] is number(0):
+    is_size = condition.op == "gt" and condition.args[0].op == "abs"
+    if (condition.op == "ne" or is_size) and condition.args[1] is number(0):
         yield from _nonzero(condition.args[0])
     elif condition.op == "forall":
         yield from (condition.with_args((part, *condition.args[1:])) for part in _plainly(condition.args[0]))
@@ -48,7 +49,7 @@ def _nonzero(value: Term) -> Iterator[Term]:
         yield from (*_nonzero(args[0]), *_nonzero(args[1]))
     elif (op == "mul" and args[0] is args[1].T) or (op == "dot" and args[0] is args[1]):
         yield from _nonzero(args[1])
-    elif op in ("norm", "abs", "neg", "div") or is_power or (op == "sqrt" and args[0].op == "dot"):
+    elif op in ("norm", "norm2", "abs", "neg", "div") or is_power or (op == "sqrt" and args[0].op == "dot"):
         yield from _nonzero(args[0])
     elif op == "sub" and args[0].op == "var" and args[1].op in ("var", "num"):
         yield Term("ne", *args)
@@ -73,6 +74,9 @@ def _follows_by_parts(
 
 def _of_parts(condition: Term) -> list[Term]:
     """Statements about its parts from which a sign, or that a matrix is invertible, would follow."""
+    if condition.op == "ne" and condition.args[0].op in ("det", "singval") and condition.args[1] is number(0):
+        matrix = condition.args[0].args[0]
+        return [Term("is", matrix, data="invertible")] if matrix.shape[0] is matrix.shape[1] else []
     is_sign = condition.op in ("ge", "gt") and condition.args[1] is number(0)
     if not is_sign and (condition.op, condition.data) != ("is", "invertible"):
         return []
@@ -98,4 +102,6 @@ def _follows(symbols: tuple[Symbol, ...], given: tuple[Term, ...], condition: Te
         return True
     if find_counterexample(claim, condition, _GLANCE, effort=1):  # far quicker than a search that fails
         return False
-    return isinstance(find_proof(claim, link, {}, _SEARCH, most_effort=2), Certificate)
+    # A condition that holds only "whenever" something else does is a mouthful, and so is worth a longer search.
+    seconds = 10 * _SEARCH if condition.op == "implies" else _SEARCH
+    return isinstance(find_proof(claim, link, {}, seconds, most_effort=2), Certificate)
