@@ -48,7 +48,7 @@ def claims(text):
 
 
 def certificate(claim, link, lemmas=None):
-    found = find_proof(claim, link, lemmas or {}, 20, most_effort=3)
+    found = find_proof(claim, link, lemmas or {}, 20)
     assert isinstance(found, Certificate), to_text(link.statement)
     return found
 
@@ -98,7 +98,10 @@ def steps(parts):
         ("let k : dimension\nassume A A = A\nclaim A^k = A", "induction on `k`.*The case.*From `k` to"),
         ("let M = A + A'\nclaim M is symmetric", "^(?!.*since `M is symmetric`).*transpose of a sum"),
         ("tr(S S S) = sum(eigval(S, j)^3 for j in 1..n)", r"\[spectral theorem\].*orthonormal.*is diagonal"),
-        ("let Q : orthogonal symmetric matrix n x n\nclaim eigval(Q, 1)^2 = 1", "^(?!.*diagonal).*`Q is orthogonal`"),
+        (
+            "let Q : orthogonal symmetric matrix n x n\nlet j : index n\nclaim eigval(Q, j)^2 = 1",
+            "^(?!.*diagonal).*`Q is orthogonal`",
+        ),
         ("sum((X inv(X' X) X')[i, i] for i in 1..m) = n", "definition of the trace.*cyclic"),
         ("tr(A' B) = sum(sum(A[i, j] B[i, j] for j in 1..n) for i in 1..n)", "In terms of the entries"),
         ("A B = 0 implies range(B) subset null(A)", r"Take any vector `B w`.*lies in `null\(A\)`"),
@@ -177,7 +180,7 @@ def test_a_claim_about_numbers_shows_the_values_on_the_way():
 
 
 def test_a_proof_does_not_rest_on_the_claim_itself():
-    text = said(proof("pinv(A B) = pinv(pinv(A) A B) pinv(A B pinv(B))"))
+    text = said(proof("let Y : matrix n x p\nclaim pinv(X Y) = pinv(pinv(X) X Y) pinv(X Y pinv(Y))"))
     assert "[cline]" not in text and "same row space" in text
 
 
