@@ -134,6 +134,8 @@ def _reverse_product(ctx: Context, a: Term) -> None:
         return
     whole = multiplied(parts)
     for part, i in {part: i for i, part in enumerate(parts)}.items():
+        if Term("is", part, data="invertible") in ctx.known:
+            continue
         before, after = (
             multiplied([identity(a.shape[0]), *parts[:i]]),
             multiplied([*parts[i + 1 :], identity(a.shape[0])]),

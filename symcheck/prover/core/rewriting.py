@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
@@ -57,6 +58,13 @@ def inverted(scalars: Scalars) -> Scalars:
 
 def _is_quotient(poly: Poly) -> bool:
     return poly.shape == SCALAR and any(atom.op == "pinv" and len(atom.args[0].terms) > 1 for atom in poly.atoms())
+
+
+@lru_cache(maxsize=4096)
+def _kinds(part: Poly | Atom) -> frozenset[tuple[str, frozenset[Symbol]]]:
+    """The operator and the symbols of each atom in it, at any depth. Transposing an atom changes neither."""
+    inner = part.atoms() if isinstance(part, Poly) else (x for x in part.args if isinstance(x, Poly | Atom))
+    return frozenset([] if isinstance(part, Poly) else [(part.op, part.free)]).union(*map(_kinds, inner))
 
 
 class Rewriter:
@@ -245,8 +253,8 @@ class Rewriter:
             older, self.rules = self.rules, [rule]
             self._index()
             lead = (*rule.word, *(atom for atom, exponent in rule.scalars if exponent > 0))
-            needed = frozenset[Symbol]().union(*(atom.free for atom in lead))  # in all that the new rule applies to
-            stale = [old for old in older if needed <= old.equation.poly.free and self._is_stale(old)]
+            needed = {(atom.op, atom.free) for atom in lead}  # in all that the new rule applies to
+            stale = [old for old in older if needed <= _kinds(old.equation.poly) and self._is_stale(old)]
             self.rules = [old for old in older if old not in stale] + [rule]
             self.version += 1
             self._index()
