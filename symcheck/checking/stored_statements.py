@@ -12,13 +12,14 @@ from symcheck.errors import InputError
 from symcheck.kernel.proofs import Rejected
 from symcheck.tables import galton, read_exact
 from symcheck.terms.claims import Claim
+from symcheck.terms.counts import is_count
 from symcheck.terms.shapes import BINDERS, NAMES, RANGES, Data, ShapeError
 from symcheck.terms.symbols import SCALAR, Size, Symbol
 from symcheck.terms.term import Term, number, var
 from symcheck.terms.text import CALLED, KEYWORDS, declaration_text, to_text
 
 _NAME = re.compile(r"[^\W\d_][\w.\u0300-\u036f]*'*")
-_NOT_IN_STATEMENTS = frozenset(("every", "surely", "attained", "finite", "interchangeable"))
+_NOT_IN_STATEMENTS = frozenset(("every", "surely", "attained", "finite", "interchangeable", "partial", "smooth"))
 _MOST_SHOWN = 400  # numbers of a table
 
 
@@ -56,7 +57,7 @@ def _weight(whole: Term) -> int:
 
 
 def _check_symbol(symbol: Symbol, is_range: bool = False) -> None:
-    name, is_plain = symbol.name, symbol.shape == SCALAR and not symbol.properties
+    name, is_plain = _plain_name(symbol), symbol.shape == SCALAR and not symbol.properties
     _need(_NAME.fullmatch(name) and len(name) <= limits.NAME_LENGTH, f"{name[:40]!r} is no name")
     _need(type(symbol.serial) is int and all(size.is_integer for size in symbol.needs), f"{name} is malformed")
     fits = {
@@ -74,6 +75,11 @@ def _check_symbol(symbol: Symbol, is_range: bool = False) -> None:
             Term("is", var(Symbol(name, symbol.shape)), data=word)
     except ShapeError as error:
         _need(False, str(error))
+
+
+def _plain_name(symbol: Symbol) -> str:
+    """A count is named by its text, such as `rank(A)`. Only its assumption says what it is, so the text is hidden."""
+    return "k" if is_count(symbol) and symbol.name.isprintable() else symbol.name
 
 
 def _check_table(table: Data) -> None:
@@ -131,8 +137,10 @@ class Shown:
     def _symbol(self, symbol: Symbol) -> Symbol:
         if symbol not in self._symbols:
             resized = symbol.resized({size: Size.of(self._symbol(size)) for size in sorted(symbol.needs)})
-            stem, _, script = symbol.name.partition("_")
-            name = stem + script if script and stem in self._families else symbol.name  # it would look like a member
+            name = _plain_name(symbol)
+            stem, _, script = name.partition("_")
+            if script and stem in self._families:  # it would look like a member
+                name = stem + script
             choices = (name + (str(n) if n > 1 else "") for n in count(1))
             if symbol in self._claim.symbols:
                 name = next(x for x in choices if x not in self._reserved and (x, symbol.is_family) not in self._taken)

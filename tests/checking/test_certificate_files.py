@@ -39,6 +39,24 @@ def test_proofs_replay_without_their_source(cli, stored):
     assert run.exit_code == 0 and run.stdout.endswith("3 claims: 3 proved\n")
 
 
+COUNTS = """let A : matrix m x n
+let V : subspace n
+claim least: singval(A, min(m, n)) >= 0
+claim last: singval(A, rank(A)) > 0
+claim whole: tr(I(dim(V))) = dim(V)
+"""
+
+
+def test_a_count_replays_and_is_shown_by_its_assumption_not_by_its_name(cli):
+    Path("a.claims").write_text(COUNTS)
+    assert cli("check", "a.claims", "--certificates", "proofs.json").exit_code == 0
+    text = Path("proofs.json").read_text()
+    assert '"rank(A)"' in text
+    run = replayed(cli, json.loads(text.replace('"rank(A)"', '"max(m, n)"')))
+    assert run.stdout.endswith("3 claims: 3 proved\n") and "max" not in run.stdout
+    assert "singval(A, k) > 0" in run.stdout and "assume k = rank(A)" in run.stdout
+
+
 def test_a_file_of_the_first_version_still_replays(cli):
     assert cli("replay", str(DATA / "certificates_1.json")).exit_code == 0
 
