@@ -15,7 +15,7 @@ from pathlib import Path
 
 from symcheck.elaboration.sources import read_source
 from symcheck.kernel.certificates import Certificate
-from symcheck.prover.core.context import negation
+from symcheck.prover.core.statements import negation
 from symcheck.prover.library.loading import FOLDER
 from symcheck.prover.search import find_proof
 from symcheck.terms.claims import Claim, Link

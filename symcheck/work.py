@@ -26,10 +26,11 @@ class Tally(NamedTuple):
 
 
 class _Meter:
-    __slots__ = ("spent", "limit")
+    __slots__ = ("spent", "limit", "clock_stops")
 
     def __init__(self) -> None:
         self.spent, self.limit = 0, math.inf
+        self.clock_stops = 0  # steps that the clock had to end, after which a result may depend on the machine
 
 
 meter = _Meter()  # hot loops add to `meter.spent` themselves

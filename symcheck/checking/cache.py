@@ -122,9 +122,10 @@ def remembered(work: Callable[..., Value], *args: object, beside: Mapping[str, o
         value, units = found
         meter.spent += units
     else:
-        start = meter.spent
+        start, stops = meter.spent, meter.clock_stops
         value = work(*args, **beside or {})
-        opened.put(key, (value, meter.spent - start))
+        if meter.clock_stops == stops:
+            opened.put(key, (value, meter.spent - start))
     return value
 
 

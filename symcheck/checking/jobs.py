@@ -67,14 +67,14 @@ def attempt(
 
 def _attempted(planned: Attempt, known: LinkResult, setting: attempts.Setting) -> LinkResult:
     module = import_module("symcheck.checking.repairs") if planned.name == "repair" else attempts
-    start, ledger = meter.spent, setting.ledger
+    start, stops, ledger = meter.spent, meter.clock_stops, setting.ledger
     with watchdog(runaway_seconds(setting.seconds)):
         known = cast(LinkResult, getattr(module, planned.name)(known, setting))
     tallies = ledger.tallies() if ledger and ledger.tries else ()
     effort = Effort(planned.doing, (meter.spent - start) / UNITS_PER_SECOND, tallies)
     if is_open(known) and planned.name == "refute":
         known = replace(known, tried=tuple(dict.fromkeys((*known.tried, "counterexamples, small and degenerate"))))
-    return replace(known, trace=(*known.trace, effort))
+    return replace(known, trace=(*known.trace, effort), stopped=known.stopped or meter.clock_stops > stops)
 
 
 def _has_hypotheses_of(claim: Claim, lemma: Claim) -> bool:
@@ -86,8 +86,6 @@ def _optima(proved: list[Term]) -> dict[Term, Term]:
     values = {}
     for statement in proved:
         for optimum, value in (statement.args, statement.args[::-1]) if statement.op == "eq" else ():
-            while optimum.op == "def":
-                optimum = optimum.args[0]
-            if optimum.op in ("max", "min") and value.ops.isdisjoint(("max", "min")):
-                values[optimum] = value
+            if optimum.meant.op in ("max", "min") and value.ops.isdisjoint(("max", "min")):
+                values[optimum.meant] = value
     return values

@@ -183,7 +183,9 @@ class Checker:
             changes, elapsed = self._job(hand, task, task.known, stage, lemmas)
         except Exception as error:
             return self._one_by_one(hand, task, stage, lemmas, error), os.urandom(20)
-        if self._cache and not _is_internal_error(changes):
+        if changes.get("stopped") or task.known.stopped:
+            key = os.urandom(20)
+        elif self._cache and not _is_internal_error(changes):
             self._cache.put(key, changes)
         return _changed(task.known, changes, elapsed), key
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
+from symcheck.plurals import counted
 from symcheck.report.console import echo
 
 if TYPE_CHECKING:
@@ -112,7 +113,7 @@ def _save_proofs(results: Sequence[Result], output: Output) -> str:
     if "error" in verdicts and not output.force and output.path.is_file() and output.path.stat().st_size:
         return f"there were errors, so {output.path} keeps its earlier proofs; --force replaces them"
     count = save_certificates(results, output)
-    return f"saved the proofs of {count} claim{'s' * (count != 1)} in {output.path}"
+    return f"saved the proofs of {counted(count, 'claim')} in {output.path}"
 
 
 def report(

@@ -160,10 +160,6 @@ def _gives_value(assumption: Term, variables: Sequence[Symbol]) -> bool:
     if assumption.op not in ("eq", "eq_up_to_sign", "approx"):
         return False
     for side, other in (assumption.args, assumption.args[::-1]):
-        if other.free.isdisjoint(variables) and (side.op == "var" or _unfolded(other).op in ("max", "min")):
+        if other.free.isdisjoint(variables) and (side.op == "var" or other.meant.op in ("max", "min")):
             return True
     return False
-
-
-def _unfolded(term: Term) -> Term:
-    return _unfolded(term.args[0]) if term.op == "def" else term

@@ -130,9 +130,7 @@ def listed(reader: Reader, items: Sequence[Term], at: Token, across: bool) -> Te
     template, (index, first, last), start, end = pattern(reader, items, at)
     if (start, end) != (0, len(items)) or template.shape[1 if across else 0] is not ONE:
         raise Fault("dots can stand only for all the rows, or all the columns, of a matrix", at)
-    core = template
-    while core.op == "def":
-        core = core.args[0]
+    core = template.meant
     if first is number(1) and len(core.args) > 1 and core.args[-1] is var(index) and index not in core.args[0].free:
         whole, is_all = core.args[0], last.size is core.args[0].shape[0]
         if core.op == "eigvec" and across:

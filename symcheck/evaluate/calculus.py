@@ -13,6 +13,7 @@ from symcheck.evaluate.limits import Unsure, require
 from symcheck.evaluate.matrices import Matrix, filled, scalar
 from symcheck.evaluate.properties import has_property
 from symcheck.evaluate.reals import ONE, Number
+from symcheck.terms.shapes import FRAMES
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, number
 
@@ -20,8 +21,7 @@ if TYPE_CHECKING:
     from symcheck.evaluate.scopes import Scope
 
 _LINEAR = ("symmetric", "skew", "diagonal", "rectangular diagonal", "upper triangular", "lower triangular")
-_FRAMES = frozenset(("unit", "orthonormal", "orthogonal"))
-REGULAR = _FRAMES | {"nonzero", "invertible", "full rank", "full column rank"}
+REGULAR = FRAMES | {"nonzero", "invertible", "full rank", "full column rank"}
 _GROWING = {"psd": "psd", "pd": "psd", "nonnegative": "nonnegative", "positive": "nonnegative"}
 
 
@@ -47,7 +47,7 @@ def is_square(monomial: tuple[int, ...]) -> bool:
 
 def is_normalised(function: Symbol) -> bool:
     """No polynomial but a constant has orthonormal columns, so these are made orthonormal by Gram and Schmidt."""
-    return bool(_FRAMES & set(function.properties)) and set(function.properties) <= REGULAR
+    return bool(FRAMES & set(function.properties)) and set(function.properties) <= REGULAR
 
 
 def kept_by(name: str, monomial: tuple[int, ...]) -> str | None:
@@ -61,7 +61,7 @@ def always_has(scope: Scope, function: Symbol, name: str) -> bool:
     pairs = list(zip(islice(monomials(inputs(scope, function)), 1, None), later, strict=False))
     if not has_property(first, name):
         return False
-    if name in REGULAR and (name not in _FRAMES or is_normalised(function)) and has_property(first, "full column rank"):
+    if name in REGULAR and (name not in FRAMES or is_normalised(function)) and has_property(first, "full column rank"):
         # Then `v' first' value v` is positive for each `v` but zero.
         shares = [(monomial, first.T @ a + a.T @ first) for monomial, a in pairs]
         return all(has_property(a, "psd") if is_square(monomial) else matrices.is_zero(a) for monomial, a in shares)

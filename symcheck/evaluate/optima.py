@@ -24,7 +24,7 @@ from symcheck.evaluate.reals import ONE, ZERO, Number
 from symcheck.evaluate.scalars import evident_sign, sign
 from symcheck.evaluate.truths import SIGNS, every
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import OPTIMA
+from symcheck.terms.shapes import FRAMES, OPTIMA
 from symcheck.terms.symbols import SCALAR, Size, Symbol
 from symcheck.terms.term import Term, number, substitute, var
 
@@ -85,7 +85,7 @@ def score(scope: Scope, term: Term, point: Point) -> Number | None:
 def _all_points(scope: Scope, symbol: Symbol) -> list[Matrix] | None:
     if symbol.is_integer:
         return [scalar(ONE * k) for k in scope.indices(symbol)]
-    if scope.extent(symbol.shape) == (1, 1) and {"unit", "orthonormal", "orthogonal"} & set(symbol.properties):
+    if scope.extent(symbol.shape) == (1, 1) and FRAMES & set(symbol.properties):
         return [scalar(ONE), scalar(-ONE)]
     return None
 

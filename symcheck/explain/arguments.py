@@ -10,13 +10,14 @@ from symcheck.explain.eigenvectors import eigenvalue, eigenvector, principal_axi
 from symcheck.explain.equations import equation, root_checked
 from symcheck.explain.inequalities import inequality, semidefinite
 from symcheck.explain.logic import by_cases, by_induction, by_logic, by_naming, by_witness, denial, each_of
-from symcheck.explain.names import name_for, plain
-from symcheck.explain.products import length, replaced
+from symcheck.explain.names import name_for
+from symcheck.explain.products import length
 from symcheck.explain.proofs import Proof, Text
 from symcheck.explain.pseudoinverses import penrose_checked
 from symcheck.explain.retelling import BY_DEFINITION, Unexplained, concluded, retold, stated
 from symcheck.explain.rules import is_of_eigenvectors
 from symcheck.explain.setting import Setting
+from symcheck.explain.spelling import plain
 from symcheck.explain.subspaces import inclusion, membership, same_subspace
 from symcheck.explain.wording import because, listed, text
 from symcheck.kernel.definitions import meaning
@@ -25,7 +26,7 @@ from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import LAWS, OPTIMA, ORDERS, ShapeError
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, number
+from symcheck.terms.term import Term, number, replaced
 
 _DEFINED = ("inside", "subset", "eigenvalue_of")
 _BY_LEMMAS = ("invertible", "singular", "full rank")

@@ -7,7 +7,7 @@ from symcheck.explain.book.entries import written
 from symcheck.explain.chains import Line, Route, across, are_true, chains_of, displayed
 from symcheck.explain.laws import transpose_of
 from symcheck.explain.logic import each_of
-from symcheck.explain.names import name_for, plain
+from symcheck.explain.names import name_for
 from symcheck.explain.products import (
     SUMS,
     inverted,
@@ -25,6 +25,7 @@ from symcheck.explain.record import Ground
 from symcheck.explain.retelling import concluded, stated
 from symcheck.explain.rules import MOMENTS
 from symcheck.explain.setting import Setting
+from symcheck.explain.spelling import plain
 from symcheck.explain.wording import definition_of, listed, text, words
 from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.symbols import ONE, SCALAR

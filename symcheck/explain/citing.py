@@ -9,14 +9,15 @@ from symcheck.explain.book.scripts import script_of
 from symcheck.explain.lemmas import in_our_names, matches, premises
 from symcheck.explain.likeness import Likeness
 from symcheck.explain.logic import proof_of
-from symcheck.explain.names import mapped, plain, spans_of, terms_of
 from symcheck.explain.polish import has_said
-from symcheck.explain.products import length, letters, reading, replaced, tidy, unfolded
+from symcheck.explain.products import length, letters, reading, tidy, unfolded
 from symcheck.explain.proofs import Case, Chain, Cite, Detail, Proof, Step
 from symcheck.explain.record import Ground
 from symcheck.explain.retelling import Unexplained, concluded, stated
 from symcheck.explain.rules import is_of_eigenvectors
 from symcheck.explain.setting import Page, Setting
+from symcheck.explain.spelling import plain
+from symcheck.explain.traversal import mapped, spans_of, terms_of
 from symcheck.explain.wording import text
 from symcheck.kernel.normal_form import is_background
 from symcheck.prover.core.matching import Binding
@@ -25,7 +26,7 @@ from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NOTHING, OPTIMA, ORDERS, ShapeError
 from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term, identity, number, substitute, var
+from symcheck.terms.term import Term, identity, number, replaced, substitute, var
 
 _OF_SIGNS = frozenset(
     (*BYSTANDERS, SPECTRAL, "det_pd", "pd_plus_psd", "pd_congruence", "pd_inverse", "pd_invertible", "gram_invertible")

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from symcheck.explain.chains import Chains, Line, are_true, displayed
 from symcheck.explain.laws import expanded
-from symcheck.explain.names import plain
 from symcheck.explain.products import length, letters, summands, tidy
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.record import Evidence
 from symcheck.explain.retelling import derived_steps
 from symcheck.explain.rules import equations_in
 from symcheck.explain.setting import Setting
+from symcheck.explain.spelling import plain
 from symcheck.explain.wording import MOST_QUOTED_LENGTH, TRANSPOSING, since, text
 from symcheck.kernel.proofs import hole
 from symcheck.terms.arithmetic import multiplied

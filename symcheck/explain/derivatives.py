@@ -7,7 +7,7 @@ from symcheck.explain.gradients import change_in, coefficient, determinants, dif
 from symcheck.explain.laws import transpose_of, transposes
 from symcheck.explain.likeness import Likeness
 from symcheck.explain.names import CHOSEN, free_name, taken_names
-from symcheck.explain.products import factorised, on_nodes, product_of, replaced, shown, summands, tidy, total
+from symcheck.explain.products import factorised, on_nodes, product_of, shown, summands, tidy, total
 from symcheck.explain.proofs import Proof
 from symcheck.explain.retelling import stated
 from symcheck.explain.setting import Setting
@@ -16,7 +16,7 @@ from symcheck.terms.arithmetic import added
 from symcheck.terms.entries import unit
 from symcheck.terms.shapes import DERIVATIVES, Label
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, number, substitute, var
+from symcheck.terms.term import Term, number, replaced, substitute, var
 
 
 def derivative(setting: Setting) -> Proof | None:

@@ -12,23 +12,13 @@ from symcheck.explain.entrywise import by_entries
 from symcheck.explain.laws import ROOTS
 from symcheck.explain.lemmas import citation
 from symcheck.explain.logic import each_of
-from symcheck.explain.names import name_for, plain
-from symcheck.explain.products import (
-    SUMS,
-    inverted,
-    is_shut,
-    length,
-    product_of,
-    replaced,
-    shown,
-    summands,
-    tidy,
-    unfolded,
-)
+from symcheck.explain.names import name_for
+from symcheck.explain.products import SUMS, inverted, is_shut, length, product_of, shown, summands, tidy, unfolded
 from symcheck.explain.proofs import Cite, Proof
 from symcheck.explain.pseudoinverses import penrose_checked
 from symcheck.explain.retelling import concluded, derived_steps, retold, stated, telling
 from symcheck.explain.setting import Setting
+from symcheck.explain.spelling import plain
 from symcheck.explain.wording import (
     BACKWARD,
     BY_ENTRIES,
@@ -43,7 +33,7 @@ from symcheck.explain.wording import (
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.terms.shapes import DERIVATIVES
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, identity, number, zeros
+from symcheck.terms.term import Term, identity, number, replaced, zeros
 
 MOST_PAIRS = 6  # of functions whose arguments are compared
 

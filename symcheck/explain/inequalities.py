@@ -15,14 +15,13 @@ from symcheck.explain.laws import multiply_out
 from symcheck.explain.lemmas import citation
 from symcheck.explain.likeness import Likeness
 from symcheck.explain.linearity import linearity
-from symcheck.explain.names import as_stated, name_for, plain
+from symcheck.explain.names import name_for
 from symcheck.explain.products import (
     Product,
     exponent,
     factorised,
     length,
     product_of,
-    replaced,
     shown,
     summands,
     tidy,
@@ -34,12 +33,13 @@ from symcheck.explain.quadratics import about_the_best_point, best_point
 from symcheck.explain.record import Evidence
 from symcheck.explain.retelling import concluded, retold, stated
 from symcheck.explain.setting import Setting
+from symcheck.explain.spelling import as_stated, plain
 from symcheck.explain.wording import DEFINITION, Reason, as_clause, because, since, text, words
 from symcheck.kernel.proofs import gap
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import ascending_sides
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, number, zeros
+from symcheck.terms.term import Term, number, replaced, zeros
 
 MOST_PIECES = 5
 MOST_REPEATED_LENGTH = 20  # of a goal that is said again at the end

@@ -7,11 +7,13 @@ from itertools import islice
 
 from symcheck.explain.book.elementary import clause
 from symcheck.explain.book.entries import Entry, inequalities, instances
-from symcheck.explain.names import adopted, free_name, mapped, name_for, plain, taken_names, terms_of
-from symcheck.explain.products import SUMS, length, product_of, reading, replaced, shown, tidy, unfolded
+from symcheck.explain.names import adopted, free_name, name_for, taken_names
+from symcheck.explain.products import SUMS, length, product_of, reading, shown, tidy, unfolded
 from symcheck.explain.proofs import Proof
 from symcheck.explain.record import Evidence, Ground
 from symcheck.explain.setting import Setting
+from symcheck.explain.spelling import plain
+from symcheck.explain.traversal import mapped, terms_of
 from symcheck.explain.wording import Reason
 from symcheck.kernel.normal_form import is_background
 from symcheck.prover.core.matching import Binding, Matcher
@@ -19,7 +21,7 @@ from symcheck.terms.logic import ascending_sides, conjuncts
 from symcheck.terms.shapes import NOTHING, ShapeError
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term, integer, substitute, var
+from symcheck.terms.term import Term, integer, replaced, substitute, var
 
 _INVERSES = ("inv", "pinv")
 

@@ -5,11 +5,13 @@ from dataclasses import replace
 from itertools import pairwise, permutations
 
 from symcheck.explain.calculations import calculation
-from symcheck.explain.names import is_guard, mapped, name_for, opened_at, plain, terms_of, with_free_names
+from symcheck.explain.names import name_for, opened_at, with_free_names
 from symcheck.explain.products import length, shown, summands
 from symcheck.explain.proofs import Case, Chain, Proof, Text
 from symcheck.explain.retelling import BY_DEFINITION, retold, stated, telling
 from symcheck.explain.setting import Page, Scope, Setting
+from symcheck.explain.spelling import is_guard, plain
+from symcheck.explain.traversal import mapped, terms_of
 from symcheck.explain.wording import any_value, because, listed, text, words
 from symcheck.kernel.certificates import Certificate, verify
 from symcheck.kernel.conditions import asserted_conditions, prepared, side_conditions, type_facts

@@ -6,13 +6,14 @@ from symcheck.explain.bounds import bounded
 from symcheck.explain.chains import chains_of, displayed
 from symcheck.explain.inequalities import exposed
 from symcheck.explain.lemmas import citation
-from symcheck.explain.names import opened_at, plain
+from symcheck.explain.names import opened_at
 from symcheck.explain.products import length, product_of, summands, total, unbracketed, unfolded
 from symcheck.explain.proofs import Chain, Proof, Text, Words
 from symcheck.explain.quadratics import about_the_best_point
 from symcheck.explain.retelling import retold, stated
 from symcheck.explain.rules import is_of_eigenvectors
 from symcheck.explain.setting import Setting
+from symcheck.explain.spelling import plain
 from symcheck.explain.wording import Reason, any_value, because, listed, since, text, words
 from symcheck.kernel.conditions import prepared, side_conditions
 from symcheck.kernel.definitions import optimal

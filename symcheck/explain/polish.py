@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby, pairwise
 
-from symcheck.explain.names import mapped, terms_of
 from symcheck.explain.products import inverted, length, reading, shown
 from symcheck.explain.proofs import Case, Chain, Proof, Step, Text
 from symcheck.explain.retelling import MOST_INLINE_LENGTH, concluded
 from symcheck.explain.setting import Page
+from symcheck.explain.traversal import mapped, terms_of
 from symcheck.explain.wording import apart, as_clause, because, joined, listed, text
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import conjuncts

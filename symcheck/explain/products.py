@@ -279,18 +279,6 @@ def factorised(term: Term) -> Term:
     return tidy(on_nodes(on_sums(term, take_out), lift))
 
 
-def replaced(term: Term, new: dict[Term, Term]) -> Term:
-    """Everywhere, also in the bodies of names."""
-    found = dict(new)
-
-    def visit(node: Term) -> Term:
-        if node not in found:
-            found[node] = node.with_args(map(visit, node.args))
-        return found[node]
-
-    return visit(term)
-
-
 def unfolded(term: Term, wanted: Callable[[Term], bool] = lambda node: True) -> Term:
     if "def" not in term.ops:
         return term

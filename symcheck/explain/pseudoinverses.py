@@ -3,11 +3,12 @@
 from symcheck.explain.book.entries import written
 from symcheck.explain.chains import chains_of
 from symcheck.explain.logic import each_of
-from symcheck.explain.names import name_for, plain
+from symcheck.explain.names import name_for
 from symcheck.explain.products import inverted, length, tidy, unbracketed, unfolded
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.retelling import concluded
 from symcheck.explain.setting import Setting
+from symcheck.explain.spelling import plain
 from symcheck.explain.wording import listed, text, words
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term

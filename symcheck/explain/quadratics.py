@@ -10,14 +10,14 @@ from symcheck.explain.gradients import coefficient, paired
 from symcheck.explain.laws import multiply_out, transpose_of
 from symcheck.explain.likeness import Likeness
 from symcheck.explain.names import name_for, opened_at
-from symcheck.explain.products import SUMS, exponent, length, letters, product_of, replaced, summands, tidy, total
+from symcheck.explain.products import SUMS, exponent, length, letters, product_of, summands, tidy, total
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import DEFINITION, Reason, since, text
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, number, var, zeros
+from symcheck.terms.term import Term, number, replaced, var, zeros
 
 
 class Orders(NamedTuple):

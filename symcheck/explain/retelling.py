@@ -6,11 +6,12 @@ from itertools import zip_longest
 from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, SVD, clause
 from symcheck.explain.laws import transpose_of
 from symcheck.explain.lemmas import citation
-from symcheck.explain.names import plain, terms_of
-from symcheck.explain.products import Product, exponent, length, letters, reading, replaced, summands, tidy
+from symcheck.explain.products import Product, exponent, length, letters, reading, summands, tidy
 from symcheck.explain.proofs import Chain, Proof, Step, Text, Words
 from symcheck.explain.record import Evidence, Ground
 from symcheck.explain.setting import Setting
+from symcheck.explain.spelling import plain
+from symcheck.explain.traversal import terms_of
 from symcheck.explain.wording import Reason, because, listed, text, words
 from symcheck.kernel.definitions import definition
 from symcheck.kernel.normal_form import is_background
@@ -20,7 +21,7 @@ from symcheck.terms.logic import FALSE, ascending_sides, conjuncts
 from symcheck.terms.shapes import LAWS, ORDERS
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, conjunction, var
+from symcheck.terms.term import Term, conjunction, replaced, var
 
 MOST_INLINE_LENGTH = 22  # a longer formula is displayed
 MOST_DERIVED_LENGTH = 26

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from symcheck.explain.book.elementary import clause
 from symcheck.explain.book.entries import written
 from symcheck.explain.laws import expanded, grid_of
-from symcheck.explain.names import plain
 from symcheck.explain.products import (
     BRACKET,
     Product,
@@ -23,6 +22,7 @@ from symcheck.explain.products import (
     unfolded,
 )
 from symcheck.explain.setting import Setting
+from symcheck.explain.spelling import plain
 from symcheck.explain.wording import (
     CIRCLE,
     INVERSE,

@@ -11,7 +11,7 @@ from itertools import filterfalse
 
 from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, clause
 from symcheck.explain.book.entries import reason_for
-from symcheck.explain.products import exponent, inverted, length, reading, replaced, shown
+from symcheck.explain.products import exponent, inverted, length, reading, shown
 from symcheck.explain.proofs import Detail, Proof
 from symcheck.explain.record import Evidence, Ground, Record
 from symcheck.explain.wording import Reason, since
@@ -24,7 +24,8 @@ from symcheck.kernel.polynomials import Unsupported
 from symcheck.kernel.proofs import Rejected, gap
 from symcheck.prover import strategy
 from symcheck.prover.core.as_terms import term_of
-from symcheck.prover.core.context import Context, OutOfSteps, OutOfWork, Search
+from symcheck.prover.core.attempt import OutOfSteps, OutOfWork, Search
+from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import assumed, certificate
 from symcheck.prover.core.lemmas import Library
 from symcheck.prover.core.quantifiers import says_some
@@ -35,7 +36,7 @@ from symcheck.terms.entries import ordered
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NOTHING, ShapeError
 from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term, number, var
+from symcheck.terms.term import Term, number, replaced, var
 from symcheck.work import allowance
 
 MOST_SEARCH_STEPS = 600  # for one printed step, which is meant to be small

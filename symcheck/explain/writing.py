@@ -6,20 +6,21 @@ from difflib import get_close_matches
 from functools import cache
 
 from symcheck.errors import InputError
+from symcheck.explain.abbreviations import abbreviated, introduced
 from symcheck.explain.arguments import argue
 from symcheck.explain.book.entries import entry_named, written
 from symcheck.explain.calculations import calculation
 from symcheck.explain.citing import lemma_proof
 from symcheck.explain.logic import proof_of
-from symcheck.explain.names import abbreviated, introduced, spans_of
 from symcheck.explain.polish import at_once, polished
 from symcheck.explain.products import length, unfolded
 from symcheck.explain.proofs import Chain, Cite, Detail, Lemma, Proof
 from symcheck.explain.retelling import Unexplained
 from symcheck.explain.setting import Page
+from symcheck.explain.traversal import spans_of
 from symcheck.explain.wording import BY_ENTRIES, text
 from symcheck.kernel.certificates import Certificate
-from symcheck.prover.core.context import OutOfWork
+from symcheck.prover.core.attempt import OutOfWork
 from symcheck.terms.claims import Claim
 from symcheck.terms.term import Term
 from symcheck.work import allowance

@@ -23,18 +23,14 @@ def has_rule(term: Term) -> bool:
 def is_even_power_of_norm(term: Term) -> bool:
     """Such a power is a polynomial, smooth even where the norm is not."""
     exponent = term.args[1].size if term.op == "pow" else None
-    return bool(exponent and exponent.constant and exponent.constant % 2 == 0) and _plain(term.args[0]).op in (
+    return bool(exponent and exponent.constant and exponent.constant % 2 == 0) and term.args[0].meant.op in (
         "norm",
         "abs",
     )
 
 
-def _plain(term: Term) -> Term:
-    return _plain(term.args[0]) if term.op == "def" else term
-
-
 def as_polynomial(term: Term) -> Term:
-    inside, exponent = _plain(term.args[0]).args[0], term.args[1].size
+    inside, exponent = term.args[0].meant.args[0], term.args[1].size
     assert exponent and exponent.constant
     return Term("pow", Term("tr", inside.T * inside), number(exponent.constant // 2))
 

@@ -15,7 +15,7 @@ from symcheck.prover.core.evident import learn_evident_signs
 from symcheck.terms.claims import Claim, Link
 from symcheck.terms.shapes import NOTHING, ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, var
+from symcheck.terms.term import Term, replaced, var
 
 NAME = "the_general_case"  # under which the proof cites it
 LEMMA = f"{NAME}.here0"
@@ -38,10 +38,10 @@ def general_case(claim: Claim, link: Link, properties: Callable[[Term], tuple[st
         name = next(name for name in _names(value) if name not in taken)
         with suppress(ShapeError):
             plain = var(Symbol(name, value.shape))
-            hidden = {x for x in value.free - _named(link.statement, value, plain).free if not x.is_integer}
+            hidden = {x for x in value.free - replaced(link.statement, {value: plain}).free if not x.is_integer}
             if hidden and _is_free_to_vary(value, hidden):
                 symbol = Symbol(name, value.shape, properties=properties(prepared(value)))
-                statement, *assumed = (_named(x, value, var(symbol)) for x in (link.statement, *claim.assumptions))
+                statement, *assumed = (replaced(x, {value: var(symbol)}) for x in (link.statement, *claim.assumptions))
                 symbols = (*(other for other in claim.symbols if other not in hidden), symbol)
                 assumptions = tuple(fact for fact in assumed if fact.free.isdisjoint(hidden))
                 general = replace(claim, statement=statement, symbols=symbols, assumptions=assumptions)
@@ -68,12 +68,6 @@ def _names(value: Term) -> Iterator[str]:
     yield from [value.name] if value.op == "def" and not value.args[1:] else []
     yield from "MZKWGH" if ONE not in value.shape else "zwuv"
     yield from (f"M{number}" for number in count(1))
-
-
-def _named(term: Term, value: Term, name: Term) -> Term:
-    if term is value:
-        return name
-    return term.with_args(_named(arg, value, name) for arg in term.args) if value.op in term.ops else term
 
 
 def evident_properties(ctx: Context, value: Term) -> tuple[str, ...]:

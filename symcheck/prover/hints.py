@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from symcheck.kernel.conditions import Goal, prepared, type_facts
 from symcheck.prover.core import inequalities
-from symcheck.prover.core.context import Context, Search
+from symcheck.prover.core.attempt import Search
+from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact, assumed, by
 from symcheck.prover.core.lemmas import Lemma
 from symcheck.prover.core.matching import Binding, Matcher, view

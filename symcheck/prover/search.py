@@ -18,7 +18,8 @@ from symcheck.prover import generalising, hints, strategy
 from symcheck.prover.core import (
     exploring,
 )
-from symcheck.prover.core.context import Context, OutOfSteps, OutOfWork, Search
+from symcheck.prover.core.attempt import OutOfSteps, OutOfWork, Search
+from symcheck.prover.core.context import Context
 from symcheck.prover.core.denominators import cleared
 from symcheck.prover.core.equations import sides
 from symcheck.prover.core.evident import learn_evident_signs

@@ -2,7 +2,7 @@
 
 from symcheck.referee.expressions import Expr, letters, make, plain_moment, rewritten, walk
 from symcheck.referee.naming import PROBABILITIES
-from symcheck.referee.shaping import Relation
+from symcheck.referee.relations import Relation
 
 
 def _is_probability(part: Expr) -> bool:

@@ -25,7 +25,7 @@ from symcheck.referee.expressions import (
 from symcheck.referee.fitting import Choices
 from symcheck.referee.laws import density, is_normal
 from symcheck.referee.page import Formula
-from symcheck.referee.shaping import Relation, is_transparent
+from symcheck.referee.relations import Relation, is_transparent
 from symcheck.terms.claims import Place
 
 _REMEMBERED = 80  # facts, besides those that a step cites, so that time grows in step with a book's length

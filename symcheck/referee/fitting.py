@@ -10,7 +10,8 @@ from itertools import count
 from symcheck.referee.expressions import ATOMS, Expr, Unsupported, atoms, letters, walk
 from symcheck.referee.guesses import CORRECTED, DEFAULT, FIRM, LEARNT, USED, Guess, Guesses, stem
 from symcheck.referee.page import Formula
-from symcheck.referee.shaping import Misfit, Relation, Shaper
+from symcheck.referee.relations import Relation
+from symcheck.referee.shaping import Misfit, Shaper
 from symcheck.referee.unknowns import PLAIN, Unknown, Variant
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.term import Term

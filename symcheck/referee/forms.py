@@ -25,7 +25,7 @@ from symcheck.referee.expressions import (
     walk,
 )
 from symcheck.referee.guesses import stem
-from symcheck.referee.shaping import RELATIONS, Relation, is_transparent
+from symcheck.referee.relations import RELATIONS, Relation, is_transparent
 from symcheck.referee.steps import Step
 
 _DEFINITIONS = 3  # one inside another

@@ -19,9 +19,10 @@ from symcheck.referee.expressions import Expr, atoms, is_zero, walk
 from symcheck.referee.guesses import FIRM, LEARNT
 from symcheck.referee.mending import Mender
 from symcheck.referee.reducing import defined_name
+from symcheck.referee.relations import Relation
 from symcheck.referee.respelling import idle_sum, respellings, transposals
 from symcheck.referee.samples import holds_elsewhere
-from symcheck.referee.shaping import Relation, misfit_text
+from symcheck.referee.shaping import misfit_text
 from symcheck.referee.steps import Step
 from symcheck.referee.trials import Trial, Trials
 from symcheck.terms.claims import Link

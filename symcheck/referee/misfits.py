@@ -5,7 +5,8 @@ from symcheck.referee.expressions import atoms, plain_moment, walk
 from symcheck.referee.fitting import Fitter
 from symcheck.referee.guesses import FIRM, STATED
 from symcheck.referee.page import DEFINING, Chain
-from symcheck.referee.shaping import Misfit, Relation, is_transparent, misfit_text
+from symcheck.referee.relations import Relation, is_transparent
+from symcheck.referee.shaping import Misfit, misfit_text
 from symcheck.referee.spelling import hint
 from symcheck.terms.claims import Link
 from symcheck.terms.symbols import ONE, SCALAR

@@ -22,7 +22,7 @@ from symcheck.referee.judging import Judge
 from symcheck.referee.laws import density
 from symcheck.referee.misfits import equations, shape_finding
 from symcheck.referee.page import DEFINING, Chain, Formula, Page
-from symcheck.referee.shaping import RELATIONS, Relation, is_transparent
+from symcheck.referee.relations import RELATIONS, Relation, is_transparent
 from symcheck.referee.spelling import explained
 from symcheck.referee.steps import Offer, Step
 from symcheck.referee.trials import Trials

@@ -16,7 +16,7 @@ from symcheck.referee.expressions import (
     substituted,
     walk,
 )
-from symcheck.referee.shaping import Relation
+from symcheck.referee.relations import Relation
 from symcheck.referee.steps import Step
 
 

@@ -12,7 +12,6 @@ from symcheck.referee.expressions import (
     RANGES,
     Expr,
     Unsupported,
-    atoms,
     is_plain_name,
     is_zero,
     letters,
@@ -23,6 +22,7 @@ from symcheck.referee.expressions import (
     walk,
 )
 from symcheck.referee.guesses import DEFAULT, Guess
+from symcheck.referee.relations import RELATIONS, Relation, is_transparent
 from symcheck.referee.sizes import index_symbol, size_of
 from symcheck.referee.unknowns import PLAIN, Span, Unknown, Unknowns, Variant
 from symcheck.terms.shapes import ShapeError, describe
@@ -30,19 +30,8 @@ from symcheck.terms.symbols import ONE, SCALAR, ZERO, Shape, Size
 from symcheck.terms.term import Term, identity, integer, var, zeros
 from symcheck.work import meter
 
-RELATIONS = {"=": "eq", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _UNITS = 15  # of work, for one part
 _HALVES = (make("div", number(1), number(2)), Expr("number", "0.5"))
-
-
-class Relation(NamedTuple):
-    left: Expr
-    sign: str
-    right: Expr
-
-    @property
-    def sides(self) -> tuple[Expr, Expr]:
-        return self.left, self.right
 
 
 class Shaped(NamedTuple):
@@ -55,17 +44,6 @@ class Misfit(Exception):
 
     def __init__(self, what: str, shapes: Sequence[Shape], parts: Sequence[Expr], progress: int) -> None:
         self.what, self.shapes, self.parts, self.progress = what, shapes, parts, progress
-
-
-def is_transparent(derivative: Expr) -> bool:
-    """Whether the body shows all that it owes to the variable."""
-    body, variable = derivative.args
-    inside = atoms(body)
-    is_hidden = any(atom.op != "name" and variable.text in letters(atom) for atom in inside)
-    is_nested = any(part.op == "derivative" and not is_transparent(part) for part in walk(body))
-    is_entry = any(is_plain_name(index) for index in variable.args)
-    is_shown = variable in inside or (is_entry and any(atom.text.lower() == variable.text.lower() for atom in inside))
-    return is_shown and variable.op == "name" and not is_hidden and not is_nested
 
 
 @lru_cache(maxsize=4096)

@@ -7,7 +7,7 @@ from symcheck.referee.context import Fact
 from symcheck.referee.expressions import Expr
 from symcheck.referee.fitting import Choices
 from symcheck.referee.page import Chain
-from symcheck.referee.shaping import Relation
+from symcheck.referee.relations import Relation
 
 # How the page offers a step as following, if it does: as a later link of a chain, a second formula for a name that
 # is argued for or merely written down ("echo"), a row under a row, or an equation between two expressions.

@@ -12,9 +12,7 @@ from symcheck.terms.term import Term
 
 def fill_blocks(scope: Scope, values: Values, goals: Iterable[Term], sampler: Sampler) -> None:
     for goal in dict.fromkeys(part for each in goals for part in conjuncts(each) if part.op == "is"):
-        whole = goal.args[0]
-        while whole.op == "def":
-            whole = whole.args[0]
+        whole = goal.args[0].meant
         if whole.op != "block" or goal.property_name not in ("psd", "pd") or whole.is_random:
             continue
         if sampler.chance(0.3) or not (a := sampler.matrix(*scope.extent(whole.shape), [goal.property_name])):

@@ -133,9 +133,8 @@ def _may_misuse(stream: InstanceStream) -> bool:
 
 def _presented(stream: InstanceStream, instance: Instance, whole: Trial) -> Counterexample | Misuse:
     with work_limit(_FINISHING_SECONDS, BRISK), suppress(NoValue):
-        if not whole.misuses and _may_misuse(
-            stream
-        ):  # a claim without meaning is an error, even where it is also false
+        # A claim without meaning is an error, even where it is also false.
+        if not whole.misuses and _may_misuse(stream):
             tried = (
                 stream.question.trial(draw.instance, hasty=True)
                 for draw in islice(stream.varied(), _MISUSE_DRAWS)

@@ -11,10 +11,9 @@ from symcheck.evaluate.limits import NoValue
 from symcheck.evaluate.matrices import Matrix, column, diagonal_matrix, dot, filled, identity, pseudo_inverse
 from symcheck.evaluate.properties import PATTERNS, has_property, is_free
 from symcheck.evaluate.reals import ONE, ZERO, Number
-from symcheck.terms.shapes import SYMMETRIC_PROPERTIES
+from symcheck.terms.shapes import FRAMES, SYMMETRIC_PROPERTIES
 from symcheck.work import meter
 
-FRAMES = frozenset(("unit", "orthonormal", "orthogonal"))
 _REGULAR = frozenset(("pd", "invertible", "full rank", "full column rank", "full row rank"))
 _EXTRAS = ("symmetric", "skew", "diagonal", "orthogonal", "psd", "pd", "idempotent", "projection")
 

@@ -21,7 +21,8 @@ from symcheck.evaluate.statements import surely
 from symcheck.evaluate.subspaces import column_space
 from symcheck.evaluate.towers import Tower
 from symcheck.refuter.goals import Equation, equations
-from symcheck.refuter.sampler import FRAMES, Sampler, has_all, plain_matrices, with_entry
+from symcheck.refuter.sampler import Sampler, has_all, plain_matrices, with_entry
+from symcheck.terms.shapes import FRAMES
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term
 

@@ -42,6 +42,7 @@ ANY_SHAPE_PROPERTIES = (
     "full row rank",
 )
 PROPERTIES = (*SCALAR_PROPERTIES, "unit", *ANY_SHAPE_PROPERTIES, *SQUARE_PROPERTIES)
+FRAMES = frozenset(("unit", "orthonormal", "orthogonal"))  # the properties that make columns orthonormal
 SYMMETRIC_PROPERTIES = frozenset(("symmetric", "diagonal", "psd", "pd", "projection"))
 ORDERS = ("lt", "le", "gt", "ge")
 NEGATIONS = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}

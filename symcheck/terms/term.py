@@ -99,6 +99,11 @@ class Term(_Fields, Frozen):
         return self.label.name if self.op == "def" else self.symbol.name
 
     @property
+    def meant(self) -> Term:
+        """What a definition stands for. Any other term means itself."""
+        return self.args[0].meant if self.op == "def" else self
+
+    @property
     def is_statement(self) -> bool:
         return self.op in STATEMENTS
 
@@ -252,10 +257,10 @@ def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
         if node.free.isdisjoint(values):
             return node
         if node not in done:
-            done[node] = replaced(node)
+            done[node] = changed(node)
         return done[node]
 
-    def replaced(node: Term) -> Term:
+    def changed(node: Term) -> Term:
         if node.op in NAMES:
             if (
                 node.symbol not in values
@@ -288,9 +293,9 @@ def _captured(node: Term, values: Mapping[Symbol, Term]) -> Symbol | None:
     """A symbol whose value this node would vary or average, though it does not vary or average the symbol."""
     if node.op not in DERIVATIVES and node.op not in OVER_OUTCOMES:
         return None
-    replaced = sorted(node.free & values.keys())
+    changing = sorted(node.free & values.keys())
     if node.op in OVER_OUTCOMES:
-        turned = next((symbol for symbol in replaced if values[symbol].is_random and not symbol.is_random), None)
+        turned = next((symbol for symbol in changing if values[symbol].is_random and not symbol.is_random), None)
         if turned and node.is_statement:
             raise ShapeError(f"{turned.name} must be a constant here, but its value is random")
         return turned
@@ -302,8 +307,20 @@ def _captured(node: Term, values: Mapping[Symbol, Term]) -> Symbol | None:
         captured = old
     else:
         captured = next(
-            (symbol for symbol in replaced if symbol is not old and new.symbol in values[symbol].free), None
+            (symbol for symbol in changing if symbol is not old and new.symbol in values[symbol].free), None
         )
     if captured and (captured.is_family or captured.is_random):
         raise ShapeError(f"the derivative by {old.name} would take in another variable")
     return captured
+
+
+def replaced(term: Term, new: dict[Term, Term]) -> Term:
+    """With these subterms exchanged everywhere, also in definitions. Unlike `substitute`, it renames nothing."""
+    found = dict(new)
+
+    def visit(node: Term) -> Term:
+        if node not in found:
+            found[node] = node.with_args(map(visit, node.args))
+        return found[node]
+
+    return visit(term)

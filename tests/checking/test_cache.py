@@ -97,6 +97,32 @@ def test_nothing_is_kept_that_the_clock_cut_short(monkeypatch):
     assert [link.verdict for link in checked(TEXT)] == ["proved", "refuted", "proved"]
 
 
+def test_nothing_is_kept_in_which_the_clock_ended_one_question(searched, monkeypatch):
+    run = Hand.run
+
+    def running_away(self, job, *args, **options):
+        return run(self, job, *args, **options) | {"stopped": True} if job == "attempt" else run(self, job, *args)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Hand, "run", running_away)
+        checked(TEXT)
+    searched.clear()
+    checked(TEXT)
+    assert len(searched) == 3
+
+
+def count_stops(stops):
+    meter.clock_stops += stops
+    return meter.clock_stops
+
+
+@pytest.mark.parametrize("stops", [0, 1])
+def test_work_is_remembered_only_if_the_clock_ended_none_of_it(stops):
+    with cache.caching():
+        value = cache.remembered(count_stops, stops)
+        assert cache.recalled(count_stops, stops) == (None if stops else value)
+
+
 def test_nothing_is_kept_once_the_code_has_changed(searched, monkeypatch):
     with monkeypatch.context() as patched, cache.caching():
         check_sources([read_claims(TEXT)], 1.0)

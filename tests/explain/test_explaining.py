@@ -15,10 +15,10 @@ from symcheck.explain.book.entries import entry_named, written
 from symcheck.explain.book.scripts import script_of
 from symcheck.explain.laws import factorise, multiply_out, transposes
 from symcheck.explain.linearity import linearity
-from symcheck.explain.names import spans_of
 from symcheck.explain.products import bracketed, factorised, tidy, unbracketed
 from symcheck.explain.proofs import Chain, Cite
 from symcheck.explain.setting import Page, Setting
+from symcheck.explain.traversal import spans_of
 from symcheck.explain.writing import cited_lemmas, explain, known_lemmas
 from symcheck.kernel.certificates import Certificate, check_certificate
 from symcheck.kernel.normal_form import NormalForm

@@ -20,7 +20,22 @@ from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, var
 
 OPTIMA = ("max", "min", "sup", "inf", "argmax", "argmin")
-_PARTIAL = ("div", "inv", "pinv", "log", "tan", "rank", "indicator", "count", "eigvec", "eigvecs", "max", "min", "neg")
+_PARTIAL = (
+    "div",
+    "inv",
+    "pinv",
+    "log",
+    "tan",
+    "rank",
+    "sign",
+    "indicator",
+    "count",
+    "eigvec",
+    "eigvecs",
+    "max",
+    "min",
+    "neg",
+)
 
 
 def optimum_ahead(run: Run, name: str, at: Token) -> Term:

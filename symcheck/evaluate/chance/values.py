@@ -49,7 +49,7 @@ def value(scope: Scope, term: Term) -> Matrix | None:
         return scalar(_indicator(scope, term.args[0]))
     if term.op in BINDERS:
         raise Unsure("a variable is bound round a normal one")
-    if term.op == "log" and (density := _bare(term.args[0])).op == "normal_pdf" and not density.args[2].is_random:
+    if term.op == "log" and (density := term.args[0].meant).op == "normal_pdf" and not density.args[2].is_random:
         exponent, volume = calculus.density_parts(scope, density)
         return scalar(exponent - scalars.log(volume))
     arguments = [scope.value(arg) for arg in term.args if arg.is_random]
@@ -162,12 +162,8 @@ def _inverse(a: Matrix) -> Matrix:
     return adjugate.times(_reciprocal(coefficients[0] * (-1) ** a.rows))
 
 
-def _bare(term: Term) -> Term:
-    return _bare(term.args[0]) if term.op == "def" else term
-
-
 def _power(scope: Scope, term: Term) -> Matrix:
-    base, exponent, inner = scope.value(term.args[0]), scope.number(term.args[1]), _bare(term.args[0])
+    base, exponent, inner = scope.value(term.args[0]), scope.number(term.args[1]), term.args[0].meant
     _need(type(exponent) is fmpq)
     if not is_whole(term.args[1]) or exponent.q != 1:
         return scalar(_real_power(base.scalar, exponent))

@@ -18,7 +18,7 @@ from symcheck.evaluate.polynomials import Formulas, degree
 from symcheck.evaluate.reals import ONE, ZERO, Number, Real, real_roots
 from symcheck.evaluate.scalars import estimate, sign
 from symcheck.evaluate.towers import Generator, Polynomial, Tower
-from symcheck.work import UNITS_PER_SECOND, uncounted
+from symcheck.work import UNITS_PER_SECOND, meter, uncounted
 
 
 class _Limits(NamedTuple):
@@ -74,6 +74,7 @@ class Script:
         """A proposal, or None if there certainly is no solution. Raises `Unsure` if the work allowed does not tell."""
         limits = _BRISK if algebra.get() <= BRISK else _PATIENT if algebra.get() < THOROUGH else _THOROUGH
         answer = _ask(self._text(limits), self._is_nested, limits.steps)
+        meter.clock_stops += answer.has_run_away
         spend(answer.work)
         if answer.verdict == "unknown":
             raise Unsure("the decision procedure gave up")
@@ -149,6 +150,7 @@ class _Answer(NamedTuple):
     verdict: str  # "sat", "unsat" or "unknown"
     values: dict[str, Number]
     work: int
+    has_run_away: bool
 
 
 @lru_cache(maxsize=1024)
@@ -165,7 +167,8 @@ def _ask(script: str, is_nested: bool, steps: int) -> _Answer:
     values = {variable.name(): _number(model[variable]) for variable in model}
     taken = min(steps, solver.statistics().get_key_value("rlimit count"))
     has_run_away = verdict == "unknown" and taken < steps and solver.reason_unknown() in ("timeout", "canceled")
-    return _Answer(verdict, values, _RUNAWAY_SECONDS * UNITS_PER_SECOND if has_run_away else _SETUP_UNITS + taken // 2)
+    work = _RUNAWAY_SECONDS * UNITS_PER_SECOND if has_run_away else _SETUP_UNITS + taken // 2
+    return _Answer(verdict, values, work, has_run_away)
 
 
 def _number(value: Any) -> Number:

@@ -6,8 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from symcheck.explain.book.entries import Entry, entry_named, read
-from symcheck.explain.names import CHOSEN, mapped
+from symcheck.explain.names import CHOSEN
 from symcheck.explain.proofs import Case, Chain, Cite, Proof, Step, Text, Words
+from symcheck.explain.traversal import mapped
 from symcheck.prover.hints import METHODS
 from symcheck.prover.library.loading import library
 from symcheck.terms.claims import Claim

@@ -31,12 +31,11 @@ from symcheck.prover.chance.steps import (
     shown,
     simplified,
     stacked,
-    surely,
 )
 from symcheck.prover.core import denominators
 from symcheck.prover.core.as_terms import term_of
 from symcheck.prover.core.context import Context
-from symcheck.prover.core.facts import Fact, discharged, generalised, logic, unfolded
+from symcheck.prover.core.facts import Fact, discharged, generalised, logic, surely, unfolded
 from symcheck.prover.core.nearby import is_closed
 from symcheck.prover.core.quantifiers import specialised
 from symcheck.terms.arithmetic import multiplied

@@ -42,17 +42,13 @@ def _entries_are_normal(x: Term) -> Term:
     return is_normal(Term("vec", x))
 
 
-def _unwrapped(term: Term) -> Term:
-    return _unwrapped(term.args[0]) if term.op == "def" else term
-
-
 def _subject(fact: Fact) -> Term:
-    return _unwrapped(fact.statement.args[0]).args[0]
+    return fact.statement.args[0].meant.args[0]
 
 
 def _plain(ctx: Context, fact: Fact) -> Fact:
     """Without the name that an axiom gives to the vector of entries."""
-    return reworded(ctx, fact, is_normal, fact.statement.args[0], _unwrapped(fact.statement.args[0]))
+    return reworded(ctx, fact, is_normal, fact.statement.args[0], fact.statement.args[0].meant)
 
 
 def normal(ctx: Context, z: Term) -> Fact:

@@ -7,11 +7,11 @@ from contextlib import suppress
 from symcheck.kernel.polynomials import nested
 from symcheck.prover.chance import moments
 from symcheck.prover.chance.dependence import conditional_means
-from symcheck.prover.chance.steps import Unproved, cite, here, shown, surely
+from symcheck.prover.chance.steps import Unproved, cite, here, shown
 from symcheck.prover.core import pointwise
 from symcheck.prover.core.as_terms import atom_term
 from symcheck.prover.core.context import Context
-from symcheck.prover.core.facts import Fact
+from symcheck.prover.core.facts import Fact, surely
 from symcheck.prover.core.matching import view
 from symcheck.terms.symbols import ONE
 from symcheck.terms.term import Term

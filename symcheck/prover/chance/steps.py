@@ -12,7 +12,7 @@ from symcheck.kernel.unknowns import with_formula
 from symcheck.prover.core import pointwise
 from symcheck.prover.core.as_terms import term_of
 from symcheck.prover.core.context import Context, for_each
-from symcheck.prover.core.facts import Fact, by, logic
+from symcheck.prover.core.facts import Fact, by, logic, surely
 from symcheck.prover.core.matching import Binding, Matcher
 from symcheck.prover.core.nearby import is_closed
 from symcheck.terms.entries import unit
@@ -117,10 +117,6 @@ def _sizes(symbol: Symbol, value: Term) -> list[tuple[Size, Size]]:
     if symbol.is_function:
         shapes += zip(symbol.takes, value.symbol.takes, strict=True)
     return [sizes for pattern, target in shapes for sizes in zip(pattern, target, strict=True)]
-
-
-def surely(fact: Fact) -> Fact:
-    return by("generalise", Term("surely", fact.statement), fact)
 
 
 def here(fact: Fact) -> Fact:

@@ -2,128 +2,35 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast, final
 
 from symcheck.evaluate.scopes import Scope
-from symcheck.kernel.definitions import integer_gap, meaning
+from symcheck.kernel.definitions import meaning
 from symcheck.kernel.normal_form import is_background
 from symcheck.kernel.polynomials import Atom, Poly, Unsupported
 from symcheck.kernel.proofs import NONNEGATIVE, Rejected, gap, normal_form
+from symcheck.prover.core.attempt import Search
 from symcheck.prover.core.completion import Completion
 from symcheck.prover.core.equations import Algebra
 from symcheck.prover.core.facts import Fact, assumed, by, discharged, generalised, logic, unfolded
-from symcheck.prover.core.lemmas import Lemma, Library
-from symcheck.prover.core.matching import Binding, Matcher, view
-from symcheck.prover.core.ordering import WITNESSES
+from symcheck.prover.core.lemmas import Lemma
+from symcheck.prover.core.matching import Binding, Matcher
 from symcheck.prover.core.quantifiers import is_existence, said_of, says_some, variables_of
 from symcheck.prover.core.rewriting import Rewriter
 from symcheck.prover.core.samples import narrowed
-from symcheck.prover.core.tactic import Ledger
-from symcheck.terms.claims import links
+from symcheck.prover.core.statements import is_about_integers, negation, plainer_forms
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import NEGATIONS, ORDERS, ShapeError
-from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, identity, number, var, zeros
-from symcheck.work import UNITS_PER_SECOND, meter
+from symcheck.terms.shapes import ORDERS, ShapeError
+from symcheck.terms.symbols import SCALAR, Symbol
+from symcheck.terms.term import Term, number, var, zeros
 
 T = TypeVar("T")
-_STEP_UNITS = 110
 MOST_RETRIES = 6
 MOST_WITNESSES = 6  # statements of existence that one line of a proof gives names to
-_OPPOSITES = {"invertible": "singular", "singular": "invertible"}
-_WRAPPERS = ("nonzero", "eigenvalue_of", "eigenvector_of", "full column rank", "full row rank", "inside", "subset")
-
-
-class OutOfWork(Exception):
-    pass
-
-
-class OutOfSteps(Exception):
-    pass
-
-
-@dataclass(eq=False)
-class Search:
-    """What all the contexts of one attempt share."""
-
-    library: Library
-    strategy: Callable[[Context, Term, int], Fact | None]  # how to prove a goal with a given effort
-    ledger: Ledger
-    entrywise: bool = False
-    cited: list[Lemma] = field(default_factory=list)  # hints: lemmas for the goal itself
-    named: set[str] = field(default_factory=set)  # those of them that the author asked for
-    generals: list[Lemma] = field(default_factory=list)  # hints: lemmas for any index that a proof comes to
-    values: list[Term] = field(default_factory=list)  # hints: a witness, or where a general hypothesis is of use
-    points: list[Term] = field(default_factory=list)  # those, and whatever else is found on where an optimum may lie
-    splits: list[Term] = field(default_factory=list)  # hints: statements to take both ways
-    inductions: list[Symbol] = field(default_factory=list)
-    by_entries: bool = False  # a hint: an equation of matrices is best shown entry by entry
-    obstacles: dict[str, None] = field(default_factory=dict)  # what the normal form could not do
-    main_goals: dict[Term, None] = field(default_factory=dict)
-    hinted_goals: set[Term] = field(default_factory=set)  # what a main goal comes down to, for which the hints hold too
-    spare: list[Symbol] = field(default_factory=list)  # declared but not spoken of, so hints can name a witness by them
-    # The instances of lemmas whose premises are being proved, and whether each has a premise for all values.
-    under_way: dict[Hashable, bool] = field(default_factory=dict)
-    matches: dict[Any, list[Binding]] = field(default_factory=dict)
-    samples: list[Scope] = field(default_factory=list)
-    serial: int = 100
-    allowance: float = math.inf  # steps left to this round
-    patience: float = math.inf  # the reading of the work meter after which no new subgoal is taken up
-
-    def tick(self) -> None:
-        self.allowance -= 1
-        if self.allowance < 0:
-            raise OutOfSteps
-        meter.spent += _STEP_UNITS
-        if meter.spent > meter.limit:
-            raise OutOfWork
-
-    @contextmanager
-    def trying(self, instance: Hashable, has_general_premise: bool) -> Iterator[None]:
-        self.under_way[instance] = has_general_premise
-        try:
-            yield
-        finally:
-            del self.under_way[instance]
-
-    @contextmanager
-    def briefly(self, seconds: float) -> Iterator[None]:
-        """For a guess, which must not use up the work that the goal itself needs."""
-        outer, self.patience = self.patience, min(self.patience, meter.spent + seconds * UNITS_PER_SECOND)
-        try:
-            yield
-        finally:
-            self.patience = outer
-
-    @property
-    def is_impatient(self) -> bool:
-        return meter.spent > self.patience
-
-    def has_hints_for(self, goal: Term) -> bool:
-        return goal in self.main_goals or goal in self.hinted_goals
-
-    def pass_hints(self, goal: Term, subgoal: Term) -> None:
-        """The hints for a goal hold for what it comes down to."""
-        if self.has_hints_for(goal):
-            self.hinted_goals.update(conjuncts(subgoal))
-
-    def index(self) -> Symbol:
-        self.serial += 1
-        return Symbol("ijlr"[self.serial % 4], kind="integer", serial=self.serial)
-
-    def twin(self, symbol: Symbol, is_witness: bool = False) -> Symbol:
-        """A symbol like this one, of which nothing has been said."""
-        self.serial += 1
-        kind, bounds = ("integer", None) if symbol.is_integer else (symbol.kind, symbol.bounds)
-        return Symbol(
-            symbol.name, symbol.shape, kind, symbol.properties, bounds, self.serial + (WITNESSES if is_witness else 0)
-        )
 
 
 class NonnegativePiece(NamedTuple):
@@ -133,51 +40,6 @@ class NonnegativePiece(NamedTuple):
     poly: Poly
     facts: tuple[Fact, ...] = ()
     level: int = NONNEGATIVE
-
-
-def negation(statement: Term) -> Term:
-    if statement.op in NEGATIONS:
-        return Term(NEGATIONS[statement.op], *statement.args)
-    if statement.op == "is" and statement.property_name in _OPPOSITES:
-        return Term("is", *statement.args, data=_OPPOSITES[statement.property_name])
-    if statement.op == "eigenvalue_of":
-        return negation(meaning(statement) or statement)
-    return statement.args[0] if statement.op == "not" else Term("not", statement)
-
-
-def is_about_integers(statement: Term) -> bool:
-    """Whether it only compares sizes and indices."""
-    if statement.op in ("forall", "and", "or", "implies", "not"):
-        return all(is_about_integers(part) for part in statement.args if part.is_statement)
-    return integer_gap(statement) is not None
-
-
-def _restated(statement: Term) -> list[Term]:
-    """The plainer forms of a hypothesis, which the patterns of lemmas are written for."""
-    if statement.op == "not" and (opposite := negation(statement.args[0])) is not statement:
-        return [opposite]
-    if statement.op == "eq":
-        return [Term("is", matrix, data=name) for matrix, name in _spelled_out(*statement.args)]
-    if statement.op == "forall":
-        return [link for link in links(statement) if link is not statement]
-    is_wrapper = (statement.property_name if statement.op == "is" else statement.op) in _WRAPPERS
-    parts = conjuncts(meaning(statement) or statement) if is_wrapper else ()
-    return [other for part in parts for other in (part, *_restated(part))]
-
-
-def _spelled_out(left: Term, right: Term) -> Iterator[tuple[Term, str]]:
-    """A property that the equation is the definition of."""
-    for product, value in ((view(left), right), (view(right), left)):
-        if product.op == "norm" and value is number(1) and product.args[0].shape[1] is ONE:
-            yield product.args[0], "unit"
-        elif (
-            product.op == "mul"
-            and product.args[0] is product.args[1].T
-            and value in (number(1), identity(value.shape[0]))
-        ):
-            yield product.args[1], "unit" if value.shape == SCALAR else "orthonormal"
-        elif product.op == "mul" and product.args == (value, value) and value.shape != SCALAR:
-            yield value, "idempotent"
 
 
 @final
@@ -195,7 +57,7 @@ class Context:
             self.algebra = Algebra(normal_form(background.statement, search.entrywise), background)
         self.nf = self.algebra.nf
         self.subjects: list[Term] = (parent.subjects if parent else []) + [leaf.statement for leaf in leaves]
-        self.subjects += [other for leaf in leaves for other in _restated(leaf.statement)]
+        self.subjects += [other for leaf in leaves for other in plainer_forms(leaf.statement)]
         self.indices: list[Term] = list(parent.indices) if parent else []
         self.unknowns: list[Term] = list(parent.unknowns) if parent else []  # the variables of optima in hand
         self.witnesses: list[Symbol] = list(parent.witnesses) if parent else []  # names of what is known to exist
@@ -205,9 +67,8 @@ class Context:
         self.failed: dict[Hashable, tuple[int, int, int]] = {}  # the effort, the stamp and the count of failures
         self._cache: dict[object, tuple[int, Any]] = {}
         self.settled: dict[Term, Fact | None] = {}  # None where a sample shows the statement to be false
-        self.atom_signs: dict[
-            Atom, tuple[int, tuple[int, NonnegativePiece] | None]
-        ] = {}  # each with the stamp when it was sought
+        # Each with the stamp when it was sought.
+        self.atom_signs: dict[Atom, tuple[int, tuple[int, NonnegativePiece] | None]] = {}
         self.depth: Counter[str] = Counter()  # how often each method is under way
         # Normal forms change with the background, unless it speaks only of new symbols.
         keeps = parent if parent and all(not fact.statement.free <= parent.symbols for fact in built_in) else None

@@ -10,7 +10,7 @@ from symcheck.prover.core import (
     pointwise,
 )
 from symcheck.prover.core.context import Context, NonnegativePiece, for_each
-from symcheck.prover.core.facts import by
+from symcheck.prover.core.facts import surely
 from symcheck.prover.core.matching import factors, transposed, view
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.arithmetic import multiplied
@@ -80,7 +80,7 @@ def _accumulated(ctx: Context, total: Term, effort: int) -> NonnegativePiece | N
         return None
     if total.op == "E":
         fact = ctx.prove(Term("is", body, data="psd"), effort)
-        return fact and ctx.piece(pointwise.summed(by("generalise", Term("surely", fact.statement), fact)))
+        return fact and ctx.piece(pointwise.summed(surely(fact)))
     index = ctx.search.index()
     each = Term("is", substitute(body, {total.bound[0]: var(index)}), data="psd")
     fact = ctx.within(index, *total.args[1:]).prove(each, effort)

@@ -78,3 +78,7 @@ def certificate(root: Fact) -> Certificate:
 
 def distinct(facts: Iterable[Fact]) -> list[Fact]:
     return list({fact.statement: fact for fact in facts}.values())
+
+
+def surely(fact: Fact) -> Fact:
+    return by("generalise", Term("surely", fact.statement), fact)

@@ -14,7 +14,7 @@ from symcheck.prover.core import (
 )
 from symcheck.prover.core.as_terms import term_of
 from symcheck.prover.core.context import Context, for_each, vanishes
-from symcheck.prover.core.facts import Fact, by
+from symcheck.prover.core.facts import Fact, by, surely
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.entries import unit
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
@@ -83,7 +83,7 @@ def collect(ctx: Context) -> None:
             if gap(inner) or inner.op == "is":
                 parts = [known for known in ctx.known if known.is_random and gap(known) and known.free <= inner.free]
                 for part in parts:
-                    ctx.learn(summed(by("generalise", Term("surely", part), ctx.known[part])))
+                    ctx.learn(summed(surely(ctx.known[part])))
 
 
 def _collected(ctx: Context, statement: Term, diagonal: bool) -> Term | None:

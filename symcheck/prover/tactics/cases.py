@@ -15,14 +15,15 @@ from symcheck.prover.core import (
     nearby,
 )
 from symcheck.prover.core.as_terms import comparison, term_of
-from symcheck.prover.core.context import Context, is_about_integers, joined, negation, vanishes
+from symcheck.prover.core.context import Context, joined, vanishes
 from symcheck.prover.core.facts import Fact, by, logic
 from symcheck.prover.core.nearby import integer_test
 from symcheck.prover.core.quantifiers import specialised
+from symcheck.prover.core.statements import is_about_integers, negation
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, integer, number, substitute, var
+from symcheck.terms.term import Term, integer, number, replaced, substitute, var
 
 MOST_ABSOLUTE_VALUES = 5
 
@@ -164,11 +165,6 @@ def _for_all_lengths(ctx: Context, general: Term, step: Symbol, first: int, effo
     return by("induction", Term("every", Term("implies", bound, general), data=(step,)), base, onward)
 
 
-def _lengths_replaced(term: Term, old: Symbol, new: Symbol) -> Term:
-    """Only where it is written, so that a family keeps all its members."""
-    return var(new) if term is var(old) else term.with_args(_lengths_replaced(arg, old, new) for arg in term.args)
-
-
 @tactic("induction on the number of factors")
 def induction_on_factors(ctx: Context, statement: Term, effort: int) -> Fact | None:
     """A product of matrices comes apart only at its end."""
@@ -179,7 +175,8 @@ def induction_on_factors(ctx: Context, statement: Term, effort: int) -> Fact | N
             # Each shorter product must be shown to have the inverse that the whole one is taken to have.
             defined = [fact for fact in side_conditions(statement) if "ordered_product" in fact.ops]
             whole = Term("and", *defined, statement)
-            shorter = Term("implies", Term("le", var(step), end), _lengths_replaced(whole, end.symbol, step))
+            # Only where the length is written, so that a family keeps all its members.
+            shorter = Term("implies", Term("le", var(step), end), replaced(whole, {end: var(step)}))
             if each := _for_all_lengths(ctx, shorter, step, 1, effort):
                 here = specialised(each, [end])
                 within = ctx.prove(Term("and", Term("le", number(1), end), Term("le", end, end)), 0)

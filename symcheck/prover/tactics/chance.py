@@ -17,7 +17,7 @@ from symcheck.prover.core.facts import Fact, logic
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.shapes import CONDITIONALS, EXPECTATIONS, LAWS, NOTHING, ORDERS, ShapeError
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term
+from symcheck.terms.term import Term, replaced
 
 _MOST_SQUARED = 4  # terms of a difference
 
@@ -48,12 +48,11 @@ def _with_values_of_means(ctx: Context, statement: Term, effort: int) -> Fact:
     mean = next((x for x in statement.walk() if x.op == "E_given" and x.free <= statement.free), None) or give_up()
     if "E_given" in (value := moments.worked_out(ctx, mean, effort)).ops:
         raise Unproved("the conditional mean has no value here")
-    context = partial(_with, statement, mean)
+
+    def context(inside: Term) -> Term:
+        return replaced(statement, {mean: inside})
+
     return reworded(ctx, shown(ctx, context(value), effort), context, value, mean)
-
-
-def _with(term: Term, old: Term, new: Term) -> Term:
-    return new if term is old else term.with_args(_with(arg, old, new) for arg in term.args)
 
 
 def relation(ctx: Context, statement: Term, effort: int) -> Fact | None:

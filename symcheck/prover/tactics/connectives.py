@@ -6,9 +6,10 @@ from contextlib import suppress
 
 from symcheck.kernel.definitions import integer_gap
 from symcheck.prover.core import exploring
-from symcheck.prover.core.context import Context, is_about_integers, negation
+from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact, assumed, by, discharged, generalised, logic
 from symcheck.prover.core.quantifiers import renamed, with_variables
+from symcheck.prover.core.statements import is_about_integers, negation
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.counts import counted
 from symcheck.terms.logic import FALSE

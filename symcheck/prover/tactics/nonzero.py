@@ -14,10 +14,11 @@ from symcheck.prover.core import (
     quadratics,
 )
 from symcheck.prover.core.as_terms import term_of
-from symcheck.prover.core.context import Context, negation
+from symcheck.prover.core.context import Context
 from symcheck.prover.core.equations import Placed
 from symcheck.prover.core.factoring import factorised
 from symcheck.prover.core.facts import Fact, assumed, discharged, logic
+from symcheck.prover.core.statements import negation
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.logic import FALSE
 from symcheck.terms.shapes import ORDERS

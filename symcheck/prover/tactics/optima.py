@@ -18,7 +18,7 @@ from symcheck.prover.core.facts import Fact, by, discharged, generalised, logic
 from symcheck.prover.core.likely_points import candidates, claimed_value, optima_in
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.shapes import ShapeError
-from symcheck.terms.term import Term, substitute, var
+from symcheck.terms.term import Term, replaced, substitute, var
 
 MOST_POINTS = 40
 _REACHED = {"norm1": "one_norm_reached", "norm_inf": "max_norm_reached"}
@@ -75,7 +75,7 @@ def _by_claimed_value(ctx: Context, optimum: Term, best: Term, statement: Term, 
         return None
     feasible, nowhere_better = optimal(best.args[0], best.args[1:]).args
     constraints, order = nowhere_better.args[0].args
-    reached = ctx.prove(_replaced(statement, optimum, order.args[1]), effort)
+    reached = ctx.prove(replaced(statement, {optimum: order.args[1]}), effort)
     ctx.search.points += best.args[1:]
     child = ctx.about(nowhere_better.bound).assuming(constraints)
     bound = reached and child.prove(Term(order.op, order.args[0], value), effort)
@@ -111,7 +111,7 @@ def _feasible_points(
             )
         except ShapeError:
             continue
-        wanted = Term("and", feasible, _replaced(statement, optimum, value)) if claims_value else feasible
+        wanted = Term("and", feasible, replaced(statement, {optimum: value})) if claims_value else feasible
         if ctx.prove(wanted, effort):
             yield values
             if not (left := left - 1):
@@ -136,13 +136,3 @@ def _combinations(choices: Sequence[Iterator[Term]], in_turn: Iterator[tuple[Ter
     yield from product(*firsts)
     yield from in_turn
     yield from product(*(chain(first, rest) for first, rest in zip(firsts, choices, strict=True)))
-
-
-def _replaced(term: Term, old: Term, new: Term) -> Term:
-    return (
-        new
-        if term is old
-        else term.with_args(_replaced(arg, old, new) for arg in term.args)
-        if old.op in term.ops
-        else term
-    )

@@ -5,11 +5,12 @@ from __future__ import annotations
 from symcheck.kernel.definitions import integer_gap, meaning
 from symcheck.prover.core import denominators, exploring, preparing
 from symcheck.prover.core.as_terms import term_of
-from symcheck.prover.core.context import Context, negation
+from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact, by, discharged, logic
 from symcheck.prover.core.matching import view
 from symcheck.prover.core.quantifiers import is_existence
 from symcheck.prover.core.restating import restated
+from symcheck.prover.core.statements import negation
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.logic import FALSE
 from symcheck.terms.symbols import SCALAR

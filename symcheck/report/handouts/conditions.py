@@ -80,9 +80,7 @@ def _of_parts(condition: Term) -> list[Term]:
     is_sign = condition.op in ("ge", "gt") and condition.args[1] is number(0)
     if not is_sign and (condition.op, condition.data) != ("is", "invertible"):
         return []
-    value, *zero = condition.args
-    while value.op == "def":
-        value = value.args[0]
+    value, zero = condition.args[0].meant, condition.args[1:]
     parts = value.args if value.op in (("add", "mul", "div") if is_sign else ("mul", "kron", "transpose")) else ()
     if not is_sign and value.op == "block" and value.row_lengths == (2, 2):
         is_triangular = any(corner is zeros(corner.shape) for corner in value.args[1:3])

@@ -19,7 +19,7 @@ from symcheck.solvers.measures import (
     orthogonality_error,
     value_errors,
 )
-from symcheck.solvers.options import Options
+from symcheck.solvers.options import CHOICES, Options
 from symcheck.solvers.problems import Problem
 from symcheck.solvers.recipes import spectral_recipes
 from symcheck.solvers.scaling import Array, adjoint, normalised, one_norm, scaled_condition, shifted
@@ -92,7 +92,7 @@ class Eigh(Kind):
     def symptoms(self, problem: Problem, answer: Answer) -> Iterator[str]:
         if problem.k and answer[0].size == problem.k < problem.size:
             given = np.sort(answer[0].ravel())
-            for which in {"largest", "smallest", "magnitude"} - {self.options.which}:
+            for which in CHOICES["which"]:
                 others, asked = (np.sort(self.ranked(problem, end)[: problem.k]) for end in (which, self.options.which))
                 if agree(given, others) and not agree(asked, others):
                     yield f"the values are those for which = {which} (state that if it is meant)"
