@@ -6,7 +6,7 @@ from symcheck.checking.outlines import is_trivial, outline
 from symcheck.checking.results import Repair
 from symcheck.referee.context import is_atom
 from symcheck.referee.edits import OF_INDICES, OF_LONG_FORMULAS
-from symcheck.referee.expressions import is_zero
+from symcheck.referee.expressions import is_zero, letters
 from symcheck.referee.guesses import USED, Guesses, stem
 from symcheck.referee.samples import Sample, sample
 from symcheck.referee.steps import Step
@@ -85,9 +85,9 @@ def _has_identity_of_no_size(trial: Trial) -> bool:
 
 
 def _is_odd_matrix(unknown: Unknown) -> bool:
-    """A small letter that is a matrix only so that some formula fits."""
-    guess = unknown.guess
-    return guess.kind == "matrix" and guess.weight < USED and unknown.atom.op == "name" and unknown.text[0].islower()
+    """A small letter that is a matrix or a row only so that some formula fits."""
+    is_small = unknown.atom.op == "name" and unknown.text[0].islower()
+    return is_small and unknown.guess.kind in ("matrix", "row") and unknown.guess.weight < USED
 
 
 def is_innocent(repair: Repair, step: Step, trial: Trial) -> bool:
@@ -101,7 +101,7 @@ def is_innocent(repair: Repair, step: Step, trial: Trial) -> bool:
         return True  # two things may well have the same rank, or the same value of any other function
     if is_zero(step.relation.right) and "index" in repair.change and _is_factored_out(edited, trial.goal):
         return True
-    if _is_variant(repair, step, is_said):
+    if _is_variant(repair, step, is_said) or _only_gives_a_value(repair, step, trial.goal):
         return True
     if is_idle and (
         all(side.op == "name" for side in step.relation.sides) or (step.offer != "link" and "name" in repair.change)
@@ -115,6 +115,15 @@ def is_innocent(repair: Repair, step: Step, trial: Trial) -> bool:
         return True  # the function may be blind to it, as the eigenvalues of a product are
     names_a_size = not trial.reading.shaper.unknowns.spare.isdisjoint(_sizes_as_numbers(edited))
     return names_a_size or _cancelling(edited, trial.point) > _cancelling(trial.goal, trial.point)
+
+
+def _only_gives_a_value(repair: Repair, step: Step, goal: Term) -> bool:
+    """A step may put in a value that a figure or the words have given, or set up the equation that yields one."""
+    gone = [symbol.name for symbol in goal.free - repair.statement.free]
+    if any(name.startswith("d(") for name in gone):  # a derivative that the page has yet to work out
+        return "name" in repair.change
+    is_solved_for = step.offer == "row" and any(stem(name) in step.ahead for name in gone)
+    return not letters(step.relation.right) and (is_solved_for or "add a factor" in repair.change)
 
 
 def _idle_sums(statement: Term) -> int:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
-from symcheck.referee.expressions import MOMENTS, OPTIMISED, Expr, make, name
+from symcheck.referee.expressions import MOMENTS, OPTIMISED, Expr, letters, make, name, walk
 from symcheck.referee.notation import letter_run, name_of
 from symcheck.referee.opaque import NOTHING, outlined
 from symcheck.referee.patterns import ranged
@@ -52,6 +53,8 @@ def function(run: Run, function: str) -> Expr:
     marks, arguments = run.reader.arguments(run.take().parts[0]) if is_bracketed else ("", [run.operand()])
     if function == "diag" and (column := ranged("column", arguments)):
         marks, arguments = "", [column]
+    if function in ("sin", "cos", "tan"):
+        run.reader.is_doubtful |= not letters(arguments[0]) and any(map(_may_be_degrees, walk(arguments[0])))
     if function == "Cov" and not marks:
         function = "Var"
     is_known = function in _KNOWN and not subscript and marks == ("," if function in ("Cov", "Corr") else "")
@@ -75,6 +78,10 @@ def function(run: Run, function: str) -> Expr:
         return applied(make("mul", arguments[0], run.product()))
     value = applied(*arguments)
     return run.raised(make("pow", value, run.reader.read(power)) if power else value)
+
+
+def _may_be_degrees(angle: Expr) -> bool:
+    return angle.op == "number" and float(angle.text) > 2 * math.pi
 
 
 def _optimum(run: Run, function: str, below: Node | None) -> Expr:

@@ -19,7 +19,7 @@ from symcheck.referee.expressions import (
 from symcheck.referee.notation import Notation, letter_run
 from symcheck.referee.opaque import NOTHING, opaque, outlined
 from symcheck.referee.patterns import DOTS, filled, ranged, summed
-from symcheck.syntax.tree import Node, items, leaf, spelling, split, tokens_of
+from symcheck.syntax.tree import Node, items, leaf, names_in, spelling, split, tokens_of
 
 _TIMES = ("\\cdot", "*", "×")
 _NORMS = {"": "norm", "2": "norm2", "F": "frobenius"}
@@ -296,6 +296,7 @@ class Run:
                 self.reader.is_doubtful = True
                 base = make("transpose", base)
             else:
+                self.reader.is_doubtful |= any(token.font in ("upright", "text") for token in names_in(item))  # a label
                 base = make("pow", base, self.reader.read(item.parts[0]))
         return base
 

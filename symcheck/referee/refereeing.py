@@ -220,7 +220,8 @@ class Referee:
         (left, sign, right), formula, role = relation, chain.formula, chain.role
         if position:
             is_imposed = is_zero(right) or right.op == "number" or right.op == "identity"
-            return "" if is_imposed and letters(left) else "link"
+            is_condition = sign in ("<", "<=", ">", ">=") and is_plain_name(left) and is_plain_name(right)
+            return "" if is_condition or (is_imposed and letters(left)) else "link"
         if left.op == "derivative" and is_transparent(left) and letters(right) and not is_atom(right):
             return "restatement"
         if is_differential(left) and not is_atom(left.args[1]) and not is_atom(right):

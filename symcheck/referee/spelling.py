@@ -7,7 +7,7 @@ from dataclasses import replace
 from symcheck.checking.results import Grounds, LinkResult
 from symcheck.documents.macros import Macros
 from symcheck.documents.stream import Stream, locator, spelt
-from symcheck.documents.tokens import Fault
+from symcheck.documents.tokens import Fault, Token
 from symcheck.referee.corrections import comment_for, is_readable
 from symcheck.referee.notation import DEVIATIONS
 from symcheck.referee.page import Formula
@@ -43,9 +43,15 @@ def _spellings(formula: Formula, macros: Macros) -> tuple[tuple[str, str], ...]:
         with suppress(Fault):
             phrases = parse_display(Stream(text, locator(text)).rest(), macros.snapshot()).phrases
             tokens = [token for phrase in phrases for token in tokens_of(phrase.tree)]
-            if len(tokens) == 1 and tokens[0].kind == "name" and not text.startswith(("\\left", "\\right", "\\,")):
+            if len(tokens) == 1 and tokens[0].kind == "name" and not _only_precedes(text, tokens[0]):
                 found.setdefault(tokens[0].text, text)
     found |= {f"{text}2": f"{{{found[text]}^2}}" for text in DEVIATIONS if text in found}
     if (mark := _TRANSPOSE.search(source)) and mark[0].count("{") == mark[0].count("}"):
         found["'"] = mark[0]
     return tuple(found.items())
+
+
+def _only_precedes(text: str, name: Token) -> bool:
+    """Whether the first command does nothing to the letter after it, as an arrow or a space does not."""
+    *commands, last = re.findall(_LETTER, text)
+    return bool(commands) and name.font in ("", "greek") and name.text == last.removeprefix("\\")

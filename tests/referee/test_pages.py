@@ -221,6 +221,14 @@ INNOCENT = {
     "another loss": r"\begin{align} L(a) &= (a - t)^2 \\ L(a) &= |a - t| \end{align}",
     "another penalty": r"$$ J = r^2 + c \sum_{j=1}^m |w_j| $$ So $$ J = r^2 + c \sum_{j=1}^m |w_j|^2 $$",
     "a derivative at a point": r"Let $$ U(t) = n / t $$ Then $$ c = \frac{\partial U}{\partial t}(t) = -n t^{-2} $$",
+    "degrees": r"$$ h = 2 \sin 30 + \cos 60 = 1 + \frac{1}{2} $$",
+    "the ranks of two cases": r"If $k = p = q$, it is regular. The other case is $$ k = p < q $$",
+    "labels as superscripts": r"$$ v = Var(z^\mathrm{+up}) = Var(z^\mathrm{-up}) $$",
+    "a value from a figure": r"With $g = 0.5$, $$ s = g \times u = 0.5 \times 1 = 0.5 $$",
+    "forward substitution": r"\begin{align} t_1 &= 5 \\ t_2 &= 1 \\"
+    r" t_1 + t_2 + t_3 &= 11 \Rightarrow t_3 = 11 - 5 - 1 = 5 \end{align}",
+    "the chain rule": r"Let $s = c t + k$. \begin{align} \frac{\partial s}{\partial u} &= 1 \\"
+    r" \frac{\partial s}{\partial t} &= \frac{\partial s}{\partial u} \frac{\partial u}{\partial t} \end{align}",
 }
 
 
@@ -274,6 +282,11 @@ def test_a_finding_gives_its_repair_in_the_pages_latex_and_a_hint_that_works(tmp
     assert run(page, "--format", "github").stdout.count("::error") == 1
     page.write_text(f"{macro}\n{step['hint'].split('`')[1]}\n{display}")
     assert run(page).exit_code == 0
+
+
+def test_an_arrow_before_a_name_is_no_part_of_its_spelling(tmp_path):
+    (tmp_path / "page.md").write_text(r"$$ t = 1 \Rightarrow a (a + b) = a a + a b = a^2 - a b $$", encoding="utf-8")
+    assert "in LaTeX: a^{2} + a b\n" in run(tmp_path / "page.md").stdout
 
 
 def test_a_comment_corrects_a_shape(tmp_path):
