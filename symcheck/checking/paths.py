@@ -142,7 +142,9 @@ def _wanted(sources: dict[str, Source], pages: _Pages) -> dict[str, set[str]]:
     """The files of a folder that are to be checked or refereed, each with those that it includes."""
     wanted = {file: _included(source) for file, source in sources.items() if asks_to_be_checked(source)}
     if pages == "everywhere" or (pages == "alone" and not wanted):
-        wanted |= {file: _included(source) for file, source in sources.items() if _lacks_declarations(source)}
+        # One that is no page by now could not be read at all, which must be said.
+        others = (file for file, source in sources.items() if _lacks_declarations(source) or not source.is_page)
+        wanted |= {file: _included(sources[file]) for file in others}
     return wanted
 
 
