@@ -13,6 +13,7 @@ from symcheck.referee.steps import Step
 from symcheck.referee.trials import Trial
 from symcheck.referee.unknowns import Unknown
 from symcheck.terms.claims import links
+from symcheck.terms.shapes import NAMES
 from symcheck.terms.symbols import ONE
 from symcheck.terms.term import Term, substitute, var
 from symcheck.terms.text import to_text
@@ -119,11 +120,17 @@ def is_innocent(repair: Repair, step: Step, trial: Trial) -> bool:
 
 def _only_gives_a_value(repair: Repair, step: Step, goal: Term) -> bool:
     """A step may put in a value that a figure or the words have given, or set up the equation that yields one."""
+    if "name" in repair.change and _unknown_values(repair.statement) < _unknown_values(goal):
+        return True
     gone = [symbol.name for symbol in goal.free - repair.statement.free]
-    if any(name.startswith("d(") for name in gone):  # a derivative that the page has yet to work out
-        return "name" in repair.change
     is_solved_for = step.offer == "row" and any(stem(name) in step.ahead for name in gone)
     return not letters(step.relation.right) and (is_solved_for or "add a factor" in repair.change)
+
+
+def _unknown_values(term: Term) -> int:
+    """How often it has the value of a function, a derivative or a set that is not understood."""
+    is_unknown = term.op in NAMES and ("(" in term.name or "{" in term.name)
+    return is_unknown + sum(map(_unknown_values, term.args))
 
 
 def _idle_sums(statement: Term) -> int:

@@ -221,6 +221,7 @@ INNOCENT = {
     "another loss": r"\begin{align} L(a) &= (a - t)^2 \\ L(a) &= |a - t| \end{align}",
     "another penalty": r"$$ J = r^2 + c \sum_{j=1}^m |w_j| $$ So $$ J = r^2 + c \sum_{j=1}^m |w_j|^2 $$",
     "a derivative at a point": r"Let $$ U(t) = n / t $$ Then $$ c = \frac{\partial U}{\partial t}(t) = -n t^{-2} $$",
+    "a Gram matrix": r"$$ q = \sum_i \sum_j c_i G_{ij} c_j = \sum_i \sum_j c_i G(t_i, t_j) c_j $$",
     "degrees": r"$$ h = 2 \sin 30 + \cos 60 = 1 + \frac{1}{2} $$",
     "the ranks of two cases": r"If $k = p = q$, it is regular. The other case is $$ k = p < q $$",
     "labels as superscripts": r"$$ v = Var(z^\mathrm{+up}) = Var(z^\mathrm{-up}) $$",
@@ -319,6 +320,13 @@ def test_a_folder_with_annotated_files_is_refereed_only_when_asked(tmp_path):
     assert run(tmp_path).exit_code == 1
     (tmp_path / "own.claims").write_text("claim 1 + 1 = 2")
     assert (run(tmp_path).exit_code, run(tmp_path, "--all").exit_code) == (0, 1)
+
+
+def test_a_broken_notebook_among_pages_is_an_error_and_costs_only_itself(tmp_path):
+    (tmp_path / "page.md").write_text(SLIP)
+    (tmp_path / "merged.ipynb").write_text('{"cells": [\n<<<<<<< HEAD\n')
+    found = run(tmp_path)
+    assert found.exit_code == 2 and "merged.ipynb:2:1: error" in found.stdout and "1 finding" in found.stdout
 
 
 PIECES = [
