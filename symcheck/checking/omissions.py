@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from symcheck.checking.slips import dimensions_in, is_square, variables
-from symcheck.prover.core.context import vanishes
+from symcheck.terms.arithmetic import vanishes
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, integer, number

@@ -23,7 +23,7 @@ from symcheck.explain.wording import because, listed, text
 from symcheck.kernel.definitions import meaning
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import LAWS, OPTIMA, ORDERS, ShapeError
+from symcheck.terms.shapes import CONDITIONALS, LAWS, OPTIMA, ORDERS, ShapeError
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, number, replaced
@@ -54,9 +54,7 @@ def _planned(setting: Setting) -> Proof:
     if (found := by_logic(setting)) is not None:
         return found
     proof = by_cases(setting) or by_induction(setting) or _by_form(setting)
-    if not setting.goal.ops.isdisjoint(
-        (*OPTIMA, "eq_up_to_sign", "E_given", "Var_given", *LAWS)
-    ):  # it has had its lemmas
+    if not setting.goal.ops.isdisjoint((*OPTIMA, "eq_up_to_sign", *CONDITIONALS, *LAWS)):  # it has had its lemmas
         return proof
     if setting.goal.op == "eq" and (
         any(map(is_subspace, setting.goal.args)) or _rests_on(setting, "pinv_unique") or "Corr" in setting.goal.ops

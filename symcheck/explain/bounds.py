@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from symcheck.explain.chains import Line, chains_of, displayed
+from symcheck.explain.chains import chains_of
 from symcheck.explain.lemmas import bounds_for
+from symcheck.explain.lines import Line, displayed
 from symcheck.explain.products import Product, product_of, summands, total, unbracketed
 from symcheck.explain.proofs import Proof
 from symcheck.explain.setting import Setting
+from symcheck.terms.shapes import EIGEN
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number
 
@@ -35,7 +37,7 @@ def _is_of_another_matrix(setting: Setting, bound: Term) -> bool:
     """The bound is to be in the eigenvalues that the claim speaks of."""
 
     def matrices(term: Term) -> set[object]:
-        return {setting.value(x.args[0]) for x in term.walk() if x.op in ("eigval", "eigvals", "eigvec", "eigvecs")}
+        return {setting.value(x.args[0]) for x in term.walk() if x.op in EIGEN}
 
     claimed = matrices(setting.page.claim.statement)
     return bool(claimed) and not matrices(bound) <= claimed

@@ -19,14 +19,13 @@ from symcheck.explain.setting import Page
 from symcheck.explain.wording import listed, text
 from symcheck.kernel.definitions import meaning
 from symcheck.terms.arithmetic import flipped
-from symcheck.terms.shapes import NOTHING, ORDERS
+from symcheck.terms.shapes import EIGEN, NOTHING, ORDERS
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, identity, number, var
 
 MOST_ORDER = 5  # of a matrix that is printed
 MOST_BITS = 24  # of its entries
 _SINGULAR = ("singval", "singvals", "norm2", "nuclear", "cond")
-_EIGEN = ("eigval", "eigvals", "eigvec", "eigvecs")
 _WORKED = ("mul", "add", "sub", "pow", "inv", "pinv", "det", "tr", "rank", "cov", "mean", "kron", "adj", "chol")
 _BY_PRODUCTS = ("orthogonal", "orthonormal", "unit", "idempotent", "projection")
 
@@ -51,7 +50,7 @@ def _work(page: Page, term: Term) -> Proof:
         return _work(page, meaning(term) or term.args[0])
     matrix = flipped(term.args[0]) * term.args[0] if term.op in _SINGULAR else None
     before = tuple(part for arg in ([matrix] if matrix else term.args) for part in _work(page, arg))
-    if term.op in (*_SINGULAR, *_EIGEN):
+    if term.op in (*_SINGULAR, *EIGEN):
         return *before, *_eigenvalues(page, matrix or term.args[0], are_squares=bool(matrix))
     is_arithmetic = unfolded(term).ops <= {"num", "neg", "div", "mul", "block"} and SCALAR in (
         arg.shape for arg in term.args

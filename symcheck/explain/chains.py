@@ -1,30 +1,26 @@
 """A chain of equations between two terms: both are rewritten, and the cheapest meeting is kept."""
 
 import heapq
-import math
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from symcheck.explain.book.elementary import clause
 from symcheck.explain.lemmas import citation
+from symcheck.explain.lines import Line, are_true, shortened
 from symcheck.explain.moves import Edge, Moves
 from symcheck.explain.products import (
     SUMS,
     bracketed,
     is_shut,
     length,
-    reading,
     shown,
     summands,
     tidy,
     unbracketed,
-    unfolded,
 )
-from symcheck.explain.proofs import Chain, Proof, Step
 from symcheck.explain.retelling import telling
-from symcheck.explain.rules import MOMENTS
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import (
     BACKWARD,
@@ -33,20 +29,17 @@ from symcheck.explain.wording import (
     DEFINITION,
     INVERSE,
     PENROSE,
-    REARRANGE,
     TRANSPOSING,
     Reason,
-    joined,
     opening,
     since,
 )
 from symcheck.kernel.conditions import side_conditions
 from symcheck.terms.shapes import DERIVATIVES
 from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, var
+from symcheck.terms.term import Term
 from symcheck.work import allowance, is_used_up
 
-MOST_STEPS = {"brief": 3, "normal": 7, "full": 100}
 INSIDE = "simplify inside the brackets"
 MOST_REASONS = 3
 MOST_UNMERGED = 2  # lines
@@ -65,24 +58,6 @@ _PLAIN_ALGEBRA = {
     "sum": "rearrange the sums",
     "div": "put over a common denominator",
 }
-
-
-class Line(NamedTuple):
-    """One step, with each of the reasons for it."""
-
-    statement: Term
-    reasons: tuple[Reason, ...]
-    is_turned: bool = False  # it was found from its right side
-    penalty: float = 0  # for what the reader has to work out alone
-
-    @property
-    def turned(self) -> "Line":
-        reasons = tuple(BACKWARD.get(reason, reason) for reason in self.reasons[::-1])
-        return Line(Term("eq", *self.statement.args[::-1]), reasons, not self.is_turned, self.penalty)
-
-    @property
-    def collects(self) -> bool:
-        return COLLECT in self.reasons
 
 
 class Route(NamedTuple):
@@ -283,30 +258,6 @@ class Chains:
         return next((chain for chain in tried[:1] if are_true(self.setting, chain)), None)
 
 
-def are_true(setting: Setting, lines: Sequence[Line]) -> bool:
-    return all(setting.scope.is_true(line.statement) for line in lines)
-
-
-def across(
-    setting: Setting, down: Sequence[Line], up: Sequence[Line], reasons: tuple[Reason, ...]
-) -> list[Line] | None:
-    """From the goal's left side down, and from its right side up, with one step between whose reasons are known."""
-    ends = (
-        lines[-1].statement.args[1] if lines else side
-        for lines, side in zip((down, up), setting.goal.args, strict=True)
-    )
-    middle = Line(statement := Term("eq", *ends), reasons, penalty=2)
-    if len(set(map(unfolded, statement.args))) == 1:  # the two differ only in a name
-        middle = Line(statement, ())
-    if not are_true(setting, [*down, *up]) or not setting.evidence:
-        return None
-    rest = setting.assuming(setting.goal, *(line.statement for line in (*down, *up)))
-    if not (setting.scope.holds(middle.statement) or rest.scope.check(middle.statement)):
-        return None
-    lines = [*down, middle, *(line.turned for line in reversed(up))]
-    return [line for line in lines if len(set(line.statement.args)) > 1]
-
-
 @lru_cache(maxsize=16)
 def chains_of(setting: Setting) -> Chains:
     return Chains(setting)
@@ -344,67 +295,4 @@ def _lines(down: Route, up: Route, middle: Line) -> list[Line]:
     if BACKWARD[COLLECT] in middle.reasons:
         middle = middle._replace(is_turned=True)
     lines = [*down.lines, middle, *(line.turned for line in reversed(up.lines))]
-    return _shortened([line for line in lines if len(set(line.statement.args)) > 1], len(lines))
-
-
-def _merged(first: Line, second: Line) -> Line:
-    statement = Term(
-        first.statement.op if second.statement.op == "eq" else second.statement.op,
-        first.statement.args[0],
-        second.statement.args[1],
-    )
-    reasons = tuple(dict.fromkeys(first.reasons + second.reasons))
-    return Line(statement, reasons, first.is_turned or second.is_turned, first.penalty + second.penalty)
-
-
-def _shortened(lines: Sequence[Line], most: int) -> list[Line]:
-    """Steps of one kind are put together, and then other equations, until there are few enough."""
-    lines = list(lines)
-
-    def loss(at: int) -> float:
-        first, second = lines[at : at + 2]
-        both = _merged(first, second)
-        if not (first.reasons and second.reasons) and "eq" in (first.statement.op, second.statement.op):
-            return -math.inf
-        if first.statement.op != "eq" or second.statement.op != "eq":
-            return math.inf
-        is_one_kind = all(opening(reason) == DEFINITION for reason in both.reasons) or len(both.reasons) == 1
-        if is_one_kind and (first.is_turned == second.is_turned or not both.collects):
-            return -math.inf
-        return 20 * len(both.reasons) + 10 * both.penalty - length(first.statement.args[1]) / 2
-
-    while len(lines) > 1:
-        at = min(range(len(lines) - 1), key=loss)
-        if loss(at) == math.inf or (loss(at) > -math.inf and len(lines) <= most):
-            break
-        lines[at : at + 2] = [_merged(lines[at], lines[at + 1])]
-    return [line for line in lines if len(set(line.statement.args)) > 1]
-
-
-def _unquoted(setting: Setting, line: Line) -> Line:
-    """A step that is the very formula which it quotes says where that formula is from."""
-    (reason, *others), scope = line.reasons or ("",), setting.scope
-    quoted = reason[-1] if opening(reason) == "since " and not others else None
-    if not isinstance(quoted, Term) or reading(quoted) != reading(line.statement):
-        return line
-    if quoted.op == "eq" and setting.value(quoted.args[0]) == setting.value(quoted.args[1]):
-        is_formula = quoted.ops >= {"E", "Var"} or quoted.ops >= {"E", "Cov"}
-        return line._replace(reasons=("by the moment formula for the covariance",)) if is_formula else line
-    if setting.value(quoted) in map(setting.value, scope.shown):
-        why: Reason = "by the above"
-    elif chosen := sorted(x for x in quoted.free.difference(setting.page.claim.symbols) if not x.is_integer):
-        why = ("by the choice of ", var(chosen[0])) if scope.is_given(quoted) and not chosen[1:] else "by assumption"
-    else:
-        why = "by assumption" if scope.is_given(quoted) or not quoted.ops.isdisjoint(MOMENTS) else "by definition"
-    return line._replace(reasons=(why,))
-
-
-def displayed(setting: Setting, lines: Sequence[Line]) -> Proof:
-    kept = [_unquoted(setting, line) for line in _shortened(lines, MOST_STEPS[setting.page.detail])]
-    steps = tuple(Step(line.statement, joined(line.reasons or (REARRANGE,))) for line in kept)
-    return (Chain(steps),) if steps else ()
-
-
-def cost(lines: Sequence[Line]) -> float:
-    """To the reader."""
-    return sum((1.7 if line.is_turned else 1) + line.penalty + length(line.statement.args[1]) / 12 for line in lines)
+    return shortened([line for line in lines if len(set(line.statement.args)) > 1], len(lines))

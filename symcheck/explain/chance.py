@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 
 from symcheck.explain.book.entries import written
-from symcheck.explain.chains import Line, Route, across, are_true, chains_of, displayed
+from symcheck.explain.chains import Route, chains_of
 from symcheck.explain.laws import transpose_of
+from symcheck.explain.lines import Line, across, are_true, displayed
 from symcheck.explain.logic import each_of
 from symcheck.explain.names import name_for
 from symcheck.explain.products import (
@@ -27,11 +28,11 @@ from symcheck.explain.rules import MOMENTS
 from symcheck.explain.setting import Setting
 from symcheck.explain.spelling import plain
 from symcheck.explain.wording import definition_of, listed, text, words
-from symcheck.terms.arithmetic import flipped, multiplied
+from symcheck.terms.arithmetic import flipped, multiplied, vanishes
+from symcheck.terms.shapes import CONDITIONALS
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, conjunction, identity, integer, number, substitute, var, zeros
 
-_GIVEN = ("E_given", "Var_given")
 _JOINT = {"normal_pair", "normal_sample"}
 
 
@@ -113,7 +114,7 @@ def _independence(setting: Setting) -> Proof | None:
     bounds = [Term("and", Term("le", x.args[1], var(x.bound[0])), Term("le", var(x.bound[0]), x.args[2])) for x in sums]
     inner = setting.assuming(*bounds, symbols=[one.bound[0] for one in sums]) if sums else setting
     covariances = [Term("Cov", x, y) for x, y in product(ours, theirs) if x.shape[1] is y.shape[1] is ONE]
-    vanishing = [Term("eq", one, zeros(one.shape)) for one in covariances]
+    vanishing = [vanishes(one) for one in covariances]
     if not 0 < len(vanishing) == len(ours) * len(theirs) <= 2 or not all(map(inner.scope.is_true, vanishing)):
         return None
     pairs = zip(goal.args, (ours, theirs), strict=True)
@@ -246,8 +247,10 @@ def _one_by_one(works: Iterable[Proof]) -> Proof:
 
 def by_regression(setting: Setting) -> Proof | None:
     """A conditional moment of jointly normal vectors."""
-    node, other = sorted(setting.goal.args, key=lambda side: side.op not in _GIVEN)
-    is_normal = _uses(setting).keys() & {"regression_residual", "normal_uncorrelated"} if node.op in _GIVEN else None
+    node, other = sorted(setting.goal.args, key=lambda side: side.op not in CONDITIONALS)
+    is_normal = (
+        _uses(setting).keys() & {"regression_residual", "normal_uncorrelated"} if node.op in CONDITIONALS else None
+    )
     return _by_the_formula(setting, [Term("eq", node, other)]) if is_normal else None
 
 

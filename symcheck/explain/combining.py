@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from symcheck.explain.chains import Chains, Line, are_true, displayed
+from symcheck.explain.chains import Chains
 from symcheck.explain.laws import expanded
+from symcheck.explain.lines import Line, are_true, displayed
 from symcheck.explain.products import length, letters, summands, tidy
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.record import Evidence

@@ -31,6 +31,10 @@ def as_products(setting: Setting, term: Term, say: Say) -> Term:
     return on_nodes(term, change)
 
 
+def _turned(word: Word) -> Word:
+    return [x and flipped(x) for x in reversed(word)]
+
+
 def _spelled(word: tuple[Term, ...], i: Term) -> Word:
     """`A[:, i]` is `A e`, and `x[i]` is `e' x`."""
     found: Word = []
@@ -46,21 +50,19 @@ def _spelled(word: tuple[Term, ...], i: Term) -> Word:
             kept = [Term("all") if place is i else place for place in places]
             core = whole if all(place.op == "all" for place in kept) else Term("part", whole, *kept)
             spelled = [*[None] * (places[0] is i), core, *[None] * (places[1] is i)]
-        found += spelled if node is letter else [x and flipped(x) for x in reversed(spelled)]
+        found += spelled if node is letter else _turned(spelled)
     return found
 
 
 def _contracted(words: list[Word], has_word: bool, count: Term) -> Term | None:
     """The outer products of the coordinate vectors add up to the identity, and the vectors themselves to ones."""
-
-    def turned(word: Word) -> Word:
-        return [x and flipped(x) for x in reversed(word)]
-
     if len(words) == 2:
         first, second = words
         if has_word and second[-1] is None:
             first, second = second, first
-        words = [[*(first if first[-1] is None else turned(first)), *(second if second[0] is None else turned(second))]]
+        words = [
+            [*(first if first[-1] is None else _turned(first)), *(second if second[0] is None else _turned(second))]
+        ]
     word = words[0] if len(words) == 1 else []
     places, factors = [at for at, x in enumerate(word) if x is None], list(filter(None, word))
     if len(places) == 1:

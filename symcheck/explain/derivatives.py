@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from symcheck.explain.chains import Line, across, are_true, chains_of, displayed
+from symcheck.explain.chains import chains_of
 from symcheck.explain.gradients import change_in, coefficient, determinants, differential, logarithms, paired
 from symcheck.explain.laws import transpose_of, transposes
 from symcheck.explain.likeness import Likeness
+from symcheck.explain.lines import Line, across, are_true, displayed
 from symcheck.explain.names import CHOSEN, free_name, taken_names
 from symcheck.explain.products import factorised, on_nodes, product_of, shown, summands, tidy, total
 from symcheck.explain.proofs import Proof

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from symcheck.explain.book.elementary import RESTATED, SPECTRAL, SVD
 from symcheck.explain.book.entries import entry_named
-from symcheck.explain.chains import Line, Route, across, chains_of, displayed
+from symcheck.explain.chains import Route, chains_of
+from symcheck.explain.lines import Line, across, displayed
 from symcheck.explain.names import name_for
 from symcheck.explain.products import (
     SUMS,
@@ -27,11 +28,10 @@ from symcheck.explain.proofs import Cite, Proof
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import Reason, definition_of, words
 from symcheck.terms.arithmetic import flipped, multiplied
-from symcheck.terms.shapes import ORDERS
+from symcheck.terms.shapes import EIGEN, ORDERS
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, identity, number
 
-_EIGEN = ("eigval", "eigvals", "eigvec", "eigvecs")
 _SINGULAR = ("singval", "singvals", "leftvec", "leftvecs", "rightvec", "rightvecs")
 _SIGNS = ("symmetric", "psd", "pd", "invertible", "positive", "nonnegative", "nonzero")
 _FUNCTIONS = (*SUMS, "neg", "mul", "div", "pow", "inv", "pinv", "sqrtm", "transpose")
@@ -80,7 +80,7 @@ class _Diagonalising:
         return (result, *bases[0]) if len(set(bases)) == 1 and is_square else None
 
     def substituted(self, term: Term) -> Term:
-        if term.op in (*_EIGEN, *_SINGULAR):
+        if term.op in (*EIGEN, *_SINGULAR):
             return term
         if term.shape != SCALAR and (found := self.inner(term)) and found[1] and found[2]:
             return found[1] * found[0] * found[2].T
@@ -91,7 +91,7 @@ class _Diagonalising:
 
     def is_all_there_is(self, term: Term) -> bool:
         """Whether the letters that make up the matrix occur nowhere else."""
-        if term.op in (*_EIGEN, *_SINGULAR):
+        if term.op in (*EIGEN, *_SINGULAR):
             return self._is_the_matrix(term.args[0])
         if self._is_the_matrix(term):
             return True
@@ -167,12 +167,12 @@ class _Diagonalising:
 
 def _factors_of(setting: Setting) -> Factors | None:
     """Of the one matrix whose eigenvalues or singular values the goal speaks of."""
-    nodes = [node for node in setting.goal.walk() if node.op in (*_EIGEN, *_SINGULAR)]
-    kinds = {(node.op in _EIGEN, setting.value(node.args[0])) for node in nodes}
+    nodes = [node for node in setting.goal.walk() if node.op in (*EIGEN, *_SINGULAR)]
+    kinds = {(node.op in EIGEN, setting.value(node.args[0])) for node in nodes}
     if len(kinds) != 1 or not nodes[0].args[0].free <= setting.scope.symbols:
         return None
     matrix, page = nodes[0].args[0], setting.page
-    if nodes[0].op in _EIGEN:
+    if nodes[0].op in EIGEN:
         vectors = name_for(page, Term("eigvecs", matrix))
         return Factors(matrix, vectors, name_for(page, Term("diag", Term("eigvals", matrix))), vectors, SPECTRAL)
     left, right = (name_for(page, Term(op, matrix)) for op in ("leftvecs", "rightvecs"))

@@ -4,13 +4,14 @@ from contextlib import suppress
 from itertools import islice, product
 
 from symcheck.explain.book.entries import written
-from symcheck.explain.chains import INSIDE, Chains, Line, chains_of, displayed
+from symcheck.explain.chains import INSIDE, Chains, chains_of
 from symcheck.explain.combining import by_milestones, by_multiplying
 from symcheck.explain.derivatives import derivative
 from symcheck.explain.diagonalising import by_diagonalising
 from symcheck.explain.entrywise import by_entries
 from symcheck.explain.laws import ROOTS
 from symcheck.explain.lemmas import citation
+from symcheck.explain.lines import Line, displayed
 from symcheck.explain.logic import each_of
 from symcheck.explain.names import name_for
 from symcheck.explain.products import SUMS, inverted, is_shut, length, product_of, shown, summands, tidy, unfolded

@@ -8,13 +8,14 @@ from symcheck.explain import signs
 from symcheck.explain.book.elementary import clause
 from symcheck.explain.book.entries import is_written
 from symcheck.explain.bounds import by_a_bound
-from symcheck.explain.chains import Line, chains_of, cost, displayed
+from symcheck.explain.chains import chains_of
 from symcheck.explain.equations import by_squares
 from symcheck.explain.gradients import paired
 from symcheck.explain.laws import multiply_out
 from symcheck.explain.lemmas import citation
 from symcheck.explain.likeness import Likeness
 from symcheck.explain.linearity import linearity
+from symcheck.explain.lines import Line, cost, displayed
 from symcheck.explain.names import name_for
 from symcheck.explain.products import (
     Product,

@@ -22,6 +22,7 @@ from symcheck.explain.products import (
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import since, words
 from symcheck.terms.arithmetic import flipped, multiplied
+from symcheck.terms.shapes import CONDITIONALS
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, identity, integer, number, substitute, zeros
 
@@ -220,11 +221,9 @@ def by_conditioning(setting: Setting, term: Term, say: Say) -> Term:
 
 
 def _is_function_of(term: Term, given: Term) -> bool:
-    if term is given or not term.is_random or (term.op in ("E_given", "Var_given") and term.args[1] is given):
+    if term is given or not term.is_random or (term.op in CONDITIONALS and term.args[1] is given):
         return True
-    return term.op not in ("var", "member", "E_given", "Var_given") and all(
-        _is_function_of(x, given) for x in term.args
-    )
+    return term.op not in ("var", "member", *CONDITIONALS) and all(_is_function_of(x, given) for x in term.args)
 
 
 def _squared(term: Term) -> Term | None:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from symcheck.explain.bounds import bounded
-from symcheck.explain.chains import chains_of, displayed
+from symcheck.explain.chains import chains_of
 from symcheck.explain.inequalities import exposed
 from symcheck.explain.lemmas import citation
+from symcheck.explain.lines import displayed
 from symcheck.explain.names import opened_at
 from symcheck.explain.products import length, product_of, summands, total, unbracketed, unfolded
 from symcheck.explain.proofs import Chain, Proof, Text, Words

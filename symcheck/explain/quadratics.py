@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from symcheck.explain import signs
-from symcheck.explain.chains import Line, are_true, chains_of, displayed
+from symcheck.explain.chains import chains_of
 from symcheck.explain.equations import with_named_divisors
 from symcheck.explain.gradients import coefficient, paired
 from symcheck.explain.laws import multiply_out, transpose_of
 from symcheck.explain.likeness import Likeness
+from symcheck.explain.lines import Line, are_true, displayed
 from symcheck.explain.names import name_for, opened_at
 from symcheck.explain.products import SUMS, exponent, length, letters, product_of, summands, tidy, total
 from symcheck.explain.proofs import Chain, Proof

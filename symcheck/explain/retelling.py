@@ -166,7 +166,7 @@ def _provisos(setting: Setting, evidence: Evidence) -> Term | None:
     extra = sorted(evidence.hypotheses.difference(setting.scope.hypotheses), key=repr)
     bearing = [fact for fact in extra if not is_background(fact) or fact.free & evidence.statement.free]
     bearing = [
-        _as_order(fact)
+        fact
         for fact in bearing
         if not (fact.op in ORDERS and any(x.op == "sub" for x in fact.args) and is_background(fact))
     ]
@@ -174,18 +174,6 @@ def _provisos(setting: Setting, evidence: Evidence) -> Term | None:
         return None
     indices = sorted(x for x in evidence.statement.free - setting.scope.symbols if x.is_integer)
     return _range_of(var(indices[0]), bearing, setting) if len(indices) == 1 else plain(setting, conjunction(bearing))
-
-
-def _as_order(fact: Term) -> Term:
-    """`min(m, n) = m` says that `m <= n`."""
-    if (
-        fact.op != "eq"
-        or fact.args[0].op != "min_of"
-        or len(sizes := fact.args[0].args) != 2
-        or fact.args[1] not in sizes
-    ):
-        return fact
-    return Term("le", *(sizes if fact.args[1] is sizes[0] else sizes[::-1]))
 
 
 def _range_of(index: Term, facts: list[Term], setting: Setting) -> Term:

@@ -38,13 +38,13 @@ from symcheck.explain.wording import (
 from symcheck.kernel.definitions import definition, meaning
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import DERIVATIVES, OPTIMA
+from symcheck.terms.shapes import CONDITIONALS, DERIVATIVES, OPTIMA
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, identity, integer, number, substitute, var, zeros
 
 MOMENTS = ("E", "Var", "Cov")
-_OF_CHANCE = (*MOMENTS, "E_given", "Var_given")
+_OF_CHANCE = (*MOMENTS, *CONDITIONALS)
 _ORTHONORMAL = ("eigvec", "eigvecs", "leftvec", "leftvecs", "rightvec", "rightvecs")
 
 

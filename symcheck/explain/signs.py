@@ -1,6 +1,6 @@
 """Why a term is nonnegative, or a matrix semidefinite, in words."""
 
-from symcheck.explain.chains import Line, displayed
+from symcheck.explain.lines import Line, displayed
 from symcheck.explain.names import free_name, taken_names
 from symcheck.explain.products import Product, exponent, joined, length, letters, on_products, summands, tidy, total
 from symcheck.explain.proofs import Proof

@@ -11,10 +11,10 @@ from symcheck.explain.proofs import Chain, Proof, Text
 from symcheck.explain.retelling import Unexplained
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import listed, text, words
-from symcheck.terms.arithmetic import added, flipped
+from symcheck.terms.arithmetic import added, flipped, vanishes
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR, Shape, Symbol
-from symcheck.terms.term import Term, integer, var, zeros
+from symcheck.terms.term import Term, integer, var
 
 
 class Member(NamedTuple):
@@ -54,19 +54,15 @@ def _member(setting: Setting, space: Term, taken: set[str]) -> Member:
         return Member(added(terms, SCALAR), weights, [])
     if space.op == "null":
         x = new("x y z", (space.shape[0], ONE))
-        return Member(var(x), [x], [_vanishing(space.args[0] * var(x))])
+        return Member(var(x), [x], [vanishes(space.args[0] * var(x))])
     first = _member(setting, space.args[0], taken)
     if space.op == "intersect" and (other := _plainly(space.args[1])).op == "null":
-        return first._replace(facts=[*first.facts, _vanishing(other.args[0] * first.value)])
+        return first._replace(facts=[*first.facts, vanishes(other.args[0] * first.value)])
     second = _member(setting, space.args[1], taken)
     letters, facts = first.letters + second.letters, first.facts + second.facts
     if space.op == "subspace_sum":
         return Member(first.value + second.value, letters, facts)
     return Member(first.value, letters, [*facts, Term("eq", first.value, second.value)])
-
-
-def _vanishing(term: Term) -> Term:
-    return Term("eq", term, zeros(term.shape))
 
 
 def _weights(setting: Setting, matrix: Term, vector: Term) -> Iterator[Term]:
@@ -117,7 +113,7 @@ def _lies_in(setting: Setting, vector: Term, space: Term, lead: str = "Then") ->
         return tuple(part for half in space.args for part in _lies_in(setting, vector, half, lead))
     wanted = None
     if space.op == "null":
-        wanted = _vanishing(space.args[0] * vector)
+        wanted = vanishes(space.args[0] * vector)
     elif space.op == "spanned" and (combination := _combination(setting, vector, space)):
         wanted = Term("eq", vector, combination)
     elif space.op == "range":
@@ -163,8 +159,8 @@ def same_subspace(setting: Setting) -> Proof:
     if not is_subspace(second) and not summands(second) and _is_concrete(first):
         vector, letters, facts = _member(setting, first, taken_names(setting.page))
         inner = setting.assuming(*facts, symbols=letters)
-        if facts and inner.scope.is_true(_vanishing(vector)):
-            return _taking(first, vector, facts), *inner.argue(_vanishing(vector)), text("So {}.", setting.goal)
+        if facts and inner.scope.is_true(vanishes(vector)):
+            return _taking(first, vector, facts), *inner.argue(vanishes(vector)), text("So {}.", setting.goal)
     if is_subspace(second) and (forth := inclusion(setting, first, second)):
         return (
             text("We show both inclusions."),

@@ -43,3 +43,7 @@ def flipped(term: Term) -> Term:
     if term.op == "transpose":
         return term.args[0]
     return term if term.shape == SCALAR else term.T
+
+
+def vanishes(term: Term) -> Term:
+    return Term("eq", term, zeros(term.shape))

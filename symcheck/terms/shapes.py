@@ -56,6 +56,7 @@ EXPECTATIONS = ("E", "Var", "Cov", "Corr")
 CONDITIONALS = ("E_given", "Var_given")
 LAWS = ("independent", "normal", "normal_given", "chi2")
 OVER_OUTCOMES = frozenset((*EXPECTATIONS, *CONDITIONALS, *LAWS, "surely"))  # these look at every outcome at once
+EIGEN = ("eigval", "eigvals", "eigvec", "eigvecs")
 VECTORS = {f"{kind}vec{plural}": kind for kind in ("eig", "left", "right") for plural in ("", "s")}
 SCALAR_FUNCTIONS = ("sqrt", "abs", "exp", "log", "sin", "cos", "tan", "acos", "atan")
 STATEMENTS = frozenset(

@@ -23,10 +23,11 @@ from symcheck.prover.core.quantifiers import is_existence, said_of, says_some, v
 from symcheck.prover.core.rewriting import Rewriter
 from symcheck.prover.core.samples import narrowed
 from symcheck.prover.core.statements import is_about_integers, negation, plainer_forms
+from symcheck.terms.arithmetic import vanishes
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import ORDERS, ShapeError
 from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term, number, var, zeros
+from symcheck.terms.term import Term, number, var
 
 T = TypeVar("T")
 MOST_RETRIES = 6
@@ -320,10 +321,6 @@ class Context:
 def _plain_parts(premise: Term) -> list[Term]:
     """These are quick to try, and the others are for all values."""
     return [part for part in conjuncts(premise) if part.ops.isdisjoint(("forall", "every"))]
-
-
-def vanishes(term: Term) -> Term:
-    return Term("eq", term, zeros(term.shape))
 
 
 def joined(facts: Iterable[Fact]) -> Fact:

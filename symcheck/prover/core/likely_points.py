@@ -15,8 +15,9 @@ from symcheck.prover.core import (
     witnesses,
 )
 from symcheck.prover.core.as_terms import term_of
-from symcheck.prover.core.context import Context, vanishes
+from symcheck.prover.core.context import Context
 from symcheck.prover.core.matching import factors, view
+from symcheck.terms.arithmetic import vanishes
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, identity, integer, number, substitute, var

@@ -13,9 +13,10 @@ from symcheck.prover.core import (
     nearby,
 )
 from symcheck.prover.core.as_terms import term_of
-from symcheck.prover.core.context import Context, for_each, vanishes
+from symcheck.prover.core.context import Context, for_each
 from symcheck.prover.core.facts import Fact, by, surely
 from symcheck.prover.core.tactic import tactic
+from symcheck.terms.arithmetic import vanishes
 from symcheck.terms.entries import unit
 from symcheck.terms.symbols import ONE, SCALAR, Size, Symbol
 from symcheck.terms.term import Term, integer, number, substitute, var

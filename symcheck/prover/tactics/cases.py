@@ -15,12 +15,13 @@ from symcheck.prover.core import (
     nearby,
 )
 from symcheck.prover.core.as_terms import comparison, term_of
-from symcheck.prover.core.context import Context, joined, vanishes
+from symcheck.prover.core.context import Context, joined
 from symcheck.prover.core.facts import Fact, by, logic
 from symcheck.prover.core.nearby import integer_test
 from symcheck.prover.core.quantifiers import specialised
 from symcheck.prover.core.statements import is_about_integers, negation
 from symcheck.prover.core.tactic import tactic
+from symcheck.terms.arithmetic import vanishes
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, integer, number, replaced, substitute, var
