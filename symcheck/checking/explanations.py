@@ -40,7 +40,9 @@ def handout_for(
 
 def _is_bare(result: Result) -> bool:
     """The notes of a settled claim say how it was read, and a worked proof would leave them out."""
-    can_be_worked = any(link.certificate for link in result.links) or not any(link.notes for link in result.links)
+    can_be_worked = any(link.certificate or link.link.statement.op == "some" for link in result.links) or not any(
+        link.notes for link in result.links
+    )
     return result.verdict == "proved" and can_be_worked and not any(link.link.reason for link in result.links)
 
 

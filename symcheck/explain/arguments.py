@@ -6,9 +6,11 @@ from symcheck.explain import optima
 from symcheck.explain.book.elementary import BYSTANDERS
 from symcheck.explain.chance import by_regression, correlation, law
 from symcheck.explain.citing import by_own_proof, is_routine, preliminaries, with_own_lemma
-from symcheck.explain.eigenvectors import eigenvalue, eigenvector, principal_axis
+from symcheck.explain.definiteness import definite, invertible, semidefinite
+from symcheck.explain.eigenvectors import by_an_eigenvector, eigenvalue, eigenvector, principal_axis
 from symcheck.explain.equations import equation, root_checked
-from symcheck.explain.inequalities import inequality, semidefinite
+from symcheck.explain.inequalities import inequality
+from symcheck.explain.lemmas import citation
 from symcheck.explain.logic import by_cases, by_induction, by_logic, by_naming, by_witness, denial, each_of
 from symcheck.explain.names import name_for
 from symcheck.explain.products import length
@@ -47,6 +49,8 @@ def _planned(setting: Setting) -> Proof:
     if setting.goal in setting.scope.hypotheses:
         return (text("By assumption, {}.", setting.goal),)
     if (found := by_own_proof(setting)) is not None:
+        return found
+    if found := by_an_eigenvector(setting):
         return found
     if found := by_naming(setting):
         is_new = any(isinstance(part, Text) and part.words[0] == "Take " for part in found)  # the witness is another
@@ -90,6 +94,10 @@ def _by_its_own_plan(setting: Setting) -> Proof | None:
             return penrose_checked(setting)
         case "eq":
             return root_checked(setting) or by_regression(setting) or correlation(setting)
+        case "is" if setting.goal.property_name == "invertible" and setting.goal.args[0].shape != SCALAR:
+            return None if citation(setting) else invertible(setting)
+        case "is" if setting.goal.property_name == "pd" and setting.goal.args[0].shape != SCALAR:
+            return None if citation(setting) else definite(setting)
         case "eq_up_to_sign":
             return principal_axis(setting)
         case "eigenvector_of":

@@ -1,18 +1,23 @@
 """Bounds that the book has for a term. They give the argument that a lecturer would, whatever way the prover took."""
 
 from collections.abc import Collection, Iterator
+from itertools import product
 from typing import NamedTuple
 
-from symcheck.explain.chains import chains_of
-from symcheck.explain.lemmas import bounds_for
+from symcheck.explain.chains import chains_of, with_theorems
+from symcheck.explain.laws import ROOTS
+from symcheck.explain.lemmas import bounds_for, citation
 from symcheck.explain.lines import Line, displayed
-from symcheck.explain.products import Product, product_of, summands, total, unbracketed
-from symcheck.explain.proofs import Proof
+from symcheck.explain.products import Product, joined, product_of, summands, total, unbracketed
+from symcheck.explain.proofs import Cite, Proof
 from symcheck.explain.setting import Setting
-from symcheck.terms.shapes import EIGEN
+from symcheck.explain.theorems import has_theorems
+from symcheck.explain.wording import opening
+from symcheck.terms.shapes import EIGEN, ORDERS
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number
 
+MOST_FORMS = 4  # of one side
 _SIZES = ("norm", "norm1", "norm2", "norm_inf", "abs")
 
 
@@ -81,3 +86,38 @@ def by_a_bound(setting: Setting) -> Proof | None:
             why = tuple(map(setting.reason, given))
             return displayed(setting, [Line(goal.with_args((term, bound)), (reason,)), Line(rest, why)])
     return None
+
+
+def by_simplifying(setting: Setting) -> Proof | None:
+    """Theorems bring the sides to forms that a lemma compares, or that are plainly in order."""
+    goal, scope = setting.goal, setting.scope
+    if not has_theorems(setting) or goal.args[0].shape != SCALAR:
+        return None
+    chains = with_theorems(setting)
+    sides = (
+        [x for x in chains.routes(side) if not x.edges or isinstance(x.edges[-1].reasons[-1][-1], Cite)][:MOST_FORMS]
+        for side in goal.args
+    )
+    for down, up in sorted(product(*sides), key=lambda pair: pair[0].cost + pair[1].cost)[1:]:
+        middle = goal.with_args((unbracketed(down.end), unbracketed(up.end)))
+        if reason := citation(setting.about(middle)):
+            reasons = [reason]
+        elif evidence := scope.check(middle) or scope.check(_cleared(middle), effort=2):
+            orders = [one for one in scope.grounds(evidence) if one.statement.op in ORDERS]
+            reasons = list(
+                filter(None, map(setting.reason, [one for one in orders if number(0) not in one.statement.args]))
+            )
+            reasons = [one for one in reasons if "decreas" in opening(one)][:1] or reasons
+        else:
+            continue
+        after = [line.turned for line in reversed(up.lines)]
+        if len(reasons) == 1 and chains.are_sound([*down.lines, *after]):
+            return displayed(setting, [*down.lines, Line(middle, tuple(reasons)), *after])
+    return None
+
+
+def _cleared(relation: Term) -> Term:
+    """Multiplied by the norms and singular values that divide its sides. They are positive where it is defined."""
+    sides = list(map(product_of, relation.args))
+    factor = joined(divisor for side in sides for divisor in side.divisors if divisor.op in ROOTS)
+    return relation.with_args(side.times(factor).term for side in sides)

@@ -5,13 +5,14 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from symcheck.evaluate.limits import Undefined, Unsure
+from symcheck.evaluate.deciding.quantifiers import search
+from symcheck.evaluate.limits import NoValue, Undefined, Unsure
 from symcheck.evaluate.matrices import Matrix, characteristic
 from symcheck.evaluate.reals import Number
 from symcheck.evaluate.scalars import rationalised
 from symcheck.evaluate.scopes import Instance, Scope
 from symcheck.explain.laws import block_of
-from symcheck.explain.names import free_name, taken_names
+from symcheck.explain.names import free_name, name_for, taken_names
 from symcheck.explain.products import product_of, total, unfolded
 from symcheck.explain.proofs import Proof
 from symcheck.explain.retelling import stated
@@ -21,7 +22,7 @@ from symcheck.kernel.definitions import meaning
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.shapes import EIGEN, NOTHING, ORDERS
 from symcheck.terms.symbols import SCALAR, Symbol
-from symcheck.terms.term import Term, identity, number, var
+from symcheck.terms.term import Term, identity, number, substitute, var
 
 MOST_ORDER = 5  # of a matrix that is printed
 MOST_BITS = 24  # of its entries
@@ -32,6 +33,8 @@ _BY_PRODUCTS = ("orthogonal", "orthonormal", "unit", "idempotent", "projection")
 
 def calculation(page: Page, statement: Term) -> Proof:
     """Empty if there is nothing to show on the way."""
+    if statement.op == "some" and not statement.free:
+        return _by_example(page, statement)
     if statement.free or statement.op not in ("eq", "approx", "is", *ORDERS):
         return ()
     has_products = statement.op == "is" and statement.property_name in _BY_PRODUCTS
@@ -42,9 +45,25 @@ def calculation(page: Page, statement: Term) -> Proof:
     return ()
 
 
+def _by_example(page: Page, statement: Term) -> Proof:
+    """Values that exist are those which the evaluator finds."""
+    with suppress(NoValue):
+        point = search(Scope.on(Instance({})), statement).point or ()
+        values = list(filter(None, map(_literal, point)))
+        if len(values) == len(statement.bound):
+            pairs = zip(statement.bound, values, strict=True)
+            names = {symbol: name_for(page, value, symbol.name, is_witness=True) for symbol, value in pairs}
+            body = substitute(statement.args[0], names)
+            choices = [Term("eq", name, name.args[0]) for name in names.values()]
+            return text("Take {}.", listed(choices)), *_work(page, body), *stated(("Hence",), body)
+    return ()
+
+
 def _work(page: Page, term: Term) -> Proof:
     """Each value after those that it needs, and once in a proof."""
-    if term.free or term in page.proved_here:
+    if term.op == "eigenvalue_of" and not term.args[1].free:
+        return _eigenvalues(page, term.args[1], are_squares=False)
+    if term in page.proved_here or (term.free and term.shape != NOTHING):
         return ()
     if term.op == "is" and term.property_name in _BY_PRODUCTS:
         return _work(page, meaning(term) or term.args[0])

@@ -1,7 +1,7 @@
 """A chain of equations between two terms: both are rewritten, and the cheapest meeting is kept."""
 
 import heapq
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -15,13 +15,17 @@ from symcheck.explain.products import (
     bracketed,
     is_shut,
     length,
+    product_of,
     shown,
     summands,
     tidy,
     unbracketed,
 )
+from symcheck.explain.record import Ground
 from symcheck.explain.retelling import telling
-from symcheck.explain.setting import Setting
+from symcheck.explain.rules import assumed_equations
+from symcheck.explain.setting import Scope, Setting
+from symcheck.explain.theorems import Theorems, has_theorems
 from symcheck.explain.wording import (
     BACKWARD,
     BY_ENTRIES,
@@ -35,12 +39,13 @@ from symcheck.explain.wording import (
     since,
 )
 from symcheck.kernel.conditions import side_conditions
-from symcheck.terms.shapes import DERIVATIVES
+from symcheck.terms.shapes import DERIVATIVES, ORDERS
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
 from symcheck.work import allowance, is_used_up
 
 INSIDE = "simplify inside the brackets"
+COMMON_DENOMINATOR = "put over a common denominator"
 MOST_REASONS = 3
 MOST_UNMERGED = 2  # lines
 SECONDS_PER_TERM = 0.4  # of counted work
@@ -48,6 +53,7 @@ MOST_LENGTH = 130  # of one line
 MOST_DEPTH = 24
 MOST_STARTS = 24
 MOST_MEETINGS = 3
+MOST_BACKWARD = 3  # hypotheses
 _PLAIN_ALGEBRA = {
     "grad": "differentiate entry by entry",
     "diff": "differentiate entry by entry",
@@ -56,7 +62,7 @@ _PLAIN_ALGEBRA = {
     **dict.fromkeys(("vec", "hadamard", "block", "part", "diag"), BY_ENTRIES),
     "pow": "the laws of powers",
     "sum": "rearrange the sums",
-    "div": "put over a common denominator",
+    "div": COMMON_DENOMINATOR,
 }
 
 
@@ -124,13 +130,19 @@ def _routes(moves: Moves, start: Term) -> list[Route]:
 
 
 class Chains:
-    def __init__(self, setting: Setting, barred: Collection[Reason] = ()) -> None:
-        self.setting, self.moves = setting, Moves(setting, barred)
+    def __init__(
+        self,
+        setting: Setting,
+        barred: Collection[Reason] = (),
+        theorems: Theorems | None = None,
+        backward: Term | None = None,
+    ) -> None:
+        self.setting, self.moves, self._theorems = setting, Moves(setting, barred, theorems, backward), theorems
         self._found: dict[Term, list[Route]] = {}
 
     def routes(self, term: Term) -> list[Route]:
         if term not in self._found:
-            with allowance(SECONDS_PER_TERM):
+            with allowance(SECONDS_PER_TERM * (4 if self._theorems else 1)):
                 self._found[term] = _routes(self.moves, term)
         return self._found[term]
 
@@ -214,7 +226,7 @@ class Chains:
                     for key, size in one.items()
                     if key not in other
                 )
-                is_algebra = value(down.end) == value(up.end)
+                is_algebra = value(down.end) == value(up.end) or self._is_spent(down.end) and self._is_spent(up.end)
                 gaps.append((down.cost + up.cost + apart / 1.5 + (0 if is_algebra else 4), down, up))
         gaps.sort(key=lambda gap: gap[0])
 
@@ -227,12 +239,23 @@ class Chains:
 
         return self._first_sound(bridged())
 
+    def _is_spent(self, term: Term) -> bool:
+        """Whether only its fractions are left to work on."""
+        return "div" in self.setting.goal.ops and not any(self.moves.one_by_one(term))
+
+    def nearly(self, left: Term, right: Term) -> list[Line] | None:
+        """A chain whose one step that is no move takes only the algebra of numbers."""
+        lines = self.between(left, right)
+        return None if not lines or any(x.penalty and COMMON_DENOMINATOR not in x.reasons for x in lines) else lines
+
     def _bridge(self, left: Term, right: Term) -> Line | None:
         """Its reasons are what its own proof uses."""
         statement, scope = Term("eq", left, right), self.setting.scope
         if not (evidence := scope.check(statement) or scope.recorded(statement) or scope.check(statement, effort=2)):
             return None
         grounds = scope.grounds(evidence)
+        if _is_of_numbers(left, right, grounds):
+            return Line(statement, (_plain_algebra(left, right),), penalty=3 + length(statement) / 6)
         if any(one.kind != "given" for one in grounds) and (cited := citation(self.setting.about(statement))):
             return Line(statement, (cited,), penalty=1)
         declared = [one for one in grounds if one.kind == "given" and one.statement in side_conditions(statement)]
@@ -249,10 +272,20 @@ class Chains:
         found = self.full(left, right)
         return self.partial(left, right) if found is None else found
 
+    def are_sound(self, lines: Sequence[Line]) -> bool:
+        """A line may rest on the instances of theorems that are about its own terms."""
+
+        def scope_for(line: Line) -> Scope:
+            nodes = set(line.statement.walk())
+            used = [one for one in (self._theorems.instances if self._theorems else ()) if one.args[0] in nodes]
+            return self.setting.assuming(*used).scope if used else self.setting.scope
+
+        return all(scope_for(line).holds(line.statement) for line in lines)
+
     def _first_sound(self, chains: Iterator[list[Line]]) -> list[Line] | None:
-        scope, tried = self.setting.scope, []
+        tried = []
         for chain in islice(chains, MOST_MEETINGS + 1):
-            if all(scope.holds(line.statement) for line in chain):
+            if self.are_sound(chain):
                 return chain
             tried.append(chain)
         return next((chain for chain in tried[:1] if are_true(self.setting, chain)), None)
@@ -261,6 +294,39 @@ class Chains:
 @lru_cache(maxsize=16)
 def chains_of(setting: Setting) -> Chains:
     return Chains(setting)
+
+
+@lru_cache(maxsize=16)
+def with_theorems(setting: Setting) -> Chains:
+    return Chains(setting, theorems=Theorems(setting))
+
+
+def wider_chains(setting: Setting) -> Iterator[Chains]:
+    """For where the usual moves do not meet: with the book's theorems, and with each hypothesis read backwards."""
+    if has_theorems(setting):
+        yield with_theorems(setting)
+    pairs = [pair for pair in assumed_equations(setting) if len(summands(pair[1])) == 1 and pair[1].free]
+    for left, right in [pair for pair in pairs if product_of(pair[1]).word][:MOST_BACKWARD]:
+        yield Chains(setting, backward=Term("eq", left, right))
+
+
+def chain_between(setting: Setting, left: Term, right: Term) -> list[Line] | None:
+    """A chain in which every step is a move, by whichever moves give one."""
+    searches = (chains for some in ([chains_of(setting)], wider_chains(setting)) for chains in some)
+    return next((lines for chains in searches if (lines := chains.full(left, right)) is not None), None)
+
+
+def _is_of_numbers(left: Term, right: Term, grounds: list[Ground]) -> bool:
+    """Whether the sides combine the same determinants, eigenvalues and so on, of which only the signs matter."""
+    ours, theirs = ({node for node in shown(side) if is_shut(node) and node.shape == SCALAR} for side in (left, right))
+    is_by_signs = all(one.statement.op in ("ne", "is", *ORDERS) for one in grounds)
+    return (
+        is_by_signs
+        and left.shape == SCALAR
+        and bool(ours)
+        and ours == theirs
+        and not {"div", "pow"}.isdisjoint(left.ops)
+    )
 
 
 def _plain_algebra(left: Term, right: Term) -> str:
@@ -288,7 +354,8 @@ def _weight(term: Term) -> int:
     """How much a reader has to take on trust about it: a name or a derivative hides more than it shows."""
     hidden = (length(x.args[0]) + (2 if x.op == "def" else 40) for x in shown(term) if x.op in ("def", "grad", "diff"))
     brackets = sum(node.op in SUMS for node in shown(term) if node.shape != SCALAR)
-    return length(term) + sum(hidden) + 12 * brackets
+    unopened = sum(node.op == "det" and node.args[0].op not in ("var", *SUMS) for node in shown(term))
+    return length(term) + sum(hidden) + 12 * brackets + 3 * unopened
 
 
 def _lines(down: Route, up: Route, middle: Line) -> list[Line]:

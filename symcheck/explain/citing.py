@@ -11,14 +11,14 @@ from symcheck.explain.likeness import Likeness
 from symcheck.explain.logic import proof_of
 from symcheck.explain.polish import has_said
 from symcheck.explain.products import length, letters, reading, tidy, unfolded
-from symcheck.explain.proofs import Case, Chain, Cite, Detail, Proof, Step
+from symcheck.explain.proofs import Case, Chain, Cite, Detail, Proof, Step, Text
 from symcheck.explain.record import Ground
-from symcheck.explain.retelling import Unexplained, concluded, stated
+from symcheck.explain.retelling import MOST_INLINE_LENGTH, Unexplained, concluded, stated
 from symcheck.explain.rules import is_of_eigenvectors
 from symcheck.explain.setting import Page, Setting
 from symcheck.explain.spelling import plain
 from symcheck.explain.traversal import mapped, spans_of, terms_of
-from symcheck.explain.wording import text
+from symcheck.explain.wording import listed, text
 from symcheck.kernel.normal_form import is_background
 from symcheck.prover.core.matching import Binding
 from symcheck.prover.library.loading import library
@@ -51,7 +51,7 @@ def by_own_proof(setting: Setting) -> Proof | None:
             if (shorter := _up_to_the_goal(setting, entry, binding, found)) is not found:
                 setting.page.proved_here.discard((entry.name, frozenset(binding.items())))
                 return shorter
-            return *found, *_in_other_words(setting, entry, binding, found)
+            return _in_our_words(setting, entry, binding, found)
     if setting.is_main and (general := _over_all_directions(setting.goal)) is not setting.goal:
         found = by_own_proof(setting.about(general, is_main=True))
         scaled = "The quotient does not change if the vector is scaled, and at a unit vector it is the form. So"
@@ -155,13 +155,15 @@ def _goes_without_saying(setting: Setting, fact: Term) -> bool:
         return False
     grounds = [one.ground for one in evidence.walk(into_lemmas=True) if one.ground]
     return all(
-        one.statement.op != "eq" if one.kind == "given" else one.source in _OF_SIGNS or clause(one.source) is not None
+        one.statement.op not in ("eq", "every")
+        if one.kind == "given"
+        else one.source in _OF_SIGNS or clause(one.source) is not None
         for one in grounds
     )
 
 
 def _is_evident(ground: Ground) -> bool:
-    is_declared = ground.kind == "given" and ground.statement.op != "eq"
+    is_declared = ground.kind == "given" and ground.statement.op not in ("eq", "every")
     return is_declared or ground.source in (SPECTRAL, SVD) or "invertible" in ground.source
 
 
@@ -179,11 +181,21 @@ def _lemma_here(setting: Setting, entry: Entry, binding: Binding) -> Proof | Non
     if any(term.op == "ne" and not term.free for term in terms_of(proof)):  # a case of the lemma has become absurd
         return None
     setting.page.proved_here.add(key)
-    return *_checks(setting, asked), *proof
+    return *_checks(setting, asked), *_without_idle_cases(setting, proof)
 
 
-def _in_other_words(setting: Setting, entry: Entry, binding: Binding, proof: Proof) -> Proof:
-    """The goal itself, unless the lemma reads just like it."""
+def _without_idle_cases(setting: Setting, proof: Proof) -> Proof:
+    """The claim's hypotheses may settle which case of the lemma's proof it falls under."""
+    for case in (part for part in proof if isinstance(part, Case) and str(part.heading[0]).startswith("Case")):
+        tests = [span for span in case.heading if isinstance(span, Term)]
+        if tests and all(setting.scope.check(test) or setting.scope.afresh(test, 1) for test in tests):
+            before = [part for part in proof if not isinstance(part, Case)]
+            return *before, text("Here {}.", listed(tests)), *case.parts
+    return proof
+
+
+def _in_our_words(setting: Setting, entry: Entry, binding: Binding, proof: Proof) -> Proof:
+    """The lemma's proof, which ends in the goal itself unless the lemma reads just like it."""
     key = Likeness(setting).key
 
     def sides(statement: Term) -> set[object]:
@@ -196,7 +208,22 @@ def _in_other_words(setting: Setting, entry: Entry, binding: Binding, proof: Pro
         or part.op == setting.goal.op == "forsome"
         for part in parts
     )
-    return stated(("Hence",) if proof else ("The same argument gives",), setting.goal) if not is_alike else ()
+    if is_alike:
+        return proof
+    return _concluding(setting, proof) or (
+        *proof,
+        *stated(("Hence",) if proof else ("The same argument gives",), setting.goal),
+    )
+
+
+def _concluding(setting: Setting, proof: Proof) -> Proof | None:
+    """With the goal in place of a last formula whose sides differ from it only in their spelling."""
+    last, goal = proof[-1] if proof else None, setting.goal
+    if not isinstance(last, Text) or len(last.words) < 3 or not isinstance(said := last.words[-2], Term):
+        return None
+    is_same = said.op == goal.op and list(map(setting.value, said.args)) == list(map(setting.value, goal.args))
+    is_near = abs(length(said) - length(goal)) <= 6 and length(goal) <= MOST_INLINE_LENGTH
+    return (*proof[:-1], Text((*last.words[:-2], goal, last.words[-1]))) if is_same and is_near else None
 
 
 def with_own_lemma(setting: Setting, proof: Proof) -> Proof | None:
@@ -211,11 +238,13 @@ def with_own_lemma(setting: Setting, proof: Proof) -> Proof | None:
     if (found := _lemma_here(setting, entry, binding)) is None:
         return None
     if is_same:
-        return *found, *_in_other_words(setting, entry, binding, found)
+        return _in_our_words(setting, entry, binding, found)
     if found and (first := substitute(entry.claim.statement, binding)).op == "is":
         found = (text("We first show that {}.", plain(setting, first)), *found)
     if not proof[1:] and reading(ground.statement) == reading(setting.goal):
         return found
+    if not proof[1:] and (ending := _concluding(setting, found)):
+        return ending
     if proof[1:] and proof[:1] == concluded([("by ", entry.cite)], plain(setting, ground.statement)):
         proof = proof[1:]
     above = "the identity above" if ground.statement.op == "eq" else "the above"
@@ -244,6 +273,10 @@ def _only_lemma(setting: Setting, proof: Proof) -> Ground | None:
     is_short = len(proof) == 1 and isinstance(proof[0], Chain) and len(proof[0].steps) <= 2
     is_alone = len({(one.source, one.values) for one in uses}) == 1 and (setting.goal.op != "eq" or is_short)
     if not is_alone or any(length(value) > 3 for _, value in uses[0].values):
+        return None
+    matrices = [value.free for _, value in uses[0].values if value.size is None and value.shape != SCALAR]
+    is_fixed = any(value.op == "num" and name in "ijk" for name, value in uses[0].values)
+    if is_fixed or len(set(matrices)) < len(matrices):  # a special case, for which the general proof would be a detour
         return None
     statement = uses[0].statement
     # An optimum rewords a bound by eigenvalues. Any other inequality is only a tool in finding it.

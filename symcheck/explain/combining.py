@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from symcheck.explain.chains import Chains
 from symcheck.explain.laws import expanded
 from symcheck.explain.lines import Line, are_true, displayed
-from symcheck.explain.products import length, letters, summands, tidy
+from symcheck.explain.products import length, letters, product_of, summands, tidy
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.record import Evidence
 from symcheck.explain.retelling import derived_steps
-from symcheck.explain.rules import equations_in
+from symcheck.explain.rules import assumed_equations, equations_in
 from symcheck.explain.setting import Setting
 from symcheck.explain.spelling import plain
 from symcheck.explain.wording import MOST_QUOTED_LENGTH, TRANSPOSING, since, text
@@ -18,6 +18,7 @@ from symcheck.terms.arithmetic import multiplied
 from symcheck.terms.term import Term, var
 
 MOST_LENGTH = 24  # of an equation that is multiplied
+MOST_FRAMES = 2
 Frame = tuple[tuple[Term, ...], tuple[Term, ...]]  # the factors on the left and on the right
 
 
@@ -66,15 +67,24 @@ def _uses(setting: Setting, evidence: Evidence) -> Iterator[tuple[Term, list[Fra
                 yield said, frames
 
 
+def _by_inverses(setting: Setting) -> Iterator[tuple[Term, list[Frame]]]:
+    """Each assumed equation, with the inverses that cancel a factor at one of its ends."""
+    inverses = setting.inverses()
+    for pair in assumed_equations(setting):
+        ends = [word for side in pair if (word := product_of(side).word)]
+        frames: list[Frame] = [((inverses[word[0]],), ()) for word in ends if word[0] in inverses]
+        frames += [((), (inverses[word[-1]],)) for word in ends if word[-1] in inverses]
+        yield Term("eq", *pair), list(dict.fromkeys(frames))
+
+
 def by_multiplying(setting: Setting) -> Proof | None:
     evidence = setting.evidence
     uses = _uses(setting, evidence) if evidence and evidence.step.rule == "algebra" else ()
-    for equation, frames in sorted(uses, key=lambda use: -length(use[0])):
-        if frames[1:] or not any(frames[0]):
-            continue
+    for equation, frames in (*sorted(uses, key=lambda use: -length(use[0])), *_by_inverses(setting)):
         others = Chains(setting, [since(equation), (TRANSPOSING, equation), since(Term("eq", *equation.args[::-1]))])
-        if found := _in_one_chain(setting, others, equation, frames[0]):
-            return found
+        for frame in filter(any, frames[:MOST_FRAMES]):
+            if found := _in_one_chain(setting, others, equation, frame):
+                return found
     return None
 
 

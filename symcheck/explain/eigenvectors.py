@@ -1,15 +1,21 @@
 """Arguments that a vector is an eigenvector, or a number an eigenvalue."""
 
+from collections.abc import Iterator, Sequence
+
 from symcheck.explain.chains import chains_of
 from symcheck.explain.laws import block_of
+from symcheck.explain.lines import Line, are_true, displayed
 from symcheck.explain.logic import each_of
 from symcheck.explain.names import free_name, name_for, taken_names
-from symcheck.explain.products import length, product_of, shown, summands, tidy, unbracketed
+from symcheck.explain.products import SUMS, inverted, length, product_of, shown, summands, tidy, unbracketed
 from symcheck.explain.proofs import Proof
-from symcheck.explain.setting import Setting
-from symcheck.explain.wording import text
+from symcheck.explain.retelling import stated
+from symcheck.explain.rules import equations_in
+from symcheck.explain.setting import Scope, Setting
+from symcheck.explain.wording import since, text
+from symcheck.terms.shapes import NOTHING, ORDERS
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, number, var, zeros
+from symcheck.terms.term import Term, number, replaced, var, zeros
 
 
 def _named(setting: Setting, vector: Term) -> Term:
@@ -70,3 +76,69 @@ def principal_axis(setting: Setting) -> Proof | None:
         *each_of(setting, needs),
         text("A simple eigenvalue has only two unit eigenvectors, so {}.", setting.goal.with_args((axis, v))),
     )
+
+
+def at_eigenvalue(term: Term, matrix: Term, value: Term) -> Term | None:
+    """`f(value)` for a term `f(matrix)`. None if it holds another matrix."""
+    if term is matrix or term.shape == SCALAR:
+        return value if term is matrix else term
+    if term.op in ("identity", "zeros"):
+        return number(int(term.op == "identity"))
+    is_function = term.op in (*SUMS, "neg", "mul", "div", "pow", "inv", "transpose", "def")
+    args = list(filter(None, (at_eigenvalue(arg, matrix, value) for arg in term.args))) if is_function else []
+    if not args or len(args) < len(term.args):
+        return None
+    if term.op in ("transpose", "def"):
+        return args[0]
+    return tidy(number(1) / args[0] if inverted(term) else term.with_args(args))
+
+
+def by_an_eigenvector(setting: Setting) -> Proof | None:
+    """What the hypotheses say of a matrix holds of its eigenvalue: multiply them by an eigenvector on both sides."""
+    goal, hypotheses = setting.goal, setting.scope.hypotheses
+    pairs = [fact.args for fact in hypotheses if fact.op == "eigenvalue_of" and fact.args[0] in goal.walk()]
+    pairs += [(node, node.args[0]) for node in dict.fromkeys(shown(goal)) if node.op == "eigval"]
+    if len(pairs) != 1 or goal.op not in ("eq", "ne", "or", "and", *ORDERS) or setting.depth > 2:
+        return None
+    (value, matrix), t = pairs[0], var(Symbol("eigenvalue", SCALAR))
+    general = replaced(goal, {value: t})
+    if any(node.shape not in (SCALAR, NOTHING) for node in general.walk()) or not value.free <= setting.scope.symbols:
+        return None
+    shape = (matrix.shape[0], ONE)
+    x = var(Symbol(free_name("x v u", var(Symbol("x", shape)), taken_names(setting.page)), shape))
+    facts = [Term("eq", matrix * x, value * x), Term("eq", x.T * x, number(1))]
+    inner = setting.assuming(*facts, symbols=[x.symbol])
+    numbers = [fact for fact in hypotheses if all(node.shape in (SCALAR, NOTHING) for node in fact.walk())]
+    for source, sign, sides in _relations(setting):
+        a, b = (at_eigenvalue(side, matrix, t) for side in sides)
+        if not a or not b or matrix not in source.walk():
+            continue
+        first, last = (replaced(side, {t: value}) for side in (a, b))
+        left, right = (tidy(x.T * side * x) for side in sides)
+        used = (since(facts[0], "the eigenvector equation"), since(facts[1]))
+        lines = [
+            Line(Term("eq", first, left), used),
+            Line(Term(sign, left, right), (since(source),)),
+            Line(Term("eq", right, last), used if right is not facts[1].args[0] else used[1:]),
+        ]
+        lines = [line for line in lines if len(set(line.statement.args)) > 1]
+        if _follows(setting, [*numbers, Term(sign, a, b)], general) and are_true(inner, lines):
+            opening = text("Take a unit eigenvector {} of {} for {}. Then", x, matrix, value)
+            return opening, *displayed(inner, lines), *stated(("Hence",), goal)
+    return None
+
+
+def _follows(setting: Setting, facts: list[Term], goal: Term) -> bool:
+    """From these facts alone."""
+    *others, last = goal.args if goal.op == "or" else [goal]
+    denied = [Term("ne", *one.args) if one.op == "eq" else Term("not", one) for one in others]
+    scope = Scope(setting.page, setting.scope.record, setting.scope.symbols | goal.free, [*facts, *denied])
+    return bool(scope.check(last, effort=2) or scope.afresh(last))
+
+
+def _relations(setting: Setting) -> Iterator[tuple[Term, str, Sequence[Term]]]:
+    """The equations and signs of square matrices that the hypotheses give, each with its hypothesis."""
+    for fact in setting.scope.hypotheses:
+        if fact.op == "is" and fact.property_name in ("psd", "pd"):
+            yield fact, "gt" if fact.property_name == "pd" else "ge", (fact.args[0], zeros(fact.args[0].shape))
+        yield from ((fact, "eq", equation.args) for equation in equations_in(fact))

@@ -1,25 +1,27 @@
 """Arguments for an equation."""
 
+import math
 from contextlib import suppress
 from itertools import islice, product
 
 from symcheck.explain.book.entries import written
-from symcheck.explain.chains import INSIDE, Chains, chains_of
+from symcheck.explain.chains import INSIDE, Chains, chain_between, chains_of, wider_chains, with_theorems
 from symcheck.explain.combining import by_milestones, by_multiplying
 from symcheck.explain.derivatives import derivative
 from symcheck.explain.diagonalising import by_diagonalising
 from symcheck.explain.entrywise import by_entries
 from symcheck.explain.laws import ROOTS
 from symcheck.explain.lemmas import citation
-from symcheck.explain.lines import Line, displayed
+from symcheck.explain.lines import Line, cost, displayed
 from symcheck.explain.logic import each_of
 from symcheck.explain.names import name_for
 from symcheck.explain.products import SUMS, inverted, is_shut, length, product_of, shown, summands, tidy, unfolded
-from symcheck.explain.proofs import Cite, Proof
+from symcheck.explain.proofs import Cite, Proof, Words
 from symcheck.explain.pseudoinverses import penrose_checked
 from symcheck.explain.retelling import concluded, derived_steps, retold, stated, telling
 from symcheck.explain.setting import Setting
 from symcheck.explain.spelling import plain
+from symcheck.explain.theorems import has_theorems
 from symcheck.explain.wording import (
     BACKWARD,
     BY_ENTRIES,
@@ -30,12 +32,14 @@ from symcheck.explain.wording import (
     listed,
     since,
     text,
+    words,
 )
 from symcheck.kernel.polynomials import Unsupported
 from symcheck.terms.shapes import DERIVATIVES
-from symcheck.terms.symbols import SCALAR
+from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, identity, number, replaced, zeros
 
+MOST_DIFFERENCE_LENGTH = 16
 MOST_PAIRS = 6  # of functions whose arguments are compared
 
 
@@ -69,8 +73,15 @@ def equation(setting: Setting) -> Proof:
             return _worked(setting, deeper)
         if found := _inverse_checked(setting) or penrose_checked(setting) or by_entries(setting):
             return found
-    is_cited = len(direct or ()) == 1 and any(isinstance(reason[-1], Cite) for reason in reasons)
+    is_cited = len(direct or ()) == 1 and any(map(_is_by_theorem, reasons))
     if setting.is_main and is_cited and (found := _inverse_checked(setting) or penrose_checked(setting)):
+        return found
+    if (
+        direct
+        and has_theorems(setting)
+        and any(map(_is_by_theorem, reasons))
+        and (found := _by_wider_moves(setting, cost(direct)))
+    ):
         return found
     if direct is not None:
         return _worked(setting, direct) or (text("The two sides are the same."),)
@@ -82,12 +93,14 @@ def equation(setting: Setting) -> Proof:
         _without_spread,
         _with_names,
         _by_congruence,
+        _by_wider_moves,
         _from_a_hypothesis,
         by_squares,
         _norm_of_difference,
         _both_bounds,
         by_diagonalising,
         by_multiplying,
+        _nearly_by_theorems,
         by_milestones,
     ):
         if found := plan(setting):
@@ -102,6 +115,25 @@ def equation(setting: Setting) -> Proof:
     ):
         return _worked(setting, lines)
     return retold(setting)
+
+
+def _is_by_theorem(reason: Reason) -> bool:
+    return isinstance(reason[-1], Cite)
+
+
+def _by_wider_moves(setting: Setting, most_cost: float = math.inf) -> Proof | None:
+    """To replace a chain that was found already, only theorems are tried."""
+    for chains in islice(wider_chains(setting), None if most_cost == math.inf else 1):
+        if (lines := chains.full(*setting.goal.args)) and cost(lines) < most_cost - 1:
+            return _worked(setting, lines)
+    return None
+
+
+def _nearly_by_theorems(setting: Setting) -> Proof | None:
+    lines = with_theorems(setting).partial(*setting.goal.args) if has_theorems(setting) else None
+    is_cited = [any(map(_is_by_theorem, line.reasons)) for line in lines or () if not line.penalty]
+    is_plain = all(isinstance(reason, str) for line in lines or () if line.penalty for reason in line.reasons)
+    return _worked(setting, lines) if lines and any(is_cited) and is_plain else None
 
 
 def _worked(setting: Setting, lines: list[Line]) -> Proof:
@@ -169,7 +201,7 @@ def _inverse_checked(setting: Setting) -> Proof | None:
     """`inv(M) = C` follows from `M C = I`."""
     for inverse, other in (setting.goal.args, setting.goal.args[::-1]):
         if (
-            (matrix := inverted(inverse.args[0] if inverse.op == "def" else inverse))
+            (matrix := _inverted_by_name(inverse))
             and matrix.shape != SCALAR
             and (matrix.op != "var" or other is matrix.T)
         ):
@@ -215,16 +247,22 @@ def _inverses_cleared(setting: Setting) -> Proof | None:
     """`inv(M) B = C inv(N)` follows from `M C = B N`."""
     for sides in (setting.goal.args, setting.goal.args[::-1]):
         first, second = map(product_of, sides)
-        if not first.word or not (m := inverted(first.word[0])):
+        if not first.word or not (m := _inverted_by_name(first.word[0])):
             continue
-        n = inverted(second.word[-1]) if second.word and first.word[1:] else None
+        n = _inverted_by_name(second.word[-1]) if second.word and first.word[1:] else None
         rest = first._replace(word=first.word[1:]).term
         left, right = (m * second._replace(word=second.word[:-1]).term, rest * n) if n else (m * sides[1], rest)
-        if lines := chains_of(setting).full(left, tidy(right)):
+        named = Term("eq", m * with_named_divisors(setting, sides[1]), tidy(rest))
+        lines = chains_of(setting).full(left, tidy(right))
+        if lines := lines or (None if n else chains_of(setting.about(named)).nearly(*named.args)):
             then = text("Now multiply on the left by {}.", first.word[0])
             both = n and text("Now multiply on the left by {} and on the right by {}.", first.word[0], second.word[-1])
             return text("We have"), *displayed(setting, lines), both or then
     return None
+
+
+def _inverted_by_name(factor: Term) -> Term | None:
+    return inverted(factor.args[0] if factor.op == "def" else factor)
 
 
 def by_squares(setting: Setting) -> Proof | None:
@@ -278,14 +316,21 @@ def _without_spread(setting: Setting) -> Proof | None:
 
 
 def _norm_of_difference(setting: Setting) -> Proof | None:
+    """The difference has length zero, or a definite form vanishes at it."""
     left, right = setting.goal.args
-    if left.shape == SCALAR or not any(ground.source == "zero_norm" for ground in setting.grounds):
+    if left.shape == SCALAR or (setting.evidence and all(one.kind == "given" for one in setting.grounds)):
         return None
     difference = left - right if summands(right) else left
-    vanishing = Term("eq", Term("pow", Term("norm", difference), number(2)), number(0))
-    if not (lines := chains_of(setting.about(vanishing)).full(*vanishing.args)):
-        return None
-    return text("We have"), *displayed(setting, lines), *stated(("Only zero has norm zero, so",), setting.goal)
+    forms: list[tuple[Term, Words]] = [
+        (Term("pow", Term("norm", difference), number(2)), ("Only zero has norm zero, so",))
+    ]
+    for fact in setting.scope.hypotheses if left.shape[1] is ONE else ():
+        if fact.op == "is" and fact.property_name == "pd" and fact.args[0].shape[0] is left.shape[0]:
+            forms.append((difference.T * fact.args[0] * difference, words("As {}, it follows that", fact)))
+    for form, conclusion in forms if length(difference) <= MOST_DIFFERENCE_LENGTH else ():
+        if lines := chain_between(setting.about(Term("eq", form, number(0))), form, number(0)):
+            return text("We have"), *displayed(setting, lines), *stated(conclusion, setting.goal)
+    return None
 
 
 def _from_a_hypothesis(setting: Setting) -> Proof | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from symcheck.explain import signs
 from symcheck.explain.book.elementary import clause
 from symcheck.explain.book.entries import is_written
-from symcheck.explain.bounds import by_a_bound
+from symcheck.explain.bounds import by_a_bound, by_simplifying
 from symcheck.explain.chains import chains_of
 from symcheck.explain.equations import by_squares
 from symcheck.explain.gradients import paired
@@ -20,7 +20,7 @@ from symcheck.explain.names import name_for
 from symcheck.explain.products import (
     Product,
     exponent,
-    factorised,
+    inverted,
     length,
     product_of,
     shown,
@@ -28,6 +28,7 @@ from symcheck.explain.products import (
     tidy,
     total,
     unbracketed,
+    unfolded,
 )
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.quadratics import about_the_best_point, best_point
@@ -35,9 +36,9 @@ from symcheck.explain.record import Evidence
 from symcheck.explain.retelling import concluded, retold, stated
 from symcheck.explain.setting import Setting
 from symcheck.explain.spelling import as_stated, plain
-from symcheck.explain.wording import DEFINITION, Reason, as_clause, because, since, text, words
+from symcheck.explain.termwise import among_its_terms, in_an_eigenbasis
+from symcheck.explain.wording import DEFINITION, Reason, as_clause, since, text, words
 from symcheck.kernel.proofs import gap
-from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import ascending_sides
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, number, replaced, zeros
@@ -117,10 +118,24 @@ def inequality(setting: Setting) -> Proof:
     low, high = ascending_sides(setting.goal)
     if (point := best_point(high, low)) and (found := about_the_best_point(setting, high, point)):
         return found
-    for plan in (by_a_bound, by_squares, _without_divisor, _by_pythagoras, _stepwise):
+    for plan in (
+        among_its_terms,
+        by_a_bound,
+        by_simplifying,
+        by_squares,
+        _without_divisor,
+        _by_pythagoras,
+        _by_eigenvalues_or_steps,
+    ):
         if found := plan(setting):
             return found
     return retold(setting)
+
+
+def _by_eigenvalues_or_steps(setting: Setting) -> Proof | None:
+    """Eigenvalues are the plainer way to compare inverses."""
+    has_inverses = any(map(inverted, unfolded(setting.goal).walk()))
+    return (has_inverses and in_an_eigenbasis(setting)) or _stepwise(setting)
 
 
 def _squared_norm(side: Term) -> Term | None:
@@ -217,7 +232,7 @@ def _stepwise(setting: Setting) -> Proof | None:
 
 def _established(setting: Setting, piece: Piece, fact: Evidence) -> tuple[Proof, tuple[Reason, ...]]:
     """A fact that takes an argument of its own gets it first."""
-    ground = fact.ground and setting.scope.uses.get(fact.statement, fact.ground)
+    ground = fact.ground and setting.scope.as_used(fact.ground)
     is_cited = ground and ground.kind != "given" and clause(ground.source) is None
     is_unfamiliar = not ground or (is_cited and (ground.statement.op == "is" or not is_written(ground.source)))
     bound = Term("le", piece.low, piece.high) if is_unfamiliar and piece.high.shape == SCALAR else None
@@ -347,34 +362,3 @@ def _as_difference(setting: Setting, reasons: dict[Piece, tuple[Reason, ...]]) -
         first = Line(Term("le", number(0), rest), why, penalty=2)
         return _checked(setting, [first, *(line.turned for line in reversed(lines))], "lt" if is_strict else "le")
     return _checked(setting, [*lines, Line(Term("ge", rest, number(0)), why, penalty=2)], "gt" if is_strict else "ge")
-
-
-def _sandwiched(matrix: Term) -> Term | None:
-    """`C' A C - C' B C` as `C' (A - B) C`."""
-    parts = summands(matrix)
-    ends = {(part.word[0], part.word[-1]) if part.word[1:] else None for part in parts}
-    if len(parts) < 2 or len(ends) > 1 or not (outer := ends.pop()) or outer[0] is not flipped(outer[1]):
-        return None
-    shape = (outer[1].shape[0], outer[1].shape[0])
-    return outer[0] * total((part._replace(shape=shape, word=part.word[1:-1]) for part in parts), shape) * outer[1]
-
-
-def semidefinite(setting: Setting) -> Proof:
-    """The matrix is written as a sum of parts that are plainly so."""
-    goal, chains = setting.goal, chains_of(setting)
-    matrix = goal.args[0]
-    forms = [unbracketed(route.end) for route in chains.routes(matrix)[:12]]
-    if pieces := pieces_of(setting):
-        gaps = (piece.high - piece.low if summands(piece.low) else piece.high for piece in pieces)
-        forms += [factorised(tidy(total((part for one in gaps for part in summands(one)), matrix.shape)))]
-    for form in (*forms, *filter(None, map(_sandwiched, forms[:1]))):
-        reasons = signs.why(setting, form)
-        if reasons is None or (lines := chains.between(matrix, form)) is None:
-            continue
-        work = (text("We have"), *displayed(setting, lines)) if lines else ()
-        if setting.is_main and (squares := signs.by_quadratic_form(setting, form)):
-            return *work, *squares
-        if reasons == (signs.GRAM,) and not work:
-            return stated(("As a Gram matrix,",), goal)
-        return *work, *stated(words("So, {}," if work else "{},", because(reasons)), goal)
-    return retold(setting)

@@ -5,17 +5,21 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from symcheck.explain.products import (
+    inverted,
     length,
+    product_of,
     reading,
     unfolded,
 )
 from symcheck.explain.proofs import Chain, Proof, Step
-from symcheck.explain.rules import MOMENTS
+from symcheck.explain.record import Ground
+from symcheck.explain.rules import MOMENTS, equations_in
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import (
     BACKWARD,
     COLLECT,
     DEFINITION,
+    INVERSE,
     REARRANGE,
     Reason,
     joined,
@@ -116,8 +120,20 @@ def _unquoted(setting: Setting, line: Line) -> Line:
     elif chosen := sorted(x for x in quoted.free.difference(setting.page.claim.symbols) if not x.is_integer):
         why = ("by the choice of ", var(chosen[0])) if scope.is_given(quoted) and not chosen[1:] else "by assumption"
     else:
-        why = "by assumption" if scope.is_given(quoted) or not quoted.ops.isdisjoint(MOMENTS) else "by definition"
+        why = _origin(setting, quoted)
     return line._replace(reasons=(why,))
+
+
+def _origin(setting: Setting, equation: Term) -> Reason:
+    properties = (fact for fact in setting.scope.hypotheses if fact.op == "is")
+    meant = (fact for fact in properties if setting.value(equation) in map(setting.value, equations_in(fact)))
+    if not setting.scope.is_known(equation) and (fact := next(meant, None)):
+        return setting.reason(Ground(fact))
+    if setting.scope.is_given(equation) or not equation.ops.isdisjoint(MOMENTS):
+        return "by assumption"
+    if "eigvec" in equation.ops:
+        return "the eigenvector equation"
+    return INVERSE if any(map(inverted, product_of(equation.args[0]).word)) else "by definition"
 
 
 def displayed(setting: Setting, lines: Sequence[Line]) -> Proof:

@@ -12,6 +12,7 @@ from symcheck.explain.laws import Move, Say, expanded
 from symcheck.explain.likeness import LAWS, Likeness
 from symcheck.explain.products import (
     OPEN,
+    SUMS,
     Product,
     inverted,
     is_shut,
@@ -30,7 +31,8 @@ from symcheck.explain.products import (
 )
 from symcheck.explain.rules import Rule
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import COLLECT, CYCLIC, FUNCTIONS, Reason, definition_of, since
+from symcheck.explain.theorems import Theorems
+from symcheck.explain.wording import COLLECT, CYCLIC, FUNCTIONS, Reason, definition_of, since, words
 from symcheck.terms.shapes import ShapeError
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term
@@ -58,12 +60,20 @@ def _is_sum_of_members(node: Term) -> bool:
 
 
 class Moves:
-    def __init__(self, setting: Setting, barred: Collection[Reason] = ()) -> None:
+    def __init__(
+        self,
+        setting: Setting,
+        barred: Collection[Reason] = (),
+        theorems: Theorems | None = None,
+        backward: Term | None = None,
+    ) -> None:
+        """`backward` is an assumed equation that is used against its usual direction."""
         self.setting, self.barred = setting, frozenset(barred)
         self.likenesses = [
             Likeness(setting, chosen) for count in range(len(LAWS) + 1) for chosen in combinations(LAWS, count)
         ]
-        self.shortening = sorted(rules.shortening(setting), key=lambda rule: rule.is_mirrored)
+        allowed = (rule for rule in rules.shortening(setting, backward) if rule.reason not in self.barred)
+        self.shortening = sorted(allowed, key=lambda rule: rule.is_mirrored)
         defined = [node for node in dict.fromkeys((*setting.goal.walk(), *setting.subterms)) if node.op == "def"]
         outermost = dict.fromkeys(node.name for node in sorted(defined, key=lambda node: -node.depth))
         # A lecturer turns the sum of the observations into their mean, and seldom the other way.
@@ -75,11 +85,13 @@ class Moves:
             Option(self._inside, ("det", "inv", "pow", "rank", "eigval", "sqrtm")),
             Option(blocks.diagonals, ("diag",)),
             Option(self._collect),
+            *(Option(*pair) for pair in (theorems.moves() if theorems else ())),
             Option(self._norms, ("norm",)),
             Option(laws.over_the_norm, ("norm",)),
             Option(self._rotate, ("tr",)),
             Option(partial(self._cancel, list(rules.cancelling(setting)))),
             Option(partial(self._rewrite, list(rules.solved(setting)))),
+            Option(self._commute, ("inv", "pow")),
             Option(laws.inner_products, (*laws.ROOTS, "dot")),
             Option(partial(moments.isserlis, setting), rules.MOMENTS),
             Option(partial(moments.about_the_centre, setting), ("Var", "Cov")),
@@ -118,7 +130,7 @@ class Moves:
             Option(laws.powers, ("pow",)),
             Option(linearity.trace_outside, ("sum", "E")),
             *(Option(partial(self._unfold, name), ("def",), unfolds=name) for name in outermost),
-            *(Option(partial(self._rewrite, [rule])) for rule in rules.lemmas(setting)),
+            *(Option(partial(self._rewrite, [rule])) for rule in (() if theorems else rules.lemmas(setting))),
             Option(partial(moments.second_moments, setting), ("E",), folds="Var"),
             Option(moments.moments, ("Var", "Cov"), unfolds="Var"),
             *(Option(laws.unfolding(*ops), ops, unfolds=ops[0]) for ops in (("Var", "Cov"), ("cov",), ("mean",))),
@@ -289,6 +301,25 @@ class Moves:
             return None
 
         return on_sums(term, change) if given else term
+
+    def _commute(self, term: Term, say: Say) -> Term:
+        """A sum cancels its inverse across a factor that commutes with it."""
+        value = self.setting.value
+
+        def are_inverse(a: Term, b: Term) -> bool:
+            base = inverted(a.args[0] if a.op == "transpose" else a)
+            return bool(base and base.op in SUMS and value(base.T if a.op == "transpose" else base) == value(b))
+
+        def change(product: Product) -> list[Product] | None:
+            word = product.word
+            for at, (a, between, b) in enumerate(zip(word, word[1:], word[2:], strict=False)):
+                matrix = b if are_inverse(a, b) else a if are_inverse(b, a) else None
+                if matrix and between.shape == matrix.shape and value(matrix * between) == value(between * matrix):
+                    say(words("{} commutes with {}, and cancels its inverse", matrix, between))
+                    return [product._replace(word=(*word[:at], between, *word[at + 3 :]))]
+            return None
+
+        return on_products(term, change)
 
     def _collect(self, term: Term, say: Say) -> Term:
         def change(products: list[Product]) -> list[Product] | None:

@@ -20,8 +20,10 @@ from symcheck.kernel.conditions import prepared, side_conditions
 from symcheck.kernel.definitions import optimal
 from symcheck.kernel.normal_form import is_background
 from symcheck.terms.subspaces import is_subspace
-from symcheck.terms.symbols import SCALAR
+from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, conjunction, integer, number, substitute, var, zeros
+
+MOST_UNNAMED_LENGTH = 12
 
 
 class Problem:
@@ -57,6 +59,17 @@ class Problem:
         rivals = (Term("proj", var(x)) if is_subspace(var(x)) else var(x) for x in self.point)
         return listed([Term("eq", *pair) for pair in zip(rivals, self.point.values(), strict=True)])
 
+    def adopt_names(self, setting: Setting) -> None:
+        """Once the proof has given a long point a name, it is called by that."""
+        named = zip(self.point.items(), self.named(setting), strict=True)
+        self.point = {symbol: name if length(value) > MOST_UNNAMED_LENGTH else value for (symbol, value), name in named}
+
+    def named(self, setting: Setting) -> list[Term]:
+        names = {
+            setting.value(name): name for name in setting.page.names.values() if name.free <= setting.scope.symbols
+        }
+        return [names.get(setting.value(value), value) for value in self.point.values()]
+
     def bound(self, value: Term) -> Term:
         return Term("le" if self.is_maximum else "ge", self.objective, value)
 
@@ -68,7 +81,9 @@ def _feasibility(setting: Setting, problem: Problem) -> Proof:
     for condition in problem.requirements:
         there = opened_at(condition, problem.point)
         if is_of_eigenvectors(there):
-            reasons.append(f"the {'eigen' if 'eig' in ''.join(there.ops) else 'singular '}vectors are orthonormal")
+            kind = "eigenvector" if "eig" in "".join(there.ops) else "singular vector"
+            is_one = there.args[0].shape[1] is ONE
+            reasons.append(words("{} is a unit vector", there.args[0]) if is_one else f"the {kind}s are orthonormal")
         elif there.op == "le" and there.args[0].op == "rank" and (thin := _thin_factor(*there.args)):
             reasons.append(words("its factor {} has only {} columns", thin, there.args[1]))
         elif said := _by_its_factors(setting, there):
@@ -112,9 +127,9 @@ def _thin_factor(rank: Term, most: Term) -> Term | None:
 
 
 def _attained(setting: Setting, problem: Problem, value: Term) -> Proof:
-    there = opened_at(problem.objective, problem.point)
-    at = problem.at
     needed = [fact for point in problem.point.values() for fact in side_conditions(point) if fact.op == "ne"]
+    problem.adopt_names(setting)
+    there, at = opened_at(problem.objective, problem.point), problem.at
     opening: Proof = (text("Now take {}.", at),)
     if needed := [fact for fact in needed if not setting.scope.check(fact)]:
         nothing = {symbol: zeros(symbol.shape) for symbol in problem.point}
@@ -212,8 +227,8 @@ def _next(setting: Setting, bound: Term, opening: Proof) -> Proof:
 
 
 def _no_better(setting: Setting, problem: Problem) -> Proof:
-    names = {setting.value(name): name for name in setting.page.names.values() if name.free <= setting.scope.symbols}
-    points = listed([names.get(setting.value(point), point) for point in problem.point.values()])
+    problem.adopt_names(setting)
+    points = listed(problem.named(setting))
     feasible = _feasibility(setting, problem)
     verdict = "So no point does better than {}." if feasible else f"So the {problem.noun} is attained at {{}}."
     return text(verdict, points), *feasible

@@ -36,6 +36,7 @@ _LEADS = (
 )
 _ANNOUNCING = ("We first show that", "We show first that", "Next we show that")
 _REPEATING = ("Hence", "So", "By the above,", "By the identity above,", "Rearranging gives", "By assumption,")
+_FROM_ABOVE = (("by the above",), ("by the identity above",))
 _IN_TURN = {"Hence": "Therefore", "Therefore": "Thus", "Thus": "Hence", "So": "Thus", "Next,": "Moreover,"}
 
 
@@ -185,7 +186,7 @@ def _in_a_sentence(lead: Part | None, before: Part | None, chain: Chain) -> Proo
     """One short step needs no display. It takes the place of the words that lead to it."""
     first, *rest = chain.steps
     statement, step = first.statement, first
-    if len(rest) == 1 and first.reason == ("by the above",) and has_said(before, statement):
+    if len(rest) == 1 and _merged(Text(first.reason)).words in _FROM_ABOVE and has_said(before, statement):
         statement, step = _ends([statement, rest[0].statement]) or statement, rest[0]
     reasons = [clause for reason in apart(step.reason) if (clause := as_clause(reason))]
     is_short = length(statement) <= MOST_INLINE_LENGTH and "block" not in statement.ops

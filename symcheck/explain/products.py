@@ -78,6 +78,8 @@ class Product(NamedTuple):
         word = list(self.word) if self.word or self.shape == SCALAR else [identity(self.shape[0])]
         spelled = [letter for scalar in inner for letter in letters(scalar)]
         rest = word + spelled if self.shape[1] is ONE else spelled + word if self.shape[0] is ONE else inner + word
+        if (word or inner[1:]) and any(letters(x)[0] is flipped(letters(x)[-1]) for x in inner):
+            rest = inner + word  # a quadratic form keeps its brackets
         top, bottom = abs(self.coefficient.numerator), self.coefficient.denominator
         result = multiplied(unless_one(top) + plain + rest)
         below = unless_one(bottom) + [_power(*pair) for pair in Counter(self.divisors).items()]

@@ -39,7 +39,8 @@ def stated(opening: Words, statement: Term) -> Proof:
 
 
 def concluded(reasons: list[Reason], statement: Term) -> Proof:
-    why = because(reasons)
+    is_itself = [reason for reason in reasons if isinstance(reason[-1], Term) and reason[-1] is statement]
+    why: Words = ("by assumption",) if is_itself else because(reasons)
     # Two formulas must not meet at a comma.
     return stated(
         words("{}, we have" if isinstance(why[-1], Term) and statement.op not in _IN_WORDS else "{},", why)
@@ -77,7 +78,7 @@ def retold(setting: Setting) -> Proof:
     said = set(map(setting.value, (goal, *setting.scope.shown, *setting.scope.hypotheses)))
     derived, readings = derived_steps(setting), {reading(_said(setting, goal))}
     for one in evidence.walk():
-        ground = one.ground and setting.scope.uses.get(one.statement, one.ground)
+        ground = one.ground and setting.scope.as_used(one.ground)
         is_lemma = ground in grounds and ground is not None and ground.kind != "given" and not _goes_unstated(ground)
         statement = ground.statement if ground else one.statement
         if not (is_lemma or one in derived) or setting.value(statement) in said:
@@ -87,7 +88,7 @@ def retold(setting: Setting) -> Proof:
             continue
         readings.add(reading(shown))
         if not ground:
-            if not _is_idle(setting, one):
+            if not _is_idle(setting, one) and not _repeats_a_premise(setting, one, shown):
                 proof += stated(_derivation(setting, one), shown)
                 setting.scope.shown += [shown] if shown.op == "eq" else []
                 grounds = [x for x in grounds if x.kind != "given" or x not in setting.scope.grounds(one)]
@@ -123,6 +124,10 @@ def retold(setting: Setting) -> Proof:
         words("Hence, {},", because(reasons)) if reasons else ("Together these show that" if count > 1 else "Hence",)
     )
     return (*proof, *stated(opening, goal))
+
+
+def _repeats_a_premise(setting: Setting, evidence: Evidence, said: Term) -> bool:
+    return any(reading(_said(setting, one.statement)) == reading(said) for one in evidence.premises)
 
 
 def _last_action(setting: Setting, evidence: Evidence, proof: Proof) -> Words | None:
@@ -247,6 +252,8 @@ def _derivation(setting: Setting, evidence: Evidence) -> Words:
     # The others only serve to simplify the longest.
     main = max((equation for equation, action in uses.items() if action), key=length, default=None)
     others = [equation for equation in uses if equation is not main]
+    if not main and any(one.op in _IN_WORDS for one in others):
+        return words("Since {}, we get", listed(others))
     if not main:
         return words("From {} we get", listed(others)) if 0 < len(others) <= MOST_QUOTED else ("Simplifying gives",)
     return words(

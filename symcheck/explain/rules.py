@@ -9,7 +9,9 @@ from symcheck.explain.book.entries import written
 from symcheck.explain.laws import expanded, grid_of
 from symcheck.explain.products import (
     BRACKET,
+    MOST_REPEATS,
     Product,
+    exponent,
     inverted,
     joined,
     length,
@@ -36,7 +38,7 @@ from symcheck.explain.wording import (
     words,
 )
 from symcheck.kernel.definitions import definition, meaning
-from symcheck.terms.arithmetic import flipped
+from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import CONDITIONALS, DERIVATIVES, OPTIMA
 from symcheck.terms.subspaces import is_subspace
@@ -113,6 +115,8 @@ def is_of_eigenvectors(statement: Term) -> bool:
 def _rules(left: Term, right: Term, reason: Reason, both_ways: bool = True) -> Iterator[Rule]:
     """The rule for an equation whose left side is one product, and that for its transpose."""
     pattern = product_of(left)
+    if left.shape != SCALAR and 1 < (count := exponent(left) or 0) <= MOST_REPEATS:  # also once it is multiplied out
+        yield from _rules(multiplied([left.args[0]] * count), right, reason, both_ways)
     if not pattern.coefficient or not (pattern.word or (pattern.scalars and left.shape == SCALAR)):
         return
     factor = pattern.factor if pattern.word else pattern._replace(scalars=())
@@ -182,7 +186,8 @@ def _at_our_indices(setting: Setting, fact: Term) -> Iterator[Term]:
                 yield there
 
 
-def _hypotheses(setting: Setting) -> Iterator[tuple[Term, Term]]:
+def assumed_equations(setting: Setting) -> Iterator[tuple[Term, Term]]:
+    """The sides of each, in the direction in which it usually shortens a term."""
     known = (*setting.scope.hypotheses, *setting.scope.shown)
     for equation in equations_in(
         Term("and", *known, *(one for fact in known for one in _at_our_indices(setting, fact)))
@@ -266,9 +271,12 @@ def _by_conditioning(x: Term, given: Term, mean: Term) -> Iterator[Rule]:
     yield from _rules(Term("Var", x), parts, ("by ", written()["total_variance"].cite), both_ways=False)
 
 
-def shortening(setting: Setting) -> Iterator[Rule]:
+def shortening(setting: Setting, backward: Term | None = None) -> Iterator[Rule]:
     """Hypotheses, and the equations that define the functions in the claim."""
-    for left, right in _hypotheses(setting):
+    for left, right in assumed_equations(setting):
+        if Term("eq", left, right) is backward:
+            yield from _rules(right, left, since(backward))
+            continue
         if flipped(left) is right:
             turned = left if left.op == "transpose" else right
             yield from _rules(turned, flipped(turned), since(Term("eq", left, right)), both_ways=False)
@@ -328,7 +336,9 @@ def shortening(setting: Setting) -> Iterator[Rule]:
 def cancelling(setting: Setting) -> Iterator[Rule]:
     """Equations between sums, solved for each term. They are of use only where the other terms then cancel."""
     equations: list[tuple[Term, Reason]] = [
-        (left - right, since(Term("eq", left, right))) for left, right in _hypotheses(setting) if summands(left)[1:]
+        (left - right, since(Term("eq", left, right)))
+        for left, right in assumed_equations(setting)
+        if summands(left)[1:]
     ]
     for a in setting.inverses():
         body = a.args[0] if a.op == "def" else a

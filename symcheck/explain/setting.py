@@ -35,6 +35,7 @@ from symcheck.terms.claims import Claim
 from symcheck.terms.entries import ordered
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NOTHING, ShapeError
+from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number, replaced, var
 from symcheck.work import allowance
@@ -234,7 +235,15 @@ class Scope:
         """What the step rests on, but for sizes and for what is assumed only on the way."""
         every = (one.ground for one in evidence.walk())
         found = (one for one in every if one and (one.kind != "given" or self._is_known(one.statement)))
-        return list(dict.fromkeys(self.uses.get(one.statement, one) for one in found if not _is_idle(one)))
+        return list(dict.fromkeys(self.as_used(one) for one in found if not _is_idle(one)))
+
+    def as_used(self, ground: Ground) -> Ground:
+        """A check takes the certificate's lemmas as given, so they get their sources back."""
+        return (
+            ground
+            if ground.kind == "given" and ground.statement in self.hypotheses
+            else self.uses.get(ground.statement, ground)
+        )
 
     def _is_known(self, statement: Term) -> bool:
         return statement in self.hypotheses or statement in self.uses or statement in self.shown
@@ -300,6 +309,8 @@ class Setting:
             return "by assumption"
         if ground.kind == "given" and ground.statement in self.scope.shown:
             return since(ground.statement, "by the above")
+        if ground.kind == "given" and ground.statement.op == "is" and is_subspace(ground.statement.args[0]):
+            return since(ground.statement.with_args([Term("proj", ground.statement.args[0])]))
         return reason_for(ground, self.scope.nf)
 
     def inverse(self, term: Term) -> Term:

@@ -1,15 +1,20 @@
 """Why a term is nonnegative, or a matrix semidefinite, in words."""
 
-from symcheck.explain.lines import Line, displayed
-from symcheck.explain.names import free_name, taken_names
-from symcheck.explain.products import Product, exponent, joined, length, letters, on_products, summands, tidy, total
-from symcheck.explain.proofs import Proof
+from symcheck.explain.products import (
+    Product,
+    exponent,
+    joined,
+    letters,
+    on_products,
+    product_of,
+    summands,
+)
 from symcheck.explain.retelling import telling
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import Reason, since, text, words
-from symcheck.terms.arithmetic import flipped, multiplied
-from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, number, var
+from symcheck.explain.wording import Reason, since
+from symcheck.terms.arithmetic import flipped
+from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.term import Term, number
 
 GRAM, SQUARE = "a Gram matrix is semidefinite", "a square is nonnegative"
 _NEVER_NEGATIVE = {
@@ -34,6 +39,13 @@ def as_squares(term: Term) -> Term:
     return on_products(term, change)
 
 
+def as_given(term: Term) -> list[Product]:
+    """Its summands, where a difference of matrices that is added to others stays in one piece."""
+    if term.op == "add" and term.shape != SCALAR and "sub" in (arg.op for arg in term.args):
+        return [part for arg in term.args for part in ([product_of(arg)] if arg.op == "sub" else as_given(arg))]
+    return summands(term)
+
+
 def why(setting: Setting, term: Term) -> tuple[Reason, ...] | None:
     """None if its form does not show it."""
     reasons = _reasons(setting, term)
@@ -42,7 +54,7 @@ def why(setting: Setting, term: Term) -> tuple[Reason, ...] | None:
 
 def _reasons(setting: Setting, term: Term) -> list[Reason] | None:
     reasons: list[Reason] = []
-    for product in summands(term):
+    for product in as_given(term):
         parts = [*product.scalars, *product.divisors]
         squares = [part for part in parts if parts.count(part) % 2 == 0]
         reasons += [SQUARE for part in squares if part.size is None]
@@ -83,31 +95,3 @@ def _of_factor(setting: Setting, factor: Term) -> list[Reason] | None:
     if factor.op in ("Var", "cov"):
         return ["a variance is nonnegative" if factor.shape == SCALAR else "a covariance matrix is semidefinite"]
     return [*filter(None, map(setting.reason, telling(setting.scope.grounds(evidence))))] or [since(sign)]
-
-
-def by_quadratic_form(setting: Setting, matrix: Term) -> Proof | None:
-    """A sum of Gram matrices is semidefinite since its quadratic form is a sum of squares."""
-    shape = (matrix.shape[0], ONE)
-    z = var(Symbol(free_name("z w a", var(Symbol("z", shape)), taken_names(setting.page)), shape))
-
-    def form(term: Term) -> Term:
-        return total((part.factor.times(joined([of_word(part.word)])) for part in summands(term)), SCALAR)
-
-    def of_word(word: tuple[Term, ...]) -> Term:
-        if len(word) == 1 and word[0].op in ("sum", "E"):
-            return word[0].with_args((form(word[0].args[0]), *word[0].args[1:]))
-        image = multiplied([*word[(len(word) + 1) // 2 :], z])
-        if len(word) % 2:
-            return flipped(image) * word[len(word) // 2] * image
-        return Term("pow", image if image.shape == SCALAR else Term("norm", image), number(2))
-
-    squares = form(matrix)
-    if not (reasons := why(setting, squares)):
-        return None
-    written = tidy(z.T * matrix * z)
-    lines = [Line(Term("eq", written, squares), ("regroup",)), Line(Term("ge", squares, number(0)), reasons)]
-    lines = lines[1:] if written is squares else lines
-    if not all(setting.scope.holds(line.statement) for line in lines):
-        return None
-    subject = words("The matrix {}", matrix) if length(matrix) <= 5 else "This matrix"
-    return text("{} is symmetric, and for any vector {},", subject, z), *displayed(setting, lines)

@@ -119,7 +119,7 @@ def _lies_in(setting: Setting, vector: Term, space: Term, lead: str = "Then") ->
     elif space.op == "range":
         forms = (Term("eq", vector, space.args[0] * w) for w in _weights(setting, space.args[0], vector))
         wanted = next(filter(setting.scope.is_true, forms), None)
-    if not wanted or not setting.scope.is_true(wanted):
+    if not wanted:
         raise Unexplained
     is_plain = tidy(wanted.args[0]) is tidy(wanted.args[1])
     work = (text("{} {}.", lead, wanted),) if is_plain else setting.argue(wanted)

@@ -11,7 +11,7 @@ from itertools import product
 from pathlib import Path
 
 from symcheck.elaboration.statements import read_claims
-from symcheck.explain.book.elementary import AXIOM_STATEMENTS, AXIOM_TITLES, RESTATED, clause
+from symcheck.explain.book.elementary import AXIOM_STATEMENTS, AXIOM_TITLES, RESTATED, SPECTRAL, clause
 from symcheck.explain.proofs import Cite
 from symcheck.explain.record import Ground
 from symcheck.explain.wording import Reason, since
@@ -23,7 +23,7 @@ from symcheck.prover.core.matching import Binding, Matcher
 from symcheck.prover.library.loading import FOLDER
 from symcheck.terms.claims import Claim, Unreadable
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import ShapeError
+from symcheck.terms.shapes import ORDERS, ShapeError
 from symcheck.terms.term import Term, conjunction, substitute, var
 
 _SPELLINGS = {
@@ -246,5 +246,11 @@ def reason_for(ground: Ground, nf: NormalForm) -> Reason:
         return since(ground.statement)
     if ground.kind == "earlier":
         return "by ", Cite(ground.source, "", is_earlier_claim=True)
+    if (
+        ground.source == SPECTRAL
+        and not ground.statement.ops.isdisjoint(ORDERS)
+        and "eigvecs" not in ground.statement.ops
+    ):
+        return "the eigenvalues are in decreasing order"
     said = None if ground.is_written else clause(ground.source)
     return ("by ", entry_for(ground, nf)[0].cite) if said is None else said
