@@ -8,16 +8,18 @@ from symcheck.explain.chains import chains_of, with_theorems
 from symcheck.explain.laws import ROOTS
 from symcheck.explain.lemmas import bounds_for, citation
 from symcheck.explain.lines import Line, displayed
-from symcheck.explain.products import Product, joined, product_of, summands, total, unbracketed
+from symcheck.explain.products import Product, joined, product_of, shown, summands, total, unbracketed
 from symcheck.explain.proofs import Cite, Proof
+from symcheck.explain.retelling import telling
 from symcheck.explain.setting import Setting
 from symcheck.explain.theorems import has_theorems
 from symcheck.explain.wording import opening
-from symcheck.terms.shapes import EIGEN, ORDERS
+from symcheck.terms.shapes import EIGEN
 from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, number
 
 MOST_FORMS = 4  # of one side
+_ORDERED = ("eigval", "singval", "norm2")
 _SIZES = ("norm", "norm1", "norm2", "norm_inf", "abs")
 
 
@@ -103,11 +105,10 @@ def by_simplifying(setting: Setting) -> Proof | None:
         if reason := citation(setting.about(middle)):
             reasons = [reason]
         elif evidence := scope.check(middle) or scope.check(_cleared(middle), effort=2):
-            orders = [one for one in scope.grounds(evidence) if one.statement.op in ORDERS]
-            reasons = list(
-                filter(None, map(setting.reason, [one for one in orders if number(0) not in one.statement.args]))
-            )
-            reasons = [one for one in reasons if "decreas" in opening(one)][:1] or reasons
+            reasons = list(filter(None, map(setting.reason, telling(scope.grounds(evidence)))))
+            is_in_order = len({(x.op == "eigval", x.args[0]) for x in shown(middle) if x.op in _ORDERED}) == 1
+            orders = (one for one in map(setting.reason, scope.grounds(evidence)) if one and "decreas" in opening(one))
+            reasons = list(orders)[:1] if is_in_order else reasons
         else:
             continue
         after = [line.turned for line in reversed(up.lines)]

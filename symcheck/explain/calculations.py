@@ -19,6 +19,7 @@ from symcheck.explain.retelling import stated
 from symcheck.explain.setting import Page
 from symcheck.explain.wording import listed, text
 from symcheck.kernel.definitions import meaning
+from symcheck.refuter.streams import whole_question
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.shapes import EIGEN, NOTHING, ORDERS
 from symcheck.terms.symbols import SCALAR, Symbol
@@ -48,7 +49,8 @@ def calculation(page: Page, statement: Term) -> Proof:
 def _by_example(page: Page, statement: Term) -> Proof:
     """Values that exist are those which the evaluator finds."""
     with suppress(NoValue):
-        point = search(Scope.on(Instance({})), statement).point or ()
+        proposer = whole_question(page.claim, statement).proposer
+        point = search(Scope.on(Instance({}), None, proposer), statement).point or ()
         values = list(filter(None, map(_literal, point)))
         if len(values) == len(statement.bound):
             pairs = zip(statement.bound, values, strict=True)
@@ -97,7 +99,8 @@ def _eigenvalues(page: Page, matrix: Term, are_squares: bool) -> Proof:
     proof = stated(
         ("The characteristic polynomial is",), Term("eq", Term("det", t * identity(order) - matrix), polynomial)
     )
-    roots = _literal(_value(key))
+    is_symmetric = _literal(value) is _literal(_value(matrix.T)) is not None  # else the evaluator has no `eigvals`
+    roots = _literal(_value(key)) if is_symmetric else None
     which = ("the squares of the singular values",) if are_squares else ("the eigenvalues of ", matrix)
     if roots and roots.op == "block":
         return *proof, text("Its roots, {}, are {}.", listed(roots.args), which)

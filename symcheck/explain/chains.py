@@ -306,7 +306,11 @@ def wider_chains(setting: Setting) -> Iterator[Chains]:
     if has_theorems(setting):
         yield with_theorems(setting)
     pairs = [pair for pair in assumed_equations(setting) if len(summands(pair[1])) == 1 and pair[1].free]
-    for left, right in [pair for pair in pairs if product_of(pair[1]).word][:MOST_BACKWARD]:
+    # One such as `P x = x` would never stop.
+    pairs = [
+        (a, b) for a, b in pairs if not set(product_of(b).word) <= set(product_of(a).word) or length(a) == length(b)
+    ]
+    for left, right in pairs[:MOST_BACKWARD]:
         yield Chains(setting, backward=Term("eq", left, right))
 
 

@@ -6,11 +6,12 @@ from functools import cache
 from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, SVD, clause
 from symcheck.explain.book.entries import Entry, entry_for
 from symcheck.explain.book.scripts import script_of
+from symcheck.explain.evident import is_evidently
 from symcheck.explain.lemmas import in_our_names, matches, premises
 from symcheck.explain.likeness import Likeness
 from symcheck.explain.logic import proof_of
 from symcheck.explain.polish import has_said
-from symcheck.explain.products import length, letters, reading, tidy, unfolded
+from symcheck.explain.products import length, letters, reading, summands, tidy, unfolded
 from symcheck.explain.proofs import Case, Chain, Cite, Detail, Proof, Step, Text
 from symcheck.explain.record import Ground
 from symcheck.explain.retelling import MOST_INLINE_LENGTH, Unexplained, concluded, stated
@@ -163,7 +164,7 @@ def _goes_without_saying(setting: Setting, fact: Term) -> bool:
 
 
 def _is_evident(ground: Ground) -> bool:
-    is_declared = ground.kind == "given" and ground.statement.op not in ("eq", "every")
+    is_declared = ground.kind == "given" and ground.statement.op != "eq"
     return is_declared or ground.source in (SPECTRAL, SVD) or "invertible" in ground.source
 
 
@@ -188,10 +189,19 @@ def _without_idle_cases(setting: Setting, proof: Proof) -> Proof:
     """The claim's hypotheses may settle which case of the lemma's proof it falls under."""
     for case in (part for part in proof if isinstance(part, Case) and str(part.heading[0]).startswith("Case")):
         tests = [span for span in case.heading if isinstance(span, Term)]
-        if tests and all(setting.scope.check(test) or setting.scope.afresh(test, 1) for test in tests):
+        if tests and all(_is_settled(setting, test) for test in tests):
             before = [part for part in proof if not isinstance(part, Case)]
             return *before, text("Here {}.", listed(tests)), *case.parts
     return proof
+
+
+def _is_settled(setting: Setting, test: Term) -> bool:
+    subject = test.args[0]
+    if test.op != "ne" or summands(test.args[1]):
+        return setting.scope.is_given(test)
+    if subject.op == "det":
+        return is_evidently(setting, subject.args[0], "invertible")
+    return any(map(setting.scope.is_given, (test, Term("is", subject, data="nonzero"))))
 
 
 def _in_our_words(setting: Setting, entry: Entry, binding: Binding, proof: Proof) -> Proof:
@@ -274,16 +284,22 @@ def _only_lemma(setting: Setting, proof: Proof) -> Ground | None:
     is_alone = len({(one.source, one.values) for one in uses}) == 1 and (setting.goal.op != "eq" or is_short)
     if not is_alone or any(length(value) > 3 for _, value in uses[0].values):
         return None
-    matrices = [value.free for _, value in uses[0].values if value.size is None and value.shape != SCALAR]
-    is_fixed = any(value.op == "num" and name in "ijk" for name, value in uses[0].values)
-    if is_fixed or len(set(matrices)) < len(matrices):  # a special case, for which the general proof would be a detour
-        return None
     statement = uses[0].statement
+    if _is_special_case(setting, uses[0]) or any(x.shape != SCALAR for x in setting.goal.free - statement.free):
+        return None
     # An optimum rewords a bound by eigenvalues. Any other inequality is only a tool in finding it.
     is_tool = not setting.page.claim.statement.ops.isdisjoint(OPTIMA) and statement.ops.isdisjoint(
         ("eigval", "singval")
     )
     return None if is_tool or (statement.op == "is") != (setting.goal.op == "is") else uses[0]
+
+
+def _is_special_case(setting: Setting, ground: Ground) -> bool:
+    """With one index fixed, or one matrix in two roles. The general proof would then be a detour."""
+    binding = entry_for(ground, setting.scope.nf)[1]
+    matrices = [value.free for symbol, value in binding.items() if symbol.shape != SCALAR]
+    indices = [value for symbol, value in binding.items() if symbol.is_integer and symbol.kind != "dimension"]
+    return len(set(matrices)) < len(matrices) or any(index.op == "num" for index in indices)
 
 
 def _continued(first: Proof, second: Proof) -> Proof:

@@ -51,7 +51,9 @@ def _plain_forms(setting: Setting) -> Iterator[tuple[Term, tuple[Reason, ...], P
     forms = [unbracketed(route.end) for route in chains.routes(matrix)[:MOST_FORMS]]
     if pieces := pieces_of(setting):
         gaps = [piece.high - piece.low if summands(piece.low) else piece.high for piece in pieces]
-        forms += [added(gaps, matrix.shape)] if all(gap.op == "sub" for gap in gaps) else []
+        forms += (
+            [added(gaps, matrix.shape)] if all(setting.scope.is_given(Term("is", x, data="psd")) for x in gaps) else []
+        )
         forms += [factorised(tidy(total((part for one in gaps for part in summands(one)), matrix.shape)))]
     given = [b for pair in assumed_equations(setting) for a, b in permutations(pair) if a is matrix]
     for form in (*given, *forms, *filter(None, map(_sandwiched, forms[:1]))):
@@ -111,18 +113,18 @@ def _any_vector(setting: Setting, matrix: Term) -> Term:
     return var(Symbol(free_name("z w a", var(Symbol("z", shape)), taken), shape))
 
 
-def _form(matrix: Term, z: Term) -> Term:
+def _form(setting: Setting, matrix: Term, z: Term) -> Term:
     """`z' matrix z`, with each Gram matrix as a square."""
 
     def of_word(word: tuple[Term, ...]) -> Term:
         if len(word) == 1 and word[0].op in ("sum", "E"):
-            return word[0].with_args((_form(word[0].args[0], z), *word[0].args[1:]))
+            return word[0].with_args((_form(setting, word[0].args[0], z), *word[0].args[1:]))
         image = multiplied([*word[(len(word) + 1) // 2 :], z])
         if len(word) % 2:
             return flipped(image) * word[len(word) // 2] * image
         return Term("pow", image if image.shape == SCALAR else Term("norm", image), number(2))
 
-    terms = [part.factor.times(joined([of_word(part.word)])).term for part in signs.as_given(matrix)]
+    terms = [part.factor.times(joined([of_word(part.word)])).term for part in signs.as_given(setting, matrix)]
     return added(terms, SCALAR)
 
 
@@ -130,7 +132,7 @@ def _by_quadratic_form(setting: Setting, matrix: Term, is_strict: bool = False) 
     if matrix.shape == SCALAR:
         return None
     z = _any_vector(setting, matrix)
-    squares, written = _form(matrix, z), tidy(z.T * matrix * z)
+    squares, written = _form(setting, matrix, z), tidy(z.T * matrix * z)
     nonzero = Term("ne", z, zeros(z.shape))
     inner = setting.assuming(*([nonzero] if is_strict else []), symbols=[z.symbol])
     reasons, remark = signs.why(setting, squares), _why_not_zero(inner, matrix, z) if is_strict else ()
@@ -147,7 +149,7 @@ def _by_quadratic_form(setting: Setting, matrix: Term, is_strict: bool = False) 
 
 def _why_not_zero(setting: Setting, matrix: Term, z: Term) -> Proof | None:
     """Which term of the form is positive. None if there is no plain reason."""
-    scope, parts = setting.scope, signs.as_given(matrix)
+    scope, parts = setting.scope, signs.as_given(setting, matrix)
     for part in parts:
         middle, outer = (
             part.word[len(part.word) // 2 : (len(part.word) + 1) // 2],

@@ -111,7 +111,8 @@ def by_an_eigenvector(setting: Setting) -> Proof | None:
     numbers = [fact for fact in hypotheses if all(node.shape in (SCALAR, NOTHING) for node in fact.walk())]
     for source, sign, sides in _relations(setting):
         a, b = (at_eigenvalue(side, matrix, t) for side in sides)
-        if not a or not b or matrix not in source.walk():
+        is_well_known = value.op == "eigval" and sides[0] is matrix and sign != "eq"
+        if not a or not b or matrix not in source.walk() or is_well_known:
             continue
         first, last = (replaced(side, {t: value}) for side in (a, b))
         left, right = (tidy(x.T * side * x) for side in sides)

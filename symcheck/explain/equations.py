@@ -39,7 +39,6 @@ from symcheck.terms.shapes import DERIVATIVES
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, identity, number, replaced, zeros
 
-MOST_DIFFERENCE_LENGTH = 16
 MOST_PAIRS = 6  # of functions whose arguments are compared
 
 
@@ -318,7 +317,9 @@ def _without_spread(setting: Setting) -> Proof | None:
 def _norm_of_difference(setting: Setting) -> Proof | None:
     """The difference has length zero, or a definite form vanishes at it."""
     left, right = setting.goal.args
-    if left.shape == SCALAR or (setting.evidence and all(one.kind == "given" for one in setting.grounds)):
+    is_indicated = any(ground.source == "zero_norm" for ground in setting.grounds)
+    is_null_vector = left.shape[1] is ONE and not summands(right) and any(x.kind != "given" for x in setting.grounds)
+    if left.shape == SCALAR or not (is_indicated or is_null_vector or not setting.evidence):
         return None
     difference = left - right if summands(right) else left
     forms: list[tuple[Term, Words]] = [
@@ -327,7 +328,7 @@ def _norm_of_difference(setting: Setting) -> Proof | None:
     for fact in setting.scope.hypotheses if left.shape[1] is ONE else ():
         if fact.op == "is" and fact.property_name == "pd" and fact.args[0].shape[0] is left.shape[0]:
             forms.append((difference.T * fact.args[0] * difference, words("As {}, it follows that", fact)))
-    for form, conclusion in forms if length(difference) <= MOST_DIFFERENCE_LENGTH else ():
+    for form, conclusion in forms:
         if lines := chain_between(setting.about(Term("eq", form, number(0))), form, number(0)):
             return text("We have"), *displayed(setting, lines), *stated(conclusion, setting.goal)
     return None

@@ -239,7 +239,10 @@ def by_cases(setting: Setting) -> Proof | None:
         if len(others) == 1 < len(tests):  # one case is the goal itself
             contrary = text("Suppose, on the contrary, that {}.", plain(setting, others[0]))
             return contrary, *_supposing(setting, others[0], setting.goal), text("So {}.", setting.goal)
-        cases = [(plain(setting, test), _supposing(setting, test, setting.goal)) for test in tests]
+        cases, proved = [], setting.page.proved_here
+        for test in tests:  # one case cannot lean on what another has shown
+            setting.page.proved_here = set(proved)
+            cases.append((plain(setting, test), _supposing(setting, test, setting.goal)))
         if len({proof for _, proof in cases}) == 1:
             return cases[0][1]
         return tuple(Case(words(f"Case {at}: {{}}.", test), proof) for at, (test, proof) in enumerate(cases, 1))

@@ -39,11 +39,11 @@ def as_squares(term: Term) -> Term:
     return on_products(term, change)
 
 
-def as_given(term: Term) -> list[Product]:
-    """Its summands, where a difference of matrices that is added to others stays in one piece."""
-    if term.op == "add" and term.shape != SCALAR and "sub" in (arg.op for arg in term.args):
-        return [part for arg in term.args for part in ([product_of(arg)] if arg.op == "sub" else as_given(arg))]
-    return summands(term)
+def as_given(setting: Setting, term: Term) -> list[Product]:
+    """Its summands, where a difference that is known to be semidefinite stays in one piece."""
+    if term.op == "sub" and term.shape != SCALAR and setting.scope.is_given(Term("is", term, data="psd")):
+        return [product_of(term)]
+    return [part for arg in term.args for part in as_given(setting, arg)] if term.op == "add" else summands(term)
 
 
 def why(setting: Setting, term: Term) -> tuple[Reason, ...] | None:
@@ -54,7 +54,7 @@ def why(setting: Setting, term: Term) -> tuple[Reason, ...] | None:
 
 def _reasons(setting: Setting, term: Term) -> list[Reason] | None:
     reasons: list[Reason] = []
-    for product in as_given(term):
+    for product in as_given(setting, term):
         parts = [*product.scalars, *product.divisors]
         squares = [part for part in parts if parts.count(part) % 2 == 0]
         reasons += [SQUARE for part in squares if part.size is None]
@@ -83,7 +83,7 @@ def _of_factor(setting: Setting, factor: Term) -> list[Reason] | None:
         return [_NEVER_NEGATIVE[factor.op]]
     if (count := exponent(factor)) and count % 2 == 0 and factor.shape == SCALAR:
         return [SQUARE]
-    if factor.op in ("sum", "E", "tr", "add", "sub", "def"):
+    if factor.op in ("sum", "E", "tr", "add", "def") or (factor.op == "sub" and as_given(setting, factor)[1:]):
         inside = factor if factor.op in ("add", "sub") else factor.args[0]
         if (inner := _reasons(setting, inside)) is not None:
             return [SQUARE if factor.op == "tr" and reason == GRAM else reason for reason in inner]

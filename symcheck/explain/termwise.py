@@ -29,26 +29,28 @@ from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, identity, integer, number, substitute, var
 
 _EXTREMES = ("max_of", "min_of")
+_OF_ENTRIES = {"entry_sum": "sum", "largest": "max_of"}
 
 
-def _body(side: Term, index: Symbol) -> tuple[str, Term, Term] | None:
-    """For a sum, a maximum or a minimum over `1..n`, perhaps with a factor: its kind, its term, and that factor."""
+def _body(side: Term, index: Symbol) -> tuple[str, Term, Term, Term] | None:
+    """For a sum, a maximum or a minimum over `1..n`, perhaps with a factor: its kind, its term, `n` and that factor."""
     product = product_of(side)
-    ranges = [
-        x for x in product.scalars if x.op in ("sum", *_EXTREMES) and x.args[1:2] == (number(1),) and len(x.args) == 3
-    ]
+    ranges = [x for x in product.scalars if x.op in ("sum", *_EXTREMES, *_OF_ENTRIES)]
     if len(ranges) != 1:
         return None
-    factor = product._replace(scalars=tuple(x for x in product.scalars if x is not ranges[0])).term
-    whole = ranges[0]
-    return whole.op, substitute(whole.args[0], {whole.bound[0]: var(index)}), factor
+    whole, factor = ranges[0], product._replace(scalars=tuple(x for x in product.scalars if x is not ranges[0])).term
+    if whole.op in _OF_ENTRIES and whole.args[0].shape[1] is ONE:
+        return _OF_ENTRIES[whole.op], Term("part", whole.args[0], var(index)), integer(whole.args[0].shape[0]), factor
+    if whole.op in _OF_ENTRIES or whole.args[1] is not number(1) or whole.args[3:]:
+        return None
+    return whole.op, substitute(whole.args[0], {whole.bound[0]: var(index)}), whole.args[2], factor
 
 
 def among_its_terms(setting: Setting) -> Proof | None:
     """The sides are the sum, the mean, the largest or the least of the same numbers."""
     index = Symbol("#index", kind="integer")
     low, high = (_body(side, index) for side in ascending_sides(setting.goal))
-    if not low or not high or low[1] is not high[1] or setting.goal.op not in ("le", "ge"):
+    if not low or not high or low[1:3] != high[1:3] or setting.goal.op not in ("le", "ge"):
         return None
     match low[0], high[0]:
         case "min_of", "max_of":
@@ -61,9 +63,9 @@ def among_its_terms(setting: Setting) -> Proof | None:
             why = "The largest term is one of those in the sum, and no term is negative."
         case _:
             return None
-    count = next(x for x in setting.goal.walk() if x.op in _EXTREMES).args[2]
+    count = low[2]
     scale = {("sum", "max_of"): count, ("min_of", "sum"): number(1) / count}.get((low[0], high[0]), number(1))
-    if not setting.scope.check(Term("eq", low[2] * scale, high[2])):
+    if not setting.scope.check(Term("eq", low[3] * scale, high[3])):
         return None
     return text(why), *stated(("So",), setting.goal)
 

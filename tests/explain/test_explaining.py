@@ -120,6 +120,16 @@ def steps(parts):
             "function of `S w`.*uncorrelated",
         ),
         ("let w : random vector m\nassume E(w | r) = X r\nclaim E(w) = X E(r)", "tower rule.*linearity of expectation"),
+        ("A A = A and t is eigenvalue of A implies t = 0 or t = 1", r"unit eigenvector.*`t\^2 = \w' A A \w`.*Hence"),
+        ("let P : invertible matrix n x n\nclaim S = P' P implies S is pd", "for any vector.*strict.*independent"),
+        ("(z' S z > 0 for z : nonzero vector n) implies S is pd", "^(?!.*rayleigh).*by assumption"),
+        ("let K : skew matrix n x n\nclaim I + K is invertible", "skew-symmetric.*null space is trivial"),
+        ("let P : pd matrix n x n\nclaim P + inv(P) - 2 I is psd", "eigenvector equation.*a square is nonnegative"),
+        ("let P : invertible matrix n x n\nclaim cond(P) >= 1", "condition_by_singular.*singular values decrease"),
+        ("let P : invertible matrix n x n\nclaim P P = P implies P = I", r"^(?!.*Multiplying).*`P = inv\(P\) \(P P\)`"),
+        ("let P : pd matrix n x n\nclaim null(A' P A) = null(A)", "both inclusions.*As `P is pd`"),
+        ("sum(x) / n <= max(x[i] for i in 1..n)", "No term of the sum exceeds the largest"),
+        ("tr(A A) <= tr(A' A)", r"^(?!.*Case).*\[trace_schwarz\]"),
     ],
 )
 def test_the_argument_is_a_lecturers(statement, pattern):
@@ -177,6 +187,12 @@ def test_a_claim_about_numbers_shows_the_values_on_the_way():
     (claim,) = claims("let T = [0, -4; 1, 0]\nclaim singval(T, 1) = 4")
     text = said(explain(claim, [(claim.statement, None)]))
     assert "`T' T = [1, 0; 0, 16]`" in text and "- 17 " in text and "`16` and `1`" in text
+
+
+def test_an_example_is_worked_and_its_eigenvalues_are_not_those_of_its_symmetric_part():
+    (claim,) = claims("(s is eigenvalue of T iff s = 0 for s : scalar) and norm(T, 2) = 5 for some T : matrix 2 x 2")
+    text = said(explain(claim, [(claim.statement, None)]))
+    assert text.startswith("Take `T = ") and "Its roots are the eigenvalues of `T`" in text
 
 
 def test_a_proof_does_not_rest_on_the_claim_itself():
