@@ -16,7 +16,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--symcheck-update-baselines", action="store_true", help="Record the solvers' accuracy in their baselines."
     )
-    group.addoption("--symcheck-timeout", type=float, default=5.0, metavar="SECONDS", help="The time for each claim.")
+    group.addoption("--symcheck-timeout", type=float, default=5.0, metavar="SECONDS", help="The work for each claim.")
     group.addoption(
         "--symcheck-allow", action="append", default=[], type=Path, metavar="PATH", help="Let documents read this too."
     )

@@ -56,7 +56,7 @@ def timeout(default: float) -> Callable[[Callable[..., None]], Callable[..., Non
         type=click.FloatRange(0, 86_400, min_open=True),
         default=default,
         metavar="SECONDS",
-        help=f"The time for each claim, or for each step of a chain; {default:g} s by default.",
+        help=f"The search for each claim or step of a chain, in seconds of counted work; {default:g} by default.",
     )
 
 
