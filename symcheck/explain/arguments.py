@@ -7,7 +7,7 @@ from symcheck.explain.book.elementary import BYSTANDERS
 from symcheck.explain.chance import by_regression, correlation, law
 from symcheck.explain.citing import by_own_proof, is_routine, preliminaries, with_own_lemma
 from symcheck.explain.definiteness import definite, invertible, semidefinite
-from symcheck.explain.eigenvectors import by_an_eigenvector, eigenvalue, eigenvector, principal_axis
+from symcheck.explain.eigenvectors import by_an_eigenvector, by_the_form, eigenvalue, eigenvector, principal_axis
 from symcheck.explain.equations import equation, root_checked
 from symcheck.explain.inequalities import inequality
 from symcheck.explain.lemmas import citation
@@ -50,7 +50,7 @@ def _planned(setting: Setting) -> Proof:
         return (text("By assumption, {}.", setting.goal),)
     if (found := by_own_proof(setting)) is not None:
         return found
-    if found := by_an_eigenvector(setting):
+    if found := by_an_eigenvector(setting) or by_the_form(setting):
         return found
     if found := by_naming(setting):
         is_new = any(isinstance(part, Text) and part.words[0] == "Take " for part in found)  # the witness is another

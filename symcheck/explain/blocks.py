@@ -1,23 +1,28 @@
 """Moves for matrices that are written out in entries or blocks, and for Kronecker products."""
 
-from symcheck.explain.laws import Say, block_of, grid_of
+from collections.abc import Sequence
+
+from symcheck.explain.book.entries import written
+from symcheck.explain.laws import Say, block_of, grid_of, transpose_of, transposes
 from symcheck.explain.products import (
     Product,
     inverted,
     joined,
+    letters,
     on_nodes,
     on_products,
     on_sums,
     product_of,
     summands,
+    tidy,
     total,
     unfolded,
 )
-from symcheck.terms.arithmetic import added
+from symcheck.terms.arithmetic import added, flipped, multiplied
 from symcheck.terms.entries import new_index
 from symcheck.terms.shapes import selection
-from symcheck.terms.symbols import SCALAR
-from symcheck.terms.term import Term, identity, integer, number, var, zeros
+from symcheck.terms.symbols import ONE, SCALAR
+from symcheck.terms.term import Term, identity, integer, number, var
 
 
 def blocks(term: Term, say: Say) -> Term:
@@ -69,7 +74,7 @@ def into_blocks(term: Term, say: Say) -> Term:
             return grid[places[0] - 1][places[1] - 1] if node.shape == SCALAR and places[0] and places[1] else None
         grid = grid_of(node) or [[node]]
         unit = all(
-            cell is (identity(cell.shape[0]) if i == j else zeros(cell.shape))
+            tidy(cell) is identity(cell.shape[0]) if i == j else not summands(cell)
             for i, row in enumerate(grid)
             for j, cell in enumerate(row)
         )
@@ -101,6 +106,39 @@ def kronecker(term: Term, say: Say) -> Term:
     mixed = on_products(term, mix)
     say("by the mixed-product rule" if mixed is not term else "the blocks form an identity matrix")
     return mixed if mixed is not term else on_nodes(term, unit)
+
+
+def stacked_columns(term: Term, say: Say) -> Term:
+    """`kron(B', A) vec(X)` is `vec(A X B)`, and the inner product of two such stacks is a trace."""
+
+    def shortened(word: Sequence[Term]) -> Sequence[Term]:
+        *front, stack = word
+        matrix = stack.args[0] if stack.op == "vec" else stack
+        if front and front[-1].op == "kron" and stack.shape[1] is ONE:
+            b, a = front[-1].args
+            matrix = matrix.T if matrix is stack and a.shape[1] is ONE else matrix  # a row stacks to a column
+            if matrix.shape == (a.shape[1], b.shape[1]):
+                say(("by ", written()["vec_of_product"].cite))
+                return [*front[:-1], Term("vec", tidy(transposes(a * matrix * transpose_of(b), len)))]
+        other = flipped(front[0]) if len(front) == 1 else stack.T
+        if stack.op == other.op == "vec" and other.args[0].shape == matrix.shape:
+            say(("by ", written()["trace_by_vec"].cite))
+            return [Term("tr", tidy(transpose_of(other.args[0]) * matrix))]
+        return word
+
+    def change(product: Product) -> list[Product] | None:
+        scalars = tuple(multiplied(shortened(letters(x))) for x in product.scalars)
+        changed = product._replace(scalars=scalars, word=tuple(shortened(product.word)) if product.word else ())
+        return None if changed == product else [changed]
+
+    def split(node: Term) -> Term | None:
+        parts = summands(node.args[0]) if node.op == "vec" else []
+        if len(parts) < 2:
+            return None
+        say("stacking columns is linear")
+        return added([Term("vec", tidy(transposes(part.term, len))) for part in parts], node.shape)
+
+    return on_nodes(on_products(term, change), split)
 
 
 def diagonals(term: Term, say: Say) -> Term:

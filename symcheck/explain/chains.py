@@ -20,6 +20,7 @@ from symcheck.explain.products import (
     summands,
     tidy,
     unbracketed,
+    unfolded,
 )
 from symcheck.explain.record import Ground
 from symcheck.explain.retelling import telling
@@ -136,8 +137,10 @@ class Chains:
         barred: Collection[Reason] = (),
         theorems: Theorems | None = None,
         backward: Term | None = None,
+        is_thorough: bool = False,
     ) -> None:
-        self.setting, self.moves, self._theorems = setting, Moves(setting, barred, theorems, backward), theorems
+        self.setting, self._theorems = setting, theorems
+        self.moves = Moves(setting, barred, theorems, backward, is_thorough)
         self._found: dict[Term, list[Route]] = {}
 
     def routes(self, term: Term) -> list[Route]:
@@ -305,6 +308,8 @@ def wider_chains(setting: Setting) -> Iterator[Chains]:
     """For where the usual moves do not meet: with the book's theorems, and with each hypothesis read backwards."""
     if has_theorems(setting):
         yield with_theorems(setting)
+    if any(summands(unfolded(matrix))[1:] for matrix in setting.inverses()):
+        yield Chains(setting, is_thorough=True)
     pairs = [pair for pair in assumed_equations(setting) if len(summands(pair[1])) == 1 and pair[1].free]
     # One such as `P x = x` would never stop.
     pairs = [

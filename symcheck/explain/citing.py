@@ -219,7 +219,7 @@ def _in_our_words(setting: Setting, entry: Entry, binding: Binding, proof: Proof
         for part in parts
     )
     if is_alike:
-        return proof
+        return (setting.goal.op == "some" and _concluding(setting, proof)) or proof
     return _concluding(setting, proof) or (
         *proof,
         *stated(("Hence",) if proof else ("The same argument gives",), setting.goal),
@@ -232,6 +232,9 @@ def _concluding(setting: Setting, proof: Proof) -> Proof | None:
     if not isinstance(last, Text) or len(last.words) < 3 or not isinstance(said := last.words[-2], Term):
         return None
     is_same = said.op == goal.op and list(map(setting.value, said.args)) == list(map(setting.value, goal.args))
+    if goal.op == "some":  # the author's letters, unless the proof has used them for something else
+        used = {node.name for term in terms_of(proof)[:-1] for node in term.walk() if node.op in ("var", "def")}
+        is_same = reading(said) == reading(goal) and used.isdisjoint(symbol.name for symbol in goal.bound)
     is_near = abs(length(said) - length(goal)) <= 6 and length(goal) <= MOST_INLINE_LENGTH
     return (*proof[:-1], Text((*last.words[:-2], goal, last.words[-1]))) if is_same and is_near else None
 
@@ -282,7 +285,8 @@ def _only_lemma(setting: Setting, proof: Proof) -> Ground | None:
     uses = [one for one in _cited(setting, proof) if one.kind == "lemma" and one.source not in (*RESTATED, *BYSTANDERS)]
     is_short = len(proof) == 1 and isinstance(proof[0], Chain) and len(proof[0].steps) <= 2
     is_alone = len({(one.source, one.values) for one in uses}) == 1 and (setting.goal.op != "eq" or is_short)
-    if not is_alone or any(length(value) > 3 for _, value in uses[0].values):
+    has_own_work = len(proof) > (3 if setting.goal.op in ORDERS else 2)
+    if not is_alone or has_own_work or any(length(value) > 3 for _, value in uses[0].values):
         return None
     statement = uses[0].statement
     if _is_special_case(setting, uses[0]) or any(x.shape != SCALAR for x in setting.goal.free - statement.free):

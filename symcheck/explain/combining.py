@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from symcheck.explain.chains import Chains
-from symcheck.explain.laws import expanded
+from symcheck.explain.laws import expanded, transpose_of
 from symcheck.explain.lines import Line, are_true, displayed
-from symcheck.explain.products import length, letters, product_of, summands, tidy
+from symcheck.explain.products import length, letters, product_of, shown, summands, tidy
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.record import Evidence
 from symcheck.explain.retelling import derived_steps
@@ -25,6 +25,7 @@ Frame = tuple[tuple[Term, ...], tuple[Term, ...]]  # the factors on the left and
 def by_milestones(setting: Setting) -> Proof | None:
     """Of the equations that the prover drew on its way, those that a chain needs are shown first."""
     drawn = [plain(setting, one.statement) for one in derived_steps(setting, most=40) if one.statement.op == "eq"]
+    drawn = [min(one, one.with_args(map(transpose_of, one.args)), key=_transposes) for one in drawn]
     drawn = [one for one in dict.fromkeys(drawn) if length(one) <= MOST_QUOTED_LENGTH and len(set(one.args)) > 1]
     if not drawn or setting.depth > 2:
         return None
@@ -41,6 +42,10 @@ def by_milestones(setting: Setting) -> Proof | None:
         proof += (text("Next," if proof else "First,"), *work) if isinstance(work[0], Chain) else work
         setting.scope.learn(equation)
     return *proof, text("Hence"), *displayed(setting, lines)
+
+
+def _transposes(term: Term) -> int:
+    return sum(node.op == "transpose" for node in shown(term))
 
 
 def _frames(setting: Setting, equation: Term, context: Term) -> Iterator[Frame]:

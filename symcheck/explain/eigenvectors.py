@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from symcheck.explain.book.entries import written
 from symcheck.explain.chains import chains_of
 from symcheck.explain.laws import block_of
 from symcheck.explain.lines import Line, are_true, displayed
@@ -12,7 +13,7 @@ from symcheck.explain.proofs import Proof
 from symcheck.explain.retelling import stated
 from symcheck.explain.rules import equations_in
 from symcheck.explain.setting import Scope, Setting
-from symcheck.explain.wording import since, text
+from symcheck.explain.wording import SCALAR_TRANSPOSE, since, text
 from symcheck.terms.shapes import NOTHING, ORDERS
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, number, replaced, var, zeros
@@ -104,9 +105,7 @@ def by_an_eigenvector(setting: Setting) -> Proof | None:
     general = replaced(goal, {value: t})
     if any(node.shape not in (SCALAR, NOTHING) for node in general.walk()) or not value.free <= setting.scope.symbols:
         return None
-    shape = (matrix.shape[0], ONE)
-    x = var(Symbol(free_name("x v u", var(Symbol("x", shape)), taken_names(setting.page)), shape))
-    facts = [Term("eq", matrix * x, value * x), Term("eq", x.T * x, number(1))]
+    x, facts = _unit_eigenvector(setting, matrix, value)
     inner = setting.assuming(*facts, symbols=[x.symbol])
     numbers = [fact for fact in hypotheses if all(node.shape in (SCALAR, NOTHING) for node in fact.walk())]
     for source, sign, sides in _relations(setting):
@@ -127,6 +126,33 @@ def by_an_eigenvector(setting: Setting) -> Proof | None:
             opening = text("Take a unit eigenvector {} of {} for {}. Then", x, matrix, value)
             return opening, *displayed(inner, lines), *stated(("Hence",), goal)
     return None
+
+
+def by_the_form(setting: Setting) -> Proof | None:
+    """A real eigenvalue is a value of the quadratic form, and that of the symmetric part is bounded."""
+    goal = setting.goal
+    for t, matrix in (fact.args for fact in setting.scope.hypotheses if fact.op == "eigenvalue_of"):
+        if goal.op not in ("le", "ge") or t not in goal.args or (bound := goal.args[goal.args[0] is t]).op != "eigval":
+            continue
+        x, facts = _unit_eigenvector(setting, matrix, t)
+        inner, form = setting.assuming(*facts, symbols=[x.symbol]), x.T * bound.args[0] * x
+        sign = goal.op if goal.args[0] is t else {"le": "ge", "ge": "le"}[goal.op]
+        rayleigh = written()["rayleigh_upper" if sign == "le" else "rayleigh_lower"]
+        lines = [
+            Line(Term("eq", t, x.T * matrix * x), tuple(map(since, facts))),
+            Line(Term("eq", x.T * matrix * x, form), (SCALAR_TRANSPOSE,)),
+            Line(Term(sign, form, bound), (("by ", rayleigh.cite),)),
+        ]
+        cited = inner.assuming(Term(sign, form, bound * (x.T * x)))
+        if setting.value(x.T * matrix * x) == setting.value(form) and are_true(cited, lines):
+            return text("Take a unit eigenvector {} of {} for {}. Then", x, matrix, t), *displayed(inner, lines)
+    return None
+
+
+def _unit_eigenvector(setting: Setting, matrix: Term, value: Term) -> tuple[Term, list[Term]]:
+    shape = (matrix.shape[0], ONE)
+    x = var(Symbol(free_name("x v u", var(Symbol("x", shape)), taken_names(setting.page)), shape))
+    return x, [Term("eq", matrix * x, value * x), Term("eq", x.T * x, number(1))]
 
 
 def _follows(setting: Setting, facts: list[Term], goal: Term) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from functools import partial
 from itertools import islice, product
 
 from symcheck.explain.book.entries import written
@@ -10,7 +11,8 @@ from symcheck.explain.combining import by_milestones, by_multiplying
 from symcheck.explain.derivatives import derivative
 from symcheck.explain.diagonalising import by_diagonalising
 from symcheck.explain.entrywise import by_entries
-from symcheck.explain.laws import ROOTS
+from symcheck.explain.evident import is_evidently
+from symcheck.explain.laws import ROOTS, multiply_out
 from symcheck.explain.lemmas import citation
 from symcheck.explain.lines import Line, cost, displayed
 from symcheck.explain.logic import each_of
@@ -35,6 +37,7 @@ from symcheck.explain.wording import (
     words,
 )
 from symcheck.kernel.polynomials import Unsupported
+from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.shapes import DERIVATIVES
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, identity, number, replaced, zeros
@@ -99,6 +102,7 @@ def equation(setting: Setting) -> Proof:
         _both_bounds,
         by_diagonalising,
         by_multiplying,
+        _by_a_ratio,
         _nearly_by_theorems,
         by_milestones,
     ):
@@ -125,6 +129,20 @@ def _by_wider_moves(setting: Setting, most_cost: float = math.inf) -> Proof | No
     for chains in islice(wider_chains(setting), None if most_cost == math.inf else 1):
         if (lines := chains.full(*setting.goal.args)) and cost(lines) < most_cost - 1:
             return _worked(setting, lines)
+    return None
+
+
+def _by_a_ratio(setting: Setting) -> Proof | None:
+    """An inner product that divides another is a fixed multiple of it. That is shown first."""
+    parts = (part for side in setting.goal.args for part in summands(tidy(multiply_out(side, len))))
+    for part in parts:
+        for top, bottom, factor in product(part.scalars, part.divisors, (1, 2, -1, -2)):
+            known = Term("eq", bottom, tidy(number(factor) * top))
+            if top.op == bottom.op == "mul" and "def" in known.ops and setting.scope.check(known):
+                trial = setting.assuming()
+                trial.scope.learn(known)
+                if lines := Chains(trial).full(*setting.goal.args):
+                    return text("First,"), *setting.argue(known), text("Hence"), *displayed(trial, lines)
     return None
 
 
@@ -202,13 +220,14 @@ def _inverse_checked(setting: Setting) -> Proof | None:
         if (
             (matrix := _inverted_by_name(inverse))
             and matrix.shape != SCALAR
-            and (matrix.op != "var" or other is matrix.T)
+            and (matrix.op != "var" or matrix in other.walk() and not any(map(inverted, other.walk())))
         ):
             candidate, one = with_named_divisors(setting, other), identity(matrix.shape[0])
-            chains = chains_of(setting.about(Term("eq", matrix * candidate, one)))
+            chains = chains_of(product_is_one := setting.about(Term("eq", matrix * candidate, one)))
             ways = (
                 (chains.full, matrix * candidate),
                 (chains.full, candidate * matrix),
+                (partial(chain_between, product_is_one), matrix * candidate),
                 (chains.partial, matrix * candidate),
             )
             for connect, both in ways:
@@ -328,6 +347,11 @@ def _norm_of_difference(setting: Setting) -> Proof | None:
     for fact in setting.scope.hypotheses if left.shape[1] is ONE else ():
         if fact.op == "is" and fact.property_name == "pd" and fact.args[0].shape[0] is left.shape[0]:
             forms.append((difference.T * fact.args[0] * difference, words("As {}, it follows that", fact)))
+    first, *rest = product_of(difference).word or [difference]
+    if rest and left.shape[1] is ONE and not summands(right) and is_evidently(setting, first, "psd"):
+        small = Term("le", flipped(x := multiplied(rest)) * first * x, number(0))
+        if setting.scope.check(small):
+            return *setting.argue(small), *concluded([("by ", written()["null_form"].cite)], setting.goal)
     for form, conclusion in forms:
         if lines := chain_between(setting.about(Term("eq", form, number(0))), form, number(0)):
             return text("We have"), *displayed(setting, lines), *stated(conclusion, setting.goal)

@@ -25,6 +25,8 @@ def is_evidently(setting: Setting, matrix: Term, name: str) -> bool:
     if name in ("invertible", "orthogonal") and word[1:] and is_bare and is_square:
         return all(is_evidently(setting, letter, name) for letter in word)
     is_gram = len(word) == 2 and is_bare and setting.value(word[0]) == setting.value(flipped(word[1]))
+    if name == "orthonormal":
+        return is_evidently(setting, matrix, "orthogonal")
     if name == "invertible":
         return is_evidently(setting, matrix, "orthogonal") or is_evidently(setting, matrix, "pd")
     if name == "pd" and is_gram:

@@ -255,6 +255,30 @@ def factorise(term: Term, say: Say) -> Term:
     return on_nodes(term, change)
 
 
+def common_factor(term: Term, say: Say) -> Term:
+    """A factor such as `T m - T u` becomes `T (m - u)`, so that `T` can cancel."""
+
+    def shortened(letter: Term) -> list[Term]:
+        inner = letter.args[0] if letter.op == "transpose" else letter
+        parts = [part for summand in summands(inner) for part in expanded(summand)] if inner.op in SUMS else []
+        parts = [part for part in parts if parts.count(part) != parts.count(part.scaled(-1))]
+        if len(parts) != 2 or any(len(part.word) < 2 or part.word[0] is not parts[0].word[0] for part in parts):
+            return [letter]
+        shape = (parts[0].word[1].shape[0], inner.shape[1])
+        word = [parts[0].word[0], total((part._replace(shape=shape, word=part.word[1:]) for part in parts), shape)]
+        return word if inner is letter else mirrored(word)
+
+    def change(product: Product) -> list[Product] | None:
+        words = [*map(letters, product.scalars), product.word]
+        new = [[part for letter in word for part in shortened(letter)] for word in words]
+        if not any(any(map(inverted, old)) and len(old) < len(word) for old, word in zip(words, new, strict=True)):
+            return None
+        return [product._replace(scalars=tuple(map(multiplied, new[:-1])), word=tuple(new[-1]))]
+
+    say("factorise")
+    return on_products(term, change)
+
+
 def multiply_out_above(term: Term, say: Say) -> Term:
     """A fraction keeps its one denominator."""
     product = product_of(term)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise, permutations
 
 from symcheck.explain.calculations import calculation
+from symcheck.explain.chains import chains_of
 from symcheck.explain.names import name_for, opened_at, with_free_names
 from symcheck.explain.products import length, shown, summands
 from symcheck.explain.proofs import Case, Chain, Proof, Text
@@ -331,6 +332,11 @@ def by_naming(setting: Setting) -> Proof | None:
     return with_free_names(setting, (*proof, *rest), names)
 
 
+def _simplest(setting: Setting, value: Term) -> Term:
+    said = plain(setting, value)
+    return chains_of(setting.about(Term("eq", said, said))).shortest(said) if "pinv" in said.ops else said
+
+
 def by_witness(setting: Setting) -> Proof | None:
     goal, evidence = setting.goal, setting.evidence
     if goal.op not in ("some", "forsome") or not evidence or evidence.ground:
@@ -338,7 +344,7 @@ def by_witness(setting: Setting) -> Proof | None:
     tried = (one.premises[0] for one in evidence.premises[:1] if one.step.rule == "discharge")
     if not (chosen := next((one.step.data for one in tried if one.step.rule == "specialise"), None)):
         return None
-    values = dict(zip(goal.bound, (plain(setting, value) for value in chosen), strict=True))
+    values = dict(zip(goal.bound, (_simplest(setting, value) for value in chosen), strict=True))
     names = {
         symbol: value if length(value) <= 2 else name_for(setting.page, value, symbol.name, is_witness=True)
         for symbol, value in values.items()

@@ -66,8 +66,9 @@ class Moves:
         barred: Collection[Reason] = (),
         theorems: Theorems | None = None,
         backward: Term | None = None,
+        is_thorough: bool = False,
     ) -> None:
-        """`backward` is an assumed equation that is used against its usual direction."""
+        """`backward` is an assumed equation to use against its usual direction. Thorough moves split inverted sums."""
         self.setting, self.barred = setting, frozenset(barred)
         self.likenesses = [
             Likeness(setting, chosen) for count in range(len(LAWS) + 1) for chosen in combinations(LAWS, count)
@@ -90,7 +91,13 @@ class Moves:
             Option(laws.over_the_norm, ("norm",)),
             Option(self._rotate, ("tr",)),
             Option(partial(self._cancel, list(rules.cancelling(setting)))),
-            Option(partial(self._rewrite, list(rules.solved(setting)))),
+            Option(partial(self._rewrite, [] if is_thorough else list(rules.solved(setting)))),
+            *(
+                Option(partial(self._rewrite, [rule]))
+                for rule in (rules.beside_an_inverse(setting) if is_thorough else ())
+            ),
+            Option(laws.common_factor, ("sub", "add")),
+            Option(blocks.stacked_columns, ("kron", "vec")),
             Option(self._commute, ("inv", "pow")),
             Option(laws.inner_products, (*laws.ROOTS, "dot")),
             Option(partial(moments.isserlis, setting), rules.MOMENTS),

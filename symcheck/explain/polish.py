@@ -16,6 +16,7 @@ from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NOTHING, ORDERS, RANGES
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, integer, number, substitute, var, zeros
+from symcheck.terms.text import to_text
 
 MOST_IN_MARGIN = 26  # signs of the formulas that one reason quotes
 Part = Text | Chain | Case
@@ -163,7 +164,7 @@ def _is_echo(before: Part | None, part: Text, after: Part | None) -> bool:
 def _without_idle_steps(chain: Chain) -> Chain:
     """A line that only multiplies by zero goes on to the next."""
     steps: list[Step] = []
-    for step in (one for one in chain.steps if len(set(one.statement.args)) != 1):
+    for step in (one for one in chain.steps if len(set(map(to_text, one.statement.args))) != 1):
         line = steps[-1].statement.args[-1] if steps and step.statement.op == "eq" else None
         if line and any(map(_is_plainly_zero, shown(line))):
             last = steps.pop()

@@ -1,18 +1,23 @@
 """The argument that a matrix is the pseudo-inverse of another: it satisfies the four Penrose conditions."""
 
+from collections.abc import Sequence
+
 from symcheck.explain.book.entries import written
 from symcheck.explain.chains import chains_of
+from symcheck.explain.laws import multiply_out
 from symcheck.explain.logic import each_of
 from symcheck.explain.names import name_for
-from symcheck.explain.products import inverted, length, tidy, unbracketed, unfolded
+from symcheck.explain.products import inverted, length, summands, tidy, total, unbracketed, unfolded
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.retelling import concluded
 from symcheck.explain.setting import Setting
 from symcheck.explain.spelling import plain
 from symcheck.explain.wording import listed, text, words
+from symcheck.terms.arithmetic import added, flipped, vanishes
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term
 
+MOST_TERMS = 4  # of a product whose terms may vanish one by one
 MOST_LENGTH = 40  # of a claimed inverse whose products are worth printing
 
 
@@ -33,14 +38,29 @@ def _left_to_the_reader(setting: Setting, m: Term, claimed: Term) -> Proof:
     )
 
 
+def _looks_symmetric(setting: Setting, form: Term) -> bool:
+    """Each of its terms is, or has its transpose beside it."""
+
+    def is_mirrored(word: Sequence[Term]) -> bool:
+        if len(word) == 2 and (word[0] is Term("pinv", word[1]) or word[1] is Term("pinv", word[0])):
+            return True
+        return not word or (setting.value(word[0]) == setting.value(flipped(word[-1])) and is_mirrored(word[1:-1]))
+
+    rest = [part for part in summands(form) if not is_mirrored(part.word)]
+    return setting.value(total(rest, form.shape)) == setting.value(total(rest, form.shape).T)
+
+
 def _simplest(setting: Setting, product: Term, name: Term, inverse: Term) -> Term:
     """Without the name of the claimed inverse."""
     routes = chains_of(setting.about(Term("eq", product, product.T))).routes(product)
     forms = [unbracketed(route.end) for route in routes]
     forms = [form for form in forms if name.op != "def" or name not in form.walk()]
     forms.append(plain(setting, setting.scope.reduced(unfolded(product))))
+    terms = [part.term for part in summands(tidy(multiply_out(unfolded(product), len)))]
+    if 1 < len(terms) <= MOST_TERMS:
+        forms.append(added([one for one in terms if not setting.scope.check(vanishes(one), effort=2)], product.shape))
     forms = [form for form in forms if inverse not in form.walk()] or [product]
-    return min(forms, key=lambda form: (length(unfolded(form)), length(form)))
+    return min(forms, key=lambda form: (not _looks_symmetric(setting, form), length(unfolded(form)), length(form)))
 
 
 def penrose_checked(setting: Setting) -> Proof | None:
@@ -62,14 +82,15 @@ def penrose_checked(setting: Setting) -> Proof | None:
             continue
         first, second = ([one for one in some if len(set(map(tidy, one.args))) > 1] for some in (pairs, triples))
         first, second = list(dict.fromkeys(first)), [one for one in dict.fromkeys(second) if one not in first]
-        products, rest = each_of(setting, first), each_of(setting, second)
+        unclear = [one for one in dict.fromkeys(symmetries) if not _looks_symmetric(setting, one.args[1])]
+        products, rest = each_of(setting, [*first, *unclear]), each_of(setting, second)
         return (
             text("We check that {} satisfies the Penrose conditions for {}.", x, m),
             *products,
             text("So both products are symmetric." if first else "Both products are symmetric."),
             *([text("Moreover,")] if rest and isinstance(rest[0], Chain) else []),
             *rest,
-            text("Thus {} and {}.", Term("eq", m * x * m, m), Term("eq", x * m * x, x)),
+            text("Thus {}.", listed(list(dict.fromkeys([Term("eq", m * x * m, m), Term("eq", x * m * x, x)])))),
             *concluded([("by ", written()["pinv_unique"].cite)], Term("eq", inverse, x)),
         )
     return None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from symcheck.explain.book.elementary import clause
 from symcheck.explain.book.entries import written
+from symcheck.explain.evident import is_evidently
 from symcheck.explain.laws import expanded, grid_of
 from symcheck.explain.products import (
     BRACKET,
@@ -19,6 +20,7 @@ from symcheck.explain.products import (
     mirrored,
     product_of,
     summands,
+    tidy,
     total,
     transposed,
     unfolded,
@@ -60,6 +62,13 @@ class Rule(NamedTuple):
     is_mirrored: bool = False
 
     def applied(self, setting: Setting, product: Product) -> Product | None:
+        if (
+            len(self.scalars) == 1
+            and self.scalars[0] in product.divisors
+            and self.scalars[0].op == "mul"
+            and summands(self.result)
+        ):
+            return product.times(product_of(self.scalars[0])).times(product_of(number(1) / self.result))
         if not self.word:
             left = list(product.scalars)
             for wanted in self.scalars:
@@ -281,6 +290,8 @@ def shortening(setting: Setting, backward: Term | None = None) -> Iterator[Rule]
             turned = left if left.op == "transpose" else right
             yield from _rules(turned, flipped(turned), since(Term("eq", left, right)), both_ways=False)
             continue
+        if is_subspace(left) and not summands(right):
+            yield from _rules(Term("dim", left), number(0), since(Term("eq", left, right)))
         yield from _stated(left, right, "by assumption")
         if left.op == "E_given":
             yield from _by_conditioning(left.args[0], left.args[1], right)
@@ -305,6 +316,8 @@ def shortening(setting: Setting, backward: Term | None = None) -> Iterator[Rule]
     summed = [node for node in setting.goal.walk() if node.op in _ORTHONORMAL and node not in setting.subterms]
     for node in (*setting.subterms, *summed):
         a = node.args[0] if node.args else node
+        if node.op == "part" and node.args[1].op == "all" and node.args[2:] and node.args[2].size is not None:
+            yield from _of_columns(setting, node)
         if node.op == "pinv" and node.shape != SCALAR:
             for outer, inner in ((a, node), (node, a)):
                 yield from _rules(outer * inner * outer, outer, PENROSE)
@@ -374,6 +387,33 @@ def solved(setting: Setting) -> Iterator[Rule]:
         for chosen in sorted(parts, key=lambda part: -length(part.term))[:1] if parts[1:] else ():
             rest = total([product_of(name), *(part.scaled(-1) for part in parts if part is not chosen)], name.shape)
             yield from _rules(chosen.term, rest, since(Term("eq", chosen.term, rest), "definition of the inverted sum"))
+
+
+def beside_an_inverse(setting: Setting) -> Iterator[Rule]:
+    """For `K = F + G`, the product `F inv(K)` is `I - G inv(K)`, and so on for each term and side."""
+    for matrix, inverse in setting.inverses().items():
+        parts = summands(matrix.args[0] if matrix.op == "def" else matrix)
+        for chosen in (part for part in parts if part.word and parts[1:]):
+            rest = total((part for part in parts if part is not chosen), matrix.shape)
+            for before, after in ((chosen.term * inverse, rest * inverse), (inverse * chosen.term, inverse * rest)):
+                yield from _stated(before, identity(matrix.shape[0]) - tidy(after), INVERSE)
+
+
+def _of_columns(setting: Setting, column: Term) -> Iterator[Rule]:
+    """Of a matrix whose columns are orthonormal."""
+    matrix, index = column.args[0], column.args[2]
+    is_orthonormal = is_of_eigenvectors(Term("is", matrix, data="orthonormal")) or matrix.op == "identity"
+    if not is_orthonormal and not is_evidently(setting, matrix, "orthonormal"):
+        return
+    reason = (
+        "a coordinate vector has length 1"
+        if matrix.op == "identity"
+        else words("the columns of {} are orthonormal", matrix)
+    )
+    yield from _rules(column.T * column, number(1), reason)
+    for other in (x for x in setting.subterms if x.op == "part" and x.args[:2] == column.args[:2] and x is not column):
+        if (gap := (other.args[2] - index).size) and setting.scope.nf.integers.nonzero(gap):
+            yield from _rules(column.T * other, number(0), words("the columns of {} are orthogonal", matrix))
 
 
 def lemmas(setting: Setting) -> Iterator[Rule]:

@@ -8,13 +8,14 @@ from symcheck.explain.logic import each_of
 from symcheck.explain.names import free_name, taken_names
 from symcheck.explain.products import Product, length, product_of, summands, tidy, total, unbracketed, unfolded
 from symcheck.explain.proofs import Chain, Proof, Text
-from symcheck.explain.retelling import Unexplained
+from symcheck.explain.retelling import Unexplained, stated
 from symcheck.explain.setting import Setting
+from symcheck.explain.spelling import plain
 from symcheck.explain.wording import listed, text, words
 from symcheck.terms.arithmetic import added, flipped, vanishes
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR, Shape, Symbol
-from symcheck.terms.term import Term, integer, var
+from symcheck.terms.term import Term, integer, number, var
 
 
 class Member(NamedTuple):
@@ -156,6 +157,20 @@ def same_subspace(setting: Setting) -> Proof:
     if first.op == "null" and not is_subspace(second):
         full = Term("eq", Term("rank", first.args[0]), integer(first.args[0].shape[1]))
         return text("By the rank-nullity theorem, it is enough to show that {}.", full), *setting.argue(full, True)
+    dimension = Term("dim", first)
+    is_counted = any(
+        setting.value(x) == setting.value(dimension)
+        for one in setting.grounds
+        for x in plain(setting, one.statement).walk()
+        if x.op == "dim"
+    )
+    if (
+        not is_subspace(second)
+        and not summands(second)
+        and is_counted
+        and setting.scope.is_true(none := Term("eq", dimension, number(0)))
+    ):
+        return *setting.argue(none), *stated(("So",), setting.goal)
     if not is_subspace(second) and not summands(second) and _is_concrete(first):
         vector, letters, facts = _member(setting, first, taken_names(setting.page))
         inner = setting.assuming(*facts, symbols=letters)

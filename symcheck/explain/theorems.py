@@ -26,12 +26,12 @@ _SIMPLIFYING = (
     *("singular_left_rotation", "singular_right_rotation", "singular_of_transpose", "singular_reciprocal"),
     *("singular_of_orthogonal", "condition_by_singular"),
     *("rank_transpose", "rank_of_gram", "rank_of_form", "rank_keeps_right", "rank_keeps_left", "rank_idempotent"),
-    *("rank_of_kron", "rank_of_outer", "rank_of_diagonal_blocks", "guttman_rank"),
+    *("rank_of_pinv", "rank_of_kron", "rank_of_outer", "rank_of_diagonal_blocks", "guttman_rank"),
     *("adjugate_by_inverse", "det_update", "det_schur_first", "det_schur_last", "det_of_power"),
-    *("pinv_transpose", "pinv_twice", "pinv_gram", "vec_of_product"),
+    *("pinv_transpose", "pinv_twice", "pinv_gram", "pinv_of_independent_columns", "pinv_of_independent_rows"),
 )
 
-_FUNCTIONS = ("eigval", "singval", "norm2", "cond", "rank", "dim", "adj", "det", "pinv", "vec")
+_FUNCTIONS = ("eigval", "singval", "norm2", "cond", "rank", "dim", "adj", "det", "pinv")
 
 
 def has_theorems(setting: Setting) -> bool:
@@ -58,8 +58,8 @@ class Theorems:
 
         def change(node: Term) -> Term | None:
             is_candidate = node.op in ops and node.free <= setting.scope.symbols
-            if pattern.args[0].op == "transpose":  # the matcher takes any matrix for a transpose
-                is_candidate = is_candidate and node.args[0].op == "transpose"
+            if pattern.args[0].op in ("transpose", "pinv"):  # the matcher is more lenient than a reader
+                is_candidate = is_candidate and node.args[0].op == pattern.args[0].op
             for binding in matcher.match(pattern, node, {}) if is_candidate else ():
                 if (asked := entry.premises(binding)) is None or not all(is_evident(setting, x) for x in asked):
                     continue
