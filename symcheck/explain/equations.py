@@ -12,7 +12,7 @@ from symcheck.explain.derivatives import derivative
 from symcheck.explain.diagonalising import by_diagonalising
 from symcheck.explain.entrywise import by_entries
 from symcheck.explain.evident import is_evidently
-from symcheck.explain.laws import ROOTS, multiply_out
+from symcheck.explain.laws import ROOTS
 from symcheck.explain.lemmas import citation
 from symcheck.explain.lines import Line, cost, displayed
 from symcheck.explain.logic import each_of
@@ -102,7 +102,6 @@ def equation(setting: Setting) -> Proof:
         _both_bounds,
         by_diagonalising,
         by_multiplying,
-        _by_a_ratio,
         _nearly_by_theorems,
         by_milestones,
     ):
@@ -129,20 +128,6 @@ def _by_wider_moves(setting: Setting, most_cost: float = math.inf) -> Proof | No
     for chains in islice(wider_chains(setting), None if most_cost == math.inf else 1):
         if (lines := chains.full(*setting.goal.args)) and cost(lines) < most_cost - 1:
             return _worked(setting, lines)
-    return None
-
-
-def _by_a_ratio(setting: Setting) -> Proof | None:
-    """An inner product that divides another is a fixed multiple of it. That is shown first."""
-    parts = (part for side in setting.goal.args for part in summands(tidy(multiply_out(side, len))))
-    for part in parts:
-        for top, bottom, factor in product(part.scalars, part.divisors, (1, 2, -1, -2)):
-            known = Term("eq", bottom, tidy(number(factor) * top))
-            if top.op == bottom.op == "mul" and "def" in known.ops and setting.scope.check(known):
-                trial = setting.assuming()
-                trial.scope.learn(known)
-                if lines := Chains(trial).full(*setting.goal.args):
-                    return text("First,"), *setting.argue(known), text("Hence"), *displayed(trial, lines)
     return None
 
 

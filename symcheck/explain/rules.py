@@ -62,13 +62,6 @@ class Rule(NamedTuple):
     is_mirrored: bool = False
 
     def applied(self, setting: Setting, product: Product) -> Product | None:
-        if (
-            len(self.scalars) == 1
-            and self.scalars[0] in product.divisors
-            and self.scalars[0].op == "mul"
-            and summands(self.result)
-        ):
-            return product.times(product_of(self.scalars[0])).times(product_of(number(1) / self.result))
         if not self.word:
             left = list(product.scalars)
             for wanted in self.scalars:

@@ -152,30 +152,28 @@ def inclusion(setting: Setting, small: Term, large: Term) -> Proof | None:
     return _taking(small, vector, facts), *_lies_in(setting.assuming(*facts, symbols=letters), vector, large)
 
 
+def _only_zero(setting: Setting, space: Term) -> Proof | None:
+    """Any vector of it vanishes, or else the certificate has counted its dimension."""
+    if _is_concrete(space):
+        vector, letters, facts = _member(setting, space, taken_names(setting.page))
+        inner = setting.assuming(*facts, symbols=letters)
+        if facts and inner.scope.check(vanishes(vector)):
+            return _taking(space, vector, facts), *inner.argue(vanishes(vector)), text("So {}.", setting.goal)
+    dimension = Term("dim", space)
+    counted = (x for one in setting.grounds for x in plain(setting, one.statement).walk() if x.op == "dim")
+    none = Term("eq", dimension, number(0))
+    if setting.value(dimension) in map(setting.value, counted) and setting.scope.is_true(none):
+        return *setting.argue(none), *stated(("So",), setting.goal)
+    return None
+
+
 def same_subspace(setting: Setting) -> Proof:
     first, second = sorted(setting.goal.args, key=lambda side: not is_subspace(side))
     if first.op == "null" and not is_subspace(second):
         full = Term("eq", Term("rank", first.args[0]), integer(first.args[0].shape[1]))
         return text("By the rank-nullity theorem, it is enough to show that {}.", full), *setting.argue(full, True)
-    dimension = Term("dim", first)
-    is_counted = any(
-        setting.value(x) == setting.value(dimension)
-        for one in setting.grounds
-        for x in plain(setting, one.statement).walk()
-        if x.op == "dim"
-    )
-    if (
-        not is_subspace(second)
-        and not summands(second)
-        and is_counted
-        and setting.scope.is_true(none := Term("eq", dimension, number(0)))
-    ):
-        return *setting.argue(none), *stated(("So",), setting.goal)
-    if not is_subspace(second) and not summands(second) and _is_concrete(first):
-        vector, letters, facts = _member(setting, first, taken_names(setting.page))
-        inner = setting.assuming(*facts, symbols=letters)
-        if facts and inner.scope.is_true(vanishes(vector)):
-            return _taking(first, vector, facts), *inner.argue(vanishes(vector)), text("So {}.", setting.goal)
+    if not is_subspace(second) and not summands(second) and (found := _only_zero(setting, first)):
+        return found
     if is_subspace(second) and (forth := inclusion(setting, first, second)):
         return (
             text("We show both inclusions."),
