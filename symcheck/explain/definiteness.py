@@ -68,12 +68,24 @@ def _plain_forms(setting: Setting) -> Iterator[tuple[Term, tuple[Reason, ...], P
 def semidefinite(setting: Setting) -> Proof:
     goal = setting.goal
     for form, reasons, work in _plain_forms(setting):
+        is_cited = any(isinstance(reason[-1], Cite) for reason in reasons)
+        if setting.is_main and is_cited and (rest := _without_factor(setting, form)):
+            return *work, *rest
         if setting.is_main and (squares := _by_quadratic_form(setting, form)):
             return *work, *squares
         if reasons == (signs.GRAM,) and not work:
             return stated(("As a Gram matrix,",), goal)
         return *work, *stated(words("So, {}," if work else "{},", because(reasons)), goal)
     return _by_an_assumed_form(setting) or _by_eigenvalues(setting) or retold(setting)
+
+
+def _without_factor(setting: Setting, matrix: Term) -> Proof | None:
+    """Where a theorem about the rest of the matrix is all there is to the claim, that theorem is proved."""
+    whole = product_of(matrix)
+    sign, rest = Term("ge", whole.factor.term, number(0)), Term("is", joined(whole.word).term, data="psd")
+    if not (whole.scalars and setting.scope.recorded(rest) and setting.scope.check(sign)):
+        return None
+    return text("As {}, it is enough to show that {}.", sign, rest), *setting.argue(rest, is_main=True)
 
 
 def definite(setting: Setting) -> Proof | None:
