@@ -21,6 +21,7 @@ from symcheck.explain.rules import is_of_eigenvectors
 from symcheck.explain.setting import Setting
 from symcheck.explain.spelling import plain
 from symcheck.explain.subspaces import inclusion, membership, same_subspace
+from symcheck.explain.termwise import among_its_arguments
 from symcheck.explain.wording import because, listed, text
 from symcheck.kernel.definitions import meaning
 from symcheck.kernel.polynomials import Unsupported
@@ -50,7 +51,7 @@ def _planned(setting: Setting) -> Proof:
         return (text("By assumption, {}.", setting.goal),)
     if (found := by_own_proof(setting)) is not None:
         return found
-    if found := by_an_eigenvector(setting) or by_the_form(setting):
+    if found := by_an_eigenvector(setting) or by_the_form(setting) or among_its_arguments(setting):
         return found
     if found := by_naming(setting):
         is_new = any(isinstance(part, Text) and part.words[0] == "Take " for part in found)  # the witness is another

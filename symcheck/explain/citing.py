@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, SVD, clause
-from symcheck.explain.book.entries import Entry, entry_for
+from symcheck.explain.book.entries import Entry
 from symcheck.explain.book.scripts import script_of
 from symcheck.explain.evident import is_evidently
 from symcheck.explain.lemmas import in_our_names, matches, premises
@@ -39,10 +39,10 @@ def lemma_proof(entry: Entry, detail: Detail, argue: Callable[[Setting], Proof])
     """The written one, or else one made from the library's certificate."""
     if entry.script:
         return script_of(entry).proof
-    stored = (library().source(one.name) for one in library().by_name[entry.name])
+    stored = (library().source(one.name) for one in library().by_name[entry.stands_for])
     pairs = zip(entry.claim.links, stored, strict=True)
     links = [(link.statement, proof) for link, proof in pairs if not isinstance(proof, str)]
-    return proof_of(Page(entry.claim, detail, argue, entry.name), links)
+    return proof_of(Page(entry.claim, detail, argue, entry.stands_for), links)
 
 
 def by_own_proof(setting: Setting) -> Proof | None:
@@ -112,7 +112,7 @@ def _cited(setting: Setting, proof: Proof) -> Iterator[Ground]:
     written = {ground.source: ground for ground in setting.scope.cited if ground.source in names}
     yield from written.values()
     for ground in setting.grounds if (names := names - written.keys()) else ():
-        is_cited = ground.kind in ("lemma", "axiom") and entry_for(ground, setting.scope.nf)[0].name in names
+        is_cited = ground.kind in ("lemma", "axiom") and setting.scope.entry(ground)[0].name in names
         if is_cited and ground.statement in setting.scope.uses:
             yield ground
 
@@ -244,7 +244,7 @@ def with_own_lemma(setting: Setting, proof: Proof) -> Proof | None:
     ground = setting.is_main and (_same_lemma(setting, proof) or _only_lemma(setting, proof))
     if not ground:
         return None
-    entry, binding = entry_for(ground, setting.scope.nf)
+    entry, binding = setting.scope.entry(ground)
     is_same = setting.value(ground.statement) == setting.value(setting.goal)
     if not (is_same or entry.script or setting.goal.op in ("some", "forsome")):
         return None
@@ -300,7 +300,7 @@ def _only_lemma(setting: Setting, proof: Proof) -> Ground | None:
 
 def _is_special_case(setting: Setting, ground: Ground) -> bool:
     """With one index fixed, or one matrix in two roles. The general proof would then be a detour."""
-    binding = entry_for(ground, setting.scope.nf)[1]
+    binding = setting.scope.entry(ground)[1]
     matrices = [value.free for symbol, value in binding.items() if symbol.shape != SCALAR]
     indices = [value for symbol, value in binding.items() if symbol.is_integer and symbol.kind != "dimension"]
     return len(set(matrices)) < len(matrices) or any(index.op == "num" for index in indices)

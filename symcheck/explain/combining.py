@@ -82,10 +82,21 @@ def _by_inverses(setting: Setting) -> Iterator[tuple[Term, list[Frame]]]:
         yield Term("eq", *pair), list(dict.fromkeys(frames))
 
 
+def _by_pseudoinverses(setting: Setting) -> Iterator[tuple[Term, list[Frame]]]:
+    """`pinv(A)` is `pinv(A) pinv(A)' A'`, so it sends to zero whatever `A'` does."""
+    inverses = {node.args[0].T: node for node in setting.goal.walk() if node.op == "pinv"}
+    for pair in assumed_equations(setting):
+        for left, right in (pair, map(transpose_of, pair)):
+            word = product_of(left).word
+            if word and not summands(right) and (inverse := inverses.get(word[0])):
+                yield Term("eq", left, right), [((inverse, inverse.T), ())]
+
+
 def by_multiplying(setting: Setting) -> Proof | None:
     evidence = setting.evidence
     uses = _uses(setting, evidence) if evidence and evidence.step.rule == "algebra" else ()
-    for equation, frames in (*sorted(uses, key=lambda use: -length(use[0])), *_by_inverses(setting)):
+    recorded = sorted(uses, key=lambda use: -length(use[0]))
+    for equation, frames in (*recorded, *_by_inverses(setting), *_by_pseudoinverses(setting)):
         others = Chains(setting, [since(equation), (TRANSPOSING, equation), since(Term("eq", *equation.args[::-1]))])
         for frame in filter(any, frames[:MOST_FRAMES]):
             if found := _in_one_chain(setting, others, equation, frame):

@@ -293,5 +293,11 @@ def _action(setting: Setting, equation: Term, products: list[Product]) -> Words 
         return None
     at = word.index(gap)
     sides = (("left", word[:at]), ("right", word[at + 1 :]))
-    by = [words(f"on the {side} by {{}}", plain(setting, multiplied(factors))) for side, factors in sides if factors]
+    multipliers = {side: plain(setting, multiplied(factors)) for side, factors in sides if factors}
+    if not all(setting.is_readable(one, MOST_DERIVED_LENGTH) for one in multipliers.values()):
+        return None
+    by = [
+        words(f"on the {side} by {{}}", Term("proj", one) if is_subspace(one) else one)
+        for side, one in multipliers.items()
+    ]
     return words("multiplying {} {}", equation, listed(by))

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from itertools import filterfalse
 
 from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, clause
-from symcheck.explain.book.entries import reason_for
+from symcheck.explain.book.entries import Entry, entry_for, plain_reason
 from symcheck.explain.products import exponent, inverted, length, reading, shown
 from symcheck.explain.proofs import Detail, Proof
 from symcheck.explain.record import Evidence, Ground, Record
@@ -28,6 +28,7 @@ from symcheck.prover.core.attempt import OutOfSteps, OutOfWork, Search
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import assumed, certificate
 from symcheck.prover.core.lemmas import Library
+from symcheck.prover.core.matching import Binding
 from symcheck.prover.core.quantifiers import says_some
 from symcheck.prover.core.tactic import Ledger
 from symcheck.prover.library.loading import library
@@ -91,6 +92,7 @@ class Scope:
         self.shown: list[Term] = []  # what the proof has established so far
         self.supposed: list[Term] = list(page.claim.assumptions)  # as the author wrote them
         self.cited: list[Ground] = []  # from the book
+        self._entries: dict[Ground, tuple[Entry, Binding]] = {}
         self._values: dict[Term, Hashable] = {}
         self._evidence: dict[tuple[Term, int], Evidence | None] = {}
         self._fresh: dict[tuple[Term, int], Evidence | None] = {}
@@ -237,6 +239,19 @@ class Scope:
         found = (one for one in every if one and (one.kind != "given" or self._is_known(one.statement)))
         return list(dict.fromkeys(self.as_used(one) for one in found if not _is_idle(one)))
 
+    def entry(self, ground: Ground) -> tuple[Entry, Binding]:
+        """The lemma to cite. A written one may ask for more than the library's lemma did."""
+
+        def holds(fact: Term) -> bool:
+            known = [*self.hypotheses, *ground.premises]
+            return self.value(fact) in map(self.value, known) or bool(
+                self._search(self._context(filterfalse(says_some, known), _whole_library()), fact, 2)
+            )
+
+        if ground not in self._entries:
+            self._entries[ground] = entry_for(ground, self.nf, holds)
+        return self._entries[ground]
+
     def as_used(self, ground: Ground) -> Ground:
         """A check takes the certificate's lemmas as given, so they get their sources back."""
         return (
@@ -311,7 +326,8 @@ class Setting:
             return since(ground.statement, "by the above")
         if ground.kind == "given" and ground.statement.op == "is" and is_subspace(ground.statement.args[0]):
             return since(ground.statement.with_args([Term("proj", ground.statement.args[0])]))
-        return reason_for(ground, self.scope.nf)
+        said = plain_reason(ground)
+        return ("by ", self.scope.entry(ground)[0].cite) if said is None else said
 
     def inverse(self, term: Term) -> Term:
         """In the author's notation."""

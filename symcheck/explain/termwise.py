@@ -46,6 +46,17 @@ def _body(side: Term, index: Symbol) -> tuple[str, Term, Term, Term] | None:
     return whole.op, substitute(whole.args[0], {whole.bound[0]: var(index)}), whole.args[2], factor
 
 
+def among_its_arguments(setting: Setting) -> Proof | None:
+    if setting.goal.op not in ("le", "ge"):
+        return None
+    low, high = ascending_sides(setting.goal)
+    if unfolded(high).op == "larger" and low in unfolded(high).args:
+        return stated(("By the definition of the maximum,",), setting.goal)
+    if unfolded(low).op == "smaller" and high in unfolded(low).args:
+        return stated(("By the definition of the minimum,",), setting.goal)
+    return None
+
+
 def among_its_terms(setting: Setting) -> Proof | None:
     """The sides are the sum, the mean, the largest or the least of the same numbers."""
     index = Symbol("#index", kind="integer")

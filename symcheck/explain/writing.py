@@ -12,6 +12,7 @@ from symcheck.explain.book.entries import entry_named, written
 from symcheck.explain.calculations import calculation
 from symcheck.explain.citing import lemma_proof
 from symcheck.explain.logic import proof_of
+from symcheck.explain.plurals import with_plurals
 from symcheck.explain.polish import at_once, polished
 from symcheck.explain.products import length, unfolded
 from symcheck.explain.proofs import Chain, Cite, Detail, Lemma, Proof
@@ -39,7 +40,7 @@ def explain(claim: Claim, links: Sequence[tuple[Term, Certificate | None]], deta
     try:
         proof = proof_of(page, links)
         proof = _one_law(proof) or polished(page, proof)
-        return introduced(page, abbreviated(page, at_once(proof, claim.statement) or proof))
+        return with_plurals(introduced(page, abbreviated(page, at_once(proof, claim.statement) or proof)))
     except (Unexplained, OutOfWork):
         return ()
 
@@ -104,5 +105,5 @@ def _lemma(name: str, detail: Detail, is_known: bool) -> Lemma:
         claim,
         entry.title,
         "proved",
-        introduced(page, proof if entry.script else abbreviated(page, polished(page, proof))),
+        with_plurals(introduced(page, proof if entry.script else abbreviated(page, polished(page, proof)))),
     )

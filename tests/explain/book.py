@@ -105,7 +105,8 @@ if __name__ == "__main__":
     old, new = stored(), {}
     for task in (task for entry in written().values() for task in tasks(entry)):
         is_kept = task.key in old and task.is_proved_by(old[task.key])
-        if proof := old[task.key] if is_kept else task.search():
+        proof = old[task.key] if is_kept else task.search()
+        if is_kept or (proof and task.is_proved_by(proof)):
             new[task.key] = proof
         else:
             print(f"{task.name}: not shown: {to_text(task.link.statement)}", file=sys.stderr)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import product
 from pathlib import Path
 
@@ -151,6 +151,11 @@ def _standing_for() -> dict[str, list[Entry]]:
     return found
 
 
+def _own_name(source: str) -> str:
+    """Of a library lemma in its own words, which must not be taken for the written one that stands for it."""
+    return f"{source}_in_general" if is_written(source) or source in written() else source
+
+
 @cache
 def _unwritten() -> dict[str, Entry]:
     entries = {}
@@ -158,7 +163,8 @@ def _unwritten() -> dict[str, Entry]:
         context = ""
         for statement in re.split(r"\n(?=\S)", path.read_text(encoding="utf-8")):
             if found := re.match(r"claim (\w+)", statement):
-                entries[found[1]] = Entry(found[1], "", context + statement, stands_for=found[1])
+                name = _own_name(found[1])
+                entries[name] = Entry(name, "", context + statement, stands_for=found[1])
             else:
                 context = "" if statement.startswith("section") else f"{context}{statement}\n"
     return entries
@@ -215,9 +221,8 @@ def _promises_as_much(lemma: Term, goal: Term) -> bool:
     )
 
 
-@lru_cache(maxsize=256)
-def entry_for(ground: Ground, nf: NormalForm) -> tuple[Entry, Binding]:
-    """The first written entry that fits the values, and else the library's own statement."""
+def entry_for(ground: Ground, nf: NormalForm, holds: Callable[[Term], bool]) -> tuple[Entry, Binding]:
+    """The first written entry that fits the values and whose premises hold, and else the library's own statement."""
     if ground.is_written:
         entry, values = written()[ground.source], dict(ground.values)
         return entry, {symbol: values[symbol.name] for symbol in entry.claim.symbols}
@@ -225,13 +230,15 @@ def entry_for(ground: Ground, nf: NormalForm) -> tuple[Entry, Binding]:
         return axiom, {}
     for entry in _standing_for().get(ground.source, ()):
         for binding in entry.bindings(ground, nf):
-            return entry, binding
+            asked = entry.premises(binding) or ()  # those of a family cannot be put in
+            if all(fact in ground.premises or _is_plain(fact, nf) or holds(fact) for fact in asked):
+                return entry, binding
     # The prover may have come to a familiar fact by way of a more general lemma.
     for entry, binding in instances(ground.statement, nf) if ground.source not in _standing_for() else ():
         asked = entry.premises(binding) if all(entry.functions) else None
         if asked and all(fact in ground.premises or _is_plain(fact, nf) for fact in asked):
             return entry, binding
-    entry = written().get(ground.source) or _unwritten()[ground.source]
+    entry = _unwritten()[_own_name(ground.source)]
     return entry, next(entry.bindings(ground, nf), {})
 
 
@@ -240,8 +247,8 @@ def _is_plain(fact: Term, nf: NormalForm) -> bool:
     return compared is not None and compared[0] == "ge" and nf.integers.nonnegative(compared[1])
 
 
-def reason_for(ground: Ground, nf: NormalForm) -> Reason:
-    """Empty if it goes without saying."""
+def plain_reason(ground: Ground) -> Reason | None:
+    """Empty if it goes without saying. None if a lemma has to be cited."""
     if ground.kind == "given":
         return since(ground.statement)
     if ground.kind == "earlier":
@@ -252,5 +259,4 @@ def reason_for(ground: Ground, nf: NormalForm) -> Reason:
         and "eigvecs" not in ground.statement.ops
     ):
         return "the eigenvalues are in decreasing order"
-    said = None if ground.is_written else clause(ground.source)
-    return ("by ", entry_for(ground, nf)[0].cite) if said is None else said
+    return None if ground.is_written else clause(ground.source)
