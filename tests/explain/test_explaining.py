@@ -15,10 +15,12 @@ from symcheck.explain.book.entries import entry_named, written
 from symcheck.explain.book.scripts import script_of
 from symcheck.explain.laws import factorise, multiply_out, transposes
 from symcheck.explain.linearity import linearity
+from symcheck.explain.plurals import with_plurals
 from symcheck.explain.products import bracketed, factorised, tidy, unbracketed
 from symcheck.explain.proofs import Chain, Cite
 from symcheck.explain.setting import Page, Setting
 from symcheck.explain.traversal import spans_of
+from symcheck.explain.wording import text as sentence
 from symcheck.explain.writing import cited_lemmas, explain, known_lemmas
 from symcheck.kernel.certificates import Certificate, check_certificate
 from symcheck.kernel.normal_form import NormalForm
@@ -130,6 +132,10 @@ def steps(parts):
         ("let P : pd matrix n x n\nclaim null(A' P A) = null(A)", "both inclusions.*As `P is pd`"),
         ("sum(x) / n <= max(x[i] for i in 1..n)", "No term of the sum exceeds the largest"),
         ("tr(A A) <= tr(A' A)", r"^(?!.*Case).*\[trace_schwarz\]"),
+        ("A' B = 0 implies pinv(A) B = 0", r"pinv\(A\) pinv\(A\)' \(A' B\)`by the Penrose"),
+        ("tr(A B A B) = vec(B')' kron(A', A) vec(B)", r"cyclic.*\[vec_of_product\]"),
+        ("max(t, 0) >= 0", "^(?!.*Case).*maximum"),
+        ("let P : idempotent matrix n x n\nclaim intersect(range(P), null(P)) = 0", "^(?!.*dim).*Take any vector"),
     ],
 )
 def test_the_argument_is_a_lecturers(statement, pattern):
@@ -198,6 +204,22 @@ def test_an_example_is_worked_and_its_eigenvalues_are_not_those_of_its_symmetric
 def test_a_proof_does_not_rest_on_the_claim_itself():
     text = said(proof("let Y : matrix n x p\nclaim pinv(X Y) = pinv(pinv(X) X Y) pinv(X Y pinv(Y))"))
     assert "[cline]" not in text and "same row space" in text
+
+
+def test_a_lemma_is_cited_only_where_its_premises_hold():
+    parts = proof("let P : psd matrix n x n\nclaim x' pinv(P) x + x' x >= 0")
+    lemmas = cited_lemmas([parts], "brief", ())
+    cited = [lemmas[span.name].claim for span in spans_of(parts) if isinstance(span, Cite)]
+    assert [symbol.properties for claim in cited for symbol in claim.symbols if symbol.properties] == [("psd",)]
+
+
+def test_facts_of_one_kind_are_said_at_once_but_a_conclusion_stays_apart():
+    a, b = (claims(f"{name} is pd")[0].statement for name in "AB")
+    assert (
+        said(with_plurals((sentence("Since {} and {}, go on.", a, b),)))
+        == "Since `A` and `B` are positive definite, go on."
+    )
+    assert said(with_plurals((sentence("Since {}, {}.", a, b),))) == "Since `A is pd`, `B is pd`."
 
 
 def test_a_lemmas_names_give_way_to_the_authors():

@@ -230,8 +230,8 @@ def entry_for(ground: Ground, nf: NormalForm, holds: Callable[[Term], bool]) -> 
         return axiom, {}
     for entry in _standing_for().get(ground.source, ()):
         for binding in entry.bindings(ground, nf):
-            asked = entry.premises(binding) or ()  # those of a family cannot be put in
-            if all(fact in ground.premises or _is_plain(fact, nf) or holds(fact) for fact in asked):
+            asked = entry.premises(binding)  # none for a family, whose members cannot be put in
+            if all(fact in ground.premises or _is_plain(fact, nf) or holds(fact) for fact in asked or ()):
                 return entry, binding
     # The prover may have come to a familiar fact by way of a more general lemma.
     for entry, binding in instances(ground.statement, nf) if ground.source not in _standing_for() else ():

@@ -18,7 +18,7 @@ _ACCENTS = {r"\bar": "\u0304", r"\hat": "\u0302", r"\tilde": "\u0303"}
 _FONTS = {r"\mathbb": {"R": "ℝ"}, r"\mathbf": {"1": "𝟏"}, r"\mathcal": {}}
 _RAISED = dict(zip("0123456789+−()×dijkmnprtT⊥", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ˣᵈⁱʲᵏᵐⁿᵖʳᵗᵀᗮ", strict=True))
 _LOWERED = dict(zip("0123456789+−=()aehijklmnprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₚᵣₛₜᵤᵥₓ", strict=True))
-_SIMPLE = re.compile(r"(\d[\d.]*|∂|∂?\w[\u0300-\u036f]?|\w+\([^()]*\)|‖[^‖]*‖|\([^()]*\))[₀-ₜᵢⱼ²³⁰-⁹ᵀ]*")  # one factor
+_ONE_FACTOR = re.compile(r"(\d[\d.]*|∂|∂?\w[\u0300-\u036f]?|[^\W\d]\w+\([^()]*\)|‖[^‖]*‖|\([^()]*\))[₀-ₜᵢⱼ²³⁰-⁹ᵀ]*")
 
 
 def to_unicode(latex: str) -> str:
@@ -48,7 +48,7 @@ def _group(tokens: Iterator[str], is_script: bool = False) -> str:
             part, wants_gap = f" {part} ", False
         elif part:
             has_gap = (is_apart and after_operand) or (wants_gap and (part[0].isalnum() or part[0] == "‖"))
-            part, wants_gap = " " + part if has_gap else part, is_apart
+            part, wants_gap = " " + part if has_gap else part, is_apart or token == r"\sqrt"
         text += part.lstrip() if text.endswith(" ") and part.strip() else part
         if part.strip():
             is_opening = part.strip() in ("(", "[", "{", ",", ";", "‖", "|", "−") and not token.startswith(r"\r")
@@ -89,4 +89,4 @@ def _part(token: str, tokens: Iterator[str]) -> str:
 
 
 def _bracketed(text: str) -> str:
-    return text if _SIMPLE.fullmatch(text) else f"({text})"
+    return text if _ONE_FACTOR.fullmatch(text) else f"({text})"
