@@ -29,7 +29,7 @@ Rewording = Callable[[Claim], Claim | None]
 
 
 def saying(claim: Claim, statement: Term, assumptions: tuple[Term, ...]) -> Claim:
-    return replace(claim, statement=statement, links=(Link(statement, claim.place),), assumptions=assumptions)
+    return claim._replace( statement=statement, links=(Link(statement, claim.place),), assumptions=assumptions)
 
 
 def at_the_conclusion(change: Callable[[Term], Term | None]) -> Rewording:
@@ -120,7 +120,7 @@ def for_a_matrix(change: Callable[[Symbol], tuple[Term, list[Term]] | None]) -> 
                 value, assumed = found
                 place = claim.symbols.index(symbol)
                 new = sorted(value.free - set(claim.symbols), key=lambda other: not other.is_integer)
-                claim = replace(claim, symbols=(*claim.symbols[:place], *new, *claim.symbols[place + 1 :]))
+                claim = claim._replace( symbols=(*claim.symbols[:place], *new, *claim.symbols[place + 1 :]))
                 statement, *assumptions = (
                     substitute(x, {symbol: value}) for x in (claim.statement, *claim.assumptions)
                 )

@@ -6,8 +6,8 @@ import re
 import stat
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from symcheck.errors import InputError
 
@@ -39,8 +39,7 @@ def decode(content: bytes, file: str) -> str:
     raise InputError("this is not a text file; save it as UTF-8", file)
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(NamedTuple):
     """A file that a command is to write. Call `check` before the long work, and `write` after it.
 
     It replaces only an empty file, or one that symcheck wrote and nobody has edited, unless `force` is set; and never

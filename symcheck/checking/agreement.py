@@ -1,7 +1,6 @@
 """A link with several readings is checked in each, and has a verdict only if they agree."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from symcheck.checking.results import LinkResult
 from symcheck.terms.claims import Claim, Link, Unreadable
@@ -20,7 +19,7 @@ def readings(item: Claim | Unreadable) -> Iterator[tuple[Claim, Link]]:
 
 
 def alone(claim: Claim, link: Link) -> Claim:
-    return replace(claim, statement=link.statement, links=(link,))
+    return claim._replace(statement=link.statement, links=(link,))
 
 
 def agreed(results: Iterable[LinkResult]) -> Iterator[LinkResult]:
@@ -42,7 +41,7 @@ def _combined(first: LinkResult, rivals: list[LinkResult]) -> LinkResult:
         advice = "write a condition as a formula after `\\text{if }`, and a reason after `\\text{since }`"
         return LinkResult(link, "error", message, notes=(advice,), seconds=seconds)
     notes = (f"the verdict is the same if it is read as {to_text(rival.link.statement)}" for rival in rivals)
-    return replace(first, notes=(*first.notes, *notes), seconds=seconds, rivals=tuple(rivals)) if rivals else first
+    return first._replace(notes=(*first.notes, *notes), seconds=seconds, rivals=tuple(rivals)) if rivals else first
 
 
 def _adds_premise(rival: Term, statement: Term) -> bool:

@@ -73,16 +73,16 @@ def refute(known: LinkResult, setting: Setting) -> LinkResult:
 def exemplify(known: LinkResult, setting: Setting) -> LinkResult:
     """Show that the link is about something. A witness that is known already stands for the first occasion."""
     claim, statement = setting.claim, known.link.statement
-    witness, known = known.witness, replace(known, witness=None)
+    witness, known = known.witness, known._replace(witness=None)
     is_defined = known.settled and not statement.free  # so it need not be worked out again
     for place, occasion in enumerate(occasions(claim, statement)):
         found = witness if place == 0 and witness else _instance(occasion, TRUE if is_defined else statement, setting)
         if isinstance(found, Misuse):
             return _with_evidence(known, found)
         if found is None and not _is_excused(occasion, statement, setting):
-            return replace(known, idle=occasion)
+            return known._replace(idle=occasion)
         witness = witness or found
-    return _concluded(replace(known, witness=witness, idle=None))
+    return _concluded(known._replace(witness=witness, idle=None))
 
 
 def contradict(known: LinkResult, setting: Setting) -> LinkResult:
@@ -111,11 +111,11 @@ def prove(known: LinkResult, setting: Setting) -> LinkResult:
     except InputError as error:
         return _error(known, error.message)
     if isinstance(found, Stuck):
-        return replace(known, goals=tuple(found.goals), tried=tuple(dict.fromkeys((*known.tried, *found.tried))))
+        return known._replace(goals=tuple(found.goals), tried=tuple(dict.fromkeys((*known.tried, *found.tried))))
     try:
         return _with_proof(known, setting.claim, found)
     except Rejected as rejection:
-        return replace(known, message=f"internal error: the kernel rejected the proof that was found ({rejection})")
+        return known._replace(message=f"internal error: the kernel rejected the proof that was found ({rejection})")
 
 
 def replay(known: LinkResult, setting: Setting, certificate: Certificate | None, stored: Any) -> LinkResult:
@@ -131,14 +131,14 @@ def replay(known: LinkResult, setting: Setting, certificate: Certificate | None,
         except Rejected as rejection:
             return _decided_afresh(known, searching, certificate, rejection)
         if stored is not None and check_witness(claim, statement, stored):
-            known = replace(known, witness=Example((), stored=stored))
+            known = known._replace(witness=Example((), stored=stored))
     return _exemplified(known, searching)
 
 
 def compare_dimensions(known: LinkResult, setting: Setting) -> LinkResult:
     pairs = equal_dimensions(setting.claim, known.link.statement, setting.seconds)
     notes = (f"the conditions seem to force {a.name} = {b.name}: no other instance was found" for a, b in pairs)
-    return replace(known, notes=(*known.notes, *notes))
+    return known._replace(notes=(*known.notes, *notes))
 
 
 def _understood(known: LinkResult, claim: Claim) -> LinkResult:
@@ -149,7 +149,7 @@ def _understood(known: LinkResult, claim: Claim) -> LinkResult:
     parts = (*claim.assumptions, statement)
     conditions = [fact for part in parts for fact in (*asserted_conditions(part), *provisos(part))]
     notes = tuple(dict.fromkeys(held_fixed(claim, statement)))
-    return replace(known, conditions=tuple(dict.fromkeys(conditions)), notes=notes)
+    return known._replace(conditions=tuple(dict.fromkeys(conditions)), notes=notes)
 
 
 def _exemplified(known: LinkResult, setting: Setting) -> LinkResult:
@@ -167,10 +167,10 @@ def _decided_afresh(known: LinkResult, setting: Setting, certificate: Certificat
         return _error(known, f"rejected: {rejection}")
     reason = "the stored proof takes more for granted than the statement's side conditions"
     if (known := refute(known, replace(setting, effort=2))).verdict != "undecided":
-        return replace(known, message=f"rejected: {known.message or reason}")
+        return known._replace(message=f"rejected: {known.message or reason}")
     if isinstance(found := find_proof_again(claim, known.link, certificate, setting.seconds), Stuck):
         return _error(known, f"rejected: {reason}")
-    known = replace(known, notes=(*known.notes, f"{reason}, so it was proved again"))
+    known = known._replace(notes=(*known.notes, f"{reason}, so it was proved again"))
     return _exemplified(_with_proof(known, claim, found), setting)
 
 
@@ -198,7 +198,7 @@ def _seems_excluded(occasion: Occasion, claim: Claim) -> bool:
     on_integers = tuple(fact for fact in occasion.conditions if all(symbol.is_integer for symbol in fact.free))
     if occasion.kind == "growth" and on_integers:
         plain = Setting(claim, _GLANCE_SECONDS)
-        with_them, without = (_instance(replace(occasion, conditions=some), TRUE, plain) for some in (on_integers, ()))
+        with_them, without = (_instance(occasion._replace(conditions=some), TRUE, plain) for some in (on_integers, ()))
         if without and not with_them:
             return True
     return find_contradiction(occasion.within(claim, defined=True), _SIDE_SECONDS)
@@ -239,33 +239,33 @@ def _is_proved(claim: Claim, seconds: float) -> bool:
 
 
 def _error(known: LinkResult, message: str) -> LinkResult:
-    return replace(known, verdict="error", message=message, certificate=None, tried=(), goals=())
+    return known._replace(verdict="error", message=message, certificate=None, tried=(), goals=())
 
 
 def _with_proof(known: LinkResult, claim: Claim, certificate: Certificate) -> LinkResult:
     theorem = check_certificate(claim, known.link.statement, certificate)
-    return _concluded(replace(known, certificate=certificate, axioms=theorem.axioms, lemmas=theorem.lemmas, goals=()))
+    return _concluded(known._replace(certificate=certificate, axioms=theorem.axioms, lemmas=theorem.lemmas, goals=()))
 
 
 def _concluded(known: LinkResult) -> LinkResult:
     if known.witness is None or not (known.certificate or known.settled):
         return known
-    return replace(known, verdict="proved", message="", tried=())
+    return known._replace(verdict="proved", message="", tried=())
 
 
 def _with_evidence(known: LinkResult, found: Any) -> LinkResult:
     if found is None:
         return known
     if known.certificate is not None:
-        return replace(known, message="internal error: the kernel and the evaluator disagree", disputed=True)
-    known = replace(known, message="", tried=(), goals=())
+        return known._replace(message="internal error: the kernel and the evaluator disagree", disputed=True)
+    known = known._replace(message="", tried=(), goals=())
     match found:
         case Settled():
-            return _concluded(replace(known, settled=True, notes=(*known.notes, *found.notes)))
+            return _concluded(known._replace(settled=True, notes=(*known.notes, *found.notes)))
         case Counterexample():
-            return replace(known, verdict="refuted", counterexample=found)
+            return known._replace(verdict="refuted", counterexample=found)
         case Misuse():
-            return replace(known, verdict="error", message=found.message, counterexample=found)
+            return known._replace(verdict="error", message=found.message, counterexample=found)
         case Empty():
             return _error(known, f"this is about nothing: {found.reason}")
     raise TypeError(f"not evidence: {found!r}")

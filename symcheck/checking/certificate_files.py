@@ -7,7 +7,6 @@ mislead, and comparing it with the term would tie old files to one release's way
 import hashlib
 import json
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +48,7 @@ def save_certificates(results: Sequence[Result], output: Output) -> int:
     claims, values = [], []
     for claim, steps in (reading for result in proved for reading in _readings(result)):
         witnesses = [step.witness.stored if step.witness else None for step in steps]
-        claims.append({"name": claim.name, **vars(claim.place), "witnesses": witnesses})
+        claims.append({"name": claim.name, **claim.place._asdict(), "witnesses": witnesses})
         values.append((claim.symbols, claim.assumptions, claim.statement, tuple(step.certificate for step in steps)))
     proofs = encode(values)
     head = json.dumps({"format": FORMAT, "version": VERSION, "sha256": digest(claims, proofs)})[:-1]
@@ -63,7 +62,7 @@ def _readings(result: Result) -> Iterator[tuple[Claim, Sequence[LinkResult]]]:
     assert isinstance(claim, Claim)
     yield claim, result.links
     for rival in (rival for step in result.links for rival in step.rivals):
-        yield replace(alone(claim, rival.link), name=f"{claim.name}, in another reading"), [rival]
+        yield alone(claim, rival.link)._replace(name=f"{claim.name}, in another reading"), [rival]
 
 
 def digest(claims: Any, proofs: Any) -> str:

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from dataclasses import replace
 from importlib import import_module
 from typing import Any, cast
 
@@ -61,8 +60,8 @@ def attempt(
             known = _attempted(planned, known, setting)
     if known.certificate and not before.certificate:
         shelved = library().sources if known.certificate.cited else {}
-        known = replace(known, certificate=packed(known.certificate, shelved))
-    return {field: value for field, value in vars(known).items() if value is not getattr(before, field)}
+        known = known._replace(certificate=packed(known.certificate, shelved))
+    return {field: value for field, value in known._asdict().items() if value is not getattr(before, field)}
 
 
 def _attempted(planned: Attempt, known: LinkResult, setting: attempts.Setting) -> LinkResult:
@@ -73,8 +72,8 @@ def _attempted(planned: Attempt, known: LinkResult, setting: attempts.Setting) -
     tallies = ledger.tallies() if ledger and ledger.tries else ()
     effort = Effort(planned.doing, (meter.spent - start) / UNITS_PER_SECOND, tallies)
     if is_open(known) and planned.name == "refute":
-        known = replace(known, tried=tuple(dict.fromkeys((*known.tried, "counterexamples, small and degenerate"))))
-    return replace(known, trace=(*known.trace, effort), stopped=known.stopped or meter.clock_stops > stops)
+        known = known._replace(tried=tuple(dict.fromkeys((*known.tried, "counterexamples, small and degenerate"))))
+    return known._replace(trace=(*known.trace, effort), stopped=known.stopped or meter.clock_stops > stops)
 
 
 def _has_hypotheses_of(claim: Claim, lemma: Claim) -> bool:

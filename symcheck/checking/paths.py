@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -53,7 +52,7 @@ def _read(paths: Sequence[Path], allowed: Iterable[Path], ignored: Container[str
         if not has_claims and not any(source.is_page for source in found):
             hint = f"claims stand in {', '.join(SUFFIXES)} files" if os.path.isdir(path) else ""
             refusal = _refusal(path, InputError("there is no claim here to check"), hint)
-            found = [replace(refusal, inputs=inputs_of(found), unchecked=unchecked_in(found))]
+            found = [refusal._replace(inputs=inputs_of(found), unchecked=unchecked_in(found))]
         for source in found:
             file = os.path.realpath(source.file)
             if file not in sources or not (sources[file].sections or sources[file].is_page):
@@ -63,7 +62,7 @@ def _read(paths: Sequence[Path], allowed: Iterable[Path], ignored: Container[str
 
 def _as_page(source: Source, is_refereed: bool) -> Source:
     return (
-        replace(source, sections=(), unchecked=()) if source.is_page and is_refereed else replace(source, is_page=False)
+        source._replace(sections=(), unchecked=()) if source.is_page and is_refereed else source._replace(is_page=False)
     )
 
 
@@ -82,7 +81,7 @@ def read_strings(
     texts |= {f"<assume {count}>": text for count, text in enumerate(assumptions, 1)}
     with Project([Path()], allowed).reading() as named:
         source = read_statement(statement, lets, assumptions)
-    return replace(source, inputs=tuple(named)), texts | {"<claim>": statement}
+    return source._replace(inputs=tuple(named)), texts | {"<claim>": statement}
 
 
 def inputs_of(sources: Iterable[Source]) -> tuple[str, ...]:
@@ -131,7 +130,7 @@ def _read_folder(folder: Path, project: Project, ignored: Container[str], pages:
     # Files that include each other are all kept, and the reader refuses them.
     parts = {part for file, included in wanted.items() for part in included if file not in wanted.get(part, ())}
     found = [
-        _as_page(source, _lacks_declarations(source)) if file in wanted else replace(source, sections=(), is_page=False)
+        _as_page(source, _lacks_declarations(source)) if file in wanted else source._replace(sections=(), is_page=False)
         for file, source in sources.items()
         if file not in parts and (file in wanted or source.unchecked)
     ]

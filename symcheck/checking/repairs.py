@@ -1,7 +1,6 @@
 """For a refuted link, the nearest statements that can be proved."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
@@ -54,7 +53,7 @@ def repair(known: LinkResult, setting: Setting) -> LinkResult:
                 found = mender.likeliest_edits()
             with allowance((0.1 if found else 0.3) * setting.seconds):
                 found += mender.first_proved(mender.sufficient_hypotheses(only_mild=bool(found)))
-    return replace(known, repairs=tuple(found))
+    return known._replace(repairs=tuple(found))
 
 
 def _is_about_figures(statement: Term) -> bool:
@@ -149,8 +148,8 @@ class _Mender:
         return known.verdict
 
     def _mended(self, guess: Repair) -> Claim:
-        claim = alone(self.claim, replace(self.known.link, statement=guess.statement, citations=()))
-        return replace(claim, assumptions=(*claim.assumptions, *(links(guess.assumption) if guess.assumption else ())))
+        claim = alone(self.claim, self.known.link._replace(statement=guess.statement, citations=()))
+        return claim._replace(assumptions=(*claim.assumptions, *(links(guess.assumption) if guess.assumption else ())))
 
     def _mends(self, guess: Repair) -> bool:
         """It fails on no sample, and is defined on one where the link fails: it does not just dodge the bad cases."""

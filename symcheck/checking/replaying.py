@@ -1,7 +1,6 @@
 """Stored proofs, checked again in workers, since a file from elsewhere may hold a step that never ends."""
 
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from symcheck.checking.attempts import Setting, replay
@@ -40,7 +39,7 @@ def replay_file(path: Path, seconds: float, progress: Progress | None = None) ->
 
 
 def _as_shown(claim: Claim) -> Claim:
-    return replace(claim, statement=Shown(claim).term(claim.statement))
+    return claim._replace(statement=Shown(claim).term(claim.statement))
 
 
 def _replayed(claim: Claim, link: Link, proof: Proof, seconds: float) -> LinkResult:
@@ -53,9 +52,8 @@ def _replayed(claim: Claim, link: Link, proof: Proof, seconds: float) -> LinkRes
     except Exception as error:
         known = LinkResult(link, "error", f"rejected: the stored proof is damaged ({error!r})")
     shown = Shown(claim)
-    return replace(
-        known,
-        link=replace(link, statement=shown.term(link.statement)),
+    return known._replace(
+        link=link._replace(statement=shown.term(link.statement)),
         message=known.message or ("it could not be confirmed" if known.verdict == "undecided" else ""),
         conditions=tuple(map(shown.term, known.conditions)),
         notes=tuple(filter(None, (*known.notes, shown.given()))),
@@ -70,7 +68,7 @@ def _may_diverge(certificate: Certificate) -> bool:
 
 def _found_again(known: LinkResult, claim: Claim, seconds: float) -> LinkResult:
     """Our own search averages only what the claim does."""
-    found = find_proof(claim, replace(known.link, citations=()), {}, seconds)
+    found = find_proof(claim, known.link._replace(citations=()), {}, seconds)
     if isinstance(found, Certificate) and check_certificate(claim, known.link.statement, found):
         return known
     reason = "rejected: the stored proof averages a value that may have no mean, and no other proof was found"

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from symcheck.kernel.certificates import Certificate
 from symcheck.refuter.examples import Example
@@ -22,8 +21,7 @@ FINDINGS: tuple[Verdict, ...] = ("refuted", "error")
 INTERNAL_ERROR = "internal error"
 
 
-@dataclass(frozen=True)
-class Repair:
+class Repair(NamedTuple):
     """A statement near a refuted link, which was proved under the claim's hypotheses and `assumption`."""
 
     change: str  # such as "swap two factors"
@@ -31,8 +29,7 @@ class Repair:
     assumption: Term | None = None
 
 
-@dataclass(frozen=True)
-class Effort:
+class Effort(NamedTuple):
     """One attempt on a link: what it did, its counted work, and for the prover where that went."""
 
     doing: str
@@ -40,8 +37,7 @@ class Effort:
     tallies: tuple[Tally, ...] = ()
 
 
-@dataclass(frozen=True)
-class Grounds:
+class Grounds(NamedTuple):
     """What the referee inferred for a step of a page. The verdict is true of this reading."""
 
     names: tuple[tuple[str, str, str], ...] = ()  # each with its type, and where that came from
@@ -52,8 +48,7 @@ class Grounds:
     hint: str = ""
 
 
-@dataclass(frozen=True)
-class LinkResult:
+class LinkResult(NamedTuple):
     link: Link
     verdict: Verdict
     message: str = ""  # why it is an error or undecided
@@ -82,8 +77,7 @@ class LinkResult:
         return self.grounds is None or self.verdict in ("proved", "refuted")
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     item: Claim | Unreadable
     links: tuple[LinkResult, ...] = ()  # one for each of a claim's links
 

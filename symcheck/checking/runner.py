@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from threading import Event
 from typing import Any
 
@@ -178,7 +178,7 @@ class Checker:
         """What is known after the stage, and its history. That of a mishap is like no other, so it is never found."""
         key = (self._cache and self._key(task, stage, lemmas)) or os.urandom(20)
         if self._cache and (changes := self._cache.get(key)) is not None:
-            return replace(task.known, **changes), key
+            return task.known._replace(**changes), key
         try:
             changes, elapsed = self._job(hand, task, task.known, stage, lemmas)
         except Exception as error:
@@ -226,8 +226,8 @@ class Checker:
         """All that the job is given, but for names and places that only the report shows."""
         start: object = task.history
         if not start:
-            links = tuple(replace(link, place=_NOWHERE) for link in (task.known.link, *task.claim.links))
-            start = replace(task.claim, name="", title="", place=_NOWHERE, links=links)
+            links = tuple(link._replace(place=_NOWHERE) for link in (task.known.link, *task.claim.links))
+            start = task.claim._replace(name="", title="", place=_NOWHERE, links=links)
         proofs = [(name, [self._tasks[number].history for number in numbers]) for name, numbers in lemmas.items()]
         return cache.key_of(start, stage, self._seconds, proofs, _definitions(task, stage))
 
@@ -243,7 +243,7 @@ def _is_internal_error(changes: dict[str, Any]) -> bool:
 def _changed(known: LinkResult, changes: dict[str, Any], elapsed: float = 0.0) -> LinkResult:
     if _is_internal_error(changes):
         report_internal_error(changes["message"], known.link.place)
-    return replace(known, **changes, seconds=known.seconds + elapsed)
+    return known._replace(**changes, seconds=known.seconds + elapsed)
 
 
 def _with_earlier(tasks: list[_Task]) -> list[_Task]:
@@ -283,12 +283,12 @@ def _mishap(known: LinkResult, attempt: Attempt, error: Exception) -> dict[str, 
 
 def _final(known: LinkResult) -> LinkResult:
     if not plan.is_open(known):
-        return replace(known, stopped=False)
+        return known._replace(stopped=False)
     lack = f"no instance was found in which {known.idle}" if known.idle else ""
     if known.certificate is not None or known.settled:
         message = f"it follows from the conditions, but {lack or 'no instance could be confirmed'}: "
         message += "they may contradict each other, or the values may be too large to compute"
-        return replace(known, message=message, certificate=None, axioms=(), lemmas=(), tried=())
+        return known._replace(message=message, certificate=None, axioms=(), lemmas=(), tried=())
     notes = () if known.witness else (lack or "no instance was found that meets all the conditions",)
     message = known.message or "neither a proof nor a counterexample was found"
-    return replace(known, message=message, notes=(*known.notes, *notes))
+    return known._replace(message=message, notes=(*known.notes, *notes))

@@ -150,11 +150,11 @@ class DisplayReader:
                 fault.hint = f"if this display defines it, write `symcheck: define` before it; else {fault.hint}"
             raise
         if not equation.conditions and any(sign.text == "!=" for sign in equation.relations):
-            claim = replace(claim, links=tuple(map(_in_general, claim.links)))
+            claim = claim._replace(links=tuple(map(_in_general, claim.links)))
         if not equation.remarks and not self.role.citations:
             return claim
         links = (self.remarked(link, step, equation) for step, link in enumerate(claim.links, 1))
-        return replace(claim, links=tuple(links))
+        return claim._replace(links=tuple(links))
 
     def remarked(self, link: Link, step: int, equation: Equation) -> Link:
         def is_among(relations: Sequence[Token]) -> bool:
@@ -165,15 +165,15 @@ class DisplayReader:
             text = phrase.tree.at.text if phrase.joint != "aside" else ""
             bears_on_link = is_among(reach) or not equation.relations or not phrase.beside
             if bears_on_link and phrase.joint not in ("reason", "aside"):
-                link = replace(link, proviso=text)
+                link = link._replace(proviso=text)
             if is_among(phrase.beside[-1:]):
-                link = replace(link, reason=link.reason or text)
+                link = link._replace(reason=link.reason or text)
         if tokens := self.role.citations.get(step):
             parser, reader = PlainParser(tokens, self.scope.names), Reader(self.scope, RULES, {})
             bound = (symbol for term in link.statement.walk() if term.op == "forall" for symbol in term.bound)
             reader.local = {symbol.name: var(symbol) for symbol in bound}
             cited = citations(reader, parser.whole(lambda: parser.listed(parser.citation)))
-            link = replace(link, citations=finished(reader, cited, tokens[0]))
+            link = link._replace(citations=finished(reader, cited, tokens[0]))
         return link
 
     def define(self, equation: Equation) -> None:
@@ -213,7 +213,7 @@ def _in_general(link: Link) -> Link:
     """`AB \\ne BA` is as a rule a warning that the two need not be equal."""
     is_warning = link.statement.op == "ne" and link.statement.args[0].free == link.statement.args[1].free
     has_variables = any(not symbol.is_integer for symbol in link.statement.free)
-    return replace(link, proviso="in general") if is_warning and has_variables else link
+    return link._replace(proviso="in general") if is_warning and has_variables else link
 
 
 def _is_meant_for_all(index: str, equation: Equation) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 from symcheck.documents.opening import comment_form, walk_document
@@ -42,7 +41,7 @@ class Document:
             message = f"nothing was checked: this file has {counted(len(self.early), 'display')}, but no declarations"
             hint = f"to begin, write `{comment.format('let A : matrix n x n')}`; each display after it is then a claim"
             self.statements.refuse("declarations", Fault(message, self.early[0].at, hint))
-        return replace(self.statements.source(), unchecked=tuple(self.unchecked), is_page=not self.begun)
+        return self.statements.source()._replace(unchecked=tuple(self.unchecked), is_page=not self.begun)
 
     def take(self, part: Part) -> None:
         self.statements.file = part.file

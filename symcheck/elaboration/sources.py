@@ -1,6 +1,5 @@
 """Reading a file of claims, of whichever kind its suffix says."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from symcheck import limits
@@ -18,7 +17,7 @@ def read_source(path: Path, project: Project | None = None) -> Source:
     """Faults inside the file become `Unreadable` items. A file that cannot be read at all raises `InputError`."""
     with (project or Project([path])).reading() as named:
         source = _read(admit(path.parent, path.name))
-        return replace(source, inputs=tuple(dict.fromkeys(named)), consulted=consulted_files())
+        return source._replace(inputs=tuple(dict.fromkeys(named)), consulted=consulted_files())
 
 
 def _read(path: Path) -> Source:

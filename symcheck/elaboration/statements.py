@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from symcheck.documents.tokens import Fault, Token
@@ -132,7 +131,7 @@ class Statements:
 
         def read(part: Node) -> Claim:
             claim = self.claim(lambda reader: reader.term(part), part.at, at, name, at.text == "refute", triggers)
-            return replace(claim, title=title, name=claim.name if part is tree else f"{claim.name}, the rest")
+            return claim._replace(title=title, name=claim.name if part is tree else f"{claim.name}, the rest")
 
         def parts() -> list[Node]:
             return [] if at.text == "refute" or parser.has_stray_word(self.scope.names) else _links_of(tree)
@@ -221,7 +220,7 @@ class Statements:
             for place, (link, rival) in enumerate(zip(found, rivals, strict=True)):
                 if rival not in (link.statement, *link.rivals):
                     advice = link.advice or first.parts_from(other).advice
-                    found[place] = replace(link, rivals=(*link.rivals, rival), advice=advice)
+                    found[place] = link._replace(rivals=(*link.rivals, rival), advice=advice)
         patterns = [[reader.term(pattern) for pattern in split(trigger, ",")] for trigger in triggers]
         constraining = (term for each in (first, *others) for term in each.reader.builder.constraining)
         symbols = self.scope.symbols_for(first.term.free.union(*(other.term.free for other in others)))

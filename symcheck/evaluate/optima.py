@@ -8,9 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from symcheck.evaluate import lines, norm_bounds, scalars
 from symcheck.evaluate.deciding.optimality import consequences
@@ -42,8 +41,7 @@ class OnlyBounded(Unsure):
     """An optimum's value is needed, but only bounds on it are known."""
 
 
-@dataclass(frozen=True)
-class Optimum:
+class Optimum(NamedTuple):
     """Scores are values of the objective, negated for a minimum."""
 
     point: Point  # the best feasible one found

@@ -7,10 +7,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
 
@@ -28,8 +27,7 @@ ROUNDED, TRUNCATED = "rounded", "truncated"
 _MAX_FREE_SIGNS = 10
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """The left side under one choice of signs, and the ways in which each entry matches."""
 
     value: Matrix
@@ -97,7 +95,7 @@ def closest(scope: Scope, statement: Term) -> tuple[Reading, bool]:
         others = [_read(*other, flips, columns) for other in earlier]
         if all(other.matches for other in others):
             return found
-        return replace(found, distance=math.inf, suits_earlier=False)
+        return found._replace(distance=math.inf, suits_earlier=False)
 
     def all_flips() -> Iterator[frozenset[Column]]:
         for count in range(len(free) + 1):

@@ -8,8 +8,7 @@ the norm of such a number is an integer, so it is either zero or at least M^(1 -
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz_mpoly_ctx
 
@@ -25,8 +24,7 @@ _NODE_WORK = 100
 _UNBOUNDED_PRECISION = 1 << 12  # where no bound tells when to stop
 
 
-@dataclass(frozen=True)
-class Generator:
+class Generator(NamedTuple):
     """The variable number `slot` stands for `scale` times `node`."""
 
     slot: int

@@ -1,7 +1,6 @@
 """Finished proofs, and the lemmas that they cite."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
 
@@ -92,7 +91,7 @@ def _lemma(name: str, detail: Detail, is_known: bool) -> Lemma:
     entry = entry_named(name)
     assert entry
     claim = entry.claim
-    claim = replace(claim, statement=unfolded(claim.statement), assumptions=tuple(map(unfolded, claim.assumptions)))
+    claim = claim._replace(statement=unfolded(claim.statement), assumptions=tuple(map(unfolded, claim.assumptions)))
     if entry.is_axiom or is_known:
         return Lemma(claim, entry.title, "axiom" if entry.is_axiom else "known")
     page = Page(claim, detail, argue)

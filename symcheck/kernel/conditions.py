@@ -1,8 +1,8 @@
 """From a claim to what must be proved: its side conditions become hypotheses, and its obligations conclusions."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from symcheck.kernel.definitions import definition, for_some, integer_gap, real_power
 from symcheck.kernel.derivatives import along, as_polynomial, derivative, has_rule, is_even_power_of_norm, kinks
@@ -213,8 +213,7 @@ def _for_every_outcome(statement: Term) -> Term:
     return Term("surely", statement)
 
 
-@dataclass(frozen=True)
-class Goal:
+class Goal(NamedTuple):
     hypotheses: tuple[Term, ...]
     conclusion: Term
 

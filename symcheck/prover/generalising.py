@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
@@ -44,7 +43,7 @@ def general_case(claim: Claim, link: Link, properties: Callable[[Term], tuple[st
                 statement, *assumed = (replaced(x, {value: var(symbol)}) for x in (link.statement, *claim.assumptions))
                 symbols = (*(other for other in claim.symbols if other not in hidden), symbol)
                 assumptions = tuple(fact for fact in assumed if fact.free.isdisjoint(hidden))
-                general = replace(claim, statement=statement, symbols=symbols, assumptions=assumptions)
+                general = claim._replace(statement=statement, symbols=symbols, assumptions=assumptions)
                 return GeneralCase(general, Link(statement, link.place), symbol, value)
     return None
 

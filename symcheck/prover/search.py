@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -59,8 +59,7 @@ MOST_EARLIER_CLAIMS = 8
 _MOST_NAMED = 6  # tactics, in the report of an undecided step
 
 
-@dataclass(frozen=True)
-class Stuck:
+class Stuck(NamedTuple):
     goals: tuple[Term, ...]
     tried: tuple[str, ...]
 
@@ -175,7 +174,7 @@ def _by_general_case(claim: Claim, link: Link, wanted: Goal, search: Search) -> 
         found = _in_rounds(case.claim, case.link, {}, replace(search, matches={}, obstacles={}), most_effort=2)
     if isinstance(found, Stuck):
         return None
-    citing = replace(link, citations=(Citation(generalising.NAME, ((case.symbol.name, case.value),)),))
+    citing = link._replace(citations=(Citation(generalising.NAME, ((case.symbol.name, case.value),)),))
     lemma = _as_lemma(generalising.LEMMA, found)
     found = _in_rounds(claim, citing, {generalising.NAME: [lemma]}, replace(search, matches={}), most_effort=1)
     return found if isinstance(found, Certificate) else None

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 
 from symcheck.checking import runner
@@ -47,7 +47,7 @@ def check_all(
                     advance(sizes[waiting[position]])
     for file, parts in pages.items():
         results += _of_page(parts, seconds, repairs, advance) if (known := found[file]) is None else known
-    return results, [replace(s, unchecked=_unread(pages[s.file])) if s.is_page else s for s in sources]
+    return results, [s._replace(unchecked=_unread(pages[s.file])) if s.is_page else s for s in sources]
 
 
 def _key(parts: Sequence[Part], seconds: float, repairs: bool) -> tuple[object, float, bool]:

@@ -157,10 +157,10 @@ class Judge:
         if mended and self.repairs:
             repair, meant = mended
             if meant.proved(repair.statement, self.seconds):
-                result = replace(result, repairs=(repair,))
+                result = result._replace(repairs=(repair,))
             else:
                 note = f"no proof was found, but this holds on samples ({repair.change}): {to_text(repair.statement)}"
-                result = replace(result, notes=(*result.notes, note))
+                result = result._replace(notes=(*result.notes, note))
         return trial.reported(result, facts)
 
     def _lacking_transpose(self, step: Step, limit: int) -> LinkResult | None:

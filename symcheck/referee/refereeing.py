@@ -192,7 +192,7 @@ class Referee:
             found = self.judge.decide(step)
         if isinstance(found, LinkResult) and not (chain.role == "imposed" and not position and _is_repeated(found)):
             notes = (*found.notes, *self.page.undefined.notes(chain.formula.part))
-            found = replace(found, link=replace(found.link, place=place), notes=notes)
+            found = found._replace(link=found.link._replace(place=place), notes=notes)
             return (
                 explained(found, chain.formula, self.page.undefined.beside(chain.formula.part.macros))
                 if found.verdict in FINDINGS
@@ -307,4 +307,4 @@ def _without_verdict(place: Place, verdict: Verdict, reason: str) -> LinkResult:
 def _result(formula: Formula, steps: list[LinkResult]) -> Result:
     claim = claim_of(Term("and", *(step.link.statement for step in steps if step.is_read)), (), formula.place())
     name = formula.labels[0] if formula.labels else claim.name
-    return Result(replace(claim, name=name, links=tuple(step.link for step in steps)), tuple(steps))
+    return Result(claim._replace(name=name, links=tuple(step.link for step in steps)), tuple(steps))

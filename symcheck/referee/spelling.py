@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 
 from symcheck.checking.results import Grounds, LinkResult
 from symcheck.documents.macros import Macros
@@ -30,9 +29,8 @@ def hint(file: str, names: tuple[tuple[str, str, str], ...]) -> str:
 
 def explained(result: LinkResult, formula: Formula, macros: Macros) -> LinkResult:
     grounds = result.grounds or Grounds()
-    return replace(
-        result,
-        grounds=replace(grounds, hint=hint(formula.part.file, grounds.names), spellings=_spellings(formula, macros)),
+    return result._replace(
+        grounds=grounds._replace(hint=hint(formula.part.file, grounds.names), spellings=_spellings(formula, macros)),
     )
 
 

@@ -55,7 +55,7 @@ class Trial:
         if not result:
             return None
         notes = () if core is statement else (f"the sides differ only in this: {to_text(core)}",)
-        return self.reported(replace(result, link=replace(result.link, statement=statement), notes=notes), needed)
+        return self.reported(result._replace(link=result.link._replace(statement=statement), notes=notes), needed)
 
     def reported(self, result: LinkResult, needed: Sequence[Term]) -> LinkResult:
         """With all that the verdict rests on."""
@@ -72,7 +72,7 @@ class Trial:
             names=tuple((symbol.name + "_i" * symbol.is_family, type_text(symbol), origin) for symbol, origin in names),
         )
         notes = dict.fromkeys([*result.notes, self.form.note, *(fact.remark for fact in self.form.used)])
-        return replace(result, grounds=grounds, notes=tuple(filter(None, notes)))
+        return result._replace(grounds=grounds, notes=tuple(filter(None, notes)))
 
 
 @dataclass

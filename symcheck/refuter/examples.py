@@ -1,7 +1,7 @@
 """What the search for instances hands to a report. All of it can be pickled."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from symcheck.terms.term import Term
 from symcheck.terms.text import to_text
@@ -10,8 +10,7 @@ Remark = tuple[str | Term, ...]  # words and formulas
 _PLAIN = ("num", "zeros", "identity")  # sides whose value goes without saying
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(NamedTuple):
     """`value` is a number or a block of numbers, with square roots where those are exact, and else with digits.
 
     That of a subspace is a span. Those of functions and of normal variables are polynomials.
@@ -101,16 +100,14 @@ class Misuse(Example):
     message: str = ""
 
 
-@dataclass(frozen=True)
-class Settled:
+class Settled(NamedTuple):
     """The link is true in each of its finitely many cases."""
 
     cases: int
     notes: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Empty:
+class Empty(NamedTuple):
     """The link has finitely many cases, and a condition fails in each."""
 
     reason: str

@@ -1,7 +1,6 @@
 """Values that are polynomials, as terms: those of unknown functions, and those that hold normal variables."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
 from functools import reduce
 from itertools import count, groupby
 
@@ -52,7 +51,7 @@ def function_value(scope: Scope, function: Symbol, taken: Collection[Symbol]) ->
     if not is_normalised(function) or not any(x for a in scope.values[function][1:] for x in a.entries):
         return found
     a = found.value
-    return replace(found, value=a / Term("norm", a) if shape.columns == 1 else a * Term("inv", Term("chol", a.T * a)).T)
+    return found._replace(value=a / Term("norm", a) if shape.columns == 1 else a * Term("inv", Term("chol", a.T * a)).T)
 
 
 def _value(name: Term, shape: Matrix, cells: Iterable[Mapping[Monomial, Number]], variable: Namer) -> Value:

@@ -44,7 +44,7 @@ def with_norms(claim: Claim, statement: Term) -> tuple[Claim, Term]:
         return _norm(*args) if term.op == "apply" and term.symbol in functions else term.with_args(args)
 
     symbols = tuple(symbol for symbol in claim.symbols if symbol not in functions)
-    return replace(claim, symbols=symbols, assumptions=tuple(map(put_in, claim.assumptions))), put_in(statement)
+    return claim._replace(symbols=symbols, assumptions=tuple(map(put_in, claim.assumptions))), put_in(statement)
 
 
 def by_norms(claim: Claim, statement: Term, search: Callable[[Claim, Term], Found | None]) -> Found | None:

@@ -1,29 +1,25 @@
 """What a reader makes of a file: sections of declarations, prose and claims, each with its place."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from symcheck.terms.symbols import Symbol
 from symcheck.terms.term import Term, conjunction
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     file: str
     line: int
     column: int = 1
 
 
-@dataclass(frozen=True)
-class Citation:
+class Citation(NamedTuple):
     """A hint for the search: `by rayleigh(S = A + B)`, `by induction(k)`. An argument's name may be None."""
 
     name: str
     arguments: tuple[tuple[str | None, Term], ...] = ()
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     """One link of a chain or one side of an `and`: what gets a verdict and side conditions of its own."""
 
     statement: Term
@@ -35,8 +31,7 @@ class Link:
     proviso: str = ""  # unread words that may restrict it, so that a proof stands but a counterexample does not
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     name: str
     statement: Term
     links: tuple[Link, ...]
@@ -49,8 +44,7 @@ class Claim:
     constraining: tuple[Term, ...] = ()  # the assumptions that became constraints of its optima, though unwritten there
 
 
-@dataclass(frozen=True)
-class Unreadable:
+class Unreadable(NamedTuple):
     """A statement that has no meaning. It gets the verdict `error`."""
 
     name: str
@@ -60,27 +54,23 @@ class Unreadable:
     quotable: bool = True  # whether a report may show the line at its place
 
 
-@dataclass(frozen=True)
-class Declaration:
+class Declaration(NamedTuple):
     symbols: tuple[Symbol, ...]
     place: Place
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(NamedTuple):
     term: Term  # a "def" node whose arguments are the parameters
     place: Place
     bounds: tuple[Term, Term] | None = None  # of a family
 
 
-@dataclass(frozen=True)
-class Assumption:
+class Assumption(NamedTuple):
     statement: Term
     place: Place
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(NamedTuple):
     """Prose for the derivation."""
 
     text: str
@@ -90,23 +80,20 @@ class Note:
 Item = Claim | Unreadable | Declaration | Definition | Assumption | Note
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     name: str  # empty for what stands before the first `section`
     title: str
     items: tuple[Item, ...]
 
 
-@dataclass(frozen=True)
-class Unchecked:
+class Unchecked(NamedTuple):
     """A display that gave no item."""
 
     place: Place
     reason: str
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     file: str
     sections: tuple[Section, ...]
     inputs: tuple[str, ...] = ()  # the file itself, and all that it names: included files, macro files and tables

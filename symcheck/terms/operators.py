@@ -1,7 +1,5 @@
 """The operators that have notation of their own, such as `+`, `A[i, j]`, `for` and `=`."""
 
-from dataclasses import replace
-
 from symcheck.terms import shapes
 from symcheck.terms.entries import diagonal, invertible, ordered
 from symcheck.terms.numbers import is_natural, is_whole, whole_value
@@ -66,7 +64,7 @@ def _spectral_norm(term: Term) -> Term:
 
 
 def _alike(record: Operator, *names: str) -> list[Operator]:
-    return [record, *(replace(record, name=name) for name in names)]
+    return [record, *(record._replace(name=name) for name in names)]
 
 
 register(

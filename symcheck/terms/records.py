@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from symcheck.terms.symbols import Shape
 
@@ -12,8 +11,7 @@ if TYPE_CHECKING:
     from symcheck.terms.term import Term
 
 
-@dataclass(frozen=True)
-class Operator:
+class Operator(NamedTuple):
     """`shape` takes the arguments, and `data` if there is a payload. The last three take the whole term.
 
     The kernel trusts those three. The evaluator uses none of them, so that it can catch a mistake in them.

@@ -2,7 +2,6 @@ import os
 import sqlite3
 import subprocess
 import sys
-from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -48,7 +47,7 @@ def searched(monkeypatch):
 def checked(text, seconds=1.0, cached=True):
     with cache.caching(cached):
         results = check_sources([read_claims(text)], seconds)
-    return [replace(link, seconds=0, certificate=repr(link.certificate)) for result in results for link in result.links]
+    return [link._replace(seconds=0, certificate=repr(link.certificate)) for result in results for link in result.links]
 
 
 @pytest.mark.parametrize(

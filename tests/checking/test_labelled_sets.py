@@ -4,7 +4,6 @@ import os
 import re
 import zlib
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -25,7 +24,7 @@ def only(source, wanted):
     def kept(section):
         return tuple(item for item in section.items if not isinstance(item, Claim) or wanted(item))
 
-    return replace(source, sections=tuple(replace(section, items=kept(section)) for section in source.sections))
+    return source._replace(sections=tuple(section._replace(items=kept(section)) for section in source.sections))
 
 
 def is_due(path, claim):

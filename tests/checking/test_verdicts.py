@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from symcheck.checking import attempts
@@ -93,5 +91,5 @@ def test_a_proof_of_another_statement_counts_for_nothing(monkeypatch):
 def test_a_proof_and_a_counterexample_together_decide_nothing():
     other = attempts.prove(*opened("tr(A B) = tr(B A)")).certificate
     known, setting = opened("A B = B A")
-    result = attempts.refute(replace(known, certificate=other), setting)
+    result = attempts.refute(known._replace(certificate=other), setting)
     assert result.verdict == "undecided" and result.disputed

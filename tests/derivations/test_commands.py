@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -43,7 +42,7 @@ def test_a_false_step_is_marked_and_never_set_as_proved():
 def test_an_undecided_claim_is_never_set_as_proved(derived):
     handout = derived(BARE)
     (result,) = handout.results
-    open_result = replace(result, links=(LinkResult(result.links[0].link, "undecided", "out of time"),))
+    open_result = result._replace(links=(LinkResult(result.links[0].link, "undecided", "out of time"),))
     html = Derivations(handout.sources, [open_result], handout.handout, "Title").to_html()
     assert "Unproved claim 1" in html and "Out of time" in html and not re.search("Theorem|Proposition|Proof", html)
 

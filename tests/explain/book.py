@@ -3,7 +3,6 @@
 import json
 import sys
 from contextlib import suppress
-from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -46,7 +45,7 @@ class Task(NamedTuple):
         return library_of(named, self.barred - named)
 
     def given(self, count):
-        return replace(self.claim, assumptions=(*self.claim.assumptions, *self.facts[len(self.facts) - count :]))
+        return self.claim._replace(assumptions=(*self.claim.assumptions, *self.facts[len(self.facts) - count :]))
 
     def search(self):
         counts = dict.fromkeys((min(3, len(self.facts)), 0, len(self.facts)))
@@ -75,7 +74,7 @@ def tasks(entry):
     def task(claim, link, supposing):
         assumptions = (*claim.assumptions, *side_conditions(entry.claim.statement), *supposing)
         facts = cases.setdefault(supposing, list(cases[()]))
-        claim = replace(claim, assumptions=assumptions)
+        claim = claim._replace(assumptions=assumptions)
         is_known = link.statement in (*facts, *goal(claim.symbols, assumptions, TRUE).hypotheses)
         if not is_known and (link.statement, supposing) not in asked:  # a side condition recurs
             asked.add((link.statement, supposing))
@@ -91,7 +90,7 @@ def tasks(entry):
     for supposing in splits or [()]:
         for link in entry.claim.links:  # it may have to be proved again, as bound variables are renamed
             yield from task(
-                whole, replace(link, citations=whole.links[-1].citations) if is_optimum else link, supposing
+                whole, link._replace(citations=whole.links[-1].citations) if is_optimum else link, supposing
             )
     if splits:
         yield from task(whole, Link(Term("or", *map(conjunction, splits)), whole.place), ())

@@ -158,7 +158,7 @@ def test_each_step_is_proved_afresh_and_continues_the_one_before(statement):
         twins = tuple(sorted(step.statement.free - set(claim.symbols)))
         inverses = [Term("is", x.args[0], data="invertible") for x in claim.statement.walk() if x.op == "inv"]
         certificate(
-            replace(claim, symbols=claim.symbols + twins, assumptions=tuple(inverses)),
+            claim._replace(symbols=claim.symbols + twins, assumptions=tuple(inverses)),
             Link(step.statement, claim.place),
         )
     for chain in (part.steps for part in found if isinstance(part, Chain)):

@@ -1,8 +1,7 @@
 """A proof must be about something. These are the situations that a link speaks of, each of which needs an instance."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from symcheck.checking.meaning.reaches import Part, Reach, arguments, parts
 from symcheck.checking.meaning.sizes import integer_facts, size_fault
@@ -19,8 +18,7 @@ _LARGE = 4
 _ENCLOSING = frozenset((*RANGES, *QUANTIFIERS, "implies", "iff", "and", "or"))
 
 
-@dataclass(frozen=True)
-class Occasion:
+class Occasion(NamedTuple):
     """With no instance, an occasion is a fault, unless it is of these kinds and has the excuse:
 
     - "branch": what follows `or` or `and`. It would not be reached even without side conditions.
@@ -43,7 +41,7 @@ class Occasion:
         variables = [symbol for symbol in self.reach.symbols if not symbol.is_integer]
         conditions = [fact for fact in self.conditions if defined or not fact.free.isdisjoint(variables)]
         symbols = (*claim.symbols, *self.reach.symbols)
-        return replace(claim, symbols=symbols, assumptions=(*claim.assumptions, *guards, *conditions))
+        return claim._replace(symbols=symbols, assumptions=(*claim.assumptions, *guards, *conditions))
 
     def __str__(self) -> str:
         if self.kind == "range" and self.subject.op in QUANTIFIERS:
@@ -66,7 +64,7 @@ def occasions(claim: Claim, link: Term) -> list[Occasion]:
         found.append(Occasion("steps", claim.statement, Reach((), others), own))
     if not link.ops.isdisjoint(_ENCLOSING):
         inner = {(each.kind, each.reach): each for part in parts(link, claim.symbols) for each in _inside(part, claim)}
-        found += [replace(each, conditions=(*each.conditions, *own)) for each in inner.values()]
+        found += [each._replace(conditions=(*each.conditions, *own)) for each in inner.values()]
     return [*found, *_growth(own), *_variations(claim, link)]
 
 

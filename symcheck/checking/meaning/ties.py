@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from symcheck.checking.meaning.reaches import parts
 from symcheck.checking.meaning.sizes import integer_facts
@@ -36,7 +35,7 @@ def tied_optima(claim: Claim, statement: Term) -> list[Term]:
 def untied(claim: Claim, statement: Term) -> Claim:
     """The other reading, in which those assumptions constrain nothing. Its statement stands for the link."""
     assumptions = tuple(_untied(assumption, claim) for assumption in claim.assumptions)
-    return replace(claim, statement=_untied(statement, claim), assumptions=assumptions, constraining=())
+    return claim._replace(statement=_untied(statement, claim), assumptions=assumptions, constraining=())
 
 
 def _untied(term: Term, claim: Claim) -> Term:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
 
@@ -70,8 +69,7 @@ def labels(values: Sequence[Matrix]) -> list[int]:
     return found
 
 
-@dataclass(frozen=True)
-class _Affine:
+class _Affine(NamedTuple):
     """The vector `centre + loading z`."""
 
     centre: Matrix

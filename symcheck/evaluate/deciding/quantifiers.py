@@ -8,9 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import chain, cycle, repeat
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq
 
@@ -35,8 +34,7 @@ LINEAR_ALGEBRA, EXPANSION = "exact linear algebra", "exact algebra"
 PROCEDURE = "Z3's decision procedure for real arithmetic"
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     """The point that decides the statement, or else how it was shown that there is none, or neither."""
 
     point: Point | None = None

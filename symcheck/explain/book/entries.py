@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
 from pathlib import Path
@@ -61,13 +61,13 @@ def _with_premise_assumed(claim: Claim) -> Claim:
     if claim.statement.op != "implies":
         return claim
     premise, statement = claim.statement.args
-    links = tuple(replace(link, statement=link.statement.args[1]) for link in claim.links)
-    return replace(claim, statement=statement, links=links, assumptions=(*claim.assumptions, premise))
+    links = tuple(link._replace(statement=link.statement.args[1]) for link in claim.links)
+    return claim._replace(statement=statement, links=links, assumptions=(*claim.assumptions, premise))
 
 
 def _needed(claim: Claim) -> Claim:
     used = claim.statement.free.union(*(assumption.free for assumption in claim.assumptions))
-    return replace(claim, symbols=tuple(symbol for symbol in claim.symbols if symbol in used))
+    return claim._replace(symbols=tuple(symbol for symbol in claim.symbols if symbol in used))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +82,9 @@ class Entry:
     @cached_property
     def claim(self) -> Claim:
         if self.heading:
-            return _needed(_with_premise_assumed(replace(read(self.heading, self.name)[-1], name=self.name)))
+            return _needed(_with_premise_assumed(read(self.heading, self.name)[-1]._replace(name=self.name)))
         parts = [claim for title, claim in axiom_claims() if title == self.name]
-        return _needed(replace(parts[-1], name=self.name, statement=conjunction(part.statement for part in parts)))
+        return _needed(parts[-1]._replace(name=self.name, statement=conjunction(part.statement for part in parts)))
 
     @property
     def cite(self) -> Cite:

@@ -40,7 +40,7 @@ def first_samples(claim: Claim, link: Term) -> list[Scope]:
     while link.op == "implies" and stands_alone(link.args[0]):
         assumptions.append(link.args[0])
         link = link.args[1]
-    stream, found = InstanceStream(whole_question(replace(claim, assumptions=tuple(assumptions)), link, points=0)), []
+    stream, found = InstanceStream(whole_question(claim._replace(assumptions=tuple(assumptions)), link, points=0)), []
     with work_limit(math.inf, BRISK):
         for draw in islice(stream.varied(wishful=False), MOST_DRAWS):
             small = draw and all(value <= LARGEST_SIZE for value in draw.instance.integers.values())

@@ -1,7 +1,6 @@
 """Why a claim is not proved: its counterexample and repair, or what was left to show."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from symcheck.checking.results import LinkResult
 from symcheck.refuter.examples import Example, Remark, Value
@@ -84,7 +83,7 @@ def _by_outcome(printer: Printer, value: Value, count: int) -> Iterator[str]:
     for outcome in range(count):
         cells = [cell for row in rows for cell in row[outcome * columns : (outcome + 1) * columns]]
         part = Term("block", *cells, data=(columns,) * len(rows)) if cells[1:] else cells[0]
-        yield _equated(printer, replace(value, value=part), rf"(\omega_{{{outcome + 1}}})")
+        yield _equated(printer, value._replace(value=part), rf"(\omega_{{{outcome + 1}}})")
 
 
 def _is_telling(side: Value) -> bool:

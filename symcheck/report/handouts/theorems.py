@@ -4,7 +4,7 @@ Exactly one display of each claim is left for `symcheck check` to read back; the
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from symcheck.checking.results import LinkResult, Result, Verdict
 from symcheck.explain.proofs import Lemma, Proof
@@ -115,7 +115,7 @@ class Theorems:
             conditions = [
                 fact.args[1] if fact.op == "implies" and fact.args[0] is premise else fact for fact in conditions
             ]
-            claim = replace(claim, statement=conclusion, assumptions=(*claim.assumptions, premise))
+            claim = claim._replace(statement=conclusion, assumptions=(*claim.assumptions, premise))
         stated = Display(stopped(statement_rows(self.printer, claim.statement)))
         yield _boxed(label, title[:1].upper() + title[1:], "proved", self.opening(claim, conditions), stated)
         yield from proof_blocks(self.printer, lemma.proof, self.labels) if lemma.proof else ()

@@ -18,7 +18,7 @@ def as_json(results: Sequence[Result], unchecked: Sequence[Unchecked] = ()) -> s
     report = {
         "stopped_by_clock": sum(link.stopped for result in results for link in result.links),
         "claims": [_claim(result) for result in results],
-        "unchecked_displays": [{**vars(display.place), "reason": display.reason} for display in unchecked],
+        "unchecked_displays": [{**display.place._asdict(), "reason": display.reason} for display in unchecked],
         "summary": {verdict: counts[verdict] for verdict in (*VERDICTS, *counts)},
         "exit_code": exit_code(results),
     }
@@ -27,7 +27,7 @@ def as_json(results: Sequence[Result], unchecked: Sequence[Unchecked] = ()) -> s
 
 def _claim(result: Result) -> dict[str, Any]:
     item, deciding = result.item, result.deciding
-    head = {"name": item.name, **vars(result.place), "verdict": result.verdict, "expected": result.expected}
+    head = {"name": item.name, **result.place._asdict(), "verdict": result.verdict, "expected": result.expected}
     if isinstance(item, Unreadable):
         return head | {"message": item.message, "hint": item.hint, "seconds": 0.0, "steps": []}
     steps = [_step(link) for link in result.links]
@@ -45,7 +45,7 @@ def _claim(result: Result) -> dict[str, Any]:
 def _step(link: LinkResult) -> dict[str, Any]:
     example = link.counterexample
     step = {
-        **vars(link.link.place),
+        **link.link.place._asdict(),
         "verdict": link.verdict,
         "statement": to_text(link.link.statement) if link.is_read else "",
         "message": link.message,

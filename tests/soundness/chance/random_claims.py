@@ -4,7 +4,7 @@ Each `<kind>` or `<kind1>` is filled by a random expression; one with a digit ke
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
@@ -151,7 +151,7 @@ class Draft:
 
     def claim(self):
         claim = read_claims(self.text(), "random.claims", Path()).sections[-1].items[-1]
-        return replace(claim, links=(Link(claim.statement, claim.place),))
+        return claim._replace(links=(Link(claim.statement, claim.place),))
 
 
 def random_claim(seed):
