@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symcheck.explain.names import CHOSEN, USUAL_LETTERS, is_run_of_eigenvectors, name_for
+from symcheck.explain.names import CHOSEN, USUAL_LETTERS, free_name, is_run_of_eigenvectors, name_for, taken_names
 from symcheck.explain.products import inverted, length, product_of, shown, unfolded
 from symcheck.explain.proofs import Case, Chain, Proof, Text, Words
 from symcheck.explain.setting import Page
 from symcheck.explain.traversal import mapped, terms_of
 from symcheck.explain.wording import listed, text, words
 from symcheck.terms.shapes import BINDERS, OPTIMA, Label
-from symcheck.terms.term import Term, replaced
+from symcheck.terms.symbols import Symbol
+from symcheck.terms.term import Term, number, replaced, var
 
 MOST_NEW_NAMES = 4
 LEAST_SAVING = 10  # in signs, for a name to be worth learning
@@ -20,11 +21,46 @@ _DESCRIPTIONS = {
     "leftvecs": "{} be the orthogonal matrix of left singular vectors of {}",
     "rightvecs": "{} be the orthogonal matrix of right singular vectors of {}",
 }
+_SPECTRAL_NOUNS = {
+    "eigval": "eigenvalues",
+    "eigvec": "eigenvectors",
+    "singval": "singular values",
+    "leftvec": "left singular vectors",
+    "rightvec": "right singular vectors",
+}
+LEAST_SPECTRAL_SAVING = 7
+SHORT = "short"  # the style of `lambda_j` for `lambda_j(S)`
 _INFERRING = [(word,) for word in ("Hence", "Therefore", "Thus", "Now")]
+
+
+def _short(node: Term) -> Term:
+    return Term("def", node, node.args[1], data=Label(node.op, SHORT))
+
+
+def _of_one_matrix(page: Page, proof: Proof) -> Proof:
+    """Where all eigenvalues and eigenvectors are those of one matrix, that is said once."""
+    nodes = [node for term in terms_of(proof) for node in shown(term)]
+    spectral = [node for node in nodes if node.op in _SPECTRAL_NOUNS]
+    matrices = {node.args[0] for node in spectral}
+    has_own_family = any(node.op == "def" and node.args[1:] for node in nodes)
+    if len(matrices) != 1 or has_own_family or not (matrix := matrices.pop()).free <= set(page.claim.symbols):
+        return proof
+    if len(spectral) * length(matrix) < LEAST_SPECTRAL_SAVING or len(spectral) < 3:
+        return proof
+    indices = (
+        node.args[1] for node in spectral if node.args[1].op == "var" and node.args[1].symbol.kind != "dimension"
+    )
+    j = next(indices, var(Symbol(free_name("j i k", number(1), taken_names(page)), kind="integer")))
+    ops = [op for op in _SPECTRAL_NOUNS if any(node.op == op for node in spectral)]
+    kinds = [words("{} {}", _SPECTRAL_NOUNS[op], _short(Term(op, matrix, j))) for op in ops]
+    opening = text("Below, the {} are those of {}.", listed(kinds), matrix)
+    own = {node: node for node in page.written if node.op == "def"}
+    return opening, *mapped(proof, lambda term: replaced(term, {x: _short(x) for x in spectral} | own))
 
 
 def abbreviated(page: Page, proof: Proof) -> Proof:
     """With a name for each matrix of eigenvectors, and for the long terms that recur most."""
+    proof = _of_one_matrix(page, proof)
     for _ in range(MOST_NEW_NAMES):
         nodes = [node for term in terms_of(proof) for node in shown(term)]
         bound = {symbol for node in nodes if node.op in BINDERS and node.op not in OPTIMA for symbol in node.bound}
@@ -98,7 +134,7 @@ def _new_names(proof: Proof, known: set[Label]) -> list[Term]:
 
     def visit(term: Term) -> None:
         for node in shown(term):
-            if node.op == "def" and node.label not in known and node.label.style != CHOSEN:
+            if node.op == "def" and node.label not in known and node.label.style not in (CHOSEN, SHORT):
                 if node.label not in found:
                     visit(node.args[0])
                 if node.label not in found or any(arg.op != "var" for arg in found[node.label].args[1:]):
@@ -109,8 +145,32 @@ def _new_names(proof: Proof, known: set[Label]) -> list[Term]:
     return list(found.values())
 
 
+def _decomposition(names: list[Term]) -> tuple[Text, list[Term]] | None:
+    """Left and right singular vectors belong together. The sentence that says so, and the names that it covers."""
+    bodies = {name.args[0]: name for name in names}
+    for left in (name for name in names if name.args[0].op == "leftvecs" and not name.args[0].args[1:]):
+        matrix = left.args[0].args[0]
+        if not (right := bodies.get(Term("rightvecs", matrix))) or any(x in names for x in matrix.walk()):
+            continue
+        if middle := next((name for name in names if _is_of_singular_values(name.args[0])), None):
+            product = Term("eq", matrix, left * middle * right.T)
+            return text("Let {} be a singular value decomposition.", product), [left, middle, right]
+        said = "Let {} and {} be the left and right orthogonal factors of a singular value decomposition of {}."
+        return text(said, left, right, matrix), [left, right]
+    return None
+
+
+def _is_of_singular_values(body: Term) -> bool:
+    factors = [unfolded(letter) for letter in product_of(body).word]
+    if len(factors) < 3 or factors[-1].op != "rightvecs" or factors[-1].args[1:]:
+        return False
+    return factors[0] is Term("leftvecs", *factors[-1].args).T
+
+
 def _introduction(names: list[Term]) -> list[Text]:
     sentences: list[Text] = []
+    if found := _decomposition(names):
+        return [found[0], *_introduction([name for name in names if name not in found[1]])]
     waits = any(node in names for name in names if _description(name) for node in name.args[0].walk())
     names = names if waits else sorted(names, key=lambda name: not _description(name))
     run: list[Words] = []
@@ -132,9 +192,8 @@ def _description(name: Term) -> Words | None:
         return words(
             "{} hold the eigenvectors {} to {} of {} as its columns", name, *body.args[2].args, body.args[0].args[0]
         )
-    factors = [unfolded(letter) for letter in product_of(body).word]
-    if len(factors) > 2 and factors[-1].op == "rightvecs" and factors[0] is Term("leftvecs", *factors[-1].args).T:
-        return words("{} be the diagonal matrix of its singular values", name) if not factors[-1].args[1:] else None
+    if _is_of_singular_values(body):
+        return words("{} be the diagonal matrix of its singular values", name)
     if body.op == "eigvecs" and body.args[1:]:
         return words("{} hold the first {} eigenvectors of {} as its columns", name, body.args[1], body.args[0])
     return words(_DESCRIPTIONS[body.op], name, body.args[0]) if body.op in _DESCRIPTIONS and not body.args[1:] else None

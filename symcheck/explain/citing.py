@@ -285,7 +285,8 @@ def _only_lemma(setting: Setting, proof: Proof) -> Ground | None:
     uses = [one for one in _cited(setting, proof) if one.kind == "lemma" and one.source not in (*RESTATED, *BYSTANDERS)]
     is_short = len(proof) == 1 and isinstance(proof[0], Chain) and len(proof[0].steps) <= 2
     is_alone = len({(one.source, one.values) for one in uses}) == 1 and (setting.goal.op != "eq" or is_short)
-    has_own_work = len(proof) > (3 if setting.goal.op in ORDERS else 2)
+    is_restated = len(proof) <= 4 and not any(isinstance(part, Chain) and part.steps[1:] for part in proof)
+    has_own_work = len(proof) > 3 and not is_restated if setting.goal.op in ORDERS else len(proof) > 2
     if not is_alone or has_own_work or any(length(value) > 3 for _, value in uses[0].values):
         return None
     statement = uses[0].statement

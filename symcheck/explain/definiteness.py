@@ -197,12 +197,12 @@ def _by_eigenvalues(setting: Setting) -> Proof | None:
     known = _of_the_eigenvalue(inner, matrix, Term("eigval", matrix, j))
     if not inner.scope.is_true(sign):
         return None
-    basis = "By {}, the eigenvectors of {} are an orthonormal basis. For {},"
+    basis = "By {}, {} has an orthonormal basis of eigenvectors. For {},"
     work = stated(("Hence",), sign) if known else inner.argue(sign)
     return (
         text(basis, Cite(SPECTRAL, f"the {SPECTRAL}"), matrix, bounds),
         Chain((Step(image, ("the eigenvector equation",)),)),
-        text("So these factors are the eigenvalues of the matrix, and it is enough to check their sign."),
+        text("So the factors on the right are the eigenvalues of {}, and we check their sign.", goal.args[0]),
         *known,
         *((text("We have"), *work) if isinstance(work[0], Chain) else work),
     )

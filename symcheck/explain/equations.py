@@ -14,7 +14,7 @@ from symcheck.explain.entrywise import by_entries
 from symcheck.explain.evident import is_evidently
 from symcheck.explain.laws import ROOTS
 from symcheck.explain.lemmas import citation
-from symcheck.explain.lines import Line, cost, displayed
+from symcheck.explain.lines import Line, are_true, cost, displayed
 from symcheck.explain.logic import each_of
 from symcheck.explain.names import name_for
 from symcheck.explain.products import SUMS, inverted, is_shut, length, product_of, shown, summands, tidy, unfolded
@@ -42,6 +42,7 @@ from symcheck.terms.shapes import DERIVATIVES
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, identity, number, replaced, zeros
 
+MOST_PLAIN_LENGTH = 40  # of a line that is taken in at a glance
 MOST_PAIRS = 6  # of functions whose arguments are compared
 
 
@@ -85,6 +86,9 @@ def equation(setting: Setting) -> Proof:
         and (found := _by_wider_moves(setting, cost(direct)))
     ):
         return found
+    is_sprawling = not direct or max(length(line.statement.args[1]) for line in direct) > MOST_PLAIN_LENGTH
+    if is_sprawling and (found := _with_a_simpler_bracket(setting, direct)):
+        return found
     if direct is not None:
         return _worked(setting, direct) or (text("The two sides are the same."),)
     for plan in (
@@ -117,6 +121,25 @@ def equation(setting: Setting) -> Proof:
     ):
         return _worked(setting, lines)
     return retold(setting)
+
+
+def _with_a_simpler_bracket(setting: Setting, direct: list[Line] | None) -> Proof | None:
+    """A bracket in which terms cancel is worked out before it is multiplied by anything."""
+    chains, inner = chains_of(setting), (node for side in setting.goal.args for node in islice(shown(side), 1, None))
+    sums = [x for x in dict.fromkeys(inner) if x.op in SUMS and x.shape != SCALAR and x.free <= setting.scope.symbols]
+    for bracket in sorted((x for x in sums if length(x) > 6), key=length, reverse=True)[:2]:
+        simpler = chains.shortest(bracket)
+        if length(simpler) > length(bracket) - 4 or not (work := chains.full(bracket, simpler)):
+            continue
+        left, right = (replaced(side, {bracket: simpler}) for side in setting.goal.args)
+        if (rest := chains.full(left, right)) is None:
+            continue
+        ends = (Term("eq", setting.goal.args[0], left), Term("eq", right, setting.goal.args[1]))
+        before, after = ([Line(end, ("by the above",))] if len(set(end.args)) > 1 else [] for end in ends)
+        if are_true(setting, [*before, *after]) and (not direct or cost([*work, *rest]) < cost(direct)):
+            lines = [*before, *rest, *after]
+            return text("First,"), *displayed(setting, work), text("Hence"), *displayed(setting, lines)
+    return None
 
 
 def _is_by_theorem(reason: Reason) -> bool:

@@ -37,7 +37,7 @@ from symcheck.explain.retelling import concluded, retold, stated
 from symcheck.explain.setting import Setting
 from symcheck.explain.spelling import as_stated, plain
 from symcheck.explain.termwise import among_its_terms, in_an_eigenbasis
-from symcheck.explain.wording import DEFINITION, Reason, as_clause, since, text, words
+from symcheck.explain.wording import DEFINITION, Reason, as_clause, listed, opening, since, text, words
 from symcheck.kernel.proofs import gap
 from symcheck.terms.logic import ascending_sides
 from symcheck.terms.symbols import ONE, SCALAR
@@ -219,6 +219,8 @@ def _stepwise(setting: Setting) -> Proof | None:
             reason for line in lines[1:] for reason in line.reasons if as_clause(reason) and reason != "by the above"
         ]
         return *before, *(concluded(used, setting.goal) if used else stated(("Rearranging gives",), setting.goal))
+    if len(reasons) == 1 and len(lines) > 3 and (found := _by_rearranging(setting, reasons, lines)):
+        return *before, *found
     if len(lines) == 1 and not before:
         return concluded(list(lines[0].reasons), setting.goal)
     is_rearranged = {lines[0].statement.args[0], lines[-1].statement.args[1]} != set(setting.goal.args)
@@ -228,6 +230,22 @@ def _stepwise(setting: Setting) -> Proof | None:
         else ()
     )
     return *before, *([text("Hence")] if before else []), *displayed(setting, lines), *ending
+
+
+def _by_rearranging(setting: Setting, reasons: dict[Piece, tuple[Reason, ...]], lines: list[Line]) -> Proof | None:
+    """A long chain that only moves the terms of one known inequality about is not worth reading."""
+    ((piece, why),) = reasons.items()
+    known = Term("le", piece.low, piece.high)
+    others = [reason for line in lines if line.statement.op == "eq" for reason in line.reasons]
+    used = [reason for reason in others if not isinstance(reason, str)]
+    is_difference = not all(map(summands, (lines[0].statement.args[0], lines[-1].statement.args[1])))
+    is_plain = all(opening(reason) == "since " for reason in used) and len(used) <= 2
+    if not (is_difference and is_plain and summands(piece.low) and piece.high.shape == SCALAR):
+        return None
+    if any(line.penalty for line in lines if line.statement.op == "eq") or not setting.scope.holds(known):
+        return None
+    lead = words("Rearranging, and using {}, gives", listed([x[1:] for x in used])) if used else ("Rearranging gives",)
+    return *concluded(list(why), known), *stated(lead, setting.goal)
 
 
 def _established(setting: Setting, piece: Piece, fact: Evidence) -> tuple[Proof, tuple[Reason, ...]]:

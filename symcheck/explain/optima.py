@@ -8,7 +8,7 @@ from symcheck.explain.inequalities import exposed
 from symcheck.explain.lemmas import citation
 from symcheck.explain.lines import displayed
 from symcheck.explain.names import opened_at
-from symcheck.explain.products import length, product_of, summands, total, unbracketed, unfolded
+from symcheck.explain.products import inverted, length, product_of, summands, total, unbracketed, unfolded
 from symcheck.explain.proofs import Chain, Proof, Text, Words
 from symcheck.explain.quadratics import about_the_best_point
 from symcheck.explain.retelling import retold, stated
@@ -21,7 +21,7 @@ from symcheck.kernel.definitions import optimal
 from symcheck.kernel.normal_form import is_background
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, conjunction, integer, number, substitute, var, zeros
+from symcheck.terms.term import Term, conjunction, integer, number, replaced, substitute, var, zeros
 
 MOST_UNNAMED_LENGTH = 12
 
@@ -179,6 +179,11 @@ def _value_at(setting: Setting, there: Term) -> Term:
     return best if "eigvecs" in there.ops or 3 * length(best) <= 2 * length(there) else there
 
 
+def _without_idle_transposes(setting: Setting, point: Term) -> Term:
+    turned = (node for node in point.walk() if node.op == "transpose" and inverted(node.args[0]))
+    return replaced(point, {x: x.args[0] for x in turned if setting.scope.holds(Term("eq", x, x.args[0]))})
+
+
 def optimal_point(setting: Setting) -> Proof:
     best, *points = setting.goal.args
     problem = Problem(setting, best, points)
@@ -241,7 +246,7 @@ def optimal_value(setting: Setting) -> Proof | None:
     for best in (
         one.premises[0].statement for one in steps if one.step.rule == "optimum" and setting.scope.covers(one)
     ):
-        points = [plain(setting, point) for point in best.args[1:]]
+        points = [_without_idle_transposes(setting, plain(setting, point)) for point in best.args[1:]]
         for side, value in (goal.args, goal.args[::-1]) if goal.op == "eq" else ():
             optimum = side.args[0] if side.op == "def" else side
             if optimum.op in ("max", "min") and value.ops.isdisjoint(("max", "min")):

@@ -1,6 +1,6 @@
 """The argument of last resort, which is always at hand: the certificate's own facts, in its own order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from symcheck.explain.book.elementary import BYSTANDERS, RESTATED, SPECTRAL, SVD, clause
@@ -75,6 +75,7 @@ def retold(setting: Setting) -> Proof:
     ]
     grounds = [one for one in grounds if one not in idle]
     proof: Proof = ()
+    unused: set[int] = set()  # the places of stated facts that no later one has drawn on
     said = set(map(setting.value, (goal, *setting.scope.shown, *setting.scope.hypotheses)))
     derived, readings = derived_steps(setting), {reading(_said(setting, goal))}
     for one in evidence.walk():
@@ -89,11 +90,13 @@ def retold(setting: Setting) -> Proof:
         readings.add(reading(shown))
         if not ground:
             if not _is_idle(setting, one) and not _repeats_a_premise(setting, one, shown):
-                proof += stated(_derivation(setting, one), shown)
+                proof += stated(_derivation(setting, one, terms_of(proof)[-1:]), shown)
+                unused = {at for at in unused if at not in (x.at for x in one.walk())} | {one.at}
                 setting.scope.shown += [shown] if shown.op == "eq" else []
                 grounds = [x for x in grounds if x.kind != "given" or x not in setting.scope.grounds(one)]
         elif statement in setting.scope.uses:
             proof += concluded([setting.reason(ground)], shown)
+            unused.add(one.at)
         elif provisos := _provisos(setting, one):
             is_range = all(is_background(part) for part in conjuncts(provisos))
             proof += stated(
@@ -119,10 +122,8 @@ def retold(setting: Setting) -> Proof:
         return concluded(reasons, goal) if reasons else stated(("A direct calculation shows that",), goal)
     if action := _last_action(setting, evidence, proof):
         return *proof, *stated(action, goal)
-    count = sum(isinstance(part, Text) for part in proof)
-    opening = (
-        words("Hence, {},", because(reasons)) if reasons else ("Together these show that" if count > 1 else "Hence",)
-    )
+    plain_opening = ("Together these show that" if len(unused) > 1 else "Hence",)
+    opening = words("Hence, {},", because(reasons)) if reasons else plain_opening
     return (*proof, *stated(opening, goal))
 
 
@@ -140,7 +141,8 @@ def _last_action(setting: Setting, evidence: Evidence, proof: Proof) -> Words | 
             setting, premise.statement, summands(tidy(context))
         )
         if action and action[0] == "multiplying ":
-            return words("Multiplying {} gives", action[3:])
+            is_all = not evidence.premises[1:]
+            return words("Multiplying {} gives" if is_all else "Multiplying {} and simplifying gives", action[3:])
     return None
 
 
@@ -237,7 +239,7 @@ def _is_particular(ground: Ground) -> bool:
     )
 
 
-def _derivation(setting: Setting, evidence: Evidence) -> Words:
+def _derivation(setting: Setting, evidence: Evidence, just_said: Sequence[Term] = ()) -> Words:
     """How a step of algebra came from its equations: "Multiplying `A x = b` on the left by `y'` gives"."""
     uses: dict[Term, Words | None] = {}
     for premise, context in zip_longest(evidence.premises, evidence.step.data[1]):
@@ -252,6 +254,8 @@ def _derivation(setting: Setting, evidence: Evidence) -> Words:
     # The others only serve to simplify the longest.
     main = max((equation for equation, action in uses.items() if action), key=length, default=None)
     others = [equation for equation in uses if equation is not main]
+    if not main and (rest := [one for one in others if one not in just_said]) != others:
+        return words("With {}, this gives", listed(rest[:MOST_QUOTED])) if rest else ("This gives",)
     if not main and any(one.op in _IN_WORDS for one in others):
         return words("Since {}, we get", listed(others))
     if not main:

@@ -273,6 +273,24 @@ def _by_conditioning(x: Term, given: Term, mean: Term) -> Iterator[Rule]:
     yield from _rules(Term("Var", x), parts, ("by ", written()["total_variance"].cite), both_ways=False)
 
 
+def _by_projecting(setting: Setting, left: Term, right: Term) -> Reason | None:
+    """For `A pinv(A) b = b`, where the author has said that b lies in the range."""
+    for fact in (one for one in setting.scope.hypotheses if one.op == "inside" and one.args[1].op == "range"):
+        projection = (matrix := fact.args[1].args[0]) * Term("pinv", matrix)
+        if left is projection * right:
+            return words("{} projects onto the range, and {}", projection, fact)
+    return None
+
+
+def _cleared(name: Term) -> Iterator[Rule]:
+    """`b = inv(M) c` is best used as `M b = c`."""
+    whole = product_of(name.args[0])
+    if whole.word[1:] and (matrix := inverted(whole.word[0])):
+        yield from _stated(matrix * name, whole._replace(word=whole.word[1:]).term, "by definition")
+    if whole.word[1:] and (matrix := inverted(whole.word[-1])):
+        yield from _stated(name * matrix, whole._replace(word=whole.word[:-1]).term, "by definition")
+
+
 def shortening(setting: Setting, backward: Term | None = None) -> Iterator[Rule]:
     """Hypotheses, and the equations that define the functions in the claim."""
     for left, right in assumed_equations(setting):
@@ -285,7 +303,7 @@ def shortening(setting: Setting, backward: Term | None = None) -> Iterator[Rule]
             continue
         if is_subspace(left) and not summands(right):
             yield from _rules(Term("dim", left), number(0), since(Term("eq", left, right)))
-        yield from _stated(left, right, "by assumption")
+        yield from _rules(left, right, _by_projecting(setting, left, right) or since(Term("eq", left, right)))
         if left.op == "E_given":
             yield from _by_conditioning(left.args[0], left.args[1], right)
         if left.op == "norm" and left.args[0].shape[1] is ONE:
@@ -317,6 +335,8 @@ def shortening(setting: Setting, backward: Term | None = None) -> Iterator[Rule]
                 yield from _rules(inner.T * outer.T, outer * inner, PENROSE, both_ways=False)
             yield from _rules(a.T * a * node, a.T, ("the Penrose conditions give ", Term("eq", a.T * a * node, a.T)))
             yield from _rules(node * a * a.T, a.T, ("the Penrose conditions give ", Term("eq", node * a * a.T, a.T)))
+        elif node.op == "def" and not node.args[1:]:
+            yield from _cleared(node)
         elif node.op == "sqrtm":
             yield from _rules(node * node, a, ROOT)
         elif node.op in ("ones", "mean", "cov"):

@@ -4,14 +4,16 @@ from symcheck.explain.products import (
     Product,
     exponent,
     joined,
+    length,
     letters,
     on_products,
     product_of,
     summands,
 )
+from symcheck.explain.proofs import Cite
 from symcheck.explain.retelling import telling
 from symcheck.explain.setting import Setting
-from symcheck.explain.wording import Reason, since
+from symcheck.explain.wording import MOST_QUOTED_LENGTH, Reason, listed, since
 from symcheck.terms.arithmetic import flipped
 from symcheck.terms.symbols import ONE, SCALAR
 from symcheck.terms.term import Term, number
@@ -94,4 +96,10 @@ def _of_factor(setting: Setting, factor: Term) -> list[Reason] | None:
         return []
     if factor.op in ("Var", "cov"):
         return ["a variance is nonnegative" if factor.shape == SCALAR else "a covariance matrix is semidefinite"]
-    return [*filter(None, map(setting.reason, telling(setting.scope.grounds(evidence))))] or [since(sign)]
+    reasons = [*filter(None, map(setting.reason, telling(setting.scope.grounds(evidence))))]
+    cites = [reason[-1] for reason in reasons if isinstance(reason[-1], Cite)]
+    if not cites or length(sign) > MOST_QUOTED_LENGTH:
+        return reasons or [since(sign)]
+    strict = Term("gt", *sign.args) if factor.shape == SCALAR else sign
+    # A lemma alone would not say which factor it is about.
+    return [("since ", strict if setting.scope.check(strict) else sign, " by ", *listed(cites))]

@@ -33,7 +33,7 @@ MOST_QUOTED_LENGTH = 14  # of a formula in a reason
 
 _CLAUSE = re.compile(
     r"(?!(multiply|collect|expand|compare|take|add|drop|use|put|split|change|complete|simplify|regroup)\b)"
-    r"[^,;]*?(^x$|\b(is|are|has|have|equals|keeps?|cancels?|fixes|adds?|gives?|comes|picks|takes|multiply|commute)\b)"
+    r"[^,;]*?(^x$|\b(is|are|has|have|equals|keeps?|cancels?|fixes|adds?|gives?|comes|projects|picks|takes|multiply|commute)\b)"
 )
 _ADJECTIVES = {"psd": "positive semidefinite", "pd": "positive definite", "skew": "skew-symmetric"}
 FUNCTIONS = {

@@ -75,7 +75,7 @@ class Label(NamedTuple):
     """How a definition was called: `M`, `f(x)` or `y_i`. It matters only for display."""
 
     name: str
-    style: str = "name"  # or "call" or "member"
+    style: str = "name"  # or "call" or "member"; a written proof has further ones
 
 
 class Data(NamedTuple):

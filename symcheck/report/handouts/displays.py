@@ -25,7 +25,8 @@ def statement_rows(printer: Printer, statement: Term, reasons: Sequence[Spans] =
             row = Row("" if chained[position] else start + left.text, f"{RELATIONS[part.op]} {right.text}")
         else:
             piece = printer.piece(part)
-            text = f"({piece.text})" if len(parts) > 1 and piece.level < AND else piece.text
+            is_loose = piece.level < AND and part.op != "independent"
+            text = f"({piece.text})" if len(parts) > 1 and is_loose else piece.text
             row = Row(r"\text{and}\quad" if position else "", text)
         rows.append(replace(row, reason=reasons[position]) if len(reasons) == len(parts) else row)
     return rows

@@ -1,5 +1,6 @@
 """The notation of names, numbers, arithmetic, blocks and parts."""
 
+from symcheck.report.notation.functions import spectral
 from symcheck.report.notation.names import DIFFERENTIAL, name_latex
 from symcheck.report.notation.pieces import (
     ATOM,
@@ -64,6 +65,8 @@ def _defined(printer: Printer, term: Term, body: Term, *arguments: Term) -> Piec
     hidden = body.free.difference(*(argument.free for argument in arguments))
     if any(symbol in hidden and not symbol.is_integer for symbol in printer.renamed):
         return printer.piece(body)  # its name would not show that it depends on the variable with the new letter
+    if term.label.style == "short":
+        return spectral(printer, body, *body.args, is_short=True)
     name = printer.spelled(term.name)
     if term.label.style == "member":
         return printer.member(name, arguments[0])

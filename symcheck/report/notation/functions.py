@@ -70,14 +70,14 @@ def _covariance(printer: Printer, term: Term, table: Term, lost: Term | None = N
 
 
 @rule(*SPECTRAL)
-def _spectral(printer: Printer, term: Term, *arguments: Term) -> Piece:
-    """`lambda_k(S)`, `u_k(S)`, `U(S)`, `lambda_k(A, B)`."""
+def spectral(printer: Printer, term: Term, *arguments: Term, is_short: bool = False) -> Piece:
+    """`lambda_k(S)`, `u_k(S)`, `U(S)`, `lambda_k(A, B)`. The short form leaves out the matrix."""
     function = term.op.removeprefix("pair_")
     count = 2 if function != term.op else 1
     matrices, index = arguments[:count], arguments[count:] if function != "singvals" else ()
     letter = _GREEK.get(term.op)  # these need no comment to be read
     # Beside a declared `lambda_1`, only a bracket with a bare name in it is plainly no factor.
-    is_bare = matrices[0].op in ("var", "def") and not matrices[0].args[1:]
+    is_bare = matrices[0].op in ("var", "def") and not matrices[0].args[1:] and not is_short
     if not (letter and (is_bare or printer.is_free(letter))):
         letter = printer.letters.for_function(function) if printer.letters else None
     if not letter:
@@ -85,6 +85,8 @@ def _spectral(printer: Printer, term: Term, *arguments: Term) -> Piece:
     if printer.letters:
         printer.letters.note(term, letter)
     head = name_latex(letter)
+    if is_short:
+        return printer.member(head, index[0])
     return printer.call(printer.member(head, index[0]).text if index else head, matrices)
 
 
