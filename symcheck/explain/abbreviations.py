@@ -52,8 +52,8 @@ def _of_one_matrix(page: Page, proof: Proof) -> Proof:
     )
     j = next(indices, var(Symbol(free_name("j i k", number(1), taken_names(page)), kind="integer")))
     ops = [op for op in _SPECTRAL_NOUNS if any(node.op == op for node in spectral)]
-    kinds = [words("{} {}", _SPECTRAL_NOUNS[op], _short(Term(op, matrix, j))) for op in ops]
-    opening = text("Below, the {} are those of {}.", listed(kinds), matrix)
+    signs, nouns = [_short(Term(op, matrix, j)) for op in ops], [_SPECTRAL_NOUNS[op] for op in ops]
+    opening = text("Write {} for the {} of {}.", listed(signs), listed(nouns), matrix)
     own = {node: node for node in page.written if node.op == "def"}
     return opening, *mapped(proof, lambda term: replaced(term, {x: _short(x) for x in spectral} | own))
 

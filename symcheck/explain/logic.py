@@ -6,9 +6,8 @@ from itertools import pairwise, permutations
 
 from symcheck.explain.calculations import calculation
 from symcheck.explain.chains import chains_of
-from symcheck.explain.likeness import Likeness
 from symcheck.explain.names import name_for, opened_at, with_free_names
-from symcheck.explain.products import length, shown, summands, tidy, total
+from symcheck.explain.products import length, shown, summands
 from symcheck.explain.proofs import Case, Chain, Proof, Text
 from symcheck.explain.retelling import BY_DEFINITION, retold, stated, telling
 from symcheck.explain.setting import Page, Scope, Setting
@@ -179,7 +178,7 @@ def by_logic(setting: Setting) -> Proof | None:
             return forward, backward
         case "or":
             true = next((part for part in goal.args if setting.scope.check(part, effort=2)), None)
-            return setting.argue(true, is_main=True) if true else _as_roots(setting)
+            return setting.argue(true, is_main=True) if true else None
         case "each":
             general = prepared(goal)
             allowed = general.args[0].args[:1] if general.args[0] is not prepared(goal.args[0]) else ()
@@ -188,20 +187,6 @@ def by_logic(setting: Setting) -> Proof | None:
         case "forall":
             return _for_each_index(setting)
     return None
-
-
-def _as_roots(setting: Setting) -> Proof | None:
-    """`x = a or x = b` says that x solves a quadratic equation."""
-    goal = setting.goal
-    if [part.op for part in goal.args] != ["eq", "eq"]:
-        return None
-    (x, a), (other, b) = (part.args for part in goal.args)
-    if x is not other or x.shape != SCALAR or a.free or b.free:
-        return None
-    rest = total(Likeness(setting).collected(summands(tidy(a * x + b * x - a * b))), SCALAR)
-    if not setting.scope.is_true(quadratic := Term("eq", Term("pow", x, number(2)), rest)):
-        return None
-    return *setting.argue(quadratic), *stated(("Solving this quadratic equation gives",), goal)
 
 
 def _for_each_index(setting: Setting) -> Proof:

@@ -285,6 +285,8 @@ def _by_projecting(setting: Setting, left: Term, right: Term) -> Reason | None:
 def _cleared(name: Term) -> Iterator[Rule]:
     """`b = inv(M) c` is best used as `M b = c`."""
     whole = product_of(name.args[0])
+    if "sqrtm" in name.ops:  # there the roots cancel by themselves
+        return
     if whole.word[1:] and (matrix := inverted(whole.word[0])):
         yield from _stated(matrix * name, whole._replace(word=whole.word[1:]).term, "by definition")
     if whole.word[1:] and (matrix := inverted(whole.word[-1])):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from symcheck.explain.products import length
+from symcheck.explain.products import inverted, length
 from symcheck.explain.proofs import Cite, Text, Words
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
 from symcheck.terms.term import Term, var
@@ -90,10 +90,26 @@ def opening(reason: Reason) -> str:
     return first if isinstance(first, str) else ""
 
 
+def _with_inverses_together(reasons: list[Reason]) -> list[Reason]:
+    """A crowded margin need not quote each product of a matrix and its inverse."""
+
+    def cancels(reason: Reason) -> bool:
+        quoted = reason[-1] if opening(reason) in ("since ", TRANSPOSING) else None
+        if not isinstance(quoted, Term) or quoted.op != "eq" or quoted.args[1].op != "identity":
+            return False
+        product = quoted.args[0]
+        return product.op == "mul" and any(inverted(a) is b for a, b in (product.args, product.args[::-1]))
+
+    cancelling = list(filter(cancels, reasons))
+    if len(cancelling) < 2 and len(reasons) < 4:
+        return reasons
+    return list(dict.fromkeys(INVERSE if reason in cancelling else reason for reason in reasons))
+
+
 def joined(reasons: Iterable[Reason]) -> Words:
     """Reasons that begin alike are put together: "definitions of a and b"."""
     groups: dict[Reason, list[Words]] = {}
-    every = dict.fromkeys(reasons)
+    every = _with_inverses_together(list(dict.fromkeys(reasons)))
     for reason in (one for one in every if opening(one) != TRANSPOSING or ("since ", *one[1:]) not in every):
         if isinstance(reason, tuple) and reason[0] in (DEFINITION, "since ", "by "):
             groups.setdefault(opening(reason), []).append(reason[1:])
