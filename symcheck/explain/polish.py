@@ -206,8 +206,8 @@ def _in_a_sentence(lead: Part | None, before: Part | None, chain: Chain) -> Proo
     return (text("{} {}, {}.", _start(lead), statement, because(reasons)),)
 
 
-def _with_short_reasons(chain: Chain) -> Proof:
-    """Formulas that would crowd the margin follow the chain in a sentence."""
+def _with_short_reasons(lead: Part | None, chain: Chain) -> Proof:
+    """Formulas that would crowd the margin are stated before the chain."""
     steps, used = [], []
     for step in chain.steps:
         long = [
@@ -217,8 +217,9 @@ def _with_short_reasons(chain: Chain) -> Proof:
         ]
         others = [one for one in apart(step.reason) if one not in long]
         used += [x for one in long for x in one if isinstance(x, Term)]
-        steps.append(Step(step.statement, joined([*others, "see below"])) if long else step)
-    return (Chain(tuple(steps)), text("Here we used that {}.", listed(used))) if used else (chain,)
+        steps.append(Step(step.statement, joined([*others, "by the formulas above"])) if long else step)
+    note = [text("We shall use that {}.", listed(list(dict.fromkeys(used))))] if used else []
+    return *note, *([lead] if lead else []), Chain(tuple(steps))
 
 
 def _read_through(proof: Proof, heading: Text | None = None) -> Proof:
@@ -232,7 +233,7 @@ def _read_through(proof: Proof, heading: Text | None = None) -> Proof:
             before = kept[-1] if kept else heading
             if _start(lead) in _REPEATING and not chain.steps[1:] and has_said(before, chain.steps[0].statement):
                 continue
-            for one in _in_a_sentence(lead, before, chain) or (*([lead] if lead else []), *_with_short_reasons(chain)):
+            for one in _in_a_sentence(lead, before, chain) or _with_short_reasons(lead, chain):
                 _append(kept, one, after)
         else:
             _append(kept, part, after)

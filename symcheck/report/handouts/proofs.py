@@ -16,7 +16,10 @@ Labels = Callable[[Cite], str]  # gives "Lemma A.2", or nothing if the document 
 
 def proof_blocks(printer: Printer, proof: Proof, labels: Labels) -> list[Block]:
     is_headed = isinstance(proof[0], Case) and str(proof[0].heading[0]).startswith("Proof")
-    return ended(list(_Proof(printer, labels).blocks(proof, [] if is_headed else [HEAD])))
+    printer.is_read_back = False
+    blocks = list(_Proof(printer, labels).blocks(proof, [] if is_headed else [HEAD]))
+    printer.is_read_back = True
+    return ended(blocks)
 
 
 def ended(blocks: Sequence[Block]) -> list[Block]:

@@ -46,6 +46,7 @@ class Printer:
         self.counts = dict(filter(None, map(counted, assumptions)))
         self.indices: list[Symbol] = []  # those that a theorem fixes, whose letters no sum in it should take
         self.renamed: dict[Symbol, str] = {}
+        self.is_read_back = True  # false inside a proof, which only people read
 
     def piece(self, term: Term) -> Piece:
         if special := _RULES.get(term.op):
@@ -56,7 +57,7 @@ class Printer:
         self.gloss(term)
         piece = self.call(term.operator.latex or rf"\operatorname{{{term.op}}}", term.args)
         # A factor after `cos(a + b)` could be read as part of the argument.
-        is_open = term.op in TAKES_FACTOR and term.args[0].op in ("add", "sub")
+        is_open = self.is_read_back and term.op in TAKES_FACTOR and term.args[0].op in ("add", "sub")
         return piece._replace(open=term.op) if is_open else piece
 
     def text(self, term: Term) -> str:
