@@ -52,7 +52,7 @@ class Worker:
     def __init__(self, setup: Callable[[], object] | None = None, setup_seconds: float = 120.0) -> None:
         self._setup, self._setup_seconds = setup, setup_seconds
         self._process: _Process | None = None
-        self._closed = False
+        self._is_set_up = self._closed = False
         self._lock = threading.Lock()
 
     def run(self, function: Callable[..., Result], *args: Any, seconds: float | None = None) -> Result:
@@ -65,18 +65,24 @@ class Worker:
         """Start and set up the process now, unless it is running."""
         self._ready_process()
 
-    def _ready_process(self) -> "_Process":
+    def launch(self) -> "_Process":
+        """Start the process, unless it is running, and do not wait for it."""
         with self._lock:
             if self._closed:
                 raise JobCrash("the worker is closed")
-            if self._process and self._process.alive:
-                return self._process
-            process = self._process = _Process()
-        try:
-            process.call(self._setup or int, (), self._setup_seconds)
-        except BaseException:
-            process.kill()
-            raise
+            if not (self._process and self._process.alive):
+                self._process, self._is_set_up = _Process(), False
+            return self._process
+
+    def _ready_process(self) -> "_Process":
+        process = self.launch()
+        if not self._is_set_up:
+            try:
+                process.call(self._setup or int, (), self._setup_seconds)
+            except BaseException:
+                process.kill()
+                raise
+            self._is_set_up = True
         return process
 
     def close(self) -> None:

@@ -65,6 +65,8 @@ def warm_up() -> None:
 
     if not (idle := _idle[os.getpid()]):
         idle.append(Hand())
+        with contextlib.suppress(OSError):  # in a thread, the launch would wait for the caller's imports
+            idle[-1].worker.launch()
         threading.Thread(target=start, args=(idle[-1],), daemon=True).start()
 
 
