@@ -29,7 +29,7 @@ from symcheck.terms.term import Term
 from symcheck.work import is_used_up, seconds_left
 
 _BRISK_DRAWS = 60
-_SIZE_DRAWS = 120
+_SIZE_DRAWS, _SMALL_SIZES, _DRAWS_PER_SIZE = 120, 30, 5
 _OUTSIZED = 400  # entries of a symbol that is not written out, in a claim that has values too large to draw
 _INVERTING = frozenset(("inv", "pow", "part", "eigval", "eigvec", "eigvecs", "singval"))
 
@@ -151,5 +151,11 @@ def equal_dimensions(claim: Claim, statement: Term, seconds: float) -> list[tupl
             if (equal != pairs or len(seen) < 2) and stream.question.trial(draw.instance, hasty=True):
                 seen.add(tuple(sizes.values()))
                 if not (pairs := equal):
-                    break
+                    return []
+        # Random sizes seldom leave room for unequal ones, as in k + r <= n.
+        for sizes in islice(problem.smallest_sizes(), _SMALL_SIZES):
+            equal = [(a, b) for a, b in pairs if sizes[a] == sizes[b]]
+            draws = stream.simple(sizes, _DRAWS_PER_SIZE) if equal != pairs else ()
+            if any(stream.question.trial(draw.instance, hasty=True) for draw in draws):
+                pairs = equal
         return pairs if len(seen) > 1 and not is_used_up() else []

@@ -250,6 +250,8 @@ def test_dimensions_that_are_forced_to_be_equal(read):
     assert [(a.name, b.name) for a, b in equal_dimensions(forced, forced.statement, 60)] == [("m", "n")]
     free = read("let A : matrix m x n | inv(A' A) A' A = I")
     assert not equal_dimensions(free, free.statement, 60)
+    cramped = read("let X : matrix n x k | let Z : matrix n x r | inv([X, Z]' [X, Z]) is symmetric")
+    assert not equal_dimensions(cramped, cramped.statement, 60)
 
 
 def test_trials(read):
