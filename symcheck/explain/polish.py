@@ -15,7 +15,7 @@ from symcheck.terms.arithmetic import flipped
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.shapes import NOTHING, ORDERS, RANGES
 from symcheck.terms.symbols import ONE, SCALAR, Symbol
-from symcheck.terms.term import Term, integer, number, substitute, var, zeros
+from symcheck.terms.term import Term, integer, number, replaced, substitute, var, zeros
 from symcheck.terms.text import to_text
 
 MOST_IN_MARGIN = 26  # signs of the formulas that one reason quotes
@@ -37,12 +37,23 @@ _LEADS = (
 )
 _ANNOUNCING = ("We first show that", "We show first that", "Next we show that")
 _REPEATING = ("Hence", "So", "By the above,", "By the identity above,", "Rearranging gives", "By assumption,")
+_BLIND_TO_TRANSPOSES = ("rank", "singval", "norm", "norm2", "nuclear")
 _FROM_ABOVE = (("by the above",), ("by the identity above",))
 _IN_TURN = {"Hence": "Therefore", "Therefore": "Thus", "Thus": "Hence", "So": "Thus", "Next,": "Moreover,"}
 
 
 def polished(page: Page, proof: Proof) -> Proof:
-    return _read_through(_with_the_authors_index(page, mapped(proof, partial(_respelled, page))))
+    proof = _without_idle_transposes(page, mapped(proof, partial(_respelled, page)))
+    return _read_through(_with_the_authors_index(page, proof))
+
+
+def _without_idle_transposes(page: Page, proof: Proof) -> Proof:
+    """`rank(A')` is `rank(A)`, unless the proof or the claim is about just that."""
+    nodes = {node for term in terms_of(proof) for node in shown(term)}
+    turned = (node for node in nodes if node.op in _BLIND_TO_TRANSPOSES and node.args[0].op == "transpose")
+    upright = {node: node.with_args((node.args[0].args[0], *node.args[1:])) for node in turned}
+    idle = {old: new for old, new in upright.items() if old not in page.written and new not in nodes}
+    return mapped(proof, lambda term: replaced(term, idle))
 
 
 def _respelled(page: Page, term: Term) -> Term:

@@ -122,6 +122,8 @@ def retold(setting: Setting) -> Proof:
         return concluded(reasons, goal) if reasons else stated(("A direct calculation shows that",), goal)
     if action := _last_action(setting, evidence, proof):
         return *proof, *stated(action, goal)
+    if not reasons and "null" in goal.ops and "dim" in goal.ops and "rank" in terms_of(proof)[-1].ops:
+        return *proof, *stated(("By the rank-nullity theorem,",), goal)
     plain_opening = ("Together these show that" if len(unused) > 1 else "Hence",)
     opening = words("Hence, {},", because(reasons)) if reasons else plain_opening
     return (*proof, *stated(opening, goal))

@@ -29,7 +29,8 @@ AXIOM_STATEMENTS = {
     SPECTRAL: """let S : symmetric matrix n x n
 claim S = U diag(eigvals(S)) U' for some U : orthogonal matrix n x n""",
     SVD: """let A : matrix m x n
-claim A = U D V' for some U : orthogonal matrix m x m and D : diagonal matrix m x n and V : orthogonal matrix n x n""",
+claim A = U D V' and (D[j, j] = singval(A, j) for j in 1..min(m, n))
+    for some U : orthogonal matrix m x m and D : diagonal matrix m x n and V : orthogonal matrix n x n""",
 }
 # Lemmas that the search brings in wherever it can. They are cited where a step turns on them, and not otherwise.
 BYSTANDERS = frozenset(
