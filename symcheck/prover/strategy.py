@@ -66,6 +66,8 @@ _CONNECTIVES = {
 def prove(ctx: Context, statement: Term, effort: int) -> Fact | None:
     """What is known to exist gets a name at once, but not for the sake of a lemma's hypothesis."""
     may_obtain = not ctx.depth["exploring"] and (not integer_gap(statement) or statement in ctx.search.main_goals)
+    if may_obtain and ctx.singulars and ctx.search.has_hints_for(statement):
+        existence.null_vectors(ctx, statement, effort)
     if not (may_obtain and ctx.unopened()) and (fact := _by_form(ctx, statement, effort)):
         return fact
     return existence.obtaining(ctx, statement, effort) if may_obtain and ctx.unopened() else None

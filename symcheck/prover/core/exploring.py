@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from symcheck.kernel.proofs import Rejected
+from symcheck.kernel.proofs import Rejected, gap
 from symcheck.prover.core import (
     denominators,
     forms,
@@ -22,7 +22,7 @@ from symcheck.prover.core.quantifiers import says_some
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.arithmetic import multiplied
 from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import ShapeError
+from symcheck.terms.shapes import ORDERS, ShapeError
 from symcheck.terms.symbols import SCALAR
 from symcheck.terms.term import Term, conjunction, identity, number, var
 
@@ -218,12 +218,22 @@ def _explore(ctx: Context, around: nearby.Surroundings, effort: int, signs: bool
                 if not _is_timely(entry.lemma, around.goal, effort):
                     continue
                 fresh += (learnt := _try(around, entry.lemma, below))
-                if learnt and (
-                    around.goal in ctx.known or (around.goal.op == "eq" and denominators.at_hand(ctx, around.goal))
-                ):
+                if learnt and _is_reached(ctx, around.goal):
                     return
         if not fresh:
             break
+
+
+def _is_reached(ctx: Context, goal: Term) -> bool:
+    """Whether the goal is known in some wording, so that more lemmas would only get in the way."""
+    if goal in ctx.known:
+        return True
+    if goal.op == "eq":
+        return denominators.at_hand(ctx, goal) is not None
+    if goal.op not in (*ORDERS, "is") or not (found := gap(goal)):
+        return False
+    poly = ctx.nf(found[1])
+    return any(piece.poly == poly and piece.level >= found[0] for piece in ctx.signs)
 
 
 def _premise(ctx: Context, implication: Term, effort: int) -> Fact | None:

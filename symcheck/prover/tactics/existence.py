@@ -32,6 +32,14 @@ def obtaining(ctx: Context, statement: Term, effort: int) -> Fact | None:
     return _with_witness(ctx, ctx.unopened()[0], lambda child, _: child.prove(statement, effort))
 
 
+def null_vectors(ctx: Context, statement: Term, effort: int) -> None:
+    """A singular matrix has a null vector, and so an eigenvalue an eigenvector, to multiply the other hypotheses by."""
+    is_of_that_kind = statement.op == "is" and statement.property_name == "singular"
+    for singular in ctx.singulars if effort > (0 if is_of_that_kind else 1) else ():
+        if fact := ctx.use("singular_null_vector", A=singular.statement.args[0]):
+            ctx.learn(fact)
+
+
 def _with_witness(ctx: Context, existence: Fact, prove: Callable[[Context, list[Term]], Fact | None]) -> Fact | None:
     child, names = ctx.obtaining(existence)
     fact = prove(child, list(map(var, names)))
