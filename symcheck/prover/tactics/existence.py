@@ -34,7 +34,7 @@ def obtaining(ctx: Context, statement: Term, effort: int) -> Fact | None:
 
 def null_vectors(ctx: Context, statement: Term, effort: int) -> None:
     """A singular matrix has a null vector, and so an eigenvalue an eigenvector, to multiply the other hypotheses by."""
-    is_of_that_kind = statement.op == "is" and statement.property_name == "singular"
+    is_of_that_kind = statement.op == "eigenvalue_of" or statement.data == "singular"
     for singular in ctx.singulars if effort > (0 if is_of_that_kind else 1) else ():
         if fact := ctx.use("singular_null_vector", A=singular.statement.args[0]):
             ctx.learn(fact)
