@@ -17,7 +17,7 @@ from symcheck.prover.core.as_terms import word_term
 from symcheck.prover.core.context import Context
 from symcheck.prover.core.facts import Fact, logic, unfolded
 from symcheck.prover.core.lemmas import Entry, Lemma, Trigger, head
-from symcheck.prover.core.matching import Binding, Matcher, view
+from symcheck.prover.core.matching import Binding, Matcher, landmarks, view
 from symcheck.prover.core.quantifiers import says_some
 from symcheck.prover.core.tactic import tactic
 from symcheck.terms.arithmetic import multiplied
@@ -42,6 +42,8 @@ def _bindings(around: nearby.Surroundings, lemma: Lemma, trigger: Trigger) -> It
             yield from islice(guessed(binding), MOST_GUESSES)
             return
         for target in around.candidates(trigger[place], lemma.backward and not place):
+            if not binding and not landmarks(trigger[place]) <= landmarks(target):
+                continue
             if (key := (trigger[place], target, *binding.items())) not in ctx.search.matches:
                 ctx.search.tick()
                 ctx.search.matches[key] = list(islice(matcher.match(trigger[place], target, binding), MOST_MATCHES))

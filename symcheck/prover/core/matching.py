@@ -63,6 +63,18 @@ def view(term: Term) -> Term:
     return term
 
 
+_LANDMARKS = frozenset(("add", "pinv", "sqrtm", "eigval", "block", "kron", "hadamard", "E", "det", "rank", "norm"))
+
+
+@lru_cache(maxsize=8192)
+def landmarks(term: Term) -> frozenset[str]:
+    """Operators that matching does not see through, so that a term matches a pattern only if it has the pattern's."""
+    plain = view(term)
+    if plain.size is not None or (plain.op == "pinv" and view(plain.args[0]).op == "num"):
+        return frozenset()
+    return (_LANDMARKS & {"add" if plain.op == "sub" else plain.op}).union(*map(landmarks, plain.args))
+
+
 def _as_columns(term: Term) -> Term:
     """`eigvecs(S, k)` and `eigvec(S, k)` are also written as parts of `eigvecs(S)`."""
     return (definition(term) or term) if term.op in VECTORS and term.args[1:] else term

@@ -33,8 +33,8 @@ def evaluate(ctx: Context, statement: Term, effort: int) -> None:
         ctx.note_failure(optimum, effort)
         if _learn_best_direction(ctx, optimum):
             return
-        if effort > 1:  # a lemma may name the point
-            exploring.explore(ctx, Term("attained", optimum), effort, signs=True)
+        # A lemma may name the point.
+        exploring.explore(ctx, Term("attained", optimum), effort if effort > 1 else 0, signs=True)
         where = Term("arg" + optimum.op, *optimum.args, data=optimum.bound)
         for points in _feasible_points(ctx, optimum, where, statement, effort):
             if best := _by_claimed_value(ctx, optimum, Term("in", where, *points), statement, effort) or ctx.prove(
