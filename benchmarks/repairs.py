@@ -5,7 +5,6 @@ is written as `HYPOTHESIS implies STATEMENT`.
 """
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from symcheck.checking.outlines import outline
@@ -29,9 +28,9 @@ def missed(path: Path) -> tuple[dict[str, list[str]], int]:
     """What the slips that miss get instead, by section, and how many slips there are."""
     (source,) = read_paths([path])
     sections = [section for section in source.sections if section.name]
-    slips = [one._replace( items=tuple(item for item in one.items if item not in meant_in(one))) for one in sections]
+    slips = [one._replace(items=tuple(item for item in one.items if item not in meant_in(one))) for one in sections]
     misses = {}
-    for section, result in zip(sections, check_sources([source._replace( sections=tuple(slips))]), strict=True):
+    for section, result in zip(sections, check_sources([source._replace(sections=tuple(slips))]), strict=True):
         found = [whole(repair) for link in result.links for repair in link.repairs]
         if {outline(claim.statement) for claim in meant_in(section)}.isdisjoint(map(outline, found)):
             misses[section.name] = [result.verdict, *map(to_text, found)]

@@ -10,7 +10,6 @@ import argparse
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from symcheck.elaboration.sources import read_source
@@ -29,7 +28,7 @@ Rewording = Callable[[Claim], Claim | None]
 
 
 def saying(claim: Claim, statement: Term, assumptions: tuple[Term, ...]) -> Claim:
-    return claim._replace( statement=statement, links=(Link(statement, claim.place),), assumptions=assumptions)
+    return claim._replace(statement=statement, links=(Link(statement, claim.place),), assumptions=assumptions)
 
 
 def at_the_conclusion(change: Callable[[Term], Term | None]) -> Rewording:
@@ -120,7 +119,7 @@ def for_a_matrix(change: Callable[[Symbol], tuple[Term, list[Term]] | None]) -> 
                 value, assumed = found
                 place = claim.symbols.index(symbol)
                 new = sorted(value.free - set(claim.symbols), key=lambda other: not other.is_integer)
-                claim = claim._replace( symbols=(*claim.symbols[:place], *new, *claim.symbols[place + 1 :]))
+                claim = claim._replace(symbols=(*claim.symbols[:place], *new, *claim.symbols[place + 1 :]))
                 statement, *assumptions = (
                     substitute(x, {symbol: value}) for x in (claim.statement, *claim.assumptions)
                 )

@@ -153,9 +153,9 @@ def equal_dimensions(claim: Claim, statement: Term, seconds: float) -> list[tupl
                 if not (pairs := equal):
                     return []
         # Random sizes seldom leave room for unequal ones, as in k + r <= n.
-        for sizes in islice(problem.smallest_sizes(), _SMALL_SIZES):
-            equal = [(a, b) for a, b in pairs if sizes[a] == sizes[b]]
-            draws = stream.simple(sizes, _DRAWS_PER_SIZE) if equal != pairs else ()
+        for small in islice(problem.smallest_sizes(), _SMALL_SIZES):
+            equal = [(a, b) for a, b in pairs if small[a] == small[b]]
+            draws = stream.simple(small, _DRAWS_PER_SIZE) if equal != pairs else ()
             if any(stream.question.trial(draw.instance, hasty=True) for draw in draws):
                 pairs = equal
         return pairs if len(seen) > 1 and not is_used_up() else []
