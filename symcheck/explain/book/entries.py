@@ -32,8 +32,8 @@ _SPELLINGS = {
     "norm": {"norm", "norm2", "norm1", "norm_inf", "nuclear"},
 }
 _SPELLINGS |= {
-    "max": {"max", "max_of"},
-    "min": {"min", "min_of"},
+    "max": {"max", "max_of", "larger"},
+    "min": {"min", "min_of", "smaller"},
     "sum": {"sum", "entry_sum"},
     "span": {"spanned", "range"},
 }
