@@ -53,7 +53,7 @@ def _planned(setting: Setting) -> Proof:
         return found
     if found := by_an_eigenvector(setting) or by_the_form(setting) or among_its_arguments(setting):
         return found
-    if found := by_naming(setting):
+    if setting.goal.op != "implies" and (found := by_naming(setting)):  # a choice may need the premise
         is_new = any(isinstance(part, Text) and part.words[0] == "Take " for part in found)  # the witness is another
         return (setting.goal.op in ("some", "forsome") and not is_new and with_own_lemma(setting, found)) or found
     if (found := by_logic(setting)) is not None:

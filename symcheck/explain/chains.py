@@ -61,9 +61,9 @@ _PLAIN_ALGEBRA = {
     "det": "expand the determinant",
     "kron": "compare the blocks",
     **dict.fromkeys(("vec", "hadamard", "block", "part", "diag"), BY_ENTRIES),
-    "pow": "the laws of powers",
     "sum": "rearrange the sums",
     "div": COMMON_DENOMINATOR,
+    "pow": "the laws of powers",
 }
 
 

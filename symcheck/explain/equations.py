@@ -3,7 +3,7 @@
 import math
 from contextlib import suppress
 from functools import partial
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 from symcheck.explain.book.entries import written
 from symcheck.explain.chains import INSIDE, Chains, chain_between, chains_of, wider_chains, with_theorems
@@ -96,6 +96,7 @@ def equation(setting: Setting) -> Proof:
         _inverse_checked,
         penrose_checked,
         _inverses_cleared,
+        _between_inverses,
         _without_spread,
         _with_names,
         _by_congruence,
@@ -284,6 +285,22 @@ def _inverses_cleared(setting: Setting) -> Proof | None:
             then = text("Now multiply on the left by {}.", first.word[0])
             both = n and text("Now multiply on the left by {} and on the right by {}.", first.word[0], second.word[-1])
             return text("We have"), *displayed(setting, lines), both or then
+    return None
+
+
+def _between_inverses(setting: Setting) -> Proof | None:
+    """A difference of inverses has the difference of the matrices between them."""
+    for side, other in (setting.goal.args, setting.goal.args[::-1]):
+        if side.op != "sub" or side.shape == SCALAR or not all(map(inverted, side.args)):
+            continue
+        (first, second), (a, b) = side.args, (x.args[0] for x in side.args)
+        gap = chains_of(setting).shortest(b - a)
+        for left, right in ((first, second), (second, first)):
+            steps = (side, left * (b - a) * right, left * gap * right)
+            reasons = ("multiply out the right side to see this", COLLECT)
+            lines = [Line(Term("eq", *pair), (why,)) for pair, why in zip(pairwise(steps), reasons, strict=True)]
+            if (rest := chains_of(setting).full(steps[-1], other)) is not None and are_true(setting, lines):
+                return displayed(setting, [*lines, *rest])
     return None
 
 

@@ -9,7 +9,7 @@ from symcheck.explain.chains import chains_of
 from symcheck.explain.names import name_for, opened_at, with_free_names
 from symcheck.explain.products import length, shown, summands
 from symcheck.explain.proofs import Case, Chain, Proof, Text
-from symcheck.explain.retelling import BY_DEFINITION, retold, stated, telling
+from symcheck.explain.retelling import BY_DEFINITION, concluded, retold, stated, telling
 from symcheck.explain.setting import Page, Scope, Setting
 from symcheck.explain.spelling import is_guard, plain
 from symcheck.explain.traversal import mapped, terms_of
@@ -23,7 +23,7 @@ from symcheck.prover.core.quantifiers import is_existence
 from symcheck.terms.claims import Link
 from symcheck.terms.logic import FALSE, conjuncts
 from symcheck.terms.shapes import DERIVATIVES, OPTIMA
-from symcheck.terms.symbols import SCALAR
+from symcheck.terms.symbols import SCALAR, Symbol
 from symcheck.terms.term import Term, conjunction, number, substitute, var
 
 MOST_ANNOUNCED_LENGTH = 18
@@ -323,6 +323,8 @@ def by_naming(setting: Setting) -> Proof | None:
     given = any(ground.kind == "given" for ground in setting.scope.grounds(existence))
     values = listed([any_value(x, "", [one.property_name for one in kinds if x in one.free]) for x in names])
     why = "by assumption" if given and len(reasons) == 1 else because(filter(None, reasons))
+    if setting.goal.op == "some" and not given and len(reasons) == 1 and _only_renames(rest, names):
+        return concluded(reasons, setting.goal)
     proof: Proof = (text("{}, we can choose {}{}.", why, values, words(" such that {}", listed(said)) if said else ""),)
     last = setting.scope.supposed[len(setting.page.claim.assumptions) :][-1:]
     if given and any(
@@ -330,6 +332,13 @@ def by_naming(setting: Setting) -> Proof | None:
     ):
         return text("Fix {} {}.", "such" if names[1:] else "one such", listed(list(map(var, names)))), *rest
     return with_free_names(setting, (*proof, *rest), names)
+
+
+def _only_renames(proof: Proof, names: list[Symbol]) -> bool:
+    """Whether it says no more than "Take z = y. Then ...", of a y that was just chosen."""
+    if len(proof) != 2 or not isinstance(proof[0], Text) or proof[0].words[0] != "Take ":
+        return False
+    return all(choice.args[1] in map(var, names) for choice in terms_of(proof[:1]))
 
 
 def _simplest(setting: Setting, value: Term) -> Term:
@@ -357,8 +366,10 @@ def by_witness(setting: Setting) -> Proof | None:
         if name.op != "var" or name.name != symbol.name
     ]
     work = each_of(setting, [part for part in parts if not setting.scope.is_given(part)])
+    evident = [part for part in parts[len(wanted) :] if setting.scope.is_given(part)]
     return (
         *([text("Take {}.", listed(choices))] if choices else []),
+        *([text("Then {}.", listed(evident))] if work and evident else []),
         *work,
         text("So this choice has the required properties." if parts[1:] else "So this choice will do.")
         if work

@@ -120,6 +120,7 @@ def test_no_line_ends_inside_an_inverse(parts):
         ("inv(A' A) v = -xbar / (1 + t)", "(AᵀA)⁻¹v = −1/(1 + t) x̄"),
         ("sum(v[j]^2 for j in 1..n) <= norm(v)^2 tr(S)", "∑ⱼ₌₁ⁿ vⱼ² ≤ ‖v‖² tr(S)"),
         ("det([A, 0; 0, B]) != sqrt(gain + theta_1)", "det([A, 0; 0, B]) ≠ √(gain + θ₁)"),
+        ("inv(S[1..2, 1..2]) = inv(S)[1..2, 1..2]", "(S_(1:2,1:2))⁻¹ = (S⁻¹)_(1:2,1:2)"),
         ("sqrt(t) v = t / (2 (1 - t)) v", "√t v = t/(2(1 − t)) v"),
     ],
 )

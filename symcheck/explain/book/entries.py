@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import product
 from pathlib import Path
 
@@ -200,17 +200,26 @@ def inequalities() -> list[tuple[Entry, Term]]:
     return [(entry, next(conjuncts(entry.claim.statement))) for entry in entries]
 
 
+@lru_cache(maxsize=256)
+def _within(ops: frozenset[str]) -> list[Entry]:
+    """The written entries with a part that calls no other functions."""
+
+    def is_within(part: set[str]) -> bool:
+        return all(_SPELLINGS.get(name, {name}) & ops for name in part)
+
+    return [entry for entry in written().values() if any(map(is_within, entry.functions))]
+
+
 def instances(statement: Term, nf: NormalForm) -> Iterator[tuple[Entry, Binding]]:
     """The written entries whose statements match this one."""
     forms = [statement, Term("eq", *statement.args[::-1])] if statement.op == "eq" else [statement]
-    for entry in written().values():
-        if any(all(_SPELLINGS.get(name, {name}) & statement.ops for name in part) for part in entry.functions):
-            matcher = Matcher(nf, frozenset(entry.claim.symbols))
-            for part, form in product(conjuncts(entry.claim.statement), forms):
-                if part.op == form.op == "some" and not _promises_as_much(part, form):
-                    continue
-                if part.op == form.op or {part.op, form.op} in ({"le", "ge"}, {"lt", "gt"}):
-                    yield from ((entry, binding) for binding in matcher.match(part, form, {}))
+    for entry in _within(frozenset(statement.ops)):
+        for part, form in product(conjuncts(entry.claim.statement), forms):
+            if part.op == form.op == "some" and not _promises_as_much(part, form):
+                continue
+            if part.op == form.op or {part.op, form.op} in ({"le", "ge"}, {"lt", "gt"}):
+                matcher = Matcher(nf, frozenset(entry.claim.symbols))
+                yield from ((entry, binding) for binding in matcher.match(part, form, {}))
 
 
 def _promises_as_much(lemma: Term, goal: Term) -> bool:

@@ -104,7 +104,10 @@ class Printer:
     def raised(self, base: Term, exponent: str) -> Piece:
         piece = at_least(LOWERED, self.piece(base))
         is_open = base.op in TAKES_POWER and base.args[0].op not in ("var", "def", "member")
-        if is_open or (base.op == "tr" and exponent[0] in "-+"):  # books mean the trace of the inverse by tr(A)^-1
+        # Books mean the trace of the inverse by tr(A)^-1, and often a part of the inverse by A_{ij}^-1.
+        is_of_matrix = base.op == "tr" or (base.op == "part" and len(base.args) == 3)
+        is_block = is_of_matrix and base.shape != SCALAR and exponent != r"\top"
+        if is_open or is_block or (is_of_matrix and exponent[0] in "-+"):
             piece = fence(piece)
         return Piece(f"{piece.text}^{{{exponent}}}", RAISED, piece.height)
 
