@@ -40,7 +40,7 @@ def compose(
         composer.blocks += _data_folder(source, folder)
         composer.source(source, headed=len(sources) > 1)
     composer.appendix()
-    return Document(title, _summary(results), tuple(composer.blocks), _axioms(results))
+    return Document(title, _summary(results), tuple(composer.blocks), _axioms(results, handout))
 
 
 def _summary(results: Sequence[Result]) -> str:
@@ -54,9 +54,12 @@ def _summary(results: Sequence[Result]) -> str:
     )
 
 
-def _axioms(results: Sequence[Result]) -> str:
+def _axioms(results: Sequence[Result], handout: Handout) -> str:
+    """A written proof may rest on other axioms than the certificate does."""
     links = (link for result in results if result.verdict == "proved" for link in result.links)
-    names = sorted({name for link in links for name in link.axioms if not name.startswith("definition of ")})
+    used = {name for link in links for name in link.axioms}
+    used |= {name for name, lemma in handout.lemmas.items() if lemma.status == "axiom"}
+    names = sorted(name for name in used if not name.startswith("definition of "))
     return f"Axioms, beside the definitions and the laws of algebra: {'; '.join(names)}." if names else ""
 
 
