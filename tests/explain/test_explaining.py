@@ -135,7 +135,7 @@ def steps(parts):
         ("A' B = 0 implies pinv(A) B = 0", r"pinv\(A\) pinv\(A\)' \(A' B\)`by the Penrose"),
         ("tr(A B A B) = vec(B')' kron(A', A) vec(B)", r"cyclic.*\[vec_of_product\]"),
         ("let s : scalar\nclaim inv(s I - A) - inv(t I - A) = (t - s) inv(s I - A) inv(t I - A)", "right side to see"),
-        ("norm(x) = norm(y) implies (H x = y for some H : orthogonal matrix n x n)", "^Suppose that(?!.*we can choose)"),
+        ("norm(x) = norm(y) implies (H x = y for some H : orthogonal matrix n x n)", "^Suppose(?!.*can choose)"),
         ("max(t, 0) >= 0", "^(?!.*Case).*maximum"),
         ("let P : idempotent matrix n x n\nclaim intersect(range(P), null(P)) = 0", "^(?!.*dim).*Take any vector"),
     ],
