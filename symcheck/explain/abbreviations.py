@@ -54,8 +54,8 @@ def _of_one_matrix(page: Page, proof: Proof) -> Proof:
     ops = [op for op in _SPECTRAL_NOUNS if any(node.op == op for node in spectral)]
     signs, nouns = [_short(Term(op, matrix, j)) for op in ops], [_SPECTRAL_NOUNS[op] for op in ops]
     opening = text("Write {} for the {} of {}.", listed(signs), listed(nouns), matrix)
-    own = {node: node for node in page.written if node.op == "def"}
-    return opening, *mapped(proof, lambda term: replaced(term, {x: _short(x) for x in spectral} | own))
+    new = {node: _short(node) for node in spectral} | {node: node for node in page.written if node.op == "def"}
+    return opening, *mapped(proof, lambda term: replaced(term, new))
 
 
 def abbreviated(page: Page, proof: Proof) -> Proof:

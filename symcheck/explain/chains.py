@@ -1,11 +1,12 @@
 """A chain of equations between two terms: both are rewritten, and the cheapest meeting is kept."""
 
 import heapq
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from symcheck.explain.assumptions import assumed_equations
 from symcheck.explain.book.elementary import clause
 from symcheck.explain.lemmas import citation
 from symcheck.explain.lines import Line, are_true, shortened
@@ -24,7 +25,6 @@ from symcheck.explain.products import (
 )
 from symcheck.explain.record import Ground
 from symcheck.explain.retelling import telling
-from symcheck.explain.rules import assumed_equations
 from symcheck.explain.setting import Scope, Setting
 from symcheck.explain.theorems import Theorems, has_theorems
 from symcheck.explain.wording import (
@@ -131,21 +131,13 @@ def _routes(moves: Moves, start: Term) -> list[Route]:
 
 
 class Chains:
-    def __init__(
-        self,
-        setting: Setting,
-        barred: Collection[Reason] = (),
-        theorems: Theorems | None = None,
-        backward: Term | None = None,
-        is_thorough: bool = False,
-    ) -> None:
-        self.setting, self._theorems = setting, theorems
-        self.moves = Moves(setting, barred, theorems, backward, is_thorough)
+    def __init__(self, moves: Moves) -> None:
+        self.moves, self.setting = moves, moves.setting
         self._found: dict[Term, list[Route]] = {}
 
     def routes(self, term: Term) -> list[Route]:
         if term not in self._found:
-            with allowance(SECONDS_PER_TERM * (4 if self._theorems else 1)):
+            with allowance(SECONDS_PER_TERM * (4 if self.moves.theorems else 1)):
                 self._found[term] = _routes(self.moves, term)
         return self._found[term]
 
@@ -280,7 +272,9 @@ class Chains:
 
         def scope_for(line: Line) -> Scope:
             nodes = set(line.statement.walk())
-            used = [one for one in (self._theorems.instances if self._theorems else ()) if one.args[0] in nodes]
+            used = [
+                one for one in (self.moves.theorems.instances if self.moves.theorems else ()) if one.args[0] in nodes
+            ]
             return self.setting.assuming(*used).scope if used else self.setting.scope
 
         return all(scope_for(line).holds(line.statement) for line in lines)
@@ -296,12 +290,12 @@ class Chains:
 
 @lru_cache(maxsize=16)
 def chains_of(setting: Setting) -> Chains:
-    return Chains(setting)
+    return Chains(Moves(setting))
 
 
 @lru_cache(maxsize=16)
 def with_theorems(setting: Setting) -> Chains:
-    return Chains(setting, theorems=Theorems(setting))
+    return Chains(Moves(setting, theorems=Theorems(setting)))
 
 
 def wider_chains(setting: Setting) -> Iterator[Chains]:
@@ -309,14 +303,14 @@ def wider_chains(setting: Setting) -> Iterator[Chains]:
     if has_theorems(setting):
         yield with_theorems(setting)
     if any(summands(unfolded(matrix))[1:] for matrix in setting.inverses()):
-        yield Chains(setting, is_thorough=True)
+        yield Chains(Moves(setting, is_thorough=True))
     pairs = [pair for pair in assumed_equations(setting) if len(summands(pair[1])) == 1 and pair[1].free]
     # One such as `P x = x` would never stop.
     pairs = [
         (a, b) for a, b in pairs if not set(product_of(b).word) <= set(product_of(a).word) or length(a) == length(b)
     ]
     for left, right in pairs[:MOST_BACKWARD]:
-        yield Chains(setting, backward=Term("eq", left, right))
+        yield Chains(Moves(setting, backward=Term("eq", left, right)))
 
 
 def chain_between(setting: Setting, left: Term, right: Term) -> list[Line] | None:

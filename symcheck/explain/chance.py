@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import product
 
+from symcheck.explain.assumptions import MOMENTS
 from symcheck.explain.book.entries import written
 from symcheck.explain.chains import Route, chains_of
 from symcheck.explain.laws import transpose_of
@@ -24,7 +25,6 @@ from symcheck.explain.products import (
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.record import Ground
 from symcheck.explain.retelling import concluded, stated
-from symcheck.explain.rules import MOMENTS
 from symcheck.explain.setting import Setting
 from symcheck.explain.spelling import plain
 from symcheck.explain.wording import definition_of, listed, text, words

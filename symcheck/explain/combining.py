@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 
+from symcheck.explain.assumptions import assumed_equations, equations_in
 from symcheck.explain.chains import Chains
 from symcheck.explain.laws import expanded, transpose_of
 from symcheck.explain.lines import Line, are_true, displayed
+from symcheck.explain.moves import Moves
 from symcheck.explain.products import length, letters, product_of, shown, summands, tidy
 from symcheck.explain.proofs import Chain, Proof
 from symcheck.explain.record import Evidence
 from symcheck.explain.retelling import derived_steps
-from symcheck.explain.rules import assumed_equations, equations_in
 from symcheck.explain.setting import Setting
 from symcheck.explain.spelling import plain
-from symcheck.explain.wording import MOST_QUOTED_LENGTH, TRANSPOSING, since, text
+from symcheck.explain.wording import MOST_QUOTED_LENGTH, TRANSPOSING, Reason, since, text
 from symcheck.kernel.proofs import hole
 from symcheck.terms.arithmetic import multiplied
 from symcheck.terms.term import Term, var
@@ -31,7 +32,7 @@ def by_milestones(setting: Setting) -> Proof | None:
         return None
     trial = setting.assuming()
     trial.scope.shown += drawn
-    lines = Chains(trial).full(*setting.goal.args) or []
+    lines = Chains(Moves(trial)).full(*setting.goal.args) or []
     quoted = [reason[-1] for line in lines for reason in line.reasons if not isinstance(reason, str)]
     needed = [one for one in drawn if one in quoted or Term("eq", *one.args[::-1]) in quoted]
     if not needed:
@@ -97,8 +98,11 @@ def by_multiplying(setting: Setting) -> Proof | None:
     uses = _uses(setting, evidence) if evidence and evidence.step.rule == "algebra" else ()
     recorded = sorted(uses, key=lambda use: -length(use[0]))
     for equation, frames in (*recorded, *_by_inverses(setting), *_by_pseudoinverses(setting)):
-        others = Chains(setting, [since(equation), (TRANSPOSING, equation), since(Term("eq", *equation.args[::-1]))])
-        for frame in filter(any, frames[:MOST_FRAMES]):
+        if not (useful := list(filter(any, frames[:MOST_FRAMES]))):
+            continue
+        barred: list[Reason] = [since(equation), (TRANSPOSING, equation), since(Term("eq", *equation.args[::-1]))]
+        others = Chains(Moves(setting, barred))
+        for frame in useful:
             if found := _in_one_chain(setting, others, equation, frame):
                 return found
     return None

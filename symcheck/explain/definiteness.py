@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from symcheck.explain import signs
+from symcheck.explain.assumptions import assumed_equations
 from symcheck.explain.book.elementary import SPECTRAL
 from symcheck.explain.chains import chains_of
 from symcheck.explain.eigenvectors import at_eigenvalue
@@ -23,7 +24,6 @@ from symcheck.explain.products import (
 )
 from symcheck.explain.proofs import Chain, Cite, Proof, Step
 from symcheck.explain.retelling import concluded, retold, stated
-from symcheck.explain.rules import assumed_equations
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import Reason, because, since, text, words
 from symcheck.terms.arithmetic import added, flipped, multiplied, vanishes

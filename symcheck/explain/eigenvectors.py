@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from symcheck.explain.assumptions import equations_in
 from symcheck.explain.book.entries import written
 from symcheck.explain.chains import chains_of
 from symcheck.explain.laws import block_of
@@ -11,7 +12,6 @@ from symcheck.explain.names import free_name, name_for, taken_names
 from symcheck.explain.products import SUMS, inverted, length, product_of, shown, summands, tidy, unbracketed
 from symcheck.explain.proofs import Proof
 from symcheck.explain.retelling import stated
-from symcheck.explain.rules import equations_in
 from symcheck.explain.setting import Scope, Setting
 from symcheck.explain.wording import SCALAR_TRANSPOSE, since, text
 from symcheck.terms.shapes import NOTHING, ORDERS

@@ -1,9 +1,7 @@
 """Arguments for an equation."""
 
-import math
 from contextlib import suppress
-from functools import partial
-from itertools import islice, pairwise, product
+from itertools import islice, product
 
 from symcheck.explain.book.entries import written
 from symcheck.explain.chains import INSIDE, Chains, chain_between, chains_of, wider_chains, with_theorems
@@ -12,12 +10,14 @@ from symcheck.explain.derivatives import derivative
 from symcheck.explain.diagonalising import by_diagonalising
 from symcheck.explain.entrywise import by_entries
 from symcheck.explain.evident import is_evidently
+from symcheck.explain.inverses import between_inverses, inverse_checked, inverses_cleared, with_named_divisors
 from symcheck.explain.laws import ROOTS
 from symcheck.explain.lemmas import citation
 from symcheck.explain.lines import Line, are_true, cost, displayed
 from symcheck.explain.logic import each_of
+from symcheck.explain.moves import Moves
 from symcheck.explain.names import name_for
-from symcheck.explain.products import SUMS, inverted, is_shut, length, product_of, shown, summands, tidy, unfolded
+from symcheck.explain.products import SUMS, is_shut, length, product_of, shown, summands, tidy, unfolded
 from symcheck.explain.proofs import Cite, Proof, Words
 from symcheck.explain.pseudoinverses import penrose_checked
 from symcheck.explain.retelling import concluded, derived_steps, retold, stated, telling
@@ -40,7 +40,7 @@ from symcheck.kernel.polynomials import Unsupported
 from symcheck.terms.arithmetic import flipped, multiplied
 from symcheck.terms.shapes import DERIVATIVES
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, identity, number, replaced, zeros
+from symcheck.terms.term import Term, number, replaced, zeros
 
 MOST_PLAIN_LENGTH = 40  # of a line that is taken in at a glance
 MOST_PAIRS = 6  # of functions whose arguments are compared
@@ -71,21 +71,18 @@ def equation(setting: Setting) -> Proof:
         and all(_is_law(setting, reason) for reason in reasons)
     ):
         # A law is no proof of that very law.
-        deeper = Chains(setting, reasons).full(left, right) if reasons else None
+        deeper = Chains(Moves(setting, reasons)).full(left, right) if reasons else None
         if deeper and len(deeper) > 1:
             return _worked(setting, deeper)
-        if found := _inverse_checked(setting) or penrose_checked(setting) or by_entries(setting):
+        if found := inverse_checked(setting) or penrose_checked(setting) or by_entries(setting):
             return found
     is_cited = len(direct or ()) == 1 and any(map(_is_by_theorem, reasons))
-    if setting.is_main and is_cited and (found := _inverse_checked(setting) or penrose_checked(setting)):
+    if setting.is_main and is_cited and (found := inverse_checked(setting) or penrose_checked(setting)):
         return found
-    if (
-        direct
-        and has_theorems(setting)
-        and any(map(_is_by_theorem, reasons))
-        and (found := _by_wider_moves(setting, cost(direct)))
-    ):
-        return found
+    if direct and has_theorems(setting) and any(map(_is_by_theorem, reasons)):
+        shorter = with_theorems(setting).full(left, right)
+        if shorter and cost(shorter) < cost(direct) - 1 and (found := _worked(setting, shorter)):
+            return found
     is_sprawling = not direct or max(length(line.statement.args[1]) for line in direct) > MOST_PLAIN_LENGTH
     if is_sprawling and (found := _with_a_simpler_bracket(setting, direct)):
         return found
@@ -93,10 +90,10 @@ def equation(setting: Setting) -> Proof:
         return _worked(setting, direct) or (text("The two sides are the same."),)
     for plan in (
         _by_citation,
-        _inverse_checked,
+        inverse_checked,
         penrose_checked,
-        _inverses_cleared,
-        _between_inverses,
+        inverses_cleared,
+        between_inverses,
         _without_spread,
         _with_names,
         _by_congruence,
@@ -147,10 +144,9 @@ def _is_by_theorem(reason: Reason) -> bool:
     return isinstance(reason[-1], Cite)
 
 
-def _by_wider_moves(setting: Setting, most_cost: float = math.inf) -> Proof | None:
-    """To replace a chain that was found already, only theorems are tried."""
-    for chains in islice(wider_chains(setting), None if most_cost == math.inf else 1):
-        if (lines := chains.full(*setting.goal.args)) and cost(lines) < most_cost - 1:
+def _by_wider_moves(setting: Setting) -> Proof | None:
+    for chains in wider_chains(setting):
+        if lines := chains.full(*setting.goal.args):
             return _worked(setting, lines)
     return None
 
@@ -215,37 +211,6 @@ def _may_agree(a: Term, b: Term) -> bool:
     return a.op == b.op and a.args[1:] == b.args[1:] and a is not b and a.args[0].shape == b.args[0].shape
 
 
-def with_named_divisors(setting: Setting, term: Term) -> Term:
-    """A sum that is inverted is best kept in one piece."""
-    divisors = (node.args[1] if node.op == "div" else inverted(node) for node in shown(term))
-    sums = [one for one in divisors if one and one.op in SUMS and one.free <= setting.scope.symbols]
-    sums = [one for one in sums if one.shape != SCALAR or length(one) > 3]
-    return replaced(term, {one: name_for(setting.page, one, "" if one.shape == SCALAR else "K") for one in sums})
-
-
-def _inverse_checked(setting: Setting) -> Proof | None:
-    """`inv(M) = C` follows from `M C = I`."""
-    for inverse, other in (setting.goal.args, setting.goal.args[::-1]):
-        if (
-            (matrix := _inverted_by_name(inverse))
-            and matrix.shape != SCALAR
-            and (matrix.op != "var" or matrix in other.walk() and not any(map(inverted, other.walk())))
-        ):
-            candidate, one = with_named_divisors(setting, other), identity(matrix.shape[0])
-            chains = chains_of(product_is_one := setting.about(Term("eq", matrix * candidate, one)))
-            ways = (
-                (chains.full, matrix * candidate),
-                (chains.full, candidate * matrix),
-                (partial(chain_between, product_is_one), matrix * candidate),
-                (chains.partial, matrix * candidate),
-            )
-            for connect, both in ways:
-                if (lines := connect(both, one)) and (lines[1:] or not lines[0].penalty):
-                    plan = "It is enough to check that the product of {} with the claimed inverse is {}."
-                    return text(plan, matrix, one), text("We have"), *displayed(setting, lines)
-    return None
-
-
 def root_checked(setting: Setting) -> Proof | None:
     """`sqrtm(M) = R` follows if R is semidefinite and its square is M."""
     root, other = sorted(setting.goal.args, key=lambda side: side.op != "sqrtm")
@@ -268,44 +233,6 @@ def _with_names(setting: Setting) -> Proof | None:
     named = with_named_divisors(setting, setting.goal)
     lines = chains_of(setting.about(named)).full(*named.args) if named is not setting.goal else None
     return _worked(setting, lines) if lines else None
-
-
-def _inverses_cleared(setting: Setting) -> Proof | None:
-    """`inv(M) B = C inv(N)` follows from `M C = B N`."""
-    for sides in (setting.goal.args, setting.goal.args[::-1]):
-        first, second = map(product_of, sides)
-        if not first.word or not (m := _inverted_by_name(first.word[0])):
-            continue
-        n = _inverted_by_name(second.word[-1]) if second.word and first.word[1:] else None
-        rest = first._replace(word=first.word[1:]).term
-        left, right = (m * second._replace(word=second.word[:-1]).term, rest * n) if n else (m * sides[1], rest)
-        named = Term("eq", m * with_named_divisors(setting, sides[1]), tidy(rest))
-        lines = chains_of(setting).full(left, tidy(right))
-        if lines := lines or (None if n else chains_of(setting.about(named)).nearly(*named.args)):
-            then = text("Now multiply on the left by {}.", first.word[0])
-            both = n and text("Now multiply on the left by {} and on the right by {}.", first.word[0], second.word[-1])
-            return text("We have"), *displayed(setting, lines), both or then
-    return None
-
-
-def _between_inverses(setting: Setting) -> Proof | None:
-    """A difference of inverses has the difference of the matrices between them."""
-    for side, other in (setting.goal.args, setting.goal.args[::-1]):
-        if side.op != "sub" or side.shape == SCALAR or not all(map(inverted, side.args)):
-            continue
-        (first, second), (a, b) = side.args, (x.args[0] for x in side.args)
-        gap = chains_of(setting).shortest(b - a)
-        for left, right in ((first, second), (second, first)):
-            steps = (side, left * (b - a) * right, left * gap * right)
-            reasons = ("multiply out the right side to see this", COLLECT)
-            lines = [Line(Term("eq", *pair), (why,)) for pair, why in zip(pairwise(steps), reasons, strict=True)]
-            if (rest := chains_of(setting).full(steps[-1], other)) is not None and are_true(setting, lines):
-                return displayed(setting, [*lines, *rest])
-    return None
-
-
-def _inverted_by_name(factor: Term) -> Term | None:
-    return inverted(factor.args[0] if factor.op == "def" else factor)
 
 
 def by_squares(setting: Setting) -> Proof | None:

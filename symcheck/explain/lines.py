@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from symcheck.explain.assumptions import MOMENTS, equations_in
 from symcheck.explain.products import (
     inverted,
     length,
@@ -13,7 +14,6 @@ from symcheck.explain.products import (
 )
 from symcheck.explain.proofs import Chain, Proof, Step
 from symcheck.explain.record import Ground
-from symcheck.explain.rules import MOMENTS, equations_in
 from symcheck.explain.setting import Setting
 from symcheck.explain.wording import (
     BACKWARD,

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from symcheck.explain import blocks, laws, linearity, moments, rules
+from symcheck.explain.assumptions import MOMENTS
 from symcheck.explain.contractions import as_products
 from symcheck.explain.gradients import differentiate, logarithm_laws
 from symcheck.explain.laws import Move, Say, expanded
@@ -69,7 +70,7 @@ class Moves:
         is_thorough: bool = False,
     ) -> None:
         """`backward` is an assumed equation to use against its usual direction. Thorough moves split inverted sums."""
-        self.setting, self.barred = setting, frozenset(barred)
+        self.setting, self.barred, self.theorems = setting, frozenset(barred), theorems
         self.likenesses = [
             Likeness(setting, chosen) for count in range(len(LAWS) + 1) for chosen in combinations(LAWS, count)
         ]
@@ -100,7 +101,7 @@ class Moves:
             Option(blocks.stacked_columns, ("kron", "vec")),
             Option(self._commute, ("inv", "pow")),
             Option(laws.inner_products, (*laws.ROOTS, "dot")),
-            Option(partial(moments.isserlis, setting), rules.MOMENTS),
+            Option(partial(moments.isserlis, setting), MOMENTS),
             Option(partial(moments.about_the_centre, setting), ("Var", "Cov")),
             Option(moments.bilinearity, ("Var", "Cov")),
             *(
@@ -186,9 +187,7 @@ class Moves:
             return False
         (a, b), (left, right) = quoted.args, goal.args
         is_identity = (
-            a.shape == left.shape
-            and not a.ops.isdisjoint(rules.MOMENTS)
-            and self.setting.value(a) == self.setting.value(b)
+            a.shape == left.shape and not a.ops.isdisjoint(MOMENTS) and self.setting.value(a) == self.setting.value(b)
         )
         gaps = (
             total([*summands(x), *(part.scaled(-1) for part in summands(y))], x.shape)

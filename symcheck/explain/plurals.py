@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symcheck.explain.proofs import Case, Chain, Cite, Proof, Step, Text, Words
-from symcheck.explain.wording import listed
+from symcheck.explain.wording import ADJECTIVES, listed
 from symcheck.terms.logic import conjuncts
 from symcheck.terms.term import Term
 
 _PLURALS = {
-    "psd": "positive semidefinite",
-    "pd": "positive definite",
-    "skew": "skew-symmetric",
+    **ADJECTIVES,
     "projection": "projections",
     "unit": "unit vectors",
     **{name: name for name in ("symmetric", "idempotent", "invertible", "orthogonal", "diagonal", "positive")},

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from symcheck.explain import signs
 from symcheck.explain.chains import chains_of
-from symcheck.explain.equations import with_named_divisors
 from symcheck.explain.gradients import coefficient, paired
+from symcheck.explain.inverses import with_named_divisors
 from symcheck.explain.laws import multiply_out, transpose_of
 from symcheck.explain.likeness import Likeness
 from symcheck.explain.lines import Line, are_true, displayed

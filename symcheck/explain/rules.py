@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from symcheck.explain.assumptions import MOMENTS, OF_CHANCE, assumed_equations
 from symcheck.explain.book.elementary import clause
 from symcheck.explain.book.entries import written
 from symcheck.explain.evident import is_evidently
-from symcheck.explain.laws import expanded, grid_of
+from symcheck.explain.laws import expanded
 from symcheck.explain.products import (
     BRACKET,
     MOST_REPEATS,
@@ -39,16 +40,13 @@ from symcheck.explain.wording import (
     since,
     words,
 )
-from symcheck.kernel.definitions import definition, meaning
+from symcheck.kernel.definitions import definition
 from symcheck.terms.arithmetic import flipped, multiplied
-from symcheck.terms.logic import conjuncts
-from symcheck.terms.shapes import CONDITIONALS, DERIVATIVES, OPTIMA
+from symcheck.terms.shapes import DERIVATIVES, OPTIMA
 from symcheck.terms.subspaces import is_subspace
 from symcheck.terms.symbols import ONE, SCALAR
-from symcheck.terms.term import Term, identity, integer, number, substitute, var, zeros
+from symcheck.terms.term import Term, identity, integer, number, zeros
 
-MOMENTS = ("E", "Var", "Cov")
-_OF_CHANCE = (*MOMENTS, *CONDITIONALS)
 _ORTHONORMAL = ("eigvec", "eigvecs", "leftvec", "leftvecs", "rightvec", "rightvecs")
 
 
@@ -102,7 +100,7 @@ def _is_alike(setting: Setting, letter: Term, wanted: Term) -> bool:
         wanted.op in MOMENTS and "sum" in letter.ops - wanted.ops
     ):
         return False
-    is_same_moment = letter.op == wanted.op or not {letter.op, wanted.op} <= set(_OF_CHANCE)
+    is_same_moment = letter.op == wanted.op or not {letter.op, wanted.op} <= set(OF_CHANCE)
     return is_same_moment and setting.value(letter) == setting.value(wanted)
 
 
@@ -133,76 +131,6 @@ def _rules(left: Term, right: Term, reason: Reason, both_ways: bool = True) -> I
 
 def _stated(left: Term, right: Term, otherwise: str) -> Iterator[Rule]:
     return _rules(left, right, since(Term("eq", left, right), otherwise))
-
-
-def _moments(x: Term, mean: Term, variance: Term) -> Iterator[Term]:
-    """Of a normal vector, and of its blocks."""
-    yield from (Term("eq", Term("E", x), mean), Term("eq", Term("Var", x), variance))
-    parts, means, grid = (grid_of(whole.args[0] if whole.op == "def" else whole) for whole in (x, mean, variance))
-    if parts and means and grid and [row[0].shape for row in parts] == [row[0].shape for row in means]:
-        for (a,), (centre,), row in zip(parts, means, grid, strict=False):
-            yield Term("eq", Term("E", a), centre)
-            for (b,), cell in zip(parts, row, strict=False):
-                if cell.shape == (a.shape[0], b.shape[0]):
-                    yield Term("eq", Term("Var", a) if a is b else Term("Cov", a, b), cell)
-
-
-def equations_in(statement: Term) -> Iterator[Term]:
-    for part in conjuncts(statement):
-        if part.op == "eq":
-            yield part
-        elif part.op == "surely":
-            yield from equations_in(part.args[0])
-        elif part.op == "normal":
-            yield from _moments(*part.args)
-        elif part.op == "normal_given":
-            x, mean, variance, given = part.args
-            yield from (Term("eq", Term("E_given", x, given), mean), Term("eq", Term("Var_given", x, given), variance))
-        elif part.op == "forall" and part.args[0].op == "normal":
-            yield from equations_in(substitute(part.args[0], {part.bound[0]: part.args[1]}))
-        elif part.op in ("inside", "subset"):
-            inside = Term("proj", part.args[0]) if part.op == "subset" else part.args[0]
-            yield Term("eq", Term("proj", part.args[1]) * inside, inside)
-            inside = inside.args[0].args[0] if part.op == "subset" and part.args[0].op == "range" else inside
-            if part.args[1].op == "range":
-                yield Term("eq", part.args[1].args[0] * Term("pinv", *part.args[1].args) * inside, inside)
-        elif part.op == "is" and part.property_name in (
-            "unit",
-            "orthonormal",
-            "orthogonal",
-            "idempotent",
-            "projection",
-            "skew",
-        ):
-            matrix = Term("proj", part.args[0]) if is_subspace(part.args[0]) else part.args[0]
-            yield from equations_in(meaning(part.with_args((matrix,))) or part)
-        elif part.op == "is" and part.property_name == "symmetric" and part.args[0].op != "var":
-            yield Term("eq", part.args[0].T, part.args[0])
-
-
-def _at_our_indices(setting: Setting, fact: Term) -> Iterator[Term]:
-    """The instances of an equation that is assumed for a range, at the indices of the goal."""
-    if fact.op == "forall" and fact.args[0].op == "eq":
-        for index in sorted(x for x in setting.goal.free if x.is_integer and x.kind != "dimension"):
-            if setting.scope.check(there := substitute(fact.args[0], {fact.bound[0]: var(index)})):
-                yield there
-
-
-def assumed_equations(setting: Setting) -> Iterator[tuple[Term, Term]]:
-    """The sides of each, in the direction in which it usually shortens a term."""
-    known = (*setting.scope.hypotheses, *setting.scope.shown)
-    for equation in equations_in(
-        Term("and", *known, *(one for fact in known for one in _at_our_indices(setting, fact)))
-    ):
-        if setting.value(equation.args[0]) == setting.value(equation.args[1]):
-            continue
-        if equation.args[0].size is None or equation.args[1].size is None:
-            left, right = equation.args
-            yield (
-                (right, left)
-                if length(right) > length(left) + 2 and len(summands(right)) == 1 and left.op not in _OF_CHANCE
-                else (left, right)
-            )
 
 
 def _spectral(setting: Setting, node: Term) -> Iterator[Rule]:

@@ -35,7 +35,7 @@ _CLAUSE = re.compile(
     r"(?!(multiply|collect|expand|compare|take|add|drop|use|put|split|change|complete|simplify|regroup)\b)"
     r"[^,;]*?(^x$|\b(is|are|has|have|equals|keeps?|cancels?|fixes|adds?|gives?|comes|projects|picks|takes|multiply|commute)\b)"
 )
-_ADJECTIVES = {"psd": "positive semidefinite", "pd": "positive definite", "skew": "skew-symmetric"}
+ADJECTIVES = {"psd": "positive semidefinite", "pd": "positive definite", "skew": "skew-symmetric"}
 FUNCTIONS = {
     "Var": "the variance",
     "Cov": "the covariance",
@@ -159,7 +159,7 @@ def any_value(symbol: Symbol, article: str = "any", also: Sequence[str] = ()) ->
     """As in "any unit vector v". An empty article is the indefinite one."""
     noun = "number" if symbol.shape == SCALAR else "vector" if symbol.shape[1] is ONE else "matrix"
     properties = dict.fromkeys((*symbol.properties, *also))
-    adjectives = [_ADJECTIVES.get(name, name) for name in properties if name != "orthonormal"]
+    adjectives = [ADJECTIVES.get(name, name) for name in properties if name != "orthonormal"]
     kind = (
         " ".join([*adjectives, "index" if symbol.is_integer else noun]) if "subspace" not in adjectives else "subspace"
     )
